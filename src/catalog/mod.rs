@@ -1,0 +1,1 @@
+//! Facts about AWS that ship with the binary.

@@ -1,0 +1,3 @@
+//! An AWS API mock server that refuses what AWS refuses.
+
+pub mod catalog;
