@@ -1,5 +1,6 @@
 //! Mocklord's generators and benchmark. Run them as `cargo xtask <task>`.
 
+mod catalog;
 mod files;
 mod sources;
 
@@ -8,8 +9,13 @@ use clap::Parser;
 
 #[derive(Parser)]
 #[command(about = "Mocklord's generators and benchmark")]
-enum Task {}
+enum Task {
+    /// Regenerate the data files under catalog/
+    Catalog(files::Output),
+}
 
 fn main() -> Result<()> {
-    match Task::parse() {}
+    match Task::parse() {
+        Task::Catalog(output) => catalog::generate(output),
+    }
 }
