@@ -1,24 +1,37 @@
-//! What AWS has on offer: regions, instance types, images and the like.
+//! What AWS has on offer: regions, instance types, images, database engines and the like.
 //!
 //! The data is the sorted text under `catalog/`, embedded in the binary and searched in place, so nothing is loaded
 //! before it is asked for. A [`Catalog`] holds only what a user has added, which takes precedence.
 
+mod endpoint_services;
 mod extend;
 mod ids;
 mod images;
 mod instance_types;
+mod lookup;
+mod managed_policies;
 mod names;
+mod prefix_lists;
 mod public_parameters;
+mod rds;
 mod regions;
 mod table;
 
 use std::collections::BTreeMap;
 
+pub use endpoint_services::EndpointService;
 pub use extend::CatalogError;
 pub use images::{Image, Platform, RootSnapshot};
 pub use instance_types::InstanceType;
+pub use lookup::Lookup;
+pub use managed_policies::ManagedPolicy;
 pub use names::*;
+pub use prefix_lists::PrefixList;
 pub use public_parameters::PublicParameter;
+pub use rds::{
+    AllowedValues, ClassOffer, DbEngine, DbFamily, DbOption, DbOptionSetting, DbOptionVersion, DbParameter, DbVersion,
+    Gp3Baseline, ParameterLevel, StorageLimits, compare_versions,
+};
 pub use regions::{Region, Zone};
 
 /// The built-in data, together with a user's additions.
@@ -27,4 +40,5 @@ pub struct Catalog {
     regions: BTreeMap<String, Region>,
     instance_types: BTreeMap<String, instance_types::AddedType>,
     images: Vec<images::AddedImage>,
+    rds: rds::Added,
 }

@@ -47,9 +47,17 @@ macro_rules! names {
 
 names! {
     Architecture { I386 = "i386", X86_64 = "x86_64", Arm64 = "arm64", X86_64Mac = "x86_64_mac", Arm64Mac = "arm64_mac" }
+    /// Whether a change takes effect at once (`Dynamic`) or needs a reboot.
+    ApplyType { Static = "static", Dynamic = "dynamic" }
     /// Only an image can be `UefiPreferred`.
     BootMode { LegacyBios = "legacy-bios", Uefi = "uefi", UefiPreferred = "uefi-preferred" }
+    DataType { Boolean = "boolean", Integer = "integer", Float = "float", String = "string", List = "list" }
     EbsOptimizedSupport { Unsupported = "unsupported", Supported = "supported", Default = "default" }
+    /// A database engine without its edition.
+    EngineKind {
+        AuroraMysql = "aurora-mysql", AuroraPostgresql = "aurora-postgresql", Db2 = "db2", Mariadb = "mariadb",
+        Mysql = "mysql", Oracle = "oracle", Postgres = "postgres", SqlServer = "sqlserver",
+    }
     Hypervisor { Nitro = "nitro", Xen = "xen" }
     PlacementStrategy { Cluster = "cluster", Partition = "partition", Spread = "spread" }
     RootDeviceType { Ebs = "ebs", InstanceStore = "instance-store" }

@@ -96,6 +96,11 @@ impl Row {
         Self(line.split('\t'))
     }
 
+    pub fn skip(&mut self) -> &mut Self {
+        self.0.next();
+        self
+    }
+
     pub fn optional(&mut self) -> Option<&'static str> {
         self.0.next().filter(|field| *field != "-")
     }

@@ -84,6 +84,15 @@ impl Catalog {
         if let Some(id) = entry.id.as_ref().filter(|id| !is_image_id(id)) {
             return Err(format!("`{id}` is no image ID: expected `ami-` and 8 or 17 hexadecimal digits"));
         }
+        self.put_image(entry)
+    }
+
+    /// The ID goes unchecked, since moto's own file has ones such as `ami-ekswin`.
+    pub(super) fn add_moto_image(&mut self, image: MotoImage) -> Result<(), Cause> {
+        self.put_image(image.into())
+    }
+
+    fn put_image(&mut self, entry: ImageEntry) -> Result<(), Cause> {
         let owner_id = entry.owner_id.unwrap_or_else(|| DEFAULT_OWNER.into());
         if owner_id.len() != 12 || !owner_id.bytes().all(|byte| byte.is_ascii_digit()) {
             return Err(format!("`{owner_id}` is no account ID: expected 12 digits"));
@@ -159,7 +168,7 @@ mod tests {
     fn reads_the_format_of_moto() {
         let mut catalog = Catalog::default();
         let json = r#"[{"ami_id": "ami-03cf127a", "name": "old", "platform": "windows", "sriov": "simple",
-            "description": null, "creation_date": "2017-10-13T02:00:00+02:00"}]"#;
+            "description": null, "creation_date": "2017-10-13T02:00:00+02:00"}, {"ami_id": "ami-ekswin"}]"#;
         catalog.extend_with_moto_images(json).unwrap();
         let image = catalog.image("sa-east-1", "ami-03cf127a").unwrap();
         assert_eq!((image.platform, image.creation_date.as_str()), (Platform::Windows, "2017-10-13T00:00:00.000Z"));

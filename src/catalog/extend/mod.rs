@@ -2,6 +2,7 @@
 
 mod images;
 mod instance_types;
+mod rds;
 mod regions;
 mod source;
 
@@ -23,6 +24,9 @@ struct Document<'a> {
     zones: Vec<&'a RawValue>,
     instance_types: Vec<&'a RawValue>,
     images: Vec<&'a RawValue>,
+    db_versions: Vec<&'a RawValue>,
+    db_classes: Vec<&'a RawValue>,
+    db_parameters: Vec<&'a RawValue>,
 }
 
 impl Catalog {
@@ -35,6 +39,9 @@ impl Catalog {
             source.each(&document.zones, |entry| draft.add_zone(entry))?;
             source.each(&document.instance_types, |entry| draft.add_instance_type(entry))?;
             source.each(&document.images, |entry| draft.add_image(entry))?;
+            source.each(&document.db_versions, |entry| draft.add_db_version(entry))?;
+            source.each(&document.db_classes, |entry| draft.add_db_class(entry))?;
+            source.each(&document.db_parameters, |entry| draft.add_db_parameter(entry))?;
         }
         *self = draft;
         Ok(())
@@ -43,7 +50,7 @@ impl Catalog {
     /// Adds to every region the images of a file written for moto's `MOTO_AMIS_PATH`.
     pub fn extend_with_moto_images(&mut self, json: &str) -> Result<(), CatalogError> {
         let (source, mut draft) = (Source(json), self.clone());
-        source.each(&source.objects()?, |entry: images::MotoImage| draft.add_image(entry.into()))?;
+        source.each(&source.objects()?, |entry| draft.add_moto_image(entry))?;
         *self = draft;
         Ok(())
     }
@@ -85,6 +92,13 @@ mod tests {
         assert_eq!(extended(&format!("{a}\r\n{b}\r\n")).regions().len(), 41);
         assert_eq!(extended(&format!("[{a}, {b}]")).regions().len(), 41);
         assert_eq!(extended("").regions().len(), 39);
+    }
+
+    #[test]
+    fn takes_the_example_of_the_manual() {
+        let manual = include_str!("../../../docs/catalog.md");
+        let example = manual.split("```").find_map(|block| block.strip_prefix("json")).unwrap();
+        assert!(extended(example).region("us-west-2").unwrap().zone("us-west-2-lax-1a").is_some());
     }
 
     #[test]

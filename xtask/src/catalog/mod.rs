@@ -1,7 +1,11 @@
 //! Generates the data files under `catalog/` from the pinned packages.
 
+mod db_engines;
+mod db_options;
+mod endpoint_services;
 mod images;
 mod instance_types;
+mod managed_policies;
 mod regions;
 mod table;
 
@@ -12,5 +16,9 @@ use crate::files::Output;
 pub fn generate(output: Output) -> Result<()> {
     regions::generate(output)?;
     instance_types::generate(output)?;
-    images::generate(output)
+    images::generate(output)?;
+    endpoint_services::generate(output)?;
+    db_engines::generate(output)?;
+    db_options::generate(output)?;
+    managed_policies::generate(output)
 }
