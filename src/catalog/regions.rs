@@ -70,7 +70,7 @@ impl Catalog {
         all.map(|region| (region.name.clone(), region)).collect::<BTreeMap<_, _>>().into_values().collect()
     }
 
-    pub(super) fn has_region(&self, name: &str) -> bool {
+    pub fn has_region(&self, name: &str) -> bool {
         self.regions.contains_key(name) || REGIONS.row(&[name]).is_some()
     }
 }

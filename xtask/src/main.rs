@@ -1,6 +1,7 @@
 //! Mocklord's generators and benchmark. Run them as `cargo xtask <task>`.
 
 mod catalog;
+mod codegen;
 mod files;
 mod sources;
 
@@ -12,10 +13,13 @@ use clap::Parser;
 enum Task {
     /// Regenerate the data files under catalog/
     Catalog(files::Output),
+    /// Regenerate src/api from the registered actions
+    Codegen(codegen::Codegen),
 }
 
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Catalog(output) => catalog::generate(output),
+        Task::Codegen(codegen) => codegen.run(),
     }
 }

@@ -30,7 +30,7 @@ impl Package {
             let partial = folder.with_added_extension("partial");
             let status = Command::new("python3")
                 .args(["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-deps", "--no-compile"])
-                .args(["--upgrade", &format!("{name}=={version}"), "--target"])
+                .args(["--upgrade", "--root-user-action=ignore", &format!("{name}=={version}"), "--target"])
                 .arg(&partial)
                 .status()
                 .context("cannot run python3, whose pip fetches the generators' sources")?;

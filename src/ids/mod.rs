@@ -1,0 +1,7 @@
+//! Typed IDs, and the randomness that they are drawn from.
+
+mod entropy;
+mod id;
+
+pub use entropy::Entropy;
+pub use id::{Id, Names};

@@ -1,0 +1,32 @@
+//! The credential scope of a SigV4 signature. The signature itself is never checked or kept.
+
+use crate::scope::AccountId;
+
+/// Who calls which service where.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Credential<'a> {
+    pub access_key: &'a str,
+    pub region: &'a str,
+    pub service: &'a str,
+}
+
+impl<'a> Credential<'a> {
+    /// From `AWS4-HMAC-SHA256 Credential=…, SignedHeaders=…, Signature=…`.
+    pub fn from_header(authorization: &'a str) -> Option<Self> {
+        let (_, rest) = authorization.split_once("Credential=")?;
+        Self::parse(rest.split([',', ' ']).next()?)
+    }
+
+    /// From `key/date/region/service/aws4_request`.
+    pub fn parse(scope: &'a str) -> Option<Self> {
+        let mut parts = scope.rsplitn(5, '/').skip(1);
+        let (service, region, _date) = (parts.next()?, parts.next()?, parts.next()?);
+        Some(Self { access_key: parts.next()?, region, service })
+    }
+
+    /// The account that the access key names: as its 12 digits, or as the 12 after `ASIA` in a key that STS issued.
+    pub fn account(&self) -> Option<AccountId> {
+        let key = self.access_key;
+        key.strip_prefix("ASIA").and_then(|rest| rest.get(..12)).unwrap_or(key).parse().ok()
+    }
+}

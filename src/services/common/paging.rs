@@ -1,0 +1,71 @@
+//! Cuts a listing into pages.
+
+use std::sync::Arc;
+
+use aws_smithy_types::base64;
+
+use crate::error::{Result, ensure, error};
+use crate::store::{Key, Resource};
+
+/// Which page a request asks for. With no limit, it is all that is left.
+#[derive(Debug)]
+pub struct Paging {
+    limit: Option<i32>,
+    token: Option<String>,
+    /// The service's error code for a bad limit or token.
+    code: &'static str,
+}
+
+/// Items, and the token for the rest.
+pub type Page<T> = (Vec<T>, Option<String>);
+
+impl Paging {
+    pub fn new(limit: Option<i32>, token: Option<String>) -> Self {
+        Self { limit, token: token.filter(|token| !token.is_empty()), code: "InvalidParameterValue" }
+    }
+
+    /// For an action that has no pages.
+    pub fn none() -> Self {
+        Self::new(None, None)
+    }
+
+    pub fn refusing_with(self, code: &'static str) -> Self {
+        Self { code, ..self }
+    }
+
+    /// The key of the last item of the page before.
+    pub fn after(&self) -> Result<Option<String>> {
+        let Some(token) = &self.token else { return Ok(None) };
+        let text = base64::decode(token).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+        let key = text.as_deref().and_then(|text| text.strip_prefix("after "));
+        key.map(|key| Some(key.to_owned()))
+            .ok_or_else(|| error!(self.code, "The pagination token '{token}' is not valid"))
+    }
+
+    /// A page of items that are sorted by key. The token holds a key, so changes between pages lose no item.
+    pub fn by_key<K: AsRef<str>, T>(&self, items: impl IntoIterator<Item = (K, T)>) -> Result<Page<T>> {
+        let limit = self.limit.unwrap_or(i32::MAX);
+        ensure!(limit > 0, self.code, "The page size {limit} is not valid: it must be greater than 0");
+        let after = self.after()?;
+        let is_earlier = |key: &K| after.as_deref().is_some_and(|after| key.as_ref() <= after);
+        let mut items = items.into_iter().skip_while(|(key, _)| is_earlier(key));
+        let mut last = None;
+        let page = items.by_ref().take(limit.unsigned_abs() as usize).map(|(key, item)| {
+            last = Some(key);
+            item
+        });
+        let page = page.collect();
+        let token = items.next().and(last).map(|key| base64::encode(format!("after {}", key.as_ref())));
+        Ok((page, token))
+    }
+
+    /// A page of resources, in the order in which the store gives them.
+    pub fn by_id<T: Resource>(&self, records: impl IntoIterator<Item = Arc<T>>) -> Result<Page<Arc<T>>> {
+        self.by_key(records.into_iter().map(|record| (Key::of(record.id()).name, record)))
+    }
+
+    /// A page of items that have an order and no key.
+    pub fn by_position<T>(&self, items: impl IntoIterator<Item = T>) -> Result<Page<T>> {
+        self.by_key(items.into_iter().enumerate().map(|(position, item)| (format!("{position:010}"), item)))
+    }
+}

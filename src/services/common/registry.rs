@@ -1,0 +1,89 @@
+//! Services and their actions, with the handlers' types erased.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, LazyLock};
+
+use crate::error::{Error, Result};
+use crate::model::{Encode, Fault, Input, ServiceModel, Shape, Type, Typed, Value};
+use crate::store::{Quota, Rule, Snapshot, Tx};
+
+pub struct Service {
+    pub model: &'static ServiceModel,
+    pub actions: &'static Actions,
+    pub codes: Codes,
+    pub rules: &'static [Rule],
+    pub quotas: &'static [Quota],
+    /// Creates what a new account has in a region.
+    pub furnish: Option<fn(&mut Tx) -> Result<()>>,
+}
+
+/// A service's error codes for the faults that the dispatcher finds.
+pub struct Codes {
+    pub missing: &'static str,
+    pub invalid: &'static str,
+}
+
+impl Service {
+    pub fn error(&self, fault: &Fault) -> Error {
+        let code = match fault {
+            Fault::Malformed(_) => self.model.protocol.malformed_code(),
+            Fault::Missing(_) => self.codes.missing,
+            Fault::Unknown(_) => "UnknownParameter",
+            Fault::Invalid { .. } => self.codes.invalid,
+        };
+        Error::new(code, fault.to_string())
+    }
+}
+
+/// A service's actions by name, put together on first use.
+pub type Actions = LazyLock<BTreeMap<&'static str, Action>>;
+
+pub type Output = Arc<dyn Encode + Send + Sync>;
+
+type Reader = dyn Fn(&Snapshot, &Value) -> Result<Output> + Send + Sync;
+type Writer = dyn Fn(&mut Tx, &Value) -> Result<Output> + Send + Sync;
+
+pub enum Handler {
+    Read(Box<Reader>),
+    Write(Box<Writer>),
+}
+
+pub struct Action {
+    pub name: &'static str,
+    pub input: &'static Shape,
+    #[cfg_attr(not(test), expect(dead_code, reason = "tests check replies against it"))]
+    pub output: &'static Shape,
+    pub handler: Handler,
+}
+
+impl Action {
+    pub fn is_write(&self) -> bool {
+        matches!(self.handler, Handler::Write(_))
+    }
+}
+
+/// Registers an action that changes nothing.
+pub fn read<I: Input>(handler: fn(&Snapshot, I) -> Result<I::Output>) -> (&'static str, Action) {
+    entry::<I>(Handler::Read(Box::new(move |cx, input| Ok(Arc::new(handler(cx, decode(input)?)?)))))
+}
+
+/// Registers an action that runs in a transaction and is recorded.
+pub fn write<I: Input>(handler: fn(&mut Tx, I) -> Result<I::Output>) -> (&'static str, Action) {
+    entry::<I>(Handler::Write(Box::new(move |tx, input| Ok(Arc::new(handler(tx, decode(input)?)?)))))
+}
+
+fn entry<I: Input>(handler: Handler) -> (&'static str, Action) {
+    let (input, output) = const { (shape_of(I::TYPE), shape_of(I::Output::TYPE)) };
+    (I::ACTION, Action { name: I::ACTION, input, output, handler })
+}
+
+const fn shape_of(ty: Type) -> &'static Shape {
+    match ty {
+        Type::Structure(shape) => shape,
+        _ => panic!("inputs and outputs are structures"),
+    }
+}
+
+fn decode<I: Input>(input: &Value) -> Result<I> {
+    I::decode(Some(input)).ok_or_else(|| Error::internal("The parameters do not fit the action's input"))
+}

@@ -1,0 +1,155 @@
+//! Internet gateways.
+
+use super::rules::quota;
+use super::vpc::Vpc;
+use super::{api, tags};
+use crate::services::prelude::*;
+
+#[derive(Debug, Clone)]
+pub struct InternetGateway {
+    pub id: Id<Self>,
+    pub vpc: Option<Id<Vpc>>,
+    is_default: bool,
+}
+
+impl Resource for InternetGateway {
+    const KIND: &Kind = &Kind::new(
+        "ec2:internet-gateway",
+        "InvalidInternetGatewayID.NotFound",
+        "The internetGateway ID '{}' does not exist",
+    )
+    .prefix("igw")
+    .malformed("InvalidInternetGatewayId.Malformed");
+
+    type Description = api::InternetGateway;
+
+    fn id(&self) -> &Id<Self> {
+        &self.id
+    }
+
+    fn describe(&self, cx: &Snapshot) -> api::InternetGateway {
+        let attachment =
+            |vpc: &Id<Vpc>| api::InternetGatewayAttachment { vpc_id: vpc.shown(), state: Some("available".into()) };
+        api::InternetGateway {
+            internet_gateway_id: self.id.shown(),
+            attachments: self.vpc.iter().map(attachment).collect(),
+            owner_id: cx.owner(),
+            tags: tags::shown(cx, &self.id),
+        }
+    }
+
+    fn links(&self, links: &mut Links) {
+        if let Some(vpc) = &self.vpc {
+            links.holds(vpc);
+        }
+    }
+
+    fn standing(&self) -> Standing {
+        if self.is_default { Standing::Provided } else { Standing::Owned }
+    }
+}
+
+impl Filterable for InternetGateway {
+    const FILTERS: Filters<api::InternetGateway> = filters! {
+        tags: tags;
+        "attachment.state" => attachments.state,
+        "attachment.vpc-id" => attachments.vpc_id,
+        "internet-gateway-id" => internet_gateway_id,
+        "owner-id" => owner_id,
+    };
+}
+
+impl InternetGateway {
+    pub fn of(cx: &Snapshot, vpc: &Id<Vpc>) -> Option<Arc<Self>> {
+        cx.linked(vpc).next()
+    }
+}
+
+pub fn create_default(tx: &mut Tx, vpc: &Id<Vpc>) -> Result<Arc<InternetGateway>> {
+    let id = tx.new_id()?;
+    Ok(tx.put(InternetGateway { id, vpc: Some(vpc.clone()), is_default: true }))
+}
+
+pub fn create_internet_gateway(
+    tx: &mut Tx,
+    input: api::CreateInternetGatewayInput,
+) -> Result<api::CreateInternetGatewayOutput> {
+    let message = "The maximum number of internet gateways has been reached.";
+    tx.admit_quota(
+        quota::INTERNET_GATEWAYS,
+        tx.count::<InternetGateway>() + 1,
+        "InternetGatewayLimitExceeded",
+        message,
+    )?;
+    let tags = tags::requested::<InternetGateway>(tx, &input.tag_specifications)?;
+    let id = tx.new_id()?;
+    let gateway = tx.create(InternetGateway { id, vpc: None, is_default: false }, tags);
+    Ok(api::CreateInternetGatewayOutput { internet_gateway: Some(gateway.describe(tx)) })
+}
+
+pub fn describe_internet_gateways(
+    cx: &Snapshot,
+    input: api::DescribeInternetGatewaysInput,
+) -> Result<api::DescribeInternetGatewaysOutput> {
+    let paging = Paging::new(input.max_results, input.next_token);
+    let (internet_gateways, next_token) =
+        describe::<InternetGateway>(cx, &input.internet_gateway_ids, &input.filters, paging)?;
+    Ok(api::DescribeInternetGatewaysOutput { internet_gateways, next_token })
+}
+
+pub fn attach_internet_gateway(tx: &mut Tx, input: api::AttachInternetGatewayInput) -> Result<()> {
+    let mut gateway = tx.edit::<InternetGateway>(&input.internet_gateway_id)?;
+    let vpc = tx.get::<Vpc>(&input.vpc_id)?;
+    if let Some(other) = &gateway.vpc {
+        refuse!("Resource.AlreadyAssociated", "resource {} is already attached to network {other}", gateway.id);
+    }
+    let is_free = InternetGateway::of(tx, &vpc.id).is_none();
+    ensure!(is_free, "InvalidParameterValue", "Network {} already has an internet gateway attached", vpc.id);
+    gateway.vpc = Some(vpc.id.clone());
+    tx.put(gateway);
+    Ok(())
+}
+
+pub fn detach_internet_gateway(tx: &mut Tx, input: api::DetachInternetGatewayInput) -> Result<()> {
+    let mut gateway = tx.edit::<InternetGateway>(&input.internet_gateway_id)?;
+    let was_attached = gateway.vpc.take().is_some_and(|vpc| vpc.as_str() == input.vpc_id);
+    ensure!(was_attached, "Gateway.NotAttached", "resource {} is not attached to network {}", gateway.id, input.vpc_id);
+    tx.put(gateway);
+    Ok(())
+}
+
+pub fn delete_internet_gateway(tx: &mut Tx, input: api::DeleteInternetGatewayInput) -> Result<()> {
+    let gateway = tx.delete::<InternetGateway>(&input.internet_gateway_id)?;
+    let is_detached = gateway.vpc.is_none();
+    ensure!(
+        is_detached,
+        "DependencyViolation",
+        "The internetGateway '{}' has dependencies and cannot be deleted.",
+        gateway.id
+    );
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::{Aws, json};
+
+    #[test]
+    fn an_attached_gateway_holds_its_vpc() {
+        let aws = Aws::start();
+        let vpc = &aws.ok("CreateVpc", json!({"CidrBlock": "10.0.0.0/16"}))["Vpc"]["VpcId"];
+        let gateway = &aws.ok("CreateInternetGateway", json!({}))["InternetGateway"]["InternetGatewayId"];
+        let both = json!({"InternetGatewayId": gateway, "VpcId": vpc});
+        aws.ok("AttachInternetGateway", both.clone());
+
+        let found =
+            aws.ok("DescribeInternetGateways", json!({"Filters": [{"Name": "attachment.vpc-id", "Values": [vpc]}]}));
+        assert_eq!(found["InternetGateways"][0]["Attachments"], json!([{"VpcId": vpc, "State": "available"}]));
+        aws.refused("DeleteVpc", json!({"VpcId": vpc}), "DependencyViolation");
+        aws.refused("DeleteInternetGateway", json!({"InternetGatewayId": gateway}), "DependencyViolation");
+
+        aws.ok("DetachInternetGateway", both.clone());
+        aws.refused("DetachInternetGateway", both, "Gateway.NotAttached");
+        aws.ok("DeleteVpc", json!({"VpcId": vpc}));
+    }
+}

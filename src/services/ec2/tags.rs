@@ -1,0 +1,98 @@
+//! Tags on every kind of EC2 resource.
+
+use super::api;
+use crate::services::common::tagging::TagRules;
+use crate::services::prelude::*;
+use crate::store::Entry;
+
+const RULES: TagRules =
+    TagRules { invalid: "InvalidParameterValue", too_many: "TagLimitExceeded", is_restricted: false };
+
+const FILTERS: Filters<api::TagDescription> = Filters {
+    tags: Some(|tag, test| test(tag.key.as_deref().unwrap_or(""), tag.value.as_deref().unwrap_or(""))),
+    ..filters! { "key" => key, "resource-id" => resource_id, "resource-type" => resource_type, "value" => value }
+};
+
+/// The tags that a request gives to the one resource that it creates.
+pub fn requested<T: Resource>(cx: &Snapshot, specifications: &[api::TagSpecification]) -> Result<Tags> {
+    ensure_only(specifications, &[T::KIND.type_name()])?;
+    requested_for(cx, specifications, T::KIND.type_name())
+}
+
+/// Refuses tags for a type of resource that the action does not create.
+pub fn ensure_only(specifications: &[api::TagSpecification], types: &[&str]) -> Result<()> {
+    match specifications.iter().filter_map(|it| it.resource_type.as_deref()).find(|name| !types.contains(name)) {
+        Some(name) => {
+            refuse!("InvalidParameterValue", "'{name}' is not a valid taggable resource type for this operation.")
+        }
+        None => Ok(()),
+    }
+}
+
+/// The tags that a request gives to one of the types of resource that it creates.
+pub fn requested_for(cx: &Snapshot, specifications: &[api::TagSpecification], type_name: &str) -> Result<Tags> {
+    let own = specifications.iter().filter(|it| it.resource_type.as_deref().is_none_or(|name| name == type_name));
+    RULES.add(cx, Tags::default(), own.flat_map(|specification| pairs(&specification.tags)))
+}
+
+/// A resource's tags as a member of a reply.
+pub fn shown<T: Resource>(cx: &Snapshot, id: &Id<T>) -> Vec<api::Tag> {
+    cx.tags(id).iter().map(|(key, value)| api::Tag { key: Some(key.into()), value: Some(value.into()) }).collect()
+}
+
+pub fn create_tags(tx: &mut Tx, input: api::CreateTagsInput) -> Result<()> {
+    for id in &input.resources {
+        let entry = any_resource(tx, id)?;
+        let tags = RULES.add(tx, entry.tags, pairs(&input.tags))?;
+        tx.set_tags_of_any(entry.record.key(), tags);
+    }
+    Ok(())
+}
+
+pub fn delete_tags(tx: &mut Tx, input: api::DeleteTagsInput) -> Result<()> {
+    for id in &input.resources {
+        let Entry { record, tags } = any_resource(tx, id)?;
+        let is_named = |key: &str, value: &str| {
+            let names =
+                |tag: &api::Tag| tag.key.as_deref() == Some(key) && tag.value.as_deref().is_none_or(|it| it == value);
+            if input.tags.is_empty() { !key.starts_with("aws:") } else { input.tags.iter().any(names) }
+        };
+        let mut kept = tags.clone();
+        tags.iter().filter(|(key, value)| is_named(key, value)).for_each(|(key, _)| kept.remove(key));
+        tx.set_tags_of_any(record.key(), kept);
+    }
+    Ok(())
+}
+
+pub fn describe_tags(cx: &Snapshot, input: api::DescribeTagsInput) -> Result<api::DescribeTagsOutput> {
+    let selection = FILTERS.select(cx, &input.filters)?;
+    let tags = cx.entries().flat_map(|entry| {
+        let resource = entry.record.key();
+        let tags = resource.space.strip_prefix("ec2:").map(|type_name| {
+            entry.tags.iter().map(move |(key, value)| api::TagDescription {
+                key: Some(key.into()),
+                value: Some(value.into()),
+                resource_id: Some(resource.name.to_string()),
+                resource_type: Some(type_name.into()),
+            })
+        });
+        tags.into_iter().flatten()
+    });
+    let (tags, next_token) =
+        Paging::new(input.max_results, input.next_token).by_position(tags.filter(|tag| selection.matches(tag)))?;
+    Ok(api::DescribeTagsOutput { tags, next_token })
+}
+
+fn pairs(tags: &[api::Tag]) -> impl Iterator<Item = (&str, &str)> {
+    tags.iter().map(|tag| (tag.key.as_deref().unwrap_or_default(), tag.value.as_deref().unwrap_or_default()))
+}
+
+/// The kinds whose own error answers an unknown ID.
+const KINDS: &[&Kind] = &[super::internet_gateway::InternetGateway::KIND, super::vpc::Vpc::KIND];
+
+fn any_resource(cx: &Snapshot, id: &str) -> Result<Entry> {
+    cx.find_any("ec2", id).cloned().ok_or_else(|| match KINDS.iter().find(|kind| kind.is_well_formed(id)) {
+        Some(kind) => kind.not_found(id),
+        None => error!("InvalidID", "The ID '{id}' is not valid"),
+    })
+}

@@ -1,0 +1,37 @@
+//! AWS's behaviour. Each service has a file for each resource, with its record, rules, actions, filters and tests.
+//!
+//! A service keeps its records to itself. Another service reaches it only through what its `mod.rs` exports.
+
+mod common;
+mod ec2;
+mod prelude;
+mod sts;
+
+pub use common::registry::{Action, Handler, Output, Service};
+pub use common::rules as general_rules;
+
+use crate::error::Result;
+use crate::store::{Quota, Rule, Tx};
+
+pub static SERVICES: &[&Service] = &[&ec2::SERVICE, &sts::SERVICE];
+
+pub fn find(name: &str) -> Option<&'static Service> {
+    SERVICES.iter().copied().find(|service| service.model.name == name)
+}
+
+/// Every admission rule, once.
+pub fn all_rules() -> Vec<Rule> {
+    let own = SERVICES.iter().flat_map(|service| service.rules);
+    let mut rules: Vec<Rule> = general_rules::ALL.iter().chain([&crate::store::QUOTAS]).chain(own).copied().collect();
+    rules.sort_by_key(|rule| rule.name);
+    rules
+}
+
+pub fn all_quotas() -> impl Iterator<Item = Quota> {
+    SERVICES.iter().flat_map(|service| service.quotas).copied()
+}
+
+/// Creates what a new account has in a region.
+pub fn furnish(tx: &mut Tx) -> Result<()> {
+    SERVICES.iter().filter_map(|service| service.furnish).try_for_each(|furnish| furnish(tx))
+}

@@ -1,0 +1,16 @@
+//! The Security Token Service: who the caller is.
+
+mod actions;
+mod identity;
+
+use super::common::registry::{Codes, Service};
+use crate::api::sts as api;
+
+pub static SERVICE: Service = Service {
+    model: &api::MODEL,
+    actions: &actions::ACTIONS,
+    codes: Codes { missing: "ValidationError", invalid: "ValidationError" },
+    rules: &[],
+    quotas: &[],
+    furnish: None,
+};

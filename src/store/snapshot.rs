@@ -1,0 +1,156 @@
+//! A reading handler's view of the cloud.
+
+use std::fmt::Display;
+use std::sync::Arc;
+
+use super::tables::Tables;
+use super::{Alias, Entry, Key, Kind, Resource, Store, Tags, World};
+use crate::catalog::Catalog;
+use crate::clock::Timestamp;
+use crate::error::Result;
+use crate::ids::{Id, Names};
+use crate::scope::Scope;
+
+/// The whole cloud at one instant, seen from one account and region. Resources come in the order of their IDs.
+#[derive(Clone)]
+pub struct Snapshot {
+    pub(super) world: Arc<World>,
+    pub(super) store: Store,
+    pub(super) scope: Scope,
+    pub(super) regional: Tables,
+    pub(super) global: Tables,
+    pub(super) is_admitted: bool,
+    now: Timestamp,
+    access_key: Option<Arc<str>>,
+}
+
+impl Snapshot {
+    pub fn new(world: &Arc<World>, store: &Store, scope: Scope, now: Timestamp) -> Self {
+        let (regional, global) = (world.tables(store, &scope), world.tables(store, &scope.global()));
+        let (world, store) = (Arc::clone(world), store.clone());
+        Self { world, store, scope, regional, global, is_admitted: false, now, access_key: None }
+    }
+
+    /// Marks the call as having passed the admission rules before, so that they are not applied again.
+    pub fn admitted(self, is_admitted: bool) -> Self {
+        Self { is_admitted, ..self }
+    }
+
+    pub fn signed_by(self, access_key: Option<Arc<str>>) -> Self {
+        Self { access_key, ..self }
+    }
+
+    /// The same instant, seen from another account or region.
+    pub fn at(&self, scope: Scope) -> Self {
+        Self::new(&self.world, &self.current_store(), scope, self.now).admitted(self.is_admitted)
+    }
+
+    /// Every account and region in which a call has changed something.
+    pub fn scopes(&self) -> impl Iterator<Item = &Scope> {
+        self.store.scopes().filter(|scope| !scope.is_global())
+    }
+
+    pub fn scope(&self) -> &Scope {
+        &self.scope
+    }
+
+    pub fn region(&self) -> &str {
+        &self.scope.region
+    }
+
+    /// The account as a member of a reply.
+    pub fn owner(&self) -> Option<String> {
+        Some(self.scope.account.to_string())
+    }
+
+    pub fn now(&self) -> Timestamp {
+        self.now
+    }
+
+    /// The caller's access key. Recordings do not keep it, so only reading handlers are told.
+    pub fn access_key(&self) -> Option<&str> {
+        self.access_key.as_deref()
+    }
+
+    pub fn catalog(&self) -> &Catalog {
+        &self.world.catalog
+    }
+
+    pub fn find<T: Resource>(&self, id: impl Names<T>) -> Option<Arc<T>> {
+        self.tables(T::KIND).get(&Key::new(T::KIND, id.text()))?.typed()
+    }
+
+    /// Like [`find`](Self::find), but refuses an ID that names nothing with the kind's own error.
+    pub fn get<T: Resource>(&self, id: impl Names<T>) -> Result<Arc<T>> {
+        self.find(&id).ok_or_else(|| T::KIND.not_found(id.text()))
+    }
+
+    pub fn all<T: Resource>(&self) -> impl Iterator<Item = Arc<T>> {
+        self.all_after(None)
+    }
+
+    /// The resources whose keys sort after the given one.
+    pub fn all_after<'a, T: Resource>(&'a self, key: Option<&str>) -> impl Iterator<Item = Arc<T>> + use<'a, T> {
+        self.tables(T::KIND).of_kind(T::KIND.name, key).filter_map(Entry::typed)
+    }
+
+    pub fn count<T: Resource>(&self) -> usize {
+        self.tables(T::KIND).count(T::KIND.name)
+    }
+
+    /// The `T`s that link to the target, such as the subnets of a VPC.
+    pub fn linked<'a, T: Resource, U: Resource>(
+        &'a self,
+        target: &Id<U>,
+    ) -> impl Iterator<Item = Arc<T>> + use<'a, T, U> {
+        self.indexed(Key::of(target))
+    }
+
+    pub fn count_linked<T: Resource, U: Resource>(&self, target: &Id<U>) -> usize {
+        self.tables(T::KIND).linked(Key::of(target), T::KIND.name).map_or(0, |ids| ids.size())
+    }
+
+    pub fn find_by<T: Resource>(&self, alias: &Alias<T>, value: impl Display) -> Option<Arc<T>> {
+        self.indexed(alias.key(value)).next()
+    }
+
+    /// For an alias that several resources can share.
+    pub fn all_by<'a, T: Resource>(
+        &'a self,
+        alias: &Alias<T>,
+        value: &dyn Display,
+    ) -> impl Iterator<Item = Arc<T>> + use<'a, T> {
+        self.indexed(alias.key(value))
+    }
+
+    pub fn tags<T: Resource>(&self, id: &Id<T>) -> Tags {
+        self.tables(T::KIND).get(&Key::of(id)).map(|entry| entry.tags.clone()).unwrap_or_default()
+    }
+
+    /// The regional resource with this ID, whatever its kind, among those of one service.
+    pub fn find_any(&self, service: &str, id: &str) -> Option<&Entry> {
+        self.regional.find_in_service(service, id)
+    }
+
+    /// Every resource that belongs to this very scope.
+    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.regional.entries()
+    }
+
+    pub(super) fn tables(&self, kind: &Kind) -> &Tables {
+        if kind.is_global { &self.global } else { &self.regional }
+    }
+
+    /// The store, with what a transaction has changed so far.
+    pub(super) fn current_store(&self) -> Store {
+        let mut store = self.store.clone();
+        store.0.insert_mut(self.scope.global(), self.global.clone());
+        store.0.insert_mut(self.scope.clone(), self.regional.clone());
+        store
+    }
+
+    fn indexed<T: Resource>(&self, target: Key) -> impl Iterator<Item = Arc<T>> {
+        let ids = self.tables(T::KIND).linked(target, T::KIND.name);
+        ids.into_iter().flat_map(|ids| ids.keys()).filter_map(|id| self.find(id.as_str()))
+    }
+}

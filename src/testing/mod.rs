@@ -1,0 +1,95 @@
+//! A server and a client for tests, which talk HTTP on loopback.
+
+mod http;
+mod wire;
+
+use std::sync::Arc;
+
+pub use http::Reply;
+pub use serde_json::{Value as Json, json};
+
+use crate::model::Protocol;
+use crate::services::{self, Action, SERVICES, Service};
+use crate::{Config, Server};
+
+/// A client of a server of its own. Parameters and replies are JSON with the model's member names, as in boto3.
+#[derive(Clone)]
+pub struct Aws {
+    server: Arc<Server>,
+    access_key: String,
+    region: String,
+}
+
+/// An error's code and message.
+pub type Refusal = (String, String);
+
+impl Aws {
+    /// A server with a fixed seed and every rule on, seen from us-east-1.
+    pub fn start() -> Self {
+        Self::with(Config::default().seed(1))
+    }
+
+    pub fn with(config: Config) -> Self {
+        let server = Server::start(config.port(0)).unwrap();
+        Self { server: Arc::new(server), access_key: "testing".into(), region: "us-east-1".into() }
+    }
+
+    pub fn in_region(&self, region: &str) -> Self {
+        Self { region: region.into(), ..self.clone() }
+    }
+
+    /// A client with this access key. One of 12 digits names an account.
+    pub fn signed_by(&self, access_key: &str) -> Self {
+        Self { access_key: access_key.into(), ..self.clone() }
+    }
+
+    /// Calls `Action`, or `service:Action` where several services have it.
+    pub fn call(&self, name: &str, parameters: Json) -> Result<Json, Refusal> {
+        let (service, action) = find(name);
+        let (key, region, model) = (&self.access_key, &self.region, service.model);
+        let authorization =
+            format!("AWS4-HMAC-SHA256 Credential={key}/20260101/{region}/{}/aws4_request, Signature=0", model.name);
+        let mut headers = vec![("Authorization", authorization)];
+        let body = if let Protocol::AwsJson { target, .. } = model.protocol {
+            headers.push(("X-Amz-Target", format!("{target}.{}", action.name)));
+            parameters.to_string()
+        } else {
+            wire::form(model, action, &parameters)
+        };
+        let headers: Vec<_> = headers.iter().map(|(name, value)| (*name, value.as_str())).collect();
+        wire::read(model, action, &self.http("POST", "/", &headers, body.as_bytes()))
+    }
+
+    /// The reply to a call that must succeed.
+    #[track_caller]
+    pub fn ok(&self, name: &str, parameters: Json) -> Json {
+        match self.call(name, parameters) {
+            Ok(reply) => reply,
+            Err((code, message)) => panic!("{name} was refused with {code}: {message}"),
+        }
+    }
+
+    /// The message of a call that must be refused with this code.
+    #[track_caller]
+    pub fn refused(&self, name: &str, parameters: Json, code: &str) -> String {
+        match self.call(name, parameters) {
+            Err((actual, message)) if actual == code => message,
+            other => panic!("{name} should be refused with {code}, but gave {other:?}"),
+        }
+    }
+
+    pub fn http(&self, method: &str, target: &str, headers: &[(&str, &str)], body: &[u8]) -> Reply {
+        http::send(self.server.address(), method, target, headers, body)
+    }
+}
+
+fn find(name: &str) -> (&'static Service, &'static Action) {
+    let (candidates, action) = match name.split_once(':') {
+        Some((service, action)) => (vec![services::find(service).unwrap()], action),
+        None => (SERVICES.to_vec(), name),
+    };
+    let found: Vec<_> =
+        candidates.into_iter().filter_map(|service| Some((service, service.actions.get(action)?))).collect();
+    assert_eq!(found.len(), 1, "{name} should name one registered action");
+    found[0]
+}

@@ -1,0 +1,192 @@
+//! Turns a plan into Rust source.
+
+use std::collections::BTreeMap;
+
+use heck::ToSnakeCase;
+
+use super::HEADER;
+use super::botocore::{Reference, Shape};
+use super::plan::{Item, Plan};
+
+const KEYWORDS: &[&str] = &["final", "match", "move", "override", "ref", "return", "static", "type", "use", "where"];
+
+pub fn index(services: &[&str]) -> String {
+    let modules: String = services.iter().map(|name| format!("#[rustfmt::skip]\npub mod {name};\n")).collect();
+    format!(
+        "{HEADER}//! The typed inputs and outputs of every action that is built.\n\n\
+         #![allow(dead_code, unused_imports, clippy::enum_variant_names, clippy::upper_case_acronyms)]\n\n{modules}"
+    )
+}
+
+/// The files of a service's folder, by name.
+pub fn service(plan: &Plan) -> BTreeMap<String, String> {
+    let mut modules: BTreeMap<&str, String> = BTreeMap::new();
+    for action in &plan.actions {
+        let (name, text) = (action.name, modules.entry(&action.module).or_default());
+        *text += &format!("operation!({name}: {name}Input => {name}Output);\n");
+        if let Some(alias) = &action.output_alias {
+            *text += &format!("pub type {name}Output = {alias};\n");
+        }
+    }
+    for (name, item) in &plan.items {
+        let render = if item.shape.kind == "structure" { structure } else { enumeration };
+        *modules.entry(item.module()).or_default() += &render(plan, name, item);
+    }
+    let root = service_root(plan, modules.keys().copied());
+    let file = |(name, text): (&str, String)| {
+        (format!("{name}.rs"), format!("{HEADER}\nuse super::*;\n\n{}", text.trim_start()))
+    };
+    modules.into_iter().map(file).chain([("mod.rs".to_owned(), root)]).collect()
+}
+
+fn service_root<'a>(plan: &Plan, modules: impl Iterator<Item = &'a str>) -> String {
+    let metadata = &plan.model.metadata;
+    let modules: String = modules.map(|name| format!("mod {name};\npub use {name}::*;\n")).collect();
+    let name = metadata.signing_name.as_ref().unwrap_or(&metadata.endpoint_prefix);
+    let version = &metadata.api_version;
+    let namespace = metadata.xml_namespace.as_deref().unwrap_or_default();
+    let protocol = match (&*metadata.protocol, &metadata.target_prefix, &metadata.json_version) {
+        (_, Some(target), Some(json)) => {
+            format!("AwsJson {{ target: {target:?}, content_type: \"application/x-amz-json-{json}\" }}")
+        }
+        ("ec2", ..) => "Ec2Query".into(),
+        _ => "AwsQuery".into(),
+    };
+    let status = |(name, shape): (&String, &Shape)| {
+        let error = shape.error.as_ref()?;
+        let status = error.http_status_code.filter(|status| (401..500).contains(status))?;
+        Some(format!("        ({:?}, {status}),\n", error.code.as_ref().unwrap_or(name)))
+    };
+    let statuses: String = plan.model.shapes.iter().filter_map(status).collect();
+    let actions: String = plan.model.operations.keys().map(|name| format!("        {name}\n")).collect();
+    format!(
+        "{HEADER}\nuse std::collections::BTreeMap;\n\nuse crate::clock::Timestamp;\nuse crate::model::*;\n\n\
+         mod unread;\n{modules}\npub static MODEL: ServiceModel = ServiceModel {{\n    name: {name:?},\n    \
+         version: {version:?},\n    protocol: Protocol::{protocol},\n    xml_namespace: {namespace:?},\n    \
+         unread: unread::MEMBERS,\n    statuses: &[\n{statuses}    ],\n    actions: \"\n{actions}    \",\n}};\n"
+    )
+}
+
+fn enumeration(plan: &Plan, name: &str, item: &Item) -> String {
+    let variants = plan.variants(item.model_name).unwrap_or_default();
+    let variants: String = variants.iter().map(|(name, value)| format!("    {name} = {value:?},\n")).collect();
+    format!("\nopen_enum! {{ pub enum {name} {{\n{variants}}}}}\n")
+}
+
+fn structure(plan: &Plan, name: &str, item: &Item) -> String {
+    let chosen =
+        |options: [(bool, &'static str); 2]| options.into_iter().filter_map(|(is_on, word)| is_on.then_some(word));
+    let derives: Vec<_> = chosen([(has_default(plan, name), "Default"), (item.is_encoded, "PartialEq")]).collect();
+    let derives = if derives.is_empty() { String::new() } else { format!("#[derive({})] ", derives.join(", ")) };
+    let codecs: Vec<_> = chosen([(item.is_decoded, "Decode"), (item.is_encoded, "Encode")]).collect();
+    let fields: String = fields(plan, name).map(|field| field.render()).collect();
+    format!("\nshape! {{ {derives}{} => pub struct {name} {{\n{fields}}}}}\n", codecs.join(" "))
+}
+
+/// An enum has no default, nor has a structure that requires one.
+fn has_default(plan: &Plan, name: &str) -> bool {
+    plan.items.get(name).is_none_or(|item| {
+        item.shape.kind == "structure" && fields(plan, name).all(|field| has_default(plan, &field.rust_type()))
+    })
+}
+
+fn fields<'a>(plan: &'a Plan, owner: &'a str) -> impl Iterator<Item = Field<'a>> {
+    let item = &plan.items[owner];
+    item.shape.members.iter().map(move |(name, target)| Field { plan, owner, item, name, target })
+}
+
+struct Field<'a> {
+    plan: &'a Plan<'a>,
+    owner: &'a str,
+    item: &'a Item<'a>,
+    name: &'a str,
+    target: &'a Reference,
+}
+
+impl Field<'_> {
+    fn render(&self) -> String {
+        let snake = self.name.to_snake_case();
+        let raw = if KEYWORDS.contains(&&*snake) { "r#" } else { "" };
+        format!(
+            "    {raw}{snake}: {} = member({:?}){}{},\n",
+            self.rust_type(),
+            self.name,
+            self.wire_names(),
+            self.traits()
+        )
+    }
+
+    fn is_required(&self) -> bool {
+        self.item.is_decoded
+            && self.item.shape.required.iter().any(|name| name == self.name)
+            && !self.plan.settings.optional.contains(self.owner, self.name)
+    }
+
+    /// Collections are never optional, and in a shape that replies use, everything else is.
+    fn rust_type(&self) -> String {
+        let is_bare = self.plan.shape(self.target).element().is_some() || (self.is_required() && !self.item.is_encoded);
+        let inner = rust_type(self.plan, self.target);
+        if is_bare { inner } else { format!("Option<{inner}>") }
+    }
+
+    fn wire_names(&self) -> String {
+        let protocol = &*self.plan.model.metadata.protocol;
+        let location = self.target.location_name.as_deref().unwrap_or(self.name);
+        let (query, usual_item) = match protocol {
+            "ec2" => (self.target.query_name.clone().unwrap_or(location[..1].to_uppercase() + &location[1..]), "item"),
+            "query" => (location.to_owned(), "member"),
+            _ => return String::new(),
+        };
+        let item =
+            self.plan.shape(self.target).member.as_ref().map(|item| item.location_name.as_deref().unwrap_or("member"));
+        let mut calls = String::new();
+        if self.item.is_decoded && query != self.name {
+            calls += &format!(".query({query:?})");
+        }
+        if self.item.is_encoded && location != self.name {
+            calls += &format!(".xml({location:?})");
+        }
+        if let Some(item) = item.filter(|&item| item != usual_item && (self.item.is_encoded || protocol == "query")) {
+            calls += &format!(".item({item:?})");
+        }
+        calls
+    }
+
+    fn traits(&self) -> String {
+        let (shape, settings) = (self.plan.shape(self.target), self.plan.settings);
+        let is_sensitive = shape.sensitive
+            || shape.element().is_some_and(|element| self.plan.shape(element).sensitive)
+            || settings.sensitive.contains(self.owner, self.name);
+        let is_sparse =
+            self.item.is_encoded && shape.element().is_some() && settings.sparse.contains(self.owner, self.name);
+        let is_token = self.target.idempotency_token || (self.name == "ClientToken" && !self.item.is_encoded);
+        let flags =
+            [(self.is_required(), "required"), (is_sensitive, "sensitive"), (is_token, "token"), (is_sparse, "sparse")];
+        let flags = flags.into_iter().filter(|&(is_on, _)| is_on).map(|(_, name)| format!(".{name}()"));
+
+        let is_bounded = self.item.is_decoded && !settings.unbounded.contains(self.owner, self.name);
+        let bounds = [("min", shape.min), ("max", shape.max)].into_iter().filter_map(|(name, bound)| {
+            bound
+                .filter(|bound| is_bounded && bound.abs() < i32::MAX.into())
+                .map(|bound| format!(".{name}({})", bound as i32))
+        });
+        bounds.chain(flags).collect()
+    }
+}
+
+fn rust_type(plan: &Plan, reference: &Reference) -> String {
+    let shape = plan.shape(reference);
+    match (&*shape.kind, shape.element()) {
+        ("list", Some(item)) => format!("Vec<{}>", rust_type(plan, item)),
+        ("map", Some(value)) => format!("BTreeMap<String, {}>", rust_type(plan, value)),
+        ("structure", _) => plan.rust_name(&reference.shape),
+        ("string", _) if plan.variants(&reference.shape).is_some() => plan.rust_name(&reference.shape),
+        ("boolean", _) => "bool".into(),
+        ("integer", _) => "i32".into(),
+        ("long", _) => "i64".into(),
+        ("double" | "float", _) => "f64".into(),
+        ("timestamp", _) => "Timestamp".into(),
+        ("blob", _) => "Blob".into(),
+        _ => "String".into(),
+    }
+}

@@ -1,0 +1,54 @@
+//! A service's file under `xtask/services`: which model it has, and where AWS departs from that model.
+
+use std::collections::BTreeMap;
+use std::fs;
+
+use anyhow::{Context, Result};
+use serde::Deserialize;
+
+use crate::files::root;
+
+/// Members are named `Shape.Member`, with the shape as the generated code calls it. `*` stands for any shape or member.
+#[derive(Deserialize, Default)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    /// The model's folder in botocore.
+    pub model: String,
+    /// Lists and maps that a reply leaves out when they are empty.
+    pub sparse: Members,
+    /// Members that AWS does not require although the model does.
+    pub optional: Members,
+    /// Members that are secret although the model does not say so.
+    pub sensitive: Members,
+    /// Members whose bounds in the model AWS does not enforce.
+    pub unbounded: Members,
+    /// Shapes that are both encoded and decoded, with all that they hold, as `json::reshape` and `json::decode` need.
+    pub two_way: Vec<String>,
+    /// Values that AWS takes for an enum although the model lacks them.
+    pub more_values: BTreeMap<String, Vec<String>>,
+}
+
+#[derive(Deserialize, Default)]
+pub struct Members(Vec<String>);
+
+impl Members {
+    pub fn contains(&self, shape: &str, member: &str) -> bool {
+        let fits = |pattern: &str, name: &str| {
+            pattern.strip_suffix('*').map_or(pattern == name, |stem| name.starts_with(stem))
+        };
+        self.0.iter().filter_map(|entry| entry.split_once('.')).any(|(s, m)| fits(s, shape) && fits(m, member))
+    }
+}
+
+impl Settings {
+    /// By the name of the service's module.
+    pub fn load_all() -> Result<BTreeMap<String, Self>> {
+        let files = fs::read_dir(root().join("xtask/services"))?.map(|entry| {
+            let path = entry?.path();
+            let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+            let settings = toml::from_str(&fs::read_to_string(&path)?).with_context(|| format!("in {name}.toml"))?;
+            Ok((name, settings))
+        });
+        files.collect()
+    }
+}
