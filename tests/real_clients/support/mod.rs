@@ -1,0 +1,21 @@
+//! What the tests share: a server, the clients, and a way to run them in isolation.
+
+mod files;
+mod process;
+mod server;
+mod stack;
+mod tools;
+
+use anyhow::Result;
+use libtest_mimic::Trial;
+
+pub use self::files::{entries, name_of, root, stacks_in};
+pub use self::process::{Outcome, Run};
+pub use self::server::Server;
+pub use self::stack::Stack;
+pub use self::tools::{Engine, Sandbox};
+
+/// A test that fails with the whole chain of its error.
+pub fn test(name: impl Into<String>, body: impl FnOnce() -> Result<()> + Send + 'static) -> Trial {
+    Trial::test(name, move || body().map_err(|error| format!("{error:#}").into()))
+}
