@@ -1,5 +1,6 @@
 //! Mocklord's generators and benchmark. Run them as `cargo xtask <task>`.
 
+mod bench;
 mod catalog;
 mod codegen;
 mod files;
@@ -15,11 +16,14 @@ enum Task {
     Catalog(files::Output),
     /// Regenerate src/api from the registered actions
     Codegen(codegen::Codegen),
+    /// Measure Mocklord beside a bare hyper server, moto and ministack
+    Bench(bench::Options),
 }
 
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Catalog(output) => catalog::generate(output),
         Task::Codegen(codegen) => codegen.run(),
+        Task::Bench(options) => bench::run(&options),
     }
 }

@@ -1,0 +1,32 @@
+//! Timing, and the summing up of samples.
+
+use std::time::Instant;
+
+use anyhow::Result;
+
+/// How many seconds `work` takes.
+pub fn seconds<T>(work: impl FnOnce() -> Result<T>) -> Result<f64> {
+    let began = Instant::now();
+    work()?;
+    Ok(began.elapsed().as_secs_f64())
+}
+
+/// Takes `count` samples, each of several figures, and returns the median of each figure.
+pub fn medians<const N: usize>(count: usize, sample: impl FnMut(usize) -> Result<[f64; N]>) -> Result<[f64; N]> {
+    let mut samples = (0..count).map(sample).collect::<Result<Vec<_>>>()?;
+    Ok(std::array::from_fn(|figure| {
+        samples.sort_by(|a, b| a[figure].total_cmp(&b[figure]));
+        samples[count / 2][figure]
+    }))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_figure_has_its_own_median() {
+        let samples = [[1.0, 20.0], [9.0, 10.0], [2.0, 90.0]];
+        assert_eq!(medians(3, |index| Ok(samples[index])).unwrap(), [2.0, 20.0]);
+    }
+}
