@@ -13,11 +13,15 @@ mod seeds;
 mod support;
 
 use std::process::ExitCode;
+use std::thread;
 
 use anyhow::Result;
 use libtest_mimic::Arguments;
 
 fn main() -> Result<ExitCode> {
+    let mut arguments = Arguments::from_args();
+    // One more than there are cores, since the 5.x provider spends minutes asleep.
+    arguments.test_threads.get_or_insert(thread::available_parallelism()?.get() + 1);
     // The slowest come first, so that no core idles at the end.
     let tests = [
         install::tests(),
@@ -28,5 +32,5 @@ fn main() -> Result<ExitCode> {
         cases::tests()?,
         compose::tests(),
     ];
-    Ok(libtest_mimic::run(&Arguments::from_args(), tests.into_iter().flatten().collect()).exit_code())
+    Ok(libtest_mimic::run(&arguments, tests.into_iter().flatten().collect()).exit_code())
 }

@@ -11,7 +11,8 @@ use super::{Engine, Outcome, Run, Sandbox, Server, root};
 
 /// An initialised copy of a stack. Each command names its server, since a state may outlive one.
 pub struct Stack {
-    sandbox: Sandbox,
+    /// Holds the copy, and runs other programs in it.
+    pub sandbox: Sandbox,
     engine: Engine,
 }
 

@@ -19,6 +19,7 @@ pub struct Engine {
 
 impl Engine {
     pub const TERRAFORM: Self = Self { program: "terraform", provider: "aws-6" };
+    /// This provider has no switch for its sleeps: a database takes it 80 s to create, and as long to delete.
     pub const TERRAFORM_AWS_5: Self = Self { program: "terraform", provider: "aws-5" };
     pub const OPENTOFU: Self = Self { program: "tofu", provider: "aws-6" };
 }
