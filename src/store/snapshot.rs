@@ -114,6 +114,10 @@ impl Snapshot {
         self.indexed(alias.key(value)).next()
     }
 
+    pub fn count_by<T: Resource>(&self, alias: &Alias<T>, value: impl Display) -> usize {
+        self.tables(T::KIND).linked(alias.key(value), T::KIND.name).map_or(0, |ids| ids.size())
+    }
+
     /// For an alias that several resources can share.
     pub fn all_by<'a, T: Resource>(
         &'a self,

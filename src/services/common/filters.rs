@@ -85,6 +85,12 @@ impl<D> Filters<D> {
         Ok(Selection(selection))
     }
 
+    /// The items that pass a request's filters, for a listing that is not of stored resources.
+    pub fn apply(&self, cx: &Snapshot, filters: &[impl Filter], items: impl IntoIterator<Item = D>) -> Result<Vec<D>> {
+        let selection = self.select(cx, filters)?;
+        Ok(items.into_iter().filter(|item| selection.matches(item)).collect())
+    }
+
     fn subject<'a>(&self, name: &'a str) -> Option<Subject<'a, D>> {
         if let Some(&(_, probe)) = self.named.iter().find(|(known, _)| is_same_name(known, name)) {
             return Some(Subject::Named(probe));
