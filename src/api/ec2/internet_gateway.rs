@@ -17,13 +17,6 @@ shape! { #[derive(Default)] Decode => pub struct AttachInternetGatewayInput {
     vpc_id: String = member("VpcId").required(),
 }}
 
-open_enum! { pub enum AttachmentStatus {
-    Attaching = "attaching",
-    Attached = "attached",
-    Detaching = "detaching",
-    Detached = "detached",
-}}
-
 shape! { #[derive(Default)] Decode => pub struct CreateInternetGatewayInput {
     dry_run: Option<bool> = member("DryRun"),
     tag_specifications: Vec<TagSpecification> = member("TagSpecifications").query("TagSpecification"),

@@ -6,14 +6,30 @@ use crate::clock::Timestamp;
 use crate::model::*;
 
 mod unread;
+mod account;
+pub use account::*;
+mod acl;
+pub use acl::*;
+mod dhcp_options;
+pub use dhcp_options::*;
+mod interface;
+pub use interface::*;
 mod internet_gateway;
 pub use internet_gateway::*;
+mod route_table;
+pub use route_table::*;
+mod security_group;
+pub use security_group::*;
 mod shared;
 pub use shared::*;
+mod subnet;
+pub use subnet::*;
 mod tags;
 pub use tags::*;
 mod vpc;
 pub use vpc::*;
+mod zone;
+pub use zone::*;
 
 pub static MODEL: ServiceModel = ServiceModel {
     name: "ec2",

@@ -2,9 +2,182 @@
 
 use super::*;
 
+open_enum! { pub enum AttachmentStatus {
+    Attaching = "attaching",
+    Attached = "attached",
+    Detaching = "detaching",
+    Detached = "detached",
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct AttributeBooleanValue {
+    value: Option<bool> = member("Value").xml("value"),
+}}
+
+open_enum! { pub enum BlockPublicAccessMode {
+    Off = "off",
+    BlockBidirectional = "block-bidirectional",
+    BlockIngress = "block-ingress",
+}}
+
+shape! { #[derive(Default, PartialEq)] Encode => pub struct BlockPublicAccessStates {
+    internet_gateway_block_mode: Option<BlockPublicAccessMode> = member("InternetGatewayBlockMode").xml("internetGatewayBlockMode"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct ConnectionTrackingSpecificationRequest {
+    tcp_established_timeout: Option<i32> = member("TcpEstablishedTimeout"),
+    udp_stream_timeout: Option<i32> = member("UdpStreamTimeout"),
+    udp_timeout: Option<i32> = member("UdpTimeout"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct EnaSrdSpecificationRequest {
+    ena_srd_enabled: Option<bool> = member("EnaSrdEnabled"),
+    ena_srd_udp_specification: Option<EnaSrdUdpSpecificationRequest> = member("EnaSrdUdpSpecification"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct EnaSrdUdpSpecificationRequest {
+    ena_srd_udp_enabled: Option<bool> = member("EnaSrdUdpEnabled"),
+}}
+
 shape! { #[derive(Default)] Decode => pub struct Filter {
     name: Option<String> = member("Name"),
     values: Vec<String> = member("Values").query("Value"),
+}}
+
+open_enum! { pub enum FirewallOnboardingStatus {
+    Pending = "pending",
+    Active = "active",
+    Disabling = "disabling",
+}}
+
+open_enum! { pub enum HostnameType {
+    IpName = "ip-name",
+    ResourceName = "resource-name",
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct InstanceIpv6Address {
+    ipv6_address: Option<String> = member("Ipv6Address").xml("ipv6Address"),
+    is_primary_ipv6: Option<bool> = member("IsPrimaryIpv6").xml("isPrimaryIpv6"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct InstanceNetworkInterfaceSpecification {
+    associate_carrier_ip_address: Option<bool> = member("AssociateCarrierIpAddress"),
+    associate_public_ip_address: Option<bool> = member("AssociatePublicIpAddress").xml("associatePublicIpAddress"),
+    connection_tracking_specification: Option<ConnectionTrackingSpecificationRequest> = member("ConnectionTrackingSpecification"),
+    delete_on_termination: Option<bool> = member("DeleteOnTermination").xml("deleteOnTermination"),
+    description: Option<String> = member("Description").xml("description"),
+    device_index: Option<i32> = member("DeviceIndex").xml("deviceIndex"),
+    ena_queue_count: Option<i32> = member("EnaQueueCount"),
+    ena_srd_specification: Option<EnaSrdSpecificationRequest> = member("EnaSrdSpecification"),
+    groups: Vec<String> = member("Groups").query("SecurityGroupId").xml("SecurityGroupId").item("SecurityGroupId"),
+    interface_type: Option<String> = member("InterfaceType"),
+    ipv4_prefix_count: Option<i32> = member("Ipv4PrefixCount"),
+    ipv4_prefixes: Vec<Ipv4PrefixSpecificationRequest> = member("Ipv4Prefixes").query("Ipv4Prefix").xml("Ipv4Prefix"),
+    ipv6_address_count: Option<i32> = member("Ipv6AddressCount").xml("ipv6AddressCount"),
+    ipv6_addresses: Vec<InstanceIpv6Address> = member("Ipv6Addresses").xml("ipv6AddressesSet"),
+    ipv6_prefix_count: Option<i32> = member("Ipv6PrefixCount"),
+    ipv6_prefixes: Vec<Ipv6PrefixSpecificationRequest> = member("Ipv6Prefixes").query("Ipv6Prefix").xml("Ipv6Prefix"),
+    network_card_index: Option<i32> = member("NetworkCardIndex"),
+    network_interface_id: Option<String> = member("NetworkInterfaceId").xml("networkInterfaceId"),
+    primary_ipv6: Option<bool> = member("PrimaryIpv6"),
+    private_ip_address: Option<String> = member("PrivateIpAddress").xml("privateIpAddress"),
+    private_ip_addresses: Vec<PrivateIpAddressSpecification> = member("PrivateIpAddresses").xml("privateIpAddressesSet"),
+    secondary_private_ip_address_count: Option<i32> = member("SecondaryPrivateIpAddressCount").xml("secondaryPrivateIpAddressCount"),
+    subnet_id: Option<String> = member("SubnetId").xml("subnetId"),
+}}
+
+open_enum! { pub enum IpSource {
+    Amazon = "amazon",
+    Byoip = "byoip",
+    None = "none",
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct Ipv4PrefixSpecificationRequest {
+    ipv4_prefix: Option<String> = member("Ipv4Prefix"),
+}}
+
+open_enum! { pub enum Ipv6AddressAttribute {
+    Public = "public",
+    Private = "private",
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct Ipv6PrefixSpecificationRequest {
+    ipv6_prefix: Option<String> = member("Ipv6Prefix"),
+}}
+
+open_enum! { pub enum NetworkFirewallConnectivityType {
+    Flexible = "flexible",
+    OutboundOnly = "outbound-only",
+    Bidirectional = "bidirectional",
+    Exclude = "exclude",
+    AzUnsupported = "az-unsupported",
+}}
+
+shape! { #[derive(Default, PartialEq)] Encode => pub struct PrivateDnsNameOptionsOnLaunch {
+    enable_resource_name_dns_aaaa_record: Option<bool> = member("EnableResourceNameDnsAAAARecord").xml("enableResourceNameDnsAAAARecord"),
+    enable_resource_name_dns_a_record: Option<bool> = member("EnableResourceNameDnsARecord").xml("enableResourceNameDnsARecord"),
+    hostname_type: Option<HostnameType> = member("HostnameType").xml("hostnameType"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct PrivateIpAddressSpecification {
+    primary: Option<bool> = member("Primary").xml("primary"),
+    private_ip_address: Option<String> = member("PrivateIpAddress").xml("privateIpAddress"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Encode => pub struct Subnet {
+    assign_ipv6_address_on_creation: Option<bool> = member("AssignIpv6AddressOnCreation").xml("assignIpv6AddressOnCreation"),
+    availability_zone: Option<String> = member("AvailabilityZone").xml("availabilityZone"),
+    availability_zone_id: Option<String> = member("AvailabilityZoneId").xml("availabilityZoneId"),
+    available_ip_address_count: Option<i32> = member("AvailableIpAddressCount").xml("availableIpAddressCount"),
+    block_public_access_states: Option<BlockPublicAccessStates> = member("BlockPublicAccessStates").xml("blockPublicAccessStates"),
+    cidr_block: Option<String> = member("CidrBlock").xml("cidrBlock"),
+    customer_owned_ipv4_pool: Option<String> = member("CustomerOwnedIpv4Pool").xml("customerOwnedIpv4Pool"),
+    default_for_az: Option<bool> = member("DefaultForAz").xml("defaultForAz"),
+    enable_dns64: Option<bool> = member("EnableDns64").xml("enableDns64"),
+    enable_lni_at_device_index: Option<i32> = member("EnableLniAtDeviceIndex").xml("enableLniAtDeviceIndex"),
+    ipv6_cidr_block_association_set: Vec<SubnetIpv6CidrBlockAssociation> = member("Ipv6CidrBlockAssociationSet").xml("ipv6CidrBlockAssociationSet"),
+    ipv6_native: Option<bool> = member("Ipv6Native").xml("ipv6Native"),
+    map_customer_owned_ip_on_launch: Option<bool> = member("MapCustomerOwnedIpOnLaunch").xml("mapCustomerOwnedIpOnLaunch"),
+    map_public_ip_on_launch: Option<bool> = member("MapPublicIpOnLaunch").xml("mapPublicIpOnLaunch"),
+    network_firewall_connectivity_type: Option<NetworkFirewallConnectivityType> = member("NetworkFirewallConnectivityType").xml("networkFirewallConnectivityType"),
+    outpost_arn: Option<String> = member("OutpostArn").xml("outpostArn"),
+    owner_id: Option<String> = member("OwnerId").xml("ownerId"),
+    private_dns_name_options_on_launch: Option<PrivateDnsNameOptionsOnLaunch> = member("PrivateDnsNameOptionsOnLaunch").xml("privateDnsNameOptionsOnLaunch"),
+    state: Option<SubnetState> = member("State").xml("state"),
+    subnet_arn: Option<String> = member("SubnetArn").xml("subnetArn"),
+    subnet_id: Option<String> = member("SubnetId").xml("subnetId"),
+    tags: Vec<Tag> = member("Tags").xml("tagSet").sparse(),
+    r#type: Option<String> = member("Type").xml("type"),
+    vpc_id: Option<String> = member("VpcId").xml("vpcId"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Encode => pub struct SubnetCidrBlockState {
+    state: Option<SubnetCidrBlockStateCode> = member("State").xml("state"),
+    status_message: Option<String> = member("StatusMessage").xml("statusMessage"),
+}}
+
+open_enum! { pub enum SubnetCidrBlockStateCode {
+    Associating = "associating",
+    Associated = "associated",
+    Disassociating = "disassociating",
+    Disassociated = "disassociated",
+    Failing = "failing",
+    Failed = "failed",
+}}
+
+shape! { #[derive(Default, PartialEq)] Encode => pub struct SubnetIpv6CidrBlockAssociation {
+    association_id: Option<String> = member("AssociationId").xml("associationId"),
+    ip_source: Option<IpSource> = member("IpSource").xml("ipSource"),
+    ipv6_address_attribute: Option<Ipv6AddressAttribute> = member("Ipv6AddressAttribute").xml("ipv6AddressAttribute"),
+    ipv6_cidr_block: Option<String> = member("Ipv6CidrBlock").xml("ipv6CidrBlock"),
+    ipv6_cidr_block_state: Option<SubnetCidrBlockState> = member("Ipv6CidrBlockState").xml("ipv6CidrBlockState"),
+}}
+
+open_enum! { pub enum SubnetState {
+    Pending = "pending",
+    Available = "available",
+    Unavailable = "unavailable",
+    Failed = "failed",
+    FailedInsufficientCapacity = "failed-insufficient-capacity",
 }}
 
 shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct Tag {

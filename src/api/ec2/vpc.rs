@@ -2,26 +2,55 @@
 
 use super::*;
 
+operation!(AssociateVpcCidrBlock: AssociateVpcCidrBlockInput => AssociateVpcCidrBlockOutput);
+operation!(CreateDefaultSubnet: CreateDefaultSubnetInput => CreateDefaultSubnetOutput);
+operation!(CreateDefaultVpc: CreateDefaultVpcInput => CreateDefaultVpcOutput);
 operation!(CreateVpc: CreateVpcInput => CreateVpcOutput);
 operation!(DeleteVpc: DeleteVpcInput => DeleteVpcOutput);
 pub type DeleteVpcOutput = ();
 operation!(DescribeVpcAttribute: DescribeVpcAttributeInput => DescribeVpcAttributeOutput);
 operation!(DescribeVpcs: DescribeVpcsInput => DescribeVpcsOutput);
+operation!(DisassociateVpcCidrBlock: DisassociateVpcCidrBlockInput => DisassociateVpcCidrBlockOutput);
 operation!(ModifyVpcAttribute: ModifyVpcAttributeInput => ModifyVpcAttributeOutput);
 pub type ModifyVpcAttributeOutput = ();
+operation!(ModifyVpcTenancy: ModifyVpcTenancyInput => ModifyVpcTenancyOutput);
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct AttributeBooleanValue {
-    value: Option<bool> = member("Value").xml("value"),
+shape! { #[derive(Default)] Decode => pub struct AssociateVpcCidrBlockInput {
+    amazon_provided_ipv6_cidr_block: Option<bool> = member("AmazonProvidedIpv6CidrBlock"),
+    cidr_block: Option<String> = member("CidrBlock"),
+    ipv4_ipam_pool_id: Option<String> = member("Ipv4IpamPoolId"),
+    ipv4_netmask_length: Option<i32> = member("Ipv4NetmaskLength"),
+    ipv6_cidr_block: Option<String> = member("Ipv6CidrBlock"),
+    ipv6_cidr_block_network_border_group: Option<String> = member("Ipv6CidrBlockNetworkBorderGroup"),
+    ipv6_ipam_pool_id: Option<String> = member("Ipv6IpamPoolId"),
+    ipv6_netmask_length: Option<i32> = member("Ipv6NetmaskLength"),
+    ipv6_pool: Option<String> = member("Ipv6Pool"),
+    vpc_id: String = member("VpcId").required(),
 }}
 
-open_enum! { pub enum BlockPublicAccessMode {
-    Off = "off",
-    BlockBidirectional = "block-bidirectional",
-    BlockIngress = "block-ingress",
+shape! { #[derive(Default, PartialEq)] Encode => pub struct AssociateVpcCidrBlockOutput {
+    cidr_block_association: Option<VpcCidrBlockAssociation> = member("CidrBlockAssociation").xml("cidrBlockAssociation"),
+    ipv6_cidr_block_association: Option<VpcIpv6CidrBlockAssociation> = member("Ipv6CidrBlockAssociation").xml("ipv6CidrBlockAssociation"),
+    vpc_id: Option<String> = member("VpcId").xml("vpcId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct BlockPublicAccessStates {
-    internet_gateway_block_mode: Option<BlockPublicAccessMode> = member("InternetGatewayBlockMode").xml("internetGatewayBlockMode"),
+shape! { #[derive(Default)] Decode => pub struct CreateDefaultSubnetInput {
+    availability_zone: Option<String> = member("AvailabilityZone"),
+    availability_zone_id: Option<String> = member("AvailabilityZoneId"),
+    dry_run: Option<bool> = member("DryRun"),
+    ipv6_native: Option<bool> = member("Ipv6Native"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateDefaultSubnetOutput {
+    subnet: Option<Subnet> = member("Subnet").xml("subnet"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct CreateDefaultVpcInput {
+    dry_run: Option<bool> = member("DryRun"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateDefaultVpcOutput {
+    vpc: Option<Vpc> = member("Vpc").xml("vpc"),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct CreateVpcInput {
@@ -75,26 +104,19 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeVpcsOutput {
     vpcs: Vec<Vpc> = member("Vpcs").xml("vpcSet"),
 }}
 
+shape! { #[derive(Default)] Decode => pub struct DisassociateVpcCidrBlockInput {
+    association_id: String = member("AssociationId").required(),
+}}
+
+shape! { #[derive(Default, PartialEq)] Encode => pub struct DisassociateVpcCidrBlockOutput {
+    cidr_block_association: Option<VpcCidrBlockAssociation> = member("CidrBlockAssociation").xml("cidrBlockAssociation"),
+    ipv6_cidr_block_association: Option<VpcIpv6CidrBlockAssociation> = member("Ipv6CidrBlockAssociation").xml("ipv6CidrBlockAssociation"),
+    vpc_id: Option<String> = member("VpcId").xml("vpcId"),
+}}
+
 open_enum! { pub enum FirewallMode {
     Monitor = "monitor",
     Enforce = "enforce",
-}}
-
-open_enum! { pub enum FirewallOnboardingStatus {
-    Pending = "pending",
-    Active = "active",
-    Disabling = "disabling",
-}}
-
-open_enum! { pub enum IpSource {
-    Amazon = "amazon",
-    Byoip = "byoip",
-    None = "none",
-}}
-
-open_enum! { pub enum Ipv6AddressAttribute {
-    Public = "public",
-    Private = "private",
 }}
 
 shape! { #[derive(Default)] Decode => pub struct ModifyVpcAttributeInput {
@@ -102,6 +124,16 @@ shape! { #[derive(Default)] Decode => pub struct ModifyVpcAttributeInput {
     enable_dns_support: Option<AttributeBooleanValue> = member("EnableDnsSupport"),
     enable_network_address_usage_metrics: Option<AttributeBooleanValue> = member("EnableNetworkAddressUsageMetrics"),
     vpc_id: String = member("VpcId").required(),
+}}
+
+shape! { Decode => pub struct ModifyVpcTenancyInput {
+    dry_run: Option<bool> = member("DryRun"),
+    instance_tenancy: VpcTenancy = member("InstanceTenancy").required(),
+    vpc_id: String = member("VpcId").required(),
+}}
+
+shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifyVpcTenancyOutput {
+    return_value: Option<bool> = member("ReturnValue").xml("return"),
 }}
 
 shape! { #[derive(Default, PartialEq)] Encode => pub struct NetworkFirewallAssociation {
@@ -125,7 +157,7 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct Vpc {
     instance_tenancy: Option<Tenancy> = member("InstanceTenancy").xml("instanceTenancy"),
     ipv6_cidr_block_association_set: Vec<VpcIpv6CidrBlockAssociation> = member("Ipv6CidrBlockAssociationSet").xml("ipv6CidrBlockAssociationSet").sparse(),
     is_default: Option<bool> = member("IsDefault").xml("isDefault"),
-    network_firewall_associations: Vec<NetworkFirewallAssociation> = member("NetworkFirewallAssociations").xml("networkFirewallAssociationSet"),
+    network_firewall_associations: Vec<NetworkFirewallAssociation> = member("NetworkFirewallAssociations").xml("networkFirewallAssociationSet").sparse(),
     owner_id: Option<String> = member("OwnerId").xml("ownerId"),
     state: Option<VpcState> = member("State").xml("state"),
     tags: Vec<Tag> = member("Tags").xml("tagSet").sparse(),
@@ -243,4 +275,8 @@ open_enum! { pub enum VpcState {
     Pending = "pending",
     Available = "available",
     Deleting = "deleting",
+}}
+
+open_enum! { pub enum VpcTenancy {
+    Default = "default",
 }}

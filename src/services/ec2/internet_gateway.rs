@@ -1,9 +1,7 @@
 //! Internet gateways.
 
-use super::rules::quota;
+use super::prelude::*;
 use super::vpc::Vpc;
-use super::{api, tags};
-use crate::services::prelude::*;
 
 #[derive(Debug, Clone)]
 pub struct InternetGateway {
@@ -21,11 +19,7 @@ impl Resource for InternetGateway {
     .prefix("igw")
     .malformed("InvalidInternetGatewayId.Malformed");
 
-    type Description = api::InternetGateway;
-
-    fn id(&self) -> &Id<Self> {
-        &self.id
-    }
+    shown_as!(api::InternetGateway);
 
     fn describe(&self, cx: &Snapshot) -> api::InternetGateway {
         let attachment =
@@ -45,7 +39,7 @@ impl Resource for InternetGateway {
     }
 
     fn standing(&self) -> Standing {
-        if self.is_default { Standing::Provided } else { Standing::Owned }
+        provided_if(self.is_default)
     }
 }
 
@@ -65,9 +59,9 @@ impl InternetGateway {
     }
 }
 
-pub fn create_default(tx: &mut Tx, vpc: &Id<Vpc>) -> Result<Arc<InternetGateway>> {
+pub fn create_default(tx: &mut Tx, vpc: &Vpc) -> Result<Arc<InternetGateway>> {
     let id = tx.new_id()?;
-    Ok(tx.put(InternetGateway { id, vpc: Some(vpc.clone()), is_default: true }))
+    Ok(tx.put(InternetGateway { id, vpc: Some(vpc.id.clone()), is_default: true }))
 }
 
 pub fn create_internet_gateway(
@@ -87,15 +81,7 @@ pub fn create_internet_gateway(
     Ok(api::CreateInternetGatewayOutput { internet_gateway: Some(gateway.describe(tx)) })
 }
 
-pub fn describe_internet_gateways(
-    cx: &Snapshot,
-    input: api::DescribeInternetGatewaysInput,
-) -> Result<api::DescribeInternetGatewaysOutput> {
-    let paging = Paging::new(input.max_results, input.next_token);
-    let (internet_gateways, next_token) =
-        describe::<InternetGateway>(cx, &input.internet_gateway_ids, &input.filters, paging)?;
-    Ok(api::DescribeInternetGatewaysOutput { internet_gateways, next_token })
-}
+describe_action!(describe_internet_gateways: InternetGateway, DescribeInternetGatewaysInput.internet_gateway_ids => DescribeInternetGatewaysOutput.internet_gateways);
 
 pub fn attach_internet_gateway(tx: &mut Tx, input: api::AttachInternetGatewayInput) -> Result<()> {
     let mut gateway = tx.edit::<InternetGateway>(&input.internet_gateway_id)?;

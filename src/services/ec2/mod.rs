@@ -1,16 +1,30 @@
 //! EC2 and VPC.
 
+mod account;
+mod acl;
 mod actions;
+mod cidr;
+mod dhcp_options;
+mod exports;
+#[cfg(test)]
+mod fixtures;
+mod interface;
 mod internet_gateway;
+mod prelude;
+mod request;
+mod route_table;
 mod rules;
+mod security_group;
+mod subnet;
 mod tags;
 mod vpc;
+mod zone;
 
-use super::common::filters::Filter;
+#[allow(unused_imports, reason = "RDS is its user")]
+pub use exports::*;
+
 use super::common::registry::{Codes, Service};
 use crate::api::ec2 as api;
-use crate::error::Result;
-use crate::store::Tx;
 
 pub static SERVICE: Service = Service {
     model: &api::MODEL,
@@ -18,21 +32,5 @@ pub static SERVICE: Service = Service {
     codes: Codes { missing: "MissingParameter", invalid: "InvalidParameterValue" },
     rules: rules::ALL,
     quotas: rules::quota::ALL,
-    furnish: Some(furnish),
+    furnish: Some(vpc::default::furnish),
 };
-
-fn furnish(tx: &mut Tx) -> Result<()> {
-    let vpc = tx.as_default("default-vpc", vpc::create_default)?;
-    tx.as_default("default-gateway", |tx| internet_gateway::create_default(tx, &vpc))?;
-    Ok(())
-}
-
-impl Filter for api::Filter {
-    fn name(&self) -> &str {
-        self.name.as_deref().unwrap_or_default()
-    }
-
-    fn values(&self) -> &[String] {
-        &self.values
-    }
-}

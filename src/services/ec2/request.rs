@@ -1,0 +1,131 @@
+//! The habits of EC2's requests and replies.
+
+use super::api;
+use crate::limits;
+use crate::services::common::filters::Filter;
+use crate::services::prelude::*;
+
+pub const INVALID_VALUE: &str = "InvalidParameterValue";
+pub const INVALID_COMBINATION: &str = "InvalidParameterCombination";
+
+/// Defines the usual Describe action, given the members that hold the IDs asked for and the resources found.
+macro_rules! describe_action {
+    ($handler:ident: $kind:ty, $input:ident.$ids:ident => $output:ident.$found:ident) => {
+        describe_action!($handler: $kind, $input.$ids, filters => $output.$found);
+    };
+    ($handler:ident: $kind:ty, $input:ident.$ids:ident, $filters:ident => $output:ident.$found:ident) => {
+        pub fn $handler(cx: &Snapshot, input: api::$input) -> Result<api::$output> {
+            let paging = Paging::new(input.max_results, input.next_token);
+            let ($found, next_token) = describe::<$kind>(cx, &input.$ids, &input.$filters, paging)?;
+            Ok(api::$output { $found, next_token })
+        }
+    };
+}
+
+/// The items of [`Resource`] that are alike for every kind with an `id` field.
+macro_rules! shown_as {
+    ($description:ty) => {
+        type Description = $description;
+
+        fn id(&self) -> &Id<Self> {
+            &self.id
+        }
+    };
+}
+
+pub(super) use {describe_action, shown_as};
+
+impl Filter for api::Filter {
+    fn name(&self) -> &str {
+        self.name.as_deref().unwrap_or_default()
+    }
+
+    fn values(&self) -> &[String] {
+        &self.values
+    }
+}
+
+/// A text parameter. EC2 takes an empty one as absent.
+pub fn given(text: &Option<String>) -> Option<&str> {
+    text.as_deref().filter(|text| !text.is_empty())
+}
+
+/// A parameter that this request needs, although the model lets it be absent.
+pub fn required<T>(value: Option<T>, name: &str) -> Result<T> {
+    value.ok_or_else(|| error!("MissingParameter", "The request must contain the parameter {name}"))
+}
+
+/// A number of resources to make.
+pub fn bounded(count: i32, name: &str) -> Result<usize> {
+    let most = limits::RESOURCES_PER_CALL;
+    let bounded = usize::try_from(count).ok().filter(|&count| count <= most);
+    bounded.ok_or_else(|| invalid(name, count, &format!("Expected a number from 0 to {most}.")))
+}
+
+/// EC2's usual words for a value that it does not take.
+pub fn invalid(parameter: &str, value: impl std::fmt::Display, reason: &str) -> Error {
+    error!(INVALID_VALUE, "Value ({value}) for parameter {parameter} is invalid. {reason}")
+}
+
+/// Changes a setting if the request names it.
+pub fn set<T>(setting: &mut T, value: Option<T>) {
+    if let Some(value) = value {
+        *setting = value;
+    }
+}
+
+pub fn flag(attribute: &Option<api::AttributeBooleanValue>) -> Option<bool> {
+    attribute.as_ref()?.value
+}
+
+impl From<bool> for api::AttributeBooleanValue {
+    fn from(value: bool) -> Self {
+        Self { value: Some(value) }
+    }
+}
+
+/// The `Modify…Attribute` actions change one attribute a call.
+pub fn admit_one_attribute(cx: &Snapshot, attributes: &[(&str, bool)]) -> Result<()> {
+    let named: Vec<_> = attributes.iter().filter(|(_, is_given)| *is_given).map(|(name, _)| *name).collect();
+    admit!(
+        cx,
+        super::rules::COMBINATION,
+        named.len() <= 1,
+        INVALID_COMBINATION,
+        "Fields for multiple attribute types specified: {}",
+        named.join(", ")
+    );
+    Ok(())
+}
+
+/// Some Describe actions take either IDs or a page size.
+pub fn paging_without_ids(
+    cx: &Snapshot,
+    name: &str,
+    ids: &[String],
+    limit: Option<i32>,
+    token: Option<String>,
+) -> Result<Paging> {
+    admit!(
+        cx,
+        super::rules::COMBINATION,
+        ids.is_empty() || limit.is_none(),
+        INVALID_COMBINATION,
+        "The parameter {name} cannot be used with the parameter maxResults"
+    );
+    Ok(Paging::new(limit, token))
+}
+
+pub fn provided_if(is_provided: bool) -> Standing {
+    if is_provided { Standing::Provided } else { Standing::Owned }
+}
+
+/// A resource's ARN as a member of a reply.
+pub fn arn<T: Resource>(cx: &Snapshot, id: &Id<T>) -> Option<String> {
+    Some(cx.scope().arn("ec2", format_args!("{}/{id}", T::KIND.type_name())))
+}
+
+/// Any value as a text member of a reply.
+pub fn text(value: impl ToString) -> Option<String> {
+    Some(value.to_string())
+}

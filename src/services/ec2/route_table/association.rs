@@ -1,0 +1,177 @@
+//! What a route table applies to: a subnet, a gateway, or as the main table the rest of its VPC.
+
+use super::RouteTable;
+use crate::services::ec2::internet_gateway::InternetGateway;
+use crate::services::ec2::prelude::*;
+use crate::services::ec2::subnet::Subnet;
+use crate::services::ec2::vpc::{self, Vpc};
+
+const SUBJECT: Alias<Association> = Alias::new("route-table-subject");
+
+#[derive(Debug, Clone)]
+pub struct Association {
+    id: Id<Self>,
+    table: Id<RouteTable>,
+    subject: Subject,
+}
+
+#[derive(Debug, Clone)]
+pub enum Subject {
+    Main(Id<Vpc>),
+    Subnet(Id<Subnet>),
+    InternetGateway(Id<InternetGateway>),
+}
+
+impl Subject {
+    fn id(&self) -> &str {
+        match self {
+            Self::Main(id) => id.as_str(),
+            Self::Subnet(id) => id.as_str(),
+            Self::InternetGateway(id) => id.as_str(),
+        }
+    }
+
+    fn is_gateway(&self) -> bool {
+        !matches!(self, Self::Main(_) | Self::Subnet(_))
+    }
+
+    fn vpc(&self, cx: &Snapshot) -> Result<Id<Vpc>> {
+        let vpc = match self {
+            Self::Main(id) => Some(id.clone()),
+            Self::Subnet(id) => Some(cx.get::<Subnet>(id)?.vpc.clone()),
+            Self::InternetGateway(id) => cx.get::<InternetGateway>(id)?.vpc.clone(),
+        };
+        vpc.ok_or_else(|| {
+            error!(INVALID_VALUE, "The gateway {} is not attached to the route table's network", self.id())
+        })
+    }
+}
+
+impl Resource for Association {
+    const KIND: &Kind = &Kind::new(
+        "ec2:route-table-association",
+        "InvalidAssociationID.NotFound",
+        "The association ID '{}' does not exist",
+    )
+    .prefix("rtbassoc");
+
+    shown_as!(api::RouteTableAssociation);
+
+    fn describe(&self, _: &Snapshot) -> api::RouteTableAssociation {
+        let subject_if = |is_shown: bool| is_shown.then(|| self.subject.id().to_owned());
+        api::RouteTableAssociation {
+            route_table_association_id: self.id.shown(),
+            route_table_id: self.table.shown(),
+            main: Some(self.is_main()),
+            subnet_id: subject_if(matches!(self.subject, Subject::Subnet(_))),
+            gateway_id: subject_if(self.subject.is_gateway()),
+            association_state: associated(),
+            public_ipv4_pool: None,
+        }
+    }
+
+    fn links(&self, links: &mut Links) {
+        links.holds(&self.table);
+        links.alias(&SUBJECT, self.subject.id());
+        match &self.subject {
+            Subject::Main(id) => links.part_of(id),
+            Subject::Subnet(id) => links.part_of(id),
+            Subject::InternetGateway(id) => links.part_of(id),
+        }
+    }
+
+    fn standing(&self) -> Standing {
+        Standing::Provided
+    }
+}
+
+impl Association {
+    pub(super) fn create(tx: &mut Tx, table: &RouteTable, subject: Subject) -> Result<Arc<Self>> {
+        let vpc = subject.vpc(tx)?;
+        vpc::admit_same(
+            tx,
+            INVALID_VALUE,
+            (format_args!("Route table {}", table.id), &table.vpc),
+            (subject.id(), &vpc),
+        )?;
+        let id = tx.new_id()?;
+        Ok(tx.put(Self { id, table: table.id.clone(), subject }))
+    }
+
+    fn is_main(&self) -> bool {
+        matches!(self.subject, Subject::Main(_))
+    }
+}
+
+fn associated() -> Option<api::RouteTableAssociationState> {
+    Some(api::RouteTableAssociationState {
+        state: Some(api::RouteTableAssociationStateCode::Associated),
+        status_message: None,
+    })
+}
+
+pub fn associate_route_table(
+    tx: &mut Tx,
+    input: api::AssociateRouteTableInput,
+) -> Result<api::AssociateRouteTableOutput> {
+    let table = tx.get::<RouteTable>(&input.route_table_id)?;
+    let subject = match (given(&input.subnet_id), given(&input.gateway_id)) {
+        (Some(subnet), None) => Subject::Subnet(Id::new(subnet)),
+        (None, Some(gateway)) if gateway.starts_with("igw-") => Subject::InternetGateway(Id::new(gateway)),
+        (None, Some(gateway)) => refuse!(INVALID_VALUE, "invalid value for parameter gateway-id: {gateway}"),
+        (None, None) => refuse!("MissingParameter", "The request must contain either subnetId or gatewayId"),
+        _ => refuse!(INVALID_COMBINATION, "The request must contain only one of subnetId and gatewayId"),
+    };
+    subject.vpc(tx)?;
+    let association = match tx.find_by(&SUBJECT, subject.id()) {
+        None => Association::create(tx, &table, subject)?,
+        Some(same) if same.table == table.id => same,
+        Some(_) => refuse!(
+            "Resource.AlreadyAssociated",
+            "the specified association for route table {} conflicts with an existing association",
+            table.id
+        ),
+    };
+    Ok(api::AssociateRouteTableOutput { association_id: association.id.shown(), association_state: associated() })
+}
+
+pub fn disassociate_route_table(tx: &mut Tx, input: api::DisassociateRouteTableInput) -> Result<()> {
+    let association = tx.delete::<Association>(&input.association_id)?;
+    ensure!(
+        !association.is_main(),
+        INVALID_VALUE,
+        "cannot disassociate the main route table association {}",
+        association.id
+    );
+    Ok(())
+}
+
+pub fn replace_route_table_association(
+    tx: &mut Tx,
+    input: api::ReplaceRouteTableAssociationInput,
+) -> Result<api::ReplaceRouteTableAssociationOutput> {
+    let old = tx.get::<Association>(&input.association_id)?;
+    let table = tx.get::<RouteTable>(&input.route_table_id)?;
+    let new = Association::create(tx, &table, old.subject.clone())?;
+    tx.delete::<Association>(&old.id)?;
+    if old.is_main() {
+        tx.update::<RouteTable>(&old.table, |table| table.is_main = false)?;
+        tx.update::<RouteTable>(&new.table, |table| table.is_main = true)?;
+    }
+    Ok(api::ReplaceRouteTableAssociationOutput { new_association_id: new.id.shown(), association_state: associated() })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::services::ec2::fixtures::*;
+
+    #[test]
+    fn an_association_is_made_once_and_goes_with_its_subnet() {
+        let network = Network::start();
+        let (aws, table) = (&network.aws, network.route_table());
+        let request = json!({"RouteTableId": table, "SubnetId": network.subnet});
+        assert_eq!(aws.ok("AssociateRouteTable", request.clone()), aws.ok("AssociateRouteTable", request));
+        aws.ok("DeleteSubnet", json!({"SubnetId": network.subnet}));
+        aws.ok("DeleteRouteTable", json!({"RouteTableId": table}));
+    }
+}
