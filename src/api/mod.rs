@@ -6,4 +6,10 @@
 #[rustfmt::skip]
 pub mod ec2;
 #[rustfmt::skip]
+pub mod iam;
+#[rustfmt::skip]
+pub mod kms;
+#[rustfmt::skip]
+pub mod ssm;
+#[rustfmt::skip]
 pub mod sts;

@@ -4,7 +4,10 @@
 
 mod common;
 mod ec2;
+mod iam;
+mod kms;
 mod prelude;
+mod ssm;
 mod sts;
 
 pub use common::registry::{Action, Handler, Output, Service};
@@ -13,7 +16,7 @@ pub use common::rules as general_rules;
 use crate::error::Result;
 use crate::store::{Quota, Rule, Tx};
 
-pub static SERVICES: &[&Service] = &[&ec2::SERVICE, &sts::SERVICE];
+pub static SERVICES: &[&Service] = &[&ec2::SERVICE, &iam::SERVICE, &kms::SERVICE, &ssm::SERVICE, &sts::SERVICE];
 
 pub fn find(name: &str) -> Option<&'static Service> {
     SERVICES.iter().copied().find(|service| service.model.name == name)

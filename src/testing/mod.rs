@@ -1,5 +1,6 @@
 //! A server and a client for tests, which talk HTTP on loopback.
 
+mod fixtures;
 mod http;
 mod wire;
 

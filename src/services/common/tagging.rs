@@ -2,7 +2,8 @@
 
 use super::rules::TAG_FORMAT;
 use crate::error::Result;
-use crate::store::{Snapshot, Tags, admit};
+use crate::ids::Id;
+use crate::store::{Resource, Snapshot, Tags, Tx, admit};
 
 const MOST_TAGS: usize = 50;
 const LONGEST_KEY: usize = 128;
@@ -70,4 +71,50 @@ impl TagRules {
         }
         Ok(())
     }
+}
+
+/// A service's own shape of a tag. Implement it with [`tag_shape!`].
+pub trait TagShape {
+    fn new(key: &str, value: &str) -> Self;
+    fn pair(&self) -> (&str, &str);
+}
+
+macro_rules! tag_shape {
+    ($shape:ty { $key:ident, $value:ident }) => {
+        impl $crate::services::common::tagging::TagShape for $shape {
+            fn new(key: &str, value: &str) -> Self {
+                Self { $key: Some(key.into()), $value: Some(value.into()) }
+            }
+
+            fn pair(&self) -> (&str, &str) {
+                (self.$key.as_deref().unwrap_or_default(), self.$value.as_deref().unwrap_or_default())
+            }
+        }
+    };
+}
+
+pub(crate) use tag_shape;
+
+impl TagRules {
+    /// The tags that a request gives to the resource that it creates.
+    pub fn requested(&self, cx: &Snapshot, tags: &[impl TagShape]) -> Result<Tags> {
+        self.add(cx, Tags::default(), tags.iter().map(TagShape::pair))
+    }
+
+    pub fn tag<T: Resource>(&self, tx: &mut Tx, id: &Id<T>, tags: &[impl TagShape]) -> Result<()> {
+        let tags = self.add(tx, tx.tags(id), tags.iter().map(TagShape::pair))?;
+        tx.set_tags(id, tags);
+        Ok(())
+    }
+}
+
+pub fn untag<T: Resource>(tx: &mut Tx, id: &Id<T>, keys: &[String]) {
+    let mut tags = tx.tags(id);
+    keys.iter().for_each(|key| tags.remove(key));
+    tx.set_tags(id, tags);
+}
+
+/// Tags as a member of a reply.
+pub fn listed<S: TagShape>(tags: &Tags) -> Vec<S> {
+    tags.iter().map(|(key, value)| S::new(key, value)).collect()
 }
