@@ -10,6 +10,10 @@ pub mod iam;
 #[rustfmt::skip]
 pub mod kms;
 #[rustfmt::skip]
+pub mod logs;
+#[rustfmt::skip]
+pub mod secretsmanager;
+#[rustfmt::skip]
 pub mod ssm;
 #[rustfmt::skip]
 pub mod sts;

@@ -6,7 +6,9 @@ mod common;
 mod ec2;
 mod iam;
 mod kms;
+mod logs;
 mod prelude;
+mod secretsmanager;
 mod ssm;
 mod sts;
 
@@ -16,7 +18,15 @@ pub use common::rules as general_rules;
 use crate::error::Result;
 use crate::store::{Quota, Rule, Tx};
 
-pub static SERVICES: &[&Service] = &[&ec2::SERVICE, &iam::SERVICE, &kms::SERVICE, &ssm::SERVICE, &sts::SERVICE];
+pub static SERVICES: &[&Service] = &[
+    &ec2::SERVICE,
+    &iam::SERVICE,
+    &kms::SERVICE,
+    &logs::SERVICE,
+    &secretsmanager::SERVICE,
+    &ssm::SERVICE,
+    &sts::SERVICE,
+];
 
 pub fn find(name: &str) -> Option<&'static Service> {
     SERVICES.iter().copied().find(|service| service.model.name == name)

@@ -8,6 +8,8 @@ use crate::model::*;
 mod unread;
 mod identity;
 pub use identity::*;
+mod session;
+pub use session::*;
 
 pub static MODEL: ServiceModel = ServiceModel {
     name: "sts",

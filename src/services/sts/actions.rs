@@ -1,9 +1,11 @@
 //! The actions that are built, one a line. `cargo xtask codegen` reads this list.
 
-use super::identity;
-use crate::services::common::registry::{Actions, read};
+use super::*;
+use crate::services::common::registry::{Actions, read, write};
 
 #[rustfmt::skip]
 pub static ACTIONS: Actions = Actions::new(|| [
     read(identity::get_caller_identity),
+
+    write(session::assume_role),
 ].into());

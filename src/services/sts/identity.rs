@@ -1,14 +1,13 @@
 //! The caller's identity.
 
 use super::api;
-use crate::error::Result;
-use crate::store::Snapshot;
+use super::session::Session;
+use crate::services::prelude::*;
 
 pub fn get_caller_identity(cx: &Snapshot, _: api::GetCallerIdentityInput) -> Result<api::GetCallerIdentityOutput> {
-    let arn = cx.scope().global_arn("iam", "user/mocklord");
-    Ok(api::GetCallerIdentityOutput {
-        account: cx.owner(),
-        arn: Some(arn),
-        user_id: Some("AIDAMOCKLORDUSER00000".into()),
-    })
+    let (arn, user_id) = match cx.access_key().and_then(|key| cx.find::<Session>(key)) {
+        Some(session) => (session.user.arn.clone(), session.user.assumed_role_id.clone()),
+        None => (Some(cx.scope().global_arn("iam", "user/mocklord")), Some("AIDAMOCKLORDUSER00000".into())),
+    };
+    Ok(api::GetCallerIdentityOutput { account: cx.owner(), arn, user_id })
 }

@@ -1,7 +1,8 @@
-//! The Security Token Service: who the caller is.
+//! The Security Token Service: who the caller is, and the roles that it assumes.
 
 mod actions;
 mod identity;
+mod session;
 
 use super::common::registry::{Codes, Service};
 use crate::api::sts as api;
