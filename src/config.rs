@@ -2,6 +2,9 @@
 
 use std::path::PathBuf;
 
+use crate::recording::Existing;
+use crate::scope::AccountId;
+
 /// A server's settings. The defaults are those of `mocklord serve`, except that the port is a free one.
 #[derive(Debug, Clone)]
 #[must_use]
@@ -14,6 +17,17 @@ pub struct Config {
     pub(crate) skipped_rules: Vec<String>,
     pub(crate) quotas: Vec<(String, usize)>,
     pub(crate) catalogs: Vec<PathBuf>,
+    /// A file of images in moto's format.
+    pub(crate) moto_images: Option<PathBuf>,
+    pub(crate) account: AccountId,
+    pub(crate) recording: Option<PathBuf>,
+    pub(crate) existing: Existing,
+    pub(crate) is_recording: bool,
+    /// In bytes, if not the usual one.
+    pub(crate) recording_limit: Option<u64>,
+    pub(crate) replay: Option<PathBuf>,
+    /// The seed of the order in which changing calls are let through, if they are held back.
+    pub(crate) schedule: Option<u64>,
 }
 
 impl Default for Config {
@@ -27,6 +41,14 @@ impl Default for Config {
             skipped_rules: Vec::new(),
             quotas: Vec::new(),
             catalogs: Vec::new(),
+            moto_images: None,
+            account: AccountId::default(),
+            recording: None,
+            existing: Existing::Refuse,
+            is_recording: true,
+            recording_limit: None,
+            replay: None,
+            schedule: None,
         }
     }
 }
@@ -63,5 +85,10 @@ impl Config {
     pub fn catalog(mut self, path: impl Into<PathBuf>) -> Self {
         self.catalogs.push(path.into());
         self
+    }
+
+    /// Loads a recording before the first request.
+    pub fn replay(self, path: impl Into<PathBuf>) -> Self {
+        Self { replay: Some(path.into()), ..self }
     }
 }

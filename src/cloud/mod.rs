@@ -3,15 +3,17 @@
 mod call;
 mod digest;
 mod request;
+#[cfg(test)]
+mod tests;
 mod tokens;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 pub use call::Call;
+pub use digest::Digest;
 pub use request::{Request, Routed};
 
-use self::digest::Digest;
 use self::tokens::{Token, Tokens};
 use crate::catalog::Catalog;
 use crate::clock::Timestamp;
@@ -140,7 +142,9 @@ impl Cloud {
 
         let digest = Digest::canonical(call);
         let repeats = state.repeats.get(&digest).copied().unwrap_or(0);
-        let key = [&state.seed.to_le_bytes()[..], digest.as_bytes(), &repeats.to_le_bytes()].concat();
+        let mut key = [&state.seed.to_le_bytes()[..], digest.as_bytes(), &repeats.to_le_bytes()].concat();
+        // A line that chooses some of its values is not the call that chooses none, and must not take that one's others.
+        key.extend(circumstances.values.values().flat_map(|value| value.bytes()));
         let mut tx = Tx::new(cx, Draws::new(key, circumstances.values));
         let output = write(&mut tx, &call.input)?;
         let draft = tx.finish();

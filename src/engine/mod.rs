@@ -1,33 +1,93 @@
-//! The one mutable place: the present state, and the writer that replaces it.
+//! The one mutable place: the present state, and the single writer that records each change and then publishes it.
+
+pub mod activity;
+pub mod schedule;
+mod startup;
+mod writer;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use arc_swap::ArcSwap;
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, MutexGuard};
 
+use self::activity::Activity;
+use self::schedule::Schedule;
+pub use self::writer::{ReplayError, Writer};
 use crate::clock::Timestamp;
 use crate::cloud::{Call, Circumstances, Cloud, State};
 use crate::error::Result;
+use crate::inventory::{self, Item};
+use crate::recording;
 use crate::services::Output;
+use crate::store::Change;
 
 pub struct Engine {
-    pub cloud: Cloud,
-    pub state: ArcSwap<State>,
-    writer: Mutex<()>,
+    pub cloud: Arc<Cloud>,
+    pub activity: Activity,
+    /// Present when changing calls are held back, to try another order.
+    pub schedule: Option<Schedule>,
+    state: ArcSwap<State>,
+    revision: AtomicU64,
+    writer: Mutex<Writer>,
 }
 
 impl Engine {
-    pub fn new(cloud: Cloud, seed: u64) -> Self {
-        Self { cloud, state: ArcSwap::from_pointee(State::default().seeded(seed)), writer: Mutex::new(()) }
+    pub fn state(&self) -> Arc<State> {
+        self.state.load_full()
     }
 
-    pub async fn call(&self, call: &Call) -> Result<Output> {
-        let _writer = self.writer.lock().await;
-        let outcome = self.cloud.execute(&self.state.load(), call, Circumstances::live(Timestamp::now()))?;
-        if let Some(commit) = outcome.commit {
-            tracing::info!("{} {:?} not modelled: {:?}", call.action.name, commit.changes.first(), call.unmodelled());
-            self.state.store(Arc::new(commit.state));
+    /// A number that goes up whenever the state may have changed.
+    pub fn revision(&self) -> u64 {
+        self.revision.load(Ordering::Acquire)
+    }
+
+    /// What a user made and has not deleted.
+    pub fn owned(&self) -> Vec<Item> {
+        inventory::owned(&self.cloud, &self.state())
+    }
+
+    /// The state as a [stable document](inventory::stable). This blocks, as [`control`](Self::control) does.
+    pub fn stable_state(&self) -> Result<serde_json::Value> {
+        let (state, recording) = self.inspect(|writer| (writer.state().clone(), writer.live()));
+        let generated = recording::generated_values(&self.cloud, &recording?);
+        Ok(inventory::stable::document(&inventory::list(&self.cloud, &state), generated))
+    }
+
+    /// Runs a call. A read takes the present state and waits for nobody. A write is in the recording before it is seen.
+    pub async fn call(&self, call: &Call) -> Result<(Output, Vec<Change>)> {
+        let _turn = match &self.schedule {
+            Some(schedule) => schedule.wait(self, call).await,
+            None => None,
+        };
+        if !call.action.is_write() {
+            let outcome = self.cloud.execute(&self.state.load(), call, Circumstances::live(Timestamp::now()))?;
+            return Ok((outcome.output, Vec::new()));
         }
-        Ok(outcome.output)
+        let mut writer = self.writer.lock().await;
+        let done = writer.call(call)?;
+        self.publish(writer);
+        Ok(done)
+    }
+
+    /// Has the writer do something other than a call. This blocks, so it is not for a task of the runtime.
+    pub fn control<R>(&self, work: impl FnOnce(&mut Writer) -> R) -> R {
+        let mut writer = self.writer.blocking_lock();
+        let result = work(&mut writer);
+        self.publish(writer);
+        result
+    }
+
+    /// Waits for the writer, to ask it something. This blocks too.
+    pub fn inspect<R>(&self, ask: impl FnOnce(&mut Writer) -> R) -> R {
+        ask(&mut self.writer.blocking_lock())
+    }
+
+    fn publish(&self, writer: MutexGuard<'_, Writer>) {
+        let old = self.state.swap(Arc::new(writer.state().clone()));
+        self.revision.fetch_add(1, Ordering::Release);
+        // In this order, since freeing a large state takes a while and nobody has to wait for it.
+        drop(writer);
+        drop(old);
     }
 }

@@ -1,79 +1,113 @@
-//! HTTP: connections and routing.
+//! HTTP: connections, limits, routing and shutdown.
 
-use std::net::SocketAddr;
+mod browser;
+mod connections;
+mod routes;
+#[cfg(test)]
+mod tests;
+
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
 use std::sync::Arc;
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+use std::{fmt, io};
 
 use anyhow::Context;
-use bytes::Bytes;
-use http_body_util::{BodyExt, Full};
+use tokio::net::{TcpListener, TcpSocket};
+use tokio::sync::oneshot;
 
-use crate::cloud::{Cloud, Request};
+use self::routes::Routes;
+use crate::Config;
 use crate::engine::Engine;
-use crate::{Config, services};
 
-pub struct Server(SocketAddr, #[expect(dead_code)] tokio::runtime::Runtime);
+/// How long requests that are under way get to finish when the server stops.
+const GRACE: Duration = Duration::from_secs(2);
+/// Connections that may wait to be accepted.
+const BACKLOG: u32 = 4096;
+
+/// A running server, on threads of its own. Dropping it stops it.
+pub struct Server {
+    address: SocketAddr,
+    engine: Arc<Engine>,
+    running: Option<(oneshot::Sender<()>, JoinHandle<()>)>,
+}
+
+/// Why a server could not start.
+#[derive(Debug, thiserror::Error)]
+#[error("{0:#}")]
+pub struct StartError(anyhow::Error);
 
 impl Server {
-    pub fn start(config: Config) -> anyhow::Result<Self> {
-        let mut policy = crate::store::Policy { is_lenient: config.is_lenient, ..Default::default() };
-        for name in &config.skipped_rules {
-            policy
-                .skipped
-                .insert(services::all_rules().iter().find(|it| it.name == name).context("no such rule")?.name);
-        }
-        for (name, limit) in &config.quotas {
-            policy
-                .quotas
-                .insert(services::all_quotas().find(|it| it.name == name).context("no such quota")?.name, *limit);
-        }
-        let engine =
-            Arc::new(Engine::new(Cloud::new(Default::default(), policy, Default::default()), config.seed.unwrap_or(0)));
-        let runtime = tokio::runtime::Runtime::new()?;
-        let listener = runtime.block_on(tokio::net::TcpListener::bind((&*config.host, config.port)))?;
-        let address = listener.local_addr()?;
-        runtime.spawn(async move {
-            while let Ok((stream, _)) = listener.accept().await {
-                let engine = engine.clone();
-                let service = hyper::service::service_fn(move |request| answer(engine.clone(), request));
-                tokio::spawn(
-                    hyper::server::conn::http1::Builder::new()
-                        .serve_connection(hyper_util::rt::TokioIo::new(stream), service),
-                );
-            }
-        });
-        Ok(Self(address, runtime))
+    /// Starts a server, which answers as soon as this returns. It can be called from async code too.
+    pub fn start(config: Config) -> Result<Self, StartError> {
+        // On a thread of its own, since a runtime must not be made and dropped within another.
+        let started = thread::scope(|scope| scope.spawn(|| Self::launch(&config)).join());
+        started.unwrap_or_else(|panic| std::panic::resume_unwind(panic)).map_err(StartError)
     }
 
+    /// The endpoint for AWS clients, such as `http://127.0.0.1:40123`.
+    pub fn url(&self) -> String {
+        let reachable = match self.address.ip() {
+            IpAddr::V4(ip) if ip.is_unspecified() => Ipv4Addr::LOCALHOST.into(),
+            IpAddr::V6(ip) if ip.is_unspecified() => Ipv6Addr::LOCALHOST.into(),
+            ip => ip,
+        };
+        format!("http://{}", SocketAddr::new(reachable, self.address.port()))
+    }
+
+    /// The address that it listens on.
     pub fn address(&self) -> SocketAddr {
-        self.0
+        self.address
+    }
+
+    pub(crate) fn engine(&self) -> &Engine {
+        &self.engine
+    }
+
+    fn launch(config: &Config) -> anyhow::Result<Self> {
+        let runtime =
+            tokio::runtime::Builder::new_multi_thread().enable_all().build().context("cannot start threads")?;
+        let (host, port) = (&config.host, config.port);
+        let listener = runtime
+            .block_on(async { listen(host, port) })
+            .with_context(|| format!("cannot listen on {host}:{port}"))?;
+        let address = listener.local_addr()?;
+        let engine = Arc::new(Engine::start(config)?);
+        if !address.ip().is_loopback() {
+            tracing::warn!("there is no authentication: whoever can reach {address} can read and change everything");
+        }
+
+        let routes = Arc::new(Routes::new(Arc::clone(&engine), config.is_pretty));
+        let (stop, stopped) = oneshot::channel();
+        let thread = thread::Builder::new().spawn(move || {
+            runtime.block_on(connections::serve(listener, routes, stopped));
+            runtime.shutdown_timeout(GRACE);
+        })?;
+        Ok(Self { address, engine, running: Some((stop, thread)) })
     }
 }
 
-async fn answer(
-    engine: Arc<Engine>,
-    request: hyper::Request<hyper::body::Incoming>,
-) -> anyhow::Result<hyper::Response<Full<Bytes>>> {
-    let (head, body) = request.into_parts();
-    let body = &body.collect().await?.to_bytes();
-    if head.uri.path() == "/moto-api/reset" {
-        engine.state.store(Arc::new(engine.state.load().emptied()));
-        return Ok(hyper::Response::default());
+impl Drop for Server {
+    fn drop(&mut self) {
+        if let Some((stop, thread)) = self.running.take() {
+            drop(stop);
+            // A panic there has been reported already.
+            let _ = thread.join();
+        }
     }
-    let header = |name| head.headers.get(name).and_then(|value| value.to_str().ok());
-    let (authorization, target, account) =
-        (header("authorization"), header("x-amz-target"), header("x-moto-account-id"));
-    let routed = Request { authorization, target, account, query: head.uri.query().unwrap_or(""), body }
-        .route(Default::default());
-    let model = routed.service.map(|service| service.model);
-    let envelope = crate::protocol::Envelope { protocol: routed.protocol, model, request_id: "0", is_indented: false };
-    let result = match routed.call {
-        Ok(call) => engine.call(&call).await.map(|output| envelope.reply(call.action.name, &*output)),
-        Err(error) => Err(error),
-    };
-    let reply = result.unwrap_or_else(|error| {
-        tracing::warn!("{} {error} {}", routed.name, error.hint().unwrap_or_default());
-        envelope.error(&error)
-    });
-    let builder = hyper::Response::builder().status(reply.status).header("content-type", reply.content_type);
-    Ok(builder.header("x-amzn-requestid", "0").body(Full::from(reply.body))?)
+}
+
+impl fmt::Debug for Server {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Server").field("address", &self.address).finish_non_exhaustive()
+    }
+}
+
+/// A name such as `localhost` listens on its IPv4 address, which every client tries.
+fn listen(host: &str, port: u16) -> io::Result<TcpListener> {
+    let address = (host, port).to_socket_addrs()?.min_by_key(SocketAddr::is_ipv6).ok_or(io::ErrorKind::NotFound)?;
+    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+    socket.set_reuseaddr(cfg!(unix))?;
+    socket.bind(address)?;
+    socket.listen(BACKLOG)
 }

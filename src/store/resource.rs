@@ -3,6 +3,8 @@
 use std::any::Any;
 use std::fmt::Debug;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Key, Links, Snapshot};
 use crate::error::Error;
 use crate::ids::Id;
@@ -28,7 +30,8 @@ pub trait Resource: Debug + Clone + Send + Sync + 'static {
 }
 
 /// Whether a resource is one that its user still has to clean up.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Standing {
     /// The user made it, and it is live.
     Owned,

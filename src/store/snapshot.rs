@@ -136,6 +136,10 @@ impl Snapshot {
         self.regional.find_in_service(service, id)
     }
 
+    pub fn entry(&self, key: &Key) -> Option<&Entry> {
+        self.regional.get(key).or_else(|| self.global.get(key))
+    }
+
     /// Every resource that belongs to this very scope.
     pub fn entries(&self) -> impl Iterator<Item = &Entry> {
         self.regional.entries()

@@ -15,7 +15,8 @@ use crate::scope::Scope;
 pub struct Tx {
     snapshot: Snapshot,
     pub(super) draws: Draws,
-    changes: BTreeMap<Key, Verb>,
+    /// Each with its place in the order of first touch.
+    changes: BTreeMap<Key, (Verb, usize)>,
 }
 
 /// What a transaction leaves for its caller to commit.
@@ -38,6 +39,16 @@ pub enum Verb {
     Changed,
 }
 
+impl Verb {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Created => "created",
+            Self::Deleted => "deleted",
+            Self::Changed => "changed",
+        }
+    }
+}
+
 impl Deref for Tx {
     type Target = Snapshot;
 
@@ -53,8 +64,9 @@ impl Tx {
 
     pub fn finish(self) -> Draft {
         let store = self.snapshot.current_store();
-        let mut changes: Vec<_> = self.changes.into_iter().map(|(key, verb)| Change { verb, key }).collect();
-        changes.sort_by_key(|change| change.verb);
+        let mut changes = Vec::from_iter(self.changes);
+        changes.sort_by_key(|&(_, order)| order);
+        let changes = changes.into_iter().map(|(key, (verb, _))| Change { verb, key }).collect();
         Draft { store, changes, draws: self.draws }
     }
 
@@ -125,7 +137,9 @@ impl Tx {
     }
 
     fn delete_any(&mut self, kind: &Kind, key: Key) -> Result<()> {
-        for key in self.with_parts(kind, key)? {
+        let doomed = self.with_parts(kind, key.clone())?;
+        self.note(key, Verb::Deleted);
+        for key in doomed {
             self.tables_mut(kind).remove(&key);
             self.note(key, Verb::Deleted);
         }
@@ -156,7 +170,8 @@ impl Tx {
     }
 
     fn note(&mut self, key: Key, verb: Verb) {
-        let noted = self.changes.entry(key).or_insert(verb);
+        let order = self.changes.len();
+        let (noted, _) = self.changes.entry(key).or_insert((verb, order));
         if verb != Verb::Changed {
             *noted = verb;
         }

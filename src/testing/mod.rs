@@ -1,12 +1,13 @@
 //! A server and a client for tests, which talk HTTP on loopback.
 
 mod fixtures;
+pub mod generate;
 mod http;
 mod wire;
 
 use std::sync::Arc;
 
-pub use http::Reply;
+pub use http::{Reply, exchange};
 pub use serde_json::{Value as Json, json};
 
 use crate::model::Protocol;
@@ -77,6 +78,30 @@ impl Aws {
             Err((actual, message)) if actual == code => message,
             other => panic!("{name} should be refused with {code}, but gave {other:?}"),
         }
+    }
+
+    /// POSTs to a route under `/moto-api/`.
+    pub fn control(&self, route: &str, body: impl AsRef<[u8]>) -> Reply {
+        self.http("POST", &format!("/moto-api/{route}"), &[], body.as_ref())
+    }
+
+    pub fn recording(&self) -> String {
+        self.control("recorder/download-recording", "").body
+    }
+
+    /// The answer to the upload if it is refused, and otherwise the one to the replay.
+    pub fn replay(&self, recording: impl AsRef<[u8]>) -> Reply {
+        let uploaded = self.control("recorder/upload-recording", recording);
+        if uploaded.status == 200 { self.control("recorder/replay-recording", "") } else { uploaded }
+    }
+
+    /// Every resource, as it is described.
+    pub fn resources(&self) -> Json {
+        self.control("resources.json", "").json()
+    }
+
+    pub fn address(&self) -> std::net::SocketAddr {
+        self.server.address()
     }
 
     pub fn http(&self, method: &str, target: &str, headers: &[(&str, &str)], body: &[u8]) -> Reply {

@@ -2,6 +2,7 @@
 
 mod files;
 mod process;
+#[allow(dead_code, reason = "the tests of the binary use the rest")]
 mod server;
 mod stack;
 mod tools;

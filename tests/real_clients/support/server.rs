@@ -9,6 +9,7 @@ use std::time::Duration;
 use std::{env, fs, io, thread};
 
 use anyhow::{Context, Result, ensure};
+use rustix::process::{Pid, Signal, kill_process};
 use tempfile::TempDir;
 use ureq::http::Request;
 
@@ -38,17 +39,20 @@ impl Server {
 
     /// Runs `binary` with exactly these arguments and an empty environment, and waits until it listens.
     pub fn spawn(binary: &Path, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<Self> {
+        Self::launch(Command::new(binary).args(arguments).env_clear())
+    }
+
+    /// Runs a command that ends up as a server, and waits until it listens.
+    pub fn launch(command: &mut Command) -> Result<Self> {
         let folder = TempDir::new()?;
-        let mut child = Command::new(binary)
-            .args(arguments)
-            .env_clear()
+        let mut child = command
             .env("TMPDIR", folder.path())
             .current_dir(&folder)
             .stdin(Stdio::null())
             .stdout(Stdio::piped())
             .stderr(fs::File::create(folder.path().join("log"))?)
             .spawn()
-            .with_context(|| format!("cannot start {}", binary.display()))?;
+            .with_context(|| format!("cannot start {command:?}"))?;
         let mut stdout = BufReader::new(child.stdout.take().context("stdout is not piped")?);
         let mut server = Self { child, folder, url: String::new() };
 
@@ -69,6 +73,16 @@ impl Server {
     /// Such as `http://127.0.0.1:40123`.
     pub fn url(&self) -> &str {
         &self.url
+    }
+
+    pub fn signal(&self, signal: Signal) -> Result<()> {
+        Ok(kill_process(Pid::from_child(&self.child), signal)?)
+    }
+
+    /// Sends a signal, and returns the exit status unless the signal itself ended the server.
+    pub fn stop(&mut self, signal: Signal) -> Result<Option<i32>> {
+        self.signal(signal)?;
+        Ok(self.child.wait()?.code())
     }
 
     /// What the server has written to standard error so far.

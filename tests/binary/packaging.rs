@@ -1,9 +1,5 @@
 //! What can be checked of the container image without a Docker engine. Nothing here builds or runs the image.
 
-#[allow(dead_code, reason = "the real-client suite uses the rest")]
-#[path = "real_clients/support/server.rs"]
-mod server;
-
 use std::fs;
 use std::path::Path;
 use std::process::Command;
@@ -12,8 +8,8 @@ use tempfile::TempDir;
 
 use crate::server::Server;
 
-const DOCKERFILE: &str = include_str!("../Dockerfile");
-const DOCKERIGNORE: &str = include_str!("../.dockerignore");
+const DOCKERFILE: &str = include_str!("../../Dockerfile");
+const DOCKERIGNORE: &str = include_str!("../../.dockerignore");
 
 /// The arguments of each instruction with this keyword.
 fn instructions<'a>(text: &'a str, keyword: &str) -> impl Iterator<Item = &'a str> {
@@ -61,7 +57,7 @@ fn everything_copied_exists_and_is_not_ignored() {
 
 #[test]
 fn everything_that_the_crate_needs_is_copied() {
-    let manifest = include_str!("../Cargo.toml");
+    let manifest = include_str!("../../Cargo.toml");
     let list = |key| words(instructions(manifest, key).next().expect("the manifest has the key"));
     let needed = [list("include ="), list("members ="), vec!["Cargo.toml".into(), "Cargo.lock".into()]];
     for path in needed.concat() {

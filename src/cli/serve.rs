@@ -1,0 +1,36 @@
+//! `mocklord serve`.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+use super::options::{self, Options};
+use super::{logging, signals};
+use crate::Server;
+
+/// Run the server until it is interrupted
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  mocklord serve --port 0 --seed 7
+  mocklord serve --recording state.jsonl --resume
+  mocklord serve --skip-rule ami --quota vpcs-per-region=20")]
+pub struct Serve {
+    #[command(flatten)]
+    pub options: Options,
+}
+
+impl Serve {
+    pub fn run(self) -> Result<ExitCode> {
+        logging::start(true);
+        let config = self.options.config(options::port_or_default(self.options.port)?)?;
+        signals::runtime()?.block_on(async {
+            let mut signals = signals::Signals::catch()?;
+            let server = Server::start(config)?;
+            // The server is of use even if nobody reads this.
+            let _ = writeln!(io::stdout(), "Mocklord is listening on http://{}", server.address());
+            signals.next().await;
+            Ok(ExitCode::SUCCESS)
+        })
+    }
+}

@@ -1,0 +1,176 @@
+//! The live recording's file. Whatever fails, it holds whole lines only.
+
+use std::fs::{self, File, Metadata, OpenOptions, TryLockError};
+use std::io::{self, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+
+use serde::de::IgnoredAny;
+
+use super::Lines;
+use crate::text;
+
+/// What to do with a named file that already holds something.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Existing {
+    Refuse,
+    /// Load it, and go on from there.
+    Resume,
+    /// Leave it unloaded, and write after it, as moto does.
+    Append,
+}
+
+#[derive(Debug)]
+pub struct Journal {
+    file: File,
+    /// Absent for a private temporary file, which has no name and goes with the process.
+    path: Option<PathBuf>,
+    /// The file as it was last left.
+    mark: Mark,
+}
+
+/// Enough to notice that someone else has edited or replaced a file.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+struct Mark {
+    inode: u64,
+    length: u64,
+}
+
+impl Mark {
+    fn of(metadata: &Metadata) -> Self {
+        #[cfg(unix)]
+        let inode = std::os::unix::fs::MetadataExt::ino(metadata);
+        #[cfg(not(unix))]
+        let inode = 0;
+        Self { inode, length: metadata.len() }
+    }
+}
+
+impl Journal {
+    pub fn temporary() -> io::Result<Self> {
+        Ok(Self { file: tempfile::tempfile()?, path: None, mark: Mark { inode: 0, length: 0 } })
+    }
+
+    /// Opens or creates a file, and keeps other servers out of it.
+    pub fn named(path: &Path) -> io::Result<Self> {
+        let file = open_locked(path)?;
+        Ok(Self { mark: Mark::of(&file.metadata()?), file, path: Some(fs::canonicalize(path)?) })
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    pub fn len(&self) -> u64 {
+        self.mark.length
+    }
+
+    /// The file as it is on disk, edits included, but for a last line that a crash has torn.
+    pub fn read(&mut self) -> io::Result<Vec<u8>> {
+        let mut bytes = self.content()?;
+        let start = bytes.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1);
+        let last = &bytes[start..];
+        if last.starts_with(b"{") && serde_json::from_slice::<IgnoredAny>(last).is_err_and(|error| error.is_eof()) {
+            tracing::warn!(
+                "dropped line {} of the recording, which was cut short",
+                text::count_line_breaks(&bytes) + 1
+            );
+            bytes.truncate(start);
+        }
+        Ok(bytes)
+    }
+
+    /// Makes the file one that lines can be added to: UTF-8, and ending in a line break.
+    pub fn tidy(&mut self) -> io::Result<()> {
+        let bytes = self.read()?;
+        let mut text = text::decode(&bytes).map_err(io::Error::other)?.into_owned();
+        if !text.is_empty() && !text.ends_with('\n') {
+            text.push('\n');
+        }
+        self.replace(text.as_bytes())
+    }
+
+    /// Adds lines, which survive the death of the process once this returns. After a failure the file is as it was.
+    pub fn append(&mut self, lines: &Lines) -> io::Result<()> {
+        if let Some(path) = &self.path
+            && !fs::metadata(path).is_ok_and(|metadata| Mark::of(&metadata) == self.mark)
+        {
+            self.tidy()?;
+        }
+        if let Err(error) = self.file.write_all(lines.as_bytes()) {
+            self.truncate(self.mark.length)?;
+            return Err(error);
+        }
+        self.mark.length += lines.as_bytes().len() as u64;
+        Ok(())
+    }
+
+    /// Gives the file other content, all at once or not at all.
+    pub fn replace(&mut self, content: &[u8]) -> io::Result<()> {
+        if self.content()?.starts_with(content) {
+            return self.truncate(content.len() as u64);
+        }
+        let file = match &self.path {
+            None => {
+                let mut file = tempfile::tempfile()?;
+                file.write_all(content)?;
+                file
+            }
+            Some(path) => {
+                let mut sibling = tempfile::Builder::new().append(true).tempfile_in(path.parent().unwrap_or(path))?;
+                sibling.write_all(content)?;
+                sibling.as_file().lock()?;
+                sibling.persist(path)?
+            }
+        };
+        (self.mark, self.file) = (Mark::of(&file.metadata()?), file);
+        Ok(())
+    }
+
+    /// Copies the file to one beside it that did not exist, and returns that one's path.
+    pub fn back_up(&self) -> io::Result<Option<PathBuf>> {
+        let Some(path) = &self.path else { return Ok(None) };
+        let mut names = (1..).map(|number| path.with_added_extension(format!("{number}.bak")));
+        names.find(|name| !name.exists()).map(|name| fs::copy(path, &name).map(|_| name)).transpose()
+    }
+
+    fn content(&mut self) -> io::Result<Vec<u8>> {
+        self.follow_path()?;
+        let mut bytes = Vec::new();
+        self.file.rewind()?;
+        self.file.read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    fn truncate(&mut self, length: u64) -> io::Result<()> {
+        self.file.set_len(length)?;
+        self.file.seek(io::SeekFrom::End(0))?;
+        self.mark.length = length;
+        Ok(())
+    }
+
+    /// Editors save by putting a new file in the old one's place.
+    fn follow_path(&mut self) -> io::Result<()> {
+        if let Some(path) = &self.path
+            && !fs::metadata(path).is_ok_and(|metadata| Mark::of(&metadata).inode == self.mark.inode)
+        {
+            self.file = open_locked(path)?;
+            self.mark.inode = Mark::of(&self.file.metadata()?).inode;
+        }
+        Ok(())
+    }
+}
+
+fn open_locked(path: &Path) -> io::Result<File> {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let file = options.read(true).append(true).create(true).open(path)?;
+    if !file.metadata()?.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    match file.try_lock() {
+        Ok(()) => Ok(file),
+        Err(TryLockError::WouldBlock) => Err(io::Error::other("another server is using it")),
+        Err(TryLockError::Error(error)) => Err(error),
+    }
+}

@@ -1,0 +1,190 @@
+//! The lines of a recording, version 1.
+
+use std::io::Write;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+
+use super::moto;
+use crate::clock::Timestamp;
+use crate::cloud::{Call, Circumstances};
+use crate::error::{Error, Result, ensure, error, refuse};
+use crate::model::json::{self, Style};
+use crate::scope::{AccountId, Scope};
+use crate::services::{self, SERVICES, Service};
+use crate::store::Values;
+
+const FORMAT: &str = "mocklord-recording";
+const VERSION: u64 = 1;
+
+/// The error code of a line that does not fit the format.
+pub const INVALID: &str = "InvalidRecording";
+
+pub enum Line {
+    Header,
+    Event(Event),
+    Call(Call, Circumstances),
+    /// A request as moto records them.
+    Moto(moto::Entry),
+}
+
+/// A line that is not a call.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "lowercase", deny_unknown_fields)]
+pub enum Event {
+    Seed {
+        seed: u64,
+    },
+    Reset {},
+    Checkpoint {
+        name: String,
+    },
+    Restore {
+        name: String,
+    },
+    /// A checkpoint was deleted.
+    Forget {
+        name: String,
+    },
+    /// Something changed that the recording does not hold.
+    Gap {},
+    /// Chooses the IDs of what a region starts with.
+    Defaults {
+        account: Option<String>,
+        region: Option<String>,
+        values: Values,
+    },
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Header {
+    format: String,
+    version: u64,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct CallLine {
+    action: String,
+    parameters: Option<Json>,
+    service: Option<String>,
+    region: Option<String>,
+    account: Option<String>,
+    time: Option<String>,
+    #[serde(default)]
+    values: Values,
+    #[serde(default)]
+    admitted: bool,
+}
+
+impl Line {
+    /// `now` is the time of a call whose line gives none.
+    pub fn parse(mut json: Json, default_account: AccountId, now: Timestamp) -> Result<Self> {
+        let Json::Object(object) = &mut json else { refuse!(INVALID, "expected a JSON object") };
+        object.remove("comment");
+        let invalid = |error: serde_json::Error| Error::new(INVALID, error.to_string());
+        if object.contains_key("event") {
+            serde_json::from_value(json).map(Self::Event).map_err(invalid)
+        } else if object.contains_key("format") {
+            let Header { format, version } = serde_json::from_value(json).map_err(invalid)?;
+            ensure!(format == FORMAT, INVALID, "the format is '{format}', not '{FORMAT}'");
+            ensure!(
+                version == VERSION,
+                INVALID,
+                "the format's version is {version}, and this release reads version {VERSION}"
+            );
+            Ok(Self::Header)
+        } else if object.contains_key("url") && object.contains_key("method") {
+            serde_json::from_value::<moto::Request>(json).map_err(invalid)?.entry(default_account).map(Self::Moto)
+        } else {
+            serde_json::from_value::<CallLine>(json).map_err(invalid)?.resolve(default_account, now)
+        }
+    }
+}
+
+impl CallLine {
+    fn resolve(self, default_account: AccountId, now: Timestamp) -> Result<Line> {
+        let scope = scope(self.account.as_deref(), self.region.as_deref(), default_account)?;
+        let time = match &self.time {
+            Some(text) => text.parse().map_err(|why| error!(INVALID, "the time '{text}' is {why}"))?,
+            None => now,
+        };
+        let service = self.service()?;
+        let parameters = self.parameters.unwrap_or_else(|| Json::Object(Default::default()));
+        let call = Call::new(scope, service, &self.action, |shape| json::read(shape, &parameters))?;
+        if let (Some(name), false) = (call.unknown().first(), self.admitted) {
+            refuse!(
+                INVALID,
+                "{} has no parameter '{name}'; parameters are named as in the AWS CLI's JSON input",
+                self.action
+            );
+        }
+        Ok(Line::Call(call, Circumstances { time, is_admitted: self.admitted, values: self.values }))
+    }
+
+    fn service(&self) -> Result<&'static Service> {
+        if let Some(name) = &self.service {
+            return services::find(name)
+                .ok_or_else(|| error!(Error::NOT_IMPLEMENTED, "Mocklord has no service '{name}'"));
+        }
+        let action = self.action.as_str();
+        let built: Vec<_> = SERVICES.iter().copied().filter(|service| service.actions.contains_key(action)).collect();
+        match built[..] {
+            [service] => Ok(service),
+            [] => {
+                let known = SERVICES.iter().copied().find(|service| service.model.has_action(action));
+                known.ok_or_else(|| error!("InvalidAction", "no service of Mocklord has an action '{action}'"))
+            }
+            _ => refuse!(INVALID, "several services have an action {action}, so the line needs a \"service\""),
+        }
+    }
+}
+
+pub fn scope(account: Option<&str>, region: Option<&str>, default_account: AccountId) -> Result<Scope> {
+    let account = account.map(|text| text.parse().map_err(|why| error!(INVALID, "the account is '{text}', but {why}")));
+    let region = region.unwrap_or(Scope::DEFAULT_REGION);
+    ensure!(Scope::is_region_name(region), INVALID, "'{region}' is not the name of a region");
+    Ok(Scope::new(account.transpose()?.unwrap_or(default_account), region))
+}
+
+/// Lines as the recorder writes them.
+#[derive(Debug, Default)]
+pub struct Lines(Vec<u8>);
+
+impl Lines {
+    pub fn with_header() -> Self {
+        Self(format!("{{\"format\":\"{FORMAT}\",\"version\":{VERSION}}}\n").into_bytes())
+    }
+
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.0
+    }
+
+    pub fn event(&mut self, event: &Event) -> &mut Self {
+        self.json(event);
+        self.0.push(b'\n');
+        self
+    }
+
+    pub fn call(&mut self, call: &Call, time: Timestamp, values: &Values) -> &mut Self {
+        let (Scope { account, region }, service, action) = (&call.scope, call.service.model.name, call.action.name);
+        self.0.reserve(512);
+        write!(
+            self.0,
+            r#"{{"time":"{time}","account":"{account}","region":"{region}","service":"{service}","action":"{action}","parameters":"#
+        )
+        .expect("a line can be written to memory");
+        json::write(&mut self.0, call.fields(), Style::Plain);
+        if !values.is_empty() {
+            self.0.extend(br#","values":"#);
+            self.json(values);
+        }
+        self.0.extend(b",\"admitted\":true}\n");
+        self
+    }
+
+    fn json(&mut self, value: &impl Serialize) {
+        serde_json::to_writer(&mut self.0, value).expect("a line can be written to memory");
+    }
+}

@@ -1,0 +1,214 @@
+//! `run`, `env` and `state`, and what `verify` does before it needs Terraform.
+
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::os::unix::fs::PermissionsExt;
+use std::process::{Command, Stdio};
+
+use rustix::process::{Pid, Signal, kill_process};
+use tempfile::TempDir;
+
+use crate::{Server, assert_has, ec2, element, exits_with, mocklord};
+
+const FIXTURE: &str =
+    r#"{"action": "CreateVpc", "parameters": {"CidrBlock": "10.0.0.0/16"}, "values": {"vpc": "vpc-0abc"}}"#;
+
+/// A folder with these files, and a `terraform` that does nothing.
+fn folder(files: &[(&str, &str)]) -> TempDir {
+    let folder = TempDir::new().unwrap();
+    fs::create_dir(folder.path().join("bin")).unwrap();
+    std::os::unix::fs::symlink("/bin/echo", folder.path().join("bin/terraform")).unwrap();
+    files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+    folder
+}
+
+fn within(folder: &TempDir, arguments: &[&str]) -> Command {
+    let mut command = mocklord(arguments);
+    command.current_dir(folder).env("PATH", format!("{}/bin:/usr/bin:/bin", folder.path().display()));
+    command
+}
+
+#[test]
+fn run_isolates_its_child_and_passes_on_its_status() {
+    let inherited = [
+        ("AWS_PROFILE", "production"),
+        ("AWS_SESSION_TOKEN", "production"),
+        ("AWS_ACCESS_KEY_ID", "production"),
+        ("AWS_ENDPOINT_URL_SQS", "https://production.example"),
+        ("AWS_ENDPOINT_URL_S3", "http://localhost:9000"),
+    ];
+    let printed = exits_with(7, mocklord(&["run", "--", "sh", "-c", "env; exit 7"]).envs(inherited));
+    assert!(!printed.contains("production"), "{printed}");
+    for line in [
+        "AWS_ENDPOINT_URL=http://127.0.0.1:",
+        "AWS_ENDPOINT_URL_S3=",
+        "AWS_CONFIG_FILE=/dev/null",
+        "VCR_MODE=REPLAY_ONLY",
+    ] {
+        assert_has(&printed, line);
+    }
+    assert!(!exits_with(0, &mut mocklord(&["run", "--real-waits", "env"])).contains("VCR_MODE"));
+    assert_has(&exits_with(127, &mut mocklord(&["run", "no-such-program"])), "no-such-program");
+}
+
+#[test]
+fn run_forwards_signals_and_sums_up() {
+    let script = "trap 'exit 0' TERM; echo $AWS_ENDPOINT_URL; for i in $(seq 600); do sleep 0.05; done; exit 9";
+    let mut command = mocklord(&["run", "--fail-on-leftovers", "--", "sh", "-c", script]);
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut url = String::new();
+    BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut url).unwrap();
+    let agent = ureq::config::Config::builder().proxy(None).http_status_as_error(false).build().new_agent();
+    let call = |form: &str| {
+        agent.get(format!("{}/?Action={form}", url.trim())).call().unwrap().body_mut().read_to_string().unwrap()
+    };
+    let created = call("CreateVpc&CidrBlock=10.0.0.0/16");
+    ["CreateVpc&CidrBlock=10.0.0.0/8", "CreateIpam", "DescribeVpcs&VpcId.1=vpc-0def", "GetCallerIdentity&Colour=red"]
+        .map(call);
+    kill_process(Pid::from_child(&child), Signal::TERM).unwrap();
+
+    let output = child.wait_with_output().unwrap();
+    let summary = String::from_utf8(output.stderr).unwrap();
+    assert_eq!(output.status.code(), Some(1), "{summary}");
+    let leftover = format!("1 resource left behind:\n  {}", element(&created, "vpcId"));
+    for part in [
+        "5 calls, 1 change",
+        "1 refusal:\n  ec2:CreateVpc: InvalidVpc.Range",
+        "ec2:CreateIpam",
+        "sts:GetCallerIdentity Colour",
+        &leftover,
+    ] {
+        assert_has(&summary, part);
+    }
+}
+
+#[test]
+fn run_compares_with_the_expected_state() {
+    let folder = folder(&[
+        ("a.jsonl", FIXTURE),
+        ("b.jsonl", &FIXTURE.replace("/16\"", "/16\", \"InstanceTenancy\": \"dedicated\"")),
+    ]);
+    let run = |fixture, more: &[&str]| {
+        within(
+            &folder,
+            &[&["run", "--fail-on-leftovers", "--replay", fixture, "--expect", "state.json"], more, &["true"]].concat(),
+        )
+    };
+    assert_has(&exits_with(2, &mut run("a.jsonl", &[])), "--update writes it");
+    exits_with(0, &mut run("a.jsonl", &["--update"]));
+    exits_with(0, &mut run("a.jsonl", &[]));
+    assert_has(&exits_with(1, &mut run("b.jsonl", &[])), r#"InstanceTenancy: "default" -> "dedicated""#);
+}
+
+#[test]
+fn run_guards_real_state() {
+    let state = |account: &str| {
+        let instance = serde_json::json!({"attributes": {"arn": format!("arn:aws:ec2:us-east-1:{account}:vpc/vpc-1")}});
+        serde_json::json!({"resources": [{"mode": "managed", "type": "aws_vpc", "instances": [instance]}]}).to_string()
+    };
+    let local = folder(&[
+        ("main.tf", ""),
+        ("terraform.tfstate", &state("999988887777")),
+        ("mock.tfstate", &state("123456789012")),
+    ]);
+    assert_has(&exits_with(2, &mut within(&local, &["run", "terraform", "apply"])), "999988887777");
+    exits_with(2, &mut within(&local, &["run", "sh", "-c", "cd bin && terraform -chdir=.. state rm x"]));
+    exits_with(0, &mut within(&local, &["run", "terraform", "plan"]));
+    exits_with(0, &mut within(&local, &["run", "terraform", "apply", "-state=mock.tfstate"]));
+    exits_with(0, &mut within(&local, &["run", "--no-guard", "terraform", "apply"]));
+
+    let remote = folder(&[("main.tf", "terraform {\n  backend \"gcs\" {}\n}\n")]);
+    assert_has(&exits_with(2, &mut within(&remote, &["run", "terraform", "destroy"])), "gcs");
+    exits_with(0, &mut within(&remote, &["run", "terraform", "init", "-backend=false"]));
+    exits_with(0, &mut within(&remote, &["run", "terraform", "test"]));
+}
+
+#[test]
+fn verify_refuses_what_could_reach_outside_and_names_the_flag() {
+    for (file, text, flag) in [
+        (
+            "main.tf",
+            "resource \"local_file\" \"a\" {}",
+            "main.tf:1: the provider hashicorp/local acts on the outside world; --allow-provider local",
+        ),
+        (
+            "main.tf",
+            "terraform {\n required_providers {\n aws = { source = \"other/aws\" }\n }\n}",
+            "--allow-provider aws",
+        ),
+        (
+            "main.tf",
+            "resource \"terraform_data\" \"a\" {\n provisioner \"local-exec\" {}\n}",
+            "main.tf:2: the provisioner",
+        ),
+        (
+            "main.tf.json",
+            r#"{"resource": {"null_resource": {"a": {"provisioner": [{"local-exec": {}}]}}}}"#,
+            "--allow-provisioners",
+        ),
+        ("main.tf", "provider \"aws\" {\n endpoints {\n ec2 = \"https://ec2.example\"\n }\n}", "--allow-endpoints"),
+        (
+            "main.tf",
+            "terraform {\n required_providers {\n aws = { version = \"~> 4.0\" }\n }\n}",
+            "--allow-old-provider",
+        ),
+        (
+            ".terraform.lock.hcl",
+            "provider \"example.test/hashicorp/aws\" {\n version = \"5.1.0\"\n}",
+            "--allow-old-provider",
+        ),
+    ] {
+        assert_has(&exits_with(2, &mut within(&folder(&[("empty.tf", ""), (file, text)]), &["verify"])), flag);
+    }
+}
+
+#[test]
+fn verify_tells_a_syntax_error_from_a_missing_tool() {
+    let broken = folder(&[("main.tf", "\nresource {{")]);
+    assert_has(&exits_with(1, &mut within(&broken, &["verify"])), "main.tf: line 2");
+    assert_has(&exits_with(2, within(&broken, &["verify"]).env("PATH", "")), "neither terraform nor tofu");
+    assert_has(&exits_with(2, &mut within(&broken, &["verify", "bin"])), "no .tf files");
+    assert_has(&exits_with(2, &mut within(&broken, &["verify", "-var-file=none.tfvars"])), "none.tfvars");
+}
+
+#[test]
+fn verify_stops_a_command_that_hangs() {
+    let hanging = folder(&[("main.tf", ""), ("hang", "#!/bin/sh\n[ $1 != apply ] || sleep 60\n")]);
+    fs::set_permissions(hanging.path().join("hang"), fs::Permissions::from_mode(0o755)).unwrap();
+    assert_has(&exits_with(3, &mut within(&hanging, &["verify", "--binary", "./hang", "--timeout", "2"])), "--timeout");
+}
+
+#[test]
+fn env_prints_what_a_shell_can_take() {
+    let script =
+        format!("eval \"$({} env -p 4321)\"; echo \"$AWS_ENDPOINT_URL [$AWS_PROFILE]\"", Server::binary().display());
+    assert_eq!(
+        exits_with(0, Command::new("sh").args(["-c", &script]).env("AWS_PROFILE", "x")),
+        "http://127.0.0.1:4321 []\n"
+    );
+    for (format, line) in [
+        ("fish", "set -gx AWS_REGION 'us-east-1'\n"),
+        ("powershell", "$env:AWS_REGION = 'us-east-1'\n"),
+        ("dotenv", "\nAWS_REGION=us-east-1\n"),
+    ] {
+        assert_has(&exits_with(0, &mut mocklord(&["env", "--format", format])), line);
+    }
+}
+
+#[test]
+fn state_is_the_same_from_a_server_and_from_its_recording() {
+    let server = Server::start(&[]).unwrap();
+    let created = ec2(&server, "CreateVpc&CidrBlock=10.0.0.0/16").unwrap();
+    let folder = folder(&[("a.jsonl", &server.download_recording().unwrap())]);
+    for (form, part) in [(&[][..], element(&created, "vpcId")), (&["--json"], "<vpc:10.0.0.0/16>")] {
+        let from_server = exits_with(0, mocklord(&["state", "--url", server.url()]).args(form));
+        assert_eq!(from_server, exits_with(0, within(&folder, &["state", "a.jsonl"]).args(form)));
+        assert_has(&from_server, part);
+    }
+}
+
+#[test]
+fn completions_and_rules_are_printed() {
+    assert_has(&exits_with(0, &mut mocklord(&["completions", "bash"])), "--fail-on-leftovers");
+    assert_has(&exits_with(0, &mut mocklord(&["rules"])), "vpcs-per-region");
+}
