@@ -15,10 +15,6 @@ shape! { #[derive(Default)] Decode => pub struct AssociateDhcpOptionsInput {
     vpc_id: String = member("VpcId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct AttributeValue {
-    value: Option<String> = member("Value").xml("value"),
-}}
-
 shape! { #[derive(Default)] Decode => pub struct CreateDhcpOptionsInput {
     dhcp_configurations: Vec<NewDhcpConfiguration> = member("DhcpConfigurations").query("DhcpConfiguration").required(),
     dry_run: Option<bool> = member("DryRun"),

@@ -2,10 +2,69 @@
 
 use super::*;
 
+operation!(AssignIpv6Addresses: AssignIpv6AddressesInput => AssignIpv6AddressesOutput);
+operation!(AssignPrivateIpAddresses: AssignPrivateIpAddressesInput => AssignPrivateIpAddressesOutput);
+operation!(AttachNetworkInterface: AttachNetworkInterfaceInput => AttachNetworkInterfaceOutput);
 operation!(CreateNetworkInterface: CreateNetworkInterfaceInput => CreateNetworkInterfaceOutput);
 operation!(DeleteNetworkInterface: DeleteNetworkInterfaceInput => DeleteNetworkInterfaceOutput);
 pub type DeleteNetworkInterfaceOutput = ();
+operation!(DescribeNetworkInterfaceAttribute: DescribeNetworkInterfaceAttributeInput => DescribeNetworkInterfaceAttributeOutput);
 operation!(DescribeNetworkInterfaces: DescribeNetworkInterfacesInput => DescribeNetworkInterfacesOutput);
+operation!(DetachNetworkInterface: DetachNetworkInterfaceInput => DetachNetworkInterfaceOutput);
+pub type DetachNetworkInterfaceOutput = ();
+operation!(ModifyNetworkInterfaceAttribute: ModifyNetworkInterfaceAttributeInput => ModifyNetworkInterfaceAttributeOutput);
+pub type ModifyNetworkInterfaceAttributeOutput = ();
+operation!(UnassignIpv6Addresses: UnassignIpv6AddressesInput => UnassignIpv6AddressesOutput);
+operation!(UnassignPrivateIpAddresses: UnassignPrivateIpAddressesInput => UnassignPrivateIpAddressesOutput);
+pub type UnassignPrivateIpAddressesOutput = ();
+
+shape! { #[derive(Default)] Decode => pub struct AssignIpv6AddressesInput {
+    ipv6_address_count: Option<i32> = member("Ipv6AddressCount"),
+    ipv6_addresses: Vec<String> = member("Ipv6Addresses"),
+    ipv6_prefix_count: Option<i32> = member("Ipv6PrefixCount"),
+    ipv6_prefixes: Vec<String> = member("Ipv6Prefixes").query("Ipv6Prefix"),
+    network_interface_id: String = member("NetworkInterfaceId").required(),
+}}
+
+shape! { #[derive(Default, PartialEq)] Encode => pub struct AssignIpv6AddressesOutput {
+    assigned_ipv6_addresses: Vec<String> = member("AssignedIpv6Addresses").xml("assignedIpv6Addresses"),
+    assigned_ipv6_prefixes: Vec<String> = member("AssignedIpv6Prefixes").xml("assignedIpv6PrefixSet"),
+    network_interface_id: Option<String> = member("NetworkInterfaceId").xml("networkInterfaceId"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct AssignPrivateIpAddressesInput {
+    allow_reassignment: Option<bool> = member("AllowReassignment"),
+    ipv4_prefix_count: Option<i32> = member("Ipv4PrefixCount"),
+    ipv4_prefixes: Vec<String> = member("Ipv4Prefixes").query("Ipv4Prefix"),
+    network_interface_id: String = member("NetworkInterfaceId").required(),
+    private_ip_addresses: Vec<String> = member("PrivateIpAddresses").query("PrivateIpAddress"),
+    secondary_private_ip_address_count: Option<i32> = member("SecondaryPrivateIpAddressCount"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Encode => pub struct AssignPrivateIpAddressesOutput {
+    assigned_ipv4_prefixes: Vec<Ipv4PrefixSpecification> = member("AssignedIpv4Prefixes").xml("assignedIpv4PrefixSet"),
+    assigned_private_ip_addresses: Vec<AssignedPrivateIpAddress> = member("AssignedPrivateIpAddresses").xml("assignedPrivateIpAddressesSet"),
+    network_interface_id: Option<String> = member("NetworkInterfaceId").xml("networkInterfaceId"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Encode => pub struct AssignedPrivateIpAddress {
+    private_ip_address: Option<String> = member("PrivateIpAddress").xml("privateIpAddress"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct AttachNetworkInterfaceInput {
+    device_index: i32 = member("DeviceIndex").required(),
+    dry_run: Option<bool> = member("DryRun"),
+    ena_queue_count: Option<i32> = member("EnaQueueCount"),
+    ena_srd_specification: Option<EnaSrdSpecification> = member("EnaSrdSpecification"),
+    instance_id: String = member("InstanceId").required(),
+    network_card_index: Option<i32> = member("NetworkCardIndex"),
+    network_interface_id: String = member("NetworkInterfaceId").required(),
+}}
+
+shape! { #[derive(Default, PartialEq)] Encode => pub struct AttachNetworkInterfaceOutput {
+    attachment_id: Option<String> = member("AttachmentId").xml("attachmentId"),
+    network_card_index: Option<i32> = member("NetworkCardIndex").xml("networkCardIndex"),
+}}
 
 shape! { #[derive(Default, PartialEq)] Encode => pub struct AttachmentEnaSrdSpecification {
     ena_srd_enabled: Option<bool> = member("EnaSrdEnabled").xml("enaSrdEnabled"),
@@ -54,6 +113,21 @@ shape! { #[derive(Default)] Decode => pub struct DeleteNetworkInterfaceInput {
     network_interface_id: String = member("NetworkInterfaceId").required(),
 }}
 
+shape! { #[derive(Default)] Decode => pub struct DescribeNetworkInterfaceAttributeInput {
+    attribute: Option<NetworkInterfaceAttribute> = member("Attribute"),
+    dry_run: Option<bool> = member("DryRun"),
+    network_interface_id: String = member("NetworkInterfaceId").required(),
+}}
+
+shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeNetworkInterfaceAttributeOutput {
+    associate_public_ip_address: Option<bool> = member("AssociatePublicIpAddress").xml("associatePublicIpAddress"),
+    attachment: Option<NetworkInterfaceAttachment> = member("Attachment").xml("attachment"),
+    description: Option<AttributeValue> = member("Description").xml("description"),
+    groups: Vec<GroupIdentifier> = member("Groups").xml("groupSet"),
+    network_interface_id: Option<String> = member("NetworkInterfaceId").xml("networkInterfaceId"),
+    source_dest_check: Option<AttributeBooleanValue> = member("SourceDestCheck").xml("sourceDestCheck"),
+}}
+
 shape! { #[derive(Default)] Decode => pub struct DescribeNetworkInterfacesInput {
     dry_run: Option<bool> = member("DryRun"),
     filters: Vec<Filter> = member("Filters").query("Filter"),
@@ -68,9 +142,19 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeNetworkInter
     next_token: Option<String> = member("NextToken").xml("nextToken"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct GroupIdentifier {
-    group_id: Option<String> = member("GroupId").xml("groupId"),
-    group_name: Option<String> = member("GroupName").xml("groupName"),
+shape! { #[derive(Default)] Decode => pub struct DetachNetworkInterfaceInput {
+    attachment_id: String = member("AttachmentId").required(),
+    dry_run: Option<bool> = member("DryRun"),
+    force: Option<bool> = member("Force"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct EnaSrdSpecification {
+    ena_srd_enabled: Option<bool> = member("EnaSrdEnabled"),
+    ena_srd_udp_specification: Option<EnaSrdUdpSpecification> = member("EnaSrdUdpSpecification"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct EnaSrdUdpSpecification {
+    ena_srd_udp_enabled: Option<bool> = member("EnaSrdUdpEnabled"),
 }}
 
 shape! { #[derive(Default, PartialEq)] Encode => pub struct Ipv4PrefixSpecification {
@@ -79,6 +163,20 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct Ipv4PrefixSpecificat
 
 shape! { #[derive(Default, PartialEq)] Encode => pub struct Ipv6PrefixSpecification {
     ipv6_prefix: Option<String> = member("Ipv6Prefix").xml("ipv6Prefix"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct ModifyNetworkInterfaceAttributeInput {
+    associate_public_ip_address: Option<bool> = member("AssociatePublicIpAddress"),
+    associated_subnet_ids: Vec<String> = member("AssociatedSubnetIds").query("AssociatedSubnetId"),
+    attachment: Option<NetworkInterfaceAttachmentChanges> = member("Attachment"),
+    connection_tracking_specification: Option<ConnectionTrackingSpecificationRequest> = member("ConnectionTrackingSpecification"),
+    description: Option<AttributeValue> = member("Description"),
+    dry_run: Option<bool> = member("DryRun"),
+    ena_srd_specification: Option<EnaSrdSpecification> = member("EnaSrdSpecification"),
+    enable_primary_ipv6: Option<bool> = member("EnablePrimaryIpv6"),
+    groups: Vec<String> = member("Groups").query("SecurityGroupId"),
+    network_interface_id: String = member("NetworkInterfaceId").required(),
+    source_dest_check: Option<AttributeBooleanValue> = member("SourceDestCheck"),
 }}
 
 shape! { #[derive(Default, PartialEq)] Encode => pub struct NetworkInterface {
@@ -139,6 +237,21 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct NetworkInterfaceAtta
     status: Option<AttachmentStatus> = member("Status").xml("status"),
 }}
 
+shape! { #[derive(Default)] Decode => pub struct NetworkInterfaceAttachmentChanges {
+    attachment_id: Option<String> = member("AttachmentId"),
+    default_ena_queue_count: Option<bool> = member("DefaultEnaQueueCount"),
+    delete_on_termination: Option<bool> = member("DeleteOnTermination"),
+    ena_queue_count: Option<i32> = member("EnaQueueCount"),
+}}
+
+open_enum! { pub enum NetworkInterfaceAttribute {
+    Description = "description",
+    GroupSet = "groupSet",
+    SourceDestCheck = "sourceDestCheck",
+    Attachment = "attachment",
+    AssociatePublicIpAddress = "associatePublicIpAddress",
+}}
+
 open_enum! { pub enum NetworkInterfaceCreationType {
     Efa = "efa",
     EfaOnly = "efa-only",
@@ -157,14 +270,6 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct NetworkInterfacePriv
     primary: Option<bool> = member("Primary").xml("primary"),
     private_dns_name: Option<String> = member("PrivateDnsName").xml("privateDnsName"),
     private_ip_address: Option<String> = member("PrivateIpAddress").xml("privateIpAddress"),
-}}
-
-open_enum! { pub enum NetworkInterfaceStatus {
-    Available = "available",
-    Associated = "associated",
-    Attaching = "attaching",
-    InUse = "in-use",
-    Detaching = "detaching",
 }}
 
 open_enum! { pub enum NetworkInterfaceType {
@@ -188,19 +293,27 @@ open_enum! { pub enum NetworkInterfaceType {
     AwsCodestarConnectionsManaged = "aws_codestar_connections_managed",
 }}
 
-shape! { #[derive(Default)] Decode => pub struct OperatorRequest {
-    principal: Option<String> = member("Principal"),
-}}
-
-shape! { #[derive(Default, PartialEq)] Encode => pub struct OperatorResponse {
-    hidden_by_default: Option<bool> = member("HiddenByDefault").xml("hiddenByDefault"),
-    managed: Option<bool> = member("Managed").xml("managed"),
-    principal: Option<String> = member("Principal").xml("principal"),
-}}
-
 shape! { #[derive(Default, PartialEq)] Encode => pub struct PublicIpDnsNameOptions {
     dns_hostname_type: Option<String> = member("DnsHostnameType").xml("dnsHostnameType"),
     public_dual_stack_dns_name: Option<String> = member("PublicDualStackDnsName").xml("publicDualStackDnsName"),
     public_ipv4_dns_name: Option<String> = member("PublicIpv4DnsName").xml("publicIpv4DnsName"),
     public_ipv6_dns_name: Option<String> = member("PublicIpv6DnsName").xml("publicIpv6DnsName"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct UnassignIpv6AddressesInput {
+    ipv6_addresses: Vec<String> = member("Ipv6Addresses"),
+    ipv6_prefixes: Vec<String> = member("Ipv6Prefixes").query("Ipv6Prefix"),
+    network_interface_id: String = member("NetworkInterfaceId").required(),
+}}
+
+shape! { #[derive(Default, PartialEq)] Encode => pub struct UnassignIpv6AddressesOutput {
+    network_interface_id: Option<String> = member("NetworkInterfaceId").xml("networkInterfaceId"),
+    unassigned_ipv6_addresses: Vec<String> = member("UnassignedIpv6Addresses").xml("unassignedIpv6Addresses"),
+    unassigned_ipv6_prefixes: Vec<String> = member("UnassignedIpv6Prefixes").xml("unassignedIpv6PrefixSet"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct UnassignPrivateIpAddressesInput {
+    ipv4_prefixes: Vec<String> = member("Ipv4Prefixes").query("Ipv4Prefix"),
+    network_interface_id: String = member("NetworkInterfaceId").required(),
+    private_ip_addresses: Vec<String> = member("PrivateIpAddresses").query("PrivateIpAddress"),
 }}

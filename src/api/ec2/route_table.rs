@@ -3,12 +3,17 @@
 use super::*;
 
 operation!(AssociateRouteTable: AssociateRouteTableInput => AssociateRouteTableOutput);
+operation!(CreateRoute: CreateRouteInput => CreateRouteOutput);
 operation!(CreateRouteTable: CreateRouteTableInput => CreateRouteTableOutput);
+operation!(DeleteRoute: DeleteRouteInput => DeleteRouteOutput);
+pub type DeleteRouteOutput = ();
 operation!(DeleteRouteTable: DeleteRouteTableInput => DeleteRouteTableOutput);
 pub type DeleteRouteTableOutput = ();
 operation!(DescribeRouteTables: DescribeRouteTablesInput => DescribeRouteTablesOutput);
 operation!(DisassociateRouteTable: DisassociateRouteTableInput => DisassociateRouteTableOutput);
 pub type DisassociateRouteTableOutput = ();
+operation!(ReplaceRoute: ReplaceRouteInput => ReplaceRouteOutput);
+pub type ReplaceRouteOutput = ();
 operation!(ReplaceRouteTableAssociation: ReplaceRouteTableAssociationInput => ReplaceRouteTableAssociationOutput);
 
 shape! { #[derive(Default)] Decode => pub struct AssociateRouteTableInput {
@@ -24,6 +29,30 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct AssociateRouteTableO
     association_state: Option<RouteTableAssociationState> = member("AssociationState").xml("associationState"),
 }}
 
+shape! { #[derive(Default)] Decode => pub struct CreateRouteInput {
+    carrier_gateway_id: Option<String> = member("CarrierGatewayId"),
+    core_network_arn: Option<String> = member("CoreNetworkArn"),
+    destination_cidr_block: Option<String> = member("DestinationCidrBlock"),
+    destination_ipv6_cidr_block: Option<String> = member("DestinationIpv6CidrBlock"),
+    destination_prefix_list_id: Option<String> = member("DestinationPrefixListId"),
+    dry_run: Option<bool> = member("DryRun"),
+    egress_only_internet_gateway_id: Option<String> = member("EgressOnlyInternetGatewayId"),
+    gateway_id: Option<String> = member("GatewayId"),
+    instance_id: Option<String> = member("InstanceId"),
+    local_gateway_id: Option<String> = member("LocalGatewayId"),
+    nat_gateway_id: Option<String> = member("NatGatewayId"),
+    network_interface_id: Option<String> = member("NetworkInterfaceId"),
+    odb_network_arn: Option<String> = member("OdbNetworkArn"),
+    route_table_id: String = member("RouteTableId").required(),
+    transit_gateway_id: Option<String> = member("TransitGatewayId"),
+    vpc_endpoint_id: Option<String> = member("VpcEndpointId"),
+    vpc_peering_connection_id: Option<String> = member("VpcPeeringConnectionId"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateRouteOutput {
+    r#return: Option<bool> = member("Return").xml("return"),
+}}
+
 shape! { #[derive(Default)] Decode => pub struct CreateRouteTableInput {
     client_token: Option<String> = member("ClientToken").token(),
     dry_run: Option<bool> = member("DryRun"),
@@ -34,6 +63,14 @@ shape! { #[derive(Default)] Decode => pub struct CreateRouteTableInput {
 shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateRouteTableOutput {
     client_token: Option<String> = member("ClientToken").xml("clientToken"),
     route_table: Option<RouteTable> = member("RouteTable").xml("routeTable"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct DeleteRouteInput {
+    destination_cidr_block: Option<String> = member("DestinationCidrBlock"),
+    destination_ipv6_cidr_block: Option<String> = member("DestinationIpv6CidrBlock"),
+    destination_prefix_list_id: Option<String> = member("DestinationPrefixListId"),
+    dry_run: Option<bool> = member("DryRun"),
+    route_table_id: String = member("RouteTableId").required(),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DeleteRouteTableInput {
@@ -66,6 +103,27 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct IgwFirewall {
 
 shape! { #[derive(Default, PartialEq)] Encode => pub struct PropagatingVgw {
     gateway_id: Option<String> = member("GatewayId").xml("gatewayId"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct ReplaceRouteInput {
+    carrier_gateway_id: Option<String> = member("CarrierGatewayId"),
+    core_network_arn: Option<String> = member("CoreNetworkArn"),
+    destination_cidr_block: Option<String> = member("DestinationCidrBlock"),
+    destination_ipv6_cidr_block: Option<String> = member("DestinationIpv6CidrBlock"),
+    destination_prefix_list_id: Option<String> = member("DestinationPrefixListId"),
+    dry_run: Option<bool> = member("DryRun"),
+    egress_only_internet_gateway_id: Option<String> = member("EgressOnlyInternetGatewayId"),
+    gateway_id: Option<String> = member("GatewayId"),
+    instance_id: Option<String> = member("InstanceId"),
+    local_gateway_id: Option<String> = member("LocalGatewayId"),
+    local_target: Option<bool> = member("LocalTarget"),
+    nat_gateway_id: Option<String> = member("NatGatewayId"),
+    network_interface_id: Option<String> = member("NetworkInterfaceId"),
+    odb_network_arn: Option<String> = member("OdbNetworkArn"),
+    route_table_id: String = member("RouteTableId").required(),
+    transit_gateway_id: Option<String> = member("TransitGatewayId"),
+    vpc_endpoint_id: Option<String> = member("VpcEndpointId"),
+    vpc_peering_connection_id: Option<String> = member("VpcPeeringConnectionId"),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct ReplaceRouteTableAssociationInput {

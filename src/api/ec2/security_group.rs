@@ -2,10 +2,54 @@
 
 use super::*;
 
+operation!(AuthorizeSecurityGroupEgress: AuthorizeSecurityGroupEgressInput => AuthorizeSecurityGroupEgressOutput);
+operation!(AuthorizeSecurityGroupIngress: AuthorizeSecurityGroupIngressInput => AuthorizeSecurityGroupIngressOutput);
 operation!(CreateSecurityGroup: CreateSecurityGroupInput => CreateSecurityGroupOutput);
 operation!(DeleteSecurityGroup: DeleteSecurityGroupInput => DeleteSecurityGroupOutput);
 operation!(DescribeSecurityGroupRules: DescribeSecurityGroupRulesInput => DescribeSecurityGroupRulesOutput);
 operation!(DescribeSecurityGroups: DescribeSecurityGroupsInput => DescribeSecurityGroupsOutput);
+operation!(ModifySecurityGroupRules: ModifySecurityGroupRulesInput => ModifySecurityGroupRulesOutput);
+operation!(RevokeSecurityGroupEgress: RevokeSecurityGroupEgressInput => RevokeSecurityGroupEgressOutput);
+operation!(RevokeSecurityGroupIngress: RevokeSecurityGroupIngressInput => RevokeSecurityGroupIngressOutput);
+operation!(UpdateSecurityGroupRuleDescriptionsEgress: UpdateSecurityGroupRuleDescriptionsEgressInput => UpdateSecurityGroupRuleDescriptionsEgressOutput);
+operation!(UpdateSecurityGroupRuleDescriptionsIngress: UpdateSecurityGroupRuleDescriptionsIngressInput => UpdateSecurityGroupRuleDescriptionsIngressOutput);
+
+shape! { #[derive(Default)] Decode => pub struct AuthorizeSecurityGroupEgressInput {
+    cidr_ip: Option<String> = member("CidrIp"),
+    dry_run: Option<bool> = member("DryRun"),
+    from_port: Option<i32> = member("FromPort"),
+    group_id: String = member("GroupId").required(),
+    ip_permissions: Vec<IpPermission> = member("IpPermissions"),
+    ip_protocol: Option<String> = member("IpProtocol"),
+    source_security_group_name: Option<String> = member("SourceSecurityGroupName"),
+    source_security_group_owner_id: Option<String> = member("SourceSecurityGroupOwnerId"),
+    tag_specifications: Vec<TagSpecification> = member("TagSpecifications").query("TagSpecification"),
+    to_port: Option<i32> = member("ToPort"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Encode => pub struct AuthorizeSecurityGroupEgressOutput {
+    r#return: Option<bool> = member("Return").xml("return"),
+    security_group_rules: Vec<SecurityGroupRule> = member("SecurityGroupRules").xml("securityGroupRuleSet"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct AuthorizeSecurityGroupIngressInput {
+    cidr_ip: Option<String> = member("CidrIp"),
+    dry_run: Option<bool> = member("DryRun"),
+    from_port: Option<i32> = member("FromPort"),
+    group_id: Option<String> = member("GroupId"),
+    group_name: Option<String> = member("GroupName"),
+    ip_permissions: Vec<IpPermission> = member("IpPermissions"),
+    ip_protocol: Option<String> = member("IpProtocol"),
+    source_security_group_name: Option<String> = member("SourceSecurityGroupName"),
+    source_security_group_owner_id: Option<String> = member("SourceSecurityGroupOwnerId"),
+    tag_specifications: Vec<TagSpecification> = member("TagSpecifications").query("TagSpecification"),
+    to_port: Option<i32> = member("ToPort"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Encode => pub struct AuthorizeSecurityGroupIngressOutput {
+    r#return: Option<bool> = member("Return").xml("return"),
+    security_group_rules: Vec<SecurityGroupRule> = member("SecurityGroupRules").xml("securityGroupRuleSet"),
+}}
 
 shape! { #[derive(Default)] Decode => pub struct CreateSecurityGroupInput {
     description: String = member("Description").query("GroupDescription").required(),
@@ -61,22 +105,22 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeSecurityGrou
     security_groups: Vec<SecurityGroup> = member("SecurityGroups").xml("securityGroupInfo"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct IpPermission {
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct IpPermission {
     from_port: Option<i32> = member("FromPort").xml("fromPort"),
     ip_protocol: Option<String> = member("IpProtocol").xml("ipProtocol"),
     ip_ranges: Vec<IpRange> = member("IpRanges").xml("ipRanges"),
     ipv6_ranges: Vec<Ipv6Range> = member("Ipv6Ranges").xml("ipv6Ranges"),
     prefix_list_ids: Vec<PrefixListId> = member("PrefixListIds").xml("prefixListIds"),
     to_port: Option<i32> = member("ToPort").xml("toPort"),
-    user_id_group_pairs: Vec<UserIdGroupPair> = member("UserIdGroupPairs").xml("groups"),
+    user_id_group_pairs: Vec<UserIdGroupPair> = member("UserIdGroupPairs").query("Groups").xml("groups"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct IpRange {
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct IpRange {
     cidr_ip: Option<String> = member("CidrIp").xml("cidrIp"),
     description: Option<String> = member("Description").xml("description"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct Ipv6Range {
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct Ipv6Range {
     cidr_ipv6: Option<String> = member("CidrIpv6").xml("cidrIpv6"),
     description: Option<String> = member("Description").xml("description"),
 }}
@@ -93,7 +137,17 @@ open_enum! { pub enum MaxRulesUpdateStatusCode {
     ModifyFailed = "modify-failed",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct PrefixListId {
+shape! { #[derive(Default)] Decode => pub struct ModifySecurityGroupRulesInput {
+    dry_run: Option<bool> = member("DryRun"),
+    group_id: String = member("GroupId").required(),
+    security_group_rules: Vec<SecurityGroupRuleUpdate> = member("SecurityGroupRules").query("SecurityGroupRule").required(),
+}}
+
+shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifySecurityGroupRulesOutput {
+    r#return: Option<bool> = member("Return").xml("return"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct PrefixListId {
     description: Option<String> = member("Description").xml("description"),
     prefix_list_id: Option<String> = member("PrefixListId").xml("prefixListId"),
 }}
@@ -104,6 +158,59 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct ReferencedSecurityGr
     user_id: Option<String> = member("UserId").xml("userId"),
     vpc_id: Option<String> = member("VpcId").xml("vpcId"),
     vpc_peering_connection_id: Option<String> = member("VpcPeeringConnectionId").xml("vpcPeeringConnectionId"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct RevokeSecurityGroupEgressInput {
+    cidr_ip: Option<String> = member("CidrIp"),
+    dry_run: Option<bool> = member("DryRun"),
+    from_port: Option<i32> = member("FromPort"),
+    group_id: String = member("GroupId").required(),
+    ip_permissions: Vec<IpPermission> = member("IpPermissions"),
+    ip_protocol: Option<String> = member("IpProtocol"),
+    security_group_rule_ids: Vec<String> = member("SecurityGroupRuleIds").query("SecurityGroupRuleId"),
+    source_security_group_name: Option<String> = member("SourceSecurityGroupName"),
+    source_security_group_owner_id: Option<String> = member("SourceSecurityGroupOwnerId"),
+    to_port: Option<i32> = member("ToPort"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Encode => pub struct RevokeSecurityGroupEgressOutput {
+    r#return: Option<bool> = member("Return").xml("return"),
+    revoked_security_group_rules: Vec<RevokedSecurityGroupRule> = member("RevokedSecurityGroupRules").xml("revokedSecurityGroupRuleSet"),
+    unknown_ip_permissions: Vec<IpPermission> = member("UnknownIpPermissions").xml("unknownIpPermissionSet").sparse(),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct RevokeSecurityGroupIngressInput {
+    cidr_ip: Option<String> = member("CidrIp"),
+    dry_run: Option<bool> = member("DryRun"),
+    from_port: Option<i32> = member("FromPort"),
+    group_id: Option<String> = member("GroupId"),
+    group_name: Option<String> = member("GroupName"),
+    ip_permissions: Vec<IpPermission> = member("IpPermissions"),
+    ip_protocol: Option<String> = member("IpProtocol"),
+    security_group_rule_ids: Vec<String> = member("SecurityGroupRuleIds").query("SecurityGroupRuleId"),
+    source_security_group_name: Option<String> = member("SourceSecurityGroupName"),
+    source_security_group_owner_id: Option<String> = member("SourceSecurityGroupOwnerId"),
+    to_port: Option<i32> = member("ToPort"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Encode => pub struct RevokeSecurityGroupIngressOutput {
+    r#return: Option<bool> = member("Return").xml("return"),
+    revoked_security_group_rules: Vec<RevokedSecurityGroupRule> = member("RevokedSecurityGroupRules").xml("revokedSecurityGroupRuleSet"),
+    unknown_ip_permissions: Vec<IpPermission> = member("UnknownIpPermissions").xml("unknownIpPermissionSet").sparse(),
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct RevokedSecurityGroupRule {
+    cidr_ipv4: Option<String> = member("CidrIpv4").xml("cidrIpv4"),
+    cidr_ipv6: Option<String> = member("CidrIpv6").xml("cidrIpv6"),
+    description: Option<String> = member("Description").xml("description"),
+    from_port: Option<i32> = member("FromPort").xml("fromPort"),
+    group_id: Option<String> = member("GroupId").xml("groupId"),
+    ip_protocol: Option<String> = member("IpProtocol").xml("ipProtocol"),
+    is_egress: Option<bool> = member("IsEgress").xml("isEgress"),
+    prefix_list_id: Option<String> = member("PrefixListId").xml("prefixListId"),
+    referenced_group_id: Option<String> = member("ReferencedGroupId").xml("referencedGroupId"),
+    security_group_rule_id: Option<String> = member("SecurityGroupRuleId").xml("securityGroupRuleId"),
+    to_port: Option<i32> = member("ToPort").xml("toPort"),
 }}
 
 shape! { #[derive(Default, PartialEq)] Encode => pub struct SecurityGroup {
@@ -137,7 +244,52 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct SecurityGroupRule {
     to_port: Option<i32> = member("ToPort").xml("toPort"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct UserIdGroupPair {
+shape! { #[derive(Default)] Decode => pub struct SecurityGroupRuleDescription {
+    description: Option<String> = member("Description"),
+    security_group_rule_id: Option<String> = member("SecurityGroupRuleId"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct SecurityGroupRuleRequest {
+    cidr_ipv4: Option<String> = member("CidrIpv4"),
+    cidr_ipv6: Option<String> = member("CidrIpv6"),
+    description: Option<String> = member("Description"),
+    from_port: Option<i32> = member("FromPort"),
+    ip_protocol: Option<String> = member("IpProtocol"),
+    prefix_list_id: Option<String> = member("PrefixListId"),
+    referenced_group_id: Option<String> = member("ReferencedGroupId"),
+    to_port: Option<i32> = member("ToPort"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct SecurityGroupRuleUpdate {
+    security_group_rule: Option<SecurityGroupRuleRequest> = member("SecurityGroupRule"),
+    security_group_rule_id: String = member("SecurityGroupRuleId").required(),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct UpdateSecurityGroupRuleDescriptionsEgressInput {
+    dry_run: Option<bool> = member("DryRun"),
+    group_id: Option<String> = member("GroupId"),
+    group_name: Option<String> = member("GroupName"),
+    ip_permissions: Vec<IpPermission> = member("IpPermissions"),
+    security_group_rule_descriptions: Vec<SecurityGroupRuleDescription> = member("SecurityGroupRuleDescriptions").query("SecurityGroupRuleDescription"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Encode => pub struct UpdateSecurityGroupRuleDescriptionsEgressOutput {
+    r#return: Option<bool> = member("Return").xml("return"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct UpdateSecurityGroupRuleDescriptionsIngressInput {
+    dry_run: Option<bool> = member("DryRun"),
+    group_id: Option<String> = member("GroupId"),
+    group_name: Option<String> = member("GroupName"),
+    ip_permissions: Vec<IpPermission> = member("IpPermissions"),
+    security_group_rule_descriptions: Vec<SecurityGroupRuleDescription> = member("SecurityGroupRuleDescriptions").query("SecurityGroupRuleDescription"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Encode => pub struct UpdateSecurityGroupRuleDescriptionsIngressOutput {
+    r#return: Option<bool> = member("Return").xml("return"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct UserIdGroupPair {
     description: Option<String> = member("Description").xml("description"),
     group_id: Option<String> = member("GroupId").xml("groupId"),
     group_name: Option<String> = member("GroupName").xml("groupName"),

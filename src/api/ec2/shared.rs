@@ -2,6 +2,66 @@
 
 use super::*;
 
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct AcceleratorCount {
+    max: Option<i32> = member("Max").xml("max"),
+    min: Option<i32> = member("Min").xml("min"),
+}}
+
+open_enum! { pub enum AcceleratorManufacturer {
+    AmazonWebServices = "amazon-web-services",
+    Amd = "amd",
+    Nvidia = "nvidia",
+    Xilinx = "xilinx",
+    Habana = "habana",
+}}
+
+open_enum! { pub enum AcceleratorName {
+    A100 = "a100",
+    Inferentia = "inferentia",
+    K520 = "k520",
+    K80 = "k80",
+    M60 = "m60",
+    RadeonProV520 = "radeon-pro-v520",
+    T4 = "t4",
+    Vu9p = "vu9p",
+    V100 = "v100",
+    A10g = "a10g",
+    H100 = "h100",
+    T4g = "t4g",
+    L40s = "l40s",
+    L4 = "l4",
+    GaudiHl205 = "gaudi-hl-205",
+    Inferentia2 = "inferentia2",
+    Trainium = "trainium",
+    Trainium2 = "trainium2",
+    U30 = "u30",
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct AcceleratorTotalMemoryMiB {
+    max: Option<i32> = member("Max").xml("max"),
+    min: Option<i32> = member("Min").xml("min"),
+}}
+
+open_enum! { pub enum AcceleratorType {
+    Gpu = "gpu",
+    Fpga = "fpga",
+    Inference = "inference",
+    Media = "media",
+}}
+
+open_enum! { pub enum AmdSevSnpSpecification {
+    Enabled = "enabled",
+    Disabled = "disabled",
+}}
+
+open_enum! { pub enum ArchitectureValues {
+    I386 = "i386",
+    X8664 = "x86_64",
+    Arm64 = "arm64",
+    X8664Mac = "x86_64_mac",
+    Arm64Mac = "arm64_mac",
+}}
+
 open_enum! { pub enum AttachmentStatus {
     Attaching = "attaching",
     Attached = "attached",
@@ -11,6 +71,32 @@ open_enum! { pub enum AttachmentStatus {
 
 shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct AttributeBooleanValue {
     value: Option<bool> = member("Value").xml("value"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct AttributeValue {
+    value: Option<String> = member("Value").xml("value"),
+}}
+
+open_enum! { pub enum BareMetal {
+    Included = "included",
+    Required = "required",
+    Excluded = "excluded",
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct BaselineEbsBandwidthMbps {
+    max: Option<i32> = member("Max").xml("max"),
+    min: Option<i32> = member("Min").xml("min"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct BaselinePerformanceFactors {
+    cpu: Option<CpuPerformanceFactor> = member("Cpu").xml("cpu"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct BlockDeviceMapping {
+    device_name: Option<String> = member("DeviceName").xml("deviceName"),
+    ebs: Option<EbsBlockDevice> = member("Ebs").xml("ebs"),
+    no_device: Option<String> = member("NoDevice").xml("noDevice"),
+    virtual_name: Option<String> = member("VirtualName").xml("virtualName"),
 }}
 
 open_enum! { pub enum BlockPublicAccessMode {
@@ -23,10 +109,94 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct BlockPublicAccessSta
     internet_gateway_block_mode: Option<BlockPublicAccessMode> = member("InternetGatewayBlockMode").xml("internetGatewayBlockMode"),
 }}
 
+open_enum! { pub enum BootModeValues {
+    LegacyBios = "legacy-bios",
+    Uefi = "uefi",
+    UefiPreferred = "uefi-preferred",
+}}
+
+open_enum! { pub enum BurstablePerformance {
+    Included = "included",
+    Required = "required",
+    Excluded = "excluded",
+}}
+
+open_enum! { pub enum CapacityReservationPreference {
+    CapacityReservationsOnly = "capacity-reservations-only",
+    Open = "open",
+    None = "none",
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct CapacityReservationTarget {
+    capacity_reservation_id: Option<String> = member("CapacityReservationId"),
+    capacity_reservation_resource_group_arn: Option<String> = member("CapacityReservationResourceGroupArn"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct CapacityReservationTargetResponse {
+    capacity_reservation_id: Option<String> = member("CapacityReservationId").xml("capacityReservationId"),
+    capacity_reservation_resource_group_arn: Option<String> = member("CapacityReservationResourceGroupArn").xml("capacityReservationResourceGroupArn"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct ConnectionTrackingSpecification {
+    tcp_established_timeout: Option<i32> = member("TcpEstablishedTimeout").xml("tcpEstablishedTimeout"),
+    udp_stream_timeout: Option<i32> = member("UdpStreamTimeout").xml("udpStreamTimeout"),
+    udp_timeout: Option<i32> = member("UdpTimeout").xml("udpTimeout"),
+}}
+
 shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct ConnectionTrackingSpecificationRequest {
     tcp_established_timeout: Option<i32> = member("TcpEstablishedTimeout"),
     udp_stream_timeout: Option<i32> = member("UdpStreamTimeout"),
     udp_timeout: Option<i32> = member("UdpTimeout"),
+}}
+
+open_enum! { pub enum CpuManufacturer {
+    Intel = "intel",
+    Amd = "amd",
+    AmazonWebServices = "amazon-web-services",
+    Apple = "apple",
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct CpuPerformanceFactor {
+    references: Vec<PerformanceFactorReference> = member("References").query("ReferenceSet").xml("referenceSet"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct CreditSpecification {
+    cpu_credits: Option<String> = member("CpuCredits").xml("cpuCredits"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct CreditSpecificationRequest {
+    cpu_credits: Option<String> = member("CpuCredits").required(),
+}}
+
+open_enum! { pub enum DeviceType {
+    Ebs = "ebs",
+    InstanceStore = "instance-store",
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct EbsBlockDevice {
+    availability_zone: Option<String> = member("AvailabilityZone").xml("availabilityZone"),
+    availability_zone_id: Option<String> = member("AvailabilityZoneId"),
+    delete_on_termination: Option<bool> = member("DeleteOnTermination").xml("deleteOnTermination"),
+    ebs_card_index: Option<i32> = member("EbsCardIndex"),
+    encrypted: Option<bool> = member("Encrypted").xml("encrypted"),
+    iops: Option<i32> = member("Iops").xml("iops"),
+    kms_key_id: Option<String> = member("KmsKeyId").xml("kmsKeyId"),
+    multi_availability_zone_configuration: Option<MultiAvailabilityZoneVolumeConfiguration> = member("MultiAvailabilityZoneConfiguration").xml("multiAvailabilityZoneConfiguration"),
+    outpost_arn: Option<String> = member("OutpostArn").xml("outpostArn"),
+    snapshot_id: Option<String> = member("SnapshotId").xml("snapshotId"),
+    throughput: Option<i32> = member("Throughput").xml("throughput"),
+    volume_initialization_rate: Option<i32> = member("VolumeInitializationRate"),
+    volume_placement: Option<VolumePlacement> = member("VolumePlacement"),
+    volume_size: Option<i32> = member("VolumeSize").xml("volumeSize"),
+    volume_type: Option<VolumeType> = member("VolumeType").xml("volumeType"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct ElasticGpuSpecification {
+    r#type: Option<String> = member("Type").required(),
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct ElasticGpuSpecificationResponse {
+    r#type: Option<String> = member("Type").xml("type"),
 }}
 
 shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct EnaSrdSpecificationRequest {
@@ -49,9 +219,41 @@ open_enum! { pub enum FirewallOnboardingStatus {
     Disabling = "disabling",
 }}
 
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct GroupIdentifier {
+    group_id: Option<String> = member("GroupId").xml("groupId"),
+    group_name: Option<String> = member("GroupName").xml("groupName"),
+}}
+
 open_enum! { pub enum HostnameType {
     IpName = "ip-name",
     ResourceName = "resource-name",
+}}
+
+open_enum! { pub enum HypervisorType {
+    Ovm = "ovm",
+    Xen = "xen",
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct IamInstanceProfileSpecification {
+    arn: Option<String> = member("Arn").xml("arn"),
+    name: Option<String> = member("Name").xml("name"),
+}}
+
+open_enum! { pub enum InstanceBandwidthWeighting {
+    Default = "default",
+    Vpc1 = "vpc-1",
+    Ebs1 = "ebs-1",
+}}
+
+open_enum! { pub enum InstanceGeneration {
+    Current = "current",
+    Previous = "previous",
+}}
+
+open_enum! { pub enum InstanceInterruptionBehavior {
+    Hibernate = "hibernate",
+    Stop = "stop",
+    Terminate = "terminate",
 }}
 
 shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct InstanceIpv6Address {
@@ -85,6 +287,35 @@ shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct InstanceNetwo
     subnet_id: Option<String> = member("SubnetId").xml("subnetId"),
 }}
 
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct InstanceRequirements {
+    accelerator_count: Option<AcceleratorCount> = member("AcceleratorCount").xml("acceleratorCount"),
+    accelerator_manufacturers: Vec<AcceleratorManufacturer> = member("AcceleratorManufacturers").query("AcceleratorManufacturerSet").xml("acceleratorManufacturerSet").sparse(),
+    accelerator_names: Vec<AcceleratorName> = member("AcceleratorNames").query("AcceleratorNameSet").xml("acceleratorNameSet").sparse(),
+    accelerator_total_memory_mi_b: Option<AcceleratorTotalMemoryMiB> = member("AcceleratorTotalMemoryMiB").xml("acceleratorTotalMemoryMiB"),
+    accelerator_types: Vec<AcceleratorType> = member("AcceleratorTypes").query("AcceleratorTypeSet").xml("acceleratorTypeSet").sparse(),
+    allowed_instance_types: Vec<String> = member("AllowedInstanceTypes").query("AllowedInstanceTypeSet").xml("allowedInstanceTypeSet").min(0).max(400).sparse(),
+    bare_metal: Option<BareMetal> = member("BareMetal").xml("bareMetal"),
+    baseline_ebs_bandwidth_mbps: Option<BaselineEbsBandwidthMbps> = member("BaselineEbsBandwidthMbps").xml("baselineEbsBandwidthMbps"),
+    baseline_performance_factors: Option<BaselinePerformanceFactors> = member("BaselinePerformanceFactors").xml("baselinePerformanceFactors"),
+    burstable_performance: Option<BurstablePerformance> = member("BurstablePerformance").xml("burstablePerformance"),
+    cpu_manufacturers: Vec<CpuManufacturer> = member("CpuManufacturers").query("CpuManufacturerSet").xml("cpuManufacturerSet").sparse(),
+    excluded_instance_types: Vec<String> = member("ExcludedInstanceTypes").query("ExcludedInstanceTypeSet").xml("excludedInstanceTypeSet").min(0).max(400).sparse(),
+    instance_generations: Vec<InstanceGeneration> = member("InstanceGenerations").query("InstanceGenerationSet").xml("instanceGenerationSet").sparse(),
+    local_storage: Option<LocalStorage> = member("LocalStorage").xml("localStorage"),
+    local_storage_types: Vec<LocalStorageType> = member("LocalStorageTypes").query("LocalStorageTypeSet").xml("localStorageTypeSet").sparse(),
+    max_spot_price_as_percentage_of_optimal_on_demand_price: Option<i32> = member("MaxSpotPriceAsPercentageOfOptimalOnDemandPrice").xml("maxSpotPriceAsPercentageOfOptimalOnDemandPrice"),
+    memory_gi_b_per_v_cpu: Option<MemoryGiBPerVCpu> = member("MemoryGiBPerVCpu").xml("memoryGiBPerVCpu"),
+    memory_mi_b: Option<MemoryMiB> = member("MemoryMiB").xml("memoryMiB"),
+    network_bandwidth_gbps: Option<NetworkBandwidthGbps> = member("NetworkBandwidthGbps").xml("networkBandwidthGbps"),
+    network_interface_count: Option<NetworkInterfaceCount> = member("NetworkInterfaceCount").xml("networkInterfaceCount"),
+    on_demand_max_price_percentage_over_lowest_price: Option<i32> = member("OnDemandMaxPricePercentageOverLowestPrice").xml("onDemandMaxPricePercentageOverLowestPrice"),
+    require_encryption_in_transit: Option<bool> = member("RequireEncryptionInTransit").xml("requireEncryptionInTransit"),
+    require_hibernate_support: Option<bool> = member("RequireHibernateSupport").xml("requireHibernateSupport"),
+    spot_max_price_percentage_over_lowest_price: Option<i32> = member("SpotMaxPricePercentageOverLowestPrice").xml("spotMaxPricePercentageOverLowestPrice"),
+    total_local_storage_gb: Option<TotalLocalStorageGB> = member("TotalLocalStorageGB").xml("totalLocalStorageGB"),
+    v_cpu_count: Option<VCpuCountRange> = member("VCpuCount").xml("vCpuCount"),
+}}
+
 open_enum! { pub enum IpSource {
     Amazon = "amazon",
     Byoip = "byoip",
@@ -93,6 +324,10 @@ open_enum! { pub enum IpSource {
 
 shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct Ipv4PrefixSpecificationRequest {
     ipv4_prefix: Option<String> = member("Ipv4Prefix"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct Ipv4PrefixSpecificationResponse {
+    ipv4_prefix: Option<String> = member("Ipv4Prefix").xml("ipv4Prefix"),
 }}
 
 open_enum! { pub enum Ipv6AddressAttribute {
@@ -104,12 +339,305 @@ shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct Ipv6PrefixSpe
     ipv6_prefix: Option<String> = member("Ipv6Prefix"),
 }}
 
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct Ipv6PrefixSpecificationResponse {
+    ipv6_prefix: Option<String> = member("Ipv6Prefix").xml("ipv6Prefix"),
+}}
+
+open_enum! { pub enum LaunchTemplateAutoRecoveryState {
+    Default = "default",
+    Disabled = "disabled",
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateBlockDeviceMapping {
+    device_name: Option<String> = member("DeviceName").xml("deviceName"),
+    ebs: Option<LaunchTemplateEbsBlockDevice> = member("Ebs").xml("ebs"),
+    no_device: Option<String> = member("NoDevice").xml("noDevice"),
+    virtual_name: Option<String> = member("VirtualName").xml("virtualName"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateCapacityReservationSpecificationResponse {
+    capacity_reservation_preference: Option<CapacityReservationPreference> = member("CapacityReservationPreference").xml("capacityReservationPreference"),
+    capacity_reservation_target: Option<CapacityReservationTargetResponse> = member("CapacityReservationTarget").xml("capacityReservationTarget"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateCpuOptions {
+    amd_sev_snp: Option<AmdSevSnpSpecification> = member("AmdSevSnp").xml("amdSevSnp"),
+    core_count: Option<i32> = member("CoreCount").xml("coreCount"),
+    nested_virtualization: Option<NestedVirtualizationSpecification> = member("NestedVirtualization").xml("nestedVirtualization"),
+    threads_per_core: Option<i32> = member("ThreadsPerCore").xml("threadsPerCore"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateEbsBlockDevice {
+    delete_on_termination: Option<bool> = member("DeleteOnTermination").xml("deleteOnTermination"),
+    ebs_card_index: Option<i32> = member("EbsCardIndex").xml("ebsCardIndex"),
+    encrypted: Option<bool> = member("Encrypted").xml("encrypted"),
+    iops: Option<i32> = member("Iops").xml("iops"),
+    kms_key_id: Option<String> = member("KmsKeyId").xml("kmsKeyId"),
+    multi_availability_zone_configuration: Option<MultiAvailabilityZoneVolumeConfiguration> = member("MultiAvailabilityZoneConfiguration").xml("multiAvailabilityZoneConfiguration"),
+    snapshot_id: Option<String> = member("SnapshotId").xml("snapshotId"),
+    throughput: Option<i32> = member("Throughput").xml("throughput"),
+    volume_initialization_rate: Option<i32> = member("VolumeInitializationRate").xml("volumeInitializationRate"),
+    volume_size: Option<i32> = member("VolumeSize").xml("volumeSize"),
+    volume_type: Option<VolumeType> = member("VolumeType").xml("volumeType"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateElasticInferenceAcceleratorResponse {
+    count: Option<i32> = member("Count").xml("count"),
+    r#type: Option<String> = member("Type").xml("type"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateEnaSrdSpecification {
+    ena_srd_enabled: Option<bool> = member("EnaSrdEnabled").xml("enaSrdEnabled"),
+    ena_srd_udp_specification: Option<LaunchTemplateEnaSrdUdpSpecification> = member("EnaSrdUdpSpecification").xml("enaSrdUdpSpecification"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateEnaSrdUdpSpecification {
+    ena_srd_udp_enabled: Option<bool> = member("EnaSrdUdpEnabled").xml("enaSrdUdpEnabled"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateEnclaveOptions {
+    enabled: Option<bool> = member("Enabled").xml("enabled"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateHibernationOptions {
+    configured: Option<bool> = member("Configured").xml("configured"),
+}}
+
+open_enum! { pub enum LaunchTemplateHttpTokensState {
+    Optional = "optional",
+    Required = "required",
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateIamInstanceProfileSpecification {
+    arn: Option<String> = member("Arn").xml("arn"),
+    name: Option<String> = member("Name").xml("name"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateInstanceMaintenanceOptions {
+    auto_recovery: Option<LaunchTemplateAutoRecoveryState> = member("AutoRecovery").xml("autoRecovery"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateInstanceMarketOptions {
+    market_type: Option<MarketType> = member("MarketType").xml("marketType"),
+    spot_options: Option<LaunchTemplateSpotMarketOptions> = member("SpotOptions").xml("spotOptions"),
+}}
+
+open_enum! { pub enum LaunchTemplateInstanceMetadataEndpointState {
+    Disabled = "disabled",
+    Enabled = "enabled",
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateInstanceMetadataOptions {
+    http_endpoint: Option<LaunchTemplateInstanceMetadataEndpointState> = member("HttpEndpoint").xml("httpEndpoint"),
+    http_protocol_ipv6: Option<LaunchTemplateInstanceMetadataProtocolIpv6> = member("HttpProtocolIpv6").xml("httpProtocolIpv6"),
+    http_put_response_hop_limit: Option<i32> = member("HttpPutResponseHopLimit").xml("httpPutResponseHopLimit"),
+    http_tokens: Option<LaunchTemplateHttpTokensState> = member("HttpTokens").xml("httpTokens"),
+    instance_metadata_tags: Option<LaunchTemplateInstanceMetadataTagsState> = member("InstanceMetadataTags").xml("instanceMetadataTags"),
+    state: Option<LaunchTemplateInstanceMetadataOptionsState> = member("State").xml("state"),
+}}
+
+open_enum! { pub enum LaunchTemplateInstanceMetadataOptionsState {
+    Pending = "pending",
+    Applied = "applied",
+}}
+
+open_enum! { pub enum LaunchTemplateInstanceMetadataProtocolIpv6 {
+    Disabled = "disabled",
+    Enabled = "enabled",
+}}
+
+open_enum! { pub enum LaunchTemplateInstanceMetadataTagsState {
+    Disabled = "disabled",
+    Enabled = "enabled",
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateInstanceNetworkInterfaceSpecification {
+    associate_carrier_ip_address: Option<bool> = member("AssociateCarrierIpAddress").xml("associateCarrierIpAddress"),
+    associate_public_ip_address: Option<bool> = member("AssociatePublicIpAddress").xml("associatePublicIpAddress"),
+    connection_tracking_specification: Option<ConnectionTrackingSpecification> = member("ConnectionTrackingSpecification").xml("connectionTrackingSpecification"),
+    delete_on_termination: Option<bool> = member("DeleteOnTermination").xml("deleteOnTermination"),
+    description: Option<String> = member("Description").xml("description"),
+    device_index: Option<i32> = member("DeviceIndex").xml("deviceIndex"),
+    ena_queue_count: Option<i32> = member("EnaQueueCount").xml("enaQueueCount"),
+    ena_srd_specification: Option<LaunchTemplateEnaSrdSpecification> = member("EnaSrdSpecification").xml("enaSrdSpecification"),
+    groups: Vec<String> = member("Groups").query("GroupSet").xml("groupSet").item("groupId").sparse(),
+    interface_type: Option<String> = member("InterfaceType").xml("interfaceType"),
+    ipv4_prefix_count: Option<i32> = member("Ipv4PrefixCount").xml("ipv4PrefixCount"),
+    ipv4_prefixes: Vec<Ipv4PrefixSpecificationResponse> = member("Ipv4Prefixes").query("Ipv4PrefixSet").xml("ipv4PrefixSet").sparse(),
+    ipv6_address_count: Option<i32> = member("Ipv6AddressCount").xml("ipv6AddressCount"),
+    ipv6_addresses: Vec<InstanceIpv6Address> = member("Ipv6Addresses").query("Ipv6AddressesSet").xml("ipv6AddressesSet").sparse(),
+    ipv6_prefix_count: Option<i32> = member("Ipv6PrefixCount").xml("ipv6PrefixCount"),
+    ipv6_prefixes: Vec<Ipv6PrefixSpecificationResponse> = member("Ipv6Prefixes").query("Ipv6PrefixSet").xml("ipv6PrefixSet").sparse(),
+    network_card_index: Option<i32> = member("NetworkCardIndex").xml("networkCardIndex"),
+    network_interface_id: Option<String> = member("NetworkInterfaceId").xml("networkInterfaceId"),
+    primary_ipv6: Option<bool> = member("PrimaryIpv6").xml("primaryIpv6"),
+    private_ip_address: Option<String> = member("PrivateIpAddress").xml("privateIpAddress"),
+    private_ip_addresses: Vec<PrivateIpAddressSpecification> = member("PrivateIpAddresses").query("PrivateIpAddressesSet").xml("privateIpAddressesSet").sparse(),
+    secondary_private_ip_address_count: Option<i32> = member("SecondaryPrivateIpAddressCount").xml("secondaryPrivateIpAddressCount"),
+    subnet_id: Option<String> = member("SubnetId").xml("subnetId"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateInstanceSecondaryInterfaceSpecification {
+    delete_on_termination: Option<bool> = member("DeleteOnTermination").xml("deleteOnTermination"),
+    device_index: Option<i32> = member("DeviceIndex").xml("deviceIndex"),
+    ena_queue_count: Option<i32> = member("EnaQueueCount").xml("enaQueueCount"),
+    interface_type: Option<SecondaryInterfaceType> = member("InterfaceType").xml("interfaceType"),
+    ipv6_address_count: Option<i32> = member("Ipv6AddressCount").xml("ipv6AddressCount"),
+    ipv6_addresses: Vec<LaunchTemplateSecondaryInterfaceIpv6Address> = member("Ipv6Addresses").query("Ipv6AddressSet").xml("ipv6AddressSet").sparse(),
+    network_card_index: Option<i32> = member("NetworkCardIndex").xml("networkCardIndex"),
+    private_ip_address_count: Option<i32> = member("PrivateIpAddressCount").xml("privateIpAddressCount"),
+    private_ip_addresses: Vec<SecondaryInterfacePrivateIpAddressSpecification> = member("PrivateIpAddresses").query("PrivateIpAddressesSet").xml("privateIpAddressesSet").sparse(),
+    secondary_subnet_id: Option<String> = member("SecondarySubnetId").xml("secondarySubnetId"),
+    vlan_mode: Option<SecondaryInterfaceVlanMode> = member("VlanMode").xml("vlanMode"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateLicenseConfiguration {
+    license_configuration_arn: Option<String> = member("LicenseConfigurationArn").xml("licenseConfigurationArn"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateNetworkPerformanceOptions {
+    bandwidth_weighting: Option<InstanceBandwidthWeighting> = member("BandwidthWeighting").xml("bandwidthWeighting"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplatePlacement {
+    affinity: Option<String> = member("Affinity").xml("affinity"),
+    availability_zone: Option<String> = member("AvailabilityZone").xml("availabilityZone"),
+    availability_zone_id: Option<String> = member("AvailabilityZoneId").xml("availabilityZoneId"),
+    group_id: Option<String> = member("GroupId").xml("groupId"),
+    group_name: Option<String> = member("GroupName").xml("groupName"),
+    host_id: Option<String> = member("HostId").xml("hostId"),
+    host_resource_group_arn: Option<String> = member("HostResourceGroupArn").xml("hostResourceGroupArn"),
+    partition_number: Option<i32> = member("PartitionNumber").xml("partitionNumber"),
+    spread_domain: Option<String> = member("SpreadDomain").xml("spreadDomain"),
+    tenancy: Option<Tenancy> = member("Tenancy").xml("tenancy"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplatePrivateDnsNameOptions {
+    enable_resource_name_dns_aaaa_record: Option<bool> = member("EnableResourceNameDnsAAAARecord").xml("enableResourceNameDnsAAAARecord"),
+    enable_resource_name_dns_a_record: Option<bool> = member("EnableResourceNameDnsARecord").xml("enableResourceNameDnsARecord"),
+    hostname_type: Option<HostnameType> = member("HostnameType").xml("hostnameType"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateSecondaryInterfaceIpv6Address {
+    ipv6_address: Option<String> = member("Ipv6Address").xml("ipv6Address"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateSpotMarketOptions {
+    block_duration_minutes: Option<i32> = member("BlockDurationMinutes").xml("blockDurationMinutes"),
+    instance_interruption_behavior: Option<InstanceInterruptionBehavior> = member("InstanceInterruptionBehavior").xml("instanceInterruptionBehavior"),
+    max_price: Option<String> = member("MaxPrice").xml("maxPrice"),
+    spot_instance_type: Option<SpotInstanceType> = member("SpotInstanceType").xml("spotInstanceType"),
+    valid_until: Option<Timestamp> = member("ValidUntil").xml("validUntil"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateTagSpecification {
+    resource_type: Option<String> = member("ResourceType").xml("resourceType"),
+    tags: Vec<Tag> = member("Tags").query("TagSet").xml("tagSet").sparse(),
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplatesMonitoring {
+    enabled: Option<bool> = member("Enabled").xml("enabled"),
+    metric_category_ids: Vec<String> = member("MetricCategoryIds").query("MetricCategoryIdSet").xml("metricCategoryIdSet").sparse(),
+}}
+
+open_enum! { pub enum LocalStorage {
+    Included = "included",
+    Required = "required",
+    Excluded = "excluded",
+}}
+
+open_enum! { pub enum LocalStorageType {
+    Hdd = "hdd",
+    Ssd = "ssd",
+}}
+
+open_enum! { pub enum MarketType {
+    Spot = "spot",
+    CapacityBlock = "capacity-block",
+    InterruptibleCapacityReservation = "interruptible-capacity-reservation",
+    OnDemand = "on-demand",
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct MemoryGiBPerVCpu {
+    max: Option<f64> = member("Max").xml("max"),
+    min: Option<f64> = member("Min").xml("min"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct MemoryMiB {
+    max: Option<i32> = member("Max").xml("max"),
+    min: Option<i32> = member("Min").xml("min"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct MultiAvailabilityZoneVolumeConfiguration {
+    configuration_type: Option<MultiAzConfigurationType> = member("ConfigurationType").xml("configurationType"),
+    standby_availability_zones: Vec<StandbyVolumeAvailabilityZone> = member("StandbyAvailabilityZones").query("StandbyAvailabilityZone").xml("standbyAvailabilityZoneSet"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct MultiAvailabilityZoneVolumeConfigurationRequest {
+    configuration_type: Option<MultiAzConfigurationType> = member("ConfigurationType"),
+    standby_availability_zones: Vec<StandbyVolumeAvailabilityZoneRequest> = member("StandbyAvailabilityZones").query("StandbyAvailabilityZone").xml("StandbyAvailabilityZone").item("StandbyAvailabilityZone"),
+}}
+
+open_enum! { pub enum MultiAzConfigurationType {
+    MultiAz1 = "multi-az-1",
+}}
+
+open_enum! { pub enum NestedVirtualizationSpecification {
+    Enabled = "enabled",
+    Disabled = "disabled",
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct NetworkBandwidthGbps {
+    max: Option<f64> = member("Max").xml("max"),
+    min: Option<f64> = member("Min").xml("min"),
+}}
+
 open_enum! { pub enum NetworkFirewallConnectivityType {
     Flexible = "flexible",
     OutboundOnly = "outbound-only",
     Bidirectional = "bidirectional",
     Exclude = "exclude",
     AzUnsupported = "az-unsupported",
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct NetworkInterfaceCount {
+    max: Option<i32> = member("Max").xml("max"),
+    min: Option<i32> = member("Min").xml("min"),
+}}
+
+open_enum! { pub enum NetworkInterfaceStatus {
+    Available = "available",
+    Associated = "associated",
+    Attaching = "attaching",
+    InUse = "in-use",
+    Detaching = "detaching",
+}}
+
+open_enum! { pub enum OperationType {
+    Add = "add",
+    Remove = "remove",
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct OperatorRequest {
+    principal: Option<String> = member("Principal"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct OperatorResponse {
+    hidden_by_default: Option<bool> = member("HiddenByDefault").xml("hiddenByDefault"),
+    managed: Option<bool> = member("Managed").xml("managed"),
+    principal: Option<String> = member("Principal").xml("principal"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct PerformanceFactorReference {
+    instance_family: Option<String> = member("InstanceFamily").xml("instanceFamily"),
+}}
+
+open_enum! { pub enum PermissionGroup {
+    All = "all",
+}}
+
+open_enum! { pub enum PlatformValues {
+    Windows = "Windows",
 }}
 
 shape! { #[derive(Default, PartialEq)] Encode => pub struct PrivateDnsNameOptionsOnLaunch {
@@ -121,6 +649,106 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct PrivateDnsNameOption
 shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct PrivateIpAddressSpecification {
     primary: Option<bool> = member("Primary").xml("primary"),
     private_ip_address: Option<String> = member("PrivateIpAddress").xml("privateIpAddress"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct ProductCode {
+    product_code_id: Option<String> = member("ProductCodeId").query("ProductCode").xml("productCode"),
+    product_code_type: Option<ProductCodeValues> = member("ProductCodeType").query("Type").xml("type"),
+}}
+
+open_enum! { pub enum ProductCodeValues {
+    Devpay = "devpay",
+    Marketplace = "marketplace",
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct ResponseLaunchTemplateData {
+    block_device_mappings: Vec<LaunchTemplateBlockDeviceMapping> = member("BlockDeviceMappings").query("BlockDeviceMappingSet").xml("blockDeviceMappingSet").sparse(),
+    capacity_reservation_specification: Option<LaunchTemplateCapacityReservationSpecificationResponse> = member("CapacityReservationSpecification").xml("capacityReservationSpecification"),
+    cpu_options: Option<LaunchTemplateCpuOptions> = member("CpuOptions").xml("cpuOptions"),
+    credit_specification: Option<CreditSpecification> = member("CreditSpecification").xml("creditSpecification"),
+    disable_api_stop: Option<bool> = member("DisableApiStop").xml("disableApiStop"),
+    disable_api_termination: Option<bool> = member("DisableApiTermination").xml("disableApiTermination"),
+    ebs_optimized: Option<bool> = member("EbsOptimized").xml("ebsOptimized"),
+    elastic_gpu_specifications: Vec<ElasticGpuSpecificationResponse> = member("ElasticGpuSpecifications").query("ElasticGpuSpecificationSet").xml("elasticGpuSpecificationSet").sparse(),
+    elastic_inference_accelerators: Vec<LaunchTemplateElasticInferenceAcceleratorResponse> = member("ElasticInferenceAccelerators").query("ElasticInferenceAcceleratorSet").xml("elasticInferenceAcceleratorSet").sparse(),
+    enclave_options: Option<LaunchTemplateEnclaveOptions> = member("EnclaveOptions").xml("enclaveOptions"),
+    hibernation_options: Option<LaunchTemplateHibernationOptions> = member("HibernationOptions").xml("hibernationOptions"),
+    iam_instance_profile: Option<LaunchTemplateIamInstanceProfileSpecification> = member("IamInstanceProfile").xml("iamInstanceProfile"),
+    image_id: Option<String> = member("ImageId").xml("imageId"),
+    instance_initiated_shutdown_behavior: Option<ShutdownBehavior> = member("InstanceInitiatedShutdownBehavior").xml("instanceInitiatedShutdownBehavior"),
+    instance_market_options: Option<LaunchTemplateInstanceMarketOptions> = member("InstanceMarketOptions").xml("instanceMarketOptions"),
+    instance_requirements: Option<InstanceRequirements> = member("InstanceRequirements").xml("instanceRequirements"),
+    instance_type: Option<String> = member("InstanceType").xml("instanceType"),
+    kernel_id: Option<String> = member("KernelId").xml("kernelId"),
+    key_name: Option<String> = member("KeyName").xml("keyName"),
+    license_specifications: Vec<LaunchTemplateLicenseConfiguration> = member("LicenseSpecifications").query("LicenseSet").xml("licenseSet").sparse(),
+    maintenance_options: Option<LaunchTemplateInstanceMaintenanceOptions> = member("MaintenanceOptions").xml("maintenanceOptions"),
+    metadata_options: Option<LaunchTemplateInstanceMetadataOptions> = member("MetadataOptions").xml("metadataOptions"),
+    monitoring: Option<LaunchTemplatesMonitoring> = member("Monitoring").xml("monitoring"),
+    network_interfaces: Vec<LaunchTemplateInstanceNetworkInterfaceSpecification> = member("NetworkInterfaces").query("NetworkInterfaceSet").xml("networkInterfaceSet").sparse(),
+    network_performance_options: Option<LaunchTemplateNetworkPerformanceOptions> = member("NetworkPerformanceOptions").xml("networkPerformanceOptions"),
+    operator: Option<OperatorResponse> = member("Operator").xml("operator"),
+    placement: Option<LaunchTemplatePlacement> = member("Placement").xml("placement"),
+    private_dns_name_options: Option<LaunchTemplatePrivateDnsNameOptions> = member("PrivateDnsNameOptions").xml("privateDnsNameOptions"),
+    ram_disk_id: Option<String> = member("RamDiskId").xml("ramDiskId"),
+    secondary_interfaces: Vec<LaunchTemplateInstanceSecondaryInterfaceSpecification> = member("SecondaryInterfaces").query("SecondaryInterfaceSet").xml("secondaryInterfaceSet").sparse(),
+    security_group_ids: Vec<String> = member("SecurityGroupIds").query("SecurityGroupIdSet").xml("securityGroupIdSet").sparse(),
+    security_groups: Vec<String> = member("SecurityGroups").query("SecurityGroupSet").xml("securityGroupSet").sparse(),
+    tag_specifications: Vec<LaunchTemplateTagSpecification> = member("TagSpecifications").query("TagSpecificationSet").xml("tagSpecificationSet").sparse(),
+    user_data: Option<String> = member("UserData").xml("userData").sensitive(),
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct RunInstancesMonitoringEnabled {
+    enabled: Option<bool> = member("Enabled").xml("enabled").required(),
+    metric_category_ids: Vec<String> = member("MetricCategoryIds").query("MetricCategoryId").xml("MetricCategoryId").sparse(),
+}}
+
+open_enum! { pub enum SSEType {
+    SseEbs = "sse-ebs",
+    SseKms = "sse-kms",
+    None = "none",
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct SecondaryInterfacePrivateIpAddressSpecification {
+    private_ip_address: Option<String> = member("PrivateIpAddress").xml("privateIpAddress"),
+}}
+
+open_enum! { pub enum SecondaryInterfaceType {
+    Secondary = "secondary",
+}}
+
+open_enum! { pub enum SecondaryInterfaceVlanMode {
+    Access = "access",
+}}
+
+open_enum! { pub enum ShutdownBehavior {
+    Stop = "stop",
+    Terminate = "terminate",
+}}
+
+open_enum! { pub enum SnapshotLocationEnum {
+    Regional = "regional",
+    Local = "local",
+}}
+
+open_enum! { pub enum SpotInstanceType {
+    OneTime = "one-time",
+    Persistent = "persistent",
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct StandbyVolumeAvailabilityZone {
+    availability_zone: Option<String> = member("AvailabilityZone").xml("availabilityZone"),
+    availability_zone_id: Option<String> = member("AvailabilityZoneId").xml("availabilityZoneId"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct StandbyVolumeAvailabilityZoneRequest {
+    availability_zone: Option<String> = member("AvailabilityZone"),
+    availability_zone_id: Option<String> = member("AvailabilityZoneId"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct StateReason {
+    code: Option<String> = member("Code").xml("code"),
+    message: Option<String> = member("Message").xml("message"),
 }}
 
 shape! { #[derive(Default, PartialEq)] Encode => pub struct Subnet {
@@ -188,4 +816,47 @@ shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct Tag {
 shape! { #[derive(Default)] Decode => pub struct TagSpecification {
     resource_type: Option<String> = member("ResourceType"),
     tags: Vec<Tag> = member("Tags").query("Tag"),
+}}
+
+open_enum! { pub enum Tenancy {
+    Default = "default",
+    Dedicated = "dedicated",
+    Host = "host",
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct TotalLocalStorageGB {
+    max: Option<f64> = member("Max").xml("max"),
+    min: Option<f64> = member("Min").xml("min"),
+}}
+
+open_enum! { pub enum TrimState {
+    Enabled = "enabled",
+    Disabled = "disabled",
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct VCpuCountRange {
+    max: Option<i32> = member("Max").xml("max"),
+    min: Option<i32> = member("Min").xml("min"),
+}}
+
+open_enum! { pub enum VirtualizationType {
+    Hvm = "hvm",
+    Paravirtual = "paravirtual",
+}}
+
+shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct VolumePlacement {
+    group_id: Option<String> = member("GroupId"),
+    partition_number: Option<i32> = member("PartitionNumber"),
+}}
+
+open_enum! { pub enum VolumeType {
+    Standard = "standard",
+    Io1 = "io1",
+    Io2 = "io2",
+    Gp2 = "gp2",
+    Sc1 = "sc1",
+    St1 = "st1",
+    Gp3 = "gp3",
+    Gp3a = "gp3a",
+    Io2a = "io2a",
 }}

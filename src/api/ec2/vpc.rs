@@ -142,12 +142,6 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct NetworkFirewallAssoc
     firewall_onboarding_status: Option<FirewallOnboardingStatus> = member("FirewallOnboardingStatus").xml("firewallOnboardingStatus"),
 }}
 
-open_enum! { pub enum Tenancy {
-    Default = "default",
-    Dedicated = "dedicated",
-    Host = "host",
-}}
-
 shape! { #[derive(Default, PartialEq)] Encode => pub struct Vpc {
     block_public_access_states: Option<BlockPublicAccessStates> = member("BlockPublicAccessStates").xml("blockPublicAccessStates"),
     cidr_block: Option<String> = member("CidrBlock").xml("cidrBlock"),

@@ -1,7 +1,55 @@
 //! What EC2 says of the account as a whole.
 
+use std::collections::BTreeMap;
+
+use super::instance::credits::Credits;
 use super::prelude::*;
 use super::vpc::Vpc;
+
+/// What an account has chosen for a region. It is stored once something is changed.
+#[derive(Debug, Clone)]
+pub struct Settings {
+    id: Id<Self>,
+    pub encrypts_volumes: bool,
+    pub volume_key: Option<String>,
+    pub metadata: api::InstanceMetadataDefaultsResponse,
+    /// By instance family.
+    pub cpu_credits: BTreeMap<String, Credits>,
+}
+
+impl Resource for Settings {
+    const KIND: &Kind = &Kind::new("ec2:settings", "InvalidID", "The ID '{}' is not valid");
+
+    shown_as!(api::GetEbsEncryptionByDefaultOutput);
+
+    fn describe(&self, _: &Snapshot) -> Self::Description {
+        api::GetEbsEncryptionByDefaultOutput { ebs_encryption_by_default: Some(self.encrypts_volumes), sse_type: None }
+    }
+
+    fn standing(&self) -> Standing {
+        Standing::Provided
+    }
+}
+
+impl Settings {
+    pub fn of(cx: &Snapshot) -> Arc<Self> {
+        cx.find(cx.region()).unwrap_or_else(|| {
+            Arc::new(Self {
+                id: Id::new(cx.region()),
+                encrypts_volumes: false,
+                volume_key: None,
+                metadata: Default::default(),
+                cpu_credits: BTreeMap::new(),
+            })
+        })
+    }
+
+    pub fn change(tx: &mut Tx, change: impl FnOnce(&mut Self)) -> Arc<Self> {
+        let mut settings = Arc::unwrap_or_clone(Self::of(tx));
+        change(&mut settings);
+        tx.put(settings)
+    }
+}
 
 pub fn describe_account_attributes(
     cx: &Snapshot,

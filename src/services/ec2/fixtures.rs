@@ -27,6 +27,39 @@ impl Network {
         self.aws.ok("CreateSubnet", request)["Subnet"]["SubnetId"].take()
     }
 
+    pub fn group(&self, name: &str) -> Json {
+        self.aws.ok("CreateSecurityGroup", json!({"VpcId": self.vpc, "GroupName": name, "Description": name}))["GroupId"].take()
+    }
+
+    /// An attached internet gateway.
+    pub fn gateway(&self) -> Json {
+        let gateway = self.aws.ok("CreateInternetGateway", json!({}))["InternetGateway"]["InternetGatewayId"].take();
+        self.aws.ok("AttachInternetGateway", json!({"InternetGatewayId": gateway, "VpcId": self.vpc}));
+        gateway
+    }
+
+    pub fn address(&self) -> Json {
+        self.aws.ok("AllocateAddress", json!({}))["AllocationId"].take()
+    }
+
+    /// A request for one t3.micro with Amazon Linux in the subnet, with these parameters changed.
+    pub fn launch(&self, changes: Json) -> Json {
+        let name = json!({"Filters": [{"Name": "name", "Values": ["al2023-ami-2023*-x86_64"]}]});
+        let image = &self.aws.ok("DescribeImages", name)["Images"][0]["ImageId"];
+        with(
+            json!({"ImageId": image, "InstanceType": "t3.micro", "MinCount": 1, "MaxCount": 1, "SubnetId": self.subnet}),
+            changes,
+        )
+    }
+
+    pub fn instance(&self, changes: Json) -> Json {
+        self.aws.ok("RunInstances", self.launch(changes))["Instances"][0]["InstanceId"].take()
+    }
+
+    pub fn shown(&self, instance: &Json) -> Json {
+        self.aws.ok("DescribeInstances", json!({"InstanceIds": [instance]}))["Reservations"][0]["Instances"][0].take()
+    }
+
     pub fn route_table(&self) -> Json {
         self.aws.ok("CreateRouteTable", json!({"VpcId": self.vpc}))["RouteTable"]["RouteTableId"].take()
     }
@@ -35,4 +68,10 @@ impl Network {
 /// One member of every item of a list.
 pub fn each(list: &Json, member: &str) -> Vec<Json> {
     list.as_array().unwrap().iter().map(|item| item[member].clone()).collect()
+}
+
+/// A request with some parameters added or replaced.
+pub fn with(mut request: Json, changes: Json) -> Json {
+    request.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
+    request
 }

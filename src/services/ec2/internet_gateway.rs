@@ -1,5 +1,7 @@
 //! Internet gateways.
 
+use super::address::Address;
+use super::interface;
 use super::prelude::*;
 use super::vpc::Vpc;
 
@@ -100,6 +102,13 @@ pub fn detach_internet_gateway(tx: &mut Tx, input: api::DetachInternetGatewayInp
     let mut gateway = tx.edit::<InternetGateway>(&input.internet_gateway_id)?;
     let was_attached = gateway.vpc.take().is_some_and(|vpc| vpc.as_str() == input.vpc_id);
     ensure!(was_attached, "Gateway.NotAttached", "resource {} is not attached to network {}", gateway.id, input.vpc_id);
+    let vpc = Id::<Vpc>::new(&input.vpc_id);
+    let is_mapped = tx.count_linked::<Address, _>(&vpc) + tx.count_by(&interface::PUBLIC_IN_VPC, &vpc) > 0;
+    ensure!(
+        !is_mapped,
+        "DependencyViolation",
+        "Network {vpc} has some mapped public address(es). Please unmap those public address(es) before detaching the gateway."
+    );
     tx.put(gateway);
     Ok(())
 }

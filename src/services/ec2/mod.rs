@@ -3,20 +3,33 @@
 mod account;
 mod acl;
 mod actions;
+mod address;
+mod capacity_reservation;
 mod cidr;
 mod dhcp_options;
 mod exports;
 #[cfg(test)]
 mod fixtures;
+mod image;
+mod instance;
+mod instance_type;
 mod interface;
 mod internet_gateway;
+mod key_pair;
+mod launch_template;
+mod placement_group;
+mod prefix_list;
 mod prelude;
 mod request;
 mod route_table;
 mod rules;
 mod security_group;
+mod sharing;
+mod snapshot;
+mod spot;
 mod subnet;
 mod tags;
+mod volume;
 mod vpc;
 mod zone;
 

@@ -2,6 +2,7 @@
 
 use super::api;
 use crate::limits;
+use crate::model::{Decode, Encode, Typed, json};
 use crate::services::common::filters::Filter;
 use crate::services::prelude::*;
 
@@ -128,4 +129,38 @@ pub fn arn<T: Resource>(cx: &Snapshot, id: &Id<T>) -> Option<String> {
 /// Any value as a text member of a reply.
 pub fn text(value: impl ToString) -> Option<String> {
     Some(value.to_string())
+}
+
+/// A shape that a handler takes from the catalog. A recording keeps it as JSON.
+pub struct Recorded<T>(pub T);
+
+impl<T: Encode> std::fmt::Display for Recorded<T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        json::to_value(&self.0, json::Style::Plain).fmt(f)
+    }
+}
+
+impl<T: Typed + Decode> std::str::FromStr for Recorded<T> {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        json::decode(&serde_json::from_str(text).map_err(|error| Error::internal(error.to_string()))?).map(Self)
+    }
+}
+
+/// The IDs that a request names, with those of the resources that it names in another way.
+pub fn with_named<T: Resource>(
+    mut ids: Vec<String>,
+    names: &[String],
+    find: impl Fn(&str) -> Result<Arc<T>>,
+) -> Result<Vec<String>> {
+    for name in names {
+        ids.push(find(name)?.id().to_string());
+    }
+    Ok(ids)
+}
+
+/// The standing of a resource that stays on show once it is deleted.
+pub fn owned_if(is_live: bool) -> Standing {
+    if is_live { Standing::Owned } else { Standing::Gone }
 }

@@ -1,6 +1,25 @@
 //! EC2's admission rules and quotas.
 
 crate::store::rules! {
+    AMI = "ami": "An instance's image exists in the region: public, shared or the account's own." using catalog;
+    CAPACITY_RESERVATION = "capacity-reservation": "A capacity reservation that an instance targets fits it and has room.";
+    DEVICE_NAME = "device-name": "A block device has a name that EC2 takes, and an image has a snapshot for its root device.";
+    EBS_ENCRYPTION = "snapshot-sharing": "An encrypted snapshot is not public, nor shared if AWS manages its key.";
+    IMAGE_FITS_TYPE = "image-fits-type": "An instance's type has the architecture, virtualization, networking and boot mode of its image." using catalog;
+    IMAGE_NAME = "image-name": "An image's name is unique among the account's in the region.";
+    INSTANCE_FEATURES = "instance-features": "An instance's type supports what is asked of it: EBS optimization, CPU options, hibernation, enclaves, interfaces and addresses." using catalog;
+    INSTANCE_STATE = "instance-state": "An instance is in the state that a change needs, such as stopped for a new type.";
+    INSTANCE_TYPE = "instance-type": "An instance type exists, and is offered in the region and the zone." using catalog;
+    INTERNET_GATEWAY = "internet-gateway": "An Elastic IP is associated only in a VPC that has an internet gateway.";
+    KEY_PAIR = "key-pair": "An instance's key pair exists in the region.";
+    METADATA_OPTIONS = "metadata-options": "The metadata hop limit is in range, and tags that the metadata shows have keys that can be paths.";
+    PLACEMENT_GROUP = "placement-group": "An instance's type and zone suit the strategy of its placement group." using catalog;
+    ROUTE_TARGET = "route-target": "A route's target suits its destination.";
+    SECURITY_GROUP_RULE = "security-group-rule": "A security group rule has ports, or an ICMP type and code, that suit its protocol.";
+    SNAPSHOT = "ebs-snapshot": "The snapshot that a volume or an image is made from exists." using catalog;
+    SPOT = "spot-options": "A spot instance's request type suits its interruption behaviour, and it is not protected.";
+    USER_DATA = "user-data": "User data is base64, and at most 16384 bytes long.";
+    VOLUME_LIMITS = "volume-limits": "A volume's size, IOPS and throughput suit its type, each other and its snapshot.";
     ACL_ENTRY = "acl-entry": "A network ACL entry has a rule number, ports and ICMP values that suit its protocol.";
     CIDR_RANGE = "cidr-range": "A VPC's and a subnet's blocks are of a size, and in a range, that AWS allows.";
     COMBINATION = "parameter-combination": "An EC2 request has no parameters that exclude each other, and has those that its others need.";
@@ -14,6 +33,13 @@ crate::store::rules! {
 
 pub mod quota {
     crate::store::quotas! {
+        ADDRESSES = "elastic-ips-per-region": 5, "Elastic IP addresses in a region.";
+        GROUP_RULES = "rules-per-security-group": 60, "Rules of a security group, in each direction and address family.";
+        KEY_PAIRS = "key-pairs-per-region": 5000, "Key pairs in a region.";
+        PREFIX_LISTS = "prefix-lists-per-region": 100, "Prefix lists in a region.";
+        PREFIX_LIST_ENTRIES = "entries-per-prefix-list": 1000, "Entries of a prefix list.";
+        ROUTES = "routes-per-route-table": 500, "Routes of a route table, in each address family.";
+        TEMPLATE_VERSIONS = "versions-per-launch-template": 10000, "Versions of a launch template.";
         ACL_ENTRIES = "rules-per-network-acl": 20, "Rules of a network ACL, in each direction and address family.";
         ACLS = "network-acls-per-vpc": 200, "Network ACLs in a VPC.";
         GROUPS_PER_INTERFACE = "security-groups-per-interface": 5, "Security groups of a network interface.";

@@ -1,6 +1,7 @@
 //! Tags on every kind of EC2 resource.
 
 use super::api;
+use super::instance::{self, Instance};
 use crate::services::common::tagging::TagRules;
 use crate::services::prelude::*;
 use crate::store::Entry;
@@ -45,6 +46,9 @@ pub fn create_tags(tx: &mut Tx, input: api::CreateTagsInput) -> Result<()> {
         let entry = any_resource(tx, id)?;
         let tags = RULES.add(tx, entry.tags, pairs(&input.tags))?;
         tx.set_tags_of_any(entry.record.key(), tags);
+        if let Some(instance) = tx.find::<Instance>(id) {
+            instance::metadata::admit_tag_keys(tx, &instance)?;
+        }
     }
     Ok(())
 }

@@ -159,3 +159,15 @@ pub fn describe_regions(cx: &Snapshot, input: api::DescribeRegionsInput) -> Resu
     });
     Ok(api::DescribeRegionsOutput { regions: REGION_FILTERS.apply(cx, &input.filters, shown)? })
 }
+
+/// A region is its only network border group, since there are no Local Zones here.
+pub fn admit_border_group(cx: &Snapshot, group: &Option<String>) -> Result<()> {
+    let group = given(group).unwrap_or(cx.region());
+    admit!(cx, rules::ZONE, group == cx.region(), INVALID_VALUE, "The network border group '{group}' is not valid");
+    Ok(())
+}
+
+/// The usual refusal of a zone, for [`Zone::requested`].
+pub fn invalid_zone(_: &Snapshot, _parameter: &str, value: &str) -> Error {
+    error!(INVALID_VALUE, "Invalid availability zone: [{value}]")
+}

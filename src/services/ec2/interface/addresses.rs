@@ -216,6 +216,107 @@ impl AddressRequest {
     }
 }
 
+/// Gives an interface more, as far as its instance's type allows, and returns what is new.
+fn extend(
+    tx: &mut Tx,
+    mut interface: Interface,
+    addresses: &Wanted,
+    prefixes: &Wanted,
+) -> Result<(Vec<IpNet>, Vec<IpNet>)> {
+    ensure!(
+        !addresses.is_empty() || !prefixes.is_empty(),
+        "MissingParameter",
+        "The request must contain addresses, prefixes, or a count of them"
+    );
+    let subnet = tx.get::<Subnet>(&interface.subnet)?;
+    let new = (addresses.assign(tx, &subnet, &mut interface)?, prefixes.assign(tx, &subnet, &mut interface)?);
+    super::attachment::admit_addresses(tx, &interface)?;
+    interface.save(tx)?;
+    Ok(new)
+}
+
+fn release(tx: &mut Tx, id: &str, blocks: impl IntoIterator<Item = IpNet>) -> Result<()> {
+    let mut interface = Interface::edit_own(tx, id)?;
+    for block in blocks {
+        ensure!(
+            interface.held.contains(&block),
+            INVALID_VALUE,
+            "Some of the specified addresses are not assigned to interface {id}"
+        );
+        ensure!(
+            interface.primary_address() != Some(block.addr()),
+            INVALID_VALUE,
+            "The primary address {} of interface {id} cannot be unassigned",
+            block.addr()
+        );
+        interface.held.retain(|&own| own != block);
+    }
+    interface.save(tx).map(drop)
+}
+
+pub fn assign_private_ip_addresses(
+    tx: &mut Tx,
+    input: api::AssignPrivateIpAddressesInput,
+) -> Result<api::AssignPrivateIpAddressesOutput> {
+    let id = &input.network_interface_id;
+    let addresses =
+        Wanted::parse(Grain::IPV4_ADDRESS, &input.private_ip_addresses, input.secondary_private_ip_address_count)?;
+    let prefixes = Wanted::parse(Grain::IPV4_PREFIX, &input.ipv4_prefixes, input.ipv4_prefix_count)?;
+    let subnet = Interface::edit_own(tx, id)?.subnet;
+    for &address in addresses.named.iter().filter(|_| input.allow_reassignment == Some(true)) {
+        if let Some(holder) = holder(tx, &HELD, &subnet, address) {
+            release(tx, holder.id.as_str(), [address])?;
+        }
+    }
+    let (addresses, prefixes) = extend(tx, tx.edit(id)?, &addresses, &prefixes)?;
+    Ok(api::AssignPrivateIpAddressesOutput {
+        network_interface_id: text(id),
+        assigned_private_ip_addresses: addresses
+            .iter()
+            .map(|it| api::AssignedPrivateIpAddress { private_ip_address: text(it.addr()) })
+            .collect(),
+        assigned_ipv4_prefixes: prefixes
+            .iter()
+            .map(|it| api::Ipv4PrefixSpecification { ipv4_prefix: text(it) })
+            .collect(),
+    })
+}
+
+pub fn assign_ipv6_addresses(
+    tx: &mut Tx,
+    input: api::AssignIpv6AddressesInput,
+) -> Result<api::AssignIpv6AddressesOutput> {
+    let addresses = Wanted::parse(Grain::IPV6_ADDRESS, &input.ipv6_addresses, input.ipv6_address_count)?;
+    let prefixes = Wanted::parse(Grain::IPV6_PREFIX, &input.ipv6_prefixes, input.ipv6_prefix_count)?;
+    let (addresses, prefixes) =
+        extend(tx, Interface::edit_own(tx, &input.network_interface_id)?, &addresses, &prefixes)?;
+    Ok(api::AssignIpv6AddressesOutput {
+        network_interface_id: Some(input.network_interface_id),
+        assigned_ipv6_addresses: addresses.iter().map(|it| it.addr().to_string()).collect(),
+        assigned_ipv6_prefixes: prefixes.iter().map(IpNet::to_string).collect(),
+    })
+}
+
+pub fn unassign_private_ip_addresses(tx: &mut Tx, input: api::UnassignPrivateIpAddressesInput) -> Result<()> {
+    let addresses = Wanted::parse(Grain::IPV4_ADDRESS, &input.private_ip_addresses, None)?;
+    let prefixes = Wanted::parse(Grain::IPV4_PREFIX, &input.ipv4_prefixes, None)?;
+    release(tx, &input.network_interface_id, [addresses.named, prefixes.named].concat())
+}
+
+pub fn unassign_ipv6_addresses(
+    tx: &mut Tx,
+    input: api::UnassignIpv6AddressesInput,
+) -> Result<api::UnassignIpv6AddressesOutput> {
+    let addresses = Wanted::parse(Grain::IPV6_ADDRESS, &input.ipv6_addresses, None)?;
+    let prefixes = Wanted::parse(Grain::IPV6_PREFIX, &input.ipv6_prefixes, None)?;
+    release(tx, &input.network_interface_id, [addresses.named, prefixes.named].concat())?;
+    Ok(api::UnassignIpv6AddressesOutput {
+        network_interface_id: Some(input.network_interface_id),
+        unassigned_ipv6_addresses: input.ipv6_addresses,
+        unassigned_ipv6_prefixes: input.ipv6_prefixes,
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use crate::services::ec2::fixtures::*;

@@ -1,11 +1,12 @@
 //! How a network interface is shown and filtered.
 
-use std::net::IpAddr;
+use std::net::{IpAddr, Ipv4Addr};
 
 use ipnet::IpNet;
 
 use super::Interface;
 use super::addresses::Grain;
+use crate::services::ec2::address::Address;
 use crate::services::ec2::dhcp_options::internal_domain;
 use crate::services::ec2::prelude::*;
 use crate::services::ec2::security_group::SecurityGroup;
@@ -15,13 +16,38 @@ pub fn private_name(cx: &Snapshot, address: IpAddr) -> String {
     format!("ip-{}.{}", address.to_string().replace('.', "-"), internal_domain(cx))
 }
 
+fn public_name(cx: &Snapshot, address: Ipv4Addr) -> String {
+    let domain = if cx.region() == "us-east-1" { "compute-1".into() } else { format!("{}.compute", cx.region()) };
+    format!("ec2-{}.{domain}.amazonaws.com", address.to_string().replace('.', "-"))
+}
+
+/// The public address that a private one is mapped to.
+fn association(
+    cx: &Snapshot,
+    interface: &Interface,
+    private: IpAddr,
+    has_names: bool,
+) -> Option<api::NetworkInterfaceAssociation> {
+    let elastic = Address::mapping(cx, &interface.id, private);
+    let own = interface.public_address.filter(|_| interface.primary_address() == Some(private));
+    let public = elastic.as_ref().map(|address| address.public).or(own)?;
+    Some(api::NetworkInterfaceAssociation {
+        public_ip: text(public),
+        public_dns_name: Some(if has_names { public_name(cx, public) } else { String::new() }),
+        ip_owner_id: if elastic.is_some() { cx.owner() } else { text("amazon") },
+        allocation_id: elastic.as_ref().and_then(|address| address.id.shown()),
+        association_id: elastic.and_then(|address| text(&address.association.as_ref()?.id)),
+        ..Default::default()
+    })
+}
+
 pub fn of(cx: &Snapshot, interface: &Interface) -> api::NetworkInterface {
     let has_names = cx.find::<Vpc>(&interface.vpc).is_some_and(|vpc| vpc.has_dns_hostnames);
     let private = |(position, block): (usize, IpNet)| api::NetworkInterfacePrivateIpAddress {
         private_ip_address: text(block.addr()),
         private_dns_name: has_names.then(|| private_name(cx, block.addr())),
         primary: Some(position == 0),
-        association: None,
+        association: association(cx, interface, block.addr(), has_names),
     };
     let ipv6 = |(position, block): (usize, IpNet)| api::NetworkInterfaceIpv6Address {
         ipv6_address: text(block.addr()),
@@ -76,7 +102,10 @@ pub fn of(cx: &Snapshot, interface: &Interface) -> api::NetworkInterface {
     }
 }
 
-fn attachment(_cx: &Snapshot, interface: &Interface) -> Option<api::NetworkInterfaceAttachment> {
+fn attachment(cx: &Snapshot, interface: &Interface) -> Option<api::NetworkInterfaceAttachment> {
+    if let Some(attachment) = &interface.attachment {
+        return Some(attachment.shown(cx));
+    }
     Some(api::NetworkInterfaceAttachment {
         instance_owner_id: text(interface.requester?),
         attachment_id: Some(interface.id.as_str().replacen("eni", "ela-attach", 1)),

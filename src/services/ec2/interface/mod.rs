@@ -1,13 +1,16 @@
 //! Network interfaces: a user's own, those of instances, and those that a service keeps in a subnet.
 
 pub mod addresses;
-mod description;
+pub mod attachment;
+pub mod description;
 
-use std::net::IpAddr;
+use std::net::{IpAddr, Ipv4Addr};
 
 use ipnet::IpNet;
 
 use self::addresses::{AddressRequest, Grain};
+use self::attachment::Attachment;
+use super::address::Address;
 use super::cidr::{self, Family};
 use super::prelude::*;
 use super::security_group::SecurityGroup;
@@ -16,6 +19,8 @@ use super::vpc::{self, Vpc};
 use super::zone::Zone;
 use crate::ids::Names;
 
+/// The VPC of an interface that has a public address of its own.
+pub const PUBLIC_IN_VPC: Alias<Interface> = Alias::new("public-interface");
 const IN_ZONE: Alias<Interface> = Alias::new("network-interface-zone");
 
 #[derive(Debug, Clone)]
@@ -31,6 +36,10 @@ pub struct Interface {
     /// Its prefixes, and its addresses as blocks of one. The first address of each family is the primary one.
     held: Vec<IpNet>,
     pub has_primary_ipv6: bool,
+    /// The public address that it has while its instance runs, which is not an Elastic IP.
+    pub public_address: Option<Ipv4Addr>,
+    pub wants_public_address: bool,
+    pub attachment: Option<Attachment>,
     pub checks_source: bool,
     pub tracking: Option<api::ConnectionTrackingConfiguration>,
     /// The service that made it, and that alone can delete it.
@@ -57,10 +66,12 @@ impl Resource for Interface {
         links.alias(&IN_ZONE, &self.zone.name);
         self.groups.iter().for_each(|group| links.holds(group));
         addresses::link(self, links);
+        self.public_address.iter().for_each(|_| links.alias(&PUBLIC_IN_VPC, &self.vpc));
+        self.attachment.iter().for_each(|attachment| attachment.link(links));
     }
 
     fn standing(&self) -> Standing {
-        provided_if(self.requester.is_some())
+        provided_if(self.requester.is_some() || self.attachment.as_ref().is_some_and(|it| it.goes_with_instance))
     }
 }
 
@@ -87,6 +98,9 @@ impl Interface {
             groups: Vec::new(),
             held: Vec::new(),
             has_primary_ipv6: false,
+            public_address: None,
+            wants_public_address: false,
+            attachment: None,
             checks_source: true,
             tracking: None,
             requester: None,
@@ -106,7 +120,7 @@ impl Interface {
         Ok(Self { requester: Some(requester), description, ..Self::new(tx, subnet, request)? })
     }
 
-    /// Stores it, and keeps its subnet's count of used addresses.
+    /// Stores it, keeps its subnet's count of used addresses, and frees the Elastic IPs of addresses that it lost.
     pub fn save(self, tx: &mut Tx) -> Result<Arc<Self>> {
         let before = tx.find::<Self>(&self.id).map_or(0, |old| old.ipv4_count());
         let after = self.ipv4_count();
@@ -115,6 +129,7 @@ impl Interface {
                 subnet.used_addresses = (subnet.used_addresses + after).saturating_sub(before)
             })?;
         }
+        Address::unmap(tx, &self.id, |private| !self.held.contains(&private.into()));
         Ok(tx.put(self))
     }
 
@@ -150,6 +165,18 @@ impl Interface {
             "SecurityGroupsPerInterfaceLimitExceeded",
             message,
         )
+    }
+
+    /// Like [`set_groups`](Self::set_groups), but only a launch has a code of its own for a group of another VPC.
+    pub fn regroup(&mut self, cx: &Snapshot, ids: &[String]) -> Result<()> {
+        self.set_groups(cx, ids).map_err(|error| match error.code() {
+            "InvalidParameter" => rules::SAME_NETWORK.refusal(error!(
+                "InvalidGroup.NotFound",
+                "You have specified two resources that belong to different networks. {}",
+                error.message()
+            )),
+            _ => error,
+        })
     }
 
     pub fn set_tracking(&mut self, request: Option<api::ConnectionTrackingSpecificationRequest>) {
@@ -208,7 +235,7 @@ pub fn create_network_interface(
         ..Default::default()
     })?;
     let mut interface = Interface::new(tx, &subnet, &request)?;
-    interface.set_groups(tx, &input.groups)?;
+    interface.regroup(tx, &input.groups)?;
     interface.set_tracking(input.connection_tracking_specification);
     set(&mut interface.description, input.description);
     set(&mut interface.has_primary_ipv6, input.enable_primary_ipv6);
@@ -233,6 +260,57 @@ pub fn describe_network_interfaces(
 
 pub fn delete_network_interface(tx: &mut Tx, input: api::DeleteNetworkInterfaceInput) -> Result<()> {
     let interface = tx.get::<Interface>(&input.network_interface_id)?;
-    ensure!(interface.requester.is_none(), INVALID_VALUE, "Network interface '{}' is currently in use.", interface.id);
+    let is_free = interface.requester.is_none() && interface.attachment.is_none();
+    ensure!(is_free, "InvalidNetworkInterface.InUse", "Network interface '{}' is currently in use.", interface.id);
     Interface::remove(tx, &interface.id)
+}
+
+pub fn describe_network_interface_attribute(
+    cx: &Snapshot,
+    input: api::DescribeNetworkInterfaceAttributeInput,
+) -> Result<api::DescribeNetworkInterfaceAttributeOutput> {
+    use api::NetworkInterfaceAttribute as Name;
+    let interface = cx.get::<Interface>(&input.network_interface_id)?;
+    let shown = interface.describe(cx);
+    let mut output = api::DescribeNetworkInterfaceAttributeOutput {
+        network_interface_id: shown.network_interface_id,
+        ..Default::default()
+    };
+    match required(input.attribute, "attribute")? {
+        Name::AssociatePublicIpAddress => output.associate_public_ip_address = Some(interface.wants_public_address),
+        Name::Attachment => output.attachment = shown.attachment,
+        Name::Description => output.description = Some(api::AttributeValue { value: shown.description }),
+        Name::GroupSet => output.groups = shown.groups,
+        Name::SourceDestCheck => output.source_dest_check = Some(interface.checks_source.into()),
+        Name::Unlisted(name) => return Err(invalid("attribute", name, "Unknown attribute.")),
+    }
+    Ok(output)
+}
+
+pub fn modify_network_interface_attribute(tx: &mut Tx, input: api::ModifyNetworkInterfaceAttributeInput) -> Result<()> {
+    let mut interface = Interface::edit_own(tx, &input.network_interface_id)?;
+    admit_one_attribute(
+        tx,
+        &[
+            ("attachment", input.attachment.is_some()),
+            ("description", input.description.is_some()),
+            ("securityGroups", !input.groups.is_empty()),
+            ("sourceDestCheck", input.source_dest_check.is_some()),
+        ],
+    )?;
+    if !input.groups.is_empty() {
+        interface.regroup(tx, &input.groups)?;
+    }
+    if let Some(change) = input.attachment {
+        let id = change.attachment_id.unwrap_or_default();
+        let attachment =
+            interface.attachment.as_mut().filter(|it| it.id == id).ok_or_else(|| attachment::not_found(&id))?;
+        set(&mut attachment.goes_with_instance, change.delete_on_termination);
+    }
+    interface.set_tracking(input.connection_tracking_specification);
+    set(&mut interface.description, input.description.map(|it| it.value.unwrap_or_default()));
+    set(&mut interface.checks_source, flag(&input.source_dest_check));
+    set(&mut interface.has_primary_ipv6, input.enable_primary_ipv6);
+    set(&mut interface.wants_public_address, input.associate_public_ip_address);
+    interface.save(tx).map(drop)
 }

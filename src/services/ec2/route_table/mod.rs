@@ -1,9 +1,11 @@
 //! Route tables.
 
 pub mod association;
+pub mod route;
+pub mod target;
 
 use self::association::{Association, Subject};
-use super::cidr::Family;
+use self::route::Route;
 use super::prelude::*;
 use super::vpc::Vpc;
 
@@ -12,6 +14,7 @@ pub struct RouteTable {
     pub id: Id<Self>,
     pub vpc: Id<Vpc>,
     is_main: bool,
+    pub routes: Vec<Route>,
 }
 
 impl Resource for RouteTable {
@@ -37,6 +40,7 @@ impl Resource for RouteTable {
 
     fn links(&self, links: &mut Links) {
         links.to(&self.vpc, if self.is_main { Relation::PartOf } else { Relation::Holds });
+        self.routes.iter().for_each(|route| route.link(links));
     }
 
     fn standing(&self) -> Standing {
@@ -73,19 +77,12 @@ impl Filterable for RouteTable {
 
 impl RouteTable {
     fn new(tx: &mut Tx, vpc: &Vpc, is_main: bool) -> Result<Self> {
-        Ok(Self { id: tx.new_id()?, vpc: vpc.id.clone(), is_main })
+        Ok(Self { id: tx.new_id()?, vpc: vpc.id.clone(), is_main, routes: Vec::new() })
     }
 
     fn shown_routes(&self, cx: &Snapshot) -> Vec<api::Route> {
-        let local = |cidr| api::Route {
-            destination_cidr_block: Family::V4.shown(cidr),
-            destination_ipv6_cidr_block: Family::V6.shown(cidr),
-            gateway_id: text("local"),
-            origin: Some(api::RouteOrigin::CreateRouteTable),
-            state: Some(api::RouteState::Active),
-            ..Default::default()
-        };
-        cx.find::<Vpc>(&self.vpc).iter().flat_map(|vpc| vpc.cidrs()).map(local).collect()
+        let Some(vpc) = cx.find::<Vpc>(&self.vpc) else { return Vec::new() };
+        self.all_routes(&vpc).iter().map(|route| route.shown(cx, &vpc)).collect()
     }
 }
 

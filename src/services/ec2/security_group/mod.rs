@@ -1,5 +1,7 @@
 //! Security groups.
 
+pub mod authorize;
+mod permission;
 pub mod rule;
 
 use self::rule::{Direction, Peer, Rule, Traffic};
@@ -95,7 +97,7 @@ impl SecurityGroup {
     }
 
     /// A name without a VPC is looked for in the default VPC.
-    fn named_in_default_vpc(cx: &Snapshot, name: &str) -> Result<Arc<Self>> {
+    pub fn named_in_default_vpc(cx: &Snapshot, name: &str) -> Result<Arc<Self>> {
         let vpc = &Vpc::implied(cx)?.id;
         Self::named(cx, vpc, name).map_err(|_| {
             error!("InvalidGroup.NotFound", "The security group '{name}' does not exist in default VPC '{vpc}'")
@@ -216,10 +218,7 @@ pub fn describe_security_groups(
     cx: &Snapshot,
     input: api::DescribeSecurityGroupsInput,
 ) -> Result<api::DescribeSecurityGroupsOutput> {
-    let mut ids = input.group_ids;
-    for name in &input.group_names {
-        ids.push(SecurityGroup::named_in_default_vpc(cx, name)?.id.to_string());
-    }
+    let ids = with_named(input.group_ids, &input.group_names, |name| SecurityGroup::named_in_default_vpc(cx, name))?;
     let paging = Paging::new(input.max_results, input.next_token);
     let (security_groups, next_token) = describe::<SecurityGroup>(cx, &ids, &input.filters, paging)?;
     Ok(api::DescribeSecurityGroupsOutput { security_groups, next_token })

@@ -5,7 +5,9 @@ use std::fmt;
 use ipnet::IpNet;
 
 use super::SecurityGroup;
+use crate::scope::AccountId;
 use crate::services::ec2::cidr::{self, Family};
+use crate::services::ec2::prefix_list::PrefixList;
 use crate::services::ec2::prelude::*;
 
 /// A rule's group and direction. Links to the group would also bring the rules that have it as their peer.
@@ -38,6 +40,9 @@ pub struct Traffic {
 pub enum Peer {
     Cidr(IpNet),
     Group(Id<SecurityGroup>),
+    /// A group of a connected VPC, which may be deleted and leave the rule stale.
+    RemoteGroup(Id<SecurityGroup>, AccountId),
+    PrefixList(Id<PrefixList>),
 }
 
 impl Direction {
@@ -64,7 +69,8 @@ impl fmt::Display for Peer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Cidr(cidr) => cidr.fmt(f),
-            Self::Group(id) => id.fmt(f),
+            Self::Group(id) | Self::RemoteGroup(id, _) => id.fmt(f),
+            Self::PrefixList(id) => id.fmt(f),
         }
     }
 }
@@ -72,17 +78,22 @@ impl fmt::Display for Peer {
 impl Peer {
     /// Adds the peer to those of a permission.
     pub fn add_to(&self, cx: &Snapshot, permission: &mut api::IpPermission, description: Option<String>) {
+        let pair = |id: &Id<SecurityGroup>, user_id, description| api::UserIdGroupPair {
+            group_id: id.shown(),
+            user_id,
+            description,
+            ..Default::default()
+        };
         match self {
             Self::Cidr(IpNet::V4(cidr)) => permission.ip_ranges.push(api::IpRange { cidr_ip: text(cidr), description }),
             Self::Cidr(IpNet::V6(cidr)) => {
                 permission.ipv6_ranges.push(api::Ipv6Range { cidr_ipv6: text(cidr), description })
             }
-            Self::Group(id) => permission.user_id_group_pairs.push(api::UserIdGroupPair {
-                group_id: id.shown(),
-                user_id: cx.owner(),
-                description,
-                ..Default::default()
-            }),
+            Self::Group(id) => permission.user_id_group_pairs.push(pair(id, cx.owner(), description)),
+            Self::RemoteGroup(id, owner) => permission.user_id_group_pairs.push(pair(id, text(owner), description)),
+            Self::PrefixList(id) => {
+                permission.prefix_list_ids.push(api::PrefixListId { prefix_list_id: id.shown(), description })
+            }
         }
     }
 }
@@ -119,6 +130,8 @@ impl Resource for Rule {
         match &self.peer {
             Peer::Cidr(cidr) => (shown.cidr_ipv4, shown.cidr_ipv6) = (Family::V4.shown(*cidr), Family::V6.shown(*cidr)),
             Peer::Group(id) => shown.referenced_group_info = referenced(id, cx.owner()),
+            Peer::RemoteGroup(id, owner) => shown.referenced_group_info = referenced(id, text(owner)),
+            Peer::PrefixList(id) => shown.prefix_list_id = id.shown(),
         }
         shown
     }
@@ -127,7 +140,8 @@ impl Resource for Rule {
         links.part_of(&self.group);
         links.alias(&SIDE, self.direction.of(&self.group));
         match &self.peer {
-            Peer::Cidr(_) => {}
+            Peer::Cidr(_) | Peer::RemoteGroup(..) => {}
+            Peer::PrefixList(id) => links.holds(id),
             Peer::Group(id) => links.holds(id),
         }
     }

@@ -8,7 +8,7 @@ use super::Vpc;
 use crate::services::ec2::cidr::{self, Family, v4};
 use crate::services::ec2::prelude::*;
 use crate::services::ec2::subnet::Subnet;
-use crate::services::ec2::{acl, security_group};
+use crate::services::ec2::{acl, security_group, zone};
 
 pub(super) const ASSOCIATION: Alias<Vpc> = Alias::new("vpc-cidr-association");
 
@@ -31,8 +31,7 @@ impl Block {
     }
 
     pub(super) fn amazon_ipv6(tx: &mut Tx, border_group: &Option<String>) -> Result<Self> {
-        let group = given(border_group).unwrap_or(tx.region());
-        admit!(tx, rules::ZONE, group == tx.region(), INVALID_VALUE, "The network border group '{group}' is not valid");
+        zone::admit_border_group(tx, border_group)?;
         let cidr = tx.draw("ipv6-block", |entropy| {
             let start = (0x2600_1f18 << 96) | (u128::from(entropy.below(1 << 24)) << 72);
             Ipv6Net::new_assert(Ipv6Addr::from_bits(start), 56)
