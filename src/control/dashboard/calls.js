@@ -1,0 +1,62 @@
+// The latest calls, newest first, with what each changed or why it was refused.
+
+import { empty, h, href, number, place } from "./dom.js";
+import { link } from "./model.js";
+
+/**
+ * @typedef {object} Call
+ * @property {number} number
+ * @property {string} time
+ * @property {string} account
+ * @property {string} region
+ * @property {string} name
+ * @property {string[]} unmodelled
+ * @property {{verb: string, kind: string, id: string}[]} [changes]
+ * @property {number} [more]
+ * @property {{code: string, message: string, hint: string | null}} [error]
+ */
+
+/** @type {Record<string, (call: Call) => unknown>} */
+const SORTS = {
+  "changes and refusals": (call) => call.changes || call.error,
+  changes: (call) => call.changes,
+  refusals: (call) => call.error,
+  "not modelled": (call) => call.unmodelled.length,
+  everything: () => true,
+};
+
+/** @param {import("./model.js").Model} model @param {Call[]} calls Those that pass the toolbar's filters. */
+export function callsView(model, calls) {
+  const chosen = Object.hasOwn(SORTS, place().sort) ? place().sort : Object.keys(SORTS)[0];
+  const entry = ([sort, fits]) =>
+    h("a", { href: href({ sort }), "aria-current": sort === chosen && "true", "data-key": `sort ${sort}` },
+      h("span", {}, sort), h("span.count", {}, number(calls.filter(fits).length)));
+  const shown = calls.filter(SORTS[chosen]).reverse();
+  const table = h("table.list.calls", {},
+    h("thead", {}, h("tr", {}, ["Time", "Action", "Region", "Result"].map((text) => h("th", { scope: "col" }, text)))),
+    h("tbody", {}, shown.map((call) => row(model, call))));
+  return {
+    sidebar: [h("h2", {}, "Latest calls"), Object.entries(SORTS).map(entry)],
+    content: shown.length > 0 ? table : empty("No such calls yet", "They appear here as clients make them."),
+  };
+}
+
+/** @param {import("./model.js").Model} model @param {Call} call */
+function row(model, call) {
+  const [service, action] = call.name.split(":");
+  const resource = ({ kind, id }) => {
+    const item = model.find(call, kind, id);
+    return [" ", item ? link(item) : h("span.muted", {}, id)];
+  };
+  const changes = [...Map.groupBy(call.changes ?? [], (change) => change.verb)].map(([verb, all]) =>
+    h("div", {}, h(`span.badge.${verb === "created" ? "good" : ""}`, {}, verb), h("span.resources", {}, all.map(resource))));
+  return h("tr", {},
+    h("td.muted", {}, new Date(call.time).toLocaleTimeString("en-GB")),
+    h("td", {}, h("span.muted", {}, `${service} `), h("strong", {}, action)),
+    h("td.muted", { title: call.account }, call.region),
+    h("td", {},
+      changes,
+      call.more > 0 && h("div.muted", {}, `and ${number(call.more)} more`),
+      call.error && [h("span.badge.bad", {}, call.error.code), " ", call.error.message, h("div.muted", {}, call.error.hint)],
+      call.unmodelled.length > 0 && h("div", {}, h("span.badge", {}, "not modelled"), " ", call.unmodelled.join(", "))));
+}

@@ -1,0 +1,50 @@
+// One resource: its tags, its neighbours, and all that its Describe action shows.
+
+import { h, href, number } from "./dom.js";
+import { label, link, status, typeName } from "./model.js";
+import { badge } from "./resources.js";
+
+const MOST_NEIGHBOURS = 60;
+const SHOWN_AS_TAGS = ["Tags", "TagList", "TagSet"];
+
+/** @param {import("./model.js").Model} model @param {import("./model.js").Item} item */
+export function detailsView(model, item) {
+  const section = (heading, content) => content && [h("h3", {}, heading), content];
+  const members = Object.entries(item.details).filter(([name]) => !SHOWN_AS_TAGS.includes(name));
+  return [
+    h("a.close", { href: href({ open: null }), "aria-label": "Close details", title: "Close (Esc)" }, "×"),
+    h("p.muted", {}, `${typeName(item.kind)} · ${item.region} · ${item.account}`),
+    h("h2", {}, label(item), " ", badge(status(item))),
+    item.name && h("code.id", {}, item.id),
+    item.kind === "ec2:vpc" && h("p", {}, h("a", { href: href({ view: "networks", vpc: item.key, open: null }) }, "See its picture")),
+    section("Tags", pairs(Object.entries(item.tags), (text) => text)),
+    section("Uses", neighbours(model.targets(item))),
+    section("Used by", neighbours(item.referrers)),
+    section("Attributes", pairs(members.filter(isWorthShowing), (json) => value(model, item, json))),
+  ];
+}
+
+/** @param {[string, any]} member */
+const isWorthShowing = ([, json]) => typeof json !== "object" || Object.keys(json).length > 0;
+
+/** @param {[string, any][]} entries @param {(json: any) => import("./dom.js").Child} show */
+function pairs(entries, show) {
+  const pair = ([name, json]) => h(`div.${typeof json === "object" ? "nested" : ""}`, {}, h("dt", {}, name), h("dd", {}, show(json)));
+  return entries.length > 0 && h("dl", {}, entries.map(pair));
+}
+
+/** @param {import("./model.js").Model} model @param {import("./model.js").Item} owner @param {any} json */
+function value(model, owner, json) {
+  const show = (inner) => value(model, owner, inner);
+  if (Array.isArray(json)) return h("ul", {}, json.map((inner) => h("li", {}, show(inner))));
+  if (typeof json === "object") return pairs(Object.entries(json).filter(isWorthShowing), show);
+  const target = typeof json === "string" && model.named(owner, json);
+  return target && target !== owner ? link(target, "a", json) : String(json);
+}
+
+/** @param {import("./model.js").Item[]} items */
+function neighbours(items) {
+  const chips = items.slice(0, MOST_NEIGHBOURS).map((item) => link(item, "a.chip", h("small", {}, typeName(item.kind)), label(item)));
+  const rest = items.length - chips.length;
+  return items.length > 0 && h("div.chips", {}, chips, rest > 0 && h("span.muted", {}, `and ${number(rest)} more`));
+}

@@ -1,0 +1,108 @@
+// The resources as the server lists them, indexed for the views.
+
+import { h, href } from "./dom.js";
+
+/**
+ * @typedef {object} Item
+ * @property {string} account
+ * @property {string} region
+ * @property {string} kind Such as `ec2:vpc`.
+ * @property {string} id
+ * @property {string | null} name
+ * @property {"owned" | "provided" | "gone"} standing
+ * @property {boolean} is_pristine
+ * @property {Record<string, string>} tags
+ * @property {[string, string][]} links
+ * @property {Record<string, any>} details
+ * @property {string} scope `account/region`.
+ * @property {string} key Unique among all items.
+ * @property {Item[]} referrers
+ * @property {string} [text] What a search looks through.
+ */
+
+const collator = new Intl.Collator("en", { numeric: true });
+
+export class Model {
+  /** @param {Item[]} items */
+  constructor(items) {
+    this.items = items;
+    for (const item of items) {
+      item.scope = `${item.account}/${item.region}`;
+      item.key = `${item.scope}/${item.kind}/${item.id}`;
+      item.referrers = [];
+    }
+    const rank = (item) => (item.name ? 0 : 1);
+    items.sort((a, b) => collator.compare(a.kind, b.kind) || rank(a) - rank(b) || collator.compare(label(a), label(b)));
+    this.byKey = new Map(items.map((item) => [item.key, item]));
+    this.byId = Map.groupBy(items, (item) => item.id);
+    this.byArn = new Map(items.flatMap((item) => (ownArn(item) ? [[ownArn(item), item]] : [])));
+    for (const item of items) for (const target of this.targets(item)) target.referrers.push(item);
+  }
+
+  /** @param {{account: string, region: string}} from @param {string} kind @param {string} id @returns {Item | undefined} */
+  find({ account, region }, kind, id) {
+    return this.byKey.get(`${account}/${region}/${kind}/${id}`) ?? this.byKey.get(`${account}/global/${kind}/${id}`);
+  }
+
+  /** @param {Item} item @returns {Item[]} */
+  targets(item) {
+    return item.links.flatMap(([kind, id]) => this.find(item, kind, id) ?? []);
+  }
+
+  /** The resource that a text names by its ARN or its generated ID. @param {Item} from @param {string} text */
+  named(from, text) {
+    const candidates = /-[0-9a-f]{8,}$/.test(text) ? this.byId.get(text) : undefined;
+    return this.byArn.get(text) ?? candidates?.find((it) => it.scope === from.scope) ?? candidates?.[0];
+  }
+}
+
+/** @param {Item} item */
+export const label = (item) => item.name ?? item.id;
+
+/** @param {string} kind */
+export const typeName = (kind) => kind.split(":")[1].replaceAll("-", " ");
+
+/** Whether every word occurs in what `text` gives. @param {string} query @returns {(text: () => string) => boolean} */
+export function matcher(query) {
+  const words = query.toLowerCase().split(/\s+/).filter(Boolean);
+  return (text) => words.every((word) => text().includes(word));
+}
+
+/** @param {Item} item */
+export function searchText(item) {
+  const values = (json) => (json && typeof json === "object" ? Object.values(json).flatMap(values) : [json]);
+  return (item.text ??= values([item.kind, item.id, Object.entries(item.tags), item.details]).join(" ").toLowerCase());
+}
+
+/** @param {Item} item @returns {string | undefined} */
+export function status({ details }) {
+  const state = details.State ?? details.Status ?? details.DBInstanceStatus ?? details.KeyState;
+  return state?.Name ?? state?.Code ?? state;
+}
+
+/** The few facts that tell a resource from its siblings. @param {Item} item */
+export function summary({ details: it }) {
+  const ports = it.FromPort > 0 && (it.FromPort === it.ToPort ? it.FromPort : `${it.FromPort}–${it.ToPort}`);
+  const facts = [
+    it.IsEgress !== undefined && `${it.IsEgress ? "out" : "in"} ${it.IpProtocol === "-1" ? "all" : it.IpProtocol} ${ports || ""}`,
+    it.CidrBlock ?? it.CidrIpv4 ?? it.CidrIpv6,
+    it.InstanceType ?? it.DBInstanceClass ?? it.ServiceName,
+    it.Engine && `${it.Engine} ${it.EngineVersion ?? ""}`,
+    it.Size && `${it.Size} GiB ${it.VolumeType ?? ""}`,
+    it.PublicIp ?? it.PrivateIpAddress,
+    it.Routes && `${it.Routes.length} route${it.Routes.length === 1 ? "" : "s"}`,
+    it.AvailabilityZone ?? it.Placement?.AvailabilityZone,
+  ].filter(Boolean);
+  return facts.map((fact) => fact.trim()).join(" · ") || (it.Description ?? "");
+}
+
+/** A link that opens a resource's details. @param {Item} item @param {string} tag @param {...import("./dom.js").Child} content */
+export function link(item, tag = "a", ...content) {
+  return h(tag, { href: href({ open: item.key }), "data-key": item.key }, content.length ? content : label(item));
+}
+
+/** @param {Item} item */
+function ownArn({ id, details }) {
+  const isOwn = (value) => typeof value === "string" && value.startsWith("arn:") && value.toLowerCase().endsWith(id.toLowerCase());
+  return Object.values(details).find(isOwn);
+}

@@ -1,0 +1,120 @@
+// A picture of a VPC: its gateways above, its zones side by side, and in each subnet its routes and what runs there.
+
+import { empty, h, href, number, place } from "./dom.js";
+import { label, link, status, typeName } from "./model.js";
+
+/** @typedef {import("./model.js").Item} Item */
+
+const MOST_SUBNETS = 40;
+const MOST_TENANTS = 12;
+
+/** What stands at a VPC's edge. */
+const EDGE = /gateway|peering|transit-gateway-attachment|vpc-endpoint$/;
+const TARGETS = [
+  "GatewayId", "NatGatewayId", "TransitGatewayId", "VpcPeeringConnectionId", "EgressOnlyInternetGatewayId",
+  "CarrierGatewayId", "InstanceId", "NetworkInterfaceId",
+];
+
+/** @param {import("./model.js").Model} model @param {Item[]} items Those that pass the toolbar's filters. */
+export function networksView(model, items) {
+  const vpcs = items.filter((item) => item.kind === "ec2:vpc");
+  const chosen = model.byKey.get(place().vpc) ?? vpcs[0];
+  const entry = (vpc) =>
+    h("a.tall", { href: href({ vpc: vpc.key }), "aria-current": vpc === chosen && "true", "data-key": `vpc ${vpc.key}` },
+      h("span", {}, label(vpc)), h("span.count", {}, `${vpc.details.CidrBlock} · ${vpc.region}`));
+  return {
+    sidebar: [h("h2", {}, "VPCs"), vpcs.slice(0, 500).map(entry)],
+    content: chosen ? new Picture(model, chosen).draw() : empty("No VPC here", "Create one, or show the defaults."),
+  };
+}
+
+class Picture {
+  /** @param {import("./model.js").Model} model @param {Item} vpc */
+  constructor(model, vpc) {
+    this.model = model;
+    this.vpc = vpc;
+    const live = model.items.filter((item) => item.scope === vpc.scope && item.standing !== "gone");
+    const inside = (kind) => live.filter((item) => item.kind === kind && item.details.VpcId === vpc.id);
+    const placed = live.flatMap((item) => subnetsOf(item).map((subnet) => ({ subnet, item })));
+    this.tenants = Map.groupBy(placed, ({ subnet }) => subnet);
+    this.subnets = inside("ec2:subnet");
+    this.tables = new Map(inside("ec2:route-table").flatMap((table) =>
+      table.details.Associations.map((association) => [association.Main ? "main" : association.SubnetId, table])));
+    this.edge = vpc.referrers.filter((item) => item.standing !== "gone" && EDGE.test(item.kind) && subnetsOf(item).length === 0);
+  }
+
+  draw() {
+    const { details } = this.vpc;
+    const blocks = [...details.CidrBlockAssociationSet, ...(details.Ipv6CidrBlockAssociationSet ?? [])];
+    const zones = [...Map.groupBy(this.subnets, (subnet) => subnet.details.AvailabilityZone)].sort(([a], [b]) => a.localeCompare(b));
+    const key = (reach, text) => h(`span.key.${reach}`, {}, text);
+    return h("figure.picture", {},
+      h("div.edge", {}, this.edge.map((item) => link(item, "a.chip.gateway", h("small", {}, typeName(item.kind)), shortName(item)))),
+      h("div.vpc", {},
+        h("h2", {}, link(this.vpc), blocks.map((block) => h("code", {}, block.CidrBlock ?? block.Ipv6CidrBlock))),
+        h("div.zones", {}, zones.map(([name, subnets]) => this.zone(name, subnets)), zones.length === 0 && h("p.muted", {}, "No subnets yet."))),
+      h("figcaption", {}, key("public", "routed to an internet gateway"), key("private", "routed to another gateway"), key("isolated", "no default route")));
+  }
+
+  /** @param {string} name @param {Item[]} subnets */
+  zone(name, subnets) {
+    const rank = (subnet) => ["public", "private", "isolated"].indexOf(this.reach(subnet));
+    const shown = subnets.toSorted((a, b) => rank(a) - rank(b)).slice(0, MOST_SUBNETS);
+    return h("section.zone", {}, h("h3", {}, name), shown.map((subnet) => this.subnet(subnet)), rest(subnets.length - shown.length));
+  }
+
+  /** @param {Item} subnet */
+  subnet(subnet) {
+    const tenants = (this.tenants.get(subnet.id) ?? []).map(({ item }) => item);
+    const tenant = (item) => {
+      const isStandby = item.details.SecondaryAvailabilityZone === subnet.details.AvailabilityZone;
+      const facts = [item.details.InstanceType ?? item.details.Engine ?? typeName(item.kind), isStandby && "standby"];
+      const sort = item.kind === "ec2:instance" ? "machine" : item.kind.startsWith("rds:") ? "database" : "gateway";
+      const isDown = ["failed", "stopped"].includes(status(item));
+      return link(item, `a.chip.${sort}.${isDown ? "down" : ""}`, h("small", {}, [...facts, isDown && status(item)].filter(Boolean).join(" · ")), shortName(item));
+    };
+    return h(`article.subnet.${this.reach(subnet)}`, {},
+      h("h4", {}, link(subnet), h("code", {}, subnet.details.CidrBlock ?? "IPv6 only")),
+      h("div.chips", {}, tenants.slice(0, MOST_TENANTS).map(tenant), rest(tenants.length - MOST_TENANTS)),
+      h("ul.routes", {}, this.routes(subnet).map((route) => this.route(route))));
+  }
+
+  /** @param {Record<string, string>} route */
+  route(route) {
+    const id = TARGETS.map((name) => route[name]).find(Boolean);
+    const target = this.model.named(this.vpc, id ?? "");
+    return h(`li.${route.State === "blackhole" ? "down" : ""}`, {},
+      h("code", {}, route.DestinationCidrBlock ?? route.DestinationIpv6CidrBlock ?? route.DestinationPrefixListId),
+      " → ", target ? link(target, "a", shortName(target)) : id, route.State === "blackhole" && " (blackhole)");
+  }
+
+  /** @param {Item} subnet @returns {Record<string, string>[]} */
+  routes(subnet) {
+    const table = this.tables.get(subnet.id) ?? this.tables.get("main");
+    return (table?.details.Routes ?? []).filter((route) => route.GatewayId !== "local");
+  }
+
+  /** @param {Item} subnet */
+  reach(subnet) {
+    const isDefault = (route) => (route.DestinationCidrBlock ?? route.DestinationIpv6CidrBlock ?? "").endsWith("/0");
+    const defaults = this.routes(subnet).filter((route) => isDefault(route) && route.State !== "blackhole");
+    if (defaults.some((route) => route.GatewayId?.startsWith("igw-"))) return "public";
+    return defaults.length > 0 ? "private" : "isolated";
+  }
+}
+
+/** The subnets in which something runs. @param {Item} item @returns {string[]} */
+function subnetsOf({ kind, details }) {
+  if (details.DBInstanceIdentifier && details.DBSubnetGroup?.Subnets) {
+    const inZone = (zone) => details.DBSubnetGroup.Subnets.find((subnet) => subnet.SubnetAvailabilityZone?.Name === zone);
+    return [details.AvailabilityZone, details.SecondaryAvailabilityZone].flatMap((zone) => inZone(zone)?.SubnetIdentifier ?? []);
+  }
+  if (kind === "ec2:vpc-endpoint") return details.SubnetIds ?? [];
+  return /^ec2:(instance|nat-?gateway)$/.test(kind) && details.SubnetId ? [details.SubnetId] : [];
+}
+
+/** @param {Item} item */
+const shortName = (item) => item.name ?? item.details.ServiceName?.split(".").slice(3).join(".") ?? item.id;
+
+/** @param {number} count */
+const rest = (count) => count > 0 && h("span.muted", {}, `and ${number(count)} more`);

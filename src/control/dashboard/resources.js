@@ -1,0 +1,57 @@
+// The table of resources, and the list of types beside it.
+
+import { empty, h, href, number, place } from "./dom.js";
+import { label, link, status, summary, typeName } from "./model.js";
+
+const PAGE = 200;
+
+/** @param {import("./model.js").Item[]} items Those that pass the toolbar's filters. */
+export function resourcesView(items) {
+  const { kind, rows } = place();
+  const chosen = kind ? items.filter((item) => item.kind === kind) : items;
+  return { sidebar: types(items, kind), content: table(chosen, Number(rows) || PAGE) };
+}
+
+/** @param {import("./model.js").Item[]} items @param {string | undefined} chosen */
+function types(items, chosen) {
+  const entry = (kind, text, count) =>
+    h("a", { href: href({ kind, rows: null }), "aria-current": kind === (chosen ?? null) && "true", "data-key": `kind ${kind}` },
+      h("span", {}, text), h("span.count", {}, number(count)));
+  const kinds = [...Map.groupBy(items, (item) => item.kind)];
+  const services = [...Map.groupBy(kinds, ([kind]) => kind.split(":")[0])];
+  return [
+    entry(null, "everything", items.length),
+    services.map(([service, own]) => [h("h2", {}, service), own.map(([kind, all]) => entry(kind, typeName(kind), all.length))]),
+  ];
+}
+
+/** @param {import("./model.js").Item[]} items @param {number} limit */
+function table(items, limit) {
+  if (items.length === 0) {
+    return empty("Nothing here", "Point a client at this server with ", h("code", {}, `AWS_ENDPOINT_URL=${location.origin}`), ", or widen the search.");
+  }
+  const { open } = place();
+  const hasScopes = items.some((item) => item.scope !== items[0].scope);
+  const row = (item) =>
+    h(`tr.${item.standing}.${item.key === open ? "open" : ""}`, {},
+      h("td", {}, link(item, "a.name", label(item)), item.name && h("code.id", {}, item.id)),
+      h("td.muted", {}, typeName(item.kind)),
+      h("td", {}, summary(item)),
+      hasScopes && h("td.muted", { title: item.account }, item.region),
+      h("td", {}, badge(status(item))));
+  const headings = ["Name", "Type", "Summary", hasScopes && "Region", "State"].filter(Boolean);
+  return [
+    h("table.list", {},
+      h("thead", {}, h("tr", {}, headings.map((text) => h("th", { scope: "col" }, text)))),
+      h("tbody", {}, items.slice(0, limit).map(row))),
+    items.length > limit &&
+      h("p.more", {}, `${number(limit)} of ${number(items.length)}. `, h("a", { href: href({ rows: String(limit + PAGE) }) }, "Show more")),
+  ];
+}
+
+/** @param {string | undefined} state */
+export function badge(state) {
+  if (typeof state !== "string") return null;
+  const tone = /^(available|running|active|in-use|attached|associated|enabled|completed|create-complete)$/i.test(state) ? "good" : /fail|blackhole|reject/i.test(state) ? "bad" : "";
+  return h(`span.badge.${tone}`, {}, state);
+}
