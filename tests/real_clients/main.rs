@@ -5,12 +5,14 @@
 
 mod cases;
 mod compose;
+mod dashboard;
 mod examples;
 mod failing;
 mod install;
 mod recordings;
 mod seeds;
 mod support;
+mod verify;
 
 use std::process::ExitCode;
 use std::thread;
@@ -27,6 +29,8 @@ fn main() -> Result<ExitCode> {
         install::tests(),
         examples::tests()?,
         failing::tests()?,
+        verify::tests()?,
+        dashboard::tests(),
         seeds::tests(),
         recordings::tests(),
         cases::tests()?,

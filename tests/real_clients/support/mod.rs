@@ -1,5 +1,6 @@
 //! What the tests share: a server, the clients, and a way to run them in isolation.
 
+mod browser;
 mod files;
 mod process;
 #[allow(dead_code, reason = "the tests of the binary use the rest")]
@@ -10,6 +11,7 @@ mod tools;
 use anyhow::Result;
 use libtest_mimic::Trial;
 
+pub use self::browser::Browser;
 pub use self::files::{entries, name_of, root, stacks_in};
 pub use self::process::{Outcome, Run};
 pub use self::server::Server;

@@ -1,0 +1,164 @@
+//! `mocklord verify` and `mocklord run`, around real Terraform and OpenTofu.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use libtest_mimic::Trial;
+use serde_json::{Value, json};
+
+use crate::failing::{Fault, Stage};
+use crate::support::{Engine, Outcome, Run, Sandbox, Server, Stack, entries, name_of, root, stacks_in, test};
+
+const VPC: &str = "resource \"aws_vpc\" \"main\" {\n  cidr_block = \"10.0.0.0/16\"\n}\n";
+
+pub fn tests() -> Result<Vec<Trial>> {
+    let good = stacks_in("examples")?.into_iter().filter(|folder| name_of(folder) != "tofu-test");
+    let good = good.map(|folder| test(format!("verify::passes::{}", name_of(&folder)), move || passes(&folder)));
+    let bad = stacks_in("examples/failing")?.into_iter();
+    let bad = bad.map(|folder| test(format!("verify::names_the_fault::{}", name_of(&folder)), move || names_the_fault(&folder)));
+    let others = [
+        test("verify::reports_what_an_upgrade_replaces", reports_an_upgrade),
+        test("verify::passes_in_other_orders_once_depends_on_is_there", passes_in_other_orders),
+        test("verify::stops_a_refusal_that_repeats", stops_when_stuck),
+        test("verify::cannot_judge_what_it_lacks", cannot_judge),
+        test("verify::leaves_a_real_deployment_untouched", leaves_the_folder_untouched),
+        test("run::passes_tofu_test", passes_tofu_test),
+        test("run::reports_a_leak_and_shares_state", reports_a_leak),
+    ];
+    Ok(good.chain(bad).chain(others).collect())
+}
+
+fn mocklord(sandbox: &Sandbox, arguments: &[&str]) -> Result<Outcome> {
+    sandbox.command(Server::binary())?.args(arguments).run()
+}
+
+fn sandbox_with(files: &[(&str, &str)]) -> Result<Sandbox> {
+    let sandbox = Sandbox::new(Engine::TERRAFORM)?;
+    for (name, text) in files {
+        let path = sandbox.path().join(name);
+        fs::create_dir_all(path.parent().unwrap_or(&path))?;
+        fs::write(path, text)?;
+    }
+    Ok(sandbox)
+}
+
+fn verify(folder: &Path, options: &[&str]) -> Result<Outcome> {
+    mocklord(&sandbox_with(&[])?, &[&["verify", &folder.to_string_lossy()], options].concat())
+}
+
+fn passes(folder: &Path) -> Result<()> {
+    verify(folder, &[])?.succeeds()?.prints("pass applies")?.prints("pass idempotent")?.prints("pass destroys").map(drop)
+}
+
+fn names_the_fault(folder: &Path) -> Result<()> {
+    let Fault { stage, symptom, culprit } = Fault::of(folder)?;
+    let options: &[&str] = if matches!(stage, Stage::AnotherOrder) { &["--orders", "1"] } else { &[] };
+    let outcome = verify(folder, options)?.exits_with(1)?.prints(&symptom)?.prints(&culprit.unwrap_or_default())?;
+    match stage {
+        Stage::Apply => outcome.prints("FAIL applies")?.prints("main.tf:"),
+        Stage::Plan => outcome.prints("pass applies")?.prints("FAIL idempotent"),
+        Stage::AnotherOrder => {
+            let outcome = outcome.prints("pass applies")?.prints("FAIL order-independent")?.prints("--order-seed 1")?;
+            outcome.prints("raced: CreateNatGateway(")?.prints("went before AttachInternetGateway(")
+        }
+    }
+    .map(drop)
+}
+
+fn passes_in_other_orders() -> Result<()> {
+    let faulty = fs::read_to_string(root().join("examples/failing/missing-depends-on/main.tf"))?;
+    let sandbox = sandbox_with(&[("stack/main.tf", &faulty.replace("# The cure: ", ""))])?;
+    mocklord(&sandbox, &["verify", "stack", "--orders", "2"])?.succeeds()?.prints("the same state in 2 more orders").map(drop)
+}
+
+fn reports_an_upgrade() -> Result<()> {
+    let old = format!("{VPC}resource \"aws_internet_gateway\" \"old\" {{}}\nvariable \"block\" {{}}\n");
+    let new = VPC.replace("\"10.0.0.0/16\"", "var.block") + "variable \"block\" {}\n";
+    let sandbox = sandbox_with(&[("old/main.tf", &old), ("new/main.tf", &new), ("values.tfvars", "block = \"10.1.0.0/16\"")])?;
+    let options = ["--var-file", "values.tfvars", "--json", "--junit", "junit.xml", "--expect", "state.json", "--update"];
+    let outcome = mocklord(&sandbox, &[&["verify", "new", "--from", "old", "--binary", "tofu"], &options[..]].concat())?.succeeds()?;
+
+    let report: Value = serde_json::from_str(&outcome.stdout)?;
+    let losses = json!(["aws_internet_gateway.old would be destroyed", "aws_vpc.main would be replaced: cidr_block"]);
+    ensure!(report["verdict"] == "passed" && report["checks"][0]["details"] == losses, "the report is {report:#}");
+    let junit = fs::read_to_string(sandbox.path().join("junit.xml"))?;
+    ensure!(roxmltree::Document::parse(&junit)?.descendants().filter(|node| node.has_tag_name("testcase")).count() == 5, "{junit}");
+    ensure!(fs::read_to_string(sandbox.path().join("state.json"))?.contains("10.1.0.0/16"));
+    Ok(())
+}
+
+/// Terraform forgets the subnet, and then cannot delete the VPC.
+fn stops_when_stuck() -> Result<()> {
+    let old = format!("{VPC}resource \"aws_subnet\" \"a\" {{\n  vpc_id = aws_vpc.main.id\n  cidr_block = \"10.0.0.0/24\"\n}}\n");
+    let new = format!("{VPC}removed {{\n  from = aws_subnet.a\n  lifecycle {{\n    destroy = false\n  }}\n}}\n");
+    let sandbox = sandbox_with(&[("old/main.tf", &old), ("new/main.tf", &new)])?;
+    let outcome = mocklord(&sandbox, &["verify", "new", "--from", "old", "--patience", "2"])?.exits_with(1)?;
+    outcome.prints("FAIL destroys stopped")?.prints("DependencyViolation")?.prints("still uses it").map(drop)
+}
+
+fn cannot_judge() -> Result<()> {
+    let stack = "resource \"aws_sqs_queue\" \"a\" {}\nresource \"aws_s3_bucket\" \"b\" {}\n";
+    mocklord(&sandbox_with(&[("stack/main.tf", stack)])?, &["verify", "stack"])?.exits_with(3)?.prints("sqs:CreateQueue").map(drop)
+}
+
+fn leaves_the_folder_untouched() -> Result<()> {
+    let main = r#"
+        terraform {
+          backend "s3" {
+            bucket = "production"
+            key    = "network"
+          }
+        }
+        provider "aws" {
+          profile             = "production"
+          allowed_account_ids = ["999988887777"]
+        }
+        module "network" {
+          source = "../../modules/network"
+        }"#;
+    let module = VPC.replace("\"10.0.0.0/16\"", "file(\"${path.module}/../../block.txt\")\n  lifecycle {\n    prevent_destroy = true\n  }");
+    let instance = json!({"attributes": {"id": "vpc-0aaa", "arn": "arn:aws:ec2:us-east-1:999988887777:vpc/vpc-0aaa"}});
+    let state = json!({"version": 4, "resources": [{"mode": "managed", "type": "aws_vpc", "name": "main", "instances": [instance]}]});
+    let sandbox = sandbox_with(&[
+        ("repo/live/production/main.tf", main),
+        ("repo/live/production/terraform.tfstate", &state.to_string()),
+        ("repo/live/production/.terraform/terraform.tfstate", r#"{"version": 3, "backend": {"type": "s3", "config": {}}}"#),
+        ("repo/modules/network/main.tf", &module),
+        ("repo/block.txt", "10.0.0.0/16"),
+    ])?;
+    let before = contents(&sandbox.path().join("repo"))?;
+    mocklord(&sandbox, &["verify", "repo/live/production"])?.succeeds()?.prints("1 resource")?;
+    let apply = ["run", "--", "terraform", "-chdir=repo/live/production", "apply", "-auto-approve"];
+    mocklord(&sandbox, &apply)?.exits_with(2)?.complains("remote backend 's3'")?;
+    ensure!(contents(&sandbox.path().join("repo"))? == before, "the folder has changed");
+    Ok(())
+}
+
+fn contents(folder: &Path) -> Result<BTreeMap<PathBuf, Vec<u8>>> {
+    let mut found = BTreeMap::from([(folder.to_owned(), Vec::new())]);
+    for path in entries(folder)? {
+        found.extend(if path.is_dir() { contents(&path)? } else { [(path.clone(), fs::read(path)?)].into() });
+    }
+    Ok(found)
+}
+
+fn passes_tofu_test() -> Result<()> {
+    let stack = Stack::new(&root().join("examples/tofu-test"), Engine::OPENTOFU)?;
+    let outcome = mocklord(&stack.sandbox, &["run", "--fail-on-leftovers", "--", "tofu", "test", "-no-color"])?;
+    outcome.succeeds()?.prints("2 passed, 0 failed").map(drop)
+}
+
+fn reports_a_leak() -> Result<()> {
+    let stack = Stack::new(sandbox_with(&[("main.tf", VPC)])?.path(), Engine::TERRAFORM)?;
+    let run = |subcommand| {
+        let options = ["run", "--fail-on-leftovers", "--recording", "mock.jsonl", "--resume"];
+        mocklord(&stack.sandbox, &[&options[..], &["--", "terraform", subcommand, "-auto-approve", "-no-color"]].concat())
+    };
+    let applied = run("apply")?.exits_with(1)?;
+    let state = stack.state()?;
+    let id = state["resources"][0]["instances"][0]["attributes"]["id"].as_str().unwrap_or("none");
+    applied.complains(&format!("1 resource left behind: {id}"))?;
+    run("destroy")?.succeeds()?.prints("1 destroyed").map(drop)
+}
