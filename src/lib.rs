@@ -20,6 +20,8 @@ mod config;
 mod control;
 mod engine;
 mod error;
+#[cfg(any(fuzzing, test))]
+pub mod fuzzing;
 mod ids;
 mod inventory;
 mod limits;
