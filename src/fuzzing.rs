@@ -8,7 +8,8 @@ use crate::error::Error;
 use crate::protocol::Envelope;
 use crate::recording::{self, Start};
 
-static CLOUD: LazyLock<Cloud> = LazyLock::new(|| Cloud::new(Default::default(), Default::default(), Default::default()));
+static CLOUD: LazyLock<Cloud> =
+    LazyLock::new(|| Cloud::new(Default::default(), Default::default(), Default::default()));
 
 /// Any request body is answered or refused, in text that XML can hold.
 pub fn query(body: &[u8]) {

@@ -9,9 +9,10 @@ pub trait Typed {
     const TYPE: Type;
 }
 
-pub trait Decode: Sized {
-    /// Builds the typed form of a member's value. Fails if it is absent but required, or of another type.
-    fn decode(value: Option<&Value>) -> Option<Self>;
+pub trait Decode {
+    /// Builds the typed form of a member's value. It cannot fail, since the value was read and checked against this very
+    /// type's shape: an early return from a structure of fifty members would cost a great deal of generated code.
+    fn decode(value: Option<&Value>) -> Self;
 }
 
 /// The input of an action.
@@ -75,10 +76,10 @@ macro_rules! scalar {
         }
 
         impl Decode for $rust {
-            fn decode(value: Option<&Value>) -> Option<Self> {
-                match value? {
-                    Value::$variant($given) => Some($decode),
-                    _ => None,
+            fn decode(value: Option<&Value>) -> Self {
+                match value {
+                    Some(Value::$variant($given)) => $decode,
+                    _ => Self::default(),
                 }
             }
         }
@@ -94,7 +95,7 @@ macro_rules! scalar {
 
 scalar!(String, Text, Text, |text| text.clone(), |text| text);
 scalar!(bool, Bool, Bool, |flag| *flag, |flag| *flag);
-scalar!(i32, Integer, Integer, |number| (*number).try_into().ok()?, |number| (*number).into());
+scalar!(i32, Integer, Integer, |number| (*number).try_into().unwrap_or_default(), |number| (*number).into());
 scalar!(i64, Long, Integer, |number| *number, |number| *number);
 scalar!(f64, Double, Double, |number| *number, |number| *number);
 scalar!(Timestamp, Time, Time, |time| *time, |time| *time);
@@ -116,8 +117,9 @@ impl<T: Typed> Typed for Option<T> {
 }
 
 impl<T: Decode> Decode for Option<T> {
-    fn decode(value: Option<&Value>) -> Option<Self> {
-        value.map_or(Some(None), |value| T::decode(Some(value)).map(Some))
+    #[inline(never)]
+    fn decode(value: Option<&Value>) -> Self {
+        value.is_some().then(|| T::decode(value))
     }
 }
 
@@ -138,18 +140,12 @@ impl<T: Typed> Typed for Vec<T> {
 }
 
 impl<T: Decode> Decode for Vec<T> {
-    fn decode(value: Option<&Value>) -> Option<Self> {
-        let mut list = Self::new();
+    #[inline(never)]
+    fn decode(value: Option<&Value>) -> Self {
         match value {
-            None => {}
-            Some(Value::List(items)) => {
-                for item in items {
-                    list.push(T::decode(Some(item))?);
-                }
-            }
-            Some(_) => return None,
+            Some(Value::List(items)) => items.iter().map(|item| T::decode(Some(item))).collect(),
+            _ => Self::new(),
         }
-        Some(list)
     }
 }
 
@@ -170,13 +166,10 @@ impl<T: Typed> Typed for BTreeMap<String, T> {
 }
 
 impl<T: Decode> Decode for BTreeMap<String, T> {
-    fn decode(value: Option<&Value>) -> Option<Self> {
+    fn decode(value: Option<&Value>) -> Self {
         match value {
-            None => Some(Self::new()),
-            Some(Value::Map(map)) => {
-                map.iter().map(|(key, value)| Some((key.clone(), T::decode(Some(value))?))).collect()
-            }
-            Some(_) => None,
+            Some(Value::Map(map)) => map.iter().map(|(key, value)| (key.clone(), T::decode(Some(value)))).collect(),
+            _ => Self::new(),
         }
     }
 }
@@ -228,4 +221,29 @@ impl Encode for Fields {
             visitor.member(member, value);
         }
     }
+}
+
+/// The values of a structure's members, in the order of its shape. Generated code calls this once a member.
+pub struct Members<'a> {
+    remaining: std::slice::Iter<'static, Member>,
+    fields: Option<&'a Fields>,
+}
+
+impl<'a> Members<'a> {
+    pub fn of(shape: &'static Shape, value: Option<&'a Value>) -> Self {
+        let fields = if let Some(Value::Structure(fields)) = value { Some(fields) } else { None };
+        Self { remaining: shape.members.iter(), fields }
+    }
+
+    #[inline(never)]
+    pub fn next_value(&mut self) -> Option<&'a Value> {
+        let member = self.remaining.next()?;
+        self.fields?.get(member.name)
+    }
+}
+
+/// Generated code calls this once for each value of each enum.
+#[inline(never)]
+pub fn is_same_word(a: &str, b: &str) -> bool {
+    a.eq_ignore_ascii_case(b)
 }

@@ -15,30 +15,25 @@ pub fn check_required(input: &Fields) -> Result<(), Fault> {
 /// Every text can come back in an XML reply.
 pub fn check_characters(input: &Fields) -> Result<(), Fault> {
     let is_xml = |c: char| matches!(c, '\t' | '\n' | '\r' | ' '..='\u{fffd}' | '\u{10000}'..);
-    each_member(input, |member, value| {
-        match value.elements().filter_map(Value::as_text).find(|text| !text.chars().all(is_xml)) {
-            Some(text) => Err(Fault::invalid(
-                member,
-                member.name,
-                &text.escape_debug().to_string(),
-                "text without control characters",
-            )),
-            None => Ok(()),
+    input.try_each_text(&mut |member, text| {
+        if text.chars().all(is_xml) {
+            return Ok(());
         }
+        Err(Fault::invalid(member, member.name, &text.escape_debug().to_string(), "text without control characters"))
     })
 }
 
 /// Every value is within its member's bounds, and every enum value is a known one.
 pub fn check_values(input: &Fields) -> Result<(), Fault> {
-    each_member(input, |member, value| check_range(member, value).and_then(|()| check_enum(member, value)))
-}
-
-fn each_member(input: &Fields, check: impl Fn(&Member, &Value) -> Result<(), Fault>) -> Result<(), Fault> {
-    input.try_each(&mut |fields| fields.iter().try_for_each(|(member, value)| check(member, value)))
+    input.try_each(&mut |fields| fields.iter().try_for_each(|(member, value)| check_range(member, value)))?;
+    input.try_each_text(&mut check_enum)
 }
 
 fn check_range(member: &Member, value: &Value) -> Result<(), Fault> {
     let (min, max) = member.range;
+    if (min, max) == (i32::MIN, i32::MAX) {
+        return Ok(());
+    }
     let length = |length: usize| i64::try_from(length).unwrap_or(i64::MAX);
     let (size, what) = match value {
         Value::Integer(number) => (*number, "a value"),
@@ -57,11 +52,10 @@ fn check_range(member: &Member, value: &Value) -> Result<(), Fault> {
     Err(Fault::invalid(member, member.name, value.as_text().unwrap_or(&size.to_string()), expected))
 }
 
-fn check_enum(member: &Member, value: &Value) -> Result<(), Fault> {
+fn check_enum(member: &Member, text: &str) -> Result<(), Fault> {
     let (Type::Enum(known) | Type::List(&Type::Enum(known))) = member.ty else { return Ok(()) };
-    let is_known = |text: &str| text.is_empty() || known.iter().any(|name| name.eq_ignore_ascii_case(text));
-    match value.elements().filter_map(Value::as_text).find(|text| !is_known(text)) {
-        Some(text) => Err(Fault::invalid(member, member.name, text, format!("one of {}", known.join(", ")))),
-        None => Ok(()),
+    if text.is_empty() || known.iter().any(|name| name.eq_ignore_ascii_case(text)) {
+        return Ok(());
     }
+    Err(Fault::invalid(member, member.name, text, format!("one of {}", known.join(", "))))
 }

@@ -20,8 +20,7 @@ pub fn read(shape: &'static Shape, json: &Json) -> Result<Parameters, Fault> {
 /// Builds a typed value from JSON, passing over members that the type lacks.
 pub fn decode<T: Typed + Decode>(json: &Json) -> Result<T> {
     let value = read_value(&member("value"), T::TYPE, json, &mut Vec::new());
-    let value = value.map_err(|fault| Error::internal(fault.to_string()))?;
-    T::decode(Some(&value)).ok_or_else(|| Error::internal("A required member is absent"))
+    Ok(T::decode(Some(&value.map_err(|fault| Error::internal(fault.to_string()))?)))
 }
 
 /// Copies the members that two shapes share by name, as from a request's settings to those of the reply.

@@ -29,10 +29,9 @@ macro_rules! shape {
     };
     (@Decode $name:ident $shape:ident { $($field:ident: $ty:ty = $member:expr,)* }) => {
         impl Decode for $name {
-            fn decode(value: Option<&Value>) -> Option<Self> {
-                let Value::Structure(fields) = value? else { return None };
-                let mut _values = $shape.members.iter().map(|member| fields.get(member.name));
-                Some(Self { $($field: Decode::decode(_values.next().flatten())?,)* })
+            fn decode(value: Option<&Value>) -> Self {
+                let mut _members = Members::of(&$shape, value);
+                Self { $($field: Decode::decode(_members.next_value()),)* }
             }
         }
     };
@@ -70,9 +69,10 @@ macro_rules! open_enum {
         /// Letter case does not matter.
         impl From<&str> for $name {
             fn from(text: &str) -> Self {
-                let variants: &[Self] = &[$(Self::$variant,)*];
-                let known = variants.iter().find(|variant| variant.as_str().eq_ignore_ascii_case(text));
-                known.cloned().unwrap_or_else(|| Self::Unlisted(text.into()))
+                match text {
+                    $(_ if $crate::model::is_same_word(text, $text) => Self::$variant,)*
+                    _ => Self::Unlisted(text.into()),
+                }
             }
         }
 
@@ -87,8 +87,8 @@ macro_rules! open_enum {
         }
 
         impl Decode for $name {
-            fn decode(value: Option<&Value>) -> Option<Self> {
-                value?.as_text().map(Self::from)
+            fn decode(value: Option<&Value>) -> Self {
+                value.and_then(Value::as_text).unwrap_or_default().into()
             }
         }
 

@@ -12,7 +12,7 @@ mod macros;
 mod schema;
 mod value;
 
-pub use codec::{Decode, Encode, Input, Typed, View, Visitor};
+pub use codec::{Decode, Encode, Input, Members, Typed, View, Visitor, is_same_word};
 pub use constraints::{check_characters, check_required, check_values};
 pub use fault::Fault;
 pub(crate) use macros::{open_enum, operation, shape};

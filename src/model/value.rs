@@ -58,12 +58,12 @@ impl Value {
         }
     }
 
-    /// The scalars and structures that this value is, or holds in lists and maps.
-    pub fn elements(&self) -> Box<dyn Iterator<Item = &Self> + '_> {
+    /// Visits the scalar or structure that this value is, or those that it holds in lists and maps.
+    pub fn try_each<E>(&self, visit: &mut dyn FnMut(&Self) -> Result<(), E>) -> Result<(), E> {
         match self {
-            Self::List(items) => Box::new(items.iter().flat_map(Self::elements)),
-            Self::Map(entries) => Box::new(entries.values().flat_map(Self::elements)),
-            _ => Box::new(std::iter::once(self)),
+            Self::List(items) => items.iter().try_for_each(|item| item.try_each(visit)),
+            Self::Map(entries) => entries.values().try_for_each(|value| value.try_each(visit)),
+            _ => visit(self),
         }
     }
 }
@@ -94,14 +94,21 @@ impl Fields {
     }
 
     /// Visits this structure and every structure within it, until the visitor fails.
-    pub fn try_each<E>(&self, visit: &mut impl FnMut(&Self) -> Result<(), E>) -> Result<(), E> {
+    pub fn try_each<E>(&self, visit: &mut dyn FnMut(&Self) -> Result<(), E>) -> Result<(), E> {
         visit(self)?;
-        let mut nested =
-            self.iter().filter(|(_, value)| matches!(value, Value::List(_) | Value::Map(_) | Value::Structure(_)));
-        nested.try_for_each(|(_, value)| {
-            value.elements().try_for_each(|element| match element {
-                Value::Structure(fields) => fields.try_each(visit),
-                _ => Ok(()),
+        self.iter().try_for_each(|(_, value)| {
+            value.try_each(&mut |element| {
+                if let Value::Structure(fields) = element { fields.try_each(visit) } else { Ok(()) }
+            })
+        })
+    }
+
+    /// Visits every text, at any depth, with the member that holds it.
+    pub fn try_each_text<E>(&self, visit: &mut dyn FnMut(&Member, &str) -> Result<(), E>) -> Result<(), E> {
+        self.try_each(&mut |fields| {
+            let mut members = fields.iter();
+            members.try_for_each(|(member, value)| {
+                value.try_each(&mut |it| it.as_text().map_or(Ok(()), |text| visit(member, text)))
             })
         })
     }

@@ -40,13 +40,16 @@ impl Document {
     }
 
     pub fn element(&mut self, name: &str, content: impl FnOnce(&mut Self)) {
-        self.root(name, "", content);
+        self.event(Event::Start(BytesStart::new(name)));
+        content(self);
+        self.event(Event::End(BytesEnd::new(name)));
     }
 
     pub fn text(&mut self, name: &str, text: &str) {
         self.element(name, |document| document.event(Event::Text(BytesText::from_escaped(escape(text)))));
     }
 
+    #[inline(always)]
     fn event(&mut self, event: Event<'_>) {
         self.writer.write_event(event).expect("XML can be written to memory");
     }

@@ -8,7 +8,7 @@ use std::fmt::Display;
 use std::mem::replace;
 use std::str::FromStr;
 
-use super::{Alias, Resource, Snapshot, Tx};
+use super::{Alias, Kind, Resource, Snapshot, Tx};
 use crate::error::{Error, Result, error};
 use crate::ids::{Entropy, Id};
 use crate::scope::Scope;
@@ -61,9 +61,13 @@ impl Draws {
 impl Tx {
     /// An unused ID for a kind that has a prefix.
     pub fn new_id<T: Resource>(&mut self) -> Result<Id<T>> {
-        let prefix = T::KIND.prefix.unwrap_or(T::KIND.type_name());
-        let is_usable = |cx: &Snapshot, id: &Id<T>| T::KIND.is_well_formed(id.as_str()) && cx.find::<T>(id).is_none();
-        self.draw_unused(T::KIND.type_name(), |entropy| Id::new(entropy.id(prefix)), is_usable)
+        self.new_id_of(T::KIND).map(Id::new)
+    }
+
+    fn new_id_of(&mut self, kind: &Kind) -> Result<String> {
+        let prefix = kind.prefix.unwrap_or(kind.type_name());
+        let is_usable = |cx: &Snapshot, id: &String| kind.is_well_formed(id) && cx.record(kind, id).is_none();
+        self.draw_unused(kind.type_name(), |entropy| entropy.id(prefix), is_usable)
     }
 
     /// An unused ID for something that lives inside a record and is found by an alias, such as an association.

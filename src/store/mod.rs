@@ -17,7 +17,7 @@ pub use admission::{Policy, QUOTAS, Quota, Rule};
 pub(crate) use admission::{admit, quotas, rules};
 pub use draws::{Draws, Values};
 pub use links::{Alias, Key, Links, Relation};
-pub use resource::{AnyResource, Kind, Resource, Standing};
+pub use resource::{AnyResource, Kind, Resource, Standing, typed};
 pub use snapshot::Snapshot;
 pub use tables::{Entry, Map, Store};
 pub use tags::Tags;

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::fmt::Debug;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -47,6 +48,11 @@ pub trait AnyResource: Any + Debug + Send + Sync {
     fn all_links(&self) -> Links;
     fn description(&self, cx: &Snapshot) -> Box<dyn Encode>;
     fn current_standing(&self) -> Standing;
+}
+
+/// The record as a `T`, if it is one.
+pub fn typed<T: Resource>(record: Arc<dyn AnyResource>) -> Option<Arc<T>> {
+    (record as Arc<dyn Any + Send + Sync>).downcast().ok()
 }
 
 impl<T: Resource> AnyResource for T {

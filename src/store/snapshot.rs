@@ -4,12 +4,14 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use super::tables::Tables;
-use super::{Alias, Entry, Key, Kind, Resource, Store, Tags, World};
+use super::{Alias, AnyResource, Entry, Key, Kind, Resource, Store, Tags, World, typed};
 use crate::catalog::Catalog;
 use crate::clock::Timestamp;
 use crate::error::Result;
 use crate::ids::{Id, Names};
 use crate::scope::Scope;
+
+type Records<'a> = Box<dyn Iterator<Item = Arc<dyn AnyResource>> + 'a>;
 
 /// The whole cloud at one instant, seen from one account and region. Resources come in the order of their IDs.
 #[derive(Clone)]
@@ -77,12 +79,17 @@ impl Snapshot {
     }
 
     pub fn find<T: Resource>(&self, id: impl Names<T>) -> Option<Arc<T>> {
-        self.tables(T::KIND).get(&Key::new(T::KIND, id.text()))?.typed()
+        typed(self.record(T::KIND, id.text())?)
     }
 
     /// Like [`find`](Self::find), but refuses an ID that names nothing with the kind's own error.
     pub fn get<T: Resource>(&self, id: impl Names<T>) -> Result<Arc<T>> {
         self.find(&id).ok_or_else(|| T::KIND.not_found(id.text()))
+    }
+
+    /// Like [`get`](Self::get), for many IDs.
+    pub fn get_all(&self, kind: &Kind, ids: &[String]) -> Result<Vec<Arc<dyn AnyResource>>> {
+        ids.iter().map(|id| self.record(kind, id).ok_or_else(|| kind.not_found(id))).collect()
     }
 
     pub fn all<T: Resource>(&self) -> impl Iterator<Item = Arc<T>> {
@@ -91,7 +98,7 @@ impl Snapshot {
 
     /// The resources whose keys sort after the given one.
     pub fn all_after<'a, T: Resource>(&'a self, key: Option<&str>) -> impl Iterator<Item = Arc<T>> + use<'a, T> {
-        self.tables(T::KIND).of_kind(T::KIND.name, key).filter_map(Entry::typed)
+        self.listed(T::KIND, key).filter_map(typed)
     }
 
     pub fn count<T: Resource>(&self) -> usize {
@@ -103,7 +110,7 @@ impl Snapshot {
         &'a self,
         target: &Id<U>,
     ) -> impl Iterator<Item = Arc<T>> + use<'a, T, U> {
-        self.indexed(Key::of(target))
+        self.indexed(T::KIND, Key::of(target)).filter_map(typed)
     }
 
     pub fn count_linked<T: Resource, U: Resource>(&self, target: &Id<U>) -> usize {
@@ -111,7 +118,7 @@ impl Snapshot {
     }
 
     pub fn find_by<T: Resource>(&self, alias: &Alias<T>, value: impl Display) -> Option<Arc<T>> {
-        self.indexed(alias.key(value)).next()
+        typed(self.indexed(T::KIND, alias.key(value)).next()?)
     }
 
     pub fn count_by<T: Resource>(&self, alias: &Alias<T>, value: impl Display) -> usize {
@@ -124,11 +131,11 @@ impl Snapshot {
         alias: &Alias<T>,
         value: &dyn Display,
     ) -> impl Iterator<Item = Arc<T>> + use<'a, T> {
-        self.indexed(alias.key(value))
+        self.indexed(T::KIND, alias.key(value)).filter_map(typed)
     }
 
     pub fn tags<T: Resource>(&self, id: &Id<T>) -> Tags {
-        self.tables(T::KIND).get(&Key::of(id)).map(|entry| entry.tags.clone()).unwrap_or_default()
+        self.tags_of(T::KIND, id.as_str())
     }
 
     /// The regional resource with this ID, whatever its kind, among those of one service.
@@ -157,8 +164,22 @@ impl Snapshot {
         store
     }
 
-    fn indexed<T: Resource>(&self, target: Key) -> impl Iterator<Item = Arc<T>> {
-        let ids = self.tables(T::KIND).linked(target, T::KIND.name);
-        ids.into_iter().flat_map(|ids| ids.keys()).filter_map(|id| self.find(id.as_str()))
+    // What follows is not generic, so that it is compiled once and not for every kind.
+
+    pub(super) fn record(&self, kind: &Kind, id: &str) -> Option<Arc<dyn AnyResource>> {
+        Some(self.tables(kind).get(&Key::new(kind, id))?.record.clone())
+    }
+
+    fn tags_of(&self, kind: &Kind, id: &str) -> Tags {
+        self.tables(kind).get(&Key::new(kind, id)).map(|entry| entry.tags.clone()).unwrap_or_default()
+    }
+
+    fn indexed(&self, kind: &'static Kind, target: Key) -> Records<'_> {
+        let ids = self.tables(kind).linked(target, kind.name);
+        Box::new(ids.into_iter().flat_map(|ids| ids.keys()).filter_map(|id| self.record(kind, id)))
+    }
+
+    fn listed(&self, kind: &Kind, after: Option<&str>) -> Records<'_> {
+        Box::new(self.tables(kind).of_kind(kind.name, after).map(|entry| entry.record.clone()))
     }
 }

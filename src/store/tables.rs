@@ -1,12 +1,11 @@
 //! The data itself, in persistent maps: a copy costs a reference count, and a change copies one path.
 
-use std::any::Any;
 use std::ops::Bound;
 use std::sync::Arc;
 
 use smol_str::SmolStr;
 
-use super::{AnyResource, Key, Links, Relation, Resource, Tags};
+use super::{AnyResource, Key, Links, Relation, Tags};
 use crate::scope::Scope;
 
 pub type Map<K, V> = rpds::RedBlackTreeMapSync<K, V>;
@@ -25,13 +24,6 @@ impl Store {
 pub struct Entry {
     pub record: Arc<dyn AnyResource>,
     pub tags: Tags,
-}
-
-impl Entry {
-    pub(super) fn typed<T: Resource>(&self) -> Option<Arc<T>> {
-        let record: Arc<dyn Any + Send + Sync> = self.record.clone();
-        record.downcast().ok()
-    }
 }
 
 /// The resources of one scope.
@@ -64,8 +56,9 @@ impl Tables {
 
     /// The entry with this ID, whatever its kind, among those of one service.
     pub fn find_in_service(&self, service: &str, id: &str) -> Option<&Entry> {
-        let is_of_service = |kind: &str| kind.split_once(':').is_some_and(|(owner, _)| owner == service);
-        self.by_kind.iter().filter(|(kind, _)| is_of_service(kind)).find_map(|(_, table)| table.get(id))
+        let is_of_service = |kind: &str| kind.strip_prefix(service).is_some_and(|rest| rest.starts_with(':'));
+        let mut tables = self.by_kind.iter().filter(|(kind, _)| is_of_service(kind));
+        tables.find_map(|(_, table)| table.get(id))
     }
 
     /// The resources of one kind that link to the target.

@@ -33,10 +33,14 @@ fn open(server: &Server, recording: &str) -> Result<Browser> {
 
 fn shows_a_stack() -> Result<()> {
     let server = Server::start(&[])?;
-    let mut browser = open(&server, &(fs::read_to_string(root().join("recordings/database.jsonl"))? + &marked_up_vpc()))?;
+    let mut browser =
+        open(&server, &(fs::read_to_string(root().join("recordings/database.jsonl"))? + &marked_up_vpc()))?;
     browser.expect("#content", "postgres")?;
     let has_no_markup = |browser: &mut Browser| {
-        ensure!(browser.evaluate("document.title + document.querySelectorAll('img, b').length")? == "Mocklord0", "a tag became markup");
+        ensure!(
+            browser.evaluate("document.title + document.querySelectorAll('img, b').length")? == "Mocklord0",
+            "a tag became markup"
+        );
         Ok(())
     };
 
@@ -53,7 +57,9 @@ fn shows_a_stack() -> Result<()> {
     has_no_markup(&mut browser)?;
     browser.evaluate("location.hash = 'view=networks&q=vpc+Name'; 0")?;
     browser.expect("#sidebar a:last-child", "10.")?;
-    browser.evaluate("[...document.querySelectorAll('#sidebar a')].find((it) => !it.textContent.includes('bold')).click()")?;
+    browser.evaluate(
+        "[...document.querySelectorAll('#sidebar a')].find((it) => !it.textContent.includes('bold')).click()",
+    )?;
     browser.expect(".subnet .chip.database", "postgres")?;
     browser.expect(".subnet.public .routes", "0.0.0.0/0")?;
     browser.expect(".subnet .chip.machine", ".micro")?;
@@ -64,8 +70,14 @@ fn shows_a_stack() -> Result<()> {
     has_no_markup(&mut browser)?;
 
     for (scheme, background) in [("dark", "rgb(20, 21, 26)"), ("light", "rgb(255, 255, 255)")] {
-        browser.send("Emulation.setEmulatedMedia", json!({"features": [{"name": "prefers-color-scheme", "value": scheme}]}))?;
-        ensure!(browser.evaluate("getComputedStyle(document.body).backgroundColor")? == background, "no {scheme} scheme");
+        browser.send(
+            "Emulation.setEmulatedMedia",
+            json!({"features": [{"name": "prefers-color-scheme", "value": scheme}]}),
+        )?;
+        ensure!(
+            browser.evaluate("getComputedStyle(document.body).backgroundColor")? == background,
+            "no {scheme} scheme"
+        );
     }
     Ok(())
 }

@@ -17,7 +17,8 @@ pub fn tests() -> Result<Vec<Trial>> {
     let good = stacks_in("examples")?.into_iter().filter(|folder| name_of(folder) != "tofu-test");
     let good = good.map(|folder| test(format!("verify::passes::{}", name_of(&folder)), move || passes(&folder)));
     let bad = stacks_in("examples/failing")?.into_iter();
-    let bad = bad.map(|folder| test(format!("verify::names_the_fault::{}", name_of(&folder)), move || names_the_fault(&folder)));
+    let bad = bad
+        .map(|folder| test(format!("verify::names_the_fault::{}", name_of(&folder)), move || names_the_fault(&folder)));
     let others = [
         test("verify::reports_what_an_upgrade_replaces", reports_an_upgrade),
         test("verify::passes_in_other_orders_once_depends_on_is_there", passes_in_other_orders),
@@ -49,7 +50,12 @@ fn verify(folder: &Path, options: &[&str]) -> Result<Outcome> {
 }
 
 fn passes(folder: &Path) -> Result<()> {
-    verify(folder, &[])?.succeeds()?.prints("pass applies")?.prints("pass idempotent")?.prints("pass destroys").map(drop)
+    verify(folder, &[])?
+        .succeeds()?
+        .prints("pass applies")?
+        .prints("pass idempotent")?
+        .prints("pass destroys")
+        .map(drop)
 }
 
 fn names_the_fault(folder: &Path) -> Result<()> {
@@ -70,28 +76,40 @@ fn names_the_fault(folder: &Path) -> Result<()> {
 fn passes_in_other_orders() -> Result<()> {
     let faulty = fs::read_to_string(root().join("examples/failing/missing-depends-on/main.tf"))?;
     let sandbox = sandbox_with(&[("stack/main.tf", &faulty.replace("# The cure: ", ""))])?;
-    mocklord(&sandbox, &["verify", "stack", "--orders", "2"])?.succeeds()?.prints("the same state in 2 more orders").map(drop)
+    mocklord(&sandbox, &["verify", "stack", "--orders", "2"])?
+        .succeeds()?
+        .prints("the same state in 2 more orders")
+        .map(drop)
 }
 
 fn reports_an_upgrade() -> Result<()> {
     let old = format!("{VPC}resource \"aws_internet_gateway\" \"old\" {{}}\nvariable \"block\" {{}}\n");
     let new = VPC.replace("\"10.0.0.0/16\"", "var.block") + "variable \"block\" {}\n";
-    let sandbox = sandbox_with(&[("old/main.tf", &old), ("new/main.tf", &new), ("values.tfvars", "block = \"10.1.0.0/16\"")])?;
-    let options = ["--var-file", "values.tfvars", "--json", "--junit", "junit.xml", "--expect", "state.json", "--update"];
-    let outcome = mocklord(&sandbox, &[&["verify", "new", "--from", "old", "--binary", "tofu"], &options[..]].concat())?.succeeds()?;
+    let sandbox =
+        sandbox_with(&[("old/main.tf", &old), ("new/main.tf", &new), ("values.tfvars", "block = \"10.1.0.0/16\"")])?;
+    let options =
+        ["--var-file", "values.tfvars", "--json", "--junit", "junit.xml", "--expect", "state.json", "--update"];
+    let outcome =
+        mocklord(&sandbox, &[&["verify", "new", "--from", "old", "--binary", "tofu"], &options[..]].concat())?
+            .succeeds()?;
 
     let report: Value = serde_json::from_str(&outcome.stdout)?;
     let losses = json!(["aws_internet_gateway.old would be destroyed", "aws_vpc.main would be replaced: cidr_block"]);
     ensure!(report["verdict"] == "passed" && report["checks"][0]["details"] == losses, "the report is {report:#}");
     let junit = fs::read_to_string(sandbox.path().join("junit.xml"))?;
-    ensure!(roxmltree::Document::parse(&junit)?.descendants().filter(|node| node.has_tag_name("testcase")).count() == 5, "{junit}");
+    ensure!(
+        roxmltree::Document::parse(&junit)?.descendants().filter(|node| node.has_tag_name("testcase")).count() == 5,
+        "{junit}"
+    );
     ensure!(fs::read_to_string(sandbox.path().join("state.json"))?.contains("10.1.0.0/16"));
     Ok(())
 }
 
 /// Terraform forgets the subnet, and then cannot delete the VPC.
 fn stops_when_stuck() -> Result<()> {
-    let old = format!("{VPC}resource \"aws_subnet\" \"a\" {{\n  vpc_id = aws_vpc.main.id\n  cidr_block = \"10.0.0.0/24\"\n}}\n");
+    let old = format!(
+        "{VPC}resource \"aws_subnet\" \"a\" {{\n  vpc_id = aws_vpc.main.id\n  cidr_block = \"10.0.0.0/24\"\n}}\n"
+    );
     let new = format!("{VPC}removed {{\n  from = aws_subnet.a\n  lifecycle {{\n    destroy = false\n  }}\n}}\n");
     let sandbox = sandbox_with(&[("old/main.tf", &old), ("new/main.tf", &new)])?;
     let outcome = mocklord(&sandbox, &["verify", "new", "--from", "old", "--patience", "2"])?.exits_with(1)?;
@@ -100,7 +118,10 @@ fn stops_when_stuck() -> Result<()> {
 
 fn cannot_judge() -> Result<()> {
     let stack = "resource \"aws_sqs_queue\" \"a\" {}\nresource \"aws_s3_bucket\" \"b\" {}\n";
-    mocklord(&sandbox_with(&[("stack/main.tf", stack)])?, &["verify", "stack"])?.exits_with(3)?.prints("sqs:CreateQueue").map(drop)
+    mocklord(&sandbox_with(&[("stack/main.tf", stack)])?, &["verify", "stack"])?
+        .exits_with(3)?
+        .prints("sqs:CreateQueue")
+        .map(drop)
 }
 
 fn leaves_the_folder_untouched() -> Result<()> {
@@ -118,13 +139,19 @@ fn leaves_the_folder_untouched() -> Result<()> {
         module "network" {
           source = "../../modules/network"
         }"#;
-    let module = VPC.replace("\"10.0.0.0/16\"", "file(\"${path.module}/../../block.txt\")\n  lifecycle {\n    prevent_destroy = true\n  }");
+    let module = VPC.replace(
+        "\"10.0.0.0/16\"",
+        "file(\"${path.module}/../../block.txt\")\n  lifecycle {\n    prevent_destroy = true\n  }",
+    );
     let instance = json!({"attributes": {"id": "vpc-0aaa", "arn": "arn:aws:ec2:us-east-1:999988887777:vpc/vpc-0aaa"}});
     let state = json!({"version": 4, "resources": [{"mode": "managed", "type": "aws_vpc", "name": "main", "instances": [instance]}]});
     let sandbox = sandbox_with(&[
         ("repo/live/production/main.tf", main),
         ("repo/live/production/terraform.tfstate", &state.to_string()),
-        ("repo/live/production/.terraform/terraform.tfstate", r#"{"version": 3, "backend": {"type": "s3", "config": {}}}"#),
+        (
+            "repo/live/production/.terraform/terraform.tfstate",
+            r#"{"version": 3, "backend": {"type": "s3", "config": {}}}"#,
+        ),
         ("repo/modules/network/main.tf", &module),
         ("repo/block.txt", "10.0.0.0/16"),
     ])?;
@@ -154,7 +181,10 @@ fn reports_a_leak() -> Result<()> {
     let stack = Stack::new(sandbox_with(&[("main.tf", VPC)])?.path(), Engine::TERRAFORM)?;
     let run = |subcommand| {
         let options = ["run", "--fail-on-leftovers", "--recording", "mock.jsonl", "--resume"];
-        mocklord(&stack.sandbox, &[&options[..], &["--", "terraform", subcommand, "-auto-approve", "-no-color"]].concat())
+        mocklord(
+            &stack.sandbox,
+            &[&options[..], &["--", "terraform", subcommand, "-auto-approve", "-no-color"]].concat(),
+        )
     };
     let applied = run("apply")?.exits_with(1)?;
     let state = stack.state()?;

@@ -8,7 +8,6 @@ use serde::Serialize;
 use super::Entry;
 use crate::clock::Timestamp;
 use crate::cloud::{Call, Circumstances, Cloud, Commit};
-use crate::model::Value;
 use crate::recording::line::{Event, Line};
 use crate::recording::reader::{Failure, Reader};
 use crate::recording::replay::Player;
@@ -212,11 +211,9 @@ impl Planner<'_> {
                 && cx.catalog().image(cx.region(), text).is_none()
         };
         let mut strangers: Vec<String> = Vec::new();
-        let Ok(()) = call.fields().try_each(&mut |fields| {
-            for text in fields.iter().flat_map(|(_, value)| value.elements()).filter_map(Value::as_text) {
-                if is_stranger(text) && !strangers.iter().any(|seen| seen == text) {
-                    strangers.push(text.to_owned());
-                }
+        let Ok(()) = call.fields().try_each_text(&mut |_, text| {
+            if is_stranger(text) && !strangers.iter().any(|seen| seen == text) {
+                strangers.push(text.to_owned());
             }
             Ok::<(), Infallible>(())
         });

@@ -6,7 +6,7 @@ use super::paging::{Page, Paging};
 use super::rules;
 use crate::error::{Result, error};
 use crate::model::{Encode, View};
-use crate::store::{Key, Resource, Snapshot};
+use crate::store::{AnyResource, Resource, Snapshot, typed};
 
 /// Whether any value that a filter picks out of a `D` passes the test.
 type Probe<D> = fn(&D, &dyn Fn(&dyn Encode) -> bool) -> bool;
@@ -63,26 +63,31 @@ pub trait Filter {
     fn values(&self) -> &[String];
 }
 
-enum Subject<'a, D: 'static> {
-    Named(Probe<D>),
-    Tag(TagProbe<D>, &'a str),
-    TagKey(TagProbe<D>),
-    TagValue(TagProbe<D>),
+/// What one filter looks at. Only the probes know the shape, so the rest is compiled once and not for every shape.
+enum Subject<'a> {
+    /// By its place among the shape's filters.
+    Named(usize),
+    Tag(&'a str),
+    TagKey,
+    TagValue,
+}
+
+struct Condition<'a> {
+    subject: Subject<'a>,
+    patterns: &'a [String],
 }
 
 /// A request's filters, ready to be applied. All of them must match.
-pub struct Selection<'a, D: 'static>(Vec<(Subject<'a, D>, &'a [String])>);
+pub struct Selection<'a, D: 'static> {
+    filters: Filters<D>,
+    conditions: Vec<Condition<'a>>,
+}
 
 impl<D> Filters<D> {
     pub fn select<'a>(&self, cx: &Snapshot, filters: &'a [impl Filter]) -> Result<Selection<'a, D>> {
-        let mut selection = Vec::new();
-        for filter in filters {
-            let name = filter.name();
-            let subject =
-                self.subject(name).ok_or_else(|| error!("InvalidParameterValue", "The filter '{name}' is invalid"));
-            selection.extend(cx.admit(rules::FILTER_NAME, subject)?.map(|subject| (subject, filter.values())));
-        }
-        Ok(Selection(selection))
+        let place = |name: &str| self.named.iter().position(|(known, _)| is_same_name(known, name));
+        let conditions = conditions(cx, filters, &place, self.tags.is_some())?;
+        Ok(Selection { filters: Self { named: self.named, tags: self.tags }, conditions })
     }
 
     /// The items that pass a request's filters, for a listing that is not of stored resources.
@@ -90,18 +95,29 @@ impl<D> Filters<D> {
         let selection = self.select(cx, filters)?;
         Ok(items.into_iter().filter(|item| selection.matches(item)).collect())
     }
+}
 
-    fn subject<'a>(&self, name: &'a str) -> Option<Subject<'a, D>> {
-        if let Some(&(_, probe)) = self.named.iter().find(|(known, _)| is_same_name(known, name)) {
-            return Some(Subject::Named(probe));
-        }
-        let tags = self.tags?;
-        match name {
-            "tag-key" => Some(Subject::TagKey(tags)),
-            "tag-value" => Some(Subject::TagValue(tags)),
-            _ => Some(Subject::Tag(tags, name.strip_prefix("tag:")?)),
-        }
+fn conditions<'a>(
+    cx: &Snapshot,
+    filters: &'a [impl Filter],
+    place: &dyn Fn(&str) -> Option<usize>,
+    has_tags: bool,
+) -> Result<Vec<Condition<'a>>> {
+    let mut conditions = Vec::new();
+    for filter in filters {
+        let name = filter.name();
+        let of_tags = match name {
+            "tag-key" => Some(Subject::TagKey),
+            "tag-value" => Some(Subject::TagValue),
+            _ => name.strip_prefix("tag:").map(Subject::Tag),
+        };
+        let subject = place(name).map(Subject::Named).or(of_tags.filter(|_| has_tags));
+        let subject = subject.ok_or_else(|| error!("InvalidParameterValue", "The filter '{name}' is invalid"));
+        conditions.extend(
+            cx.admit(rules::FILTER_NAME, subject)?.map(|subject| Condition { subject, patterns: filter.values() }),
+        );
     }
+    Ok(conditions)
 }
 
 /// AWS also takes `vpcId` for `vpc-id`, and Terraform's provider sends that form.
@@ -114,24 +130,38 @@ fn is_same_name(known: &str, given: &str) -> bool {
 
 impl<D> Selection<'_, D> {
     pub fn matches(&self, item: &D) -> bool {
-        self.0.iter().all(|(subject, patterns)| {
-            let fits = |text: &str| patterns.iter().any(|pattern| wildcard_match(pattern, text));
-            match subject {
-                Subject::Named(probe) => probe(item, &|value| match value.view() {
-                    View::Text(text) => fits(text),
-                    View::Bool(flag) => patterns.iter().any(|pattern| pattern.eq_ignore_ascii_case(&flag.to_string())),
-                    View::Integer(number) => fits(&number.to_string()),
-                    View::Double(number) => fits(&number.to_string()),
-                    View::Time(time) => {
-                        fits(&time.to_string()) || patterns.iter().any(|text| text.parse().is_ok_and(|at| time == at))
-                    }
-                    _ => false,
-                }),
-                Subject::Tag(probe, wanted) => probe(item, &|key, value| key == *wanted && fits(value)),
-                Subject::TagKey(probe) => probe(item, &|key, _| fits(key)),
-                Subject::TagValue(probe) => probe(item, &|_, value| fits(value)),
-            }
+        self.conditions.iter().all(|condition| match condition.subject {
+            Subject::Named(place) => (self.filters.named[place].1)(item, &|value| condition.fits_value(value)),
+            _ => self.filters.tags.is_some_and(|probe| probe(item, &|key, value| condition.fits_tag(key, value))),
         })
+    }
+}
+
+impl Condition<'_> {
+    fn fits(&self, text: &str) -> bool {
+        self.patterns.iter().any(|pattern| wildcard_match(pattern, text))
+    }
+
+    fn fits_value(&self, value: &dyn Encode) -> bool {
+        let mut patterns = self.patterns.iter();
+        match value.view() {
+            View::Text(text) => self.fits(text),
+            View::Bool(flag) => patterns.any(|pattern| pattern.eq_ignore_ascii_case(&flag.to_string())),
+            View::Integer(number) => self.fits(&number.to_string()),
+            View::Double(number) => self.fits(&number.to_string()),
+            View::Time(time) => {
+                self.fits(&time.to_string()) || patterns.any(|text| text.parse().is_ok_and(|at| time == at))
+            }
+            _ => false,
+        }
+    }
+
+    fn fits_tag(&self, key: &str, value: &str) -> bool {
+        match self.subject {
+            Subject::Tag(wanted) => key == wanted && self.fits(value),
+            Subject::TagKey => self.fits(key),
+            Subject::TagValue | Subject::Named(_) => self.fits(value),
+        }
     }
 }
 
@@ -177,19 +207,25 @@ pub fn describe<T: Filterable>(
     if ids.is_empty() {
         return page_of::<T>(cx, &mut cx.all_after(paging.after()?.as_deref()), filters, &paging);
     }
-    describe_these(cx, ids.iter().map(|id| cx.get::<T>(id)).collect::<Result<_>>()?, filters, paging)
+    page_of::<T>(cx, &mut in_order(cx.get_all(T::KIND, ids)?).filter_map(typed), filters, &paging)
 }
 
 /// Filters and pages resources that the handler has picked, by name for instance.
 pub fn describe_these<T: Filterable>(
     cx: &Snapshot,
-    mut records: Vec<Arc<T>>,
+    records: Vec<Arc<T>>,
     filters: &[impl Filter],
     paging: Paging,
 ) -> Result<Page<T::Description>> {
-    records.sort_by_cached_key(|record| Key::of(record.id()));
-    records.dedup_by(|a, b| a.id() == b.id());
-    page_of::<T>(cx, &mut records.into_iter(), filters, &paging)
+    let records = records.into_iter().map(|record| record as Arc<dyn AnyResource>).collect();
+    page_of::<T>(cx, &mut in_order(records).filter_map(typed), filters, &paging)
+}
+
+/// By key, and each once.
+fn in_order(mut records: Vec<Arc<dyn AnyResource>>) -> std::vec::IntoIter<Arc<dyn AnyResource>> {
+    records.sort_by_cached_key(|record| record.key());
+    records.dedup_by_key(|record| record.key());
+    records.into_iter()
 }
 
 fn page_of<T: Filterable>(
@@ -198,9 +234,14 @@ fn page_of<T: Filterable>(
     filters: &[impl Filter],
     paging: &Paging,
 ) -> Result<Page<T::Description>> {
-    let selection = T::FILTERS.select(cx, filters)?;
-    let described = records.map(|record| (Key::of(record.id()).name, record.describe(cx)));
-    paging.by_key(described.filter(|(_, description)| selection.matches(description)))
+    let (selection, mut cursor, mut page) = (T::FILTERS.select(cx, filters)?, paging.cursor()?, Vec::new());
+    while let Some(record) = records.next().filter(|_| !cursor.has_more()) {
+        let description = record.describe(cx);
+        if selection.matches(&description) && cursor.takes(&record.key().name) {
+            page.push(description);
+        }
+    }
+    Ok((page, cursor.token()))
 }
 
 #[cfg(test)]

@@ -44,19 +44,19 @@ impl Paging {
 
     /// A page of items that are sorted by key. The token holds a key, so changes between pages lose no item.
     pub fn by_key<K: AsRef<str>, T>(&self, items: impl IntoIterator<Item = (K, T)>) -> Result<Page<T>> {
+        let (mut cursor, mut items, mut page) = (self.cursor()?, items.into_iter(), Vec::new());
+        while let Some((key, item)) = items.next().filter(|_| !cursor.has_more()) {
+            if cursor.takes(key.as_ref()) {
+                page.push(item);
+            }
+        }
+        Ok((page, cursor.token()))
+    }
+
+    pub(super) fn cursor(&self) -> Result<Cursor> {
         let limit = self.limit.unwrap_or(i32::MAX);
         ensure!(limit > 0, self.code, "The page size {limit} is not valid: it must be greater than 0");
-        let after = self.after()?;
-        let is_earlier = |key: &K| after.as_deref().is_some_and(|after| key.as_ref() <= after);
-        let mut items = items.into_iter().skip_while(|(key, _)| is_earlier(key));
-        let mut last = None;
-        let page = items.by_ref().take(limit.unsigned_abs() as usize).map(|(key, item)| {
-            last = Some(key);
-            item
-        });
-        let page = page.collect();
-        let token = items.next().and(last).map(|key| base64::encode(format!("after {}", key.as_ref())));
-        Ok((page, token))
+        Ok(Cursor { after: self.after()?, room: limit, last: String::new() })
     }
 
     /// A page of resources, in the order in which the store gives them.
@@ -67,5 +67,35 @@ impl Paging {
     /// A page of items that have an order and no key.
     pub fn by_position<T>(&self, items: impl IntoIterator<Item = T>) -> Result<Page<T>> {
         self.by_key(items.into_iter().enumerate().map(|(position, item)| (format!("{position:010}"), item)))
+    }
+}
+
+/// Decides which of a listing's items are on the page.
+pub(super) struct Cursor {
+    after: Option<String>,
+    /// Negative once an item has not fitted.
+    room: i32,
+    /// The key of the item that filled the page.
+    last: String,
+}
+
+impl Cursor {
+    pub fn takes(&mut self, key: &str) -> bool {
+        if self.after.as_deref().is_some_and(|after| key <= after) {
+            return false;
+        }
+        self.room -= 1;
+        if self.room == 0 {
+            key.clone_into(&mut self.last);
+        }
+        !self.has_more()
+    }
+
+    pub fn has_more(&self) -> bool {
+        self.room < 0
+    }
+
+    pub fn token(self) -> Option<String> {
+        self.has_more().then(|| base64::encode(format!("after {}", self.last)))
     }
 }

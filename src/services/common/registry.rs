@@ -64,12 +64,12 @@ impl Action {
 
 /// Registers an action that changes nothing.
 pub fn read<I: Input>(handler: fn(&Snapshot, I) -> Result<I::Output>) -> (&'static str, Action) {
-    entry::<I>(Handler::Read(Box::new(move |cx, input| Ok(Arc::new(handler(cx, decode(input)?)?)))))
+    entry::<I>(Handler::Read(Box::new(move |cx, input| Ok(Arc::new(handler(cx, I::decode(Some(input)))?)))))
 }
 
 /// Registers an action that runs in a transaction and is recorded.
 pub fn write<I: Input>(handler: fn(&mut Tx, I) -> Result<I::Output>) -> (&'static str, Action) {
-    entry::<I>(Handler::Write(Box::new(move |tx, input| Ok(Arc::new(handler(tx, decode(input)?)?)))))
+    entry::<I>(Handler::Write(Box::new(move |tx, input| Ok(Arc::new(handler(tx, I::decode(Some(input)))?)))))
 }
 
 fn entry<I: Input>(handler: Handler) -> (&'static str, Action) {
@@ -82,8 +82,4 @@ const fn shape_of(ty: Type) -> &'static Shape {
         Type::Structure(shape) => shape,
         _ => panic!("inputs and outputs are structures"),
     }
-}
-
-fn decode<I: Input>(input: &Value) -> Result<I> {
-    I::decode(Some(input)).ok_or_else(|| Error::internal("The parameters do not fit the action's input"))
 }

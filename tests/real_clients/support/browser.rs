@@ -53,12 +53,15 @@ impl Browser {
         let (commands, answers) = child.stdin.take().zip(child.stdout.take()).context("the pipes are missing")?;
         let (sender, messages) = mpsc::channel();
         thread::spawn(move || {
-            let mut answers = BufReader::new(answers).split(0).map_while(|bytes| serde_json::from_slice(&bytes.ok()?).ok());
+            let mut answers =
+                BufReader::new(answers).split(0).map_while(|bytes| serde_json::from_slice(&bytes.ok()?).ok());
             answers.try_for_each(|message| sender.send(message))
         });
         let mut browser = Self { child, commands, messages, sent: 0, session: None, _profile: profile };
-        let target = browser.send("Target.createTarget", json!({"url": "about:blank"})).context("is chromium on the PATH?")?;
-        let attached = browser.send("Target.attachToTarget", json!({"targetId": target["targetId"], "flatten": true}))?;
+        let target =
+            browser.send("Target.createTarget", json!({"url": "about:blank"})).context("is chromium on the PATH?")?;
+        let attached =
+            browser.send("Target.attachToTarget", json!({"targetId": target["targetId"], "flatten": true}))?;
         browser.session = attached["sessionId"].as_str().map(str::to_owned);
         Ok(browser)
     }
@@ -84,7 +87,8 @@ impl Browser {
     }
 
     pub fn evaluate(&mut self, script: &str) -> Result<Value> {
-        let mut outcome = self.send("Runtime.evaluate", json!({"expression": script, "returnByValue": true, "awaitPromise": true}))?;
+        let mut outcome =
+            self.send("Runtime.evaluate", json!({"expression": script, "returnByValue": true, "awaitPromise": true}))?;
         ensure!(outcome["exceptionDetails"].is_null(), "{script} threw {}", outcome["exceptionDetails"]);
         Ok(outcome["result"]["value"].take())
     }
