@@ -719,11 +719,6 @@ shape! { #[derive(Default)] Decode => pub struct LicenseConfigurationRequest {
     license_configuration_arn: Option<String> = member("LicenseConfigurationArn"),
 }}
 
-open_enum! { pub enum ManagedBy {
-    Account = "account",
-    DeclarativePolicy = "declarative-policy",
-}}
-
 open_enum! { pub enum MetadataDefaultHttpTokensState {
     Optional = "optional",
     Required = "required",

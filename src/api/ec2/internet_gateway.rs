@@ -56,8 +56,3 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct InternetGateway {
     owner_id: Option<String> = member("OwnerId").xml("ownerId"),
     tags: Vec<Tag> = member("Tags").xml("tagSet"),
 }}
-
-shape! { #[derive(Default, PartialEq)] Encode => pub struct InternetGatewayAttachment {
-    state: Option<AttachmentStatus> = member("State").xml("state"),
-    vpc_id: Option<String> = member("VpcId").xml("vpcId"),
-}}

@@ -10,8 +10,12 @@ pub type DeleteRouteOutput = ();
 operation!(DeleteRouteTable: DeleteRouteTableInput => DeleteRouteTableOutput);
 pub type DeleteRouteTableOutput = ();
 operation!(DescribeRouteTables: DescribeRouteTablesInput => DescribeRouteTablesOutput);
+operation!(DisableVgwRoutePropagation: DisableVgwRoutePropagationInput => DisableVgwRoutePropagationOutput);
+pub type DisableVgwRoutePropagationOutput = ();
 operation!(DisassociateRouteTable: DisassociateRouteTableInput => DisassociateRouteTableOutput);
 pub type DisassociateRouteTableOutput = ();
+operation!(EnableVgwRoutePropagation: EnableVgwRoutePropagationInput => EnableVgwRoutePropagationOutput);
+pub type EnableVgwRoutePropagationOutput = ();
 operation!(ReplaceRoute: ReplaceRouteInput => ReplaceRouteOutput);
 pub type ReplaceRouteOutput = ();
 operation!(ReplaceRouteTableAssociation: ReplaceRouteTableAssociationInput => ReplaceRouteTableAssociationOutput);
@@ -91,9 +95,21 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeRouteTablesO
     route_tables: Vec<RouteTable> = member("RouteTables").xml("routeTableSet"),
 }}
 
+shape! { #[derive(Default)] Decode => pub struct DisableVgwRoutePropagationInput {
+    dry_run: Option<bool> = member("DryRun"),
+    gateway_id: String = member("GatewayId").required(),
+    route_table_id: String = member("RouteTableId").required(),
+}}
+
 shape! { #[derive(Default)] Decode => pub struct DisassociateRouteTableInput {
     association_id: String = member("AssociationId").required(),
     dry_run: Option<bool> = member("DryRun"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct EnableVgwRoutePropagationInput {
+    dry_run: Option<bool> = member("DryRun"),
+    gateway_id: String = member("GatewayId").required(),
+    route_table_id: String = member("RouteTableId").required(),
 }}
 
 shape! { #[derive(Default, PartialEq)] Encode => pub struct IgwFirewall {

@@ -316,6 +316,11 @@ shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct InstanceRequi
     v_cpu_count: Option<VCpuCountRange> = member("VCpuCount").xml("vCpuCount"),
 }}
 
+shape! { #[derive(Default, PartialEq)] Encode => pub struct InternetGatewayAttachment {
+    state: Option<AttachmentStatus> = member("State").xml("state"),
+    vpc_id: Option<String> = member("VpcId").xml("vpcId"),
+}}
+
 open_enum! { pub enum IpSource {
     Amazon = "amazon",
     Byoip = "byoip",
@@ -549,6 +554,11 @@ open_enum! { pub enum LocalStorage {
 open_enum! { pub enum LocalStorageType {
     Hdd = "hdd",
     Ssd = "ssd",
+}}
+
+open_enum! { pub enum ManagedBy {
+    Account = "account",
+    DeclarativePolicy = "declarative-policy",
 }}
 
 open_enum! { pub enum MarketType {
@@ -832,6 +842,16 @@ shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct TotalLocalSto
 open_enum! { pub enum TrimState {
     Enabled = "enabled",
     Disabled = "disabled",
+}}
+
+shape! { #[derive(Default, PartialEq)] Encode => pub struct UnsuccessfulItem {
+    error: Option<UnsuccessfulItemError> = member("Error").xml("error"),
+    resource_id: Option<String> = member("ResourceId").xml("resourceId"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Encode => pub struct UnsuccessfulItemError {
+    code: Option<String> = member("Code").xml("code"),
+    message: Option<String> = member("Message").xml("message"),
 }}
 
 shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct VCpuCountRange {

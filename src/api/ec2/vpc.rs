@@ -6,13 +6,19 @@ operation!(AssociateVpcCidrBlock: AssociateVpcCidrBlockInput => AssociateVpcCidr
 operation!(CreateDefaultSubnet: CreateDefaultSubnetInput => CreateDefaultSubnetOutput);
 operation!(CreateDefaultVpc: CreateDefaultVpcInput => CreateDefaultVpcOutput);
 operation!(CreateVpc: CreateVpcInput => CreateVpcOutput);
+operation!(CreateVpcBlockPublicAccessExclusion: CreateVpcBlockPublicAccessExclusionInput => CreateVpcBlockPublicAccessExclusionOutput);
 operation!(DeleteVpc: DeleteVpcInput => DeleteVpcOutput);
 pub type DeleteVpcOutput = ();
+operation!(DeleteVpcBlockPublicAccessExclusion: DeleteVpcBlockPublicAccessExclusionInput => DeleteVpcBlockPublicAccessExclusionOutput);
 operation!(DescribeVpcAttribute: DescribeVpcAttributeInput => DescribeVpcAttributeOutput);
+operation!(DescribeVpcBlockPublicAccessExclusions: DescribeVpcBlockPublicAccessExclusionsInput => DescribeVpcBlockPublicAccessExclusionsOutput);
+operation!(DescribeVpcBlockPublicAccessOptions: DescribeVpcBlockPublicAccessOptionsInput => DescribeVpcBlockPublicAccessOptionsOutput);
 operation!(DescribeVpcs: DescribeVpcsInput => DescribeVpcsOutput);
 operation!(DisassociateVpcCidrBlock: DisassociateVpcCidrBlockInput => DisassociateVpcCidrBlockOutput);
 operation!(ModifyVpcAttribute: ModifyVpcAttributeInput => ModifyVpcAttributeOutput);
 pub type ModifyVpcAttributeOutput = ();
+operation!(ModifyVpcBlockPublicAccessExclusion: ModifyVpcBlockPublicAccessExclusionInput => ModifyVpcBlockPublicAccessExclusionOutput);
+operation!(ModifyVpcBlockPublicAccessOptions: ModifyVpcBlockPublicAccessOptionsInput => ModifyVpcBlockPublicAccessOptionsOutput);
 operation!(ModifyVpcTenancy: ModifyVpcTenancyInput => ModifyVpcTenancyOutput);
 
 shape! { #[derive(Default)] Decode => pub struct AssociateVpcCidrBlockInput {
@@ -53,6 +59,18 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateDefaultVpcOutp
     vpc: Option<Vpc> = member("Vpc").xml("vpc"),
 }}
 
+shape! { Decode => pub struct CreateVpcBlockPublicAccessExclusionInput {
+    dry_run: Option<bool> = member("DryRun"),
+    internet_gateway_exclusion_mode: InternetGatewayExclusionMode = member("InternetGatewayExclusionMode").required(),
+    subnet_id: Option<String> = member("SubnetId"),
+    tag_specifications: Vec<TagSpecification> = member("TagSpecifications").query("TagSpecification"),
+    vpc_id: Option<String> = member("VpcId"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateVpcBlockPublicAccessExclusionOutput {
+    vpc_block_public_access_exclusion: Option<VpcBlockPublicAccessExclusion> = member("VpcBlockPublicAccessExclusion").xml("vpcBlockPublicAccessExclusion"),
+}}
+
 shape! { #[derive(Default)] Decode => pub struct CreateVpcInput {
     amazon_provided_ipv6_cidr_block: Option<bool> = member("AmazonProvidedIpv6CidrBlock"),
     cidr_block: Option<String> = member("CidrBlock"),
@@ -73,6 +91,15 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateVpcOutput {
     vpc: Option<Vpc> = member("Vpc").xml("vpc"),
 }}
 
+shape! { #[derive(Default)] Decode => pub struct DeleteVpcBlockPublicAccessExclusionInput {
+    dry_run: Option<bool> = member("DryRun"),
+    exclusion_id: String = member("ExclusionId").required(),
+}}
+
+shape! { #[derive(Default, PartialEq)] Encode => pub struct DeleteVpcBlockPublicAccessExclusionOutput {
+    vpc_block_public_access_exclusion: Option<VpcBlockPublicAccessExclusion> = member("VpcBlockPublicAccessExclusion").xml("vpcBlockPublicAccessExclusion"),
+}}
+
 shape! { #[derive(Default)] Decode => pub struct DeleteVpcInput {
     dry_run: Option<bool> = member("DryRun"),
     vpc_id: String = member("VpcId").required(),
@@ -89,6 +116,27 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeVpcAttribute
     enable_dns_support: Option<AttributeBooleanValue> = member("EnableDnsSupport").xml("enableDnsSupport"),
     enable_network_address_usage_metrics: Option<AttributeBooleanValue> = member("EnableNetworkAddressUsageMetrics").xml("enableNetworkAddressUsageMetrics"),
     vpc_id: Option<String> = member("VpcId").xml("vpcId"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct DescribeVpcBlockPublicAccessExclusionsInput {
+    dry_run: Option<bool> = member("DryRun"),
+    exclusion_ids: Vec<String> = member("ExclusionIds").query("ExclusionId"),
+    filters: Vec<Filter> = member("Filters").query("Filter"),
+    max_results: Option<i32> = member("MaxResults").min(5).max(1000),
+    next_token: Option<String> = member("NextToken"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeVpcBlockPublicAccessExclusionsOutput {
+    next_token: Option<String> = member("NextToken").xml("nextToken"),
+    vpc_block_public_access_exclusions: Vec<VpcBlockPublicAccessExclusion> = member("VpcBlockPublicAccessExclusions").xml("vpcBlockPublicAccessExclusionSet"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct DescribeVpcBlockPublicAccessOptionsInput {
+    dry_run: Option<bool> = member("DryRun"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeVpcBlockPublicAccessOptionsOutput {
+    vpc_block_public_access_options: Option<VpcBlockPublicAccessOptions> = member("VpcBlockPublicAccessOptions").xml("vpcBlockPublicAccessOptions"),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DescribeVpcsInput {
@@ -119,11 +167,41 @@ open_enum! { pub enum FirewallMode {
     Enforce = "enforce",
 }}
 
+open_enum! { pub enum InternetGatewayBlockMode {
+    Off = "off",
+    BlockBidirectional = "block-bidirectional",
+    BlockIngress = "block-ingress",
+}}
+
+open_enum! { pub enum InternetGatewayExclusionMode {
+    AllowBidirectional = "allow-bidirectional",
+    AllowEgress = "allow-egress",
+}}
+
 shape! { #[derive(Default)] Decode => pub struct ModifyVpcAttributeInput {
     enable_dns_hostnames: Option<AttributeBooleanValue> = member("EnableDnsHostnames"),
     enable_dns_support: Option<AttributeBooleanValue> = member("EnableDnsSupport"),
     enable_network_address_usage_metrics: Option<AttributeBooleanValue> = member("EnableNetworkAddressUsageMetrics"),
     vpc_id: String = member("VpcId").required(),
+}}
+
+shape! { Decode => pub struct ModifyVpcBlockPublicAccessExclusionInput {
+    dry_run: Option<bool> = member("DryRun"),
+    exclusion_id: String = member("ExclusionId").required(),
+    internet_gateway_exclusion_mode: InternetGatewayExclusionMode = member("InternetGatewayExclusionMode").required(),
+}}
+
+shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifyVpcBlockPublicAccessExclusionOutput {
+    vpc_block_public_access_exclusion: Option<VpcBlockPublicAccessExclusion> = member("VpcBlockPublicAccessExclusion").xml("vpcBlockPublicAccessExclusion"),
+}}
+
+shape! { Decode => pub struct ModifyVpcBlockPublicAccessOptionsInput {
+    dry_run: Option<bool> = member("DryRun"),
+    internet_gateway_block_mode: InternetGatewayBlockMode = member("InternetGatewayBlockMode").required(),
+}}
+
+shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifyVpcBlockPublicAccessOptionsOutput {
+    vpc_block_public_access_options: Option<VpcBlockPublicAccessOptions> = member("VpcBlockPublicAccessOptions").xml("vpcBlockPublicAccessOptions"),
 }}
 
 shape! { Decode => pub struct ModifyVpcTenancyInput {
@@ -162,6 +240,53 @@ open_enum! { pub enum VpcAttributeName {
     EnableDnsSupport = "enableDnsSupport",
     EnableDnsHostnames = "enableDnsHostnames",
     EnableNetworkAddressUsageMetrics = "enableNetworkAddressUsageMetrics",
+}}
+
+shape! { #[derive(Default, PartialEq)] Encode => pub struct VpcBlockPublicAccessExclusion {
+    creation_timestamp: Option<Timestamp> = member("CreationTimestamp").xml("creationTimestamp"),
+    deletion_timestamp: Option<Timestamp> = member("DeletionTimestamp").xml("deletionTimestamp"),
+    exclusion_id: Option<String> = member("ExclusionId").xml("exclusionId"),
+    internet_gateway_exclusion_mode: Option<InternetGatewayExclusionMode> = member("InternetGatewayExclusionMode").xml("internetGatewayExclusionMode"),
+    last_update_timestamp: Option<Timestamp> = member("LastUpdateTimestamp").xml("lastUpdateTimestamp"),
+    reason: Option<String> = member("Reason").xml("reason"),
+    resource_arn: Option<String> = member("ResourceArn").xml("resourceArn"),
+    state: Option<VpcBlockPublicAccessExclusionState> = member("State").xml("state"),
+    tags: Vec<Tag> = member("Tags").xml("tagSet"),
+}}
+
+open_enum! { pub enum VpcBlockPublicAccessExclusionState {
+    CreateInProgress = "create-in-progress",
+    CreateComplete = "create-complete",
+    CreateFailed = "create-failed",
+    UpdateInProgress = "update-in-progress",
+    UpdateComplete = "update-complete",
+    UpdateFailed = "update-failed",
+    DeleteInProgress = "delete-in-progress",
+    DeleteComplete = "delete-complete",
+    DisableInProgress = "disable-in-progress",
+    DisableComplete = "disable-complete",
+}}
+
+open_enum! { pub enum VpcBlockPublicAccessExclusionsAllowed {
+    Allowed = "allowed",
+    NotAllowed = "not-allowed",
+}}
+
+shape! { #[derive(Default, PartialEq)] Encode => pub struct VpcBlockPublicAccessOptions {
+    aws_account_id: Option<String> = member("AwsAccountId").xml("awsAccountId"),
+    aws_region: Option<String> = member("AwsRegion").xml("awsRegion"),
+    exclusions_allowed: Option<VpcBlockPublicAccessExclusionsAllowed> = member("ExclusionsAllowed").xml("exclusionsAllowed"),
+    internet_gateway_block_mode: Option<InternetGatewayBlockMode> = member("InternetGatewayBlockMode").xml("internetGatewayBlockMode"),
+    last_update_timestamp: Option<Timestamp> = member("LastUpdateTimestamp").xml("lastUpdateTimestamp"),
+    managed_by: Option<ManagedBy> = member("ManagedBy").xml("managedBy"),
+    reason: Option<String> = member("Reason").xml("reason"),
+    state: Option<VpcBlockPublicAccessState> = member("State").xml("state"),
+}}
+
+open_enum! { pub enum VpcBlockPublicAccessState {
+    DefaultState = "default-state",
+    UpdateInProgress = "update-in-progress",
+    UpdateComplete = "update-complete",
 }}
 
 shape! { #[derive(Default, PartialEq)] Encode => pub struct VpcCidrBlockAssociation {

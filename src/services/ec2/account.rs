@@ -12,6 +12,8 @@ pub struct Settings {
     id: Id<Self>,
     pub encrypts_volumes: bool,
     pub volume_key: Option<String>,
+    /// The mode of VPC Block Public Access, and when it was set.
+    pub public_access: Option<(api::InternetGatewayBlockMode, Timestamp)>,
     pub metadata: api::InstanceMetadataDefaultsResponse,
     /// By instance family.
     pub cpu_credits: BTreeMap<String, Credits>,
@@ -38,6 +40,7 @@ impl Settings {
                 id: Id::new(cx.region()),
                 encrypts_volumes: false,
                 volume_key: None,
+                public_access: None,
                 metadata: Default::default(),
                 cpu_credits: BTreeMap::new(),
             })

@@ -29,10 +29,39 @@ pub static ACTIONS: Actions = Actions::new(|| [
     read(capacity_reservation::describe_capacity_reservations),
     write(capacity_reservation::modify_capacity_reservation),
 
+    write(carrier_gateway::create_carrier_gateway),
+    write(carrier_gateway::delete_carrier_gateway),
+    read(carrier_gateway::describe_carrier_gateways),
+
     write(dhcp_options::associate_dhcp_options),
     write(dhcp_options::create_dhcp_options),
     write(dhcp_options::delete_dhcp_options),
     read(dhcp_options::describe_dhcp_options),
+
+    write(egress_gateway::create_egress_only_internet_gateway),
+    write(egress_gateway::delete_egress_only_internet_gateway),
+    read(egress_gateway::describe_egress_only_internet_gateways),
+
+    write(endpoint::create_vpc_endpoint),
+    write(endpoint::delete_vpc_endpoints),
+    read(endpoint::describe_vpc_endpoints),
+    write(endpoint::modify_vpc_endpoint),
+
+    write(endpoint::service::accept_vpc_endpoint_connections),
+    write(endpoint::service::create_vpc_endpoint_service_configuration),
+    write(endpoint::service::delete_vpc_endpoint_service_configurations),
+    read(endpoint::service::describe_vpc_endpoint_connections),
+    read(endpoint::service::describe_vpc_endpoint_service_configurations),
+    read(endpoint::service::describe_vpc_endpoint_service_permissions),
+    write(endpoint::service::modify_vpc_endpoint_service_configuration),
+    write(endpoint::service::modify_vpc_endpoint_service_permissions),
+    write(endpoint::service::reject_vpc_endpoint_connections),
+
+    read(endpoint::directory::describe_vpc_endpoint_services),
+
+    write(flow_log::create_flow_logs),
+    write(flow_log::delete_flow_logs),
+    read(flow_log::describe_flow_logs),
 
     write(image::deregister_image),
     read(image::describe_images),
@@ -122,6 +151,22 @@ pub static ACTIONS: Actions = Actions::new(|| [
     write(launch_template::version::delete_launch_template_versions),
     read(launch_template::version::describe_launch_template_versions),
 
+    write(nat_gateway::create_nat_gateway),
+    write(nat_gateway::delete_nat_gateway),
+    read(nat_gateway::describe_nat_gateways),
+
+    write(nat_gateway::addresses::assign_private_nat_gateway_address),
+    write(nat_gateway::addresses::associate_nat_gateway_address),
+    write(nat_gateway::addresses::disassociate_nat_gateway_address),
+    write(nat_gateway::addresses::unassign_private_nat_gateway_address),
+
+    write(peering::accept_vpc_peering_connection),
+    write(peering::create_vpc_peering_connection),
+    write(peering::delete_vpc_peering_connection),
+    read(peering::describe_vpc_peering_connections),
+    write(peering::modify_vpc_peering_connection_options),
+    write(peering::reject_vpc_peering_connection),
+
     write(placement_group::create_placement_group),
     write(placement_group::delete_placement_group),
     read(placement_group::describe_placement_groups),
@@ -138,6 +183,8 @@ pub static ACTIONS: Actions = Actions::new(|| [
     write(route_table::create_route_table),
     write(route_table::delete_route_table),
     read(route_table::describe_route_tables),
+    write(route_table::disable_vgw_route_propagation),
+    write(route_table::enable_vgw_route_propagation),
 
     write(route_table::association::associate_route_table),
     write(route_table::association::disassociate_route_table),
@@ -186,6 +233,40 @@ pub static ACTIONS: Actions = Actions::new(|| [
     write(tags::delete_tags),
     read(tags::describe_tags),
 
+    write(transit::create_transit_gateway),
+    write(transit::delete_transit_gateway),
+    read(transit::describe_transit_gateways),
+    write(transit::modify_transit_gateway),
+
+    read(transit::attachment::describe_transit_gateway_attachments),
+
+    write(transit::peering::accept_transit_gateway_peering_attachment),
+    write(transit::peering::create_transit_gateway_peering_attachment),
+    write(transit::peering::delete_transit_gateway_peering_attachment),
+    read(transit::peering::describe_transit_gateway_peering_attachments),
+    write(transit::peering::reject_transit_gateway_peering_attachment),
+
+    write(transit::route::create_transit_gateway_route),
+    write(transit::route::delete_transit_gateway_route),
+    write(transit::route::replace_transit_gateway_route),
+    read(transit::route::search_transit_gateway_routes),
+
+    write(transit::route_table::associate_transit_gateway_route_table),
+    write(transit::route_table::create_transit_gateway_route_table),
+    write(transit::route_table::delete_transit_gateway_route_table),
+    read(transit::route_table::describe_transit_gateway_route_tables),
+    write(transit::route_table::disable_transit_gateway_route_table_propagation),
+    write(transit::route_table::disassociate_transit_gateway_route_table),
+    write(transit::route_table::enable_transit_gateway_route_table_propagation),
+    read(transit::route_table::get_transit_gateway_attachment_propagations),
+    read(transit::route_table::get_transit_gateway_route_table_associations),
+    read(transit::route_table::get_transit_gateway_route_table_propagations),
+
+    write(transit::vpc_attachment::create_transit_gateway_vpc_attachment),
+    write(transit::vpc_attachment::delete_transit_gateway_vpc_attachment),
+    read(transit::vpc_attachment::describe_transit_gateway_vpc_attachments),
+    write(transit::vpc_attachment::modify_transit_gateway_vpc_attachment),
+
     write(volume::create_volume),
     write(volume::delete_volume),
     read(volume::describe_volumes),
@@ -214,6 +295,32 @@ pub static ACTIONS: Actions = Actions::new(|| [
 
     write(vpc::default::create_default_subnet),
     write(vpc::default::create_default_vpc),
+
+    write(vpc::public_access::create_vpc_block_public_access_exclusion),
+    write(vpc::public_access::delete_vpc_block_public_access_exclusion),
+    read(vpc::public_access::describe_vpc_block_public_access_exclusions),
+    read(vpc::public_access::describe_vpc_block_public_access_options),
+    write(vpc::public_access::modify_vpc_block_public_access_exclusion),
+    write(vpc::public_access::modify_vpc_block_public_access_options),
+
+    write(vpn::connection::create_vpn_connection),
+    write(vpn::connection::create_vpn_connection_route),
+    write(vpn::connection::delete_vpn_connection),
+    write(vpn::connection::delete_vpn_connection_route),
+    read(vpn::connection::describe_vpn_connections),
+    write(vpn::connection::modify_vpn_connection),
+    write(vpn::connection::modify_vpn_connection_options),
+    write(vpn::connection::modify_vpn_tunnel_options),
+
+    write(vpn::customer_gateway::create_customer_gateway),
+    write(vpn::customer_gateway::delete_customer_gateway),
+    read(vpn::customer_gateway::describe_customer_gateways),
+
+    write(vpn::gateway::attach_vpn_gateway),
+    write(vpn::gateway::create_vpn_gateway),
+    write(vpn::gateway::delete_vpn_gateway),
+    read(vpn::gateway::describe_vpn_gateways),
+    write(vpn::gateway::detach_vpn_gateway),
 
     read(zone::describe_availability_zones),
     read(zone::describe_regions),

@@ -5,11 +5,15 @@ mod acl;
 mod actions;
 mod address;
 mod capacity_reservation;
+mod carrier_gateway;
 mod cidr;
 mod dhcp_options;
+mod egress_gateway;
+mod endpoint;
 mod exports;
 #[cfg(test)]
 mod fixtures;
+mod flow_log;
 mod image;
 mod instance;
 mod instance_type;
@@ -17,6 +21,8 @@ mod interface;
 mod internet_gateway;
 mod key_pair;
 mod launch_template;
+mod nat_gateway;
+mod peering;
 mod placement_group;
 mod prefix_list;
 mod prelude;
@@ -29,8 +35,10 @@ mod snapshot;
 mod spot;
 mod subnet;
 mod tags;
+mod transit;
 mod volume;
 mod vpc;
+mod vpn;
 mod zone;
 
 #[allow(unused_imports, reason = "RDS is its user")]

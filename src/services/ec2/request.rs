@@ -164,3 +164,54 @@ pub fn with_named<T: Resource>(
 pub fn owned_if(is_live: bool) -> Standing {
     if is_live { Standing::Owned } else { Standing::Gone }
 }
+
+/// For an action that works on each item by itself: the items that it failed on.
+pub fn unsuccessful(ids: &[String], mut work: impl FnMut(&str) -> Result<()>) -> Vec<api::UnsuccessfulItem> {
+    let failure = |id: &String| {
+        let error = work(id).err()?;
+        let error = api::UnsuccessfulItemError { code: text(error.code()), message: text(error.message()) };
+        Some(api::UnsuccessfulItem { resource_id: text(id), error: Some(error) })
+    };
+    ids.iter().filter_map(failure).collect()
+}
+
+/// A shape with the members that are set in any of the layers, of which the later ones win.
+pub fn layered<T: Typed + Decode>(layers: &[&dyn Encode]) -> Result<T> {
+    let objects = layers.iter().filter_map(|layer| json::to_value(*layer, json::Style::Plain).as_object().cloned());
+    let members = objects.flatten().filter(|(_, value)| value.as_array().is_none_or(|list| !list.is_empty()));
+    json::decode(&serde_json::Value::Object(members.collect()))
+}
+
+/// Applies the `Add…` and `Remove…` parameters of a request to a list without repeats.
+pub fn amend<T: PartialEq>(list: &mut Vec<T>, added: impl IntoIterator<Item = T>, removed: &[T]) {
+    list.retain(|item| !removed.contains(item));
+    for item in added {
+        if !list.contains(&item) {
+            list.push(item);
+        }
+    }
+}
+
+/// Filters and pages a listing that is not of stored resources.
+pub fn listing<D>(
+    cx: &Snapshot,
+    known: &Filters<D>,
+    filters: &[api::Filter],
+    paging: Paging,
+    items: impl IntoIterator<Item = D>,
+) -> Result<(Vec<D>, Option<String>)> {
+    paging.by_position(known.apply(cx, filters, items)?)
+}
+
+/// Like [`describe`], for the few actions that pass over IDs that name nothing.
+pub fn describe_existing<T: Filterable>(
+    cx: &Snapshot,
+    ids: &[String],
+    filters: &[api::Filter],
+    paging: Paging,
+) -> Result<(Vec<T::Description>, Option<String>)> {
+    if ids.is_empty() {
+        return describe::<T>(cx, ids, filters, paging);
+    }
+    describe_these(cx, ids.iter().filter_map(|id| cx.find::<T>(id)).collect(), filters, paging)
+}

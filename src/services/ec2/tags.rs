@@ -91,12 +91,47 @@ fn pairs(tags: &[api::Tag]) -> impl Iterator<Item = (&str, &str)> {
     tags.iter().map(|tag| (tag.key.as_deref().unwrap_or_default(), tag.value.as_deref().unwrap_or_default()))
 }
 
-/// The kinds whose own error answers an unknown ID.
-const KINDS: &[&Kind] = &[super::internet_gateway::InternetGateway::KIND, super::vpc::Vpc::KIND];
+/// The kinds that can be tagged.
+const KINDS: &[&Kind] = &[
+    super::acl::Acl::KIND,
+    super::address::Address::KIND,
+    super::capacity_reservation::CapacityReservation::KIND,
+    super::carrier_gateway::CarrierGateway::KIND,
+    super::dhcp_options::DhcpOptions::KIND,
+    super::egress_gateway::EgressGateway::KIND,
+    super::endpoint::Endpoint::KIND,
+    super::endpoint::service::EndpointService::KIND,
+    super::flow_log::FlowLog::KIND,
+    super::image::Image::KIND,
+    super::instance::Instance::KIND,
+    super::interface::Interface::KIND,
+    super::internet_gateway::InternetGateway::KIND,
+    super::key_pair::KeyPair::KIND,
+    super::launch_template::LaunchTemplate::KIND,
+    super::nat_gateway::NatGateway::KIND,
+    super::peering::Peering::KIND,
+    super::placement_group::PlacementGroup::KIND,
+    super::prefix_list::PrefixList::KIND,
+    super::route_table::RouteTable::KIND,
+    super::security_group::SecurityGroup::KIND,
+    super::security_group::rule::Rule::KIND,
+    super::snapshot::EbsSnapshot::KIND,
+    super::spot::SpotRequest::KIND,
+    super::subnet::Subnet::KIND,
+    super::transit::TransitGateway::KIND,
+    super::transit::attachment::Attachment::KIND,
+    super::transit::route_table::TransitTable::KIND,
+    super::volume::Volume::KIND,
+    super::vpc::Vpc::KIND,
+    super::vpc::public_access::Exclusion::KIND,
+    super::vpn::connection::VpnConnection::KIND,
+    super::vpn::customer_gateway::CustomerGateway::KIND,
+    super::vpn::gateway::VpnGateway::KIND,
+];
 
 fn any_resource(cx: &Snapshot, id: &str) -> Result<Entry> {
-    cx.find_any("ec2", id).cloned().ok_or_else(|| match KINDS.iter().find(|kind| kind.is_well_formed(id)) {
-        Some(kind) => kind.not_found(id),
-        None => error!("InvalidID", "The ID '{id}' is not valid"),
-    })
+    let Some(kind) = KINDS.iter().find(|kind| kind.is_well_formed(id)) else {
+        refuse!("InvalidID", "The ID '{id}' is not valid")
+    };
+    cx.find_any("ec2", id).cloned().ok_or_else(|| kind.not_found(id))
 }

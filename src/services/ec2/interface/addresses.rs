@@ -170,6 +170,11 @@ pub struct AddressRequest {
 }
 
 impl AddressRequest {
+    /// A request for this primary IPv4 address, if one is given.
+    pub fn pinned(address: &Option<String>) -> Result<Self> {
+        Ok(Self { primary: given(address).map(|text| Grain::IPV4_ADDRESS.parse(text)).transpose()?, ..Self::default() })
+    }
+
     pub fn parse(spec: &api::InstanceNetworkInterfaceSpecification) -> Result<Self> {
         let marked = spec.private_ip_addresses.iter().filter(|it| it.primary == Some(true));
         let mut primaries: Vec<_> =
@@ -235,22 +240,27 @@ fn extend(
     Ok(new)
 }
 
-fn release(tx: &mut Tx, id: &str, blocks: impl IntoIterator<Item = IpNet>) -> Result<()> {
-    let mut interface = Interface::edit_own(tx, id)?;
-    for block in blocks {
+impl Interface {
+    pub fn give_up(&mut self, block: IpNet) -> Result<()> {
+        let (id, address) = (&self.id, block.addr());
         ensure!(
-            interface.held.contains(&block),
+            self.held.contains(&block),
             INVALID_VALUE,
             "Some of the specified addresses are not assigned to interface {id}"
         );
         ensure!(
-            interface.primary_address() != Some(block.addr()),
+            self.primary_address() != Some(address),
             INVALID_VALUE,
-            "The primary address {} of interface {id} cannot be unassigned",
-            block.addr()
+            "The primary address {address} of interface {id} cannot be unassigned"
         );
-        interface.held.retain(|&own| own != block);
+        self.held.retain(|&own| own != block);
+        Ok(())
     }
+}
+
+fn release(tx: &mut Tx, id: &str, blocks: impl IntoIterator<Item = IpNet>) -> Result<()> {
+    let mut interface = Interface::edit_own(tx, id)?;
+    blocks.into_iter().try_for_each(|block| interface.give_up(block))?;
     interface.save(tx).map(drop)
 }
 

@@ -1,7 +1,7 @@
 //! The versions of a launch template. AWS checks little of their data until an instance is launched from one.
 
 use super::{LaunchTemplate, creator};
-use crate::model::{Encode, json};
+
 use crate::services::ec2::instance::launch;
 use crate::services::ec2::prelude::*;
 
@@ -26,12 +26,6 @@ const FILTERS: Filters<api::LaunchTemplateVersion> = filters! {
     "ram-disk-id" => launch_template_data.ram_disk_id,
 };
 
-/// The members of a shape that are set.
-fn members(shape: &dyn Encode) -> impl Iterator<Item = (String, serde_json::Value)> {
-    let object = json::to_value(shape, json::Style::Plain).as_object().cloned().unwrap_or_default();
-    object.into_iter().filter(|(_, value)| value.as_array().is_none_or(|list| !list.is_empty()))
-}
-
 impl LaunchTemplate {
     pub(super) fn add_version(
         &mut self,
@@ -42,14 +36,13 @@ impl LaunchTemplate {
     ) -> Result<Arc<Version>> {
         given(&changes.user_data).map(|text| launch::user_data(cx, text, "InvalidUserData.Malformed")).transpose()?;
         let source = source.map(|name| self.version(name)).transpose()?;
-        let merged: serde_json::Map<_, _> =
-            source.iter().flat_map(|version| members(&version.data)).chain(members(changes)).collect();
+        let data: api::ResponseLaunchTemplateData = layered(&[&source.map(|version| version.data.clone()), changes])?;
         ensure!(
-            !merged.is_empty(),
+            data != Default::default(),
             "MissingParameter",
             "The request must contain at least one parameter of launchTemplateData"
         );
-        let data: api::ResponseLaunchTemplateData = json::decode(&merged.into())?;
+
         admit!(
             cx,
             rules::COMBINATION,

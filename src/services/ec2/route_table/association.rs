@@ -5,6 +5,7 @@ use crate::services::ec2::internet_gateway::InternetGateway;
 use crate::services::ec2::prelude::*;
 use crate::services::ec2::subnet::Subnet;
 use crate::services::ec2::vpc::{self, Vpc};
+use crate::services::ec2::vpn::gateway::VpnGateway;
 
 const SUBJECT: Alias<Association> = Alias::new("route-table-subject");
 
@@ -20,6 +21,7 @@ pub enum Subject {
     Main(Id<Vpc>),
     Subnet(Id<Subnet>),
     InternetGateway(Id<InternetGateway>),
+    VpnGateway(Id<VpnGateway>),
 }
 
 impl Subject {
@@ -28,6 +30,7 @@ impl Subject {
             Self::Main(id) => id.as_str(),
             Self::Subnet(id) => id.as_str(),
             Self::InternetGateway(id) => id.as_str(),
+            Self::VpnGateway(id) => id.as_str(),
         }
     }
 
@@ -40,6 +43,7 @@ impl Subject {
             Self::Main(id) => Some(id.clone()),
             Self::Subnet(id) => Some(cx.get::<Subnet>(id)?.vpc.clone()),
             Self::InternetGateway(id) => cx.get::<InternetGateway>(id)?.vpc.clone(),
+            Self::VpnGateway(id) => cx.get::<VpnGateway>(id)?.vpc.clone(),
         };
         vpc.ok_or_else(|| {
             error!(INVALID_VALUE, "The gateway {} is not attached to the route table's network", self.id())
@@ -77,6 +81,7 @@ impl Resource for Association {
             Subject::Main(id) => links.part_of(id),
             Subject::Subnet(id) => links.part_of(id),
             Subject::InternetGateway(id) => links.part_of(id),
+            Subject::VpnGateway(id) => links.part_of(id),
         }
     }
 
@@ -118,6 +123,7 @@ pub fn associate_route_table(
     let subject = match (given(&input.subnet_id), given(&input.gateway_id)) {
         (Some(subnet), None) => Subject::Subnet(Id::new(subnet)),
         (None, Some(gateway)) if gateway.starts_with("igw-") => Subject::InternetGateway(Id::new(gateway)),
+        (None, Some(gateway)) if gateway.starts_with("vgw-") => Subject::VpnGateway(Id::new(gateway)),
         (None, Some(gateway)) => refuse!(INVALID_VALUE, "invalid value for parameter gateway-id: {gateway}"),
         (None, None) => refuse!("MissingParameter", "The request must contain either subnetId or gatewayId"),
         _ => refuse!(INVALID_COMBINATION, "The request must contain only one of subnetId and gatewayId"),

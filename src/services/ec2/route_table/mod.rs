@@ -8,6 +8,7 @@ use self::association::{Association, Subject};
 use self::route::Route;
 use super::prelude::*;
 use super::vpc::Vpc;
+use super::vpn::gateway::VpnGateway;
 
 #[derive(Debug, Clone)]
 pub struct RouteTable {
@@ -15,6 +16,7 @@ pub struct RouteTable {
     pub vpc: Id<Vpc>,
     is_main: bool,
     pub routes: Vec<Route>,
+    pub propagating: Vec<Id<VpnGateway>>,
 }
 
 impl Resource for RouteTable {
@@ -32,7 +34,11 @@ impl Resource for RouteTable {
             vpc_id: self.vpc.shown(),
             associations: cx.linked::<Association, _>(&self.id).map(|association| association.describe(cx)).collect(),
             routes: self.shown_routes(cx),
-            propagating_vgws: Vec::new(),
+            propagating_vgws: self
+                .propagating
+                .iter()
+                .map(|id| api::PropagatingVgw { gateway_id: id.shown() })
+                .collect(),
             owner_id: cx.owner(),
             tags: tags::shown(cx, &self.id),
         }
@@ -41,6 +47,7 @@ impl Resource for RouteTable {
     fn links(&self, links: &mut Links) {
         links.to(&self.vpc, if self.is_main { Relation::PartOf } else { Relation::Holds });
         self.routes.iter().for_each(|route| route.link(links));
+        self.propagating.iter().for_each(|gateway| links.mentions(gateway));
     }
 
     fn standing(&self) -> Standing {
@@ -77,12 +84,13 @@ impl Filterable for RouteTable {
 
 impl RouteTable {
     fn new(tx: &mut Tx, vpc: &Vpc, is_main: bool) -> Result<Self> {
-        Ok(Self { id: tx.new_id()?, vpc: vpc.id.clone(), is_main, routes: Vec::new() })
+        Ok(Self { id: tx.new_id()?, vpc: vpc.id.clone(), is_main, routes: Vec::new(), propagating: Vec::new() })
     }
 
     fn shown_routes(&self, cx: &Snapshot) -> Vec<api::Route> {
         let Some(vpc) = cx.find::<Vpc>(&self.vpc) else { return Vec::new() };
-        self.all_routes(&vpc).iter().map(|route| route.shown(cx, &vpc)).collect()
+        let propagated = self.propagating.iter().flat_map(|gateway| VpnGateway::routes(cx, gateway));
+        self.all_routes(&vpc).iter().map(|route| route.shown(cx, &vpc)).chain(propagated).collect()
     }
 }
 
@@ -113,4 +121,26 @@ describe_action!(describe_route_tables: RouteTable, DescribeRouteTablesInput.rou
 
 pub fn delete_route_table(tx: &mut Tx, input: api::DeleteRouteTableInput) -> Result<()> {
     tx.delete::<RouteTable>(&input.route_table_id).map(drop)
+}
+
+pub fn enable_vgw_route_propagation(tx: &mut Tx, input: api::EnableVgwRoutePropagationInput) -> Result<()> {
+    let gateway = VpnGateway::live(tx, &input.gateway_id)?;
+    let table = tx.update::<RouteTable>(&input.route_table_id, |table| {
+        amend(&mut table.propagating, [gateway.id.clone()], &[])
+    })?;
+    admit!(
+        tx,
+        rules::SAME_NETWORK,
+        gateway.vpc.as_ref() == Some(&table.vpc),
+        "Gateway.NotAttached",
+        "resource {} is not attached to network {}",
+        gateway.id,
+        table.vpc
+    );
+    Ok(())
+}
+
+pub fn disable_vgw_route_propagation(tx: &mut Tx, input: api::DisableVgwRoutePropagationInput) -> Result<()> {
+    let gateway = tx.get::<VpnGateway>(&input.gateway_id)?;
+    tx.update::<RouteTable>(&input.route_table_id, |table| table.propagating.retain(|id| *id != gateway.id)).map(drop)
 }

@@ -6,13 +6,19 @@ use ipnet::IpNet;
 
 use super::RouteTable;
 use super::target::Target;
+use crate::services::ec2::carrier_gateway::CarrierGateway;
 use crate::services::ec2::cidr::Family;
+use crate::services::ec2::egress_gateway::EgressGateway;
+use crate::services::ec2::endpoint::Endpoint;
 use crate::services::ec2::instance::Instance;
 use crate::services::ec2::interface::Interface;
 use crate::services::ec2::internet_gateway::InternetGateway;
+use crate::services::ec2::nat_gateway::NatGateway;
+use crate::services::ec2::peering::Peering;
 use crate::services::ec2::prefix_list::PrefixList;
 use crate::services::ec2::prelude::*;
 use crate::services::ec2::subnet::Subnet;
+use crate::services::ec2::transit::TransitGateway;
 use crate::services::ec2::vpc::Vpc;
 
 #[derive(Debug, Clone)]
@@ -91,7 +97,7 @@ impl Route {
     /// Traffic within a VPC can be sent only through an appliance, and only for a whole subnet or block.
     fn check(&self, cx: &Snapshot, vpc: &Vpc) -> Result<()> {
         let destination = &self.destination;
-        self.target.check_family(destination.size(cx).0, destination)?;
+        self.target.check_destination(cx, destination.size(cx).0, destination)?;
         let inner = match *destination {
             Destination::Cidr(cidr) if vpc.contains(cidr) => cidr,
             _ if self.target == Target::Local => refuse!(
@@ -164,6 +170,12 @@ macro_rules! requested {
                 (&$input.gateway_id.or($local), InternetGateway::KIND),
                 (&$input.instance_id, Instance::KIND),
                 (&$input.network_interface_id, Interface::KIND),
+                (&$input.carrier_gateway_id, CarrierGateway::KIND),
+                (&$input.egress_only_internet_gateway_id, EgressGateway::KIND),
+                (&$input.nat_gateway_id, NatGateway::KIND),
+                (&$input.transit_gateway_id, TransitGateway::KIND),
+                (&$input.vpc_endpoint_id, Endpoint::KIND),
+                (&$input.vpc_peering_connection_id, Peering::KIND),
             ],
         )?;
         ($tx.get::<Vpc>(&table.vpc)?, table, Route { destination, target })
@@ -223,7 +235,10 @@ pub fn delete_route(tx: &mut Tx, input: api::DeleteRouteInput) -> Result<()> {
     let Some(position) = table.position(&destination) else {
         refuse!("InvalidRoute.NotFound", "no route with destination-cidr-block {destination} in route table {id}")
     };
-    table.routes.remove(position);
+    let route = table.routes.remove(position);
+    let is_of_endpoint =
+        matches!((&route.destination, &route.target), (Destination::PrefixList(_), Target::Endpoint(_)));
+    ensure!(!is_of_endpoint, INVALID_VALUE, "Cannot remove the VPC endpoint route {destination} in route table {id}");
     tx.put(table);
     Ok(())
 }

@@ -1,29 +1,40 @@
 //! Where a route sends its traffic.
 
 use super::route::Destination;
+use crate::services::ec2::carrier_gateway::CarrierGateway;
 use crate::services::ec2::cidr::Family;
+use crate::services::ec2::egress_gateway::EgressGateway;
+use crate::services::ec2::endpoint::Endpoint;
 use crate::services::ec2::instance::Instance;
 use crate::services::ec2::interface::Interface;
 use crate::services::ec2::internet_gateway::InternetGateway;
+use crate::services::ec2::nat_gateway::NatGateway;
+use crate::services::ec2::peering::Peering;
 use crate::services::ec2::prelude::*;
+use crate::services::ec2::transit::TransitGateway;
 use crate::services::ec2::vpc::Vpc;
+use crate::services::ec2::vpn::gateway::VpnGateway;
+
+const NAT64: &str = "64:ff9b::/96";
 
 /// A resource that a route can lead to.
 pub trait Hop: Resource {
     /// Whether it takes traffic from this VPC. A route to one that no longer does is a blackhole.
     fn serves(&self, cx: &Snapshot, vpc: &Id<Vpc>) -> bool;
 
-    /// Refuses it as the target of a new route, given that it does not serve the table's VPC.
-    fn refusal(&self, cx: &Snapshot, table: &str) -> Result<()> {
-        admit!(
-            cx,
-            rules::SAME_NETWORK,
-            false,
-            INVALID_VALUE,
-            "route table {table} and network gateway {} belong to different networks",
-            self.id()
-        );
-        Ok(())
+    /// Whether a route to it may be made ahead of time.
+    fn will_serve(&self, _vpc: &Id<Vpc>) -> bool {
+        false
+    }
+
+    /// Looks it up as the target of a new route.
+    fn get(cx: &Snapshot, id: &Id<Self>) -> Result<Arc<Self>> {
+        cx.get(id)
+    }
+
+    /// The answer to a new route in a table whose VPC it does not serve.
+    fn refusal(&self, table: &str) -> Error {
+        error!(INVALID_VALUE, "route table {table} and network gateway {} belong to different networks", self.id())
     }
 }
 
@@ -56,15 +67,20 @@ macro_rules! targets {
                 match self {
                     Self::Local => Ok(()),
                     $(Self::$kind(id) => {
-                        let hop = cx.get::<$kind>(id)?;
-                        if hop.serves(cx, vpc) { Ok(()) } else { hop.refusal(cx, table) }
+                        let hop = <$kind as Hop>::get(cx, id)?;
+                        let is_usable = hop.serves(cx, vpc) || hop.will_serve(vpc);
+                        let check = is_usable.then_some(()).ok_or_else(|| hop.refusal(table));
+                        cx.admit(rules::SAME_NETWORK, check).map(drop)
                     })*
                 }
             }
 
             fn fill(&self, cx: &Snapshot, vpc: &Id<Vpc>, route: &mut api::Route) {
                 let is_active = match self {
-                    Self::Local => route.gateway_id.replace("local".into()).is_none(),
+                    Self::Local => {
+                        route.gateway_id = text("local");
+                        true
+                    }
                     $(Self::$kind(id) => {
                         route.$member = id.shown();
                         cx.find::<$kind>(id).is_some_and(|hop| hop.serves(cx, vpc))
@@ -77,8 +93,15 @@ macro_rules! targets {
 }
 
 targets! {
+    CarrierGateway => carrier_gateway_id,
+    EgressGateway => egress_only_internet_gateway_id,
+    Endpoint => gateway_id,
     Interface => network_interface_id,
     InternetGateway => gateway_id,
+    NatGateway => nat_gateway_id,
+    Peering => vpc_peering_connection_id,
+    TransitGateway => transit_gateway_id,
+    VpnGateway => gateway_id,
 }
 
 /// The parameters that name a target, each with the kind that it takes.
@@ -98,15 +121,38 @@ impl Target {
         let is_any_gateway = kind.name == InternetGateway::KIND.name;
         Self::with_id(id).filter(|_| is_any_gateway || kind.is_well_formed(id)).ok_or_else(|| match is_any_gateway {
             true => error!("InvalidGatewayID.NotFound", "The gateway ID '{id}' does not exist"),
+            false if kind.name == NatGateway::KIND.name => {
+                error!("InvalidNatGatewayID.Malformed", "Invalid id: \"{id}\"")
+            }
             false => kind.not_found(id),
         })
     }
 
     pub fn can_take_local_traffic(&self) -> bool {
-        matches!(self, Self::Local | Self::Interface(_))
+        matches!(self, Self::Local | Self::Interface(_) | Self::NatGateway(_) | Self::Endpoint(_))
     }
 
-    pub fn check_family(&self, _family: Family, _destination: &Destination) -> Result<()> {
+    /// Some targets take only one address family, and most endpoints no routes of a user's at all.
+    pub fn check_destination(&self, cx: &Snapshot, family: Family, destination: &Destination) -> Result<()> {
+        match self {
+            Self::EgressGateway(id) => ensure!(
+                family == Family::V6,
+                INVALID_VALUE,
+                "The egress-only internet gateway {id} cannot be the target of the IPv4 destination {destination}."
+            ),
+            Self::NatGateway(_) => ensure!(
+                family == Family::V4 || destination.to_string() == NAT64,
+                INVALID_VALUE,
+                "An interface that is part of a NAT gateway cannot be the next hop for an IPv6 destination CIDR block \
+                 outside the CIDR block {NAT64} or IPv6 prefix list."
+            ),
+            Self::Endpoint(id) => ensure!(
+                cx.get::<Endpoint>(id)?.kind == api::VpcEndpointType::GatewayLoadBalancer,
+                INVALID_VALUE,
+                "The VPC endpoint {id} is not a Gateway Load Balancer endpoint, so it cannot be the target of a route."
+            ),
+            _ => {}
+        }
         Ok(())
     }
 

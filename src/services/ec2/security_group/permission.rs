@@ -5,8 +5,10 @@ use std::fmt;
 use super::rule::{Peer, Traffic};
 use super::{SecurityGroup, admit_text};
 use crate::services::ec2::cidr::{self, Family};
+use crate::services::ec2::peering::Peering;
 use crate::services::ec2::prefix_list::PrefixList;
 use crate::services::ec2::prelude::*;
+use crate::services::ec2::transit::vpc_attachment;
 
 /// A rule as a request states it.
 #[derive(Debug)]
@@ -112,8 +114,8 @@ fn group_peer(cx: &Snapshot, group: &SecurityGroup, pair: &api::UserIdGroupPair,
     Ok(Peer::RemoteGroup(Id::new(id), account))
 }
 
-fn are_connected(_cx: &Snapshot, _group: &SecurityGroup, _other: &SecurityGroup) -> bool {
-    false
+fn are_connected(cx: &Snapshot, group: &SecurityGroup, other: &SecurityGroup) -> bool {
+    Peering::between(cx, &group.vpc, &other.vpc).is_some() || vpc_attachment::share_groups(cx, &group.vpc, &other.vpc)
 }
 
 pub fn parse(

@@ -7,8 +7,8 @@ use ipnet::IpNet;
 use super::acl::{self, Acl};
 use super::cidr::{self, Family};
 use super::prelude::*;
-use super::vpc::Vpc;
 use super::vpc::blocks::{self, Block};
+use super::vpc::{self, Vpc};
 use super::zone::Zone;
 
 const DEFAULT_IN_ZONE: Alias<Subnet> = Alias::new("default-subnet");
@@ -60,6 +60,7 @@ impl Resource for Subnet {
             ipv6_native: Some(self.ipv4.is_none()),
             available_ip_address_count: self.free_addresses().try_into().ok(),
             default_for_az: Some(self.is_default),
+            block_public_access_states: vpc::public_access::states(cx, &[self.id.as_str(), self.vpc.as_str()]),
             map_public_ip_on_launch: Some(self.maps_public_address),
             map_customer_owned_ip_on_launch: Some(false),
             assign_ipv6_address_on_creation: Some(self.assigns_ipv6),
@@ -290,4 +291,22 @@ pub fn modify_subnet_attribute(tx: &mut Tx, input: api::ModifySubnetAttributeInp
 
 pub fn delete_subnet(tx: &mut Tx, input: api::DeleteSubnetInput) -> Result<()> {
     tx.delete::<Subnet>(&input.subnet_id).map(drop)
+}
+
+/// The subnets in which an endpoint or an attachment is to have interfaces. `code` refuses one of another VPC.
+pub fn one_in_each_zone(cx: &Snapshot, vpc: &Id<Vpc>, ids: &[String], code: &'static str) -> Result<Vec<Arc<Subnet>>> {
+    let mut subnets: Vec<Arc<Subnet>> = Vec::new();
+    for id in ids {
+        let subnet = cx.get::<Subnet>(id)?;
+        vpc::admit_same(cx, code, (format_args!("Subnet {id}"), &subnet.vpc), (vpc, vpc))?;
+        admit!(
+            cx,
+            rules::SAME_NETWORK,
+            subnets.iter().all(|other| other.zone != subnet.zone),
+            "DuplicateSubnetsInSameZone",
+            "Found another subnet in the availability zone of {id}. The subnets should be in different availability zones."
+        );
+        subnets.push(subnet);
+    }
+    Ok(subnets)
 }

@@ -2,6 +2,7 @@
 
 pub mod blocks;
 pub mod default;
+pub mod public_access;
 
 use ipnet::IpNet;
 
@@ -42,6 +43,7 @@ impl Resource for Vpc {
             dhcp_options_id: self.dhcp_options.as_ref().map_or_else(|| text("default"), Id::shown),
             instance_tenancy: Some(self.tenancy.clone()),
             is_default: Some(self.is_default),
+            block_public_access_states: public_access::states(cx, &[self.id.as_str()]),
             owner_id: cx.owner(),
             tags: tags::shown(cx, &self.id),
             ..Default::default()
