@@ -6,11 +6,17 @@
 #[rustfmt::skip]
 pub mod ec2;
 #[rustfmt::skip]
+pub mod elasticache;
+#[rustfmt::skip]
 pub mod iam;
 #[rustfmt::skip]
 pub mod kms;
 #[rustfmt::skip]
 pub mod logs;
+#[rustfmt::skip]
+pub mod rds;
+#[rustfmt::skip]
+pub mod redshift;
 #[rustfmt::skip]
 pub mod secretsmanager;
 #[rustfmt::skip]

@@ -4,13 +4,17 @@
 
 mod common;
 mod ec2;
+mod elasticache;
 mod iam;
 mod kms;
 mod logs;
 mod prelude;
+mod rds;
+mod redshift;
 mod secretsmanager;
 mod ssm;
 mod sts;
+mod subnet_groups;
 
 pub use common::registry::{Action, Handler, Output, Service};
 pub use common::rules as general_rules;
@@ -20,9 +24,12 @@ use crate::store::{Quota, Rule, Tx};
 
 pub static SERVICES: &[&Service] = &[
     &ec2::SERVICE,
+    &elasticache::SERVICE,
     &iam::SERVICE,
     &kms::SERVICE,
     &logs::SERVICE,
+    &rds::SERVICE,
+    &redshift::SERVICE,
     &secretsmanager::SERVICE,
     &ssm::SERVICE,
     &sts::SERVICE,

@@ -50,6 +50,29 @@ impl DbParameter {
     }
 }
 
+impl DbFamily {
+    /// Whether the engine has this parameter and RDS keeps it to itself.
+    pub fn is_fixed(&self, parameter: &str) -> bool {
+        let fixed: &[&str] = match self.kind.dialect() {
+            EngineKind::Postgres => &[
+                "archive_command",
+                "archive_mode",
+                "data_directory",
+                "fsync",
+                "hba_file",
+                "listen_addresses",
+                "port",
+                "wal_level",
+            ],
+            EngineKind::Mysql => {
+                &["basedir", "datadir", "log_error", "pid_file", "port", "server_id", "socket", "tmpdir"]
+            }
+            _ => &[],
+        };
+        fixed.contains(&parameter)
+    }
+}
+
 /// A user's parameter, for groups of both levels.
 #[derive(Clone, Debug)]
 pub struct AddedParameter {

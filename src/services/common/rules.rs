@@ -1,6 +1,7 @@
 //! The admission rules that apply in every service.
 
 crate::store::rules! {
+    EC2_REFERENCE = "ec2-reference": "The subnets and security groups that another service is given exist, and a subnet group stays in one VPC.";
     FILTER_NAME = "filter-name": "A filter is one that the action has.";
     IAM_REFERENCE = "iam-reference": "A role or instance profile that another service is given exists, and a role trusts that service.";
     KMS_REFERENCE = "kms-reference": "A KMS key that another service is given exists in the region, and is enabled.";

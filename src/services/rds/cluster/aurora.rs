@@ -1,0 +1,124 @@
+//! The settings that only Aurora clusters have.
+
+use crate::services::rds::database::{Engine, Settings, set, set_some};
+use crate::services::rds::prelude::*;
+use crate::services::rds::rules::CLUSTER;
+
+const PROVISIONED: &str = "provisioned";
+const MOST_CAPACITY: f64 = 256.0;
+const LONGEST_BACKTRACK: i64 = 72 * 60 * 60;
+
+type Capacity = api::ServerlessV2ScalingConfigurationInfo;
+
+#[derive(Debug, Clone, Default)]
+pub struct Aurora {
+    mode: Option<String>,
+    pub capacity: Option<Capacity>,
+    pub backtrack_seconds: Option<i64>,
+    pub is_limitless: bool,
+    pub has_http_endpoint: bool,
+    pub forwards_globally: bool,
+    pub forwards_locally: bool,
+}
+
+impl Aurora {
+    pub fn mode(&self) -> &str {
+        self.mode.as_deref().unwrap_or(PROVISIONED)
+    }
+
+    pub fn takes_instances(&self) -> bool {
+        self.mode() != "serverless" && !self.is_limitless
+    }
+
+    pub fn set_mode(&mut self, cx: &Snapshot, mode: Option<String>) -> Result<()> {
+        self.mode = given(mode);
+        let mode = self.mode();
+        admit!(
+            cx,
+            CLUSTER,
+            [PROVISIONED, "serverless", "global", "parallelquery", "multimaster"].contains(&mode),
+            INVALID,
+            "Invalid engine mode: {mode}"
+        );
+        admit!(
+            cx,
+            rules::RETIRED_VERSION,
+            mode == PROVISIONED,
+            INVALID,
+            "The engine mode {mode} you requested is currently unavailable."
+        );
+        Ok(())
+    }
+
+    pub fn apply(&mut self, cx: &Snapshot, engine: &Engine, settings: &Settings) -> Result<()> {
+        let name = &engine.name;
+        let foreign = [
+            ("DBClusterInstanceClass", engine.is_aurora() && settings.db_instance_class.is_some()),
+            ("AllocatedStorage", engine.is_aurora() && settings.allocated_storage.is_some_and(|size| size > 1)),
+            (
+                "ServerlessV2ScalingConfiguration",
+                !engine.is_aurora() && settings.serverless_v2_scaling_configuration.is_some(),
+            ),
+        ];
+        for (parameter, is_foreign) in foreign {
+            admit!(cx, CLUSTER, !is_foreign, COMBINATION, "{parameter} isn't supported for DB engine {name}.");
+        }
+        if let Some(seconds) = settings.backtrack_window.filter(|&seconds| seconds != 0) {
+            admit!(
+                cx,
+                CLUSTER,
+                engine.kind() == Some(EngineKind::AuroraMysql),
+                INVALID,
+                "Backtrack is not enabled for the {name} engine."
+            );
+            let is_valid = (0..=LONGEST_BACKTRACK).contains(&seconds);
+            admit!(
+                cx,
+                CLUSTER,
+                is_valid,
+                INVALID,
+                "The specified value ({seconds}) is not a valid Backtrack Window. Allowed values are within the range of 0 to {LONGEST_BACKTRACK}"
+            );
+        }
+        if let Some(wanted) = &settings.serverless_v2_scaling_configuration {
+            self.capacity = Some(capacity(cx, self.capacity.clone().unwrap_or_default(), wanted)?);
+        }
+        set_some(&mut self.backtrack_seconds, &settings.backtrack_window);
+        set(&mut self.has_http_endpoint, &settings.enable_http_endpoint);
+        set(&mut self.forwards_globally, &settings.enable_global_write_forwarding);
+        set(&mut self.forwards_locally, &settings.enable_local_write_forwarding);
+        Ok(())
+    }
+}
+
+fn capacity(cx: &Snapshot, old: Capacity, wanted: &Capacity) -> Result<Capacity> {
+    let (min_capacity, max_capacity) =
+        (wanted.min_capacity.or(old.min_capacity), wanted.max_capacity.or(old.max_capacity));
+    let (min, max) = (min_capacity.unwrap_or(0.0), max_capacity.unwrap_or(0.0));
+    for (bound, units, least) in [("minimum", min, 0.0), ("maximum", max, 1.0)] {
+        let is_valid = (least..=MOST_CAPACITY).contains(&units) && (units * 2.0).fract() == 0.0;
+        admit!(
+            cx,
+            CLUSTER,
+            is_valid,
+            INVALID,
+            "Serverless v2 {bound} capacity {units} isn't valid. It must be between {least} and {MOST_CAPACITY}, in steps of 0.5."
+        );
+    }
+    admit!(
+        cx,
+        CLUSTER,
+        min <= max,
+        INVALID,
+        "Serverless v2 minimum capacity {min} must be less than or equal to the maximum capacity {max}."
+    );
+    let pause = (min == 0.0).then(|| wanted.seconds_until_auto_pause.or(old.seconds_until_auto_pause).unwrap_or(300));
+    admit!(
+        cx,
+        CLUSTER,
+        pause.is_none_or(|seconds| (300..=86_400).contains(&seconds)),
+        INVALID,
+        "SecondsUntilAutoPause must be between 300 and 86400."
+    );
+    Ok(Capacity { min_capacity, max_capacity, seconds_until_auto_pause: pause })
+}

@@ -1,0 +1,149 @@
+//! Event subscriptions. Their SNS topics are not checked, and no event is ever sent.
+
+use std::collections::BTreeSet;
+
+use super::cluster::DbCluster;
+use super::database::{set, set_some};
+use super::instance::DbInstance;
+use super::prelude::*;
+
+#[derive(Debug, Clone)]
+pub struct Subscription {
+    name: Id<Self>,
+    topic: String,
+    source_type: Option<String>,
+    sources: BTreeSet<String>,
+    categories: Vec<String>,
+    is_enabled: bool,
+    created: Timestamp,
+}
+
+impl Resource for Subscription {
+    const KIND: &Kind = &Kind::new("rds:es", "SubscriptionNotFound", "Subscription {} not found.").ignoring_case();
+
+    type Description = api::EventSubscription;
+
+    fn id(&self) -> &Id<Self> {
+        &self.name
+    }
+
+    fn describe(&self, cx: &Snapshot) -> api::EventSubscription {
+        api::EventSubscription {
+            customer_aws_id: cx.owner(),
+            cust_subscription_id: self.name.shown(),
+            sns_topic_arn: Some(self.topic.clone()),
+            status: Some("active".into()),
+            subscription_creation_time: Some(self.created.to_string()),
+            source_type: self.source_type.clone(),
+            source_ids_list: self.sources.iter().cloned().collect(),
+            event_categories_list: self.categories.clone(),
+            enabled: Some(self.is_enabled),
+            event_subscription_arn: Some(names::arn(cx, &self.name)),
+        }
+    }
+}
+
+impl Subscription {
+    fn add_source(&mut self, cx: &Snapshot, name: String) -> Result<()> {
+        admit!(
+            cx,
+            rules::SETTINGS,
+            self.source_type.is_some(),
+            COMBINATION,
+            "If SourceType is null, SourceId must also be null."
+        );
+        let exists = match self.source_type.as_deref() {
+            Some("db-instance") => cx.find::<DbInstance>(&name).is_some(),
+            Some("db-cluster") => cx.find::<DbCluster>(&name).is_some(),
+            _ => true,
+        };
+        admit!(cx, rules::SETTINGS, exists, "SourceNotFound", "Could not find source :{name}");
+        self.sources.insert(name);
+        Ok(())
+    }
+
+    fn save(self, tx: &mut Tx) -> Result<Option<api::EventSubscription>> {
+        let is_topic = crate::scope::Arn::parse(&self.topic).is_some_and(|arn| arn.service == "sns");
+        admit!(tx, rules::SETTINGS, is_topic, "SNSInvalidTopic", "{} is not the ARN of an SNS topic.", self.topic);
+        Ok(Some(tx.put(self).describe(tx)))
+    }
+}
+
+pub fn create_event_subscription(
+    tx: &mut Tx,
+    input: api::CreateEventSubscriptionInput,
+) -> Result<api::CreateEventSubscriptionOutput> {
+    names::identifier::<Subscription>(tx, "SubscriptionName", &input.subscription_name, names::LONG)?;
+    let name = Id::new(&input.subscription_name);
+    ensure!(
+        tx.find::<Subscription>(&name).is_none(),
+        "SubscriptionAlreadyExist",
+        "Subscription {name} already exists."
+    );
+    let mut subscription = Subscription {
+        name: name.clone(),
+        topic: input.sns_topic_arn,
+        source_type: given(input.source_type),
+        sources: BTreeSet::new(),
+        categories: input.event_categories,
+        is_enabled: input.enabled != Some(false),
+        created: tx.now(),
+    };
+    input.source_ids.into_iter().try_for_each(|source| subscription.add_source(tx, source))?;
+    let event_subscription = subscription.save(tx)?;
+    TAGS.tag(tx, &name, &input.tags)?;
+    Ok(api::CreateEventSubscriptionOutput { event_subscription })
+}
+
+pub fn modify_event_subscription(
+    tx: &mut Tx,
+    input: api::ModifyEventSubscriptionInput,
+) -> Result<api::ModifyEventSubscriptionOutput> {
+    let mut subscription = tx.edit::<Subscription>(&input.subscription_name)?;
+    set(&mut subscription.topic, &input.sns_topic_arn);
+    set(&mut subscription.is_enabled, &input.enabled);
+    set(&mut subscription.categories, &Some(input.event_categories).filter(|it| !it.is_empty()));
+    set_some(&mut subscription.source_type, &given(input.source_type));
+    Ok(api::ModifyEventSubscriptionOutput { event_subscription: subscription.save(tx)? })
+}
+
+pub fn add_source_identifier_to_subscription(
+    tx: &mut Tx,
+    input: api::AddSourceIdentifierToSubscriptionInput,
+) -> Result<api::AddSourceIdentifierToSubscriptionOutput> {
+    let mut subscription = tx.edit::<Subscription>(&input.subscription_name)?;
+    subscription.add_source(tx, input.source_identifier)?;
+    Ok(api::AddSourceIdentifierToSubscriptionOutput { event_subscription: subscription.save(tx)? })
+}
+
+pub fn remove_source_identifier_from_subscription(
+    tx: &mut Tx,
+    input: api::RemoveSourceIdentifierFromSubscriptionInput,
+) -> Result<api::RemoveSourceIdentifierFromSubscriptionOutput> {
+    let mut subscription = tx.edit::<Subscription>(&input.subscription_name)?;
+    ensure!(
+        subscription.sources.remove(&input.source_identifier),
+        "SourceNotFound",
+        "Could not find source :{}",
+        input.source_identifier
+    );
+    Ok(api::RemoveSourceIdentifierFromSubscriptionOutput { event_subscription: subscription.save(tx)? })
+}
+
+pub fn delete_event_subscription(
+    tx: &mut Tx,
+    input: api::DeleteEventSubscriptionInput,
+) -> Result<api::DeleteEventSubscriptionOutput> {
+    Ok(api::DeleteEventSubscriptionOutput {
+        event_subscription: Some(tx.delete::<Subscription>(&input.subscription_name)?.describe(tx)),
+    })
+}
+
+pub fn describe_event_subscriptions(
+    cx: &Snapshot,
+    input: api::DescribeEventSubscriptionsInput,
+) -> Result<api::DescribeEventSubscriptionsOutput> {
+    let (event_subscriptions_list, marker) = Listing::new(cx, input.max_records, input.marker)?
+        .of(cx, listing::named::<Subscription>(cx, input.subscription_name)?)?;
+    Ok(api::DescribeEventSubscriptionsOutput { event_subscriptions_list, marker })
+}
