@@ -41,6 +41,7 @@ struct Queue {
     turns: u64,
     last_heard: Instant,
     last_turn: Instant,
+    refused: BTreeSet<Digest>,
     races: BTreeSet<Race>,
     /// The latest call that overtook others, and those.
     last_overtaking: Vec<Race>,
@@ -48,7 +49,18 @@ struct Queue {
 
 struct Held {
     call: Arc<Call>,
-    priority: (bool, u64, u64),
+    priority: Priority,
+}
+
+/// The greatest goes first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Priority {
+    /// A retry waits for the others. On AWS too, what it needs would arrive while the provider keeps trying.
+    is_first_try: bool,
+    is_urgent: bool,
+    /// How many calls had gone when it came.
+    arrival: u64,
+    lot: u64,
 }
 
 /// A held call's place. Dropping it, after the call or because its client left, lets the next one go.
@@ -65,6 +77,7 @@ impl Schedule {
             turns: 0,
             last_heard: now,
             last_turn: now,
+            refused: BTreeSet::new(),
             races: BTreeSet::new(),
             last_overtaking: Vec::new(),
         };
@@ -117,7 +130,8 @@ impl Schedule {
         if queue.held.is_empty() {
             queue.last_turn = Instant::now();
         }
-        let priority = (is_urgent, queue.turns, lot);
+        let is_first_try = !queue.refused.contains(&Digest::canonical(&call));
+        let priority = Priority { is_first_try, is_urgent, arrival: queue.turns, lot };
         queue.held.push(Held { call: Arc::clone(&call), priority });
         Turn { schedule: self, call }
     }
@@ -143,6 +157,7 @@ impl Queue {
             self.held.iter().filter(|held| !Arc::ptr_eq(&held.call, first)).map(|held| &*held.call).collect();
         let race = |second: &Call| Race { first: label(first), second: label(second) };
         let as_it_is = result(cloud, state, first);
+        self.refused.extend(as_it_is.is_err().then(|| Digest::canonical(first)));
         for second in overtaken.iter().filter(|second| Digest::canonical(second) != Digest::canonical(first)) {
             let after = rehearse(cloud, state, second).ok().and_then(|outcome| outcome.commit);
             if after.is_some_and(|after| result(cloud, &after.state, first) != as_it_is) {

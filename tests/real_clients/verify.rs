@@ -83,12 +83,22 @@ fn passes_in_other_orders() -> Result<()> {
 }
 
 fn reports_an_upgrade() -> Result<()> {
-    let old = format!("{VPC}resource \"aws_internet_gateway\" \"old\" {{}}\nvariable \"block\" {{}}\n");
-    let new = VPC.replace("\"10.0.0.0/16\"", "var.block") + "variable \"block\" {}\n";
+    let old = format!("{VPC}resource \"aws_internet_gateway\" \"old\" {{}}\n");
+    let new = VPC.replace("\"10.0.0.0/16\"", "var.block") + "variable \"block\" {}\nvariable \"added\" {}\n";
     let sandbox =
         sandbox_with(&[("old/main.tf", &old), ("new/main.tf", &new), ("values.tfvars", "block = \"10.1.0.0/16\"")])?;
-    let options =
-        ["--var-file", "values.tfvars", "--json", "--junit", "junit.xml", "--expect", "state.json", "--update"];
+    let options = [
+        "--var-file",
+        "values.tfvars",
+        "-var",
+        "added=1",
+        "--json",
+        "--junit",
+        "junit.xml",
+        "--expect",
+        "state.json",
+        "--update",
+    ];
     let outcome =
         mocklord(&sandbox, &[&["verify", "new", "--from", "old", "--binary", "tofu"], &options[..]].concat())?
             .succeeds()?;

@@ -77,7 +77,7 @@ fn failure(outcome: &Outcome, server: &Server) -> Finding {
 }
 
 fn upgrade(session: &mut Session, server: &Server, old: &Path, new: &Stack) -> Result<Finding> {
-    let old = Stack::prepare(session, old)?;
+    let old = Stack::prepare(session, old)?.without_unknown_variables()?;
     let applied = old.apply(session, server, "applying the old version")?;
     if !applied.is_success() {
         let finding = failure(&applied, server);

@@ -7,7 +7,6 @@ mod report;
 mod safety;
 mod stack;
 
-use std::ffi::OsString;
 use std::path::{self, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
@@ -42,7 +41,7 @@ pub struct Verify {
     dir: PathBuf,
     /// Set a variable
     #[arg(long = "var", value_name = "NAME=VALUE")]
-    variables: Vec<OsString>,
+    variables: Vec<String>,
     /// Read variables from a file
     #[arg(long = "var-file", value_name = "FILE")]
     variable_files: Vec<PathBuf>,
@@ -112,16 +111,15 @@ impl Verify {
 
     fn session(&self) -> Result<Session<'_>> {
         self.expectation.check()?;
-        let mut variables = Vec::new();
+        let mut variable_files = Vec::new();
         for file in &self.variable_files {
             // As with `terraform -chdir`, the path may be meant from the stack's folder.
             let found = [file.clone(), self.dir.join(file)].into_iter().find(|path| path.is_file());
             let found = found.with_context(|| format!("there is no file {}", file.display()))?;
-            variables.extend(["-var-file".into(), path::absolute(found)?.into()]);
+            variable_files.push(path::absolute(found)?);
         }
-        variables.extend(self.variables.iter().flat_map(|variable| ["-var".into(), variable.clone()]));
         let runner = Runner::new(Duration::from_secs(self.timeout))?;
-        Ok(Session { verify: self, runner, program: self.program()?, variables })
+        Ok(Session { verify: self, runner, program: self.program()?, variable_files })
     }
 
     fn program(&self) -> Result<PathBuf> {

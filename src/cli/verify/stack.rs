@@ -14,6 +14,7 @@ use super::{Verify, diagnosis, safety};
 use crate::Server;
 use crate::cli::terraform::plan::Plan;
 use crate::cli::terraform::process::{Outcome, Runner};
+use crate::cli::terraform::source;
 
 /// Variables that could point Terraform at the user's own working data or state.
 const DROPPED: &[&str] = &["TF_CLI_ARGS", "TF_CLOUD_", "TF_DATA_DIR", "TF_ENCRYPTION"];
@@ -26,19 +27,22 @@ pub struct Session<'a> {
     pub verify: &'a Verify,
     pub runner: Runner,
     pub program: PathBuf,
-    /// `-var` and `-var-file`, for the stack under test.
-    pub variables: Vec<OsString>,
+    /// Absolute, since commands run in a copy.
+    pub variable_files: Vec<PathBuf>,
 }
 
 pub struct Stack {
     copy: Copy,
+    /// Each is `NAME=VALUE`.
+    variables: Vec<String>,
     pub notes: BTreeSet<String>,
 }
 
 impl Stack {
     /// Copies a stack, makes it safe and initialises it. No provider runs before it is known to be safe.
     pub fn prepare(session: &mut Session, folder: &Path) -> Result<Self> {
-        let mut stack = Self { copy: Copy::of(folder)?, notes: BTreeSet::new() };
+        let mut stack =
+            Self { copy: Copy::of(folder)?, variables: session.verify.variables.clone(), notes: BTreeSet::new() };
         let allowances = &session.verify.allowances;
         safety::check_syntax(&stack.copy)?;
         stack.set_up(session, "fetching modules", &["get".into()])?;
@@ -58,6 +62,21 @@ impl Stack {
         }
         allowances.check_lock_file(&stack.copy)?;
         Ok(stack)
+    }
+
+    /// Leaves out the variables that this stack does not have, as an older version may not.
+    pub fn without_unknown_variables(mut self) -> Result<Self> {
+        let mut declared = BTreeSet::new();
+        for file in source::files_in(&self.copy.folder)? {
+            source::visit(&file, &mut |place| {
+                if let ["variable", name] = place.path {
+                    declared.insert((*name).to_owned());
+                }
+                source::Verdict::Keep
+            })?;
+        }
+        self.variables.retain(|variable| variable.split('=').next().is_some_and(|name| declared.contains(name)));
+        Ok(self)
     }
 
     pub fn apply(&self, session: &mut Session, server: &Server, step: &str) -> Result<Outcome> {
@@ -145,7 +164,11 @@ impl Stack {
             command.envs(["HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"].map(|name| (name, server.url())));
             command.envs(["NO_PROXY", "no_proxy"].map(|name| (name, "127.0.0.1,localhost")));
         }
-        command.args(arguments).args(["-json", "-input=false"]).args(&session.variables);
+        command.args(arguments).args(["-json", "-input=false"]);
+        for file in &session.variable_files {
+            command.arg("-var-file").arg(file);
+        }
+        command.args(self.variables.iter().flat_map(|variable| ["-var", variable]));
         let patience = session.verify.patience();
         session.runner.run(step, command, || server.engine().activity.tally().stuck(patience).map(ToString::to_string))
     }
