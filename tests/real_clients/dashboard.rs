@@ -55,11 +55,9 @@ fn shows_a_stack() -> Result<()> {
     browser.evaluate("location.hash = 'view=networks&q=needle'")?;
     browser.expect(".vpc h2", MARKUP)?;
     has_no_markup(&mut browser)?;
-    browser.evaluate("location.hash = 'view=networks&q=vpc+Name'; 0")?;
-    browser.expect("#sidebar a:last-child", "10.")?;
-    browser.evaluate(
-        "[...document.querySelectorAll('#sidebar a')].find((it) => !it.textContent.includes('bold')).click()",
-    )?;
+    browser.evaluate("location.hash = 'view=networks'")?;
+    browser.expect("#sidebar a:last-child", "default")?;
+    browser.evaluate("document.querySelectorAll('#sidebar a')[1].click()")?;
     browser.expect(".subnet .chip.database", "postgres")?;
     browser.expect(".subnet.public .routes", "0.0.0.0/0")?;
     browser.expect(".subnet .chip.machine", ".micro")?;

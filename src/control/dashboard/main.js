@@ -24,7 +24,7 @@ function render() {
   const { view, scope, q = "", defaults, open } = place();
   const matches = matcher(q);
   const isInScope = ({ account, region }) => !scope || scope === `${account}/${region}` || (region === "global" && scope.startsWith(account));
-  const items = model.items.filter((item) => isInScope(item) && (defaults || !item.is_pristine) && matches(() => searchText(item)));
+  const items = model.items.filter((item) => isInScope(item) && (defaults || view === "networks" || !item.is_pristine) && matches(() => searchText(item)));
   const views = new Map([
     ["networks", () => networksView(model, items)],
     ["calls", () => callsView(model, calls.filter((call) => isInScope(call) && matches(() => JSON.stringify(call).toLowerCase())))],

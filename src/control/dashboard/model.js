@@ -10,6 +10,7 @@ import { h, href } from "./dom.js";
  * @property {string} id
  * @property {string | null} name
  * @property {"owned" | "provided" | "gone"} standing
+ * @property {boolean} is_default
  * @property {boolean} is_pristine
  * @property {Record<string, string>} tags
  * @property {[string, string][]} links
@@ -59,8 +60,17 @@ export class Model {
 /** @param {Item} item */
 export const label = (item) => item.name ?? item.id;
 
+/** The types that AWS abbreviates in ARNs. */
+const SPELLED_OUT = new Map(Object.entries({
+  "cluster-pg": "cluster parameter group", db: "db instance", es: "event subscription", natgateway: "nat gateway",
+  og: "option group", pg: "parameter group", subgrp: "subnet group",
+}));
+
 /** @param {string} kind */
-export const typeName = (kind) => kind.split(":")[1].replaceAll("-", " ");
+export function typeName(kind) {
+  const type = kind.split(":")[1];
+  return (SPELLED_OUT.get(type) ?? type.replaceAll("-", " ")).replace(/\b(acl|db|dhcp|ip|nat|vpc|vpn)\b/g, (word) => word.toUpperCase());
+}
 
 /** Whether every word occurs in what `text` gives. @param {string} query @returns {(text: () => string) => boolean} */
 export function matcher(query) {

@@ -1,7 +1,7 @@
 // A picture of a VPC: its gateways above, its zones side by side, and in each subnet its routes and what runs there.
 
 import { empty, h, href, number, place } from "./dom.js";
-import { label, link, status, typeName } from "./model.js";
+import { link, status, typeName } from "./model.js";
 
 /** @typedef {import("./model.js").Item} Item */
 
@@ -17,14 +17,14 @@ const TARGETS = [
 
 /** @param {import("./model.js").Model} model @param {Item[]} items Those that pass the toolbar's filters. */
 export function networksView(model, items) {
-  const vpcs = items.filter((item) => item.kind === "ec2:vpc");
+  const vpcs = items.filter((item) => item.kind === "ec2:vpc").sort((a, b) => a.is_default - b.is_default);
   const chosen = model.byKey.get(place().vpc) ?? vpcs[0];
   const entry = (vpc) =>
     h("a.tall", { href: href({ vpc: vpc.key }), "aria-current": vpc === chosen && "true", "data-key": `vpc ${vpc.key}` },
-      h("span", {}, label(vpc)), h("span.count", {}, `${vpc.details.CidrBlock} · ${vpc.region}`));
+      h("span", {}, vpc.name ?? (vpc.is_default ? "default" : vpc.id)), h("span.count", {}, `${vpc.details.CidrBlock} · ${vpc.region}`));
   return {
-    sidebar: [h("h2", {}, "VPCs"), vpcs.slice(0, 500).map(entry)],
-    content: chosen ? new Picture(model, chosen).draw() : empty("No VPC here", "Create one, or show the defaults."),
+    sidebar: [h("h2", {}, "Networks"), vpcs.slice(0, 500).map(entry)],
+    content: chosen ? new Picture(model, chosen).draw() : empty("No VPC here", "Create one, or widen the search."),
   };
 }
 

@@ -34,14 +34,14 @@ function table(items, limit) {
   const hasScopes = items.some((item) => item.scope !== items[0].scope);
   const row = (item) =>
     h(`tr.${item.standing}.${item.key === open ? "open" : ""}`, {},
-      h("td", {}, link(item, "a.name", label(item)), item.name && h("code.id", {}, item.id)),
+      h("td", {}, link(item, /-[0-9a-f]{17}$/.test(label(item)) ? "a.bare" : "a.name"), item.name && h("code.id", {}, item.id)),
       h("td.muted", {}, typeName(item.kind)),
       h("td", {}, summary(item)),
       hasScopes && h("td.muted", { title: item.account }, item.region),
       h("td", {}, badge(status(item))));
   const headings = ["Name", "Type", "Summary", hasScopes && "Region", "State"].filter(Boolean);
   return [
-    h("table.list", {},
+    h("table.list.items", {},
       h("thead", {}, h("tr", {}, headings.map((text) => h("th", { scope: "col" }, text)))),
       h("tbody", {}, items.slice(0, limit).map(row))),
     items.length > limit &&
