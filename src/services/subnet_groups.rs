@@ -168,3 +168,29 @@ fn placeholder(cx: &Snapshot, id: &str, position: usize) -> SubnetFacts {
         has_ipv6: false,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::{Aws, json};
+
+    #[test]
+    fn only_rds_asks_for_two_zones() {
+        let aws = Aws::start();
+        let subnets = &aws.default_subnet_ids()[..1];
+        let cache = aws.ok(
+            "CreateCacheSubnetGroup",
+            json!({"CacheSubnetGroupName": "A", "CacheSubnetGroupDescription": "a", "SubnetIds": subnets}),
+        );
+        assert_eq!(cache["CacheSubnetGroup"]["ARN"], "arn:aws:elasticache:us-east-1:123456789012:subnetgroup:a");
+        let warehouse = aws.ok(
+            "CreateClusterSubnetGroup",
+            json!({"ClusterSubnetGroupName": "a", "Description": "a", "SubnetIds": subnets}),
+        );
+        assert_eq!(warehouse["ClusterSubnetGroup"]["Subnets"][0]["SubnetIdentifier"], subnets[0]);
+        aws.refused(
+            "CreateDBSubnetGroup",
+            json!({"DBSubnetGroupName": "a", "DBSubnetGroupDescription": "a", "SubnetIds": subnets}),
+            "DBSubnetGroupDoesNotCoverEnoughAZs",
+        );
+    }
+}

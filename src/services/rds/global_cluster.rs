@@ -288,3 +288,29 @@ pub fn switchover_global_cluster(
         )?,
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::services::rds::fixtures::cluster;
+    use crate::testing::{Aws, json};
+
+    #[test]
+    fn a_secondary_takes_its_user_from_the_primary_which_leaves_last() {
+        let aws = Aws::start();
+        let far = aws.in_region("eu-west-1");
+        aws.ok("CreateGlobalCluster", json!({"GlobalClusterIdentifier": "world", "Engine": "aurora-postgresql"}));
+        let joining = cluster(json!({"GlobalClusterIdentifier": "world"}));
+        let primary = &aws.ok("CreateDBCluster", joining.clone())["DBCluster"]["DBClusterArn"];
+        far.refused("CreateDBCluster", joining, "InvalidParameterCombination");
+        far.ok(
+            "CreateDBCluster",
+            cluster(json!({"GlobalClusterIdentifier": "world", "MasterUsername": "", "MasterUserPassword": ""})),
+        );
+        assert_eq!(far.db_cluster("main")["MasterUsername"], "app");
+        aws.refused(
+            "RemoveFromGlobalCluster",
+            json!({"GlobalClusterIdentifier": "world", "DbClusterIdentifier": primary}),
+            "InvalidParameterValue",
+        );
+    }
+}

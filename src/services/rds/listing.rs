@@ -3,7 +3,6 @@
 use super::prelude::*;
 use crate::services::common::filters::Filter;
 use crate::services::common::paging::Page;
-use crate::services::common::rules::FILTER_NAME;
 
 impl Filter for api::Filter {
     fn name(&self) -> &str {
@@ -46,14 +45,9 @@ impl Listing {
         items: impl IntoIterator<Item = D>,
     ) -> Result<Page<D>> {
         for api::Filter { name, values } in filters {
-            admit!(
-                cx,
-                FILTER_NAME,
-                known.named.iter().any(|(known, _)| known == name),
-                INVALID,
-                "Unrecognized filter name: {name}"
-            );
-            ensure!(!values.is_empty(), COMBINATION, "The values list of the filter {name} must not be empty.");
+            // Only reads have filters, and one that is passed over would give a wrong answer, so this is no admission rule.
+            ensure!(known.named.iter().any(|(known, _)| known == name), INVALID, "Unrecognized filter name: {name}");
+            ensure!(!values.is_empty(), COMBINATION, "The values list must not be empty.");
         }
         let filters: Vec<_> = filters.iter().map(with_plain_names).collect();
         let selection = known.select(cx, &filters)?;
@@ -65,6 +59,14 @@ fn with_plain_names(filter: &api::Filter) -> api::Filter {
     let plain = |value: &String| value.splitn(7, ':').nth(6).unwrap_or(value).to_lowercase();
     let plain: Vec<_> = filter.values.iter().filter(|_| filter.name.ends_with("-id")).map(plain).collect();
     api::Filter { name: filter.name.clone(), values: [filter.values.clone(), plain].concat() }
+}
+
+/// A request that has both an identifier and the filter for identifiers gets what either of them names. Gives the
+/// identifier back unless it has become one of that filter's values.
+pub fn unless_filtered(name: Option<String>, filter: &str, filters: &mut [api::Filter]) -> Option<String> {
+    let Some(filter) = filters.iter_mut().find(|it| it.name == filter) else { return name };
+    filter.values.extend(name);
+    None
 }
 
 /// The resource with this name or ARN, or else all.

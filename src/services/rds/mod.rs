@@ -10,6 +10,8 @@ mod cluster;
 mod cluster_endpoint;
 mod database;
 mod event_subscription;
+#[cfg(test)]
+mod fixtures;
 mod global_cluster;
 mod instance;
 mod listing;

@@ -18,9 +18,10 @@ const FILTERS: Filters<api::DBCluster> = filters! {
 
 pub fn describe_db_clusters(
     cx: &Snapshot,
-    input: api::DescribeDBClustersInput,
+    mut input: api::DescribeDBClustersInput,
 ) -> Result<api::DescribeDBClustersOutput> {
-    let clusters = listing::databases::<DbCluster>(cx, input.db_cluster_identifier, &input.filters)?;
+    let name = listing::unless_filtered(input.db_cluster_identifier, "db-cluster-id", &mut input.filters);
+    let clusters = listing::databases::<DbCluster>(cx, name, &input.filters)?;
     let shown = clusters.iter().map(|cluster| cluster.describe(cx));
     let (db_clusters, marker) =
         Listing::new(cx, input.max_records, input.marker)?.filtered(cx, &FILTERS, &input.filters, shown)?;

@@ -3,6 +3,7 @@
 use super::DbCluster;
 use crate::services::rds::cluster_endpoint::CustomEndpoint;
 use crate::services::rds::database::{Given, Settings, final_snapshot, modified, rename, settings};
+use crate::services::rds::global_cluster::GlobalCluster;
 use crate::services::rds::instance::DbInstance;
 use crate::services::rds::prelude::*;
 use crate::services::rds::shard_group::ShardGroup;
@@ -35,8 +36,10 @@ pub fn modify_db_cluster(tx: &mut Tx, input: api::ModifyDBClusterInput) -> Resul
         cluster.name
     );
     let member_group = given(input.db_instance_parameter_group_name).filter(|_| changes_major);
+    let had_secret = cluster.db.master.secret.is_some();
     let cluster = cluster.modify(tx, settings, input.apply_immediately == Some(true), member_group)?;
-    Ok(api::ModifyDBClusterOutput { db_cluster: Some(cluster.describe(tx)) })
+    let master_user_secret = cluster.db.master.secret_in_transit(had_secret, input.rotate_master_user_password);
+    Ok(api::ModifyDBClusterOutput { db_cluster: Some(api::DBCluster { master_user_secret, ..cluster.describe(tx) }) })
 }
 
 impl DbCluster {
@@ -143,7 +146,7 @@ pub fn delete_db_cluster(tx: &mut Tx, input: api::DeleteDBClusterInput) -> Resul
     let db_cluster = cluster.in_transit(tx, "deleting");
     final_snapshot(tx, &*cluster, input.skip_final_snapshot, given(input.final_db_snapshot_identifier))?;
     if let Some(global) = &cluster.global {
-        crate::services::rds::global_cluster::GlobalCluster::leave(tx, global, &cluster, DbCluster::INVALID_STATE)?;
+        GlobalCluster::leave(tx, global, &cluster, DbCluster::INVALID_STATE)?;
     }
     for member in cluster
         .members(tx)
@@ -154,4 +157,36 @@ pub fn delete_db_cluster(tx: &mut Tx, input: api::DeleteDBClusterInput) -> Resul
     }
     Database::remove(tx, &cluster.name, input.delete_automated_backups == Some(false))?;
     Ok(api::DeleteDBClusterOutput { db_cluster })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::services::rds::fixtures::cluster;
+    use crate::testing::{Aws, json};
+
+    #[test]
+    fn members_follow_a_failover_and_a_rename() {
+        let aws = Aws::start();
+        aws.ok("CreateDBCluster", cluster(json!({})));
+        for name in ["a", "b"] {
+            aws.ok("CreateDBInstance", json!({"DBInstanceIdentifier": name, "DBClusterIdentifier": "main", "Engine": "aurora-postgresql", "DBInstanceClass": "db.r6g.large"}));
+        }
+        aws.ok("FailoverDBCluster", json!({"DBClusterIdentifier": "main"}));
+        aws.ok(
+            "ModifyDBCluster",
+            json!({"DBClusterIdentifier": "main", "NewDBClusterIdentifier": "new", "ApplyImmediately": true}),
+        );
+        assert_eq!(aws.db_cluster("new")["DBClusterMembers"][1]["IsClusterWriter"], true);
+        assert_eq!(aws.db_instance("a")["DBClusterIdentifier"], "new");
+    }
+
+    #[test]
+    fn a_multi_az_cluster_brings_its_own_instances() {
+        let aws = Aws::start();
+        let more = json!({"Engine": "postgres", "DBClusterInstanceClass": "db.m6gd.large", "AllocatedStorage": 100, "Iops": 1000});
+        aws.ok("CreateDBCluster", cluster(more));
+        assert_eq!(aws.db_instance("main-instance-3")["DBInstanceClass"], "db.m6gd.large");
+        aws.ok("DeleteDBCluster", json!({"DBClusterIdentifier": "main", "SkipFinalSnapshot": true}));
+        assert_eq!(aws.ok("DescribeDBInstances", json!({}))["DBInstances"], json!([]));
+    }
 }

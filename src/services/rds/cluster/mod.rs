@@ -169,6 +169,7 @@ impl DbCluster {
 
     /// How the reply to a change shows it. The next read sees the change done.
     fn in_transit(&self, cx: &Snapshot, status: &str) -> Option<api::DBCluster> {
-        Some(api::DBCluster { status: Some(status.into()), ..self.describe(cx) })
+        let master_user_secret = self.db.master.secret_in_transit(status != "creating", None);
+        Some(api::DBCluster { status: Some(status.into()), master_user_secret, ..self.describe(cx) })
     }
 }

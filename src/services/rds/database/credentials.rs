@@ -34,6 +34,16 @@ impl Master {
         })
     }
 
+    /// As the reply to a change shows it, given whether there was a secret before.
+    pub fn secret_in_transit(&self, existed: bool, rotates: Option<bool>) -> Option<api::MasterUserSecret> {
+        let status = match (existed, rotates) {
+            (false, _) => "creating",
+            (true, Some(true)) => "rotating",
+            (true, _) => "active",
+        };
+        self.shown_secret().map(|secret| api::MasterUserSecret { secret_status: Some(status.into()), ..secret })
+    }
+
     pub fn delete_secret(&self, tx: &mut Tx) -> Result<()> {
         self.secret.iter().try_for_each(|secret| secretsmanager::delete_managed_secret(tx, &secret.id))
     }

@@ -92,7 +92,7 @@ impl Windows {
             let malformed = || {
                 error!(
                     INVALID,
-                    "Invalid maintenance window format: {text}. Should be specified as a range ddd:hh24:mi-ddd:hh24:mi (24H Clock UTC). Example: Sun:23:45-Mon:00:15"
+                    "Invalid day:hour:minute value in maintenance window: {text}. Should be specified as a range ddd:hh24:mi-ddd:hh24:mi (24H Clock UTC). Example: Sun:23:45-Mon:00:15"
                 )
             };
             let window = self.maintenance.insert(Window::parse(text).ok_or_else(malformed)?);

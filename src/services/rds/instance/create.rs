@@ -150,3 +150,29 @@ fn restored(
     }
     DbInstance::new(cx, name, db)
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::services::rds::fixtures::instance;
+    use crate::testing::{Aws, json};
+
+    #[test]
+    fn what_aws_refuses_is_refused_with_its_code() {
+        let aws = Aws::start();
+        let (value, combination) = ("InvalidParameterValue", "InvalidParameterCombination");
+        let role = aws.role("web", "ec2.amazonaws.com");
+        for (more, code, words) in [
+            (json!({"MasterUsername": "admin"}), value, "reserved word"),
+            (json!({"MasterUserPassword": "long@enough"}), value, "printable"),
+            (json!({"BackupRetentionPeriod": 36}), value, "retention"),
+            (json!({"MonitoringInterval": 60, "MonitoringRoleArn": role}), value, "ENHANCED_MONITORING"),
+            (json!({"EngineVersion": "17.99"}), combination, "Cannot find version"),
+            (json!({"StorageType": "io1", "AllocatedStorage": 100}), combination, "requires iops"),
+            (json!({"MultiAZ": true, "AvailabilityZone": "us-east-1a"}), combination, "Multi-AZ"),
+            (json!({"StorageEncrypted": true, "KmsKeyId": "alias/none"}), "KMSKeyNotAccessibleFault", "alias/none"),
+        ] {
+            let message = aws.refused("CreateDBInstance", instance(more), code);
+            assert!(message.contains(words), "{message}");
+        }
+    }
+}

@@ -16,9 +16,10 @@ const FILTERS: Filters<api::DBInstance> = filters! {
 
 pub fn describe_db_instances(
     cx: &Snapshot,
-    input: api::DescribeDBInstancesInput,
+    mut input: api::DescribeDBInstancesInput,
 ) -> Result<api::DescribeDBInstancesOutput> {
-    let instances = listing::databases::<DbInstance>(cx, input.db_instance_identifier, &input.filters)?;
+    let name = listing::unless_filtered(input.db_instance_identifier, "db-instance-id", &mut input.filters);
+    let instances = listing::databases::<DbInstance>(cx, name, &input.filters)?;
     let shown = instances.iter().map(|instance| instance.describe(cx));
     let (db_instances, marker) =
         Listing::new(cx, input.max_records, input.marker)?.filtered(cx, &FILTERS, &input.filters, shown)?;

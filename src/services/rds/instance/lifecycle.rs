@@ -27,7 +27,7 @@ pub fn modify_db_instance(tx: &mut Tx, input: api::ModifyDBInstanceInput) -> Res
     settings.engine = instance.db.engine.upgraded(tx, input.engine_version, input.allow_major_version_upgrade)?;
     instance.admit_change(tx, &settings)?;
 
-    let parameter_group = instance.db.parameter_group.clone();
+    let (parameter_group, had_secret) = (instance.db.parameter_group.clone(), instance.db.master.secret.is_some());
     let applied = modified(tx, &mut instance, settings, input.apply_immediately == Some(true))?;
     // An upgrade restarts the instance anyway.
     instance.awaits_reboot =
@@ -36,7 +36,10 @@ pub fn modify_db_instance(tx: &mut Tx, input: api::ModifyDBInstanceInput) -> Res
     if let Some(name) = &applied.new_identifier {
         instance = rename(tx, &instance.name, name, |_, _| {})?;
     }
-    Ok(api::ModifyDBInstanceOutput { db_instance: Some(instance.describe(tx)) })
+    let master_user_secret = instance.db.master.secret_in_transit(had_secret, applied.rotate_master_user_password);
+    Ok(api::ModifyDBInstanceOutput {
+        db_instance: Some(api::DBInstance { master_user_secret, ..instance.describe(tx) }),
+    })
 }
 
 impl DbInstance {
@@ -167,4 +170,52 @@ pub fn delete_db_instance(tx: &mut Tx, input: api::DeleteDBInstanceInput) -> Res
     }
     instance.remove(tx, retains_backups)?;
     Ok(api::DeleteDBInstanceOutput { db_instance })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::services::rds::fixtures::instance;
+    use crate::testing::{Aws, json};
+
+    #[test]
+    fn a_change_that_interrupts_waits_for_apply_immediately() {
+        let aws = Aws::start();
+        aws.ok("CreateDBInstance", instance(json!({})));
+        aws.ok(
+            "ModifyDBInstance",
+            json!({"DBInstanceIdentifier": "app", "AllocatedStorage": 50, "BackupRetentionPeriod": 7}),
+        );
+        let shown = aws.db_instance("app");
+        assert_eq!([&shown["AllocatedStorage"], &shown["BackupRetentionPeriod"]], [20, 7]);
+        assert_eq!(shown["PendingModifiedValues"], json!({"AllocatedStorage": 50}));
+        aws.ok(
+            "ModifyDBInstance",
+            json!({"DBInstanceIdentifier": "app", "NewDBInstanceIdentifier": "new", "ApplyImmediately": true}),
+        );
+        assert_eq!(aws.db_instance("new")["AllocatedStorage"], 50);
+    }
+
+    #[test]
+    fn interfaces_and_the_managed_secret_go_with_the_instance() {
+        let aws = Aws::start();
+        let interfaces =
+            || aws.ok("DescribeNetworkInterfaces", json!({}))["NetworkInterfaces"].as_array().unwrap().len();
+        aws.ok(
+            "CreateDBInstance",
+            instance(json!({"MultiAZ": true, "MasterUserPassword": "", "ManageMasterUserPassword": true})),
+        );
+        let secret = json!({"SecretId": aws.db_instance("app")["MasterUserSecret"]["SecretArn"]});
+        assert!(
+            aws.ok("GetSecretValue", secret.clone())["SecretString"].as_str().unwrap().contains(r#""username":"app""#)
+        );
+        assert_eq!(interfaces(), 2);
+        aws.refused(
+            "CreateDBInstanceReadReplica",
+            json!({"DBInstanceIdentifier": "b", "SourceDBInstanceIdentifier": "app"}),
+            "InvalidParameterValue",
+        );
+        aws.ok("DeleteDBInstance", json!({"DBInstanceIdentifier": "app", "SkipFinalSnapshot": true}));
+        aws.refused("DescribeSecret", secret, "ResourceNotFoundException");
+        assert_eq!(interfaces(), 0);
+    }
 }

@@ -140,6 +140,7 @@ impl DbInstance {
 
     /// How the reply to a change shows it. The next read sees the change done.
     fn in_transit(&self, cx: &Snapshot, status: &str) -> Option<api::DBInstance> {
-        Some(api::DBInstance { db_instance_status: Some(status.into()), ..self.describe(cx) })
+        let master_user_secret = self.db.master.secret_in_transit(status != "creating", None);
+        Some(api::DBInstance { db_instance_status: Some(status.into()), master_user_secret, ..self.describe(cx) })
     }
 }

@@ -120,7 +120,8 @@ pub fn modify_db_proxy_target_group(
     let mut group = TargetGroup::of(tx, &input.db_proxy_name, Some(input.target_group_name))?;
     if let (Some(wanted), pool) = (input.connection_pool_config, &mut group.pool) {
         set_some(&mut pool.max_connections_percent, &wanted.max_connections_percent);
-        set_some(&mut pool.max_idle_connections_percent, &wanted.max_idle_connections_percent);
+        let half = wanted.max_connections_percent.map(|percent| percent / 2);
+        set_some(&mut pool.max_idle_connections_percent, &wanted.max_idle_connections_percent.or(half));
         set_some(&mut pool.connection_borrow_timeout, &wanted.connection_borrow_timeout);
         set_some(&mut pool.init_query, &wanted.init_query);
         pool.session_pinning_filters = wanted.session_pinning_filters;
@@ -167,4 +168,21 @@ pub fn describe_db_proxy_targets(
         targets: TargetGroup::of(cx, &input.db_proxy_name, input.target_group_name)?.targets(cx),
         marker: None,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::services::rds::fixtures::instance;
+    use crate::testing::{Aws, json};
+
+    #[test]
+    fn a_proxy_has_one_target() {
+        let aws = Aws::start();
+        let role = aws.role("proxy", "rds.amazonaws.com");
+        aws.ok("CreateDBInstance", instance(json!({})));
+        aws.ok("CreateDBProxy", json!({"DBProxyName": "pool", "EngineFamily": "POSTGRESQL", "RoleArn": role, "VpcSubnetIds": aws.default_subnet_ids()}));
+        let target = json!({"DBProxyName": "pool", "DBInstanceIdentifiers": ["app"]});
+        assert_eq!(aws.ok("RegisterDBProxyTargets", target.clone())["DBProxyTargets"][0]["Port"], 5432);
+        aws.refused("RegisterDBProxyTargets", target, "DBProxyTargetAlreadyRegisteredFault");
+    }
 }

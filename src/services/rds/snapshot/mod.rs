@@ -192,7 +192,11 @@ impl<T: Db> DbSnapshot<T> {
     fn share(tx: &mut Tx, name: &str, attribute: &str, added: Vec<String>, removed: &[String]) -> Result<Arc<Self>> {
         let mut snapshot = tx.edit::<Self>(name)?;
         ensure!(attribute == SHARING, INVALID, "Invalid snapshot attribute {attribute}");
-        ensure!(snapshot.origin != Origin::Automated, T::SNAPSHOT_STATE, "Automated snapshots cannot be shared.");
+        ensure!(
+            snapshot.origin != Origin::Automated,
+            INVALID,
+            "The snapshot {name} is automated, and automated snapshots cannot be modified."
+        );
         ensure!(
             added.iter().all(|it| !removed.contains(it)),
             COMBINATION,

@@ -111,14 +111,10 @@ pub fn delete_db_snapshot(tx: &mut Tx, input: api::DeleteDBSnapshotInput) -> Res
 
 pub fn describe_db_snapshots(
     cx: &Snapshot,
-    input: api::DescribeDBSnapshotsInput,
+    mut input: api::DescribeDBSnapshotsInput,
 ) -> Result<api::DescribeDBSnapshotsOutput> {
-    let picked = Own::picked(
-        cx,
-        input.db_snapshot_identifier,
-        [input.db_instance_identifier, input.dbi_resource_id],
-        input.snapshot_type,
-    )?;
+    let name = listing::unless_filtered(input.db_snapshot_identifier, "db-snapshot-id", &mut input.filters);
+    let picked = Own::picked(cx, name, [input.db_instance_identifier, input.dbi_resource_id], input.snapshot_type)?;
     let (db_snapshots, marker) =
         Listing::new(cx, input.max_records, input.marker)?.filtered(cx, &FILTERS, &input.filters, picked)?;
     Ok(api::DescribeDBSnapshotsOutput { db_snapshots, marker })
@@ -145,4 +141,24 @@ pub fn modify_db_snapshot_attribute(
         &input.values_to_remove,
     )?;
     Ok(api::ModifyDBSnapshotAttributeOutput { db_snapshot_attributes_result: attributes(&snapshot) })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::services::rds::fixtures::instance;
+    use crate::testing::{Aws, json};
+
+    #[test]
+    fn an_encrypted_snapshot_crosses_regions_only_with_a_key_from_there() {
+        let aws = Aws::start();
+        let far = aws.in_region("eu-west-1");
+        aws.ok("CreateDBInstance", instance(json!({"StorageEncrypted": true})));
+        let taken = aws.ok("CreateDBSnapshot", json!({"DBInstanceIdentifier": "app", "DBSnapshotIdentifier": "one"}));
+        let mut copy = json!({"SourceDBSnapshotIdentifier": taken["DBSnapshot"]["DBSnapshotArn"], "TargetDBSnapshotIdentifier": "two"});
+        far.refused("CopyDBSnapshot", copy.clone(), "InvalidParameterValue");
+        copy["KmsKeyId"] = far.kms_key();
+        far.ok("CopyDBSnapshot", copy.clone());
+        far.ok("RestoreDBInstanceFromDBSnapshot", json!({"DBInstanceIdentifier": "b", "DBSnapshotIdentifier": "two"}));
+        assert_eq!(far.db_instance("b")["KmsKeyId"], copy["KmsKeyId"]);
+    }
 }
