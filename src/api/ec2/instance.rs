@@ -1047,7 +1047,7 @@ open_enum! { pub enum SummaryStatus {
 shape! { #[derive(Default)] Decode => pub struct TerminateInstancesInput {
     dry_run: Option<bool> = member("DryRun"),
     force: Option<bool> = member("Force"),
-    instance_ids: Vec<String> = member("InstanceIds").query("InstanceId").required(),
+    instance_ids: Vec<String> = member("InstanceIds").query("InstanceId"),
     skip_os_shutdown: Option<bool> = member("SkipOsShutdown"),
 }}
 

@@ -12,8 +12,10 @@ operation!(DescribeSnapshotAttribute: DescribeSnapshotAttributeInput => Describe
 operation!(DescribeSnapshots: DescribeSnapshotsInput => DescribeSnapshotsOutput);
 operation!(ModifySnapshotAttribute: ModifySnapshotAttributeInput => ModifySnapshotAttributeOutput);
 pub type ModifySnapshotAttributeOutput = ();
+operation!(ModifySnapshotTier: ModifySnapshotTierInput => ModifySnapshotTierOutput);
 operation!(ResetSnapshotAttribute: ResetSnapshotAttributeInput => ResetSnapshotAttributeOutput);
 pub type ResetSnapshotAttributeOutput = ();
+operation!(RestoreSnapshotTier: RestoreSnapshotTierInput => RestoreSnapshotTierOutput);
 
 shape! { #[derive(Default, PartialEq)] Encode => pub struct AssociatedKmsKey {
     kms_key_id: Option<String> = member("KmsKeyId").xml("kmsKeyId"),
@@ -124,10 +126,35 @@ shape! { #[derive(Default)] Decode => pub struct ModifySnapshotAttributeInput {
     user_ids: Vec<String> = member("UserIds").query("UserId"),
 }}
 
+shape! { #[derive(Default)] Decode => pub struct ModifySnapshotTierInput {
+    dry_run: Option<bool> = member("DryRun"),
+    snapshot_id: String = member("SnapshotId").required(),
+    storage_tier: Option<TargetStorageTier> = member("StorageTier"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifySnapshotTierOutput {
+    snapshot_id: Option<String> = member("SnapshotId").xml("snapshotId"),
+    tiering_start_time: Option<Timestamp> = member("TieringStartTime").xml("tieringStartTime"),
+}}
+
 shape! { Decode => pub struct ResetSnapshotAttributeInput {
     attribute: SnapshotAttributeName = member("Attribute").required(),
     dry_run: Option<bool> = member("DryRun"),
     snapshot_id: String = member("SnapshotId").required(),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct RestoreSnapshotTierInput {
+    dry_run: Option<bool> = member("DryRun"),
+    permanent_restore: Option<bool> = member("PermanentRestore"),
+    snapshot_id: String = member("SnapshotId").required(),
+    temporary_restore_days: Option<i32> = member("TemporaryRestoreDays"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Encode => pub struct RestoreSnapshotTierOutput {
+    is_permanent_restore: Option<bool> = member("IsPermanentRestore").xml("isPermanentRestore"),
+    restore_duration: Option<i32> = member("RestoreDuration").xml("restoreDuration"),
+    restore_start_time: Option<Timestamp> = member("RestoreStartTime").xml("restoreStartTime"),
+    snapshot_id: Option<String> = member("SnapshotId").xml("snapshotId"),
 }}
 
 shape! { #[derive(Default, PartialEq)] Encode => pub struct Snapshot {
@@ -189,6 +216,10 @@ open_enum! { pub enum SnapshotState {
 open_enum! { pub enum StorageTier {
     Archive = "archive",
     Standard = "standard",
+}}
+
+open_enum! { pub enum TargetStorageTier {
+    Archive = "archive",
 }}
 
 open_enum! { pub enum TransferType {

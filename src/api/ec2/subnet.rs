@@ -4,10 +4,13 @@ use super::*;
 
 operation!(AssociateSubnetCidrBlock: AssociateSubnetCidrBlockInput => AssociateSubnetCidrBlockOutput);
 operation!(CreateSubnet: CreateSubnetInput => CreateSubnetOutput);
+operation!(CreateSubnetCidrReservation: CreateSubnetCidrReservationInput => CreateSubnetCidrReservationOutput);
 operation!(DeleteSubnet: DeleteSubnetInput => DeleteSubnetOutput);
 pub type DeleteSubnetOutput = ();
+operation!(DeleteSubnetCidrReservation: DeleteSubnetCidrReservationInput => DeleteSubnetCidrReservationOutput);
 operation!(DescribeSubnets: DescribeSubnetsInput => DescribeSubnetsOutput);
 operation!(DisassociateSubnetCidrBlock: DisassociateSubnetCidrBlockInput => DisassociateSubnetCidrBlockOutput);
+operation!(GetSubnetCidrReservations: GetSubnetCidrReservationsInput => GetSubnetCidrReservationsOutput);
 operation!(ModifySubnetAttribute: ModifySubnetAttributeInput => ModifySubnetAttributeOutput);
 pub type ModifySubnetAttributeOutput = ();
 
@@ -21,6 +24,19 @@ shape! { #[derive(Default)] Decode => pub struct AssociateSubnetCidrBlockInput {
 shape! { #[derive(Default, PartialEq)] Encode => pub struct AssociateSubnetCidrBlockOutput {
     ipv6_cidr_block_association: Option<SubnetIpv6CidrBlockAssociation> = member("Ipv6CidrBlockAssociation").xml("ipv6CidrBlockAssociation"),
     subnet_id: Option<String> = member("SubnetId").xml("subnetId"),
+}}
+
+shape! { Decode => pub struct CreateSubnetCidrReservationInput {
+    cidr: String = member("Cidr").required(),
+    description: Option<String> = member("Description"),
+    dry_run: Option<bool> = member("DryRun"),
+    reservation_type: SubnetCidrReservationType = member("ReservationType").required(),
+    subnet_id: String = member("SubnetId").required(),
+    tag_specifications: Vec<TagSpecification> = member("TagSpecifications").query("TagSpecification"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateSubnetCidrReservationOutput {
+    subnet_cidr_reservation: Option<SubnetCidrReservation> = member("SubnetCidrReservation").xml("subnetCidrReservation"),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct CreateSubnetInput {
@@ -41,6 +57,15 @@ shape! { #[derive(Default)] Decode => pub struct CreateSubnetInput {
 
 shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateSubnetOutput {
     subnet: Option<Subnet> = member("Subnet").xml("subnet"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct DeleteSubnetCidrReservationInput {
+    dry_run: Option<bool> = member("DryRun"),
+    subnet_cidr_reservation_id: String = member("SubnetCidrReservationId").required(),
+}}
+
+shape! { #[derive(Default, PartialEq)] Encode => pub struct DeleteSubnetCidrReservationOutput {
+    deleted_subnet_cidr_reservation: Option<SubnetCidrReservation> = member("DeletedSubnetCidrReservation").xml("deletedSubnetCidrReservation"),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DeleteSubnetInput {
@@ -70,6 +95,20 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct DisassociateSubnetCi
     subnet_id: Option<String> = member("SubnetId").xml("subnetId"),
 }}
 
+shape! { #[derive(Default)] Decode => pub struct GetSubnetCidrReservationsInput {
+    dry_run: Option<bool> = member("DryRun"),
+    filters: Vec<Filter> = member("Filters").query("Filter"),
+    max_results: Option<i32> = member("MaxResults").min(5).max(1000),
+    next_token: Option<String> = member("NextToken"),
+    subnet_id: String = member("SubnetId").required(),
+}}
+
+shape! { #[derive(Default, PartialEq)] Encode => pub struct GetSubnetCidrReservationsOutput {
+    next_token: Option<String> = member("NextToken").xml("nextToken"),
+    subnet_ipv4_cidr_reservations: Vec<SubnetCidrReservation> = member("SubnetIpv4CidrReservations").xml("subnetIpv4CidrReservationSet"),
+    subnet_ipv6_cidr_reservations: Vec<SubnetCidrReservation> = member("SubnetIpv6CidrReservations").xml("subnetIpv6CidrReservationSet"),
+}}
+
 shape! { #[derive(Default)] Decode => pub struct ModifySubnetAttributeInput {
     assign_ipv6_address_on_creation: Option<AttributeBooleanValue> = member("AssignIpv6AddressOnCreation"),
     customer_owned_ipv4_pool: Option<String> = member("CustomerOwnedIpv4Pool"),
@@ -82,4 +121,19 @@ shape! { #[derive(Default)] Decode => pub struct ModifySubnetAttributeInput {
     map_public_ip_on_launch: Option<AttributeBooleanValue> = member("MapPublicIpOnLaunch"),
     private_dns_hostname_type_on_launch: Option<HostnameType> = member("PrivateDnsHostnameTypeOnLaunch"),
     subnet_id: String = member("SubnetId").required(),
+}}
+
+shape! { #[derive(Default, PartialEq)] Encode => pub struct SubnetCidrReservation {
+    cidr: Option<String> = member("Cidr").xml("cidr"),
+    description: Option<String> = member("Description").xml("description"),
+    owner_id: Option<String> = member("OwnerId").xml("ownerId"),
+    reservation_type: Option<SubnetCidrReservationType> = member("ReservationType").xml("reservationType"),
+    subnet_cidr_reservation_id: Option<String> = member("SubnetCidrReservationId").xml("subnetCidrReservationId"),
+    subnet_id: Option<String> = member("SubnetId").xml("subnetId"),
+    tags: Vec<Tag> = member("Tags").xml("tagSet"),
+}}
+
+open_enum! { pub enum SubnetCidrReservationType {
+    Prefix = "prefix",
+    Explicit = "explicit",
 }}

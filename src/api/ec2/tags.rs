@@ -10,13 +10,13 @@ operation!(DescribeTags: DescribeTagsInput => DescribeTagsOutput);
 
 shape! { #[derive(Default)] Decode => pub struct CreateTagsInput {
     dry_run: Option<bool> = member("DryRun"),
-    resources: Vec<String> = member("Resources").query("ResourceId").required(),
+    resources: Vec<String> = member("Resources").query("ResourceId"),
     tags: Vec<Tag> = member("Tags").query("Tag").required(),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DeleteTagsInput {
     dry_run: Option<bool> = member("DryRun"),
-    resources: Vec<String> = member("Resources").query("ResourceId").required(),
+    resources: Vec<String> = member("Resources").query("ResourceId"),
     tags: Vec<Tag> = member("Tags").query("Tag"),
 }}
 

@@ -74,10 +74,18 @@ impl Entry {
         let protocol = cidr::protocol_number(&input.protocol)
             .ok_or_else(|| invalid("protocol", &input.protocol, "Unknown protocol."))?;
         let cidr = match (given(&input.cidr_block), given(&input.ipv6_cidr_block)) {
-            (Some(block), None) => Family::V4.parse(block, "cidrBlock")?,
+            (Some(block), ipv6) => {
+                admit!(
+                    cx,
+                    rules::COMBINATION,
+                    ipv6.is_none(),
+                    INVALID_COMBINATION,
+                    "Only one of cidrBlock and ipv6CidrBlock can be specified."
+                );
+                Family::V4.parse(block, "cidrBlock")?
+            }
             (None, Some(block)) => Family::V6.parse(block, "ipv6CidrBlock")?,
             (None, None) => refuse!("MissingParameter", "Either 'cidrBlock' or 'ipv6CidrBlock' should be provided."),
-            _ => refuse!(INVALID_COMBINATION, "Only one of cidrBlock and ipv6CidrBlock can be specified."),
         };
         let (has_ports, is_icmp) =
             (matches!(protocol, cidr::TCP | cidr::UDP), matches!(protocol, cidr::ICMP | cidr::ICMPV6));
@@ -166,7 +174,8 @@ impl Resource for Acl {
 impl Filterable for Acl {
     const FILTERS: Filters<api::NetworkAcl> = filters! {
         tags: tags;
-        "association.association-id" | "association.network-acl-association-id" => associations.network_acl_association_id,
+        "association.association-id" | "association.network-acl-association-id" =>
+            associations.network_acl_association_id,
         "association.network-acl-id" => associations.network_acl_id,
         "association.subnet-id" => associations.subnet_id,
         "default" => is_default,
@@ -228,7 +237,10 @@ pub fn create_network_acl(tx: &mut Tx, input: api::CreateNetworkAclInput) -> Res
     Ok(api::CreateNetworkAclOutput { network_acl: Some(acl.describe(tx)), client_token: input.client_token })
 }
 
-describe_action!(describe_network_acls: Acl, DescribeNetworkAclsInput.network_acl_ids => DescribeNetworkAclsOutput.network_acls);
+describe_action!(
+    describe_network_acls: Acl,
+    DescribeNetworkAclsInput.network_acl_ids => DescribeNetworkAclsOutput.network_acls
+);
 
 pub fn delete_network_acl(tx: &mut Tx, input: api::DeleteNetworkAclInput) -> Result<()> {
     let acl = tx.get::<Acl>(&input.network_acl_id)?;
@@ -322,7 +334,12 @@ mod tests {
     fn entries_are_checked_counted_and_replaced() {
         let Network { aws, vpc, .. } = Network::start();
         let acl = &aws.ok("CreateNetworkAcl", json!({"VpcId": vpc}))["NetworkAcl"]["NetworkAclId"];
-        let entry = |number: i32, action: &str| json!({"NetworkAclId": acl, "RuleNumber": number, "Egress": false, "Protocol": "-1", "RuleAction": action, "CidrBlock": "0.0.0.0/0"});
+        let entry = |number: i32, action: &str| {
+            json!({
+                "NetworkAclId": acl, "RuleNumber": number, "Egress": false, "Protocol": "-1", "RuleAction": action,
+                "CidrBlock": "0.0.0.0/0"
+            })
+        };
         aws.refused("CreateNetworkAclEntry", entry(32767, "allow"), "InvalidParameterValue");
         aws.refused("ReplaceNetworkAclEntry", entry(1, "deny"), "InvalidNetworkAclEntry.NotFound");
         for number in 1..=20 {

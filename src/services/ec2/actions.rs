@@ -215,7 +215,9 @@ pub static ACTIONS: Actions = Actions::new(|| [
     read(snapshot::describe_snapshot_attribute),
     read(snapshot::describe_snapshots),
     write(snapshot::modify_snapshot_attribute),
+    write(snapshot::modify_snapshot_tier),
     write(snapshot::reset_snapshot_attribute),
+    write(snapshot::restore_snapshot_tier),
 
     write(spot::cancel_spot_instance_requests),
     read(spot::describe_spot_instance_requests),
@@ -228,6 +230,10 @@ pub static ACTIONS: Actions = Actions::new(|| [
 
     write(subnet::ipv6::associate_subnet_cidr_block),
     write(subnet::ipv6::disassociate_subnet_cidr_block),
+
+    write(subnet::reservation::create_subnet_cidr_reservation),
+    write(subnet::reservation::delete_subnet_cidr_reservation),
+    read(subnet::reservation::get_subnet_cidr_reservations),
 
     write(tags::create_tags),
     write(tags::delete_tags),

@@ -102,7 +102,8 @@ impl CapacityReservation {
                 rules::CAPACITY_RESERVATION,
                 target.available(cx) > 0,
                 "ReservationCapacityExceeded",
-                "The requested reservation {id} does not have sufficient compatible and available capacity for this request."
+                "The requested reservation {id} does not have sufficient compatible and available capacity for this \
+                 request."
             );
             return Ok(Some(target.id.clone()));
         }
@@ -180,7 +181,11 @@ pub fn create_capacity_reservation(
     Ok(api::CreateCapacityReservationOutput { capacity_reservation: Some(tx.create(reservation, tags).describe(tx)) })
 }
 
-describe_action!(describe_capacity_reservations: CapacityReservation, DescribeCapacityReservationsInput.capacity_reservation_ids => DescribeCapacityReservationsOutput.capacity_reservations);
+describe_action!(
+    describe_capacity_reservations: CapacityReservation,
+    DescribeCapacityReservationsInput.capacity_reservation_ids
+        => DescribeCapacityReservationsOutput.capacity_reservations
+);
 
 pub fn modify_capacity_reservation(
     tx: &mut Tx,
@@ -215,7 +220,10 @@ mod tests {
     #[test]
     fn a_running_instance_uses_up_an_open_reservation() {
         let network = Network::start();
-        let request = json!({"InstanceType": "t3.micro", "InstancePlatform": "Linux/UNIX", "AvailabilityZone": "us-east-1a", "InstanceCount": 1});
+        let request = json!({
+            "InstanceType": "t3.micro", "InstancePlatform": "Linux/UNIX", "AvailabilityZone": "us-east-1a",
+            "InstanceCount": 1
+        });
         let id = &network.aws.ok("CreateCapacityReservation", request)["CapacityReservation"]["CapacityReservationId"];
         let instance = network.instance(json!({}));
         assert_eq!(&network.shown(&instance)["CapacityReservationId"], id);

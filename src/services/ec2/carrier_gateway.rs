@@ -56,7 +56,9 @@ pub fn create_carrier_gateway(
     input: api::CreateCarrierGatewayInput,
 ) -> Result<api::CreateCarrierGatewayOutput> {
     let vpc = tx.get::<Vpc>(&input.vpc_id)?.id.clone();
-    ensure!(
+    admit!(
+        tx,
+        rules::GATEWAY_PER_VPC,
         tx.count_linked::<CarrierGateway, _>(&vpc) == 0,
         "CarrierGatewayLimitExceeded",
         "Network {vpc} already has a carrier gateway attached"
@@ -68,7 +70,10 @@ pub fn create_carrier_gateway(
     })
 }
 
-describe_action!(describe_carrier_gateways: CarrierGateway, DescribeCarrierGatewaysInput.carrier_gateway_ids => DescribeCarrierGatewaysOutput.carrier_gateways);
+describe_action!(
+    describe_carrier_gateways: CarrierGateway,
+    DescribeCarrierGatewaysInput.carrier_gateway_ids => DescribeCarrierGatewaysOutput.carrier_gateways
+);
 
 pub fn delete_carrier_gateway(
     tx: &mut Tx,

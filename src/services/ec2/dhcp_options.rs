@@ -85,7 +85,7 @@ fn check(cx: &Snapshot, key: &str, values: &[String]) -> Result<()> {
     let is_address = |value: &String| value.parse::<IpAddr>().is_ok();
     let is_server_list = || {
         let ipv6 = values.iter().filter(|value| value.contains(':')).count();
-        let ipv4 = values.iter().filter(|value| value.contains('.')).count();
+        let ipv4 = values.iter().filter(|value| !value.contains(':') && *value != AMAZON_DNS).count();
         ipv4 <= 4 && ipv6 <= 4
     };
     let is_number_in = |allowed: &dyn Fn(u32) -> bool| matches!(values, [value] if value.parse().is_ok_and(allowed));
@@ -124,7 +124,10 @@ pub fn create_dhcp_options(tx: &mut Tx, input: api::CreateDhcpOptionsInput) -> R
     Ok(api::CreateDhcpOptionsOutput { dhcp_options: Some(options.describe(tx)) })
 }
 
-describe_action!(describe_dhcp_options: DhcpOptions, DescribeDhcpOptionsInput.dhcp_options_ids => DescribeDhcpOptionsOutput.dhcp_options);
+describe_action!(
+    describe_dhcp_options: DhcpOptions,
+    DescribeDhcpOptionsInput.dhcp_options_ids => DescribeDhcpOptionsOutput.dhcp_options
+);
 
 pub fn associate_dhcp_options(tx: &mut Tx, input: api::AssociateDhcpOptionsInput) -> Result<()> {
     let options = match input.dhcp_options_id.as_str() {

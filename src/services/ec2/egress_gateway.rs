@@ -50,7 +50,9 @@ pub fn create_egress_only_internet_gateway(
     input: api::CreateEgressOnlyInternetGatewayInput,
 ) -> Result<api::CreateEgressOnlyInternetGatewayOutput> {
     let vpc = tx.get::<Vpc>(&input.vpc_id)?.id.clone();
-    ensure!(
+    admit!(
+        tx,
+        rules::GATEWAY_PER_VPC,
         tx.count_linked::<EgressGateway, _>(&vpc) == 0,
         "EgressOnlyInternetGatewayLimitExceeded",
         "Network {vpc} already has an egress-only internet gateway attached"
@@ -90,7 +92,10 @@ mod tests {
     fn it_takes_only_ipv6_routes() {
         let network = Network::start();
         let made = network.aws.ok("CreateEgressOnlyInternetGateway", json!({"VpcId": network.vpc}));
-        let route = json!({"RouteTableId": network.route_table(), "EgressOnlyInternetGatewayId": made["EgressOnlyInternetGateway"]["EgressOnlyInternetGatewayId"]});
+        let route = json!({
+            "RouteTableId": network.route_table(),
+            "EgressOnlyInternetGatewayId": made["EgressOnlyInternetGateway"]["EgressOnlyInternetGatewayId"]
+        });
         network.aws.refused(
             "CreateRoute",
             with(route.clone(), json!({"DestinationCidrBlock": "0.0.0.0/0"})),

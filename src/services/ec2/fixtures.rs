@@ -28,7 +28,13 @@ impl Network {
     }
 
     pub fn group(&self, name: &str) -> Json {
-        self.aws.ok("CreateSecurityGroup", json!({"VpcId": self.vpc, "GroupName": name, "Description": name}))["GroupId"].take()
+        self.aws.ok(
+            "CreateSecurityGroup",
+            json!({
+                "VpcId": self.vpc, "GroupName": name, "Description": name
+            }),
+        )["GroupId"]
+            .take()
     }
 
     /// An attached internet gateway.
@@ -47,7 +53,9 @@ impl Network {
         let name = json!({"Filters": [{"Name": "name", "Values": ["al2023-ami-2023*-x86_64"]}]});
         let image = &self.aws.ok("DescribeImages", name)["Images"][0]["ImageId"];
         with(
-            json!({"ImageId": image, "InstanceType": "t3.micro", "MinCount": 1, "MaxCount": 1, "SubnetId": self.subnet}),
+            json!({
+                "ImageId": image, "InstanceType": "t3.micro", "MinCount": 1, "MaxCount": 1, "SubnetId": self.subnet
+            }),
             changes,
         )
     }

@@ -27,12 +27,8 @@ pub struct FlowLog {
 }
 
 impl Resource for FlowLog {
-    const KIND: &Kind = &Kind::new(
-        "ec2:vpc-flow-log",
-        "InvalidFlowLogId.NotFound",
-        "These flow log ids in the input list are not found: [TotalCount: 1] {}",
-    )
-    .prefix("fl");
+    const KIND: &Kind =
+        &Kind::new("ec2:vpc-flow-log", "InvalidFlowLogId.NotFound", "The flow log ID '{}' does not exist").prefix("fl");
 
     shown_as!(api::FlowLog);
 
@@ -198,7 +194,14 @@ pub fn describe_flow_logs(cx: &Snapshot, input: api::DescribeFlowLogsInput) -> R
 }
 
 pub fn delete_flow_logs(tx: &mut Tx, input: api::DeleteFlowLogsInput) -> Result<api::DeleteFlowLogsOutput> {
-    input.flow_log_ids.iter().try_for_each(|id| tx.delete::<FlowLog>(id).map(drop))?;
+    let unknown: Vec<_> = input.flow_log_ids.iter().filter(|id| tx.delete::<FlowLog>(id).is_err()).cloned().collect();
+    ensure!(
+        unknown.is_empty(),
+        "InvalidFlowLogId.NotFound",
+        "These flow log ids in the input list are not found: [TotalCount: {}] {}",
+        unknown.len(),
+        unknown.join(" and ")
+    );
     Ok(api::DeleteFlowLogsOutput { unsuccessful: Vec::new() })
 }
 
@@ -209,7 +212,10 @@ mod tests {
     #[test]
     fn a_log_to_s3_takes_no_role_is_made_once_and_goes_with_its_subnet() {
         let Network { aws, subnet, .. } = Network::start();
-        let request = json!({"ResourceType": "Subnet", "ResourceIds": [subnet], "TrafficType": "ALL", "LogDestinationType": "s3", "LogDestination": "arn:aws:s3:::logs"});
+        let request = json!({
+            "ResourceType": "Subnet", "ResourceIds": [subnet], "TrafficType": "ALL", "LogDestinationType": "s3",
+            "LogDestination": "arn:aws:s3:::logs"
+        });
         aws.refused(
             "CreateFlowLogs",
             with(request.clone(), json!({"DeliverLogsPermissionArn": "arn:aws:iam::123456789012:role/flows"})),

@@ -55,6 +55,12 @@ const TYPE_FILTERS: Filters<api::InstanceTypeInfo> = filters! {
     "ebs-info.ebs-optimized-info.maximum-bandwidth-in-mbps" => ebs_info.ebs_optimized_info.maximum_bandwidth_in_mbps,
     "ebs-info.ebs-optimized-info.maximum-iops" => ebs_info.ebs_optimized_info.maximum_iops,
     "ebs-info.ebs-optimized-support" => ebs_info.ebs_optimized_support,
+    "ebs-info.attachment-limit-type" => ebs_info.attachment_limit_type,
+    "ebs-info.ebs-optimized-info.baseline-throughput-in-mbps" =>
+        ebs_info.ebs_optimized_info.baseline_throughput_in_m_bps,
+    "ebs-info.ebs-optimized-info.maximum-throughput-in-mbps" =>
+        ebs_info.ebs_optimized_info.maximum_throughput_in_m_bps,
+    "ebs-info.maximum-ebs-attachments" => ebs_info.maximum_ebs_attachments,
     "ebs-info.encryption-support" => ebs_info.encryption_support,
     "ebs-info.nvme-support" => ebs_info.nvme_support,
     "free-tier-eligible" => free_tier_eligible,
@@ -69,6 +75,9 @@ const TYPE_FILTERS: Filters<api::InstanceTypeInfo> = filters! {
     "instance-storage-supported" => instance_storage_supported,
     "instance-type" => instance_type,
     "memory-info.size-in-mib" => memory_info.size_in_mi_b,
+    "network-info.bandwidth-weightings" => network_info.bandwidth_weightings,
+    "network-info.efa-info.maximum-efa-interfaces" => network_info.efa_info.maximum_efa_interfaces,
+    "network-info.flexible-ena-queues-support" => network_info.flexible_ena_queues_support,
     "network-info.efa-supported" => network_info.efa_supported,
     "network-info.ena-support" => network_info.ena_support,
     "network-info.encryption-in-transit-supported" => network_info.encryption_in_transit_supported,
@@ -83,6 +92,7 @@ const TYPE_FILTERS: Filters<api::InstanceTypeInfo> = filters! {
     "processor-info.supported-architecture" => processor_info.supported_architectures,
     "processor-info.supported-features" => processor_info.supported_features,
     "processor-info.sustained-clock-speed-in-ghz" => processor_info.sustained_clock_speed_in_ghz,
+    "reboot-migration-support" => reboot_migration_support,
     "supported-boot-mode" => supported_boot_modes,
     "supported-root-device-type" => supported_root_device_types,
     "supported-usage-class" => supported_usage_classes,
@@ -158,8 +168,8 @@ pub fn describe_instance_type_offerings(
             location_type: Some(kind.clone()),
         }));
     }
-    let offerings = OFFERING_FILTERS.apply(cx, &input.filters, offerings)?;
+
     let (instance_type_offerings, next_token) =
-        Paging::new(input.max_results, input.next_token).by_position(offerings)?;
+        listing(cx, &OFFERING_FILTERS, &input.filters, Paging::new(input.max_results, input.next_token), offerings)?;
     Ok(api::DescribeInstanceTypeOfferingsOutput { instance_type_offerings, next_token })
 }

@@ -83,7 +83,10 @@ pub fn create_internet_gateway(
     Ok(api::CreateInternetGatewayOutput { internet_gateway: Some(gateway.describe(tx)) })
 }
 
-describe_action!(describe_internet_gateways: InternetGateway, DescribeInternetGatewaysInput.internet_gateway_ids => DescribeInternetGatewaysOutput.internet_gateways);
+describe_action!(
+    describe_internet_gateways: InternetGateway,
+    DescribeInternetGatewaysInput.internet_gateway_ids => DescribeInternetGatewaysOutput.internet_gateways
+);
 
 pub fn attach_internet_gateway(tx: &mut Tx, input: api::AttachInternetGatewayInput) -> Result<()> {
     let mut gateway = tx.edit::<InternetGateway>(&input.internet_gateway_id)?;
@@ -107,7 +110,8 @@ pub fn detach_internet_gateway(tx: &mut Tx, input: api::DetachInternetGatewayInp
     ensure!(
         !is_mapped,
         "DependencyViolation",
-        "Network {vpc} has some mapped public address(es). Please unmap those public address(es) before detaching the gateway."
+        "Network {vpc} has some mapped public address(es). Please unmap those public address(es) before detaching \
+         the gateway."
     );
     tx.put(gateway);
     Ok(())

@@ -180,7 +180,8 @@ impl Peering {
     }
 
     /// The connection, for the accepter to answer.
-    fn pending(tx: &Tx, id: &str, verb: &str) -> Result<Self> {
+    fn pending(tx: &Tx, id: &str, answer: &Status) -> Result<Self> {
+        let verb = if *answer == Status::Active { "accept" } else { "reject" };
         let peering = tx.edit::<Self>(id)?;
         let Scope { account, region } = &peering.accepter.scope;
         ensure!(
@@ -192,10 +193,11 @@ impl Peering {
         ensure!(
             region == tx.region(),
             "OperationNotPermitted",
-            "Incorrect region ({}) specified for this request. VPC peering connection {id} must be {verb}ed in region {region}",
+            "Incorrect region ({}) specified for this request. VPC peering connection {id} must be {verb}ed in \
+             region {region}",
             tx.region()
         );
-        let is_repeated = verb == "accept" && peering.status == Status::Active;
+        let is_repeated = *answer == Status::Active && peering.status == Status::Active;
         ensure!(
             peering.status == Status::PendingAcceptance || is_repeated,
             "InvalidStateTransition",
@@ -254,7 +256,11 @@ pub fn create_vpc_peering_connection(
     Ok(api::CreateVpcPeeringConnectionOutput { vpc_peering_connection })
 }
 
-describe_action!(describe_vpc_peering_connections: Peering, DescribeVpcPeeringConnectionsInput.vpc_peering_connection_ids => DescribeVpcPeeringConnectionsOutput.vpc_peering_connections);
+describe_action!(
+    describe_vpc_peering_connections: Peering,
+    DescribeVpcPeeringConnectionsInput.vpc_peering_connection_ids
+        => DescribeVpcPeeringConnectionsOutput.vpc_peering_connections
+);
 
 pub fn accept_vpc_peering_connection(
     tx: &mut Tx,
@@ -263,7 +269,7 @@ pub fn accept_vpc_peering_connection(
     let peering = Peering {
         status: Status::Active,
         message: "Active".into(),
-        ..Peering::pending(tx, &input.vpc_peering_connection_id, "accept")?
+        ..Peering::pending(tx, &input.vpc_peering_connection_id, &Status::Active)?
     };
     let vpc_peering_connection = peering.save(tx).shown_as_passing(tx, Status::Provisioning, "Provisioning".into());
     Ok(api::AcceptVpcPeeringConnectionOutput { vpc_peering_connection })
@@ -274,8 +280,12 @@ pub fn reject_vpc_peering_connection(
     input: api::RejectVpcPeeringConnectionInput,
 ) -> Result<api::RejectVpcPeeringConnectionOutput> {
     let message = format!("Rejected by {}", tx.scope().account);
-    Peering { status: Status::Rejected, message, ..Peering::pending(tx, &input.vpc_peering_connection_id, "reject")? }
-        .save(tx);
+    Peering {
+        status: Status::Rejected,
+        message,
+        ..Peering::pending(tx, &input.vpc_peering_connection_id, &Status::Rejected)?
+    }
+    .save(tx);
     Ok(api::RejectVpcPeeringConnectionOutput { r#return: Some(true) })
 }
 

@@ -107,7 +107,8 @@ impl PlacementGroup {
             Strategy::Spread => ensure!(
                 others.filter(|other| other.zone == instance.zone).count() < RACKS as usize,
                 "InsufficientInstanceCapacity",
-                "The spread placement group '{name}' cannot have more than {RACKS} running instances in an availability zone."
+                "The spread placement group '{name}' cannot have more than {RACKS} running instances in an \
+                 availability zone."
             ),
             _ => {}
         }

@@ -1,7 +1,5 @@
 //! Prefix lists: a user's own, and those that AWS manages.
 
-use ipnet::IpNet;
-
 use super::cidr::Family;
 use super::prelude::*;
 use super::route_table::RouteTable;
@@ -10,7 +8,8 @@ use crate::catalog;
 
 const KEPT_VERSIONS: usize = 1000;
 
-type Entries = Arc<[(IpNet, Option<String>)]>;
+/// Blocks, and their descriptions.
+type Entries = Arc<[(String, Option<String>)]>;
 
 #[derive(Debug, Clone)]
 pub struct PrefixList {
@@ -29,7 +28,7 @@ impl From<catalog::PrefixList> for PrefixList {
     fn from(list: catalog::PrefixList) -> Self {
         Self {
             family: if list.is_ipv6() { Family::V6 } else { Family::V4 },
-            versions: vec![(1, list.cidrs.iter().filter_map(|cidr| Some((cidr.parse().ok()?, None))).collect())],
+            versions: vec![(1, list.cidrs.iter().map(|&cidr| (cidr.into(), None)).collect())],
             id: Id::new(list.id),
             name: list.name,
             weight: list.weight as usize,
@@ -135,14 +134,21 @@ impl PrefixList {
         Ok(())
     }
 
+    /// A block without its host bits, or as it is given if it is malformed and the rule is off.
+    fn block(&self, cx: &Snapshot, text: &str) -> Result<String> {
+        let block = cx.admit(rules::CIDR_RANGE, self.family.parse(text, "cidr"))?;
+        Ok(block.map_or_else(|| text.into(), |block| block.to_string()))
+    }
+
     fn change_entries(
         &mut self,
+        cx: &Snapshot,
         removed: &[api::RemovePrefixListEntry],
         added: Vec<api::AddPrefixListEntry>,
     ) -> Result<()> {
         let mut entries = self.current().1.to_vec();
         for entry in removed {
-            let cidr = self.family.parse(&entry.cidr, "cidr")?;
+            let cidr = self.block(cx, &entry.cidr)?;
             let position = entries.iter().position(|(own, _)| *own == cidr);
             entries.remove(position.ok_or_else(|| {
                 error!("InvalidPrefixListModification", "The CIDR {cidr} is not in the prefix list {}", self.id)
@@ -150,9 +156,9 @@ impl PrefixList {
         }
         let mut seen = Vec::new();
         for entry in added {
-            let cidr = self.family.parse(&entry.cidr, "cidr")?;
+            let cidr = self.block(cx, &entry.cidr)?;
             ensure!(!seen.contains(&cidr), INVALID_VALUE, "The CIDR {cidr} is specified more than once");
-            seen.push(cidr);
+            seen.push(cidr.clone());
             entries.retain(|(own, _)| *own != cidr);
             entries.push((cidr, entry.description));
         }
@@ -204,7 +210,8 @@ pub fn create_managed_prefix_list(
 ) -> Result<api::CreateManagedPrefixListOutput> {
     let family = [Family::V4, Family::V6].into_iter().find(|family| family.to_string() == input.address_family);
     let family =
-        family.ok_or_else(|| invalid("addressFamily", &input.address_family, "Valid values are IPv4 and IPv6."))?;
+        family.ok_or_else(|| invalid("addressFamily", &input.address_family, "Valid values are IPv4 and IPv6."));
+    let family = tx.admit(general_rules::PARAMETER_VALUE, family)?.unwrap_or(Family::V4);
     tx.admit_quota(
         quota::PREFIX_LISTS,
         tx.count::<PrefixList>() + 1,
@@ -224,7 +231,7 @@ pub fn create_managed_prefix_list(
         input.entries.len(),
         list.weight
     );
-    list.change_entries(&[], input.entries)?;
+    list.change_entries(tx, &[], input.entries)?;
     let shown = tx.create(list, tags).describe(tx);
     Ok(api::CreateManagedPrefixListOutput {
         prefix_list: Some(api::ManagedPrefixList { state: Some(api::PrefixListState::CreateInProgress), ..shown }),
@@ -246,7 +253,7 @@ pub fn modify_managed_prefix_list(
             "You cannot modify the entries of a prefix list and its size at the same time."
         );
         list.ensure_current(required(input.current_version, "currentVersion")?)?;
-        list.change_entries(&input.remove_entries, input.add_entries)?;
+        list.change_entries(tx, &input.remove_entries, input.add_entries)?;
     } else if let Some(size) = input.max_entries {
         list.resize(tx, size)?;
     }
@@ -296,10 +303,10 @@ pub fn describe_prefix_lists(
     let shown = PrefixList::all_visible(cx, &input.prefix_list_ids)?.into_iter().map(|list| api::PrefixList {
         prefix_list_id: list.id.shown(),
         prefix_list_name: text(&list.name),
-        cidrs: list.current().1.iter().map(|(cidr, _)| cidr.to_string()).collect(),
+        cidrs: list.current().1.iter().map(|(cidr, _)| cidr.clone()).collect(),
     });
     let (prefix_lists, next_token) =
-        Paging::new(input.max_results, input.next_token).by_position(FILTERS.apply(cx, &input.filters, shown)?)?;
+        listing(cx, &FILTERS, &input.filters, Paging::new(input.max_results, input.next_token), shown)?;
     Ok(api::DescribePrefixListsOutput { prefix_lists, next_token })
 }
 
@@ -338,9 +345,16 @@ mod tests {
     #[test]
     fn each_change_of_entries_is_a_version() {
         let aws = Aws::start();
-        let list = json!({"PrefixListName": "offices", "AddressFamily": "IPv4", "MaxEntries": 2, "Entries": [{"Cidr": "10.1.0.0/16"}]});
+        let list = json!({
+            "PrefixListName": "offices", "AddressFamily": "IPv4", "MaxEntries": 2,
+            "Entries": [{"Cidr": "10.1.0.0/16"}]
+        });
         let id = &aws.ok("CreateManagedPrefixList", list)["PrefixList"]["PrefixListId"];
-        let add = |version: i32, cidr: &str| json!({"PrefixListId": id, "CurrentVersion": version, "AddEntries": [{"Cidr": cidr}]});
+        let add = |version: i32, cidr: &str| {
+            json!({
+                "PrefixListId": id, "CurrentVersion": version, "AddEntries": [{"Cidr": cidr}]
+            })
+        };
         aws.refused("ModifyManagedPrefixList", add(1, "2001:db8::/32"), "InvalidParameterValue");
         aws.ok("ModifyManagedPrefixList", add(1, "10.2.0.0/16"));
         aws.refused("ModifyManagedPrefixList", add(1, "10.3.0.0/16"), "PrefixListVersionMismatch");

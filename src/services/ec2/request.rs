@@ -215,3 +215,18 @@ pub fn describe_existing<T: Filterable>(
     }
     describe_these(cx, ids.iter().filter_map(|id| cx.find::<T>(id)).collect(), filters, paging)
 }
+
+/// Refuses two or more unknown IDs together, as some actions do. `message` has `{}` for the list.
+pub fn ensure_not_many_unknown(
+    kind: &Kind,
+    ids: &[String],
+    is_known: impl Fn(&str) -> bool,
+    message: &str,
+) -> Result<()> {
+    let unknown: Vec<_> =
+        ids.iter().map(String::as_str).filter(|id| kind.is_well_formed(id) && !is_known(id)).collect();
+    match unknown[..] {
+        [first, _, ..] => Err(Error::new(kind.not_found(first).code(), message.replace("{}", &unknown.join(", ")))),
+        _ => Ok(()),
+    }
+}

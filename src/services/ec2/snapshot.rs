@@ -22,6 +22,7 @@ pub struct EbsSnapshot {
     owner: String,
     owner_alias: Option<String>,
     audience: Audience,
+    is_archived: bool,
 }
 
 impl Resource for EbsSnapshot {
@@ -43,7 +44,7 @@ impl Resource for EbsSnapshot {
             completion_time: Some(self.started),
             state: Some(api::SnapshotState::Completed),
             progress: text("100%"),
-            storage_tier: Some(api::StorageTier::Standard),
+            storage_tier: Some(if self.is_archived { api::StorageTier::Archive } else { api::StorageTier::Standard }),
             transfer_type: Some(api::TransferType::Standard),
             owner_id: text(&self.owner),
             owner_alias: self.owner_alias.clone(),
@@ -97,6 +98,7 @@ impl Shared for EbsSnapshot {
             owner: image.owner_id,
             owner_alias: image.owner_alias,
             audience: Audience::everyone(),
+            is_archived: false,
         });
         snapshots.collect()
     }
@@ -115,6 +117,7 @@ impl EbsSnapshot {
             owner,
             owner_alias: None,
             audience,
+            is_archived: false,
         })
     }
 
@@ -122,6 +125,20 @@ impl EbsSnapshot {
         let snapshot =
             Self { volume: volume.id.clone(), ..Self::new(tx, volume.disk.size, volume.key.clone(), description)? };
         Ok(tx.create(snapshot, tags))
+    }
+
+    /// A snapshot that a volume or an image can be made from, or none if it is unknown and the rule is off.
+    pub fn admit_source(cx: &Snapshot, id: &str) -> Result<Option<Arc<Self>>> {
+        let snapshot = cx.admit(rules::SNAPSHOT, Self::visible(cx, id))?;
+        let is_archived = snapshot.as_ref().is_some_and(|snapshot| snapshot.is_archived);
+        admit!(
+            cx,
+            rules::SNAPSHOT,
+            !is_archived,
+            "IncorrectState",
+            "The snapshot {id} is archived. Restore it before using it."
+        );
+        Ok(snapshot)
     }
 
     fn describe_new(&self, cx: &Snapshot) -> api::Snapshot {
@@ -253,4 +270,27 @@ pub fn reset_snapshot_attribute(tx: &mut Tx, input: api::ResetSnapshotAttributeI
         input.attribute
     );
     tx.update::<EbsSnapshot>(&input.snapshot_id, |snapshot| snapshot.audience = Audience::default()).map(drop)
+}
+
+pub fn modify_snapshot_tier(tx: &mut Tx, input: api::ModifySnapshotTierInput) -> Result<api::ModifySnapshotTierOutput> {
+    if let Some(api::TargetStorageTier::Unlisted(tier)) = &input.storage_tier {
+        return Err(invalid("storageTier", tier, "The only valid value is archive."));
+    }
+    let snapshot = tx.update::<EbsSnapshot>(&input.snapshot_id, |snapshot| snapshot.is_archived = true)?;
+    Ok(api::ModifySnapshotTierOutput { snapshot_id: snapshot.id.shown(), tiering_start_time: Some(tx.now()) })
+}
+
+/// A temporary restore does not expire.
+pub fn restore_snapshot_tier(
+    tx: &mut Tx,
+    input: api::RestoreSnapshotTierInput,
+) -> Result<api::RestoreSnapshotTierOutput> {
+    let snapshot = tx.edit::<EbsSnapshot>(&input.snapshot_id)?;
+    ensure!(snapshot.is_archived, "IncorrectState", "The snapshot {} is not archived.", snapshot.id);
+    Ok(api::RestoreSnapshotTierOutput {
+        snapshot_id: tx.put(EbsSnapshot { is_archived: false, ..snapshot }).id.shown(),
+        is_permanent_restore: Some(input.permanent_restore == Some(true)),
+        restore_duration: input.temporary_restore_days,
+        restore_start_time: Some(tx.now()),
+    })
 }

@@ -68,6 +68,12 @@ impl Filterable for SpotRequest {
         "fault-code" => fault.code,
         "instance-id" => instance_id,
         "launch-group" => launch_group,
+        "launch.block-device-mapping.device-name" => launch_specification.block_device_mappings.device_name,
+        "launch.block-device-mapping.snapshot-id" => launch_specification.block_device_mappings.ebs.snapshot_id,
+        "launch.block-device-mapping.volume-size" => launch_specification.block_device_mappings.ebs.volume_size,
+        "launch.block-device-mapping.volume-type" => launch_specification.block_device_mappings.ebs.volume_type,
+        "launch.group-id" => launch_specification.security_groups.group_id,
+        "launch.group-name" => launch_specification.security_groups.group_name,
         "launch.image-id" => launch_specification.image_id,
         "launch.instance-type" => launch_specification.instance_type,
         "launch.key-name" => launch_specification.key_name,
@@ -105,7 +111,8 @@ impl SpotRequest {
             rules::SPOT,
             (kind == SpotInstanceType::OneTime) == (interruption == Interruption::Terminate),
             INVALID_COMBINATION,
-            "The request with type '{kind}' is not supported when instanceInterruptionBehavior is set to '{interruption}'."
+            "The request with type '{kind}' is not supported when instanceInterruptionBehavior is set to \
+             '{interruption}'."
         );
         admit!(
             tx,
@@ -224,7 +231,11 @@ pub fn request_spot_instances(
     Ok(api::RequestSpotInstancesOutput { spot_instance_requests })
 }
 
-describe_action!(describe_spot_instance_requests: SpotRequest, DescribeSpotInstanceRequestsInput.spot_instance_request_ids => DescribeSpotInstanceRequestsOutput.spot_instance_requests);
+describe_action!(
+    describe_spot_instance_requests: SpotRequest,
+    DescribeSpotInstanceRequestsInput.spot_instance_request_ids
+        => DescribeSpotInstanceRequestsOutput.spot_instance_requests
+);
 
 /// A running instance stays, and a stopped one is terminated.
 pub fn cancel_spot_instance_requests(

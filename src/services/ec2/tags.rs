@@ -1,9 +1,9 @@
 //! Tags on every kind of EC2 resource.
 
-use super::api;
 use super::instance::{self, Instance};
+use super::prelude::*;
 use crate::services::common::tagging::TagRules;
-use crate::services::prelude::*;
+
 use crate::store::Entry;
 
 const RULES: TagRules =
@@ -16,18 +16,26 @@ const FILTERS: Filters<api::TagDescription> = Filters {
 
 /// The tags that a request gives to the one resource that it creates.
 pub fn requested<T: Resource>(cx: &Snapshot, specifications: &[api::TagSpecification]) -> Result<Tags> {
-    ensure_only(specifications, &[T::KIND.type_name()])?;
-    requested_for(cx, specifications, T::KIND.type_name())
+    admit_only(cx, specifications, &[T::KIND.type_name()])?;
+    RULES.add(cx, Tags::default(), specifications.iter().flat_map(|specification| pairs(&specification.tags)))
 }
 
 /// Refuses tags for a type of resource that the action does not create.
-pub fn ensure_only(specifications: &[api::TagSpecification], types: &[&str]) -> Result<()> {
-    match specifications.iter().filter_map(|it| it.resource_type.as_deref()).find(|name| !types.contains(name)) {
-        Some(name) => {
-            refuse!("InvalidParameterValue", "'{name}' is not a valid taggable resource type for this operation.")
-        }
-        None => Ok(()),
+pub fn admit_only(cx: &Snapshot, specifications: &[api::TagSpecification], types: &[&str]) -> Result<()> {
+    for specification in specifications {
+        let Some(name) = given(&specification.resource_type) else {
+            refuse!(INVALID_VALUE, "Tag specification resource type must have a value")
+        };
+        admit!(
+            cx,
+            general_rules::TAG_FORMAT,
+            types.contains(&name),
+            INVALID_VALUE,
+            "'{name}' is not a valid taggable resource type for this operation."
+        );
+        ensure!(!specification.tags.is_empty(), INVALID_VALUE, "Tag specification must have at least one tag");
     }
+    Ok(())
 }
 
 /// The tags that a request gives to one of the types of resource that it creates.
@@ -42,6 +50,7 @@ pub fn shown<T: Resource>(cx: &Snapshot, id: &Id<T>) -> Vec<api::Tag> {
 }
 
 pub fn create_tags(tx: &mut Tx, input: api::CreateTagsInput) -> Result<()> {
+    required(input.resources.first(), "resourceIdSet")?;
     for id in &input.resources {
         let entry = any_resource(tx, id)?;
         let tags = RULES.add(tx, entry.tags, pairs(&input.tags))?;
@@ -54,6 +63,7 @@ pub fn create_tags(tx: &mut Tx, input: api::CreateTagsInput) -> Result<()> {
 }
 
 pub fn delete_tags(tx: &mut Tx, input: api::DeleteTagsInput) -> Result<()> {
+    required(input.resources.first(), "resourceIdSet")?;
     for id in &input.resources {
         let Entry { record, tags } = any_resource(tx, id)?;
         let is_named = |key: &str, value: &str| {
@@ -118,6 +128,7 @@ const KINDS: &[&Kind] = &[
     super::snapshot::EbsSnapshot::KIND,
     super::spot::SpotRequest::KIND,
     super::subnet::Subnet::KIND,
+    super::subnet::reservation::Reservation::KIND,
     super::transit::TransitGateway::KIND,
     super::transit::attachment::Attachment::KIND,
     super::transit::route_table::TransitTable::KIND,

@@ -113,7 +113,8 @@ fn check_private(cx: &Snapshot, endpoint: &Endpoint) -> Result<()> {
     ensure!(
         !needs_gateway || siblings.iter().any(|other| other.kind == Type::Gateway),
         INVALID,
-        "To set PrivateDnsOnlyForInboundResolverEndpoint to true, the VPC {} must have a Gateway endpoint for the service.",
+        "To set PrivateDnsOnlyForInboundResolverEndpoint to true, the VPC {} must have a Gateway endpoint for the \
+         service.",
         vpc.id
     );
     Ok(())

@@ -23,7 +23,6 @@ const FULL_ACCESS: &str =
     r#"{"Version":"2008-10-17","Statement":[{"Effect":"Allow","Principal":"*","Action":"*","Resource":"*"}]}"#;
 const INVALID: &str = "InvalidParameter";
 
-/// A gateway endpoint's route tables are those that have a route to it.
 #[derive(Debug, Clone)]
 pub struct Endpoint {
     id: Id<Self>,
@@ -34,6 +33,7 @@ pub struct Endpoint {
     /// The service, if it is one of the account's own.
     service: Option<Id<EndpointService>>,
     state: State,
+    tables: Vec<Id<RouteTable>>,
     interfaces: Vec<Id<Interface>>,
     groups: Vec<Id<SecurityGroup>>,
     /// Absent while it is the default.
@@ -66,7 +66,7 @@ impl Resource for Endpoint {
                 .as_deref()
                 .or((self.kind != Type::GatewayLoadBalancer).then_some(FULL_ACCESS))
                 .and_then(text),
-            route_table_ids: self.tables(cx).iter().map(Id::to_string).collect(),
+            route_table_ids: self.tables(cx),
             subnet_ids: self.interfaces(cx).iter().map(|interface| interface.subnet.to_string()).collect(),
             network_interface_ids: self.interfaces.iter().map(Id::to_string).collect(),
             groups: groups
@@ -122,11 +122,9 @@ impl Endpoint {
         self.interfaces.iter().filter_map(|id| cx.find(id)).collect()
     }
 
-    fn tables(&self, cx: &Snapshot) -> Vec<Id<RouteTable>> {
-        cx.linked::<RouteTable, _>(&self.id)
-            .filter(|_| self.kind == Type::Gateway)
-            .map(|table| table.id.clone())
-            .collect()
+    /// A route table can be deleted while an endpoint has it.
+    fn tables(&self, cx: &Snapshot) -> Vec<String> {
+        self.tables.iter().filter(|&id| cx.find::<RouteTable>(id).is_some()).map(Id::to_string).collect()
     }
 
     /// The endpoints of its VPC for the same service.
@@ -168,15 +166,16 @@ impl Endpoint {
         self.policy.take_if(|_| change.reset_policy == Some(true));
         set(&mut self.address_type, change.ip_address_type.clone());
         dns::change(tx, &mut self, change.private_dns_enabled, change.dns_options.clone())?;
+        self.change_tables(tx, &change.add_route_table_ids, &change.remove_route_table_ids)?;
         if is_gateway {
-            self.change_tables(tx, &change.add_route_table_ids, &change.remove_route_table_ids)?;
             return Ok(tx.put(self));
         }
         self.change_groups(tx, &change)?;
         self.change_subnets(tx, &change)
     }
 
-    fn change_tables(&self, tx: &mut Tx, added: &[String], removed: &[String]) -> Result<()> {
+    fn change_tables(&mut self, tx: &mut Tx, added: &[String], removed: &[String]) -> Result<()> {
+        amend(&mut self.tables, added.iter().map(Id::new), &Vec::from_iter(removed.iter().map(Id::new)));
         let target = Target::Endpoint(self.id.clone());
         for id in removed {
             tx.update::<RouteTable>(id, |table| table.routes.retain(|route| route.target != target))?;
@@ -186,9 +185,10 @@ impl Endpoint {
                 .edit::<RouteTable>(id)
                 .map_err(|_| error!("InvalidRouteTableId.NotFound", "The Route Table Id '{id}' does not exist"))?;
             vpc::admit_same(tx, INVALID, (format_args!("Route table {id}"), &table.vpc), (&self.id, &self.vpc))?;
-            if table.routes.iter().all(|route| route.target != target) {
+            if self.kind == Type::Gateway && table.routes.iter().all(|route| route.target != target) {
                 let list = tx.settle("prefix-list", |cx| Ok(directory::prefix_list(cx, &self.service_name)))?;
-                table.add(tx, Route { destination: Destination::PrefixList(list), target: target.clone() })?;
+                let added = table.add(tx, Route { destination: Destination::PrefixList(list), target: target.clone() });
+                tx.admit(rules::ENDPOINT_OPTIONS, added)?;
             }
         }
         Ok(())
@@ -286,6 +286,7 @@ pub fn create_vpc_endpoint(tx: &mut Tx, input: api::CreateVpcEndpointInput) -> R
         service_region,
         service,
         state: if needs_acceptance { State::PendingAcceptance } else { State::Available },
+        tables: Vec::new(),
         interfaces: Vec::new(),
         groups: Vec::new(),
         policy: None,
@@ -317,7 +318,10 @@ pub fn create_vpc_endpoint(tx: &mut Tx, input: api::CreateVpcEndpointInput) -> R
     })
 }
 
-describe_action!(describe_vpc_endpoints: Endpoint, DescribeVpcEndpointsInput.vpc_endpoint_ids => DescribeVpcEndpointsOutput.vpc_endpoints);
+describe_action!(
+    describe_vpc_endpoints: Endpoint,
+    DescribeVpcEndpointsInput.vpc_endpoint_ids => DescribeVpcEndpointsOutput.vpc_endpoints
+);
 
 pub fn modify_vpc_endpoint(tx: &mut Tx, input: api::ModifyVpcEndpointInput) -> Result<api::ModifyVpcEndpointOutput> {
     tx.edit::<Endpoint>(&input.vpc_endpoint_id)?.change(tx, input)?;
@@ -329,8 +333,7 @@ pub fn delete_vpc_endpoints(tx: &mut Tx, input: api::DeleteVpcEndpointsInput) ->
         let endpoint = tx
             .delete::<Endpoint>(id)
             .map_err(|_| error!("InvalidVpcEndpoint.NotFound", "The Vpc Endpoint Id '{id}' does not exist"))?;
-        let tables: Vec<_> = endpoint.tables(tx).iter().map(Id::to_string).collect();
-        endpoint.change_tables(tx, &[], &tables)?;
+        Endpoint::clone(&endpoint).change_tables(tx, &[], &endpoint.tables(tx))?;
         endpoint.interfaces.iter().try_for_each(|interface| Interface::remove(tx, interface))
     });
     Ok(api::DeleteVpcEndpointsOutput { unsuccessful })

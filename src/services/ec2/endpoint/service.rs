@@ -171,7 +171,11 @@ pub fn create_vpc_endpoint_service_configuration(
     })
 }
 
-describe_action!(describe_vpc_endpoint_service_configurations: EndpointService, DescribeVpcEndpointServiceConfigurationsInput.service_ids => DescribeVpcEndpointServiceConfigurationsOutput.service_configurations);
+describe_action!(
+    describe_vpc_endpoint_service_configurations: EndpointService,
+    DescribeVpcEndpointServiceConfigurationsInput.service_ids
+        => DescribeVpcEndpointServiceConfigurationsOutput.service_configurations
+);
 
 pub fn modify_vpc_endpoint_service_configuration(
     tx: &mut Tx,

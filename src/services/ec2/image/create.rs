@@ -47,7 +47,7 @@ fn admit_unique(cx: &Snapshot, name: &str) -> Result<()> {
 
 /// The tags for an image, and those for its snapshots.
 fn requested_tags(cx: &Snapshot, specifications: &[api::TagSpecification]) -> Result<(Tags, Tags)> {
-    tags::ensure_only(specifications, &["image", "snapshot"])?;
+    tags::admit_only(cx, specifications, &["image", "snapshot"])?;
     Ok((tags::requested_for(cx, specifications, "image")?, tags::requested_for(cx, specifications, "snapshot")?))
 }
 
@@ -118,7 +118,7 @@ pub fn register_image(tx: &mut Tx, input: api::RegisterImageInput) -> Result<api
 
 /// Fills in what a registered mapping leaves to its snapshot and to the defaults.
 fn complete(cx: &Snapshot, ebs: &mut api::EbsBlockDevice) -> Result<()> {
-    let snapshot = given(&ebs.snapshot_id).map(|id| cx.admit(rules::SNAPSHOT, EbsSnapshot::visible(cx, id)));
+    let snapshot = given(&ebs.snapshot_id).map(|id| EbsSnapshot::admit_source(cx, id));
     if let Some(snapshot) = snapshot.transpose()?.flatten() {
         let size = *ebs.volume_size.get_or_insert(snapshot.size);
         admit!(

@@ -83,6 +83,8 @@ pub fn heritage(image: &api::Image) -> api::Image {
         boot_mode: image.boot_mode,
         ena_support: image.ena_support,
         imds_support: image.imds_support,
+        kernel_id: image.kernel_id,
+        ramdisk_id: image.ramdisk_id,
         platform: image.platform,
         platform_details: image.platform_details,
         root_device_name: image.root_device_name,
@@ -191,6 +193,12 @@ impl Image {
 
 pub fn describe_images(cx: &Snapshot, input: api::DescribeImagesInput) -> Result<api::DescribeImagesOutput> {
     let (owners, users) = (&input.owners, &input.executable_users);
+    ensure_not_many_unknown(
+        Image::KIND,
+        &input.image_ids,
+        |id| Image::visible(cx, id).is_ok(),
+        "The image ids '[{}]' do not exist",
+    )?;
     let mut images = Image::all_visible(cx, &input.image_ids)?;
     images.retain(|image| {
         let is_owner = |name: &String| {

@@ -53,6 +53,8 @@ pub fn modify_instance_attribute(tx: &mut Tx, input: api::ModifyInstanceAttribut
         (Name::EnclaveOptions, input.enclave_options.and_then(|it| it.enabled).and_then(text)),
         (Name::InstanceInitiatedShutdownBehavior, value(input.instance_initiated_shutdown_behavior)),
         (Name::InstanceType, value(input.instance_type)),
+        (Name::Kernel, value(input.kernel)),
+        (Name::Ramdisk, value(input.ramdisk)),
         (Name::SourceDestCheck, flag_text(&input.source_dest_check)),
         (Name::SriovNetSupport, value(input.sriov_net_support)),
         (Name::UserData, input.user_data.map(|it| it.value.map(|blob| base64::encode(blob.0)).unwrap_or_default())),
@@ -91,6 +93,8 @@ fn change(tx: &mut Tx, instance: &mut Instance, name: &Name, value: &str) -> Res
             | Name::EnaSupport
             | Name::EnclaveOptions
             | Name::InstanceType
+            | Name::Kernel
+            | Name::Ramdisk
             | Name::SriovNetSupport
             | Name::UserData
     ) {
@@ -122,6 +126,8 @@ fn change(tx: &mut Tx, instance: &mut Instance, name: &Name, value: &str) -> Res
             behaviour => instance.shutdown = behaviour,
         },
         Name::InstanceType => change_type(tx, instance, value)?,
+        Name::Kernel => Arc::make_mut(&mut instance.heritage).kernel_id = text(value),
+        Name::Ramdisk => Arc::make_mut(&mut instance.heritage).ramdisk_id = text(value),
         Name::SourceDestCheck => {
             let mut interface = instance.only_interface(tx)?;
             interface.checks_source = as_flag()?;

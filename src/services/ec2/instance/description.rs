@@ -37,6 +37,8 @@ pub fn of(cx: &Snapshot, instance: &Instance) -> api::Instance {
         boot_mode: image.boot_mode.clone(),
         ena_support: image.ena_support,
         hypervisor: Some(api::HypervisorType::Xen),
+        kernel_id: image.kernel_id.clone(),
+        ramdisk_id: image.ramdisk_id.clone(),
         platform: image.platform.clone(),
         platform_details: image.platform_details.clone(),
         root_device_name: image.root_device_name.clone(),
@@ -142,7 +144,10 @@ const FILTERS: Filters<api::Instance> = filters! {
     "capacity-reservation-id" => capacity_reservation_id,
     "capacity-reservation-specification.capacity-reservation-preference" =>
         capacity_reservation_specification.capacity_reservation_preference,
+    "capacity-reservation-specification.capacity-reservation-target.capacity-reservation-id" =>
+        capacity_reservation_specification.capacity_reservation_target.capacity_reservation_id,
     "client-token" => client_token,
+    "current-instance-boot-mode" => current_instance_boot_mode,
     "dns-name" => public_dns_name,
     "ebs-optimized" => ebs_optimized,
     "ena-support" => ena_support,
@@ -175,27 +180,38 @@ const FILTERS: Filters<api::Instance> = filters! {
     "metadata-options.instance-metadata-tags" => metadata_options.instance_metadata_tags,
     "metadata-options.state" => metadata_options.state,
     "monitoring-state" => monitoring.state,
-    "network-interface.addresses.association.public-ip" => network_interfaces.private_ip_addresses.association.public_ip,
+    "network-interface.addresses.association.public-ip" =>
+        network_interfaces.private_ip_addresses.association.public_ip,
+    "network-interface.addresses.association.ip-owner-id" =>
+        network_interfaces.private_ip_addresses.association.ip_owner_id,
+    "network-interface.addresses.private-dns-name" => network_interfaces.private_ip_addresses.private_dns_name,
     "network-interface.addresses.primary" => network_interfaces.private_ip_addresses.primary,
     "network-interface.addresses.private-ip-address" => network_interfaces.private_ip_addresses.private_ip_address,
     "network-interface.association.ip-owner-id" => network_interfaces.association.ip_owner_id,
     "network-interface.association.public-dns-name" => network_interfaces.association.public_dns_name,
     "network-interface.association.public-ip" => network_interfaces.association.public_ip,
+    "network-interface.attachment.attach-time" => network_interfaces.attachment.attach_time,
     "network-interface.attachment.attachment-id" => network_interfaces.attachment.attachment_id,
     "network-interface.attachment.delete-on-termination" => network_interfaces.attachment.delete_on_termination,
     "network-interface.attachment.device-index" => network_interfaces.attachment.device_index,
     "network-interface.attachment.instance-id" => instance_id,
+    "network-interface.attachment.instance-owner-id" => network_interfaces.owner_id,
+    "network-interface.attachment.network-card-index" => network_interfaces.attachment.network_card_index,
     "network-interface.attachment.status" => network_interfaces.attachment.status,
     "network-interface.availability-zone" => placement.availability_zone,
     "network-interface.description" => network_interfaces.description,
     "network-interface.group-id" => network_interfaces.groups.group_id,
     "network-interface.group-name" => network_interfaces.groups.group_name,
     "network-interface.ipv6-addresses.ipv6-address" => network_interfaces.ipv6_addresses.ipv6_address,
+    "network-interface.ipv4-prefixes.ipv4-prefix" => network_interfaces.ipv4_prefixes.ipv4_prefix,
+    "network-interface.ipv6-addresses.is-primary-ipv6" => network_interfaces.ipv6_addresses.is_primary_ipv6,
+    "network-interface.ipv6-prefixes.ipv6-prefix" => network_interfaces.ipv6_prefixes.ipv6_prefix,
     "network-interface.mac-address" => network_interfaces.mac_address,
     "network-interface.network-interface-id" => network_interfaces.network_interface_id,
     "network-interface.owner-id" | "owner-id" => network_interfaces.owner_id,
     "network-interface.private-dns-name" => network_interfaces.private_dns_name,
     "network-interface.private-ip-address" => network_interfaces.private_ip_address,
+    "network-interface.public-dns-name" => network_interfaces.association.public_dns_name,
     "network-interface.source-dest-check" => network_interfaces.source_dest_check,
     "network-interface.status" => network_interfaces.status,
     "network-interface.subnet-id" => network_interfaces.subnet_id,
@@ -207,6 +223,10 @@ const FILTERS: Filters<api::Instance> = filters! {
     "platform" => platform,
     "platform-details" => platform_details,
     "private-dns-name" => private_dns_name,
+    "private-dns-name-options.enable-resource-name-dns-a-record" =>
+        private_dns_name_options.enable_resource_name_dns_a_record,
+    "private-dns-name-options.enable-resource-name-dns-aaaa-record" =>
+        private_dns_name_options.enable_resource_name_dns_aaaa_record,
     "private-dns-name-options.hostname-type" => private_dns_name_options.hostname_type,
     "private-ip-address" => private_ip_address,
     "product-code" => product_codes.product_code_id,
@@ -222,6 +242,7 @@ const FILTERS: Filters<api::Instance> = filters! {
     "subnet-id" => subnet_id,
     "tenancy" => placement.tenancy,
     "usage-operation" => usage_operation,
+    "usage-operation-update-time" => usage_operation_update_time,
     "virtualization-type" => virtualization_type,
     "vpc-id" => vpc_id,
 };
@@ -250,6 +271,7 @@ pub(super) fn page<T>(
     if ids.is_empty() {
         return paging.by_key(cx.all_after(paging.after()?.as_deref()).filter_map(keyed));
     }
+    Instance::ensure_known(cx, ids)?;
     let named: BTreeMap<_, _> = ids.iter().map(|id| Ok((id, cx.get(id)?))).collect::<Result<_>>()?;
     paging.by_key(named.into_values().filter_map(keyed))
 }

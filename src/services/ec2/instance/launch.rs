@@ -46,7 +46,7 @@ pub fn launch(tx: &mut Tx, input: &api::RunInstancesInput, own_tags: &[(&str, St
         "Invalid value '{}' for minCount. It must be at least 1, and at most maxCount.",
         input.min_count
     );
-    tags::ensure_only(&input.tag_specifications, &TAGGED_TYPES)?;
+    tags::admit_only(tx, &input.tag_specifications, &TAGGED_TYPES)?;
     let tags_for = |cx: &Snapshot, kind| tags::requested_for(cx, &input.tag_specifications, kind);
     let mut tags = tags_for(tx, "instance")?;
     own_tags.iter().for_each(|(key, value)| tags.insert(key, value));
@@ -117,7 +117,7 @@ fn prepare(tx: &mut Tx, input: &api::RunInstancesInput) -> Result<(Instance, Pla
         reservation: tx.draw("reservation", |entropy| entropy.id("r"))?.into(),
         launch_index: 0,
         client_token: input.client_token.clone(),
-        zone: subnet.zone.clone(),
+        zone: plan.zone.clone(),
         tenancy: tenancy(tx, input, &subnet.vpc)?,
         placement_group: None,
         partition: None,
@@ -201,6 +201,7 @@ pub fn get_launch_template_data(
             ..Default::default()
         });
     let shared = api::Instance { security_groups: Vec::new(), network_interfaces: Vec::new(), ..instance.describe(cx) };
+    let tags = api::LaunchTemplateTagSpecification { resource_type: text("instance"), tags: shared.tags.clone() };
     let data = api::ResponseLaunchTemplateData {
         block_device_mappings: mappings.collect::<Result<_>>()?,
         network_interfaces: interfaces.collect(),
@@ -208,6 +209,7 @@ pub fn get_launch_template_data(
         disable_api_stop: Some(instance.is_stop_protected),
         disable_api_termination: Some(instance.is_termination_protected),
         instance_initiated_shutdown_behavior: Some(instance.shutdown),
+        tag_specifications: Vec::from_iter((!shared.tags.is_empty()).then_some(tags)),
         user_data: instance.user_data.map(base64::encode),
         ..json::reshape(&shared)?
     };
@@ -256,5 +258,12 @@ mod tests {
         let shown = network.shown(&network.instance(json!({"ImageId": image})));
         assert!(shown["ImageId"].as_str().unwrap().starts_with("ami-"));
         assert_eq!(shown["MetadataOptions"]["HttpTokens"], "required");
+    }
+
+    #[test]
+    fn a_zone_that_other_accounts_have_is_accepted() {
+        let network = Network::on(Aws::start().in_region("us-west-1"), "10.0", "us-west-1a");
+        let instance = network.instance(json!({"SubnetId": null, "Placement": {"AvailabilityZone": "us-west-1c"}}));
+        assert_eq!(network.shown(&instance)["Placement"]["AvailabilityZone"], "us-west-1c");
     }
 }

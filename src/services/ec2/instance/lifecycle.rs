@@ -15,6 +15,7 @@ fn bring(
     work: impl Fn(&mut Tx, &mut Instance) -> Result<()>,
 ) -> Result<Vec<api::InstanceStateChange>> {
     ensure!(!ids.is_empty(), INVALID_COMBINATION, "No instances specified");
+    Instance::ensure_known(tx, ids)?;
     let changes = ids.iter().map(|id| {
         let mut instance = tx.edit::<Instance>(id)?;
         let (previous_state, is_there) = (instance.state.shown(), instance.state == goal);

@@ -59,7 +59,8 @@ pub fn admit_tag_keys(cx: &Snapshot, instance: &Instance) -> Result<()> {
             rules::METADATA_OPTIONS,
             is_path,
             INVALID_VALUE,
-            "'{key}' is not a valid tag key. Tag keys must match pattern ([0-9a-zA-Z\\-_+=,.@:]{{1,255}}), and must not \
+            "'{key}' is not a valid tag key. Tag keys must match pattern ([0-9a-zA-Z\\-_+=,.@:]{{1,255}}), and must \
+             not \
              be a reserved name ('.', '..', '_index')"
         );
     }

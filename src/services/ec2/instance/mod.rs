@@ -134,6 +134,15 @@ impl Instance {
         Ok(Arc::unwrap_or_clone(instance))
     }
 
+    fn ensure_known(cx: &Snapshot, ids: &[String]) -> Result<()> {
+        ensure_not_many_unknown(
+            Self::KIND,
+            ids,
+            |id| cx.find::<Self>(id).is_some(),
+            "The instance IDs '{}' do not exist",
+        )
+    }
+
     /// In the order of their device indexes.
     pub fn interfaces(&self, cx: &Snapshot) -> Vec<Arc<Interface>> {
         let mut interfaces: Vec<_> = cx.linked::<Interface, _>(&self.id).collect();

@@ -18,6 +18,7 @@ use crate::services::ec2::zone::{self, Zone};
 pub struct Plan {
     /// That of the primary interface.
     pub subnet: Arc<Subnet>,
+    pub zone: Zone,
     /// The primary one comes first.
     interfaces: Vec<Specification>,
 }
@@ -25,7 +26,7 @@ pub struct Plan {
 impl Plan {
     pub fn new(tx: &mut Tx, input: &api::RunInstancesInput, instance_type: &str) -> Result<Self> {
         let placement = input.placement.clone().unwrap_or_default();
-        let zone =
+        let mut zone =
             Zone::requested(tx, &placement.availability_zone, &placement.availability_zone_id, zone::invalid_zone)?;
         let mut interfaces = input.network_interfaces.clone();
         interfaces.sort_by_key(slot);
@@ -40,6 +41,10 @@ impl Plan {
         take_instance_level(&mut interfaces[0], input);
         tx.admit(rules::COMBINATION, check_interfaces(&interfaces, input))?;
 
+        // A zone that is accepted but not listed has no default subnet, so its instances borrow another zone's.
+        let is_placed = given(&interfaces[0].network_interface_id).or(given(&interfaces[0].subnet_id)).is_some();
+        let unlisted =
+            zone.take_if(|zone| !is_placed && Subnet::default_in(tx, zone).is_none() && !Zone::all(tx).contains(zone));
         let subnet = match (given(&interfaces[0].network_interface_id), given(&interfaces[0].subnet_id)) {
             (Some(interface), _) => tx.get::<Subnet>(&tx.get::<Interface>(interface)?.subnet)?,
             (None, Some(subnet)) => tx.get(subnet)?,
@@ -64,7 +69,7 @@ impl Plan {
             };
             interfaces[0].groups.push(group?.id.to_string());
         }
-        Ok(Self { subnet, interfaces })
+        Ok(Self { zone: unlisted.unwrap_or_else(|| subnet.zone.clone()), subnet, interfaces })
     }
 
     pub fn is_exhausted(&self, cx: &Snapshot) -> bool {
@@ -99,6 +104,9 @@ impl Plan {
     fn new_interface(&self, tx: &mut Tx, wanted: &Specification) -> Result<Interface> {
         let subnet = tx.get::<Subnet>(given(&wanted.subnet_id).unwrap_or(self.subnet.id.as_str()))?;
         let mut interface = Interface::new(tx, &subnet, &AddressRequest::parse(wanted)?)?;
+        if subnet.id == self.subnet.id {
+            interface.zone = self.zone.clone();
+        }
         interface.set_groups(tx, &wanted.groups)?;
         interface.set_tracking(wanted.connection_tracking_specification.clone());
         interface.wants_public_address = wanted.associate_public_ip_address.unwrap_or(self.is_public_by_default());
@@ -149,7 +157,8 @@ fn check_interfaces(interfaces: &[Specification], input: &api::RunInstancesInput
         ensure!(
             !is_public || interfaces.len() == 1,
             INVALID_COMBINATION,
-            "The associatePublicIPAddress parameter cannot be specified when launching with multiple network interfaces."
+            "The associatePublicIPAddress parameter cannot be specified when launching with multiple network \
+             interfaces."
         );
         ensure!(
             !(is_public && exists),
@@ -166,7 +175,8 @@ fn check_interfaces(interfaces: &[Specification], input: &api::RunInstancesInput
         ensure!(
             !is_unique || input.max_count == 1,
             INVALID_COMBINATION,
-            "A private IP address or an existing network interface cannot be specified when launching more than one instance."
+            "A private IP address or an existing network interface cannot be specified when launching more than one \
+             instance."
         );
     }
     Ok(())

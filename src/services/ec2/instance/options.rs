@@ -38,7 +38,8 @@ pub(super) fn change_cpu(cx: &Snapshot, instance: &mut Instance, asked: api::Cpu
                 rules::INSTANCE_FEATURES,
                 count.try_into().is_ok_and(|count| valid.contains(&count)),
                 INVALID_VALUE,
-                "A value of {count} for {what} is not a valid value for the {name} instance type. Valid values are {valid:?}."
+                "A value of {count} for {what} is not a valid value for the {name} instance type. Valid values are \
+                 {valid:?}."
             );
         }
     }

@@ -20,11 +20,17 @@ impl Profile {
         let (parameter, reference) = match (given(&wanted.arn), given(&wanted.name)) {
             (None, None) => return Ok(None),
             (Some(arn), None) => ("ARN", arn),
-            (None, Some(name)) => ("name", name),
-            _ => refuse!(
-                INVALID_COMBINATION,
-                "The parameter 'iamInstanceProfile.name' may not be used in combination with 'iamInstanceProfile.arn'"
-            ),
+            (arn, Some(name)) => {
+                admit!(
+                    tx,
+                    rules::COMBINATION,
+                    arn.is_none(),
+                    INVALID_COMBINATION,
+                    "The parameter 'iamInstanceProfile.name' may not be used in combination with \
+                     'iamInstanceProfile.arn'"
+                );
+                ("name", name)
+            }
         };
         let found =
             iam::instance_profile(tx, reference).filter(|_| reference.starts_with("arn:") == (parameter == "ARN"));

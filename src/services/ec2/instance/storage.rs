@@ -39,7 +39,7 @@ pub fn overlay(cx: &Snapshot, mut mappings: Vec<Mapping>, changes: Vec<Mapping>)
         ensure!(
             change.ebs.is_some() || change.virtual_name.is_some(),
             "MissingParameter",
-            "The request must contain the parameter ebs for device {device}"
+            "The request must contain the parameter ebs"
         );
         mappings.push(change);
     }
@@ -68,6 +68,8 @@ pub(super) fn for_launch(cx: &Snapshot, instance: &Instance, requested: &[Mappin
 
 pub(super) fn provide(tx: &mut Tx, instance: &Instance, mappings: &[Mapping], tags: &Tags) -> Result<()> {
     for (device, ebs) in mappings.iter().filter_map(|mapping| mapping.device_name.as_ref().zip(mapping.ebs.as_ref())) {
+        let is_sized = ebs.volume_size.is_some() || ebs.snapshot_id.is_some();
+        ensure!(is_sized, "MissingParameter", "The request must contain the parameter size or snapshotId");
         let mut volume = Volume::new(tx, &instance.zone, ebs, false, INVALID_MAPPING)?;
         if instance.is_root_device(device) {
             let kind = &volume.disk.kind;

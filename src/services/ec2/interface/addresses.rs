@@ -9,6 +9,7 @@ use crate::ids::Entropy;
 use crate::services::ec2::cidr::{self, Family};
 use crate::services::ec2::prelude::*;
 use crate::services::ec2::subnet::Subnet;
+use crate::services::ec2::subnet::reservation::Reservation;
 
 /// A subnet, and an address or prefix that is held in it.
 const HELD: Alias<Interface> = Alias::new("held-address");
@@ -91,7 +92,8 @@ impl Wanted {
             refuse!(INVALID_VALUE, "The subnet {} does not have an {} CIDR block", subnet.id, grain.family)
         };
         for &named in &self.named {
-            let address = if named.hosts().nth(1).is_some() { named.to_string() } else { named.addr().to_string() };
+            let address =
+                if named.prefix_len() < named.max_prefix_len() { named.to_string() } else { named.addr().to_string() };
             admit!(
                 tx,
                 rules::PRIVATE_ADDRESS,
@@ -111,7 +113,8 @@ impl Wanted {
         }
         for _ in 0..self.more {
             let is_usable = |cx: &Snapshot, &part: &IpNet| {
-                grain.has(part) && block.contains(&part) && !is_reserved(block, part) && is_free(cx, interface, part)
+                let is_open = grain.has(part) && block.contains(&part) && !is_reserved(block, part);
+                is_open && is_free(cx, interface, part) && !Reservation::withholds(cx, &subnet.id, part)
             };
             let drawn = tx.draw_first(grain.name, |entropy| grain.candidates(block, entropy), is_usable)?;
             interface.held.push(drawn.ok_or_else(|| exhausted(subnet, grain))?);

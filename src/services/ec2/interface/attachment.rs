@@ -158,7 +158,12 @@ mod tests {
         let network = Network::start();
         let (aws, instance) = (&network.aws, network.instance(json!({})));
         let attach = |subnet: &Json, index: i32| {
-            let interface = &aws.ok("CreateNetworkInterface", json!({"SubnetId": subnet}))["NetworkInterface"]["NetworkInterfaceId"];
+            let interface = &aws.ok(
+                "CreateNetworkInterface",
+                json!({
+                    "SubnetId": subnet
+                }),
+            )["NetworkInterface"]["NetworkInterfaceId"];
             json!({"InstanceId": instance, "NetworkInterfaceId": interface, "DeviceIndex": index})
         };
         let elsewhere = network.add_subnet("10.0.2.0/24", "us-east-1b");

@@ -70,7 +70,7 @@ impl LaunchTemplate {
             (None, Some(name)) => Self::named(cx, name),
             (None, None) => refuse!(
                 "MissingParameter",
-                "The request must contain the parameter launchTemplateId or launchTemplateName"
+                "The request must contain the parameter launch template ID or launch template name"
             ),
             _ => {
                 refuse!(INVALID_COMBINATION, "Either provide launch template ID or launch template name, but not both.")
@@ -126,7 +126,7 @@ pub fn apply(cx: &Snapshot, request: &mut api::RunInstancesInput) -> Result<Vec<
     base.block_device_mappings
         .retain(|own| request.block_device_mappings.iter().all(|it| it.device_name != own.device_name));
     request.block_device_mappings.extend(base.block_device_mappings);
-    request.tag_specifications.splice(0..0, base.tag_specifications);
+    request.tag_specifications.splice(0..0, base.tag_specifications.into_iter().filter(|it| !it.tags.is_empty()));
     Ok(vec![
         ("aws:ec2launchtemplate:id", template.id.to_string()),
         ("aws:ec2launchtemplate:version", version.number.to_string()),
@@ -170,8 +170,10 @@ pub fn describe_launch_templates(
     cx: &Snapshot,
     input: api::DescribeLaunchTemplatesInput,
 ) -> Result<api::DescribeLaunchTemplatesOutput> {
-    let ids =
-        with_named(input.launch_template_ids, &input.launch_template_names, |name| LaunchTemplate::named(cx, name))?;
+    let ids = with_named(input.launch_template_ids, &input.launch_template_names, |name| {
+        let message = "At least one of the launch templates specified in the request does not exist.";
+        LaunchTemplate::named(cx, name).map_err(|error| Error::new(error.code(), message))
+    })?;
     let (launch_templates, next_token) =
         describe::<LaunchTemplate>(cx, &ids, &input.filters, Paging::new(input.max_results, input.next_token))?;
     Ok(api::DescribeLaunchTemplatesOutput { launch_templates, next_token })
@@ -182,7 +184,11 @@ pub fn modify_launch_template(
     input: api::ModifyLaunchTemplateInput,
 ) -> Result<api::ModifyLaunchTemplateOutput> {
     let mut template = LaunchTemplate::requested(tx, &input.launch_template_id, &input.launch_template_name)?;
-    template.default_version = template.version(given(&input.default_version).unwrap_or("$Default"))?.number;
+    let name = given(&input.default_version).unwrap_or("$Default");
+    let unknown = |error: Error| {
+        error!(error.code(), "The launch template version {name} is not found for the specified launch template.")
+    };
+    template.default_version = template.version(name).map_err(unknown)?.number;
     Ok(api::ModifyLaunchTemplateOutput { launch_template: Some(tx.put(template).describe(tx)) })
 }
 

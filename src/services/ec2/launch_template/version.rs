@@ -117,7 +117,7 @@ pub fn describe_launch_template_versions(
         shown.extend(wanted.map(|version| template.shown_version(cx, version)));
     }
     let (launch_template_versions, next_token) =
-        Paging::new(input.max_results, input.next_token).by_position(FILTERS.apply(cx, &input.filters, shown)?)?;
+        listing(cx, &FILTERS, &input.filters, Paging::new(input.max_results, input.next_token), shown)?;
     Ok(api::DescribeLaunchTemplateVersionsOutput { launch_template_versions, next_token })
 }
 

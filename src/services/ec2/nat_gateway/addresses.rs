@@ -167,9 +167,18 @@ mod tests {
         network.gateway();
         let (aws, second) = (&network.aws, network.address());
         aws.refused("CreateNatGateway", json!({"SubnetId": network.subnet}), "MissingParameter");
-        let id = &aws.ok("CreateNatGateway", json!({"SubnetId": network.subnet, "AllocationId": network.address()}))["NatGateway"]
-            ["NatGatewayId"];
-        let added = &aws.ok("AssociateNatGatewayAddress", json!({"NatGatewayId": id, "AllocationIds": [second]}))["NatGatewayAddresses"];
+        let id = &aws.ok(
+            "CreateNatGateway",
+            json!({
+                "SubnetId": network.subnet, "AllocationId": network.address()
+            }),
+        )["NatGateway"]["NatGatewayId"];
+        let added = &aws.ok(
+            "AssociateNatGatewayAddress",
+            json!({
+                "NatGatewayId": id, "AllocationIds": [second]
+            }),
+        )["NatGatewayAddresses"];
         assert_eq!(each(added, "AllocationId"), std::slice::from_ref(&second));
         aws.ok(
             "DisassociateNatGatewayAddress",

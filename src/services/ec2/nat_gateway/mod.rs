@@ -200,7 +200,10 @@ pub fn create_nat_gateway(tx: &mut Tx, input: api::CreateNatGatewayInput) -> Res
     Ok(api::CreateNatGatewayOutput { nat_gateway: Some(pending), client_token: input.client_token })
 }
 
-describe_action!(describe_nat_gateways: NatGateway, DescribeNatGatewaysInput.nat_gateway_ids, filter => DescribeNatGatewaysOutput.nat_gateways);
+describe_action!(
+    describe_nat_gateways: NatGateway,
+    DescribeNatGatewaysInput.nat_gateway_ids, filter => DescribeNatGatewaysOutput.nat_gateways
+);
 
 pub fn delete_nat_gateway(tx: &mut Tx, input: api::DeleteNatGatewayInput) -> Result<api::DeleteNatGatewayOutput> {
     let mut gateway = tx.edit::<NatGateway>(&input.nat_gateway_id)?;

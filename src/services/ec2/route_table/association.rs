@@ -4,7 +4,7 @@ use super::RouteTable;
 use crate::services::ec2::internet_gateway::InternetGateway;
 use crate::services::ec2::prelude::*;
 use crate::services::ec2::subnet::Subnet;
-use crate::services::ec2::vpc::{self, Vpc};
+use crate::services::ec2::vpc::Vpc;
 use crate::services::ec2::vpn::gateway::VpnGateway;
 
 const SUBJECT: Alias<Association> = Alias::new("route-table-subject");
@@ -38,15 +38,13 @@ impl Subject {
         !matches!(self, Self::Main(_) | Self::Subnet(_))
     }
 
-    fn vpc(&self, cx: &Snapshot) -> Result<Id<Vpc>> {
-        let vpc = match self {
+    /// None for a gateway that is not attached.
+    fn vpc(&self, cx: &Snapshot) -> Result<Option<Id<Vpc>>> {
+        Ok(match self {
             Self::Main(id) => Some(id.clone()),
             Self::Subnet(id) => Some(cx.get::<Subnet>(id)?.vpc.clone()),
             Self::InternetGateway(id) => cx.get::<InternetGateway>(id)?.vpc.clone(),
             Self::VpnGateway(id) => cx.get::<VpnGateway>(id)?.vpc.clone(),
-        };
-        vpc.ok_or_else(|| {
-            error!(INVALID_VALUE, "The gateway {} is not attached to the route table's network", self.id())
         })
     }
 }
@@ -92,13 +90,16 @@ impl Resource for Association {
 
 impl Association {
     pub(super) fn create(tx: &mut Tx, table: &RouteTable, subject: Subject) -> Result<Arc<Self>> {
-        let vpc = subject.vpc(tx)?;
-        vpc::admit_same(
+        let is_near = subject.vpc(tx)?.as_ref() == Some(&table.vpc);
+        admit!(
             tx,
+            rules::SAME_NETWORK,
+            is_near,
             INVALID_VALUE,
-            (format_args!("Route table {}", table.id), &table.vpc),
-            (subject.id(), &vpc),
-        )?;
+            "Route table {} and {} belong to different networks",
+            table.id,
+            subject.id()
+        );
         let id = tx.new_id()?;
         Ok(tx.put(Self { id, table: table.id.clone(), subject }))
     }
@@ -128,7 +129,6 @@ pub fn associate_route_table(
         (None, None) => refuse!("MissingParameter", "The request must contain either subnetId or gatewayId"),
         _ => refuse!(INVALID_COMBINATION, "The request must contain only one of subnetId and gatewayId"),
     };
-    subject.vpc(tx)?;
     let association = match tx.find_by(&SUBJECT, subject.id()) {
         None => Association::create(tx, &table, subject)?,
         Some(same) if same.table == table.id => same,

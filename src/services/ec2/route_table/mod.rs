@@ -117,7 +117,10 @@ pub fn create_route_table(tx: &mut Tx, input: api::CreateRouteTableInput) -> Res
     })
 }
 
-describe_action!(describe_route_tables: RouteTable, DescribeRouteTablesInput.route_table_ids => DescribeRouteTablesOutput.route_tables);
+describe_action!(
+    describe_route_tables: RouteTable,
+    DescribeRouteTablesInput.route_table_ids => DescribeRouteTablesOutput.route_tables
+);
 
 pub fn delete_route_table(tx: &mut Tx, input: api::DeleteRouteTableInput) -> Result<()> {
     tx.delete::<RouteTable>(&input.route_table_id).map(drop)

@@ -44,7 +44,8 @@ impl fmt::Display for Destination {
 
 impl Destination {
     fn requested(cx: &Snapshot, ipv4: &Option<String>, ipv6: &Option<String>, list: &Option<String>) -> Result<Self> {
-        let expected = "The request must contain exactly one of destinationCidrBlock, destinationIpv6CidrBlock and destinationPrefixListId";
+        let expected = "The request must contain exactly one of destinationCidrBlock, destinationIpv6CidrBlock and \
+             destinationPrefixListId";
         match (given(ipv4), given(ipv6), given(list)) {
             (Some(cidr), None, None) => Family::V4.parse(cidr, "destinationCidrBlock").map(Self::Cidr),
             (None, Some(cidr), None) => Family::V6.parse(cidr, "destinationIpv6CidrBlock").map(Self::Cidr),

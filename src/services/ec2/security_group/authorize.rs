@@ -264,7 +264,8 @@ pub fn modify_security_group_rules(
             rules::SECURITY_GROUP_RULE,
             is_same_kind(&old.peer, &new.peer),
             INVALID_VALUE,
-            "Invalid rule type for security group rule '{id}'. You may not change the type of its source or destination."
+            "Invalid rule type for security group rule '{id}'. You may not change the type of its source or \
+             destination."
         );
         side.put(tx, old.id.clone(), new)?;
         side.admit_size(tx)?;

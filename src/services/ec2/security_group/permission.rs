@@ -37,7 +37,12 @@ pub enum Purpose {
 }
 
 fn traffic(cx: &Snapshot, permission: &api::IpPermission) -> Result<Traffic> {
-    let name = permission.ip_protocol.as_deref().unwrap_or_default();
+    let Some(name) = &permission.ip_protocol else {
+        refuse!(
+            INVALID_VALUE,
+            "Invalid value 'null' for protocol. VPC security group rules must specify protocols explicitly."
+        )
+    };
     let Some(protocol) = cidr::protocol_number(name) else {
         refuse!(INVALID_VALUE, "Invalid value '{name}' for IP protocol. Unknown protocol.")
     };

@@ -184,4 +184,7 @@ pub fn permissions(cx: &Snapshot, group: &Id<SecurityGroup>, direction: Directio
     merged.collect()
 }
 
-describe_action!(describe_security_group_rules: Rule, DescribeSecurityGroupRulesInput.security_group_rule_ids => DescribeSecurityGroupRulesOutput.security_group_rules);
+describe_action!(
+    describe_security_group_rules: Rule,
+    DescribeSecurityGroupRulesInput.security_group_rule_ids => DescribeSecurityGroupRulesOutput.security_group_rules
+);

@@ -93,9 +93,17 @@ mod tests {
     #[test]
     fn an_ipv6_only_subnet_has_no_ipv4_options() {
         let Network { aws, vpc, .. } = Network::start();
-        let block = &aws.ok("AssociateVpcCidrBlock", json!({"VpcId": vpc, "AmazonProvidedIpv6CidrBlock": true}))["Ipv6CidrBlockAssociation"]
-            ["Ipv6CidrBlock"];
-        let request = |length: &str| json!({"VpcId": vpc, "Ipv6Native": true, "Ipv6CidrBlock": block.as_str().unwrap().replace("/56", length)});
+        let block = &aws.ok(
+            "AssociateVpcCidrBlock",
+            json!({
+                "VpcId": vpc, "AmazonProvidedIpv6CidrBlock": true
+            }),
+        )["Ipv6CidrBlockAssociation"]["Ipv6CidrBlock"];
+        let request = |length: &str| {
+            json!({
+                "VpcId": vpc, "Ipv6Native": true, "Ipv6CidrBlock": block.as_str().unwrap().replace("/56", length)
+            })
+        };
         aws.refused("CreateSubnet", request("/63"), "InvalidSubnet.Range");
         let subnet = &aws.ok("CreateSubnet", request("/64"))["Subnet"];
         assert_eq!(subnet["PrivateDnsNameOptionsOnLaunch"]["HostnameType"], "resource-name");

@@ -1,6 +1,7 @@
 //! Subnets.
 
 pub mod ipv6;
+pub mod reservation;
 
 use ipnet::IpNet;
 
@@ -245,12 +246,12 @@ pub fn create_subnet(tx: &mut Tx, input: api::CreateSubnetInput) -> Result<api::
     let zone = zone.map_or_else(|| Zone::any(tx), Ok)?;
     let (ipv4, ipv6) = (given(&input.cidr_block), given(&input.ipv6_cidr_block));
     if input.ipv6_native == Some(true) {
+        ensure!(ipv6.is_some(), "MissingParameter", "Either 'ipv6CidrBlock' or 'ipv6IpamPoolId' should be provided.");
         ensure!(
             ipv4.is_none(),
             INVALID_COMBINATION,
             "When specifying ipv4 parameters, cidrBlock or ipv4IpamPoolId, you cannot set ipv6Native to true."
         );
-        required(ipv6, "ipv6CidrBlock")?;
     } else {
         ensure!(ipv4.is_some(), "MissingParameter", "Either 'cidrBlock' or 'ipv4IpamPoolId' should be provided.");
     }
@@ -304,7 +305,8 @@ pub fn one_in_each_zone(cx: &Snapshot, vpc: &Id<Vpc>, ids: &[String], code: &'st
             rules::SAME_NETWORK,
             subnets.iter().all(|other| other.zone != subnet.zone),
             "DuplicateSubnetsInSameZone",
-            "Found another subnet in the availability zone of {id}. The subnets should be in different availability zones."
+            "Found another subnet in the availability zone of {id}. The subnets should be in different availability \
+             zones."
         );
         subnets.push(subnet);
     }

@@ -175,4 +175,8 @@ impl Attachment {
     }
 }
 
-describe_action!(describe_transit_gateway_attachments: Attachment, DescribeTransitGatewayAttachmentsInput.transit_gateway_attachment_ids => DescribeTransitGatewayAttachmentsOutput.transit_gateway_attachments);
+describe_action!(
+    describe_transit_gateway_attachments: Attachment,
+    DescribeTransitGatewayAttachmentsInput.transit_gateway_attachment_ids
+        => DescribeTransitGatewayAttachmentsOutput.transit_gateway_attachments
+);

@@ -33,7 +33,7 @@ impl Resource for TransitGateway {
     const KIND: &Kind = &Kind::new(
         "ec2:transit-gateway",
         "InvalidTransitGatewayID.NotFound",
-        "The transitGateway ID '{}' does not exist",
+        "Transit Gateway {} was deleted or does not exist.",
     )
     .prefix("tgw")
     .malformed("InvalidTransitGatewayID.Malformed");
@@ -88,7 +88,7 @@ impl Hop for TransitGateway {
 
     /// To a VPC that is not attached to it, it does not exist.
     fn refusal(&self, _table: &str) -> Error {
-        Self::KIND.not_found(self.id.as_str())
+        error!("InvalidTransitGatewayID.NotFound", "The transitGateway ID '{}' does not exist.", self.id)
     }
 }
 
@@ -170,7 +170,10 @@ pub fn create_transit_gateway(
     Ok(api::CreateTransitGatewayOutput { transit_gateway: gateway.shown_in(tx, State::Pending) })
 }
 
-describe_action!(describe_transit_gateways: TransitGateway, DescribeTransitGatewaysInput.transit_gateway_ids => DescribeTransitGatewaysOutput.transit_gateways);
+describe_action!(
+    describe_transit_gateways: TransitGateway,
+    DescribeTransitGatewaysInput.transit_gateway_ids => DescribeTransitGatewaysOutput.transit_gateways
+);
 
 pub fn modify_transit_gateway(
     tx: &mut Tx,

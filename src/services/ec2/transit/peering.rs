@@ -100,7 +100,8 @@ pub fn describe_transit_gateway_peering_attachments(
         "remote-owner-id" => accepter_tgw_info.owner_id,
         "state" => state,
         "transit-gateway-attachment-id" => transit_gateway_attachment_id,
-        "transit-gateway-id" => (|it| Vec::from_iter(it.requester_tgw_info.iter().chain(&it.accepter_tgw_info).map(|side| side.transit_gateway_id.clone()))),
+        "transit-gateway-id" =>
+            (|it| Vec::from_iter(it.requester_tgw_info.iter().chain(&it.accepter_tgw_info).map(|side| side.transit_gateway_id.clone()))),
     };
     let all = Attachment::of_kind(cx, &input.transit_gateway_attachment_ids, shown)?;
     let (transit_gateway_peering_attachments, next_token) =
@@ -152,8 +153,16 @@ mod tests {
         let west = east.in_region("us-west-2");
         let [here, there] = [&east, &west]
             .map(|aws| aws.ok("CreateTransitGateway", request.clone())["TransitGateway"]["TransitGatewayId"].take());
-        let made = east.ok("CreateTransitGatewayPeeringAttachment", json!({"TransitGatewayId": here, "PeerTransitGatewayId": there, "PeerAccountId": "123456789012", "PeerRegion": "us-west-2"}));
-        let id = json!({"TransitGatewayAttachmentId": made["TransitGatewayPeeringAttachment"]["TransitGatewayAttachmentId"]});
+        let made = east.ok(
+            "CreateTransitGatewayPeeringAttachment",
+            json!({
+                "TransitGatewayId": here, "PeerTransitGatewayId": there, "PeerAccountId": "123456789012",
+                "PeerRegion": "us-west-2"
+            }),
+        );
+        let id = json!({
+            "TransitGatewayAttachmentId": made["TransitGatewayPeeringAttachment"]["TransitGatewayAttachmentId"]
+        });
         east.refused("AcceptTransitGatewayPeeringAttachment", id.clone(), "InvalidParameterValue");
         west.ok("AcceptTransitGatewayPeeringAttachment", id);
         assert_eq!(

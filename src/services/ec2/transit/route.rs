@@ -24,13 +24,16 @@ impl StaticRoute {
         attachment: &Option<String>,
         is_blackhole: Option<bool>,
     ) -> Result<Self> {
-        let attachment = match is_blackhole {
-            Some(true) => None,
-            _ => Some(
-                Attachment::usable(cx, required(given(attachment), "TransitGatewayAttachmentId or Blackhole")?, table)?
-                    .id,
-            ),
-        };
+        let is_blackhole = is_blackhole == Some(true);
+        admit!(
+            cx,
+            rules::COMBINATION,
+            is_blackhole || given(attachment).is_some(),
+            "MissingParameter",
+            "The request must contain exactly one of Blackhole or TransitGatewayAttachmentId"
+        );
+        let attachment = given(attachment).filter(|_| !is_blackhole).map(|id| Attachment::usable(cx, id, table));
+        let attachment = attachment.transpose()?.map(|attachment| attachment.id);
         Ok(Self { destination: cidr::parse(destination, "destinationCidrBlock")?, attachment })
     }
 

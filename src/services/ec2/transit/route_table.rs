@@ -115,7 +115,11 @@ pub fn create_transit_gateway_route_table(
     })
 }
 
-describe_action!(describe_transit_gateway_route_tables: TransitTable, DescribeTransitGatewayRouteTablesInput.transit_gateway_route_table_ids => DescribeTransitGatewayRouteTablesOutput.transit_gateway_route_tables);
+describe_action!(
+    describe_transit_gateway_route_tables: TransitTable,
+    DescribeTransitGatewayRouteTablesInput.transit_gateway_route_table_ids
+        => DescribeTransitGatewayRouteTablesOutput.transit_gateway_route_tables
+);
 
 pub fn delete_transit_gateway_route_table(
     tx: &mut Tx,
@@ -261,7 +265,11 @@ pub fn get_transit_gateway_route_table_associations(
     cx: &Snapshot,
     input: api::GetTransitGatewayRouteTableAssociationsInput,
 ) -> Result<api::GetTransitGatewayRouteTableAssociationsOutput> {
-    const FILTERS: Filters<api::TransitGatewayRouteTableAssociation> = filters! { "resource-id" => resource_id, "resource-type" => resource_type, "transit-gateway-attachment-id" => transit_gateway_attachment_id };
+    const FILTERS: Filters<api::TransitGatewayRouteTableAssociation> = filters! {
+        "resource-id" => resource_id,
+        "resource-type" => resource_type,
+        "transit-gateway-attachment-id" => transit_gateway_attachment_id,
+    };
     let id = &cx.get::<TransitTable>(&input.transit_gateway_route_table_id)?.id;
     let all = cx.linked::<Attachment, _>(id).filter(|it| it.association.as_ref() == Some(id)).map(|attachment| {
         let (resource_type, resource_id) = attachment.resource();
@@ -281,7 +289,11 @@ pub fn get_transit_gateway_route_table_propagations(
     cx: &Snapshot,
     input: api::GetTransitGatewayRouteTablePropagationsInput,
 ) -> Result<api::GetTransitGatewayRouteTablePropagationsOutput> {
-    const FILTERS: Filters<api::TransitGatewayRouteTablePropagation> = filters! { "resource-id" => resource_id, "resource-type" => resource_type, "transit-gateway-attachment-id" => transit_gateway_attachment_id };
+    const FILTERS: Filters<api::TransitGatewayRouteTablePropagation> = filters! {
+        "resource-id" => resource_id,
+        "resource-type" => resource_type,
+        "transit-gateway-attachment-id" => transit_gateway_attachment_id,
+    };
     let all =
         cx.get::<TransitTable>(&input.transit_gateway_route_table_id)?.propagating(cx).into_iter().map(|attachment| {
             let (resource_type, resource_id) = attachment.resource();

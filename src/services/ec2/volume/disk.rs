@@ -32,10 +32,12 @@ fn limits(kind: &VolumeType) -> Option<Limits> {
         VolumeType::Standard => (1..=1024, None),
         VolumeType::Gp2 => (1..=16_384, None),
         VolumeType::Gp3 => (1..=65_536, Some((GP3_IOPS..=80_000, 500))),
+        VolumeType::Gp3a => (1..=65_536, Some((1000..=80_000, i32::MAX))),
+        VolumeType::Io2a => (4..=65_536, Some((100..=256_000, i32::MAX))),
         VolumeType::Io1 => (4..=16_384, Some((100..=64_000, 50))),
         VolumeType::Io2 => (4..=65_536, Some((100..=256_000, 1000))),
         VolumeType::St1 | VolumeType::Sc1 => (125..=16_384, None),
-        _ => return None,
+        VolumeType::Unlisted(_) => return None,
     };
     Some(Limits { size, iops })
 }
@@ -49,7 +51,7 @@ impl Disk {
         }
         Ok(match self.kind {
             VolumeType::Gp2 => Self { iops: Some(self.size.saturating_mul(3).clamp(100, 16_000)), ..self },
-            VolumeType::Gp3 => Self {
+            VolumeType::Gp3 | VolumeType::Gp3a => Self {
                 iops: self.iops.or(Some(GP3_IOPS)),
                 throughput: self.throughput.or(Some(GP3_THROUGHPUT)),
                 ..self
@@ -65,14 +67,14 @@ impl Disk {
 
     fn check_parameters(&self, limits: &Limits) -> Result<()> {
         let kind = &self.kind;
-        let is_io = matches!(kind, VolumeType::Io1 | VolumeType::Io2);
+        let is_io = matches!(kind, VolumeType::Io1 | VolumeType::Io2 | VolumeType::Io2a);
         ensure!(
             self.iops.is_none() || limits.iops.is_some(),
             INVALID_COMBINATION,
             "The parameter iops is not supported for {kind} volumes."
         );
         ensure!(
-            self.throughput.is_none() || *kind == VolumeType::Gp3,
+            self.throughput.is_none() || matches!(kind, VolumeType::Gp3 | VolumeType::Gp3a),
             INVALID_COMBINATION,
             "The throughput parameter is not supported for {kind} volumes."
         );

@@ -7,7 +7,7 @@ pub mod encryption;
 use self::attachment::Attachment;
 use self::disk::Disk;
 use super::prelude::*;
-use super::sharing::Shared;
+
 use super::snapshot::EbsSnapshot;
 use super::zone::Zone;
 
@@ -106,7 +106,7 @@ impl Volume {
         too_small: &'static str,
     ) -> Result<Self> {
         let snapshot = given(&wanted.snapshot_id);
-        let source = snapshot.map(|id| tx.admit(rules::SNAPSHOT, EbsSnapshot::visible(tx, id))).transpose()?.flatten();
+        let source = snapshot.map(|id| EbsSnapshot::admit_source(tx, id)).transpose()?.flatten();
         let size =
             wanted.volume_size.or(source.as_ref().map(|source| source.size)).or(snapshot.map(|_| PLACEHOLDER_SIZE));
         let size = required(size, "size/snapshot")?;
@@ -255,8 +255,8 @@ pub fn describe_volumes_modifications(
         [] => cx.all::<Volume>().filter_map(|volume| volume.modification()).collect(),
         ids => ids.iter().map(of).collect::<Result<_>>()?,
     };
-    let (volumes_modifications, next_token) = Paging::new(input.max_results, input.next_token)
-        .by_position(MODIFICATION_FILTERS.apply(cx, &input.filters, all)?)?;
+    let (volumes_modifications, next_token) =
+        listing(cx, &MODIFICATION_FILTERS, &input.filters, Paging::new(input.max_results, input.next_token), all)?;
     Ok(api::DescribeVolumesModificationsOutput { volumes_modifications, next_token })
 }
 

@@ -155,7 +155,8 @@ pub fn disassociate_vpc_cidr_block(
     ensure!(
         position > 0,
         "OperationNotPermitted",
-        "The vpc CIDR block with association ID {id} may not be disassociated. It is the primary IPv4 CIDR block of the VPC"
+        "The vpc CIDR block with association ID {id} may not be disassociated. It is the primary IPv4 CIDR block of \
+         the VPC"
     );
     let mut vpc = Arc::unwrap_or_clone(vpc);
     let block = vpc.blocks.remove(position);

@@ -208,7 +208,7 @@ pub fn modify_vpc_attribute(tx: &mut Tx, input: api::ModifyVpcAttributeInput) ->
 
 pub fn modify_vpc_tenancy(tx: &mut Tx, input: api::ModifyVpcTenancyInput) -> Result<api::ModifyVpcTenancyOutput> {
     let tenancy = input.instance_tenancy;
-    ensure!(tenancy == api::VpcTenancy::Default, INVALID_VALUE, "The tenancy value {tenancy} is not supported.");
+    ensure!(tenancy == api::VpcTenancy::Default, "UnsupportedTenancy", "The tenancy value {tenancy} is not supported.");
     tx.update::<Vpc>(&input.vpc_id, |vpc| vpc.tenancy = api::Tenancy::Default)?;
     Ok(api::ModifyVpcTenancyOutput { return_value: Some(true) })
 }

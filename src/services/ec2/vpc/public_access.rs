@@ -159,7 +159,11 @@ pub fn create_vpc_block_public_access_exclusion(
     Ok(api::CreateVpcBlockPublicAccessExclusionOutput { vpc_block_public_access_exclusion: Some(started) })
 }
 
-describe_action!(describe_vpc_block_public_access_exclusions: Exclusion, DescribeVpcBlockPublicAccessExclusionsInput.exclusion_ids => DescribeVpcBlockPublicAccessExclusionsOutput.vpc_block_public_access_exclusions);
+describe_action!(
+    describe_vpc_block_public_access_exclusions: Exclusion,
+    DescribeVpcBlockPublicAccessExclusionsInput.exclusion_ids
+        => DescribeVpcBlockPublicAccessExclusionsOutput.vpc_block_public_access_exclusions
+);
 
 pub fn modify_vpc_block_public_access_exclusion(
     tx: &mut Tx,
@@ -188,7 +192,13 @@ mod tests {
     fn a_subnet_follows_the_exclusion_of_its_vpc() {
         let Network { aws, vpc, subnet } = Network::start();
         let mode = || {
-            aws.ok("DescribeSubnets", json!({"SubnetIds": [subnet]}))["Subnets"][0]["BlockPublicAccessStates"]["InternetGatewayBlockMode"].take()
+            aws.ok(
+                "DescribeSubnets",
+                json!({
+                    "SubnetIds": [subnet]
+                }),
+            )["Subnets"][0]["BlockPublicAccessStates"]["InternetGatewayBlockMode"]
+                .take()
         };
         aws.ok("ModifyVpcBlockPublicAccessOptions", json!({"InternetGatewayBlockMode": "block-bidirectional"}));
         assert_eq!(mode(), "block-bidirectional");

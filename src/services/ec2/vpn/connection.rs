@@ -34,7 +34,9 @@ impl Gateway {
             (Some(id), None) => Ok(Some(Self::Private(VpnGateway::live(cx, id)?.id))),
             (None, Some(id)) => Ok(Some(Self::Transit(TransitGateway::live(cx, id)?.id))),
             (None, None) => Ok(None),
-            _ => refuse!(INVALID_COMBINATION, "Only one of vpnGatewayId and transitGatewayId can be specified."),
+            _ => {
+                refuse!(INVALID_VALUE, "The request must not contain both parameter vpnGatewayId and transitGatewayId")
+            }
         }
     }
 
@@ -193,11 +195,11 @@ pub fn create_vpn_connection(
         "Value ({}) for parameter type is invalid.",
         input.r#type
     );
-    let customer = customer(tx, &input.customer_gateway_id)?;
     let gateway = required(
         Gateway::requested(tx, &input.vpn_gateway_id, &input.transit_gateway_id)?,
         "vpnGatewayId or transitGatewayId",
     )?;
+    let customer = customer(tx, &input.customer_gateway_id)?;
     if let Gateway::Private(id) = &gateway {
         let total = tx.count_linked::<VpnConnection, _>(id) + 1;
         tx.admit_quota(
@@ -322,8 +324,12 @@ mod tests {
         let (aws, table) = (&network.aws, network.route_table());
         aws.refused("CreateVpnGateway", json!({"Type": "ipsec.1", "AmazonSideAsn": 100}), "InvalidParameterValue");
         let gateway = &aws.ok("CreateVpnGateway", json!({"Type": "ipsec.1"}))["VpnGateway"]["VpnGatewayId"];
-        let customer = &aws.ok("CreateCustomerGateway", json!({"Type": "ipsec.1", "IpAddress": "12.1.2.3"}))["CustomerGateway"]
-            ["CustomerGatewayId"];
+        let customer = &aws.ok(
+            "CreateCustomerGateway",
+            json!({
+                "Type": "ipsec.1", "IpAddress": "12.1.2.3"
+            }),
+        )["CustomerGateway"]["CustomerGatewayId"];
         let request = |inside: &str| {
             json!({"Type": "ipsec.1", "VpnGatewayId": gateway, "CustomerGatewayId": customer,
             "Options": {"StaticRoutesOnly": true, "TunnelOptions": [{"TunnelInsideCidr": inside}]}})

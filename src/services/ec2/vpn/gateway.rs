@@ -130,7 +130,9 @@ pub fn attach_vpn_gateway(tx: &mut Tx, input: api::AttachVpnGatewayInput) -> Res
         "The maximum number of virtual private gateway attachments has been reached for {}.",
         gateway.id
     );
-    ensure!(
+    admit!(
+        tx,
+        rules::GATEWAY_PER_VPC,
         tx.linked::<VpnGateway, _>(&vpc).all(|other| other.id == gateway.id),
         "InvalidVpcState",
         "The VPC {vpc} already has a virtual private gateway attached."
