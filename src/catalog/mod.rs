@@ -29,8 +29,8 @@ pub use names::*;
 pub use prefix_lists::PrefixList;
 pub use public_parameters::PublicParameter;
 pub use rds::{
-    AllowedValues, ClassOffer, DbEngine, DbFamily, DbOption, DbOptionSetting, DbOptionVersion, DbParameter, DbVersion,
-    Gp3Baseline, ParameterLevel, StorageLimits, compare_versions,
+    AllowedValues, ClassOffer, DbEngine, DbFamily, DbOption, DbOptionSetting, DbParameter, DbVersion, ParameterLevel,
+    StorageLimits, compare_versions,
 };
 pub use regions::{Region, Zone};
 

@@ -5,6 +5,8 @@
 mod common;
 mod ec2;
 mod elasticache;
+#[cfg(test)]
+mod fixtures;
 mod iam;
 mod kms;
 mod logs;

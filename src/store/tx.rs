@@ -102,11 +102,6 @@ impl Tx {
         Ok(record)
     }
 
-    /// Refuses as [`delete`](Self::delete) would, for a resource that stays on show once it is deleted.
-    pub fn ensure_unused<T: Resource>(&self, id: &Id<T>) -> Result<()> {
-        self.with_parts(T::KIND, Key::of(id)).map(drop)
-    }
-
     pub fn set_tags<T: Resource>(&mut self, id: &Id<T>, tags: Tags) {
         let key = Key::of(id);
         if self.tables_mut(T::KIND).set_tags(&key, tags) {

@@ -1,1 +1,50 @@
-//! Recordings of releases.
+//! Recordings in the formats of releases, which every later release must open whole. Never change those files.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::{Server, assert_has, ec2};
+
+fn file(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+fn replaying(path: &str) -> Server {
+    Server::start(&["--replay", file(path).to_str().unwrap()]).unwrap()
+}
+
+/// Whether `actual` shows all that `frozen` does. A later release may show more.
+fn covers(actual: &Value, frozen: &Value) -> bool {
+    match (actual, frozen) {
+        (Value::Object(_), Value::Object(frozen)) => frozen.iter().all(|(name, value)| covers(&actual[name], value)),
+        (Value::Array(actual), Value::Array(frozen)) => {
+            frozen.iter().all(|item| actual.iter().any(|other| covers(other, item)))
+        }
+        _ => actual == frozen,
+    }
+}
+
+#[test]
+fn version_1_gives_what_it_always_gave() {
+    let server = replaying("tests/binary/releases/v1.jsonl");
+    let actual: Vec<Value> = serde_json::from_str(&server.get("/moto-api/resources.json").unwrap()).unwrap();
+    let frozen = fs::read_to_string(file("tests/binary/releases/v1.resources.jsonl")).unwrap();
+    assert!(frozen.lines().count() > 100);
+    for line in frozen.lines() {
+        let frozen: Value = serde_json::from_str(line).unwrap();
+        let is_it = |item: &&Value| ["account", "region", "kind", "id"].iter().all(|&key| item[key] == frozen[key]);
+        let item = actual.iter().find(is_it).unwrap_or_else(|| panic!("this is missing: {frozen}"));
+        assert!(covers(item, &frozen), "this:\n{item}\nlacks some of:\n{frozen}");
+    }
+    assert_has(&server.get("/moto-api/checkpoints").unwrap(), "complete");
+}
+
+#[test]
+fn the_example_recording_replays() {
+    let server = replaying("recordings/database.jsonl");
+    let databases = server.call("rds", "us-east-1", "Action=DescribeDBInstances&Version=2014-10-31").unwrap();
+    assert_has(&databases, "<Engine>postgres</Engine>");
+    assert_has(&ec2(&server, "DescribeInstances").unwrap(), "<value>orders-web</value>");
+}

@@ -9,8 +9,10 @@ operation!(DescribeInstanceCreditSpecifications: DescribeInstanceCreditSpecifica
 operation!(DescribeInstanceStatus: DescribeInstanceStatusInput => DescribeInstanceStatusOutput);
 operation!(DescribeInstances: DescribeInstancesInput => DescribeInstancesOutput);
 operation!(DisassociateIamInstanceProfile: DisassociateIamInstanceProfileInput => DisassociateIamInstanceProfileOutput);
+operation!(GetConsoleOutput: GetConsoleOutputInput => GetConsoleOutputOutput);
 operation!(GetDefaultCreditSpecification: GetDefaultCreditSpecificationInput => GetDefaultCreditSpecificationOutput);
 operation!(GetInstanceMetadataDefaults: GetInstanceMetadataDefaultsInput => GetInstanceMetadataDefaultsOutput);
+operation!(GetInstanceUefiData: GetInstanceUefiDataInput => GetInstanceUefiDataOutput);
 operation!(GetLaunchTemplateData: GetLaunchTemplateDataInput => GetLaunchTemplateDataOutput);
 operation!(ModifyDefaultCreditSpecification: ModifyDefaultCreditSpecificationInput => ModifyDefaultCreditSpecificationOutput);
 operation!(ModifyInstanceAttribute: ModifyInstanceAttributeInput => ModifyInstanceAttributeOutput);
@@ -253,6 +255,18 @@ open_enum! { pub enum EventCode {
     InstanceStop = "instance-stop",
 }}
 
+shape! { #[derive(Default)] Decode => pub struct GetConsoleOutputInput {
+    dry_run: Option<bool> = member("DryRun"),
+    instance_id: String = member("InstanceId").required(),
+    latest: Option<bool> = member("Latest"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Encode => pub struct GetConsoleOutputOutput {
+    instance_id: Option<String> = member("InstanceId").xml("instanceId"),
+    output: Option<String> = member("Output").xml("output"),
+    timestamp: Option<Timestamp> = member("Timestamp").xml("timestamp"),
+}}
+
 shape! { Decode => pub struct GetDefaultCreditSpecificationInput {
     dry_run: Option<bool> = member("DryRun"),
     instance_family: UnlimitedSupportedInstanceFamily = member("InstanceFamily").required(),
@@ -268,6 +282,16 @@ shape! { #[derive(Default)] Decode => pub struct GetInstanceMetadataDefaultsInpu
 
 shape! { #[derive(Default, PartialEq)] Encode => pub struct GetInstanceMetadataDefaultsOutput {
     account_level: Option<InstanceMetadataDefaultsResponse> = member("AccountLevel").xml("accountLevel"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct GetInstanceUefiDataInput {
+    dry_run: Option<bool> = member("DryRun"),
+    instance_id: String = member("InstanceId").required(),
+}}
+
+shape! { #[derive(Default, PartialEq)] Encode => pub struct GetInstanceUefiDataOutput {
+    instance_id: Option<String> = member("InstanceId").xml("instanceId"),
+    uefi_data: Option<String> = member("UefiData").xml("uefiData").sensitive(),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct GetLaunchTemplateDataInput {

@@ -9,6 +9,7 @@ operation!(CreateSnapshots: CreateSnapshotsInput => CreateSnapshotsOutput);
 operation!(DeleteSnapshot: DeleteSnapshotInput => DeleteSnapshotOutput);
 pub type DeleteSnapshotOutput = ();
 operation!(DescribeSnapshotAttribute: DescribeSnapshotAttributeInput => DescribeSnapshotAttributeOutput);
+operation!(DescribeSnapshotTierStatus: DescribeSnapshotTierStatusInput => DescribeSnapshotTierStatusOutput);
 operation!(DescribeSnapshots: DescribeSnapshotsInput => DescribeSnapshotsOutput);
 operation!(ModifySnapshotAttribute: ModifySnapshotAttributeInput => ModifySnapshotAttributeOutput);
 pub type ModifySnapshotAttributeOutput = ();
@@ -93,6 +94,18 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeSnapshotAttr
     create_volume_permissions: Vec<CreateVolumePermission> = member("CreateVolumePermissions").xml("createVolumePermission"),
     product_codes: Vec<ProductCode> = member("ProductCodes").xml("productCodes"),
     snapshot_id: Option<String> = member("SnapshotId").xml("snapshotId"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct DescribeSnapshotTierStatusInput {
+    dry_run: Option<bool> = member("DryRun"),
+    filters: Vec<Filter> = member("Filters").query("Filter"),
+    max_results: Option<i32> = member("MaxResults"),
+    next_token: Option<String> = member("NextToken"),
+}}
+
+shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeSnapshotTierStatusOutput {
+    next_token: Option<String> = member("NextToken").xml("nextToken"),
+    snapshot_tier_statuses: Vec<SnapshotTierStatus> = member("SnapshotTierStatuses").xml("snapshotTierStatusSet"),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DescribeSnapshotsInput {
@@ -213,6 +226,21 @@ open_enum! { pub enum SnapshotState {
     Recovering = "recovering",
 }}
 
+shape! { #[derive(Default, PartialEq)] Encode => pub struct SnapshotTierStatus {
+    archival_complete_time: Option<Timestamp> = member("ArchivalCompleteTime").xml("archivalCompleteTime"),
+    last_tiering_operation_status: Option<TieringOperationStatus> = member("LastTieringOperationStatus").xml("lastTieringOperationStatus"),
+    last_tiering_operation_status_detail: Option<String> = member("LastTieringOperationStatusDetail").xml("lastTieringOperationStatusDetail"),
+    last_tiering_progress: Option<i32> = member("LastTieringProgress").xml("lastTieringProgress"),
+    last_tiering_start_time: Option<Timestamp> = member("LastTieringStartTime").xml("lastTieringStartTime"),
+    owner_id: Option<String> = member("OwnerId").xml("ownerId"),
+    restore_expiry_time: Option<Timestamp> = member("RestoreExpiryTime").xml("restoreExpiryTime"),
+    snapshot_id: Option<String> = member("SnapshotId").xml("snapshotId"),
+    status: Option<SnapshotState> = member("Status").xml("status"),
+    storage_tier: Option<StorageTier> = member("StorageTier").xml("storageTier"),
+    tags: Vec<Tag> = member("Tags").xml("tagSet"),
+    volume_id: Option<String> = member("VolumeId").xml("volumeId"),
+}}
+
 open_enum! { pub enum StorageTier {
     Archive = "archive",
     Standard = "standard",
@@ -220,6 +248,18 @@ open_enum! { pub enum StorageTier {
 
 open_enum! { pub enum TargetStorageTier {
     Archive = "archive",
+}}
+
+open_enum! { pub enum TieringOperationStatus {
+    ArchivalInProgress = "archival-in-progress",
+    ArchivalCompleted = "archival-completed",
+    ArchivalFailed = "archival-failed",
+    TemporaryRestoreInProgress = "temporary-restore-in-progress",
+    TemporaryRestoreCompleted = "temporary-restore-completed",
+    TemporaryRestoreFailed = "temporary-restore-failed",
+    PermanentRestoreInProgress = "permanent-restore-in-progress",
+    PermanentRestoreCompleted = "permanent-restore-completed",
+    PermanentRestoreFailed = "permanent-restore-failed",
 }}
 
 open_enum! { pub enum TransferType {

@@ -2,4 +2,8 @@
 
 /// The parameters that are accepted and not modelled.
 pub const MEMBERS: &[(&str, &str)] = &[
+    ("CreateRoleInput", "MaxSigninSessionDuration"),
+    ("ListPoliciesInput", "PolicyUsageFilter"),
+    ("UpdateRoleInput", "MaxSigninSessionDuration"),
+    ("UpdateRoleInput", "ResetMaxSigninSessionDuration"),
 ];

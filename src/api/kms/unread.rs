@@ -2,4 +2,10 @@
 
 /// The parameters that are accepted and not modelled.
 pub const MEMBERS: &[(&str, &str)] = &[
+    ("CreateGrantInput", "GrantTokens"),
+    ("CreateKeyInput", "CustomKeyStoreId"),
+    ("CreateKeyInput", "XksKeyId"),
+    ("DescribeKeyInput", "GrantTokens"),
+    ("ListGrantsInput", "GranteeServicePrincipal"),
+    ("ListKeysInput", "ResourceOwners"),
 ];

@@ -2,4 +2,6 @@
 
 /// The parameters that are accepted and not modelled.
 pub const MEMBERS: &[(&str, &str)] = &[
+    ("DescribeClusterSubnetGroupsInput", "TagKeys"),
+    ("DescribeClusterSubnetGroupsInput", "TagValues"),
 ];

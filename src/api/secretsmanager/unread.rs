@@ -2,4 +2,20 @@
 
 /// The parameters that are accepted and not modelled.
 pub const MEMBERS: &[(&str, &str)] = &[
+    ("CreateSecretInput", "AddReplicaRegions"),
+    ("CreateSecretInput", "CrossAccountPrimaryARN"),
+    ("CreateSecretInput", "ForceOverwriteReplicaSecret"),
+    ("CreateSecretInput", "Type"),
+    ("DeleteResourcePolicyInput", "PolicyName"),
+    ("GetResourcePolicyInput", "PolicyName"),
+    ("ListSecretsInput", "SortBy"),
+    ("ListSecretsInput", "SortOrder"),
+    ("PutResourcePolicyInput", "BlockPublicPolicy"),
+    ("PutResourcePolicyInput", "PolicyName"),
+    ("PutSecretValueInput", "RotationToken"),
+    ("ReplicaRegionType", "KmsKeyId"),
+    ("ReplicaRegionType", "Region"),
+    ("RotateSecretInput", "ExternalSecretRotationMetadata"),
+    ("RotateSecretInput", "ExternalSecretRotationRoleArn"),
+    ("UpdateSecretInput", "Type"),
 ];

@@ -2,4 +2,18 @@
 
 /// The parameters that are accepted and not modelled.
 pub const MEMBERS: &[(&str, &str)] = &[
+    ("AssumeRoleInput", "ExternalId"),
+    ("AssumeRoleInput", "MinimumSessionTokenSize"),
+    ("AssumeRoleInput", "Policy"),
+    ("AssumeRoleInput", "PolicyArns"),
+    ("AssumeRoleInput", "ProvidedContexts"),
+    ("AssumeRoleInput", "SerialNumber"),
+    ("AssumeRoleInput", "Tags"),
+    ("AssumeRoleInput", "TokenCode"),
+    ("AssumeRoleInput", "TransitiveTagKeys"),
+    ("PolicyDescriptorType", "arn"),
+    ("ProvidedContext", "ContextAssertion"),
+    ("ProvidedContext", "ProviderArn"),
+    ("Tag", "Key"),
+    ("Tag", "Value"),
 ];

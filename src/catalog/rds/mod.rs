@@ -13,11 +13,11 @@ pub use allowed_values::AllowedValues;
 pub(super) use classes::AddedClass;
 pub use classes::ClassOffer;
 pub use engines::DbEngine;
-pub use options::{DbOption, DbOptionSetting, DbOptionVersion};
+pub use options::{DbOption, DbOptionSetting};
 pub use order::compare_versions;
 pub(super) use parameters::AddedParameter;
 pub use parameters::{DbParameter, ParameterLevel};
-pub use storage::{Gp3Baseline, StorageLimits};
+pub use storage::StorageLimits;
 pub use versions::{DbFamily, DbVersion};
 
 /// A user's additions. Of two entries for the same thing, the later one counts.

@@ -6,5 +6,6 @@ pub mod paging;
 pub mod policy;
 pub mod registry;
 pub mod rules;
+pub mod settings;
 pub mod tagging;
 pub mod text;

@@ -61,6 +61,10 @@ pub fn describe_account_attributes(
     let attributes = [
         ("supported-platforms", "VPC".to_owned()),
         ("vpc-max-security-groups-per-interface", cx.limit(quota::GROUPS_PER_INTERFACE).to_string()),
+        ("max-elastic-ips", cx.limit(quota::ADDRESSES).to_string()),
+        ("vpc-max-elastic-ips", cx.limit(quota::ADDRESSES).to_string()),
+        // AWS still shows this one, though it no longer limits anything.
+        ("max-instances", "20".to_owned()),
         ("default-vpc", Vpc::default_of(cx).map_or_else(|| "none".into(), |vpc| vpc.id.to_string())),
     ];
     let names = &input.attribute_names;
@@ -71,4 +75,21 @@ pub fn describe_account_attributes(
         attribute_values: vec![api::AccountAttributeValue { attribute_value: Some(value) }],
     });
     Ok(api::DescribeAccountAttributesOutput { account_attributes: shown.collect() })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::services::ec2::fixtures::*;
+
+    #[test]
+    fn the_attributes_show_the_quotas() {
+        let aws = Aws::start();
+        let all = &aws.ok("DescribeAccountAttributes", json!({}))["AccountAttributes"];
+        let value = |name: &str| {
+            &all.as_array().unwrap().iter().find(|it| it["AttributeName"] == name).unwrap()["AttributeValues"][0]["AttributeValue"]
+        };
+        assert_eq!(["max-elastic-ips", "vpc-max-elastic-ips", "max-instances"].map(value), ["5", "5", "20"]);
+        let one = aws.ok("DescribeAccountAttributes", json!({"AttributeNames": ["default-vpc"]}));
+        assert_eq!(each(&one["AccountAttributes"], "AttributeName"), ["default-vpc"]);
+    }
 }

@@ -90,6 +90,8 @@ pub static ACTIONS: Actions = Actions::new(|| [
     write(instance::attributes::modify_instance_attribute),
     write(instance::attributes::monitor_instances),
     write(instance::attributes::unmonitor_instances),
+    read(instance::boot::get_console_output),
+    read(instance::boot::get_instance_uefi_data),
 
     read(instance::launch::get_launch_template_data),
     write(instance::launch::run_instances),
@@ -215,9 +217,10 @@ pub static ACTIONS: Actions = Actions::new(|| [
     read(snapshot::describe_snapshot_attribute),
     read(snapshot::describe_snapshots),
     write(snapshot::modify_snapshot_attribute),
-    write(snapshot::modify_snapshot_tier),
     write(snapshot::reset_snapshot_attribute),
-    write(snapshot::restore_snapshot_tier),
+    read(snapshot::tier::describe_snapshot_tier_status),
+    write(snapshot::tier::modify_snapshot_tier),
+    write(snapshot::tier::restore_snapshot_tier),
 
     write(spot::cancel_spot_instance_requests),
     read(spot::describe_spot_instance_requests),

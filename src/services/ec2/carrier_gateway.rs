@@ -84,3 +84,23 @@ pub fn delete_carrier_gateway(
         carrier_gateway: Some(api::CarrierGateway { state: Some(api::CarrierGatewayState::Deleting), ..shown }),
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::services::ec2::fixtures::*;
+
+    #[test]
+    fn a_vpc_has_one_carrier_gateway_and_routes_to_it_end_with_it() {
+        let network = Network::start();
+        let (aws, table, vpc) = (&network.aws, network.route_table(), json!({"VpcId": network.vpc}));
+        let gateway = json!({"CarrierGatewayId": aws.ok("CreateCarrierGateway", vpc.clone())["CarrierGateway"]["CarrierGatewayId"]});
+        aws.refused("CreateCarrierGateway", vpc, "CarrierGatewayLimitExceeded");
+        aws.ok(
+            "CreateRoute",
+            with(json!({"RouteTableId": table, "DestinationCidrBlock": "0.0.0.0/0"}), gateway.clone()),
+        );
+        assert_eq!(aws.ok("DeleteCarrierGateway", gateway)["CarrierGateway"]["State"], "deleting");
+        let shown = aws.ok("DescribeRouteTables", json!({"RouteTableIds": [table]}));
+        assert_eq!(each(&shown["RouteTables"][0]["Routes"], "State"), ["active", "blackhole"]);
+    }
+}

@@ -25,7 +25,6 @@ pub struct SubnetFacts {
 
 #[derive(Debug, Clone)]
 pub struct SecurityGroupFacts {
-    pub id: SecurityGroupId,
     pub vpc: VpcId,
 }
 
@@ -65,7 +64,7 @@ pub fn find_subnet(cx: &Snapshot, id: &str) -> Option<SubnetFacts> {
 }
 
 pub fn find_security_group(cx: &Snapshot, id: &str) -> Option<SecurityGroupFacts> {
-    cx.find::<SecurityGroup>(id).map(|group| SecurityGroupFacts { id: group.id.clone(), vpc: group.vpc.clone() })
+    cx.find::<SecurityGroup>(id).map(|group| SecurityGroupFacts { vpc: group.vpc.clone() })
 }
 
 pub fn find_vpc(cx: &Snapshot, id: &VpcId) -> Option<VpcFacts> {

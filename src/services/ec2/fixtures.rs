@@ -1,6 +1,6 @@
 //! The set-up that EC2's tests share.
 
-pub use crate::testing::{Aws, Json, json};
+pub use crate::services::fixtures::*;
 
 /// A server with the VPC 10.0.0.0/16, and in it the subnet 10.0.1.0/24 in us-east-1a.
 pub struct Network {
@@ -68,18 +68,13 @@ impl Network {
         self.aws.ok("DescribeInstances", json!({"InstanceIds": [instance]}))["Reservations"][0]["Instances"][0].take()
     }
 
+    /// The snapshot of a new volume of 8 GiB, which has these parameters changed.
+    pub fn snapshot(&self, changes: Json) -> Json {
+        let volume = self.aws.ok("CreateVolume", with(json!({"AvailabilityZone": "us-east-1a", "Size": 8}), changes));
+        self.aws.ok("CreateSnapshot", json!({"VolumeId": volume["VolumeId"]}))["SnapshotId"].take()
+    }
+
     pub fn route_table(&self) -> Json {
         self.aws.ok("CreateRouteTable", json!({"VpcId": self.vpc}))["RouteTable"]["RouteTableId"].take()
     }
-}
-
-/// One member of every item of a list.
-pub fn each(list: &Json, member: &str) -> Vec<Json> {
-    list.as_array().unwrap().iter().map(|item| item[member].clone()).collect()
-}
-
-/// A request with some parameters added or replaced.
-pub fn with(mut request: Json, changes: Json) -> Json {
-    request.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
-    request
 }

@@ -85,6 +85,12 @@ fn ensure_source(cx: &Snapshot, kind: &Type, id: &str) -> Result<()> {
     }
 }
 
+/// AWS keeps adding fields, so they are judged by their form alone: it joins the words of every name with hyphens.
+fn impossible_fields(format: &str) -> Vec<&str> {
+    let fields = format.split("${").skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
+    fields.filter(|field| field.is_empty() || field.contains('_')).collect()
+}
+
 fn settings(cx: &Snapshot, input: &api::CreateFlowLogsInput) -> Result<api::FlowLog> {
     let kind = input.log_destination_type.clone().unwrap_or(Destination::CloudWatchLogs);
     let (group, destination, role) =
@@ -128,6 +134,16 @@ fn settings(cx: &Snapshot, input: &api::CreateFlowLogsInput) -> Result<api::Flow
         INVALID,
         "DeliverLogsPermissionArn is not applicable for s3 delivery"
     );
+    admit!(
+        cx,
+        rule,
+        !is_transit || input.traffic_type.is_none(),
+        INVALID,
+        "traffic-type is not supported when the resource-type is TransitGateway or TransitGatewayAttachment"
+    );
+    let format = given(&input.log_format).unwrap_or(DEFAULT_FORMAT);
+    let unknown = impossible_fields(format);
+    admit!(cx, rule, unknown.is_empty(), INVALID, "Unknown fields provided: '{}'", unknown.join("', '"));
     for (arn, service) in
         [(destination, service), (role, "iam")].into_iter().filter_map(|(arn, service)| Some((arn?, service)))
     {
@@ -152,7 +168,7 @@ fn settings(cx: &Snapshot, input: &api::CreateFlowLogsInput) -> Result<api::Flow
         log_group_name: group.or(in_arn).and_then(text),
         deliver_logs_permission_arn: role.and_then(text),
         deliver_cross_account_role: input.deliver_cross_account_role.clone(),
-        log_format: text(given(&input.log_format).unwrap_or(DEFAULT_FORMAT)),
+        log_format: text(format),
         max_aggregation_interval: Some(interval),
         traffic_type: input.traffic_type.clone(),
         ..Default::default()
@@ -225,5 +241,21 @@ mod tests {
         aws.refused("CreateFlowLogs", request, "FlowLogAlreadyExists");
         aws.ok("DeleteSubnet", json!({"SubnetId": subnet}));
         assert_eq!(aws.ok("DescribeFlowLogs", json!({}))["FlowLogs"], json!([]));
+    }
+
+    #[test]
+    fn a_log_of_a_transit_gateway_has_no_traffic_type_and_a_format_has_real_fields() {
+        let aws = Aws::start();
+        let gateway = &aws.ok("CreateTransitGateway", json!({}))["TransitGateway"]["TransitGatewayId"];
+        let log = json!({"ResourceType": "TransitGateway", "ResourceIds": [gateway], "LogDestinationType": "s3"});
+        let request = |more| with(with(log.clone(), json!({"LogDestination": "arn:aws:s3:::logs"})), more);
+        assert!(
+            aws.refused("CreateFlowLogs", request(json!({"TrafficType": "ALL"})), "InvalidParameter")
+                .contains("traffic-type")
+        );
+        let message =
+            aws.refused("CreateFlowLogs", request(json!({"LogFormat": "${version} ${tgw_id}"})), "InvalidParameter");
+        assert_eq!(message, "Unknown fields provided: 'tgw_id'");
+        aws.ok("CreateFlowLogs", request(json!({"LogFormat": "${version} ${tgw-id}"})));
     }
 }

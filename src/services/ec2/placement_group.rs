@@ -138,15 +138,15 @@ pub fn create_placement_group(
     admit!(
         tx,
         rules::COMBINATION,
-        is_spread || input.spread_level.is_none(),
+        is_spread || is_partition || input.spread_level.is_none(),
         INVALID_COMBINATION,
-        "The spread level is only valid for the spread strategy."
+        "spread-level is only available with the 'spread' or 'partition' strategy."
     );
     let partitions = is_partition.then(|| input.partition_count.unwrap_or(2));
     if let Some(count) = partitions.filter(|count| !(1..=RACKS).contains(count)) {
         return Err(invalid("partitionCount", count, &format!("It must be from 1 to {RACKS}.")));
     }
-    let spread_level = is_spread.then(|| input.spread_level.unwrap_or(api::SpreadLevel::Rack));
+    let spread_level = input.spread_level.or(is_spread.then_some(api::SpreadLevel::Rack));
     let (tags, id) = (tags::requested::<PlacementGroup>(tx, &input.tag_specifications)?, tx.new_id()?);
     let group = tx.create(PlacementGroup { id, name, strategy, partitions, spread_level }, tags);
     Ok(api::CreatePlacementGroupOutput { placement_group: Some(group.describe(tx)) })
@@ -182,5 +182,13 @@ mod tests {
         aws.refused("DeletePlacementGroup", name.clone(), "InvalidPlacementGroup.InUse");
         aws.ok("TerminateInstances", json!({"InstanceIds": [instance]}));
         aws.ok("DeletePlacementGroup", name);
+    }
+
+    #[test]
+    fn only_a_cluster_group_has_no_spread_level() {
+        let aws = Aws::start();
+        let group = |strategy: &str| json!({"GroupName": strategy, "Strategy": strategy, "SpreadLevel": "rack"});
+        aws.refused("CreatePlacementGroup", group("cluster"), "InvalidParameterCombination");
+        assert_eq!(aws.ok("CreatePlacementGroup", group("partition"))["PlacementGroup"]["SpreadLevel"], "rack");
     }
 }

@@ -68,13 +68,6 @@ pub fn invalid(parameter: &str, value: impl std::fmt::Display, reason: &str) -> 
     error!(INVALID_VALUE, "Value ({value}) for parameter {parameter} is invalid. {reason}")
 }
 
-/// Changes a setting if the request names it.
-pub fn set<T>(setting: &mut T, value: Option<T>) {
-    if let Some(value) = value {
-        *setting = value;
-    }
-}
-
 pub fn flag(attribute: &Option<api::AttributeBooleanValue>) -> Option<bool> {
     attribute.as_ref()?.value
 }

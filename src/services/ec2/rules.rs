@@ -18,9 +18,12 @@ crate::store::rules! {
          one endpoint for a service.";
     ENDPOINT_SERVICE = "endpoint-service":
         "A VPC endpoint's service is in the region, and takes endpoints of that type." using catalog;
-    FLOW_LOG = "flow-log": "A flow log's destination, role and traffic type suit its destination type.";
+    FLOW_LOG = "flow-log": "A flow log's destination, role, format and traffic type suit each other and its source.";
     GATEWAY_PER_VPC = "gateway-per-vpc":
         "A VPC has at most one egress-only, one carrier and one virtual private gateway.";
+    GATEWAY_ROUTES = "gateway-route-table":
+        "The route table of a gateway has only routes into its VPC, which are local or lead to an interface or a \
+         Gateway Load Balancer endpoint.";
     IMAGE_FITS_TYPE = "image-fits-type":
         "An instance's type has the architecture, virtualization, networking and boot mode of its image." using catalog;
     IMAGE_NAME = "image-name": "An image's name is unique among the account's in the region.";

@@ -159,7 +159,7 @@ pub fn delete_retention_policy(tx: &mut Tx, input: api::DeleteRetentionPolicyInp
 pub fn associate_kms_key(tx: &mut Tx, input: api::AssociateKmsKeyInput) -> Result<()> {
     admit_key(tx, &input.kms_key_id)?;
     change(tx, &input.log_group_name.or(input.resource_identifier).unwrap_or_default(), |group| {
-        group.key = Some(input.kms_key_id)
+        group.key = Some(input.kms_key_id);
     })
 }
 

@@ -87,3 +87,23 @@ pub fn stop_activity_stream(tx: &mut Tx, input: api::StopActivityStreamInput) ->
         status: Some(ActivityStreamStatus::Stopping),
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::services::rds::fixtures::*;
+
+    #[test]
+    fn the_stream_of_a_cluster_starts_and_stops_once() {
+        let aws = Aws::start();
+        let resource =
+            json!({"ResourceArn": aws.ok("CreateDBCluster", cluster(json!({})))["DBCluster"]["DBClusterArn"]});
+        let start = with(resource.clone(), json!({"Mode": "async", "KmsKeyId": aws.kms_key()}));
+        let started = aws.ok("StartActivityStream", start.clone());
+        assert_eq!(aws.db_cluster("main")["ActivityStreamKinesisStreamName"], started["KinesisStreamName"]);
+        assert_eq!(aws.db_cluster("main")["ActivityStreamStatus"], "started");
+        aws.refused("StartActivityStream", start, "InvalidParameterCombination");
+        aws.ok("StopActivityStream", resource.clone());
+        assert_eq!(aws.db_cluster("main")["ActivityStreamStatus"], "stopped");
+        aws.refused("StopActivityStream", resource, "InvalidParameterCombination");
+    }
+}

@@ -193,3 +193,29 @@ pub fn stop_db_instance_automated_backups_replication(
     backup.place.update(tx, |instance: &mut DbInstance| instance.backup_replicas.retain(|other| *other != arn));
     Ok(api::StopDBInstanceAutomatedBackupsReplicationOutput { db_instance_automated_backup: Some(backup.describe(tx)) })
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::services::rds::fixtures::*;
+
+    #[test]
+    fn replicated_backups_are_restored_in_the_other_region_and_retained_when_stopped() {
+        let east = Aws::start();
+        let west = east.in_region("us-west-2");
+        let source = json!({"SourceDBInstanceArn": east.ok("CreateDBInstance", instance(json!({})))["DBInstance"]["DBInstanceArn"]});
+        east.refused("StartDBInstanceAutomatedBackupsReplication", source.clone(), "InvalidParameterValue");
+        let started = west.ok("StartDBInstanceAutomatedBackupsReplication", source.clone());
+        let arn = &started["DBInstanceAutomatedBackup"]["DBInstanceAutomatedBackupsArn"];
+        let backup = json!({"DBInstanceAutomatedBackupsArn": arn});
+        assert_eq!(east.db_instance("app")["DBInstanceAutomatedBackupsReplications"], json!([backup]));
+        west.refused("DeleteDBInstanceAutomatedBackup", backup.clone(), "InvalidDBInstanceAutomatedBackupState");
+
+        let restore = json!({"TargetDBInstanceIdentifier": "copy", "UseLatestRestorableTime": true});
+        west.ok("RestoreDBInstanceToPointInTime", with(restore, json!({"SourceDBInstanceAutomatedBackupsArn": arn})));
+        assert_eq!(west.db_instance("copy")["MasterUsername"], "app");
+        let stopped = west.ok("StopDBInstanceAutomatedBackupsReplication", source);
+        assert_eq!(stopped["DBInstanceAutomatedBackup"]["Status"], "retained");
+        west.ok("DeleteDBInstanceAutomatedBackup", backup.clone());
+        west.refused("DescribeDBInstanceAutomatedBackups", backup, "DBInstanceAutomatedBackupNotFound");
+    }
+}

@@ -4,6 +4,7 @@ use super::cluster::DbCluster;
 use super::instance::DbInstance;
 use super::prelude::*;
 
+const BY_RESOURCE_ID: Alias<CustomEndpoint> = Alias::new("db-cluster-endpoint-resource-id");
 const FILTERS: Filters<api::DBClusterEndpoint> = filters! {
     "db-cluster-endpoint-custom-type" => custom_endpoint_type,
     "db-cluster-endpoint-id" => db_cluster_endpoint_identifier,
@@ -46,6 +47,7 @@ impl Resource for CustomEndpoint {
 
     fn links(&self, links: &mut Links) {
         links.part_of(&self.cluster);
+        links.alias(&BY_RESOURCE_ID, &self.resource_id);
     }
 }
 
@@ -112,7 +114,7 @@ pub fn create_db_cluster_endpoint(
     let endpoint = CustomEndpoint {
         name: name.clone(),
         cluster,
-        resource_id: names::resource_id(tx, "cluster-endpoint")?,
+        resource_id: names::resource_id(tx, "cluster-endpoint", |cx, id| cx.find_by(&BY_RESOURCE_ID, id).is_none())?,
         ..Default::default()
     };
     let shown = endpoint.save(tx, Some(input.endpoint_type), input.static_members, input.excluded_members)?;
@@ -157,4 +159,30 @@ pub fn describe_db_cluster_endpoints(
     let (db_cluster_endpoints, marker) =
         Listing::new(cx, input.max_records, input.marker)?.filtered(cx, &FILTERS, &input.filters, endpoints)?;
     Ok(api::DescribeDBClusterEndpointsOutput { db_cluster_endpoints, marker })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::services::rds::fixtures::*;
+
+    #[test]
+    fn a_custom_endpoint_is_listed_with_the_clusters_own_and_goes_with_it() {
+        let aws = Aws::start();
+        aws.ok("CreateDBCluster", cluster(json!({})));
+        let (main, named) = (json!({"DBClusterIdentifier": "main"}), json!({"DBClusterEndpointIdentifier": "reports"}));
+        let typed = |kind: &str| with(named.clone(), json!({"EndpointType": kind}));
+        let request = with(main.clone(), typed("reader"));
+        aws.refused(
+            "CreateDBClusterEndpoint",
+            with(request.clone(), json!({"StaticMembers": ["none"]})),
+            "DBInstanceNotFound",
+        );
+        aws.ok("CreateDBClusterEndpoint", request.clone());
+        aws.refused("CreateDBClusterEndpoint", request, "DBClusterEndpointAlreadyExistsFault");
+        assert_eq!(aws.ok("ModifyDBClusterEndpoint", typed("any"))["CustomEndpointType"], "ANY");
+        let all = aws.ok("DescribeDBClusterEndpoints", main.clone());
+        assert_eq!(each(&all["DBClusterEndpoints"], "EndpointType"), ["WRITER", "READER", "CUSTOM"]);
+        aws.ok("DeleteDBCluster", with(main, json!({"SkipFinalSnapshot": true})));
+        assert_eq!(aws.ok("DescribeDBClusterEndpoints", named)["DBClusterEndpoints"], json!([]));
+    }
 }

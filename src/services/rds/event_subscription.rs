@@ -3,9 +3,36 @@
 use std::collections::BTreeSet;
 
 use super::cluster::DbCluster;
-use super::database::{set, set_some};
 use super::instance::DbInstance;
 use super::prelude::*;
+
+const SOURCE_TYPES: &[&str] = &[
+    "db-instance",
+    "db-security-group",
+    "db-parameter-group",
+    "db-snapshot",
+    "db-cluster",
+    "db-cluster-snapshot",
+    "custom-engine-version",
+    "db-proxy",
+    "blue-green-deployment",
+    "db-shard-group",
+    "zero-etl",
+];
+/// The event categories of both instances and clusters, and then those of each alone.
+const CATEGORIES: &[&str] = &[
+    "configuration change",
+    "creation",
+    "deletion",
+    "failover",
+    "failure",
+    "maintenance",
+    "notification",
+    "read replica",
+];
+const INSTANCE_CATEGORIES: &[&str] =
+    &["availability", "backtrack", "backup", "low storage", "recovery", "restoration", "security", "security patching"];
+const CLUSTER_CATEGORIES: &[&str] = &["global-failover", "migration", "serverless"];
 
 #[derive(Debug, Clone)]
 pub struct Subscription {
@@ -47,7 +74,7 @@ impl Subscription {
     fn add_source(&mut self, cx: &Snapshot, name: String) -> Result<()> {
         admit!(
             cx,
-            rules::SETTINGS,
+            rules::EVENTS,
             self.source_type.is_some(),
             COMBINATION,
             "If SourceType is null, SourceId must also be null."
@@ -57,14 +84,43 @@ impl Subscription {
             Some("db-cluster") => cx.find::<DbCluster>(&name).is_some(),
             _ => true,
         };
-        admit!(cx, rules::SETTINGS, exists, "SourceNotFound", "Could not find source :{name}");
+        admit!(cx, rules::EVENTS, exists, "SourceNotFound", "Could not find source :{name}");
         self.sources.insert(name);
         Ok(())
     }
 
+    /// The categories of other sources than instances and clusters are not checked.
+    fn admit_categories(&self, cx: &Snapshot, categories: &[String]) -> Result<()> {
+        let (kind, own) = match self.source_type.as_deref() {
+            Some(kind @ "db-instance") => (kind, INSTANCE_CATEGORIES),
+            Some(kind @ "db-cluster") => (kind, CLUSTER_CATEGORIES),
+            _ => return Ok(()),
+        };
+        for category in categories {
+            let is_known = CATEGORIES.iter().chain(own).any(|known| known.eq_ignore_ascii_case(category));
+            admit!(
+                cx,
+                rules::EVENTS,
+                is_known,
+                "SubscriptionCategoryNotFound",
+                "Category : {category} not found for source type {kind}."
+            );
+        }
+        Ok(())
+    }
+
     fn save(self, tx: &mut Tx) -> Result<Option<api::EventSubscription>> {
+        let is_known = self.source_type.as_deref().is_none_or(|kind| SOURCE_TYPES.contains(&kind));
+        admit!(
+            tx,
+            rules::EVENTS,
+            is_known,
+            INVALID,
+            "Invalid event source type. Valid types are '{}'",
+            SOURCE_TYPES.join("', '")
+        );
         let is_topic = crate::scope::Arn::parse(&self.topic).is_some_and(|arn| arn.service == "sns");
-        admit!(tx, rules::SETTINGS, is_topic, "SNSInvalidTopic", "{} is not the ARN of an SNS topic.", self.topic);
+        admit!(tx, rules::EVENTS, is_topic, "SNSInvalidTopic", "{} is not the ARN of an SNS topic.", self.topic);
         Ok(Some(tx.put(self).describe(tx)))
     }
 }
@@ -89,6 +145,7 @@ pub fn create_event_subscription(
         is_enabled: input.enabled != Some(false),
         created: tx.now(),
     };
+    subscription.admit_categories(tx, &subscription.categories)?;
     input.source_ids.into_iter().try_for_each(|source| subscription.add_source(tx, source))?;
     let event_subscription = subscription.save(tx)?;
     TAGS.tag(tx, &name, &input.tags)?;
@@ -100,10 +157,11 @@ pub fn modify_event_subscription(
     input: api::ModifyEventSubscriptionInput,
 ) -> Result<api::ModifyEventSubscriptionOutput> {
     let mut subscription = tx.edit::<Subscription>(&input.subscription_name)?;
-    set(&mut subscription.topic, &input.sns_topic_arn);
-    set(&mut subscription.is_enabled, &input.enabled);
-    set(&mut subscription.categories, &Some(input.event_categories).filter(|it| !it.is_empty()));
-    set_some(&mut subscription.source_type, &given(input.source_type));
+    set(&mut subscription.topic, input.sns_topic_arn);
+    set(&mut subscription.is_enabled, input.enabled);
+    set_some(&mut subscription.source_type, given(input.source_type));
+    subscription.admit_categories(tx, &input.event_categories)?;
+    set(&mut subscription.categories, Some(input.event_categories).filter(|it| !it.is_empty()));
     Ok(api::ModifyEventSubscriptionOutput { event_subscription: subscription.save(tx)? })
 }
 
@@ -146,4 +204,39 @@ pub fn describe_event_subscriptions(
     let (event_subscriptions_list, marker) = Listing::new(cx, input.max_records, input.marker)?
         .of(cx, listing::named::<Subscription>(cx, input.subscription_name)?)?;
     Ok(api::DescribeEventSubscriptionsOutput { event_subscriptions_list, marker })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::services::rds::fixtures::*;
+
+    #[test]
+    fn sources_and_categories_are_of_the_source_type() {
+        let aws = Aws::start();
+        let named = |more| with(json!({"SubscriptionName": "alerts"}), more);
+        let request = |kind: &str, more| {
+            with(named(json!({"SnsTopicArn": "arn:aws:sns:us-east-1:123456789012:ops", "SourceType": kind})), more)
+        };
+        let restoration = || json!({"EventCategories": ["restoration"]});
+        aws.refused("CreateEventSubscription", request("instance", json!({})), "InvalidParameterValue");
+        aws.refused("CreateEventSubscription", request("db-cluster", restoration()), "SubscriptionCategoryNotFound");
+        aws.ok("CreateEventSubscription", request("db-instance", restoration()));
+        aws.refused(
+            "ModifyEventSubscription",
+            named(json!({"EventCategories": ["serverless"]})),
+            "SubscriptionCategoryNotFound",
+        );
+
+        let source = named(json!({"SourceIdentifier": "app"}));
+        aws.refused("AddSourceIdentifierToSubscription", source.clone(), "SourceNotFound");
+        aws.ok("CreateDBInstance", instance(json!({})));
+        assert_eq!(
+            aws.ok("AddSourceIdentifierToSubscription", source.clone())["EventSubscription"]["SourceIdsList"],
+            json!(["app"])
+        );
+        aws.ok("RemoveSourceIdentifierFromSubscription", source.clone());
+        aws.refused("RemoveSourceIdentifierFromSubscription", source, "SourceNotFound");
+        aws.ok("DeleteEventSubscription", named(json!({})));
+        aws.refused("DescribeEventSubscriptions", named(json!({})), "SubscriptionNotFound");
+    }
 }

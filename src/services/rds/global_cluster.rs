@@ -1,9 +1,10 @@
 //! Aurora global databases: a primary cluster, and secondary ones in other regions.
 
 use super::cluster::DbCluster;
-use super::database::{Engine, Place, Settings, set};
+use super::database::{Engine, Place, Settings};
 use super::prelude::*;
 
+const BY_RESOURCE_ID: Alias<GlobalCluster> = Alias::new("global-cluster-resource-id");
 const INVALID_STATE: &str = "InvalidGlobalClusterStateFault";
 
 #[derive(Debug, Clone)]
@@ -55,6 +56,10 @@ impl Resource for GlobalCluster {
             ..Default::default()
         }
     }
+
+    fn links(&self, links: &mut Links) {
+        links.alias(&BY_RESOURCE_ID, &self.resource_id);
+    }
 }
 
 impl GlobalCluster {
@@ -90,6 +95,13 @@ impl GlobalCluster {
             INVALID,
             "Value for storageEncrypted should match setting for global cluster {}",
             self.name
+        );
+        admit!(
+            tx,
+            rules::CLUSTER,
+            cluster.aurora.backtrack_seconds.unwrap_or(0) == 0,
+            INVALID,
+            "Backtrack is not supported for global databases."
         );
         let is_alone = self.members.iter().all(|member| member.scope != *tx.scope());
         admit!(
@@ -173,7 +185,7 @@ pub fn create_global_cluster(
     );
     let global = GlobalCluster {
         name: GlobalCluster::free_name(tx, &input.global_cluster_identifier)?,
-        resource_id: names::resource_id(tx, "cluster")?,
+        resource_id: names::resource_id(tx, "cluster", |cx, id| cx.find_by(&BY_RESOURCE_ID, id).is_none())?,
         engine,
         is_encrypted: db.map_or(input.storage_encrypted == Some(true), |db| db.key.is_some()),
         is_protected: input.deletion_protection == Some(true),
@@ -220,8 +232,8 @@ pub fn modify_global_cluster(
         given(input.new_global_cluster_identifier).as_deref().unwrap_or(global.name.as_str()),
     )?;
     let engine = global.engine.upgraded(tx, input.engine_version, input.allow_major_version_upgrade)?;
-    set(&mut global.engine, &engine);
-    set(&mut global.is_protected, &input.deletion_protection);
+    set(&mut global.engine, engine.clone());
+    set(&mut global.is_protected, input.deletion_protection);
     for member in &global.members {
         member.update(tx, |cluster: &mut DbCluster| cluster.global = Some(global.name.clone()));
         if let Some(mut cluster) = member.find::<DbCluster>(tx).filter(|_| engine.is_some()).map(Arc::unwrap_or_clone) {
@@ -291,8 +303,7 @@ pub fn switchover_global_cluster(
 
 #[cfg(test)]
 mod tests {
-    use crate::services::rds::fixtures::cluster;
-    use crate::testing::{Aws, json};
+    use crate::services::rds::fixtures::*;
 
     #[test]
     fn a_secondary_takes_its_user_from_the_primary_which_leaves_last() {
@@ -312,5 +323,19 @@ mod tests {
             json!({"GlobalClusterIdentifier": "world", "DbClusterIdentifier": primary}),
             "InvalidParameterValue",
         );
+    }
+
+    #[test]
+    fn a_member_has_neither_backtrack_nor_a_burstable_class() {
+        let aws = Aws::start();
+        let global = json!({"GlobalClusterIdentifier": "world", "Engine": "aurora-mysql"});
+        aws.ok("CreateGlobalCluster", global.clone());
+        let backtracked = with(cluster(global.clone()), json!({"BacktrackWindow": 3600}));
+        assert!(aws.refused("CreateDBCluster", backtracked, "InvalidParameterValue").contains("global databases"));
+        aws.ok("CreateDBCluster", cluster(global));
+        let member = |class: &str| json!({"DBInstanceIdentifier": "a", "DBClusterIdentifier": "main", "Engine": "aurora-mysql", "DBInstanceClass": class});
+        let message = aws.refused("CreateDBInstance", member("db.t4g.medium"), "InvalidParameterCombination");
+        assert!(message.ends_with("global databases: db.t4g.medium"), "{message}");
+        aws.ok("CreateDBInstance", member("db.r6g.large"));
     }
 }

@@ -85,6 +85,7 @@ pub fn hosted_zone(cx: &Snapshot) -> Option<String> {
 }
 
 /// An ID that never changes, such as `db-` and 26 characters.
-pub fn resource_id(tx: &mut Tx, prefix: &str) -> Result<String> {
-    tx.draw(&format!("{prefix}-resource-id"), |entropy| format!("{prefix}-{}", entropy.text(UPPER_BASE32, 26)))
+pub fn resource_id(tx: &mut Tx, prefix: &str, is_unused: impl Fn(&Snapshot, &String) -> bool) -> Result<String> {
+    let make = |entropy: &mut Entropy| format!("{prefix}-{}", entropy.text(UPPER_BASE32, 26));
+    tx.draw_unused(&format!("{prefix}-resource-id"), make, is_unused)
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::database::{CERTIFICATES, DEFAULT_CERTIFICATE, Engine, supports_insights};
+use super::database::{CERTIFICATES, DEFAULT_CERTIFICATE, Engine, MAGNETIC, supports_insights};
 use super::prelude::*;
 use crate::catalog::{DbEngine, DbOption, DbVersion, compare_versions};
 
@@ -91,7 +91,8 @@ pub fn describe_orderable_db_instance_options(
     let Some(engine) = Engine::listed(cx, &input.engine)? else { return Ok(Default::default()) };
     let licenses: Vec<_> =
         engine.license_models.iter().filter(|license| input.license_model.iter().all(|it| it == *license)).collect();
-    let kinds = cx.catalog().db_storage_types(engine.kind);
+    let mut kinds = cx.catalog().db_storage_types(engine.kind);
+    kinds.retain(|kind| *kind != MAGNETIC || !cx.enforces(rules::RETIRED_VERSION));
     let offers = versions(cx, &engine, input.engine_version.as_ref(), false).into_iter().flat_map(|version| {
         let classes = cx.catalog().db_classes(cx.region(), &version).into_iter();
         classes
@@ -228,4 +229,23 @@ pub fn describe_certificates(
         certificates,
         marker: None,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::services::rds::fixtures::*;
+
+    #[test]
+    fn what_is_on_offer_can_be_created() {
+        let aws = Aws::start();
+        let default = aws.ok("DescribeDBEngineVersions", json!({"Engine": "postgres", "DefaultOnly": true}));
+        let [version] = &each(&default["DBEngineVersions"], "EngineVersion")[..] else { panic!("{default}") };
+        assert_eq!(aws.ok("CreateDBInstance", instance(json!({})))["DBInstance"]["EngineVersion"], *version);
+
+        let wanted = json!({"Engine": "postgres", "EngineVersion": version, "DBInstanceClass": "db.t3.micro"});
+        let kinds =
+            each(&aws.ok("DescribeOrderableDBInstanceOptions", wanted)["OrderableDBInstanceOptions"], "StorageType");
+        assert!(kinds.contains(&json!("gp3")) && !kinds.contains(&json!("standard")), "{kinds:?}");
+        aws.refused("DescribeCertificates", json!({"CertificateIdentifier": "rds-ca-2019"}), "CertificateNotFound");
+    }
 }

@@ -266,3 +266,30 @@ pub fn describe_option_groups(
     let (option_groups_list, marker) = Listing::new(cx, input.max_records, input.marker)?.of(cx, groups)?;
     Ok(api::DescribeOptionGroupsOutput { option_groups_list, marker })
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::services::rds::fixtures::*;
+
+    #[test]
+    fn a_group_has_its_engines_options_and_is_held_by_its_instances() {
+        let aws = Aws::start();
+        let named = |more| with(json!({"OptionGroupName": "audit"}), more);
+        let engine = json!({"EngineName": "mariadb", "MajorEngineVersion": "11.4", "OptionGroupDescription": "Audit"});
+        aws.ok("CreateOptionGroup", named(engine));
+        let include = |name: &str, setting: &str| {
+            named(
+                json!({"OptionsToInclude": [{"OptionName": name, "OptionSettings": [{"Name": setting, "Value": "9"}]}]}),
+            )
+        };
+        aws.refused("ModifyOptionGroup", include("TDE", "SERVER_AUDIT_FILE_ROTATIONS"), "InvalidParameterValue");
+        aws.refused("ModifyOptionGroup", include("MARIADB_AUDIT_PLUGIN", "ROTATIONS"), "InvalidParameterValue");
+        let changed = aws.ok("ModifyOptionGroup", include("MARIADB_AUDIT_PLUGIN", "SERVER_AUDIT_FILE_ROTATIONS"));
+        let settings = changed["OptionGroup"]["Options"][0]["OptionSettings"].as_array().unwrap();
+        assert_eq!(settings.iter().find(|it| it["Name"] == "SERVER_AUDIT_FILE_ROTATIONS").unwrap()["Value"], "9");
+
+        aws.refused("CreateDBInstance", instance(named(json!({}))), "InvalidParameterCombination");
+        aws.ok("CreateDBInstance", instance(named(json!({"Engine": "mariadb", "EngineVersion": "11.4"}))));
+        aws.refused("DeleteOptionGroup", named(json!({})), "InvalidOptionGroupStateFault");
+    }
+}

@@ -80,3 +80,28 @@ pub fn add_role_to_db_cluster(tx: &mut Tx, input: api::AddRoleToDBClusterInput) 
 pub fn remove_role_from_db_cluster(tx: &mut Tx, input: api::RemoveRoleFromDBClusterInput) -> Result<()> {
     remove::<DbCluster>(tx, &input.db_cluster_identifier, &input.role_arn, given(input.feature_name))
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::services::rds::fixtures::*;
+
+    #[test]
+    fn a_role_trusts_rds_and_is_associated_once() {
+        let aws = Aws::start();
+        aws.ok("CreateDBCluster", cluster(json!({})));
+        let request = |role: &Json, feature: &str| json!({"DBClusterIdentifier": "main", "RoleArn": role, "FeatureName": feature});
+        let (role, foreign) = (aws.role("import", "rds.amazonaws.com"), aws.role("web", "ec2.amazonaws.com"));
+        aws.refused("AddRoleToDBCluster", request(&foreign, "s3Import"), "InvalidParameterValue");
+        assert!(
+            aws.refused("AddRoleToDBCluster", request(&role, ""), "InvalidParameterValue").contains("feature-name")
+        );
+        aws.ok("AddRoleToDBCluster", request(&role, "s3Import"));
+        aws.refused("AddRoleToDBCluster", request(&role, "s3Import"), "DBClusterRoleAlreadyExists");
+        assert_eq!(
+            aws.db_cluster("main")["AssociatedRoles"],
+            json!([{"RoleArn": role, "FeatureName": "s3Import", "Status": "ACTIVE"}])
+        );
+        aws.ok("RemoveRoleFromDBCluster", request(&role, "s3Import"));
+        aws.refused("RemoveRoleFromDBCluster", request(&role, "s3Import"), "DBClusterRoleNotFound");
+    }
+}

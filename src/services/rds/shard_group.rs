@@ -1,7 +1,6 @@
 //! The shard groups of Aurora Limitless Database.
 
 use super::cluster::DbCluster;
-use super::database::{set, set_some};
 use super::prelude::*;
 
 const BY_RESOURCE_ID: Alias<ShardGroup> = Alias::new("db-shard-group-resource-id");
@@ -103,7 +102,10 @@ pub fn create_db_shard_group(tx: &mut Tx, input: api::CreateDBShardGroupInput) -
     let group = ShardGroup {
         name,
         cluster: cluster.name.clone(),
-        resource_id: names::resource_id(tx, "shardgroup")?.to_lowercase(),
+        resource_id: names::resource_id(tx, "shardgroup", |cx, id| {
+            cx.find_by(&BY_RESOURCE_ID, id.to_lowercase()).is_none()
+        })?
+        .to_lowercase(),
         min_capacity: input.min_acu,
         max_capacity: input.max_acu,
         standbys: input.compute_redundancy.unwrap_or(0),
@@ -116,9 +118,9 @@ pub fn create_db_shard_group(tx: &mut Tx, input: api::CreateDBShardGroupInput) -
 
 pub fn modify_db_shard_group(tx: &mut Tx, input: api::ModifyDBShardGroupInput) -> Result<api::DBShardGroup> {
     let mut group = tx.edit::<ShardGroup>(&input.db_shard_group_identifier)?;
-    set(&mut group.max_capacity, &input.max_acu);
-    set(&mut group.standbys, &input.compute_redundancy);
-    set_some(&mut group.min_capacity, &input.min_acu);
+    set(&mut group.max_capacity, input.max_acu);
+    set(&mut group.standbys, input.compute_redundancy);
+    set_some(&mut group.min_capacity, input.min_acu);
     Ok(group.save(tx)?.describe(tx))
 }
 
@@ -138,4 +140,31 @@ pub fn describe_db_shard_groups(
     let (db_shard_groups, marker) =
         Listing::new(cx, input.max_records, input.marker)?.filtered(cx, &FILTERS, &input.filters, groups)?;
     Ok(api::DescribeDBShardGroupsOutput { db_shard_groups, marker })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::services::rds::fixtures::*;
+
+    #[test]
+    fn a_limitless_cluster_has_one_shard_group_which_holds_it() {
+        let aws = Aws::start();
+        let role = aws.role("monitor", "monitoring.rds.amazonaws.com");
+        let limitless = json!({
+            "ClusterScalabilityType": "limitless", "EngineVersion": "16.13-limitless", "StorageType": "aurora-iopt1",
+            "MonitoringInterval": 5, "MonitoringRoleArn": role, "EnablePerformanceInsights": true
+        });
+        aws.ok("CreateDBCluster", cluster(limitless));
+        let group = |name: &str| json!({"DBShardGroupIdentifier": name, "DBClusterIdentifier": "main", "MaxACU": 32});
+        aws.ok("CreateDBShardGroup", group("a"));
+        aws.refused("CreateDBShardGroup", group("b"), "MaxDBShardGroupLimitReached");
+        let named = |more| with(json!({"DBShardGroupIdentifier": "a"}), more);
+        aws.refused("ModifyDBShardGroup", named(json!({"MinACU": 64})), "InvalidParameterValue");
+        assert_eq!(aws.ok("ModifyDBShardGroup", named(json!({"ComputeRedundancy": 2})))["ComputeRedundancy"], 2);
+
+        let delete = json!({"DBClusterIdentifier": "main", "SkipFinalSnapshot": true});
+        aws.refused("DeleteDBCluster", delete.clone(), "InvalidDBClusterStateFault");
+        aws.ok("DeleteDBShardGroup", named(json!({})));
+        aws.ok("DeleteDBCluster", delete);
+    }
 }

@@ -233,7 +233,7 @@ pub fn modify_vpc_endpoint_service_permissions(
         admit!(tx, rules::ENDPOINT_OPTIONS, is_principal, "InvalidPrincipal", "Invalid Principal: '{principal}'");
     }
     let service = tx.update::<EndpointService>(&input.service_id, |service| {
-        amend(&mut service.principals, added.clone(), &input.remove_allowed_principals)
+        amend(&mut service.principals, added.clone(), &input.remove_allowed_principals);
     })?;
     let shown = added.iter().map(|principal| {
         let api::AllowedPrincipal {

@@ -26,7 +26,7 @@ pub fn describe_instance_attribute(
         Name::EnclaveOptions => output.enclave_options = shown.enclave_options,
         Name::GroupSet => output.groups = shown.security_groups,
         Name::InstanceInitiatedShutdownBehavior => {
-            output.instance_initiated_shutdown_behavior = value(text(&instance.shutdown))
+            output.instance_initiated_shutdown_behavior = value(text(&instance.shutdown));
         }
         Name::InstanceType => output.instance_type = value(shown.instance_type),
         Name::Kernel => output.kernel_id = value(shown.kernel_id),
@@ -136,7 +136,7 @@ fn change(tx: &mut Tx, instance: &mut Instance, name: &Name, value: &str) -> Res
         Name::SriovNetSupport => Arc::make_mut(&mut instance.heritage).sriov_net_support = text(value),
         Name::UserData => {
             instance.user_data =
-                Some(launch::user_data(tx, value, INVALID_VALUE)?).filter(|bytes| !bytes.is_empty()).map(Arc::from)
+                Some(launch::user_data(tx, value, INVALID_VALUE)?).filter(|bytes| !bytes.is_empty()).map(Arc::from);
         }
         _ => return Err(invalid("attribute", name, "It cannot be modified in this way.")),
     }
@@ -185,4 +185,32 @@ pub fn monitor_instances(tx: &mut Tx, input: api::MonitorInstancesInput) -> Resu
 
 pub fn unmonitor_instances(tx: &mut Tx, input: api::UnmonitorInstancesInput) -> Result<api::UnmonitorInstancesOutput> {
     Ok(api::UnmonitorInstancesOutput { instance_monitorings: set_monitoring(tx, &input.instance_ids, false)? })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::services::ec2::fixtures::*;
+
+    #[test]
+    fn a_type_changes_only_while_stopped_and_protection_holds() {
+        let network = Network::start();
+        let (aws, instance) = (&network.aws, network.instance(json!({})));
+        let (one, all) = (|more| with(json!({"InstanceId": instance}), more), json!({"InstanceIds": [instance]}));
+        let resize = |name: &str| one(json!({"InstanceType": {"Value": name}}));
+        aws.refused("ModifyInstanceAttribute", resize("m5.large"), "IncorrectInstanceState");
+        aws.ok("StopInstances", all.clone());
+        aws.refused("ModifyInstanceAttribute", resize("m6g.large"), "InvalidParameterValue");
+        aws.ok("ModifyInstanceAttribute", resize("m5.large"));
+        assert_eq!(network.shown(&instance)["InstanceType"], "m5.large");
+
+        let protect = one(json!({"DisableApiTermination": {"Value": true}}));
+        aws.refused(
+            "ModifyInstanceAttribute",
+            with(protect.clone(), resize("t3.micro")),
+            "InvalidParameterCombination",
+        );
+        aws.ok("ModifyInstanceAttribute", protect.clone());
+        assert_eq!(aws.ok("DescribeInstanceAttribute", one(json!({"Attribute": "disableApiTermination"}))), protect);
+        aws.refused("TerminateInstances", all, "OperationNotPermitted");
+    }
 }

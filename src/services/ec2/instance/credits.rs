@@ -137,3 +137,25 @@ pub fn modify_default_credit_specification(
         instance_family_credit_specification: family_default(tx, input.instance_family),
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::services::ec2::fixtures::*;
+
+    #[test]
+    fn credits_start_from_the_family_and_only_burstable_types_change_them() {
+        let network = Network::start();
+        let aws = &network.aws;
+        aws.ok("ModifyDefaultCreditSpecification", json!({"InstanceFamily": "t3", "CpuCredits": "standard"}));
+        let ids = [network.instance(json!({})), network.instance(json!({"InstanceType": "m5.large"}))];
+        let credits = || {
+            let mut reply = aws.ok("DescribeInstanceCreditSpecifications", json!({"InstanceIds": [ids[0]]}));
+            reply["InstanceCreditSpecifications"][0]["CpuCredits"].take()
+        };
+        assert_eq!(credits(), "standard");
+        let changes = ids.each_ref().map(|id| json!({"InstanceId": id, "CpuCredits": "unlimited"}));
+        let reply = aws.ok("ModifyInstanceCreditSpecification", json!({"InstanceCreditSpecifications": changes}));
+        assert_eq!(each(&reply["UnsuccessfulInstanceCreditSpecifications"], "InstanceId"), ids[1..]);
+        assert_eq!(credits(), "unlimited");
+    }
+}

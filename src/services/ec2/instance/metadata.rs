@@ -133,7 +133,7 @@ mod tests {
         let network = Network::start();
         let instance = network.instance(json!({"MetadataOptions": {"InstanceMetadataTags": "enabled"}}));
         let tag = |key: &str| json!({"Resources": [instance], "Tags": [{"Key": key, "Value": "a b"}]});
-        network.aws.ok("CreateTags", tag("team:name"));
-        network.aws.refused("CreateTags", tag("kubernetes.io/cluster"), "InvalidParameterValue");
+        network.aws.ok("ec2:CreateTags", tag("team:name"));
+        network.aws.refused("ec2:CreateTags", tag("kubernetes.io/cluster"), "InvalidParameterValue");
     }
 }

@@ -1,6 +1,7 @@
 //! Instances.
 
 pub mod attributes;
+pub mod boot;
 pub mod credits;
 pub mod description;
 mod fitness;

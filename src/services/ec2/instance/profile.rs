@@ -134,3 +134,28 @@ pub fn describe_iam_instance_profile_associations(
     let (iam_instance_profile_associations, next_token) = super::description::page(cx, &ids, &paging, show)?;
     Ok(api::DescribeIamInstanceProfileAssociationsOutput { iam_instance_profile_associations, next_token })
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::services::ec2::fixtures::*;
+
+    #[test]
+    fn a_profile_is_associated_replaced_and_taken_away() {
+        let network = Network::start();
+        let (aws, instance) = (&network.aws, network.instance(json!({})));
+        let profile = |name: &str, more| with(json!({"IamInstanceProfile": {"Name": name}}), more);
+        let first = profile("a", json!({"InstanceId": instance}));
+        aws.refused("AssociateIamInstanceProfile", first.clone(), "InvalidParameterValue");
+        let [_, second] = ["a", "b"].map(|name| aws.ok("CreateInstanceProfile", json!({"InstanceProfileName": name})));
+        let association =
+            |reply: Json| json!({"AssociationId": reply["IamInstanceProfileAssociation"]["AssociationId"]});
+        let old = association(aws.ok("AssociateIamInstanceProfile", first.clone()));
+        aws.refused("AssociateIamInstanceProfile", first, "IncorrectState");
+
+        let new = association(aws.ok("ReplaceIamInstanceProfileAssociation", profile("b", old.clone())));
+        assert_eq!(network.shown(&instance)["IamInstanceProfile"]["Arn"], second["InstanceProfile"]["Arn"]);
+        aws.refused("DisassociateIamInstanceProfile", old, "InvalidAssociationID.NotFound");
+        aws.ok("DisassociateIamInstanceProfile", new);
+        assert_eq!(network.shown(&instance)["IamInstanceProfile"], Json::Null);
+    }
+}

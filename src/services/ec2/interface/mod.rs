@@ -126,7 +126,7 @@ impl Interface {
         let after = self.ipv4_count();
         if before != after {
             tx.update::<Subnet>(&self.subnet, |subnet| {
-                subnet.used_addresses = (subnet.used_addresses + after).saturating_sub(before)
+                subnet.used_addresses = (subnet.used_addresses + after).saturating_sub(before);
             })?;
         }
         Address::unmap(tx, &self.id, |private| !self.held.contains(&private.into()));
@@ -261,7 +261,7 @@ pub fn describe_network_interfaces(
 pub fn delete_network_interface(tx: &mut Tx, input: api::DeleteNetworkInterfaceInput) -> Result<()> {
     let interface = tx.get::<Interface>(&input.network_interface_id)?;
     let is_free = interface.requester.is_none() && interface.attachment.is_none();
-    ensure!(is_free, "InvalidNetworkInterface.InUse", "Network interface '{}' is currently in use.", interface.id);
+    ensure!(is_free, INVALID_VALUE, "Network interface '{}' is currently in use.", interface.id);
     Interface::remove(tx, &interface.id)
 }
 
@@ -313,4 +313,18 @@ pub fn modify_network_interface_attribute(tx: &mut Tx, input: api::ModifyNetwork
     set(&mut interface.has_primary_ipv6, input.enable_primary_ipv6);
     set(&mut interface.wants_public_address, input.associate_public_ip_address);
     interface.save(tx).map(drop)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::services::ec2::fixtures::*;
+
+    #[test]
+    fn an_interface_in_use_cannot_be_deleted() {
+        let network = Network::start();
+        let (aws, instance) = (&network.aws, network.instance(json!({})));
+        let id = &network.shown(&instance)["NetworkInterfaces"][0]["NetworkInterfaceId"];
+        let message = aws.refused("DeleteNetworkInterface", json!({"NetworkInterfaceId": id}), "InvalidParameterValue");
+        assert_eq!(message, format!("Network interface '{}' is currently in use.", id.as_str().unwrap()));
+    }
 }

@@ -72,6 +72,13 @@ impl KeyPair {
             INVALID_VALUE,
             "Value ({name}) for parameter KeyName is invalid. It must have at most 255 ASCII characters."
         );
+        admit!(
+            tx,
+            general_rules::NAME_FORMAT,
+            name.trim() == name,
+            INVALID_VALUE,
+            "Invalid value '{name}' for keyName. It should be trimmed"
+        );
         ensure!(Self::named(tx, &name).is_err(), "InvalidKeyPair.Duplicate", "The keypair '{name}' already exists.");
         tx.admit_quota(
             quota::KEY_PAIRS,
@@ -161,5 +168,11 @@ mod tests {
             // AWS hashes the private half of an RSA key that it made, and the public half of any other key.
             assert_eq!(copy["KeyFingerprint"] == made["KeyFingerprint"], kind == "ed25519");
         }
+    }
+
+    #[test]
+    fn a_name_has_no_space_around_it() {
+        let message = Aws::start().refused("CreateKeyPair", json!({"KeyName": "deploy "}), "InvalidParameterValue");
+        assert_eq!(message, "Invalid value 'deploy ' for keyName. It should be trimmed");
     }
 }

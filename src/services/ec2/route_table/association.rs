@@ -100,8 +100,15 @@ impl Association {
             table.id,
             subject.id()
         );
+        if subject.is_gateway() {
+            table.admit_gateway(tx)?;
+        }
         let id = tx.new_id()?;
         Ok(tx.put(Self { id, table: table.id.clone(), subject }))
+    }
+
+    pub(super) fn is_of_gateway(&self) -> bool {
+        self.subject.is_gateway()
     }
 
     fn is_main(&self) -> bool {

@@ -1,6 +1,7 @@
 //! Route tables.
 
 pub mod association;
+mod ingress;
 pub mod route;
 pub mod target;
 
@@ -9,6 +10,8 @@ use self::route::Route;
 use super::prelude::*;
 use super::vpc::Vpc;
 use super::vpn::gateway::VpnGateway;
+
+const NOT_SUPPORTED: &str = "RouteNotSupported";
 
 #[derive(Debug, Clone)]
 pub struct RouteTable {
@@ -129,7 +132,7 @@ pub fn delete_route_table(tx: &mut Tx, input: api::DeleteRouteTableInput) -> Res
 pub fn enable_vgw_route_propagation(tx: &mut Tx, input: api::EnableVgwRoutePropagationInput) -> Result<()> {
     let gateway = VpnGateway::live(tx, &input.gateway_id)?;
     let table = tx.update::<RouteTable>(&input.route_table_id, |table| {
-        amend(&mut table.propagating, [gateway.id.clone()], &[])
+        amend(&mut table.propagating, [gateway.id.clone()], &[]);
     })?;
     admit!(
         tx,

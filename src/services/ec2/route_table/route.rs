@@ -5,7 +5,7 @@ use std::fmt;
 use ipnet::IpNet;
 
 use super::RouteTable;
-use super::target::Target;
+use super::target::{Target, unknown_gateway};
 use crate::services::ec2::carrier_gateway::CarrierGateway;
 use crate::services::ec2::cidr::Family;
 use crate::services::ec2::egress_gateway::EgressGateway;
@@ -140,6 +140,7 @@ impl RouteTable {
             "The route identified by {destination} already exists in {}.",
             self.id
         );
+        self.admit_for_gateways(tx, &route)?;
         let (family, weight) = destination.size(tx);
         let sizes = self.routes.iter().map(|route| route.destination.size(tx));
         let total = weight + sizes.filter(|size| size.0 == family).map(|size| size.1).sum::<usize>();
@@ -186,7 +187,9 @@ macro_rules! requested {
 pub fn create_route(tx: &mut Tx, input: api::CreateRouteInput) -> Result<api::CreateRouteOutput> {
     let (vpc, table, route) = requested!(tx, input, None);
     // Terraform adopts a local route by this refusal.
-    ensure!(route.target != Target::Local, "InvalidGatewayID.NotFound", "The gateway ID 'local' does not exist");
+    if route.target == Target::Local {
+        return Err(unknown_gateway("local"));
+    }
     table.admit(tx, &vpc, &route)?;
     ensure!(
         !route.destination.is_block_of(&vpc),
@@ -211,6 +214,7 @@ pub fn replace_route(tx: &mut Tx, input: api::ReplaceRouteInput) -> Result<()> {
         "There is no route defined for '{destination}' in the route table. Use CreateRoute instead."
     );
     table.admit(tx, &vpc, &route)?;
+    table.admit_for_gateways(tx, &route)?;
     table.routes.retain(|own| own.destination != *destination);
     if !(is_local && route.target == Target::Local) {
         table.routes.push(route);

@@ -1,5 +1,6 @@
 //! Where a route sends its traffic.
 
+use super::NOT_SUPPORTED;
 use super::route::Destination;
 use crate::services::ec2::carrier_gateway::CarrierGateway;
 use crate::services::ec2::cidr::Family;
@@ -104,6 +105,11 @@ targets! {
     VpnGateway => gateway_id,
 }
 
+/// A route has one code for both kinds of gateway.
+pub fn unknown_gateway(id: &str) -> Error {
+    error!("InvalidGatewayID.NotFound", "The gateway ID '{id}' does not exist")
+}
+
 /// The parameters that name a target, each with the kind that it takes.
 pub type Named<'a> = [(&'a Option<String>, &'static Kind)];
 
@@ -120,7 +126,7 @@ impl Target {
         }
         let is_any_gateway = kind.name == InternetGateway::KIND.name;
         Self::with_id(id).filter(|_| is_any_gateway || kind.is_well_formed(id)).ok_or_else(|| match is_any_gateway {
-            true => error!("InvalidGatewayID.NotFound", "The gateway ID '{id}' does not exist"),
+            true => unknown_gateway(id),
             false if kind.name == NatGateway::KIND.name => {
                 error!("InvalidNatGatewayID.Malformed", "Invalid id: \"{id}\"")
             }
@@ -148,8 +154,9 @@ impl Target {
             ),
             Self::Endpoint(id) => ensure!(
                 cx.get::<Endpoint>(id)?.kind == api::VpcEndpointType::GatewayLoadBalancer,
-                INVALID_VALUE,
-                "The VPC endpoint {id} is not a Gateway Load Balancer endpoint, so it cannot be the target of a route."
+                NOT_SUPPORTED,
+                "Route table contains unsupported route target: {id}. VPC Endpoints of this type cannot be used as \
+                 route targets."
             ),
             _ => {}
         }
@@ -179,5 +186,33 @@ impl Hop for Interface {
 impl Hop for InternetGateway {
     fn serves(&self, _: &Snapshot, vpc: &Id<Vpc>) -> bool {
         self.vpc.as_ref() == Some(vpc)
+    }
+
+    fn get(cx: &Snapshot, id: &Id<Self>) -> Result<Arc<Self>> {
+        cx.find(id).ok_or_else(|| unknown_gateway(id.as_str()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::services::ec2::fixtures::*;
+
+    #[test]
+    fn a_target_exists_and_takes_routes() {
+        let network = Network::start();
+        let (aws, table) = (&network.aws, network.route_table());
+        let route = |target| with(json!({"RouteTableId": table, "DestinationCidrBlock": "0.0.0.0/0"}), target);
+        aws.ok("CreateRoute", route(json!({"GatewayId": network.gateway()})));
+        for action in ["CreateRoute", "ReplaceRoute"] {
+            for id in ["igw-0123456789abcdef0", "vgw-0123456789abcdef0"] {
+                let message = aws.refused(action, route(json!({"GatewayId": id})), "InvalidGatewayID.NotFound");
+                assert_eq!(message, format!("The gateway ID '{id}' does not exist"));
+            }
+        }
+        let made =
+            aws.ok("CreateVpcEndpoint", json!({"VpcId": network.vpc, "ServiceName": "com.amazonaws.us-east-1.s3"}));
+        let id = made["VpcEndpoint"]["VpcEndpointId"].as_str().unwrap();
+        let message = aws.refused("ReplaceRoute", route(json!({"VpcEndpointId": id})), "RouteNotSupported");
+        assert!(message.contains(&format!("unsupported route target: {id}. VPC Endpoints of this type")), "{message}");
     }
 }

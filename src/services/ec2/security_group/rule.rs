@@ -87,12 +87,12 @@ impl Peer {
         match self {
             Self::Cidr(IpNet::V4(cidr)) => permission.ip_ranges.push(api::IpRange { cidr_ip: text(cidr), description }),
             Self::Cidr(IpNet::V6(cidr)) => {
-                permission.ipv6_ranges.push(api::Ipv6Range { cidr_ipv6: text(cidr), description })
+                permission.ipv6_ranges.push(api::Ipv6Range { cidr_ipv6: text(cidr), description });
             }
             Self::Group(id) => permission.user_id_group_pairs.push(pair(id, cx.owner(), description)),
             Self::RemoteGroup(id, owner) => permission.user_id_group_pairs.push(pair(id, text(owner), description)),
             Self::PrefixList(id) => {
-                permission.prefix_list_ids.push(api::PrefixListId { prefix_list_id: id.shown(), description })
+                permission.prefix_list_ids.push(api::PrefixListId { prefix_list_id: id.shown(), description });
             }
         }
     }

@@ -325,3 +325,40 @@ pub fn get_transit_gateway_attachment_propagations(
         listing(cx, &FILTERS, &input.filters, Paging::new(input.max_results, input.next_token), all)?;
     Ok(api::GetTransitGatewayAttachmentPropagationsOutput { transit_gateway_attachment_propagations, next_token })
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::services::ec2::fixtures::*;
+
+    #[test]
+    fn a_table_of_ones_own_takes_an_attachment_and_holds_its_gateway() {
+        let Network { aws, vpc, subnet } = Network::start();
+        let options = json!({"DefaultRouteTableAssociation": "disable", "DefaultRouteTablePropagation": "disable"});
+        let made = aws.ok("CreateTransitGateway", json!({"Options": options}));
+        let gateway = json!({"TransitGatewayId": made["TransitGateway"]["TransitGatewayId"]});
+        let made = aws.ok("CreateTransitGatewayRouteTable", gateway.clone());
+        let table =
+            json!({"TransitGatewayRouteTableId": made["TransitGatewayRouteTable"]["TransitGatewayRouteTableId"]});
+        let made = aws.ok(
+            "CreateTransitGatewayVpcAttachment",
+            with(gateway.clone(), json!({"VpcId": vpc, "SubnetIds": [subnet]})),
+        );
+        let attachment =
+            json!({"TransitGatewayAttachmentId": made["TransitGatewayVpcAttachment"]["TransitGatewayAttachmentId"]});
+        let both = with(table.clone(), attachment.clone());
+        aws.ok("AssociateTransitGatewayRouteTable", both.clone());
+        aws.ok("EnableTransitGatewayRouteTablePropagation", both.clone());
+        let associations = || aws.ok("GetTransitGatewayRouteTableAssociations", table.clone())["Associations"].take();
+        assert_eq!(associations()[0]["ResourceId"], vpc);
+        let propagations = aws.ok("GetTransitGatewayRouteTablePropagations", table.clone());
+        assert_eq!(each(&propagations["TransitGatewayRouteTablePropagations"], "State"), ["enabled"]);
+
+        aws.ok("DisassociateTransitGatewayRouteTable", both);
+        assert_eq!(associations(), json!([]));
+        assert!(aws.refused("DeleteTransitGateway", gateway.clone(), "IncorrectState").contains("Attachments"));
+        aws.ok("DeleteTransitGatewayVpcAttachment", attachment);
+        assert!(aws.refused("DeleteTransitGateway", gateway.clone(), "IncorrectState").contains("Route Tables"));
+        aws.ok("DeleteTransitGatewayRouteTable", table);
+        aws.ok("DeleteTransitGateway", gateway);
+    }
+}

@@ -4,7 +4,7 @@ use super::connection::VpnConnection;
 use super::{DEFAULT_ASN, admit_amazon_asn, state};
 use crate::services::ec2::prelude::*;
 use crate::services::ec2::route_table::RouteTable;
-use crate::services::ec2::route_table::target::Hop;
+use crate::services::ec2::route_table::target::{Hop, unknown_gateway};
 use crate::services::ec2::vpc::Vpc;
 use crate::services::ec2::zone::{self, Zone};
 
@@ -74,6 +74,10 @@ impl Filterable for VpnGateway {
 impl Hop for VpnGateway {
     fn serves(&self, _: &Snapshot, vpc: &Id<Vpc>) -> bool {
         self.vpc.as_ref() == Some(vpc)
+    }
+
+    fn get(cx: &Snapshot, id: &Id<Self>) -> Result<Arc<Self>> {
+        cx.find::<Self>(id).filter(|gateway| gateway.is_live).ok_or_else(|| unknown_gateway(id.as_str()))
     }
 }
 

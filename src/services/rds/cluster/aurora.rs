@@ -1,6 +1,6 @@
 //! The settings that only Aurora clusters have.
 
-use crate::services::rds::database::{Engine, Settings, set, set_some};
+use crate::services::rds::database::Settings;
 use crate::services::rds::prelude::*;
 use crate::services::rds::rules::CLUSTER;
 
@@ -50,11 +50,12 @@ impl Aurora {
         Ok(())
     }
 
-    pub fn apply(&mut self, cx: &Snapshot, engine: &Engine, settings: &Settings) -> Result<()> {
-        let name = &engine.name;
+    pub fn apply(&mut self, cx: &Snapshot, db: &Database, settings: &Settings) -> Result<()> {
+        let (engine, name) = (&db.engine, &db.engine.name);
         let foreign = [
             ("DBClusterInstanceClass", engine.is_aurora() && settings.db_instance_class.is_some()),
             ("AllocatedStorage", engine.is_aurora() && settings.allocated_storage.is_some_and(|size| size > 1)),
+            ("PubliclyAccessible", engine.is_aurora() && settings.publicly_accessible == Some(true)),
             (
                 "ServerlessV2ScalingConfiguration",
                 !engine.is_aurora() && settings.serverless_v2_scaling_configuration.is_some(),
@@ -80,13 +81,37 @@ impl Aurora {
                 "The specified value ({seconds}) is not a valid Backtrack Window. Allowed values are within the range of 0 to {LONGEST_BACKTRACK}"
             );
         }
+        admit!(
+            cx,
+            CLUSTER,
+            settings.scaling_configuration.is_none() || self.mode() == "serverless",
+            COMBINATION,
+            "You can only specify scaling configuration for an Aurora Serverless v1 cluster."
+        );
         if let Some(wanted) = &settings.serverless_v2_scaling_configuration {
+            admit!(
+                cx,
+                CLUSTER,
+                self.capacity.is_some() || wanted.min_capacity.and(wanted.max_capacity).is_some(),
+                INVALID,
+                "Both MinCapacity and MaxCapacity must be specified when you initialize Serverless v2 scaling configuration."
+            );
+            // When it raises the minimum from 0, Terraform's provider still sends the delay that it had read.
+            let pauses_in_vain =
+                db.is_new() && wanted.seconds_until_auto_pause.is_some() && wanted.min_capacity > Some(0.0);
+            admit!(
+                cx,
+                CLUSTER,
+                !pauses_in_vain,
+                INVALID,
+                "SecondsUntilAutoPause can only be specified when minimum capacity is 0."
+            );
             self.capacity = Some(capacity(cx, self.capacity.clone().unwrap_or_default(), wanted)?);
         }
-        set_some(&mut self.backtrack_seconds, &settings.backtrack_window);
-        set(&mut self.has_http_endpoint, &settings.enable_http_endpoint);
-        set(&mut self.forwards_globally, &settings.enable_global_write_forwarding);
-        set(&mut self.forwards_locally, &settings.enable_local_write_forwarding);
+        set_some(&mut self.backtrack_seconds, settings.backtrack_window);
+        set(&mut self.has_http_endpoint, settings.enable_http_endpoint);
+        set(&mut self.forwards_globally, settings.enable_global_write_forwarding);
+        set(&mut self.forwards_locally, settings.enable_local_write_forwarding);
         Ok(())
     }
 }
@@ -121,4 +146,44 @@ fn capacity(cx: &Snapshot, old: Capacity, wanted: &Capacity) -> Result<Capacity>
         "SecondsUntilAutoPause must be between 300 and 86400."
     );
     Ok(Capacity { min_capacity, max_capacity, seconds_until_auto_pause: pause })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::services::rds::fixtures::*;
+
+    #[test]
+    fn settings_suit_the_kind_of_cluster() {
+        let aws = Aws::start();
+        let (value, combination) = ("InvalidParameterValue", "InvalidParameterCombination");
+        let range = |range| json!({"ServerlessV2ScalingConfiguration": range});
+        for (more, code, words) in [
+            (
+                range(json!({"MinCapacity": 0.5, "MaxCapacity": 2, "SecondsUntilAutoPause": 300})),
+                value,
+                "minimum capacity is 0",
+            ),
+            (range(json!({"MaxCapacity": 2})), value, "Both MinCapacity and MaxCapacity"),
+            (json!({"ScalingConfiguration": {"MinCapacity": 2}}), combination, "Serverless v1"),
+            (json!({"PubliclyAccessible": true}), combination, "PubliclyAccessible"),
+            (json!({"EnableGlobalWriteForwarding": true}), combination, "global cluster identifier"),
+        ] {
+            let message = aws.refused("CreateDBCluster", cluster(more), code);
+            assert!(message.contains(words), "{message}");
+        }
+    }
+
+    #[test]
+    fn raising_the_minimum_drops_the_pause_even_if_it_is_sent_again() {
+        let aws = Aws::start();
+        aws.ok(
+            "CreateDBCluster",
+            cluster(json!({"ServerlessV2ScalingConfiguration": {"MinCapacity": 0, "MaxCapacity": 2}})),
+        );
+        let range = || aws.db_cluster("main")["ServerlessV2ScalingConfiguration"].take();
+        assert_eq!(range()["SecondsUntilAutoPause"], 300);
+        let raised = json!({"MinCapacity": 1, "SecondsUntilAutoPause": 300});
+        aws.ok("ModifyDBCluster", json!({"DBClusterIdentifier": "main", "ServerlessV2ScalingConfiguration": raised}));
+        assert_eq!(range(), json!({"MinCapacity": 1.0, "MaxCapacity": 2.0}));
+    }
 }

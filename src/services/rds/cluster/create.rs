@@ -22,6 +22,13 @@ pub fn create_db_cluster(tx: &mut Tx, input: api::CreateDBClusterInput) -> Resul
         storage_encrypted,
     );
     let global = given(input.global_cluster_identifier).map(|name| tx.get::<GlobalCluster>(name)).transpose()?;
+    admit!(
+        tx,
+        CLUSTER,
+        global.is_some() || settings.enable_global_write_forwarding != Some(true),
+        COMBINATION,
+        "Requested global functionality, but global cluster identifier is not specified"
+    );
     let version = given(input.engine_version).or_else(|| Some(global.as_ref()?.engine.version.clone()));
     let engine = Engine::requested(tx, &input.engine, version)?;
     let mut cluster = DbCluster::new(tx, &input.db_cluster_identifier, Database::new(tx, engine))?;
@@ -176,7 +183,7 @@ impl DbCluster {
             "DBClusterInstanceClass is required for DB engine {}.",
             engine.name
         );
-        self.aurora.apply(tx, &engine, settings)?;
+        self.aurora.apply(tx, &self.db, settings)?;
         self.db.apply::<Self>(tx, settings)?;
         self.admit_limitless(tx)?;
         self.zones = self.choose_zones(tx, zones)?;

@@ -51,7 +51,7 @@ impl DbCluster {
         at_once: bool,
         member_group: Option<String>,
     ) -> Result<Arc<Self>> {
-        self.aurora.apply(tx, &self.db.engine, &settings)?;
+        self.aurora.apply(tx, &self.db, &settings)?;
         let applied = modified(tx, self, settings, at_once)?;
         let cluster = Database::save(tx, self.clone(), &applied)?;
         let member_group = member_group.filter(|_| applied.engine.is_some());
@@ -161,8 +161,7 @@ pub fn delete_db_cluster(tx: &mut Tx, input: api::DeleteDBClusterInput) -> Resul
 
 #[cfg(test)]
 mod tests {
-    use crate::services::rds::fixtures::cluster;
-    use crate::testing::{Aws, json};
+    use crate::services::rds::fixtures::*;
 
     #[test]
     fn members_follow_a_failover_and_a_rename() {

@@ -9,8 +9,8 @@ macro_rules! cluster_settings {
             db_subnet_group_name, deletion_protection, domain, domain_iam_role_name, enable_iam_database_authentication,
             enable_performance_insights, engine_lifecycle_support, iops, monitoring_interval, monitoring_role_arn,
             network_type, performance_insights_kms_key_id, performance_insights_retention_period, port,
-            preferred_backup_window, serverless_v2_scaling_configuration, storage_type, vpc_security_group_ids,
-            $($more)*
+            preferred_backup_window, scaling_configuration, serverless_v2_scaling_configuration, storage_type,
+            vpc_security_group_ids, $($more)*
         )
     };
 }
@@ -155,8 +155,15 @@ impl DbCluster {
     }
 
     pub fn admit_member_class(&self, cx: &Snapshot, settings: &Settings) -> Result<()> {
-        let can_scale =
-            settings.db_instance_class.as_deref() != Some("db.serverless") || self.aurora.capacity.is_some();
+        let Some(class) = &settings.db_instance_class else { return Ok(()) };
+        admit!(
+            cx,
+            rules::CLUSTER,
+            self.global.is_none() || !class.starts_with("db.t"),
+            COMBINATION,
+            "The requested instance class is not supported by global databases: {class}"
+        );
+        let can_scale = class != "db.serverless" || self.aurora.capacity.is_some();
         admit!(
             cx,
             rules::CLUSTER,

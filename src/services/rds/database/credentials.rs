@@ -212,8 +212,8 @@ impl Database {
                     tx,
                     CREDENTIALS,
                     password.is_some(),
-                    INVALID,
-                    "MasterUserPassword must be specified when ManageMasterUserPassword is turned off."
+                    COMBINATION,
+                    "MasterUserPassword must be provided when ManageMasterUserPassword is set to false."
                 );
                 self.master.delete_secret(tx)?;
                 self.master.secret = None;
@@ -274,5 +274,20 @@ impl Database {
         };
         let (id, arn) = secretsmanager::create_managed_secret(tx, wanted)?;
         Ok(Secret { id, arn, key })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::services::rds::fixtures::*;
+
+    #[test]
+    fn a_managed_password_ends_only_with_a_new_one() {
+        let aws = Aws::start();
+        aws.ok("CreateDBInstance", instance(json!({"MasterUserPassword": "", "ManageMasterUserPassword": true})));
+        let stop = json!({"DBInstanceIdentifier": "app", "ManageMasterUserPassword": false});
+        aws.refused("ModifyDBInstance", stop.clone(), "InvalidParameterCombination");
+        aws.ok("ModifyDBInstance", with(stop, json!({"MasterUserPassword": "long-enough"})));
+        assert_eq!(aws.db_instance("app")["MasterUserSecret"], Json::Null);
     }
 }

@@ -1,6 +1,6 @@
 //! A database's engine, version, licence and class.
 
-use super::{Settings, set, set_some};
+use super::Settings;
 use crate::catalog::{ClassOffer, DbEngine, DbVersion, compare_versions};
 use crate::services::rds::prelude::*;
 
@@ -106,9 +106,9 @@ impl Engine {
 
 impl Database {
     pub(super) fn set_engine<T: Db>(&mut self, cx: &Snapshot, settings: &Settings) -> Result<()> {
-        set(&mut self.engine, &settings.engine);
-        set_some(&mut self.class, &settings.db_instance_class);
-        set_some(&mut self.license, &settings.license_model);
+        set(&mut self.engine, settings.engine.clone());
+        set_some(&mut self.class, settings.db_instance_class.clone());
+        set_some(&mut self.license, settings.license_model.clone());
         if let (Some(license), Some(engine)) =
             (&settings.license_model, cx.catalog().db_engine(&self.engine.name).known())
         {

@@ -1,6 +1,6 @@
 //! Encryption, and the settings that only some engines have.
 
-use super::{Settings, set, set_some};
+use super::Settings;
 use crate::services::kms;
 use crate::services::rds::prelude::*;
 use crate::services::rds::rules::SETTINGS;
@@ -42,18 +42,18 @@ impl Database {
 
     pub(super) fn set_features(&mut self, cx: &Snapshot, settings: &Settings) -> Result<()> {
         self.admit_features(cx, settings)?;
-        set(&mut self.is_multi_az, &settings.multi_az);
-        set(&mut self.is_protected, &settings.deletion_protection);
-        set(&mut self.has_iam_authentication, &settings.enable_iam_database_authentication);
-        set(&mut self.has_log_volume, &settings.dedicated_log_volume);
-        set(&mut self.copies_tags, &settings.copy_tags_to_snapshot);
-        set(&mut self.upgrades_itself, &settings.auto_minor_version_upgrade);
-        set(&mut self.processor, &settings.processor_features);
-        set_some(&mut self.certificate, &settings.ca_certificate_identifier);
-        set_some(&mut self.character_set, &settings.character_set_name);
-        set_some(&mut self.national_character_set, &settings.nchar_character_set_name);
-        set_some(&mut self.timezone, &settings.timezone);
-        set_some(&mut self.lifecycle_support, &settings.engine_lifecycle_support);
+        set(&mut self.is_multi_az, settings.multi_az);
+        set(&mut self.is_protected, settings.deletion_protection);
+        set(&mut self.has_iam_authentication, settings.enable_iam_database_authentication);
+        set(&mut self.has_log_volume, settings.dedicated_log_volume);
+        set(&mut self.copies_tags, settings.copy_tags_to_snapshot);
+        set(&mut self.upgrades_itself, settings.auto_minor_version_upgrade);
+        set(&mut self.processor, settings.processor_features.clone());
+        set_some(&mut self.certificate, settings.ca_certificate_identifier.clone());
+        set_some(&mut self.character_set, settings.character_set_name.clone());
+        set_some(&mut self.national_character_set, settings.nchar_character_set_name.clone());
+        set_some(&mut self.timezone, settings.timezone.clone());
+        set_some(&mut self.lifecycle_support, settings.engine_lifecycle_support.clone());
         self.set_engine_defaults();
         self.set_domain(settings);
         Ok(())
@@ -80,6 +80,16 @@ impl Database {
                 !is_wanted || is_there,
                 COMBINATION,
                 "{feature} is not supported for engine {engine}."
+            );
+        }
+        if let Some(feature) = settings.processor_features.iter().flatten().next() {
+            admit!(
+                cx,
+                SETTINGS,
+                matches!(self.engine.kind(), Some(Oracle | SqlServer) | None),
+                COMBINATION,
+                "The given ProcessorFeature {} is unavailable for this DB instance class.",
+                feature.name.as_deref().unwrap_or_default()
             );
         }
         let lacks_standby = settings.multi_az == Some(true) && (engine == "sqlserver-ex" || self.engine.is_aurora());

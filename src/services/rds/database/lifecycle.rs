@@ -1,6 +1,7 @@
 //! The steps in the life of an instance or a cluster.
 
 use super::Settings;
+use crate::services::rds::automated_backup::AutomatedBackup;
 use crate::services::rds::option_group::OptionGroup;
 use crate::services::rds::parameter_group::ParameterGroup;
 use crate::services::rds::prelude::*;
@@ -63,7 +64,12 @@ impl Database {
         let db = record.db_mut();
         db.set_password::<T>(tx, settings, &arn)?;
         if db.is_new() {
-            db.resource_id = names::resource_id(tx, T::KIND.type_name())?;
+            // Retained backups keep the ID of a database that is gone.
+            db.resource_id = names::resource_id(tx, T::KIND.type_name(), |cx, id| {
+                cx.find_by(T::BY_RESOURCE_ID, id).is_none()
+                    && cx.find_by(T::AUTOMATED, id).is_none()
+                    && AutomatedBackup::identified(cx, id).is_err()
+            })?;
         }
         keep(tx, db.network.subnet_group.as_str(), DbSubnetGroup::named);
         keep(tx, &db.parameter_group, ParameterGroup::<T>::named);
@@ -144,4 +150,30 @@ pub fn final_snapshot<T: Db>(tx: &mut Tx, record: &T, skip: Option<bool>, name: 
         "{parameter} cannot be specified when SkipFinalSnapshot is true."
     );
     if skips { Ok(()) } else { DbSnapshot::take_final(tx, record, &name) }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::services::rds::fixtures::*;
+
+    #[test]
+    fn a_resource_id_is_not_drawn_twice_after_a_reseed() {
+        let aws = Aws::start();
+        let create = || {
+            assert_eq!(aws.control("seed?a=7", "").status, 200);
+            aws.ok("CreateDBInstance", instance(json!({})))["DBInstance"]["DbiResourceId"].take()
+        };
+        let renamed = create();
+        aws.ok(
+            "ModifyDBInstance",
+            json!({"DBInstanceIdentifier": "app", "NewDBInstanceIdentifier": "old", "ApplyImmediately": true}),
+        );
+        let retained = create();
+        aws.ok(
+            "DeleteDBInstance",
+            json!({"DBInstanceIdentifier": "app", "SkipFinalSnapshot": true, "DeleteAutomatedBackups": false}),
+        );
+        assert_ne!(renamed, retained);
+        assert!(![renamed, retained].contains(&create()));
+    }
 }

@@ -24,6 +24,7 @@ pub use observability::supports_insights;
 pub use place::Place;
 pub(super) use request::settings;
 pub use request::{Given, Settings};
+pub use storage::MAGNETIC;
 
 use self::credentials::Master;
 use self::observability::{Insights, Monitoring};
@@ -169,19 +170,5 @@ impl Database {
                 Some(OptionGroup::for_engine(cx, settings.option_group_name.as_deref().or(kept), engine)?);
         }
         Ok(())
-    }
-}
-
-/// Overwrites a value if the request has one.
-pub fn set<V: Clone>(value: &mut V, wanted: &Option<V>) {
-    if let Some(wanted) = wanted {
-        value.clone_from(wanted);
-    }
-}
-
-/// Like [`set`], for a value that may be absent.
-pub fn set_some<V: Clone>(value: &mut Option<V>, wanted: &Option<V>) {
-    if wanted.is_some() {
-        value.clone_from(wanted);
     }
 }

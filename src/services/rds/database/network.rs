@@ -1,6 +1,6 @@
 //! Where a database can be reached: its subnet group, security groups and port.
 
-use super::{Settings, set};
+use super::Settings;
 use crate::services::ec2::{self, SecurityGroupId, VpcId};
 use crate::services::rds::prelude::*;
 use crate::services::rds::rules::NETWORK;
@@ -97,6 +97,13 @@ pub fn security_groups(cx: &Snapshot, vpc: &VpcId, ids: &[String]) -> Result<Vec
 
 impl Database {
     pub(super) fn set_network<T: Db>(&mut self, cx: &Snapshot, settings: &Settings) -> Result<()> {
+        admit!(
+            cx,
+            NETWORK,
+            settings.db_security_groups.is_none(),
+            COMBINATION,
+            "DB Security Groups can only be associated with VPC DB Instances using API versions 2012-01-15 through 2012-09-17."
+        );
         self.set_port(cx, settings.port)?;
         let (is_new, network) = (self.is_new(), &mut self.network);
         let is_placed = !network.subnet_group.as_str().is_empty();
@@ -119,7 +126,7 @@ impl Database {
             network.is_public = group.name.as_str() == DEFAULT && !self.engine.is_aurora();
         }
         (network.subnet_group, network.vpc) = (group.name.clone(), vpc);
-        set(&mut network.is_public, &settings.publicly_accessible);
+        set(&mut network.is_public, settings.publicly_accessible);
         if network.is_public && (changes_vpc || settings.publicly_accessible.is_some()) {
             network.admit_public(cx)?;
         }

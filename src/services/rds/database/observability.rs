@@ -1,6 +1,6 @@
 //! Log exports, Enhanced Monitoring and Performance Insights.
 
-use super::{Settings, set, usable_key};
+use super::{Settings, usable_key};
 use crate::services::rds::prelude::*;
 use crate::services::rds::rules::SETTINGS;
 use crate::services::{iam, kms};
@@ -109,10 +109,10 @@ impl Database {
     fn set_insights(&mut self, cx: &Snapshot, settings: &Settings) -> Result<()> {
         let (key, days) = (&settings.performance_insights_kms_key_id, settings.performance_insights_retention_period);
         let (is_new, insights) = (self.is_new(), &mut self.insights);
-        set(&mut insights.is_on, &settings.enable_performance_insights);
+        set(&mut insights.is_on, settings.enable_performance_insights);
         set(
             &mut insights.is_advanced,
-            &settings.database_insights_mode.as_ref().map(|mode| *mode == api::DatabaseInsightsMode::Advanced),
+            settings.database_insights_mode.as_ref().map(|mode| *mode == api::DatabaseInsightsMode::Advanced),
         );
         if insights.is_on {
             let is_supported = self.class.as_ref().is_none_or(|class| supports_insights(self.engine.kind(), class));

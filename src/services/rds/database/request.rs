@@ -24,6 +24,7 @@ pub struct Settings {
     pub db_instance_class: Option<String>,
     pub db_name: Option<String>,
     pub db_parameter_group_name: Option<String>,
+    pub db_security_groups: Option<Vec<String>>,
     pub db_subnet_group_name: Option<String>,
     pub dedicated_log_volume: Option<bool>,
     pub deletion_protection: Option<bool>,
@@ -65,6 +66,8 @@ pub struct Settings {
     pub publicly_accessible: Option<bool>,
     pub replica_mode: Option<api::ReplicaMode>,
     pub rotate_master_user_password: Option<bool>,
+    /// Whether the request has the scaling configuration of Aurora Serverless v1.
+    pub scaling_configuration: Option<()>,
     pub serverless_v2_scaling_configuration: Option<api::ServerlessV2ScalingConfigurationInfo>,
     pub storage_encrypted: Option<bool>,
     pub storage_throughput: Option<i32>,
@@ -117,6 +120,7 @@ conversions! {
     Option<api::CloudwatchLogsExportConfiguration> => LogChanges: |changes| changes.as_ref().map(|changes| {
         LogChanges { enable: changes.enable_log_types.clone(), disable: changes.disable_log_types.clone() }
     });
+    Option<api::ScalingConfiguration> => (): |scaling| scaling.as_ref().map(|_| ());
     Option<api::ServerlessV2ScalingConfiguration> => api::ServerlessV2ScalingConfigurationInfo: |range| {
         let api::ServerlessV2ScalingConfiguration { min_capacity, max_capacity, seconds_until_auto_pause } = *range.as_ref()?;
         Some(api::ServerlessV2ScalingConfigurationInfo { min_capacity, max_capacity, seconds_until_auto_pause })

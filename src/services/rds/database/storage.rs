@@ -7,7 +7,9 @@ use crate::catalog::StorageLimits;
 use crate::services::rds::prelude::*;
 use crate::services::rds::rules::STORAGE;
 
-const TYPES: &[&str] = &["aurora", "aurora-iopt1", "gp2", "gp3", "io1", "io2", "standard"];
+const TYPES: &[&str] = &["aurora", "aurora-iopt1", "gp2", "gp3", "io1", "io2", MAGNETIC];
+/// The storage type that AWS has retired.
+pub const MAGNETIC: &str = "standard";
 const SMALLEST_GP3: i32 = 20;
 /// In MiB/s for each I/O operation a second.
 const MOST_THROUGHPUT_PER_IOPS: f64 = 0.25;
@@ -33,6 +35,14 @@ impl Database {
         let kind = settings.storage_type.clone().or(given(Some(old.kind.clone())));
         let kind = kind.unwrap_or_else(|| default_type::<T>(&self.engine, size, iops).into());
         admit!(cx, STORAGE, TYPES.contains(&kind.as_str()), INVALID, "Invalid storage type: {kind}");
+        let starts_magnetic = !T::IS_CLUSTER && old.kind.is_empty() && kind == MAGNETIC;
+        admit!(
+            cx,
+            rules::RETIRED_VERSION,
+            !starts_magnetic,
+            COMBINATION,
+            "RDS can't create the DB instance because magnetic storage is deprecated. Set StorageType to gp2, gp3, or io2."
+        );
 
         let mut new = Storage { kind, size, iops, throughput, ceiling: old.ceiling };
         if new.kind == old.kind && new.size == old.size && iops.is_none() && throughput.is_none() {
@@ -42,7 +52,7 @@ impl Database {
             let limits = cx
                 .catalog()
                 .db_storage(engine, &new.kind)
-                .filter(|_| !T::IS_CLUSTER || !matches!(&*new.kind, "gp2" | "standard"));
+                .filter(|_| !T::IS_CLUSTER || !matches!(&*new.kind, "gp2" | MAGNETIC));
             let unsupported = || {
                 error!("StorageTypeNotSupported", "Invalid storage type for engine {}: {}", self.engine.name, new.kind)
             };

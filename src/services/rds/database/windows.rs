@@ -1,6 +1,6 @@
 //! How long backups are kept, the daily backup window, and the weekly maintenance window.
 
-use super::{Settings, set};
+use super::Settings;
 use crate::services::rds::prelude::*;
 use crate::services::rds::rules::BACKUPS;
 
@@ -125,7 +125,7 @@ impl Database {
                 "Invalid backup retention period: {days}. Retention period must be between {shortest} and {LONGEST_RETENTION}."
             );
         }
-        set(&mut self.backup_days, &settings.backup_retention_period);
+        set(&mut self.backup_days, settings.backup_retention_period);
         self.windows.set(
             cx,
             settings.preferred_backup_window.as_deref(),

@@ -23,7 +23,7 @@ pub fn create_db_instance(tx: &mut Tx, input: api::CreateDBInstanceInput) -> Res
         character_set_name, database_insights_mode, enable_performance_insights, master_user_password, master_username,
         max_allocated_storage, monitoring_interval, monitoring_role_arn, nchar_character_set_name,
         performance_insights_kms_key_id, performance_insights_retention_period, preferred_maintenance_window,
-        promotion_tier, storage_encrypted, timezone,
+        db_security_groups, promotion_tier, storage_encrypted, timezone,
     );
     let name = &input.db_instance_identifier;
     let instance = if let Some(cluster) = given(input.db_cluster_identifier) {
@@ -153,8 +153,7 @@ fn restored(
 
 #[cfg(test)]
 mod tests {
-    use crate::services::rds::fixtures::instance;
-    use crate::testing::{Aws, json};
+    use crate::services::rds::fixtures::*;
 
     #[test]
     fn what_aws_refuses_is_refused_with_its_code() {
@@ -169,6 +168,10 @@ mod tests {
             (json!({"EngineVersion": "17.99"}), combination, "Cannot find version"),
             (json!({"StorageType": "io1", "AllocatedStorage": 100}), combination, "requires iops"),
             (json!({"MultiAZ": true, "AvailabilityZone": "us-east-1a"}), combination, "Multi-AZ"),
+            (json!({"DBSecurityGroups": ["web"]}), combination, "DB Security Groups"),
+            (json!({"PromotionTier": 1}), combination, "promotion tier"),
+            (json!({"ProcessorFeatures": [{"Name": "coreCount", "Value": "1"}]}), combination, "coreCount"),
+            (json!({"StorageType": "standard"}), combination, "magnetic"),
             (json!({"StorageEncrypted": true, "KmsKeyId": "alias/none"}), "KMSKeyNotAccessibleFault", "alias/none"),
         ] {
             let message = aws.refused("CreateDBInstance", instance(more), code);

@@ -16,7 +16,7 @@ pub fn modify_db_instance(tx: &mut Tx, input: api::ModifyDBInstanceInput) -> Res
         master_user_password, master_user_secret_kms_key_id, max_allocated_storage, monitoring_interval,
         monitoring_role_arn, new_identifier = new_db_instance_identifier, performance_insights_kms_key_id,
         performance_insights_retention_period, port = db_port_number, preferred_backup_window,
-        preferred_maintenance_window, promotion_tier, replica_mode, rotate_master_user_password,
+        preferred_maintenance_window, promotion_tier, replica_mode, rotate_master_user_password, db_security_groups,
     );
     if input.use_default_processor_features == Some(true) {
         settings.processor_features = Some(Vec::new());
@@ -174,8 +174,7 @@ pub fn delete_db_instance(tx: &mut Tx, input: api::DeleteDBInstanceInput) -> Res
 
 #[cfg(test)]
 mod tests {
-    use crate::services::rds::fixtures::instance;
-    use crate::testing::{Aws, json};
+    use crate::services::rds::fixtures::*;
 
     #[test]
     fn a_change_that_interrupts_waits_for_apply_immediately() {

@@ -27,7 +27,7 @@ pub use replica::*;
 
 use self::placement::Placement;
 use super::cluster::DbCluster;
-use super::database::{Place, Settings, set_some};
+use super::database::{Place, Settings};
 use super::prelude::*;
 use super::snapshot::DbSnapshot;
 
@@ -116,14 +116,21 @@ impl DbInstance {
         if let Some(tier) = settings.promotion_tier {
             admit!(
                 tx,
+                rules::CLUSTER,
+                self.cluster.is_some(),
+                COMBINATION,
+                "You cannot set the promotion tier for a DB instance that is not part of an DB Cluster."
+            );
+            admit!(
+                tx,
                 rules::SETTINGS,
                 (0..=15).contains(&tier),
                 INVALID,
                 "Invalid promotion tier {tier}. It must be between 0 and 15."
             );
         }
-        set_some(&mut self.promotion_tier, &settings.promotion_tier);
-        set_some(&mut self.replica_mode, &settings.replica_mode);
+        set_some(&mut self.promotion_tier, settings.promotion_tier);
+        set_some(&mut self.replica_mode, settings.replica_mode.clone());
         let turn = self.cluster.as_ref().map_or(0, |cluster| tx.count_linked::<Self, _>(cluster));
         self.placement.arrange(tx, &self.db, settings.availability_zone.as_deref(), turn)?;
         Database::save(tx, self, settings)

@@ -122,3 +122,27 @@ impl DbInstance {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::services::rds::fixtures::*;
+
+    #[test]
+    fn a_replica_in_another_region_needs_a_key_there_and_can_be_promoted() {
+        let east = Aws::start();
+        let west = east.in_region("us-west-2");
+        let source =
+            &east.ok("CreateDBInstance", instance(json!({"StorageEncrypted": true})))["DBInstance"]["DBInstanceArn"];
+        let request = json!({"DBInstanceIdentifier": "copy", "SourceDBInstanceIdentifier": source});
+        west.refused("CreateDBInstanceReadReplica", request.clone(), "InvalidParameterCombination");
+        west.ok("CreateDBInstanceReadReplica", with(request, json!({"KmsKeyId": west.kms_key()})));
+        let replica = west.db_instance("copy");
+        assert_eq!(replica["ReadReplicaSourceDBInstanceIdentifier"], *source);
+        assert_eq!(east.db_instance("app")["ReadReplicaDBInstanceIdentifiers"], json!([replica["DBInstanceArn"]]));
+        east.refused("StopDBInstance", json!({"DBInstanceIdentifier": "app"}), "InvalidDBInstanceState");
+
+        west.ok("PromoteReadReplica", json!({"DBInstanceIdentifier": "copy"}));
+        assert_eq!(west.db_instance("copy")["BackupRetentionPeriod"], 1);
+        assert_eq!(east.db_instance("app")["ReadReplicaDBInstanceIdentifiers"], json!([]));
+    }
+}

@@ -1,12 +1,13 @@
 //! RDS Proxy. A proxy holds no network interfaces, and forwards nothing.
 
+mod authentication;
 mod endpoint;
 mod target;
 
 pub use endpoint::*;
 pub use target::*;
 
-use super::database::{security_groups, set, set_some};
+use super::database::security_groups;
 use super::prelude::*;
 use crate::services::{ec2, iam, subnet_groups};
 
@@ -55,6 +56,12 @@ impl Proxy {
         ensure!(Self::named(cx, &name).is_err(), "DBProxyAlreadyExistsFault", "The DBProxy {name} already exists.");
         Ok(name)
     }
+
+    fn admit(&self, cx: &Snapshot) -> Result<()> {
+        let is_in_range = self.shown.idle_client_timeout.is_none_or(|seconds| (1..=28_800).contains(&seconds));
+        admit!(cx, rules::PROXY, is_in_range, INVALID, "Invalid IdleClientTimeout - valid range is 1 - 28800");
+        cx.admit(rules::PROXY, authentication::check(&self.shown)).map(drop)
+    }
 }
 
 /// The VPC of subnets that cover two zones.
@@ -74,23 +81,6 @@ fn group_ids(cx: &Snapshot, vpc: Option<&String>, ids: &[String]) -> Result<Vec<
     Ok(security_groups(cx, &vpc.map(Id::new).unwrap_or_default(), ids)?.iter().map(Id::to_string).collect())
 }
 
-fn authentication(family: Option<&str>, wanted: Vec<api::UserAuthConfig>) -> Vec<api::UserAuthConfigInfo> {
-    let usual = match family {
-        Some("MYSQL") => api::ClientPasswordAuthType::MysqlCachingSha2Password,
-        Some("POSTGRESQL") => api::ClientPasswordAuthType::PostgresScramSha256,
-        _ => api::ClientPasswordAuthType::SqlServerAuthentication,
-    };
-    let shown = |auth: api::UserAuthConfig| api::UserAuthConfigInfo {
-        description: auth.description,
-        user_name: auth.user_name,
-        auth_scheme: auth.auth_scheme.or(Some(api::AuthScheme::Secrets)),
-        secret_arn: auth.secret_arn,
-        iam_auth: auth.iam_auth.or(Some(api::IAMAuthMode::Disabled)),
-        client_password_auth_type: auth.client_password_auth_type.or(Some(usual.clone())),
-    };
-    wanted.into_iter().map(shown).collect()
-}
-
 pub fn create_db_proxy(tx: &mut Tx, input: api::CreateDBProxyInput) -> Result<api::CreateDBProxyOutput> {
     let name = Proxy::free_name(tx, &input.db_proxy_name)?;
     admit!(
@@ -103,7 +93,7 @@ pub fn create_db_proxy(tx: &mut Tx, input: api::CreateDBProxyInput) -> Result<ap
     );
     let vpc_id = vpc_of(tx, &input.vpc_subnet_ids)?.shown();
     let shown = api::DBProxy {
-        auth: authentication(Some(input.engine_family.as_str()), input.auth),
+        auth: authentication::requested(Some(input.engine_family.as_str()), input.auth),
         engine_family: Some(input.engine_family.to_string()),
         vpc_security_group_ids: group_ids(tx, vpc_id.as_ref(), &input.vpc_security_group_ids)?,
         vpc_id,
@@ -121,6 +111,7 @@ pub fn create_db_proxy(tx: &mut Tx, input: api::CreateDBProxyInput) -> Result<ap
     };
     let (id, tags) = (tx.new_id()?, TAGS.requested(tx, &input.tags)?);
     let proxy = tx.create(Proxy { id, name, shown }, tags);
+    proxy.admit(tx)?;
     TargetGroup::create(tx, &proxy.id)?;
     Ok(api::CreateDBProxyOutput {
         db_proxy: Some(api::DBProxy { status: Some(api::DBProxyStatus::Creating), ..proxy.describe(tx) }),
@@ -130,20 +121,21 @@ pub fn create_db_proxy(tx: &mut Tx, input: api::CreateDBProxyInput) -> Result<ap
 pub fn modify_db_proxy(tx: &mut Tx, input: api::ModifyDBProxyInput) -> Result<api::ModifyDBProxyOutput> {
     let mut proxy = Arc::unwrap_or_clone(Proxy::named(tx, &input.db_proxy_name)?);
     let name = input.new_db_proxy_name.filter(|name| !name.eq_ignore_ascii_case(&proxy.name));
-    set(&mut proxy.name, &name.map(|name| Proxy::free_name(tx, &name)).transpose()?);
+    set(&mut proxy.name, name.map(|name| Proxy::free_name(tx, &name)).transpose()?);
     let shown = &mut proxy.shown;
     if !input.auth.is_empty() {
-        shown.auth = authentication(shown.engine_family.as_deref(), input.auth);
+        shown.auth = authentication::requested(shown.engine_family.as_deref(), input.auth);
     }
     if !input.security_groups.is_empty() {
         shown.vpc_security_group_ids = group_ids(tx, shown.vpc_id.as_ref(), &input.security_groups)?;
     }
-    set_some(&mut shown.default_auth_scheme, &input.default_auth_scheme.map(|scheme| scheme.to_string()));
-    set_some(&mut shown.require_tls, &input.require_tls);
-    set_some(&mut shown.idle_client_timeout, &input.idle_client_timeout);
-    set_some(&mut shown.debug_logging, &input.debug_logging);
-    set_some(&mut shown.role_arn, &input.role_arn);
+    set_some(&mut shown.default_auth_scheme, input.default_auth_scheme.map(|scheme| scheme.to_string()));
+    set_some(&mut shown.require_tls, input.require_tls);
+    set_some(&mut shown.idle_client_timeout, input.idle_client_timeout);
+    set_some(&mut shown.debug_logging, input.debug_logging);
+    set_some(&mut shown.role_arn, input.role_arn);
     shown.updated_date = Some(tx.now());
+    proxy.admit(tx)?;
     Ok(api::ModifyDBProxyOutput { db_proxy: Some(tx.put(proxy).describe(tx)) })
 }
 

@@ -2,7 +2,7 @@
 
 use super::Proxy;
 use crate::services::rds::cluster::DbCluster;
-use crate::services::rds::database::{Place, set_some};
+use crate::services::rds::database::Place;
 use crate::services::rds::instance::DbInstance;
 use crate::services::rds::prelude::*;
 
@@ -119,12 +119,28 @@ pub fn modify_db_proxy_target_group(
 ) -> Result<api::ModifyDBProxyTargetGroupOutput> {
     let mut group = TargetGroup::of(tx, &input.db_proxy_name, Some(input.target_group_name))?;
     if let (Some(wanted), pool) = (input.connection_pool_config, &mut group.pool) {
-        set_some(&mut pool.max_connections_percent, &wanted.max_connections_percent);
+        set_some(&mut pool.max_connections_percent, wanted.max_connections_percent);
         let half = wanted.max_connections_percent.map(|percent| percent / 2);
-        set_some(&mut pool.max_idle_connections_percent, &wanted.max_idle_connections_percent.or(half));
-        set_some(&mut pool.connection_borrow_timeout, &wanted.connection_borrow_timeout);
-        set_some(&mut pool.init_query, &wanted.init_query);
+        set_some(&mut pool.max_idle_connections_percent, wanted.max_idle_connections_percent.or(half));
+        set_some(&mut pool.connection_borrow_timeout, wanted.connection_borrow_timeout);
+        set_some(&mut pool.init_query, wanted.init_query);
         pool.session_pinning_filters = wanted.session_pinning_filters;
+        let most = pool.max_connections_percent.unwrap_or_default();
+        admit!(
+            tx,
+            rules::PROXY,
+            (1..=100).contains(&most),
+            INVALID,
+            "MaxConnectionsPercent {most} is beyond supported range 1-100"
+        );
+        let idle = pool.max_idle_connections_percent.unwrap_or_default();
+        admit!(
+            tx,
+            rules::PROXY,
+            (0..=most).contains(&idle),
+            INVALID,
+            "MaxIdleConnectionsPercent {idle} is beyond supported range 0-{most}"
+        );
     }
     Ok(api::ModifyDBProxyTargetGroupOutput { db_proxy_target_group: Some(tx.put(group).describe(tx)) })
 }
@@ -172,17 +188,30 @@ pub fn describe_db_proxy_targets(
 
 #[cfg(test)]
 mod tests {
-    use crate::services::rds::fixtures::instance;
-    use crate::testing::{Aws, json};
+    use crate::services::rds::fixtures::*;
 
     #[test]
     fn a_proxy_has_one_target() {
         let aws = Aws::start();
-        let role = aws.role("proxy", "rds.amazonaws.com");
         aws.ok("CreateDBInstance", instance(json!({})));
-        aws.ok("CreateDBProxy", json!({"DBProxyName": "pool", "EngineFamily": "POSTGRESQL", "RoleArn": role, "VpcSubnetIds": aws.default_subnet_ids()}));
+        aws.ok("CreateDBProxy", aws.proxy_request());
         let target = json!({"DBProxyName": "pool", "DBInstanceIdentifiers": ["app"]});
         assert_eq!(aws.ok("RegisterDBProxyTargets", target.clone())["DBProxyTargets"][0]["Port"], 5432);
         aws.refused("RegisterDBProxyTargets", target, "DBProxyTargetAlreadyRegisteredFault");
+    }
+
+    #[test]
+    fn a_pool_has_no_more_idle_connections_than_connections() {
+        let aws = Aws::start();
+        aws.ok("CreateDBProxy", aws.proxy_request());
+        let change = |pool| json!({"DBProxyName": "pool", "TargetGroupName": "default", "ConnectionPoolConfig": pool});
+        for pool in
+            [json!({"MaxConnectionsPercent": 0}), json!({"MaxConnectionsPercent": 30, "MaxIdleConnectionsPercent": 50})]
+        {
+            aws.refused("ModifyDBProxyTargetGroup", change(pool), "InvalidParameterValue");
+        }
+        let group =
+            &aws.ok("ModifyDBProxyTargetGroup", change(json!({"MaxConnectionsPercent": 30})))["DBProxyTargetGroup"];
+        assert_eq!(group["ConnectionPoolConfig"]["MaxIdleConnectionsPercent"], 15);
     }
 }

@@ -145,8 +145,7 @@ pub fn modify_db_snapshot_attribute(
 
 #[cfg(test)]
 mod tests {
-    use crate::services::rds::fixtures::instance;
-    use crate::testing::{Aws, json};
+    use crate::services::rds::fixtures::*;
 
     #[test]
     fn an_encrypted_snapshot_crosses_regions_only_with_a_key_from_there() {

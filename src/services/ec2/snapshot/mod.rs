@@ -1,5 +1,8 @@
 //! EBS snapshots.
 
+pub mod tier;
+
+use self::tier::Tiering;
 use super::image::Image;
 use super::instance::Instance;
 use super::prelude::*;
@@ -22,7 +25,8 @@ pub struct EbsSnapshot {
     owner: String,
     owner_alias: Option<String>,
     audience: Audience,
-    is_archived: bool,
+    /// Absent until it is first archived.
+    tiering: Option<Tiering>,
 }
 
 impl Resource for EbsSnapshot {
@@ -44,7 +48,8 @@ impl Resource for EbsSnapshot {
             completion_time: Some(self.started),
             state: Some(api::SnapshotState::Completed),
             progress: text("100%"),
-            storage_tier: Some(if self.is_archived { api::StorageTier::Archive } else { api::StorageTier::Standard }),
+            storage_tier: Some(self.tier(cx)),
+            restore_expiry_time: self.restore_expiry(cx),
             transfer_type: Some(api::TransferType::Standard),
             owner_id: text(&self.owner),
             owner_alias: self.owner_alias.clone(),
@@ -98,7 +103,7 @@ impl Shared for EbsSnapshot {
             owner: image.owner_id,
             owner_alias: image.owner_alias,
             audience: Audience::everyone(),
-            is_archived: false,
+            tiering: None,
         });
         snapshots.collect()
     }
@@ -117,7 +122,7 @@ impl EbsSnapshot {
             owner,
             owner_alias: None,
             audience,
-            is_archived: false,
+            tiering: None,
         })
     }
 
@@ -130,7 +135,7 @@ impl EbsSnapshot {
     /// A snapshot that a volume or an image can be made from, or none if it is unknown and the rule is off.
     pub fn admit_source(cx: &Snapshot, id: &str) -> Result<Option<Arc<Self>>> {
         let snapshot = cx.admit(rules::SNAPSHOT, Self::visible(cx, id))?;
-        let is_archived = snapshot.as_ref().is_some_and(|snapshot| snapshot.is_archived);
+        let is_archived = snapshot.as_ref().is_some_and(|snapshot| snapshot.tier(cx) == api::StorageTier::Archive);
         admit!(
             cx,
             rules::SNAPSHOT,
@@ -272,25 +277,34 @@ pub fn reset_snapshot_attribute(tx: &mut Tx, input: api::ResetSnapshotAttributeI
     tx.update::<EbsSnapshot>(&input.snapshot_id, |snapshot| snapshot.audience = Audience::default()).map(drop)
 }
 
-pub fn modify_snapshot_tier(tx: &mut Tx, input: api::ModifySnapshotTierInput) -> Result<api::ModifySnapshotTierOutput> {
-    if let Some(api::TargetStorageTier::Unlisted(tier)) = &input.storage_tier {
-        return Err(invalid("storageTier", tier, "The only valid value is archive."));
-    }
-    let snapshot = tx.update::<EbsSnapshot>(&input.snapshot_id, |snapshot| snapshot.is_archived = true)?;
-    Ok(api::ModifySnapshotTierOutput { snapshot_id: snapshot.id.shown(), tiering_start_time: Some(tx.now()) })
-}
+#[cfg(test)]
+mod tests {
+    use crate::services::ec2::fixtures::*;
 
-/// A temporary restore does not expire.
-pub fn restore_snapshot_tier(
-    tx: &mut Tx,
-    input: api::RestoreSnapshotTierInput,
-) -> Result<api::RestoreSnapshotTierOutput> {
-    let snapshot = tx.edit::<EbsSnapshot>(&input.snapshot_id)?;
-    ensure!(snapshot.is_archived, "IncorrectState", "The snapshot {} is not archived.", snapshot.id);
-    Ok(api::RestoreSnapshotTierOutput {
-        snapshot_id: tx.put(EbsSnapshot { is_archived: false, ..snapshot }).id.shown(),
-        is_permanent_restore: Some(input.permanent_restore == Some(true)),
-        restore_duration: input.temporary_restore_days,
-        restore_start_time: Some(tx.now()),
-    })
+    #[test]
+    fn a_snapshot_is_shared_and_copied() {
+        let network = Network::start();
+        let (aws, id) = (&network.aws, network.snapshot(json!({})));
+        let (other, named) = (aws.signed_by("222222222222"), json!({"SnapshotIds": [id]}));
+        let share =
+            |id: &Json| json!({"SnapshotId": id, "CreateVolumePermission": {"Add": [{"UserId": "222222222222"}]}});
+        other.refused("DescribeSnapshots", named.clone(), "InvalidSnapshot.NotFound");
+        aws.ok("ModifySnapshotAttribute", share(&id));
+        assert_eq!(other.ok("DescribeSnapshots", named.clone())["Snapshots"][0]["VolumeSize"], 8);
+        aws.refused(
+            "ModifySnapshotAttribute",
+            share(&network.snapshot(json!({"Encrypted": true}))),
+            "OperationNotPermitted",
+        );
+
+        let west = aws.in_region("us-west-2");
+        let copy =
+            west.ok("CopySnapshot", json!({"SourceRegion": "us-east-1", "SourceSnapshotId": id, "Encrypted": true}));
+        aws.ok("DeleteSnapshot", json!({"SnapshotId": id}));
+        aws.refused("DescribeSnapshots", named, "InvalidSnapshot.NotFound");
+        assert_eq!(
+            west.ok("DescribeSnapshots", json!({"SnapshotIds": [copy["SnapshotId"]]}))["Snapshots"][0]["Encrypted"],
+            true
+        );
+    }
 }
