@@ -43,7 +43,8 @@ fn exercise(config: Config, seed: u64) {
             // Comparing whole states is slow, so only some calls are watched. The replay covers the rest.
             calls += 1;
             let before = (action.is_write() && calls % 29 == 0).then(|| (aws.resources(), aws.recording()));
-            if generator.call(&aws, name, action).is_ok() {
+            let tries = if succeeded.contains(name) { 1 } else { 4 };
+            if (0..tries).any(|_| generator.call(&aws, name, action).is_ok()) {
                 succeeded.insert(name);
                 continue;
             }

@@ -64,7 +64,7 @@ fn call(number: u64, event: &Event) -> Json {
             (call["changes"], call["more"]) = (changes.collect(), json!(more));
         }
         Effect::Refused(error) => {
-            call["error"] = json!({"code": error.code(), "message": error.message(), "hint": error.hint()})
+            call["error"] = json!({"code": error.code(), "message": error.message(), "hint": error.hint()});
         }
     }
     call

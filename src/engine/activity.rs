@@ -164,7 +164,9 @@ fn is_expected(name: &str, error: &Error) -> bool {
     let is_probe = ["Describe", "Get", "List", "Delete", "Revoke", "Detach", "Disassociate"]
         .iter()
         .any(|verb| action.starts_with(verb));
-    (is_absent && is_probe) || error.code().starts_with("DryRunOperation")
+    // Terraform's `aws_ami` data source asks for the UEFI data of an image, as if it were an instance.
+    let is_hopeful = action == "GetInstanceUefiData";
+    (is_absent && is_probe) || is_hopeful || error.code().starts_with("DryRunOperation")
 }
 
 fn shortened(mut text: String) -> String {
@@ -221,10 +223,10 @@ fn log(event: &Event) {
     match effect {
         Effect::None => {}
         Effect::Refused(error) if !is_expected(name, error) => {
-            tracing::warn!(target: LOG_TARGET, "{account} {region} {name} {effect}")
+            tracing::warn!(target: LOG_TARGET, "{account} {region} {name} {effect}");
         }
         Effect::Changed { .. } | Effect::Refused(_) => {
-            tracing::info!(target: LOG_TARGET, "{account} {region} {name} {effect}")
+            tracing::info!(target: LOG_TARGET, "{account} {region} {name} {effect}");
         }
     }
     if !unmodelled.is_empty() {

@@ -64,10 +64,10 @@ impl Document {
             View::Time(time) => self.text(name, &time.to_string()),
             View::Blob(bytes) => self.text(name, &base64::encode(bytes)),
             View::List { is_empty: true } | View::Map { is_empty: true } => {
-                self.event(Event::Empty(BytesStart::new(name)))
+                self.event(Event::Empty(BytesStart::new(name)));
             }
             View::List { .. } | View::Map { .. } | View::Structure => {
-                self.element(name, |document| value.visit(document))
+                self.element(name, |document| value.visit(document));
             }
         }
     }

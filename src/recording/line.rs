@@ -11,7 +11,7 @@ use crate::cloud::{Call, Circumstances};
 use crate::error::{Error, Result, ensure, error, refuse};
 use crate::model::json::{self, Style};
 use crate::scope::{AccountId, Scope};
-use crate::services::{self, SERVICES, Service};
+use crate::services::{self, Action, SERVICES, Service};
 use crate::store::Values;
 
 const FORMAT: &str = "mocklord-recording";
@@ -129,15 +129,13 @@ impl CallLine {
                 .ok_or_else(|| error!(Error::NOT_IMPLEMENTED, "Mocklord has no service '{name}'"));
         }
         let action = self.action.as_str();
-        let built: Vec<_> = SERVICES.iter().copied().filter(|service| service.actions.contains_key(action)).collect();
-        match built[..] {
-            [service] => Ok(service),
-            [] => {
-                let known = SERVICES.iter().copied().find(|service| service.model.has_action(action));
-                known.ok_or_else(|| error!("InvalidAction", "no service of Mocklord has an action '{action}'"))
-            }
-            _ => refuse!(INVALID, "several services have an action {action}, so the line needs a \"service\""),
-        }
+        let names = || self.parameters.iter().filter_map(Json::as_object).flat_map(|parameters| parameters.keys());
+        let takes_them = |built: &Action| names().all(|name| built.input.members.iter().any(|it| it.name == name));
+        let first = |fits: &dyn Fn(&Service) -> bool| SERVICES.iter().copied().find(|service| fits(service));
+        first(&|service| service.actions.get(action).is_some_and(takes_them))
+            .or_else(|| first(&|service| service.actions.contains_key(action)))
+            .or_else(|| first(&|service| service.model.has_action(action)))
+            .ok_or_else(|| error!("InvalidAction", "no service of Mocklord has an action '{action}'"))
     }
 }
 

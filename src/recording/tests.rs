@@ -122,6 +122,17 @@ fn anything_else_is_refused_with_its_line_and_cause() {
 }
 
 #[test]
+fn a_line_without_a_service_goes_to_the_one_that_takes_its_parameters() {
+    let aws = Aws::start();
+    let report = aws.replay(
+        r#"{"action": "CreateSecret", "parameters": {"Name": "key"}}
+           {"action": "TagResource", "parameters": {"SecretId": "key", "Tags": [{"Key": "a", "Value": "b"}]}}"#,
+    );
+    assert_eq!(report.status, 200, "{}", report.body);
+    assert_eq!(aws.ok("DescribeSecret", json!({"SecretId": "key"}))["Tags"], json!([{"Key": "a", "Value": "b"}]));
+}
+
+#[test]
 fn a_fixture_can_choose_the_default_ids() {
     let aws = Aws::start();
     assert_eq!(

@@ -24,17 +24,18 @@ pub use common::rules as general_rules;
 use crate::error::Result;
 use crate::store::{Quota, Rule, Tx};
 
+/// A new service goes last: a recording's line that names no service means the first one that fits.
 pub static SERVICES: &[&Service] = &[
     &ec2::SERVICE,
-    &elasticache::SERVICE,
+    &rds::SERVICE,
     &iam::SERVICE,
+    &sts::SERVICE,
     &kms::SERVICE,
     &logs::SERVICE,
-    &rds::SERVICE,
-    &redshift::SERVICE,
     &secretsmanager::SERVICE,
     &ssm::SERVICE,
-    &sts::SERVICE,
+    &elasticache::SERVICE,
+    &redshift::SERVICE,
 ];
 
 pub fn find(name: &str) -> Option<&'static Service> {

@@ -45,7 +45,7 @@ impl Aws {
         Self { access_key: access_key.into(), ..self.clone() }
     }
 
-    /// Calls `Action`, or `service:Action` where several services have it.
+    /// Calls `Action` of the first service that has it, or `service:Action`.
     pub fn call(&self, name: &str, parameters: Json) -> Result<Json, Refusal> {
         let (service, action) = find(name);
         let (key, region, model) = (&self.access_key, &self.region, service.model);
@@ -114,8 +114,6 @@ fn find(name: &str) -> (&'static Service, &'static Action) {
         Some((service, action)) => (vec![services::find(service).unwrap()], action),
         None => (SERVICES.to_vec(), name),
     };
-    let found: Vec<_> =
-        candidates.into_iter().filter_map(|service| Some((service, service.actions.get(action)?))).collect();
-    assert_eq!(found.len(), 1, "{name} should name one registered action");
-    found[0]
+    let found = candidates.into_iter().find_map(|service| Some((service, service.actions.get(action)?)));
+    found.unwrap_or_else(|| panic!("{name} should name a registered action"))
 }

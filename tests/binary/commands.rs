@@ -63,8 +63,14 @@ fn run_forwards_signals_and_sums_up() {
         agent.get(format!("{}/?Action={form}", url.trim())).call().unwrap().body_mut().read_to_string().unwrap()
     };
     let created = call("CreateVpc&CidrBlock=10.0.0.0/16");
-    ["CreateVpc&CidrBlock=10.0.0.0/8", "CreateIpam", "DescribeVpcs&VpcId.1=vpc-0def", "GetCallerIdentity&Colour=red"]
-        .map(call);
+    for form in [
+        "CreateVpc&CidrBlock=10.0.0.0/8",
+        "CreateIpam",
+        "DescribeVpcs&VpcId.1=vpc-0def",
+        "GetCallerIdentity&Colour=red",
+    ] {
+        call(form);
+    }
     kill_process(Pid::from_child(&child), Signal::TERM).unwrap();
 
     let output = child.wait_with_output().unwrap();

@@ -34,7 +34,7 @@ fn a_kill_during_concurrent_writes_loses_no_acknowledged_call() {
     thread::scope(|scope| {
         for _ in 0..8 {
             scope.spawn(|| {
-                (0..5_000).map_while(|_| create(&server)).for_each(|id| acknowledged.lock().unwrap().push(id))
+                (0..5_000).map_while(|_| create(&server)).for_each(|id| acknowledged.lock().unwrap().push(id));
             });
         }
         for _ in (0..30_000).take_while(|_| acknowledged.lock().unwrap().len() < 200) {

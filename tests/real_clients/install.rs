@@ -1,5 +1,6 @@
 //! Both ways of installing give a binary that works away from the checkout.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
@@ -15,7 +16,24 @@ const BUILD_TIME: Duration = Duration::from_secs(900);
 
 pub fn tests() -> Vec<Trial> {
     // One test, because the builds share a target folder and would only wait for each other.
-    vec![test("install::from_git_and_from_the_package", || from_git().and_then(|()| from_the_package()))]
+    vec![test("install::from_git_and_from_the_package", both_ways)]
+}
+
+fn both_ways() -> Result<()> {
+    borrow_built_dependencies()?;
+    from_git()?;
+    from_the_package()
+}
+
+/// Saves minutes. Cargo still builds anew whatever does not fit.
+fn borrow_built_dependencies() -> Result<()> {
+    let (built, own) = (Path::new(env!("CARGO_BIN_EXE_mocklord")), target().join("debug"));
+    if !own.exists() {
+        fs::create_dir_all(&own)?;
+        let folders = [".fingerprint", "build", "deps"].map(|name| built.with_file_name(name));
+        Command::new("cp").arg("-Rp").args(folders).arg(own).run()?.succeeds()?;
+    }
+    Ok(())
 }
 
 /// Installs the last commit, as a user would get it.

@@ -110,7 +110,7 @@ impl Invocation<'_> {
                 match place.path {
                     ["terraform", "backend", "local", "path"] => path = path.take().or(place.text.map(str::to_owned)),
                     ["terraform", "backend" | "state_store", name] | ["terraform", name @ "cloud"] => {
-                        declared = Some((*name).to_owned())
+                        declared = Some((*name).to_owned());
                     }
                     _ => {}
                 }

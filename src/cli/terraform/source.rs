@@ -95,7 +95,7 @@ impl Walk<'_, '_> {
             let span = structure.span().unwrap_or_default();
             match structure {
                 Structure::Attribute(attribute) => {
-                    self.value(&[outer, &[attribute.key.as_str()]].concat(), &attribute.value, &span)
+                    self.value(&[outer, &[attribute.key.as_str()]].concat(), &attribute.value, &span);
                 }
                 Structure::Block(block) => {
                     let mut path = outer.to_vec();

@@ -45,7 +45,7 @@ impl Resource for AutomatedBackup {
             dbi_resource_id: Some(db.resource_id),
             region: Some(self.place.scope.region.to_string()),
             status: Some(format!("{:?}", self.status).to_lowercase()),
-            restore_window: Some(api::RestoreWindow { earliest_time: Some(db.created), latest_time: Some(cx.now()) }),
+            restore_window: Some(api::RestoreWindow { earliest_time: Some(db.created), latest_time: Some(db.created) }),
             backup_retention_period: Some(db.backup_days),
             engine: Some(db.engine.name),
             engine_version: Some(db.engine.version),

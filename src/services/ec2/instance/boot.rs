@@ -5,7 +5,11 @@ use crate::services::ec2::prelude::*;
 
 pub fn get_console_output(cx: &Snapshot, input: api::GetConsoleOutputInput) -> Result<api::GetConsoleOutputOutput> {
     let instance = cx.get::<Instance>(&input.instance_id)?;
-    Ok(api::GetConsoleOutputOutput { instance_id: instance.id.shown(), timestamp: Some(cx.now()), output: None })
+    Ok(api::GetConsoleOutputOutput {
+        instance_id: instance.id.shown(),
+        timestamp: Some(instance.launched),
+        output: None,
+    })
 }
 
 /// Terraform's `aws_ami` data source calls this with an image's ID, and passes over the refusal.

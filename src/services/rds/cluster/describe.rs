@@ -80,7 +80,7 @@ fn database(cx: &Snapshot, db: Database) -> api::DBCluster {
         status: db.state.shown(),
         cluster_create_time: Some(db.created),
         earliest_restorable_time: Some(db.created),
-        latest_restorable_time: Some(cx.now()),
+        latest_restorable_time: Some(db.created),
         backup_retention_period: Some(db.backup_days),
         preferred_backup_window: db.windows.backup(),
         preferred_maintenance_window: db.windows.maintenance(),

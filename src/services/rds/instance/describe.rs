@@ -78,7 +78,7 @@ fn database(cx: &Snapshot, db: Database) -> api::DBInstance {
         pending_modified_values: Some(pending(&db)),
         db_instance_status: db.state.shown(),
         instance_create_time: Some(db.created),
-        latest_restorable_time: (db.backup_days > 0).then(|| cx.now()),
+        latest_restorable_time: (db.backup_days > 0).then_some(db.created),
         backup_retention_period: Some(db.backup_days),
         backup_target: Some("region".into()),
         preferred_backup_window: db.windows.backup(),
