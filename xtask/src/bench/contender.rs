@@ -21,6 +21,11 @@ pub enum Name {
 }
 
 impl Name {
+    /// Whether its figures are small enough to be noisy, and cheap enough to take many times.
+    pub fn is_quick(self) -> bool {
+        matches!(self, Self::Baseline | Self::Mocklord)
+    }
+
     pub fn label(self) -> String {
         match self {
             Self::Baseline => "bare hyper".to_owned(),

@@ -13,11 +13,14 @@ pub fn seconds<T>(work: impl FnOnce() -> Result<T>) -> Result<f64> {
 
 /// Takes `count` samples, each of several figures, and returns the median of each figure.
 pub fn medians<const N: usize>(count: usize, sample: impl FnMut(usize) -> Result<[f64; N]>) -> Result<[f64; N]> {
-    let mut samples = (0..count).map(sample).collect::<Result<Vec<_>>>()?;
-    Ok(std::array::from_fn(|figure| {
+    (0..count).map(sample).collect::<Result<_>>().map(medians_of)
+}
+
+pub fn medians_of<const N: usize>(mut samples: Vec<[f64; N]>) -> [f64; N] {
+    std::array::from_fn(|figure| {
         samples.sort_by(|a, b| a[figure].total_cmp(&b[figure]));
-        samples[count / 2][figure]
-    }))
+        samples[samples.len() / 2][figure]
+    })
 }
 
 #[cfg(test)]

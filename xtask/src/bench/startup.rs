@@ -34,8 +34,7 @@ pub fn run(contenders: &[Contender]) -> Result<()> {
 
 /// Milliseconds to the first reply, and megabytes after it.
 fn start(contender: &Contender) -> Result<[f64; 2]> {
-    // Milliseconds are noisy, and cheap to repeat.
-    let samples = if matches!(contender.name, Name::Baseline | Name::Mocklord) { 21 } else { 3 };
+    let samples = if contender.name.is_quick() { 21 } else { 3 };
     medians(samples, |_| {
         let server = Server::start(contender)?;
         Ok([server.startup.as_secs_f64() * 1e3, server.kilobytes()? / 1024.0])

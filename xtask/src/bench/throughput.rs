@@ -6,17 +6,25 @@ use anyhow::Result;
 
 use super::calls::{create_group, create_vpc, describe_group, describe_vpc, tag_vpc};
 use super::contender::{Contender, Name};
+use super::measure::medians_of;
 use super::report::Target::AtLeast;
 use super::report::{heading, table, targets};
 use super::server::Server;
 use super::wrk::{COUNTER, rate};
 
 const GROUPS: usize = 2000;
+const ROUNDS: usize = 7;
 
 pub fn run(contenders: &[Contender]) -> Result<()> {
     heading("Throughput");
-    let figures = contenders.iter().map(|contender| Ok((contender.name, rates(contender)?)));
-    let figures = figures.collect::<Result<BTreeMap<_, _>>>()?;
+    // The servers take turns, so that a slow spell of the machine falls on all of them.
+    let mut samples: BTreeMap<Name, Vec<[f64; 3]>> = BTreeMap::new();
+    for round in 0..ROUNDS {
+        for contender in contenders.iter().filter(|contender| round == 0 || contender.name.is_quick()) {
+            samples.entry(contender.name).or_default().push(rates(contender)?);
+        }
+    }
+    let figures: BTreeMap<_, _> = samples.into_iter().map(|(name, samples)| (name, medians_of(samples))).collect();
     let columns = ["reads/s", "writes/s", "reads/s among 2,000 groups"];
     table(columns, figures.iter().map(|(name, row)| (name.label(), *row)));
 

@@ -68,11 +68,11 @@ pub fn cluster(cx: &Snapshot, cluster: &DbCluster) -> api::DBCluster {
         cluster_scalability_type: aurora.is_limitless.then_some(api::ClusterScalabilityType::Limitless),
         cross_account_clone: Some(false),
         tag_list: tags::shown(cx, &cluster.name),
-        ..database(cx, cluster.db.clone())
+        ..database(cluster.db.clone())
     }
 }
 
-fn database(cx: &Snapshot, db: Database) -> api::DBCluster {
+fn database(db: Database) -> api::DBCluster {
     let (stream, is_aurora) = (db.stream.as_ref(), db.engine.is_aurora());
     api::DBCluster {
         pending_modified_values: pending(&db),
