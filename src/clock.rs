@@ -50,10 +50,16 @@ impl Add<Duration> for Timestamp {
     }
 }
 
-/// RFC 3339, in UTC.
+/// RFC 3339, in UTC and with milliseconds, as AWS writes it.
 impl fmt::Display for Timestamp {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&DateTime::from_millis(self.millis).fmt(Format::DateTime).map_err(|_| fmt::Error)?)
+        match u64::try_from(self.millis) {
+            Ok(millis) => {
+                humantime::format_rfc3339_millis(SystemTime::UNIX_EPOCH + Duration::from_millis(millis)).fmt(f)
+            }
+            // Slower, but it knows the years before 1970.
+            Err(_) => f.write_str(&DateTime::from_millis(self.millis).fmt(Format::DateTime).map_err(|_| fmt::Error)?),
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Whose resources, and where: an account and a region.
 
-use std::fmt;
+use std::fmt::{self, Write};
 use std::str::FromStr;
 
 use smol_str::SmolStr;
@@ -73,12 +73,19 @@ impl Scope {
 
     /// The ARN of a resource in this scope.
     pub fn arn(&self, service: &str, resource: impl fmt::Display) -> String {
-        format!("arn:{}:{service}:{}:{}:{resource}", self.partition(), self.region, self.account)
+        self.arn_in(&self.region, service, &resource)
     }
 
     /// The ARN of a resource of this account that belongs to no region.
     pub fn global_arn(&self, service: &str, resource: impl fmt::Display) -> String {
-        format!("arn:{}:{service}::{}:{resource}", self.partition(), self.account)
+        self.arn_in("", service, &resource)
+    }
+
+    fn arn_in(&self, region: &str, service: &str, resource: &dyn fmt::Display) -> String {
+        let mut arn = String::with_capacity(128);
+        arn.extend(["arn:", self.partition(), ":", service, ":", region, ":"]);
+        write!(arn, "{}:{resource}", self.account).expect("an ARN can be written to memory");
+        arn
     }
 }
 

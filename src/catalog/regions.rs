@@ -1,6 +1,7 @@
 //! Regions and their availability zones.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
 
 use super::Catalog;
 use super::table::{Row, table};
@@ -71,7 +72,9 @@ impl Catalog {
     }
 
     pub fn has_region(&self, name: &str) -> bool {
-        self.regions.contains_key(name) || REGIONS.row(&[name]).is_some()
+        // Every call asks.
+        static NAMES: LazyLock<BTreeSet<&str>> = LazyLock::new(|| REGIONS.all().map(|mut row| row.text()).collect());
+        NAMES.contains(name) || self.regions.contains_key(name)
     }
 }
 

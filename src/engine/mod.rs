@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use arc_swap::ArcSwap;
-use tokio::sync::{Mutex, MutexGuard};
+use async_lock::{Mutex, MutexGuard};
 
 use self::activity::Activity;
 use self::schedule::Schedule;
@@ -29,6 +29,7 @@ pub struct Engine {
     pub schedule: Option<Schedule>,
     state: ArcSwap<State>,
     revision: AtomicU64,
+    /// Not tokio's mutex, whose strict order makes every write wait for a sleeping task once two have met.
     writer: Mutex<Writer>,
 }
 
@@ -72,7 +73,7 @@ impl Engine {
 
     /// Has the writer do something other than a call. This blocks, so it is not for a task of the runtime.
     pub fn control<R>(&self, work: impl FnOnce(&mut Writer) -> R) -> R {
-        let mut writer = self.writer.blocking_lock();
+        let mut writer = self.writer.lock_blocking();
         let result = work(&mut writer);
         self.publish(writer);
         result
@@ -80,7 +81,7 @@ impl Engine {
 
     /// Waits for the writer, to ask it something. This blocks too.
     pub fn inspect<R>(&self, ask: impl FnOnce(&mut Writer) -> R) -> R {
-        ask(&mut self.writer.blocking_lock())
+        ask(&mut self.writer.lock_blocking())
     }
 
     fn publish(&self, writer: MutexGuard<'_, Writer>) {

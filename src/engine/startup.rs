@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail};
 use arc_swap::ArcSwap;
-use tokio::sync::Mutex;
+use async_lock::Mutex;
 
 use super::{Activity, Engine, Schedule, Writer};
 use crate::catalog::{Catalog, CatalogError};

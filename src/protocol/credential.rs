@@ -13,13 +13,12 @@ pub struct Credential<'a> {
 impl<'a> Credential<'a> {
     /// From `AWS4-HMAC-SHA256 Credential=…, SignedHeaders=…, Signature=…`.
     pub fn from_header(authorization: &'a str) -> Option<Self> {
-        let (_, rest) = authorization.split_once("Credential=")?;
-        Self::parse(rest.split([',', ' ']).next()?)
+        Self::parse(authorization.split([',', ' ']).find_map(|part| part.strip_prefix("Credential="))?)
     }
 
     /// From `key/date/region/service/aws4_request`.
     pub fn parse(scope: &'a str) -> Option<Self> {
-        let mut parts = scope.rsplitn(5, '/').skip(1);
+        let mut parts = scope.rsplitn(5, ['/']).skip(1);
         let (service, region, _date) = (parts.next()?, parts.next()?, parts.next()?);
         Some(Self { access_key: parts.next()?, region, service })
     }

@@ -44,7 +44,7 @@ impl<'a> Query<'a> {
             let is_common = COMMON.contains(&&*name) || name.starts_with("X-Amz-");
             if is_common { &mut query.common } else { &mut query.parameters }.push((name, value));
         }
-        query.parameters.sort_by(|(a, _), (b, _)| a.split('.').cmp(b.split('.')));
+        query.parameters.sort_by(|(a, _), (b, _)| in_path_order(a).cmp(in_path_order(b)));
         Ok(query)
     }
 
@@ -61,9 +61,14 @@ impl<'a> Query<'a> {
     }
 }
 
+/// A name's bytes, with the dot before all others, so that names sort segment by segment.
+fn in_path_order(name: &str) -> impl Iterator<Item = Option<u8>> {
+    name.bytes().map(|byte| (byte != b'.').then_some(byte))
+}
+
 fn unescape<'a>(raw: &'a [u8], what: &str) -> Result<Cow<'a, str>, Fault> {
     let malformed = |cause: &str| Fault::Malformed(format!("The request is malformed: {what} {cause}"));
-    if !raw.iter().any(|byte| matches!(byte, b'%' | b'+')) {
+    if !raw.iter().fold(false, |any, byte| any | matches!(byte, b'%' | b'+')) {
         return str::from_utf8(raw).map(Cow::Borrowed).map_err(|_| malformed("is not UTF-8"));
     }
     let is_escape = |rest: &[u8]| rest.get(..2).is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit));
@@ -84,12 +89,15 @@ struct Branch<'q> {
 impl<'q> Branch<'q> {
     /// The branches below this one, by their next segment. A parameter that ends here has none.
     fn children(self) -> impl Iterator<Item = (Option<&'q str>, Self)> {
-        let segment = move |(name, _): &'q Pair<'q>| name.get(self.offset..)?.split('.').next();
+        let segment = move |(name, _): &'q Pair<'q>| {
+            let rest = name.get(self.offset..)?;
+            rest.get(..rest.bytes().position(|byte| byte == b'.').unwrap_or(rest.len()))
+        };
         let mut rest = self.pairs;
         std::iter::from_fn(move || {
             let name = segment(rest.first()?);
             let pairs;
-            (pairs, rest) = rest.split_at(rest.iter().take_while(|pair| segment(pair) == name).count());
+            (pairs, rest) = rest.split_at(1 + rest[1..].iter().take_while(|pair| segment(pair) == name).count());
             Some((name, Self { pairs, offset: self.offset + name.map_or(0, |name| name.len() + 1) }))
         })
     }

@@ -3,13 +3,13 @@
 use std::borrow::Cow;
 
 use aws_smithy_types::base64;
-use quick_xml::Writer;
-use quick_xml::events::{BytesDecl, BytesEnd, BytesStart, BytesText, Event};
 
 use crate::model::{Encode, Member, View, Visitor};
 
 pub struct Document {
-    writer: Writer<Vec<u8>>,
+    xml: String,
+    /// How many elements are open, if lines are to be indented.
+    depth: Option<usize>,
     /// What the protocol calls a list's items, unless the model says otherwise.
     usual_item: &'static str,
     /// What the items of the list being written are called.
@@ -18,40 +18,54 @@ pub struct Document {
 
 impl Document {
     pub fn new(usual_item: &'static str, is_indented: bool) -> Self {
-        let buffer = Vec::with_capacity(1024);
-        let writer = if is_indented { Writer::new_with_indent(buffer, ' ', 2) } else { Writer::new(buffer) };
-        let mut document = Self { writer, usual_item, item: usual_item };
-        document.event(Event::Decl(BytesDecl::from_start(BytesStart::from_content(
-            r#"xml version="1.0" encoding="UTF-8""#,
-            3,
-        ))));
-        document
+        let mut xml = String::with_capacity(1024);
+        xml.push_str(r#"<?xml version="1.0" encoding="UTF-8"?>"#);
+        Self { xml, depth: is_indented.then_some(0), usual_item, item: usual_item }
     }
 
     pub fn finish(self) -> Vec<u8> {
-        self.writer.into_inner()
+        self.xml.into_bytes()
     }
 
     pub fn root(&mut self, name: &str, namespace: &str, content: impl FnOnce(&mut Self)) {
-        let attribute = (!namespace.is_empty()).then_some(("xmlns", namespace));
-        self.event(Event::Start(BytesStart::new(name).with_attributes(attribute)));
-        content(self);
-        self.event(Event::End(BytesEnd::new(name)));
+        if namespace.is_empty() {
+            return self.element(name, content);
+        }
+        self.line(["<", name, " xmlns=\"", namespace, "\">"]);
+        self.close_after(name, content);
     }
 
     pub fn element(&mut self, name: &str, content: impl FnOnce(&mut Self)) {
-        self.event(Event::Start(BytesStart::new(name)));
-        content(self);
-        self.event(Event::End(BytesEnd::new(name)));
+        self.line(["<", name, ">"]);
+        self.close_after(name, content);
     }
 
     pub fn text(&mut self, name: &str, text: &str) {
-        self.element(name, |document| document.event(Event::Text(BytesText::from_escaped(escape(text)))));
+        self.line(["<", name, ">", &escape(text), "</", name, ">"]);
+    }
+
+    fn close_after(&mut self, name: &str, content: impl FnOnce(&mut Self)) {
+        let outer = self.depth;
+        self.depth = outer.map(|depth| depth + 1);
+        content(self);
+        self.depth = outer;
+        self.line(["</", name, ">"]);
     }
 
     #[inline(always)]
-    fn event(&mut self, event: Event<'_>) {
-        self.writer.write_event(event).expect("XML can be written to memory");
+    fn line<const N: usize>(&mut self, parts: [&str; N]) {
+        if let Some(depth) = self.depth {
+            self.indent(depth);
+        }
+        for part in parts {
+            self.xml.push_str(part);
+        }
+    }
+
+    #[cold]
+    fn indent(&mut self, depth: usize) {
+        self.xml.push('\n');
+        self.xml.extend(std::iter::repeat_n("  ", depth));
     }
 
     fn value(&mut self, name: &str, value: &dyn Encode) {
@@ -63,9 +77,7 @@ impl Document {
             View::Double(number) => self.text(name, &number.to_string()),
             View::Time(time) => self.text(name, &time.to_string()),
             View::Blob(bytes) => self.text(name, &base64::encode(bytes)),
-            View::List { is_empty: true } | View::Map { is_empty: true } => {
-                self.event(Event::Empty(BytesStart::new(name)));
-            }
+            View::List { is_empty: true } | View::Map { is_empty: true } => self.line(["<", name, "/>"]),
             View::List { .. } | View::Map { .. } | View::Structure => {
                 self.element(name, |document| value.visit(document));
             }
@@ -96,7 +108,9 @@ impl Visitor for Document {
 /// Escapes markup and carriage returns, which a parser would turn into line feeds. What XML cannot hold is replaced:
 /// requests cannot store it, but an error message may quote it.
 fn escape(text: &str) -> Cow<'_, str> {
-    if text.bytes().all(|byte| matches!(byte, b' '..=b'~') && !matches!(byte, b'<' | b'>' | b'&')) {
+    // Without an early exit, the compiler checks many bytes at once.
+    let is_plain = |byte| matches!(byte, b' '..=b'~') & !matches!(byte, b'<' | b'>' | b'&');
+    if text.bytes().fold(true, |all, byte| all & is_plain(byte)) {
         return Cow::Borrowed(text);
     }
     let is_forbidden = |c: char| !matches!(c, '\t' | '\n' | '\r' | ' '..='\u{fffd}' | '\u{10000}'..);

@@ -9,6 +9,9 @@ use serde::de::IgnoredAny;
 use super::Lines;
 use crate::text;
 
+/// How many bytes a temporary file is written at a time.
+const BATCH: usize = 64 * 1024;
+
 /// What to do with a named file that already holds something.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Existing {
@@ -26,6 +29,8 @@ pub struct Journal {
     path: Option<PathBuf>,
     /// The file as it was last left.
     mark: Mark,
+    /// Lines that are not in the file yet. Only a temporary one has any, since nobody else can ever read it.
+    pending: Vec<u8>,
 }
 
 /// Enough to notice that someone else has edited or replaced a file.
@@ -47,13 +52,13 @@ impl Mark {
 
 impl Journal {
     pub fn temporary() -> io::Result<Self> {
-        Ok(Self { file: tempfile::tempfile()?, path: None, mark: Mark { inode: 0, length: 0 } })
+        Ok(Self { file: tempfile::tempfile()?, path: None, mark: Mark { inode: 0, length: 0 }, pending: Vec::new() })
     }
 
     /// Opens or creates a file, and keeps other servers out of it.
     pub fn named(path: &Path) -> io::Result<Self> {
         let file = open_locked(path)?;
-        Ok(Self { mark: Mark::of(&file.metadata()?), file, path: Some(fs::canonicalize(path)?) })
+        Ok(Self { mark: Mark::of(&file.metadata()?), file, path: Some(fs::canonicalize(path)?), pending: Vec::new() })
     }
 
     pub fn path(&self) -> Option<&Path> {
@@ -61,7 +66,7 @@ impl Journal {
     }
 
     pub fn len(&self) -> u64 {
-        self.mark.length
+        self.mark.length + self.pending.len() as u64
     }
 
     /// The file as it is on disk, edits included, but for a last line that a crash has torn.
@@ -89,25 +94,34 @@ impl Journal {
         self.replace(text.as_bytes())
     }
 
-    /// Adds lines, which survive the death of the process once this returns. After a failure the file is as it was.
+    /// Adds lines. In a named file they survive the death of the process once this returns. A failure adds nothing.
     pub fn append(&mut self, lines: &Lines) -> io::Result<()> {
-        if let Some(path) = &self.path
-            && !fs::metadata(path).is_ok_and(|metadata| Mark::of(&metadata) == self.mark)
-        {
-            self.tidy()?;
+        let lines = lines.as_bytes();
+        match &self.path {
+            None if self.pending.len() + lines.len() <= BATCH => {
+                self.pending.extend(lines);
+                return Ok(());
+            }
+            Some(path) if !fs::metadata(path).is_ok_and(|metadata| Mark::of(&metadata) == self.mark) => self.tidy()?,
+            _ => {}
         }
-        if let Err(error) = self.file.write_all(lines.as_bytes()) {
+        if let Err(error) = self.file.write_all(&self.pending).and_then(|()| self.file.write_all(lines)) {
             self.truncate(self.mark.length)?;
             return Err(error);
         }
-        self.mark.length += lines.as_bytes().len() as u64;
+        self.mark.length = self.len() + lines.len() as u64;
+        self.pending.clear();
         Ok(())
     }
 
     /// Gives the file other content, all at once or not at all.
     pub fn replace(&mut self, content: &[u8]) -> io::Result<()> {
+        // Cutting it short needs no room on the disk.
         if self.content()?.starts_with(content) {
-            return self.truncate(content.len() as u64);
+            let written = (content.len() as u64).min(self.file.metadata()?.len());
+            self.truncate(written)?;
+            self.pending.truncate(content.len() - written as usize);
+            return Ok(());
         }
         let file = match &self.path {
             None => {
@@ -123,6 +137,7 @@ impl Journal {
             }
         };
         (self.mark, self.file) = (Mark::of(&file.metadata()?), file);
+        self.pending.clear();
         Ok(())
     }
 
@@ -138,6 +153,7 @@ impl Journal {
         let mut bytes = Vec::new();
         self.file.rewind()?;
         self.file.read_to_end(&mut bytes)?;
+        bytes.extend(&self.pending);
         Ok(bytes)
     }
 

@@ -290,3 +290,19 @@ fn a_file_of_motos_is_appended_to_and_backed_up_before_it_is_converted() {
     assert_eq!(vpcs(&aws), ["vpc-eb6a022db54469d97"]);
     assert!(fs::read_to_string(folder.path().join("live.jsonl.1.bak")).unwrap().starts_with(MOTO_SAMPLE));
 }
+
+#[test]
+fn a_temporary_recording_is_whole_across_its_batches() {
+    let aws = Aws::start();
+    let vpc = create_vpc(&aws);
+    for number in 0..400 {
+        aws.ok("CreateTags", json!({"Resources": [vpc], "Tags": [{"Key": "n", "Value": format!("{number:200}")}]}));
+    }
+    let (before, recording) = (aws.resources(), aws.recording());
+    assert_eq!(recording.matches("CreateTags").count(), 400);
+
+    assert_eq!(replay_live(&aws).json()["applied"], 401);
+    assert_eq!((aws.resources(), aws.recording()), (before, recording));
+    aws.control("recorder/reset-recording", "");
+    assert!(!aws.recording().contains("CreateTags"));
+}

@@ -4,7 +4,7 @@
 use std::net::IpAddr;
 
 use hyper::HeaderMap;
-use hyper::header::{ACCEPT_LANGUAGE, HOST, ORIGIN, REFERER, USER_AGENT};
+use hyper::header::{ACCEPT_LANGUAGE, HOST, HeaderName, ORIGIN, REFERER, USER_AGENT};
 use hyper::http::uri::Authority;
 
 /// Says why a request is refused, if it is. `is_read_only` is whether its route can never change anything.
@@ -34,7 +34,7 @@ fn is_from_browser(headers: &HeaderMap) -> bool {
     let agent = headers.get(USER_AGENT).and_then(|value| value.to_str().ok()).unwrap_or_default();
     headers.contains_key(ORIGIN)
         || headers.contains_key(REFERER)
-        || headers.contains_key("sec-fetch-site")
+        || headers.contains_key(const { HeaderName::from_static("sec-fetch-site") })
         || (headers.contains_key(ACCEPT_LANGUAGE) && !headers.contains_key("sec-fetch-mode"))
         || (agent.starts_with("Mozilla/") && !agent.contains("PowerShell"))
 }

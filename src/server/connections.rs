@@ -92,7 +92,7 @@ async fn converse(stream: TcpStream, routes: Arc<Routes>, signals: Arc<Signals>,
     let pulse = Pulse { opened: Instant::now(), latest: AtomicU64::new(0) };
     let service = service_fn(|request| async { Ok::<_, Infallible>(routes.answer(request, &pulse).await) });
     let mut builder = http1::Builder::new();
-    builder.max_buf_size(limits::HEAD).header_read_timeout(None).half_close(true);
+    builder.max_buf_size(limits::HEAD).header_read_timeout(None).half_close(true).writev(false);
     let mut connection = std::pin::pin!(builder.serve_connection(TokioIo::new(stream), service));
     tokio::select! {
         biased;

@@ -26,6 +26,10 @@ type HttpResponse = hyper::Response<Full<Bytes>>;
 /// How long a body that is too large is read and thrown away, so that its sender gets to see the refusal.
 const DRAINING: Duration = Duration::from_secs(1);
 
+static TARGET: HeaderName = HeaderName::from_static("x-amz-target");
+static ACCOUNT: HeaderName = HeaderName::from_static("x-moto-account-id");
+static REQUEST_ID: HeaderName = HeaderName::from_static("x-amzn-requestid");
+
 const CONTROL_HEADERS: [(HeaderName, &str); 3] = [
     (header::CACHE_CONTROL, "no-store"),
     (header::CONTENT_SECURITY_POLICY, "default-src 'self'; img-src data:; frame-ancestors 'none'"),
@@ -80,11 +84,11 @@ impl Routes {
     }
 
     async fn aws(&self, head: &Parts, body: Result<Bytes>) -> HttpResponse {
-        let header = |name| head.headers.get(name).and_then(|value: &HeaderValue| value.to_str().ok());
+        let header = |name: &HeaderName| head.headers.get(name).and_then(|value: &HeaderValue| value.to_str().ok());
         let request = cloud::Request {
-            authorization: header("authorization"),
-            target: header("x-amz-target"),
-            account: header("x-moto-account-id"),
+            authorization: header(&header::AUTHORIZATION),
+            target: header(&TARGET),
+            account: header(&ACCOUNT),
             query: head.uri.query().unwrap_or_default(),
             body: body.as_deref().unwrap_or_default(),
         };
@@ -106,7 +110,7 @@ impl Routes {
         self.engine.activity.record(name, scope, call.as_ref().ok(), effect);
         let mut response = http(response);
         if let Ok(value) = HeaderValue::from_str(request_id) {
-            response.headers_mut().insert(const { HeaderName::from_static("x-amzn-requestid") }, value);
+            response.headers_mut().insert(&REQUEST_ID, value);
         }
         response
     }

@@ -11,8 +11,9 @@ use crate::ids::Id;
 /// A name within a space of names: a resource's ID within its kind, or a value within an [`Alias`].
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Key {
-    pub space: &'static str,
+    /// First, since it tells two keys apart sooner.
     pub name: SmolStr,
+    pub space: &'static str,
 }
 
 impl Key {

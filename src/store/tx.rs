@@ -109,7 +109,7 @@ impl Tx {
         }
     }
 
-    /// Sets the tags of a resource that [`find_any`](Snapshot::find_any) found.
+    /// Sets the tags of a regional resource of any kind.
     pub fn set_tags_of_any(&mut self, key: Key, tags: Tags) {
         if self.snapshot.regional.set_tags(&key, tags) {
             self.note(key, Verb::Changed);

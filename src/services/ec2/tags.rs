@@ -4,7 +4,7 @@ use super::instance::{self, Instance};
 use super::prelude::*;
 use crate::services::common::tagging::TagRules;
 
-use crate::store::Entry;
+use crate::store::{Entry, Key};
 
 const RULES: TagRules =
     TagRules { invalid: "InvalidParameterValue", too_many: "TagLimitExceeded", is_restricted: false };
@@ -144,5 +144,5 @@ fn any_resource(cx: &Snapshot, id: &str) -> Result<Entry> {
     let Some(kind) = KINDS.iter().find(|kind| kind.is_well_formed(id)) else {
         refuse!("InvalidID", "The ID '{id}' is not valid")
     };
-    cx.find_any("ec2", id).cloned().ok_or_else(|| kind.not_found(id))
+    cx.entry(&Key::new(kind, id)).cloned().ok_or_else(|| kind.not_found(id))
 }

@@ -47,7 +47,7 @@ pub enum Peer {
 
 impl Direction {
     fn of(self, group: &Id<SecurityGroup>) -> String {
-        format!("{group}/{self:?}")
+        [group.as_str(), if self == Self::Ingress { "/in" } else { "/out" }].concat()
     }
 }
 
