@@ -62,14 +62,15 @@ export const label = (item) => item.name ?? item.id;
 
 /** The types that AWS abbreviates in ARNs. */
 const SPELLED_OUT = new Map(Object.entries({
-  "cluster-pg": "cluster parameter group", db: "db instance", es: "event subscription", natgateway: "nat gateway",
-  og: "option group", pg: "parameter group", subgrp: "subnet group",
+  "auto-backup": "automated backup", "cluster-pg": "cluster parameter group", db: "db instance",
+  es: "event subscription", natgateway: "nat gateway", og: "option group", pg: "parameter group",
+  subgrp: "subnet group", subnetgroup: "subnet group",
 }));
 
 /** @param {string} kind */
 export function typeName(kind) {
   const type = kind.split(":")[1];
-  return (SPELLED_OUT.get(type) ?? type.replaceAll("-", " ")).replace(/\b(acl|db|dhcp|ip|nat|vpc|vpn)\b/g, (word) => word.toUpperCase());
+  return (SPELLED_OUT.get(type) ?? type.replaceAll("-", " ")).replace(/\b(acl|cidr|db|dhcp|ip|nat|vpc|vpn)\b/g, (word) => word.toUpperCase());
 }
 
 /** Whether every word occurs in what `text` gives. @param {string} query @returns {(text: () => string) => boolean} */
