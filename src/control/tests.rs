@@ -81,6 +81,13 @@ fn the_call_list_says_what_happened_and_is_bounded() {
 }
 
 #[test]
+fn a_parameter_is_reported_if_it_is_not_modelled_and_could_matter() {
+    let aws = Aws::start();
+    aws.ok("AllocateAddress", json!({"Domain": "vpc", "CustomerOwnedIpv4Pool": "ipv4pool-coip-0abc"}));
+    assert_eq!(aws.control("calls.json", "").json()["calls"][0]["unmodelled"], json!(["CustomerOwnedIpv4Pool"]));
+}
+
+#[test]
 fn secrets_are_shown_nowhere() {
     let aws = Aws::start();
     aws.ok("CreateSecret", json!({"Name": "a", "SecretString": "hunter2-hunter2"}));

@@ -13,7 +13,7 @@ use tokio::time::{Instant, timeout_at};
 
 use super::Engine;
 use crate::clock::Timestamp;
-use crate::cloud::{Call, Circumstances, Cloud, Digest, Outcome, State};
+use crate::cloud::{Call, Circumstances, Cloud, Commit, Digest, Outcome, State};
 use crate::ids::Entropy;
 use crate::model::json::{self, Style};
 use crate::store::Verb;
@@ -57,10 +57,20 @@ struct Held {
 struct Priority {
     /// A retry waits for the others. On AWS too, what it needs would arrive while the provider keeps trying.
     is_first_try: bool,
-    is_urgent: bool,
+    urgency: Urgency,
     /// How many calls had gone when it came.
     arrival: u64,
     lot: u64,
+}
+
+/// Every other schedule sorts calls by how likely it is that a stack forgets to wait for them.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Urgency {
+    /// It creates nothing that could be referred to: an attachment, a route, a policy.
+    Last,
+    /// It modifies a resource, most often one that Terraform is still setting up and that others wait for.
+    Later,
+    Usual,
 }
 
 /// A held call's place. Dropping it, after the call or because its client left, lets the next one go.
@@ -101,7 +111,7 @@ impl Schedule {
             let taken = self.turn_taken.notified();
             let due = {
                 let mut queue = self.lock();
-                let due = (queue.last_heard + QUIET).min(queue.last_turn + LONGEST_WAIT);
+                let due = queue.due();
                 let next = queue.held.iter().max_by_key(|held| held.priority);
                 if due <= Instant::now() && next.is_some_and(|next| Arc::ptr_eq(&next.call, &turn.call)) {
                     queue.note_races(&engine.cloud, &engine.state(), &turn.call);
@@ -116,13 +126,7 @@ impl Schedule {
     }
 
     fn hold(&self, engine: &Engine, call: &Call) -> Turn<'_> {
-        // No reference leads to a call that creates nothing, such as an attachment, so those are the ones that a stack
-        // forgets to wait for. Every other schedule leaves them for last.
-        let creates = |outcome: Outcome| {
-            outcome.commit.is_some_and(|it| it.changes.iter().any(|change| change.verb == Verb::Created))
-        };
-        let is_urgent =
-            self.seed.is_multiple_of(2) || rehearse(&engine.cloud, &engine.state(), call).map_or(true, creates);
+        let urgency = if self.seed.is_multiple_of(2) { Urgency::Usual } else { urgency(engine, call) };
         let lot = Entropy::keyed(&[&(self.seed / 4).to_le_bytes(), Digest::canonical(call).as_bytes()]).below(u64::MAX);
         let lot = if matches!(self.seed % 4, 0 | 1) { lot } else { !lot };
 
@@ -131,7 +135,7 @@ impl Schedule {
             queue.last_turn = Instant::now();
         }
         let is_first_try = !queue.refused.contains(&Digest::canonical(&call));
-        let priority = Priority { is_first_try, is_urgent, arrival: queue.turns, lot };
+        let priority = Priority { is_first_try, urgency, arrival: queue.turns, lot };
         queue.held.push(Held { call: Arc::clone(&call), priority });
         Turn { schedule: self, call }
     }
@@ -151,6 +155,16 @@ impl Drop for Turn<'_> {
 }
 
 impl Queue {
+    /// When the next call may go. The last of those that were left for last gets the longest wait: on a busy machine,
+    /// a short silence does not prove that the calls which overtook it have come to their end.
+    fn due(&self) -> Instant {
+        let latest = self.last_turn + LONGEST_WAIT;
+        match &self.held[..] {
+            [Held { priority, .. }] if priority.urgency == Urgency::Last && priority.arrival < self.turns => latest,
+            _ => latest.min(self.last_heard + QUIET),
+        }
+    }
+
     /// Tries the call on copies of the state: as it is, and after each call that it overtakes.
     fn note_races(&mut self, cloud: &Cloud, state: &State, first: &Arc<Call>) {
         let overtaken: Vec<&Call> =
@@ -167,6 +181,17 @@ impl Queue {
         if !overtaken.is_empty() {
             self.last_overtaking = overtaken.into_iter().map(race).collect();
         }
+    }
+}
+
+fn urgency(engine: &Engine, call: &Call) -> Urgency {
+    let creates = |commit: Commit| commit.changes.iter().any(|change| change.verb == Verb::Created);
+    if rehearse(&engine.cloud, &engine.state(), call).map_or(true, |outcome| outcome.commit.is_some_and(creates)) {
+        Urgency::Usual
+    } else if call.action.name.starts_with("Modify") {
+        Urgency::Later
+    } else {
+        Urgency::Last
     }
 }
 

@@ -60,7 +60,7 @@ fn shows_a_stack() -> Result<()> {
     browser.evaluate("document.querySelectorAll('#sidebar a')[1].click()")?;
     browser.expect(".subnet .chip.database", "postgres")?;
     browser.expect(".subnet.public .routes", "0.0.0.0/0")?;
-    browser.expect(".subnet .chip.machine", ".micro")?;
+    browser.expect(".subnet .chip.machine", "t3.small")?;
 
     browser.evaluate("location.hash = 'view=calls'")?;
     ensure!(server.call("ec2", "us-east-1", "Action=DeleteVpc&VpcId=%3Cb%3Ebold").is_err());

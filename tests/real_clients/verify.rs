@@ -22,6 +22,7 @@ pub fn tests() -> Result<Vec<Trial>> {
     let others = [
         test("verify::reports_what_an_upgrade_replaces", reports_an_upgrade),
         test("verify::passes_in_other_orders_once_depends_on_is_there", passes_in_other_orders),
+        test("verify::finds_a_race_whichever_chain_goes_first", finds_the_race_the_other_way_round),
         test("verify::stops_a_refusal_that_repeats", stops_when_stuck),
         test("verify::cannot_judge_what_it_lacks", cannot_judge),
         test("verify::leaves_a_real_deployment_untouched", leaves_the_folder_untouched),
@@ -79,6 +80,14 @@ fn passes_in_other_orders() -> Result<()> {
     mocklord(&sandbox, &["verify", "stack", "--orders", "2"])?
         .succeeds()?
         .prints("the same state in 2 more orders")
+        .map(drop)
+}
+
+/// Seed 3 draws the opposite lots to seed 1, which `names_the_fault` uses.
+fn finds_the_race_the_other_way_round() -> Result<()> {
+    verify(&root().join("examples/failing/missing-depends-on"), &["--orders", "1", "--order-seed", "3"])?
+        .exits_with(1)?
+        .prints("went before AttachInternetGateway(")
         .map(drop)
 }
 

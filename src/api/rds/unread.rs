@@ -2,10 +2,8 @@
 
 /// The parameters that are accepted and not modelled.
 pub const MEMBERS: &[(&str, &str)] = &[
-    ("CopyDBClusterSnapshotInput", "PreSignedUrl"),
     ("CopyDBSnapshotInput", "CopyOptionGroup"),
     ("CopyDBSnapshotInput", "OptionGroupName"),
-    ("CopyDBSnapshotInput", "PreSignedUrl"),
     ("CopyDBSnapshotInput", "SnapshotAvailabilityZone"),
     ("CopyDBSnapshotInput", "SnapshotTarget"),
     ("CopyDBSnapshotInput", "TagSpecifications"),
@@ -17,7 +15,6 @@ pub const MEMBERS: &[(&str, &str)] = &[
     ("CreateDBClusterInput", "EnableVPCNetworking"),
     ("CreateDBClusterInput", "MasterUserAuthenticationType"),
     ("CreateDBClusterInput", "OptionGroupName"),
-    ("CreateDBClusterInput", "PreSignedUrl"),
     ("CreateDBClusterInput", "RdsCustomClusterConfiguration"),
     ("CreateDBClusterInput", "TagSpecifications"),
     ("CreateDBClusterInput", "WithExpressConfiguration"),
@@ -37,7 +34,6 @@ pub const MEMBERS: &[(&str, &str)] = &[
     ("CreateDBInstanceReadReplicaInput", "CustomIamInstanceProfile"),
     ("CreateDBInstanceReadReplicaInput", "DBCapacityReservationIdentifier"),
     ("CreateDBInstanceReadReplicaInput", "EnableCustomerOwnedIp"),
-    ("CreateDBInstanceReadReplicaInput", "PreSignedUrl"),
     ("CreateDBInstanceReadReplicaInput", "SourceDBClusterIdentifier"),
     ("CreateDBInstanceReadReplicaInput", "TagSpecifications"),
     ("CreateDBInstanceReadReplicaInput", "UpgradeStorageConfig"),
@@ -155,7 +151,6 @@ pub const MEMBERS: &[(&str, &str)] = &[
     ("ScalingConfiguration", "SecondsBeforeTimeout"),
     ("ScalingConfiguration", "SecondsUntilAutoPause"),
     ("ScalingConfiguration", "TimeoutAction"),
-    ("StartDBInstanceAutomatedBackupsReplicationInput", "PreSignedUrl"),
     ("StartDBInstanceInput", "DBCapacityReservationIdentifier"),
     ("StopActivityStreamInput", "ApplyImmediately"),
     ("StopDBInstanceInput", "DetachFromDBCapacityReservation"),

@@ -38,7 +38,7 @@ impl Codegen {
         }
         let names: Vec<&str> = services.keys().map(String::as_str).collect();
         self.output.put("src/api/mod.rs", &render::index(&names))?;
-        if self.quick { Ok(()) } else { unread::update(&names, self.output) }
+        if self.quick { Ok(()) } else { unread::update(&services, self.output) }
     }
 
     fn write_folder(&self, service: &str, files: &BTreeMap<String, String>) -> Result<()> {

@@ -10,6 +10,7 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 use super::HEADER;
+use super::settings::Settings;
 use crate::files::{Output, root};
 
 pub const FILE: &str = "unread.rs";
@@ -38,7 +39,7 @@ struct Span {
     is_primary: bool,
 }
 
-pub fn update(services: &[&str], output: Output) -> Result<()> {
+pub fn update(services: &BTreeMap<String, Settings>, output: Output) -> Result<()> {
     let mut unread: BTreeMap<String, BTreeSet<Member>> = BTreeMap::new();
     for span in unread_fields()? {
         let Some((service, _)) = span.file_name.strip_prefix("src/api/").and_then(|path| path.split_once('/')) else {
@@ -48,8 +49,9 @@ pub fn update(services: &[&str], output: Output) -> Result<()> {
         let member = member.filter(|(_, name)| !READ_BY_DISPATCH.contains(&&**name));
         unread.entry(service.to_owned()).or_default().extend(member);
     }
-    for service in services {
-        let members = Vec::from_iter(unread.remove(*service).unwrap_or_default());
+    for (service, settings) in services {
+        let mut members = Vec::from_iter(unread.remove(service).unwrap_or_default());
+        members.retain(|(shape, member)| !settings.inert.contains(shape, member));
         output.put(format!("src/api/{service}/{FILE}"), &render(&members))?;
     }
     Ok(())
