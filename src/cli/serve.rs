@@ -24,13 +24,12 @@ impl Serve {
     pub fn run(self) -> Result<ExitCode> {
         logging::start(true);
         let config = self.options.config(options::port_or_default(self.options.port)?)?;
-        signals::runtime()?.block_on(async {
-            let mut signals = signals::Signals::catch()?;
-            let server = Server::start(config)?;
-            // The server is of use even if nobody reads this.
-            let _ = writeln!(io::stdout(), "Mocklord is listening on http://{}", server.address());
-            signals.next().await;
-            Ok(ExitCode::SUCCESS)
-        })
+        let runtime = signals::runtime()?;
+        let mut signals = runtime.block_on(async { signals::Signals::catch() })?;
+        let server = Server::start(config)?;
+        // The server is of use even if nobody reads this.
+        let _ = writeln!(io::stdout(), "Mocklord is listening on http://{}", server.address());
+        runtime.block_on(signals.next());
+        Ok(ExitCode::SUCCESS)
     }
 }

@@ -40,6 +40,9 @@ pub struct StartError(anyhow::Error);
 impl Server {
     /// Starts a server, which answers as soon as this returns. It can be called from async code too.
     pub fn start(config: Config) -> Result<Self, StartError> {
+        if tokio::runtime::Handle::try_current().is_err() {
+            return Self::launch(&config).map_err(StartError);
+        }
         // On a thread of its own, since a runtime must not be made and dropped within another.
         let started = thread::scope(|scope| scope.spawn(|| Self::launch(&config)).join());
         started.unwrap_or_else(|panic| std::panic::resume_unwind(panic)).map_err(StartError)

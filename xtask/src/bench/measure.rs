@@ -1,8 +1,11 @@
 //! Timing, and the summing up of samples.
 
+use std::collections::BTreeMap;
 use std::time::Instant;
 
 use anyhow::Result;
+
+use super::contender::{Contender, Name};
 
 /// How many seconds `work` takes.
 pub fn seconds<T>(work: impl FnOnce() -> Result<T>) -> Result<f64> {
@@ -16,7 +19,23 @@ pub fn medians<const N: usize>(count: usize, sample: impl FnMut(usize) -> Result
     (0..count).map(sample).collect::<Result<_>>().map(medians_of)
 }
 
-pub fn medians_of<const N: usize>(mut samples: Vec<[f64; N]>) -> [f64; N] {
+/// Each contender's medians. They take turns, so that a slow spell of the machine falls on all of them. A slow one
+/// takes part in only every tenth round.
+pub fn in_turns<const N: usize>(
+    contenders: &[Contender],
+    rounds: usize,
+    sample: fn(&Contender) -> Result<[f64; N]>,
+) -> Result<BTreeMap<Name, [f64; N]>> {
+    let mut samples: BTreeMap<Name, Vec<_>> = BTreeMap::new();
+    for round in 0..rounds {
+        for contender in contenders.iter().filter(|contender| contender.name.is_quick() || round % 10 == 0) {
+            samples.entry(contender.name).or_default().push(sample(contender)?);
+        }
+    }
+    Ok(samples.into_iter().map(|(name, samples)| (name, medians_of(samples))).collect())
+}
+
+fn medians_of<const N: usize>(mut samples: Vec<[f64; N]>) -> [f64; N] {
     std::array::from_fn(|figure| {
         samples.sort_by(|a, b| a[figure].total_cmp(&b[figure]));
         samples[samples.len() / 2][figure]

@@ -1,20 +1,19 @@
 //! What a test job pays before its first useful call.
 
-use std::collections::BTreeMap;
-
 use anyhow::Result;
 
 use super::calls::element;
 use super::contender::{Contender, Name};
-use super::measure::{medians, seconds};
+use super::measure::{in_turns, medians, seconds};
 use super::report::Target::AtMost;
 use super::report::{heading, table, targets};
 use super::server::Server;
 
+const ROUNDS: usize = 41;
+
 pub fn run(contenders: &[Contender]) -> Result<()> {
     heading("Start-up");
-    let figures = contenders.iter().map(|contender| Ok((contender.name, start(contender)?)));
-    let figures = figures.collect::<Result<BTreeMap<_, _>>>()?;
+    let figures = in_turns(contenders, ROUNDS, start)?;
     table(["start to first EC2 reply, ms", "memory, MB"], figures.iter().map(|(name, row)| (name.label(), *row)));
 
     let Some(mocklord) = contenders.iter().find(|contender| contender.name == Name::Mocklord) else { return Ok(()) };
@@ -34,11 +33,8 @@ pub fn run(contenders: &[Contender]) -> Result<()> {
 
 /// Milliseconds to the first reply, and megabytes after it.
 fn start(contender: &Contender) -> Result<[f64; 2]> {
-    let samples = if contender.name.is_quick() { 21 } else { 3 };
-    medians(samples, |_| {
-        let server = Server::start(contender)?;
-        Ok([server.startup.as_secs_f64() * 1e3, server.kilobytes()? / 1024.0])
-    })
+    let server = Server::start(contender)?;
+    Ok([server.startup.as_secs_f64() * 1e3, server.kilobytes()? / 1024.0])
 }
 
 /// Milliseconds for the first RunInstances and the first CreateDBInstance, each on a new server.

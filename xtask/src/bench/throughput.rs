@@ -1,12 +1,10 @@
 //! Reads and writes a second.
 
-use std::collections::BTreeMap;
-
 use anyhow::Result;
 
 use super::calls::{create_group, create_vpc, describe_group, describe_vpc, tag_vpc};
 use super::contender::{Contender, Name};
-use super::measure::medians_of;
+use super::measure::in_turns;
 use super::report::Target::AtLeast;
 use super::report::{heading, table, targets};
 use super::server::Server;
@@ -17,14 +15,7 @@ const ROUNDS: usize = 7;
 
 pub fn run(contenders: &[Contender]) -> Result<()> {
     heading("Throughput");
-    // The servers take turns, so that a slow spell of the machine falls on all of them.
-    let mut samples: BTreeMap<Name, Vec<[f64; 3]>> = BTreeMap::new();
-    for round in 0..ROUNDS {
-        for contender in contenders.iter().filter(|contender| round == 0 || contender.name.is_quick()) {
-            samples.entry(contender.name).or_default().push(rates(contender)?);
-        }
-    }
-    let figures: BTreeMap<_, _> = samples.into_iter().map(|(name, samples)| (name, medians_of(samples))).collect();
+    let figures = in_turns(contenders, ROUNDS, rates)?;
     let columns = ["reads/s", "writes/s", "reads/s among 2,000 groups"];
     table(columns, figures.iter().map(|(name, row)| (name.label(), *row)));
 
