@@ -35,7 +35,7 @@ pub fn in_turns<const N: usize>(
     Ok(samples.into_iter().map(|(name, samples)| (name, medians_of(samples))).collect())
 }
 
-fn medians_of<const N: usize>(mut samples: Vec<[f64; N]>) -> [f64; N] {
+pub fn medians_of<const N: usize>(mut samples: Vec<[f64; N]>) -> [f64; N] {
     std::array::from_fn(|figure| {
         samples.sort_by(|a, b| a[figure].total_cmp(&b[figure]));
         samples[samples.len() / 2][figure]

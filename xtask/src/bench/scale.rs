@@ -1,6 +1,5 @@
 //! Whether a call's cost depends on how much exists.
 
-use std::ops::Range;
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -9,7 +8,7 @@ use anyhow::Result;
 use super::calls::{create_group, create_vpc, describe_group};
 use super::client::Client;
 use super::contender::Contender;
-use super::measure::{medians, seconds};
+use super::measure::{medians_of, seconds};
 use super::report::Target::AtMost;
 use super::report::{grouped, heading, table, targets};
 use super::server::Server;
@@ -20,20 +19,19 @@ const SAMPLES: usize = 2000;
 
 pub fn run(mocklord: &Contender) -> Result<()> {
     heading("Scale");
-    let server =
-        Server::start_with(mocklord, |command| command.args(["--quota", "security-groups-per-region=1000000"]))?;
-    let client = &mut server.client();
-    let vpc = create_vpc(client)?;
-
-    let mut groups = create_groups(client, &vpc, 0..FEW)?;
-    let few = costs(client, &vpc, &groups)?;
-    let before = server.kilobytes()?;
-    groups.extend(create_groups(client, &vpc, FEW..MANY)?);
-    let kilobytes_each = (server.kilobytes()? - before) / (MANY - FEW) as f64;
-    let many = costs(client, &vpc, &groups)?;
+    let (mut small, mut large) = (Account::new(mocklord)?, Account::new(mocklord)?);
+    let before = large.server.kilobytes()?;
+    small.grow_to(FEW)?;
+    large.grow_to(MANY)?;
+    let kilobytes_each = (large.server.kilobytes()? - before) / MANY as f64;
+    // The two take turns, so that a slow spell of the machine falls on both.
+    let samples = (0..SAMPLES).map(|sample| Ok((small.costs(sample)?, large.costs(sample)?)));
+    let (few, many) = samples.collect::<Result<(Vec<_>, Vec<_>)>>()?;
+    let (few, many) = (medians_of(few), medians_of(many));
 
     let rows = [(FEW, few), (MANY, many)].map(|(count, row)| (format!("{} security groups", grouped(count)), row));
     table(["describe by ID, µs", "create, µs", "delete, µs"], rows);
+    let Account { server, mut client, .. } = large;
     let quiet = longest_read(&server, || Ok(()))?;
     let during_reset = longest_read(&server, || client.control("POST", "reset").map(drop))?;
     table(["longest read, ms"], [("undisturbed".to_owned(), [quiet]), ("during a reset".to_owned(), [during_reset])]);
@@ -47,19 +45,38 @@ pub fn run(mocklord: &Contender) -> Result<()> {
     Ok(())
 }
 
-fn create_groups(client: &mut Client, vpc: &str, numbers: Range<usize>) -> Result<Vec<String>> {
-    numbers.map(|number| create_group(client, vpc, number)).collect()
+/// A server with one VPC and its security groups.
+struct Account {
+    server: Server,
+    client: Client,
+    vpc: String,
+    groups: Vec<String>,
 }
 
-/// The round trips of a describe, a create and a delete, in microseconds. The number of groups stays as it is.
-fn costs(client: &mut Client, vpc: &str, groups: &[String]) -> Result<[f64; 3]> {
-    medians(SAMPLES, |sample| {
+impl Account {
+    fn new(mocklord: &Contender) -> Result<Self> {
+        let server =
+            Server::start_with(mocklord, |command| command.args(["--quota", "security-groups-per-region=1000000"]))?;
+        let mut client = server.client();
+        Ok(Self { vpc: create_vpc(&mut client)?, server, client, groups: Vec::new() })
+    }
+
+    fn grow_to(&mut self, count: usize) -> Result<()> {
+        while self.groups.len() < count {
+            self.groups.push(create_group(&mut self.client, &self.vpc, self.groups.len())?);
+        }
+        Ok(())
+    }
+
+    /// The round trips of a describe, a create and a delete, in microseconds. The number of groups stays as it is.
+    fn costs(&mut self, sample: usize) -> Result<[f64; 3]> {
+        let Self { client, vpc, groups, .. } = self;
         let describe = seconds(|| client.ec2(&describe_group(&groups[sample * groups.len() / SAMPLES])))?;
         let mut group = String::new();
         let create = seconds(|| create_group(client, vpc, MANY + sample).map(|id| group = id))?;
         let delete = seconds(|| client.ec2(&format!("Action=DeleteSecurityGroup&GroupId={group}")))?;
         Ok([describe, create, delete].map(|seconds| seconds * 1e6))
-    })
+    }
 }
 
 /// The slowest of two seconds' reads, in milliseconds, with `disturbance` shortly after the first.
