@@ -17,7 +17,8 @@ impl Default for AccountId {
 
 impl fmt::Display for AccountId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:012}", self.0)
+        // The leading 1 keeps the zeros, more cheaply than a width does.
+        f.write_str(&itoa::Buffer::new().format(1_000_000_000_000 + self.0)[1..])
     }
 }
 

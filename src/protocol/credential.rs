@@ -13,7 +13,10 @@ pub struct Credential<'a> {
 impl<'a> Credential<'a> {
     /// From `AWS4-HMAC-SHA256 Credential=…, SignedHeaders=…, Signature=…`.
     pub fn from_header(authorization: &'a str) -> Option<Self> {
-        Self::parse(authorization.split([',', ' ']).find_map(|part| part.strip_prefix("Credential="))?)
+        // Setting up a search costs more than the rest of this, so the usual place is tried first.
+        let usual = authorization.strip_prefix("AWS4-HMAC-SHA256 Credential=");
+        let rest = usual.or_else(|| Some(authorization.split_once("Credential=")?.1))?;
+        Self::parse(&rest[..rest.bytes().position(|byte| matches!(byte, b',' | b' ')).unwrap_or(rest.len())])
     }
 
     /// From `key/date/region/service/aws4_request`.

@@ -4,7 +4,7 @@
 use std::net::IpAddr;
 
 use hyper::HeaderMap;
-use hyper::header::{ACCEPT_LANGUAGE, HOST, HeaderName, ORIGIN, REFERER, USER_AGENT};
+use hyper::header::{HOST, ORIGIN};
 use hyper::http::uri::Authority;
 
 /// Says why a request is refused, if it is. `is_read_only` is whether its route can never change anything.
@@ -31,12 +31,14 @@ pub fn objection(headers: &HeaderMap, is_read_only: bool) -> Option<&'static str
 /// A page can change its `User-Agent` and `Accept-Language`, but not remove them, nor add `Sec-Fetch-Mode`. Node's
 /// `fetch` sends the last two, and PowerShell calls itself Mozilla.
 fn is_from_browser(headers: &HeaderMap) -> bool {
-    let agent = headers.get(USER_AGENT).and_then(|value| value.to_str().ok()).unwrap_or_default();
-    headers.contains_key(ORIGIN)
-        || headers.contains_key(REFERER)
-        || headers.contains_key(const { HeaderName::from_static("sec-fetch-site") })
-        || (headers.contains_key(ACCEPT_LANGUAGE) && !headers.contains_key("sec-fetch-mode"))
-        || (agent.starts_with("Mozilla/") && !agent.contains("PowerShell"))
+    headers.iter().any(|(name, value)| match name.as_str() {
+        "origin" | "referer" | "sec-fetch-site" => true,
+        "accept-language" => !headers.contains_key("sec-fetch-mode"),
+        "user-agent" => {
+            value.to_str().is_ok_and(|agent| agent.starts_with("Mozilla/") && !agent.contains("PowerShell"))
+        }
+        _ => false,
+    })
 }
 
 fn is_unrebindable(host: &str) -> bool {

@@ -26,8 +26,6 @@ type HttpResponse = hyper::Response<Full<Bytes>>;
 /// How long a body that is too large is read and thrown away, so that its sender gets to see the refusal.
 const DRAINING: Duration = Duration::from_secs(1);
 
-static TARGET: HeaderName = HeaderName::from_static("x-amz-target");
-static ACCOUNT: HeaderName = HeaderName::from_static("x-moto-account-id");
 static REQUEST_ID: HeaderName = HeaderName::from_static("x-amzn-requestid");
 
 const CONTROL_HEADERS: [(HeaderName, &str); 3] = [
@@ -84,14 +82,18 @@ impl Routes {
     }
 
     async fn aws(&self, head: &Parts, body: Result<Bytes>) -> HttpResponse {
-        let header = |name: &HeaderName| head.headers.get(name).and_then(|value: &HeaderValue| value.to_str().ok());
-        let request = cloud::Request {
-            authorization: header(&header::AUTHORIZATION),
-            target: header(&TARGET),
-            account: header(&ACCOUNT),
-            query: head.uri.query().unwrap_or_default(),
-            body: body.as_deref().unwrap_or_default(),
-        };
+        let (query, bytes) = (head.uri.query().unwrap_or_default(), body.as_deref().unwrap_or_default());
+        let mut request = cloud::Request { query, body: bytes, ..Default::default() };
+        // A request has few headers, so one pass is quicker than three look-ups.
+        for (name, value) in &head.headers {
+            let field = match name.as_str() {
+                "authorization" => &mut request.authorization,
+                "x-amz-target" => &mut request.target,
+                "x-moto-account-id" => &mut request.account,
+                _ => continue,
+            };
+            *field = field.or_else(|| str::from_utf8(value.as_bytes()).ok());
+        }
         let Routed { protocol, service, name, scope, call } = request.route(self.engine.cloud.default_account);
         let call = body.and(call);
         let result = match &call {

@@ -19,6 +19,16 @@ fn assert_refused(reply: &Reply, status: u16, parts: &[&str]) {
 }
 
 #[test]
+fn a_credential_is_found_anywhere_in_its_header_and_an_account_keeps_its_zeros() {
+    let (aws, scope) = (Aws::start(), "Credential=000000000042/20260101/eu-west-1/ec2/aws4_request");
+    for parts in [format!("{scope},Signature=0"), format!("Signature=0, {scope}")] {
+        let reply =
+            aws.http("POST", "/", &[("Authorization", &format!("AWS4-HMAC-SHA256 {parts}"))], DESCRIBE.as_bytes());
+        assert!(reply.body.contains("<ownerId>000000000042</ownerId>"), "{reply:?}");
+    }
+}
+
+#[test]
 fn requests_come_in_many_forms() {
     let aws = Aws::start();
     let (length, close) = (DESCRIBE.len(), "Host: x\r\nConnection: close");

@@ -1,5 +1,6 @@
 //! The data itself, in persistent maps: a copy costs a reference count, and a change copies one path.
 
+use std::hash::{DefaultHasher, Hasher};
 use std::ops::Bound;
 use std::sync::Arc;
 
@@ -31,7 +32,19 @@ pub struct Entry {
 pub(super) struct Tables {
     by_kind: Map<&'static str, Map<SmolStr, Entry>>,
     /// For each target of a link and each kind of resource, those that have that link.
-    index: Map<(Key, &'static str), Map<SmolStr, Relation>>,
+    index: Map<(Target, &'static str), Map<SmolStr, Relation>>,
+}
+
+/// A key behind its hash, so that a search compares numbers and not texts.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Target(u64, Key);
+
+impl Target {
+    fn new(key: Key) -> Self {
+        let mut hasher = DefaultHasher::new();
+        hasher.write(key.name.as_bytes());
+        Self(hasher.finish(), key)
+    }
 }
 
 impl Tables {
@@ -63,12 +76,13 @@ impl Tables {
 
     /// The resources of one kind that link to the target.
     pub fn linked(&self, target: Key, kind: &'static str) -> Option<&Map<SmolStr, Relation>> {
-        self.index.get(&(target, kind))
+        self.index.get(&(Target::new(target), kind))
     }
 
     /// The resources of any kind that link to the target.
     pub fn referrers<'a>(&'a self, target: &'a Key) -> impl Iterator<Item = (Key, Relation)> + 'a {
-        let groups = self.index.range((target.clone(), "")..).take_while(move |((key, _), _)| key == target);
+        let groups = self.index.range((Target::new(target.clone()), "")..);
+        let groups = groups.take_while(move |((Target(_, key), _), _)| key == target);
         groups.flat_map(|(&(_, space), ids)| {
             ids.iter().map(move |(id, &relation)| (Key { space, name: id.clone() }, relation))
         })
@@ -98,10 +112,10 @@ impl Tables {
 
     fn reindex(&mut self, key: &Key, old: &Links, new: &Links) {
         for (target, _) in old.without(new) {
-            remove_nested(&mut self.index, &(target.clone(), key.space), &key.name);
+            remove_nested(&mut self.index, &(Target::new(target.clone()), key.space), &key.name);
         }
         for (target, relation) in new.without(old) {
-            insert_nested(&mut self.index, (target.clone(), key.space), key.name.clone(), *relation);
+            insert_nested(&mut self.index, (Target::new(target.clone()), key.space), key.name.clone(), *relation);
         }
     }
 }

@@ -37,8 +37,19 @@ impl Family {
 
     /// The block as a member of a reply that is for this family alone.
     pub fn shown(self, block: IpNet) -> Option<String> {
-        self.has(block).then(|| block.to_string())
+        self.has(block).then(|| shown(block))
     }
+}
+
+/// The same as `to_string`, which is slow enough for IPv4 to show in a listing.
+pub fn shown(block: IpNet) -> String {
+    let IpNet::V4(block) = block else { return block.to_string() };
+    let mut text = String::with_capacity(18);
+    for (octet, separator) in block.addr().octets().into_iter().zip(['.', '.', '.', '/']) {
+        text.push_str(itoa::Buffer::new().format(octet));
+        text.push(separator);
+    }
+    text + itoa::Buffer::new().format(block.prefix_len())
 }
 
 /// A block of either family.

@@ -47,7 +47,7 @@ pub enum Peer {
 
 impl Direction {
     fn of(self, group: &Id<SecurityGroup>) -> String {
-        [group.as_str(), if self == Self::Ingress { "/in" } else { "/out" }].concat()
+        [group.as_str(), if self == Self::Ingress { "<" } else { ">" }].concat()
     }
 }
 
@@ -85,7 +85,9 @@ impl Peer {
             ..Default::default()
         };
         match self {
-            Self::Cidr(IpNet::V4(cidr)) => permission.ip_ranges.push(api::IpRange { cidr_ip: text(cidr), description }),
+            Self::Cidr(block @ IpNet::V4(_)) => {
+                permission.ip_ranges.push(api::IpRange { cidr_ip: Some(cidr::shown(*block)), description })
+            }
             Self::Cidr(IpNet::V6(cidr)) => {
                 permission.ipv6_ranges.push(api::Ipv6Range { cidr_ipv6: text(cidr), description });
             }

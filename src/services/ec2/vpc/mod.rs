@@ -7,7 +7,7 @@ pub mod public_access;
 use ipnet::IpNet;
 
 use self::blocks::Block;
-use super::cidr::Family;
+use super::cidr::{self, Family};
 use super::dhcp_options::DhcpOptions;
 use super::prelude::*;
 use super::{acl, route_table, security_group};
@@ -37,7 +37,7 @@ impl Resource for Vpc {
         api::Vpc {
             vpc_id: self.id.shown(),
             state: Some(api::VpcState::Available),
-            cidr_block: self.cidrs().next().and_then(text),
+            cidr_block: self.cidrs().next().map(cidr::shown),
             cidr_block_association_set: self.blocks.iter().filter_map(|block| block.as_ipv4(&state)).collect(),
             ipv6_cidr_block_association_set: self.blocks.iter().filter_map(|block| block.as_ipv6(cx, &state)).collect(),
             dhcp_options_id: self.dhcp_options.as_ref().map_or_else(|| text("default"), Id::shown),

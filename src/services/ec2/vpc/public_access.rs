@@ -81,12 +81,9 @@ impl Exclusion {
 pub fn states(cx: &Snapshot, ids: &[&str]) -> Option<api::BlockPublicAccessStates> {
     use api::BlockPublicAccessMode::{BlockIngress, Off};
     let regional = Settings::of(cx).public_access.as_ref().map_or(Off, |(mode, _)| mode.as_str().into());
-    let mode = match ids.iter().find_map(|id| cx.find_by(&SUBJECT, id)) {
-        Some(exclusion)
-            if regional == Off || exclusion.mode == api::InternetGatewayExclusionMode::AllowBidirectional =>
-        {
-            Off
-        }
+    let exclusion = if regional == Off { None } else { ids.iter().find_map(|id| cx.find_by(&SUBJECT, id)) };
+    let mode = match exclusion {
+        Some(exclusion) if exclusion.mode == api::InternetGatewayExclusionMode::AllowBidirectional => Off,
         Some(_) => BlockIngress,
         None => regional,
     };
