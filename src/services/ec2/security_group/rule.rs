@@ -86,7 +86,7 @@ impl Peer {
         };
         match self {
             Self::Cidr(block @ IpNet::V4(_)) => {
-                permission.ip_ranges.push(api::IpRange { cidr_ip: Some(cidr::shown(*block)), description })
+                permission.ip_ranges.push(api::IpRange { cidr_ip: Some(cidr::shown(*block)), description });
             }
             Self::Cidr(IpNet::V6(cidr)) => {
                 permission.ipv6_ranges.push(api::Ipv6Range { cidr_ipv6: text(cidr), description });
