@@ -26,8 +26,6 @@ type HttpResponse = hyper::Response<Full<Bytes>>;
 /// How long a body that is too large is read and thrown away, so that its sender gets to see the refusal.
 const DRAINING: Duration = Duration::from_secs(1);
 
-static REQUEST_ID: HeaderName = HeaderName::from_static("x-amzn-requestid");
-
 const CONTROL_HEADERS: [(HeaderName, &str); 3] = [
     (header::CACHE_CONTROL, "no-store"),
     (header::CONTENT_SECURITY_POLICY, "default-src 'self'; img-src data:; frame-ancestors 'none'"),
@@ -112,7 +110,7 @@ impl Routes {
         self.engine.activity.record(name, scope, call.as_ref().ok(), effect);
         let mut response = http(response);
         if let Ok(value) = HeaderValue::from_str(request_id) {
-            response.headers_mut().insert(&REQUEST_ID, value);
+            response.headers_mut().insert(const { HeaderName::from_static("x-amzn-requestid") }, value);
         }
         response
     }

@@ -77,16 +77,17 @@ impl Hop for VpnGateway {
     }
 
     fn get(cx: &Snapshot, id: &Id<Self>) -> Result<Arc<Self>> {
-        cx.find::<Self>(id).filter(|gateway| gateway.is_live).ok_or_else(|| unknown_gateway(id.as_str()))
+        Self::find_live(cx, id.as_str()).ok_or_else(|| unknown_gateway(id.as_str()))
     }
 }
 
 impl VpnGateway {
     pub fn live(cx: &Snapshot, id: &str) -> Result<Self> {
-        cx.find::<Self>(id)
-            .filter(|gateway| gateway.is_live)
-            .map(Arc::unwrap_or_clone)
-            .ok_or_else(|| Self::KIND.not_found(id))
+        Self::find_live(cx, id).map(Arc::unwrap_or_clone).ok_or_else(|| Self::KIND.not_found(id))
+    }
+
+    fn find_live(cx: &Snapshot, id: &str) -> Option<Arc<Self>> {
+        cx.find::<Self>(id).filter(|gateway| gateway.is_live)
     }
 
     /// The routes that it gives to the tables that it propagates to: the static ones of its connections.

@@ -5,15 +5,15 @@ use api::{ClientPasswordAuthType as Password, IAMAuthMode};
 use crate::services::rds::prelude::*;
 
 /// The kinds of password that an engine family takes. The first is its default.
-fn passwords(family: Option<&str>) -> Vec<Password> {
+fn passwords(family: &str) -> Vec<Password> {
     match family {
-        Some("MYSQL") => vec![Password::MysqlCachingSha2Password, Password::MysqlNativePassword],
-        Some("POSTGRESQL") => vec![Password::PostgresScramSha256, Password::PostgresMd5],
+        "MYSQL" => vec![Password::MysqlCachingSha2Password, Password::MysqlNativePassword],
+        "POSTGRESQL" => vec![Password::PostgresScramSha256, Password::PostgresMd5],
         _ => vec![Password::SqlServerAuthentication],
     }
 }
 
-pub fn requested(family: Option<&str>, wanted: Vec<api::UserAuthConfig>) -> Vec<api::UserAuthConfigInfo> {
+pub fn requested(family: &str, wanted: Vec<api::UserAuthConfig>) -> Vec<api::UserAuthConfigInfo> {
     let shown = |auth: api::UserAuthConfig| api::UserAuthConfigInfo {
         description: auth.description,
         user_name: auth.user_name,
@@ -27,7 +27,7 @@ pub fn requested(family: Option<&str>, wanted: Vec<api::UserAuthConfig>) -> Vec<
 
 pub fn check(proxy: &api::DBProxy) -> Result<()> {
     let family = proxy.engine_family.as_deref().unwrap_or_default();
-    let supported = passwords(Some(family));
+    let supported = passwords(family);
     for auth in &proxy.auth {
         if let Some(password) = auth.client_password_auth_type.as_ref().filter(|it| !supported.contains(it)) {
             refuse!(

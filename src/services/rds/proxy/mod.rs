@@ -93,7 +93,7 @@ pub fn create_db_proxy(tx: &mut Tx, input: api::CreateDBProxyInput) -> Result<ap
     );
     let vpc_id = vpc_of(tx, &input.vpc_subnet_ids)?.shown();
     let shown = api::DBProxy {
-        auth: authentication::requested(Some(input.engine_family.as_str()), input.auth),
+        auth: authentication::requested(input.engine_family.as_str(), input.auth),
         engine_family: Some(input.engine_family.to_string()),
         vpc_security_group_ids: group_ids(tx, vpc_id.as_ref(), &input.vpc_security_group_ids)?,
         vpc_id,
@@ -124,7 +124,7 @@ pub fn modify_db_proxy(tx: &mut Tx, input: api::ModifyDBProxyInput) -> Result<ap
     set(&mut proxy.name, name.map(|name| Proxy::free_name(tx, &name)).transpose()?);
     let shown = &mut proxy.shown;
     if !input.auth.is_empty() {
-        shown.auth = authentication::requested(shown.engine_family.as_deref(), input.auth);
+        shown.auth = authentication::requested(shown.engine_family.as_deref().unwrap_or_default(), input.auth);
     }
     if !input.security_groups.is_empty() {
         shown.vpc_security_group_ids = group_ids(tx, shown.vpc_id.as_ref(), &input.security_groups)?;
