@@ -1,7 +1,8 @@
 FROM rust:1.95-slim-bookworm AS build
 WORKDIR /build
-COPY Cargo.toml Cargo.lock build.rs README.md LICENSE NOTICE ./
+COPY Cargo.toml Cargo.lock README.md LICENSE NOTICE ./
 COPY catalog catalog
+COPY crates crates
 COPY src src
 # Never built here, but Cargo reads every member of the workspace.
 COPY xtask xtask

@@ -11,34 +11,10 @@
 
 #![warn(missing_docs)]
 
-mod api;
-mod catalog;
 mod cli;
-mod clock;
-mod cloud;
-mod config;
-mod control;
-mod engine;
-mod error;
-#[cfg(any(fuzzing, test))]
-pub mod fuzzing;
-mod ids;
-mod inventory;
-mod limits;
-mod model;
-mod protocol;
-mod recording;
-mod scope;
-mod server;
-mod services;
-mod store;
-#[cfg(test)]
-mod testing;
-mod text;
-
-pub use config::Config;
-pub use server::{Server, StartError};
+mod embedded;
 
 /// The `mocklord` command.
 #[doc(hidden)]
 pub use cli::main;
+pub use embedded::{Config, Server, StartError};

@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| mocklord::fuzzing::query(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| mocklord_services::fuzzing::query(bytes));

@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| mocklord::fuzzing::recording(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| mocklord_services::fuzzing::recording(bytes));

@@ -8,10 +8,10 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::builder::BoolishValueParser;
 use hyper::Uri;
+use mocklord_core::scope::Scope;
 use tokio::process::Command;
 
 use super::client::Address;
-use crate::scope::Scope;
 
 const NO_FILE: &str = if cfg!(windows) { "NUL" } else { "/dev/null" };
 

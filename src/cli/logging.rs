@@ -1,21 +1,19 @@
 //! The log on standard error: one line an event, whatever text the event holds.
 
-use std::fmt::{self, Write as _};
 use std::io::{self, Write as _};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{OnceLock, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use tracing::field::Field;
+use mocklord_engine::sandbox::activity;
+use mocklord_engine::text::OneLine;
+use tracing::Level;
 use tracing::level_filters::LevelFilter;
-use tracing::{Event, Level, Subscriber};
 use tracing_subscriber::filter::Targets;
-use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
+use tracing_subscriber::fmt::format;
+use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::util::SubscriberInitExt;
-
-use crate::clock::Timestamp;
-use crate::engine::activity;
 
 /// How many lines may wait for a reader that has stalled. Later ones are dropped.
 const BACKLOG: usize = 4096;
@@ -23,7 +21,7 @@ const BACKLOG: usize = 4096;
 const FLUSHING: Duration = Duration::from_millis(500);
 
 /// Present when standard error is a pipe, which blocks its writer once nobody reads it.
-static QUEUE: OnceLock<mpsc::SyncSender<String>> = OnceLock::new();
+static QUEUE: OnceLock<mpsc::SyncSender<Vec<u8>>> = OnceLock::new();
 static QUEUED: AtomicUsize = AtomicUsize::new(0);
 static DROPPED: AtomicUsize = AtomicUsize::new(0);
 
@@ -37,7 +35,9 @@ pub fn start(is_verbose: bool) {
     }
     let quiet = Targets::new().with_default(Level::WARN).with_target(activity::LOG_TARGET, LevelFilter::OFF);
     let filter = if is_verbose { Targets::new().with_default(Level::INFO) } else { quiet };
-    tracing_subscriber::registry().with(filter).with(Lines).init();
+    let fields = format::debug_fn(|line, _, value| write!(line, "{}", OneLine(format_args!("{value:?}"))));
+    let lines = tracing_subscriber::fmt::layer().with_target(false).fmt_fields(fields).with_writer(|| Log);
+    tracing_subscriber::registry().with(filter).with(lines).init();
 }
 
 /// Gives queued lines a moment to be written.
@@ -48,60 +48,39 @@ pub fn flush() {
     }
 }
 
-/// Text with its control characters escaped, so that it can neither start a line nor steer a terminal.
-pub struct OneLine<T>(pub T);
+/// Standard error. The formatter hands it one whole line at a time.
+struct Log;
 
-impl<T: fmt::Display> fmt::Display for OneLine<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(Escaping(f), "{}", self.0)
-    }
-}
-
-struct Escaping<W>(W);
-
-impl<W: fmt::Write> fmt::Write for Escaping<W> {
-    fn write_str(&mut self, mut text: &str) -> fmt::Result {
-        let is_unsafe = |c: &char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        while let Some((at, found)) = text.char_indices().find(|(_, c)| is_unsafe(c)) {
-            write!(self.0, "{}{}", &text[..at], found.escape_default())?;
-            text = &text[at + found.len_utf8()..];
-        }
-        self.0.write_str(text)
-    }
-}
-
-struct Lines;
-
-impl<S: Subscriber> Layer<S> for Lines {
-    fn on_event(&self, event: &Event<'_>, _: Context<'_, S>) {
-        let level = if *event.metadata().level() == Level::INFO { "info" } else { "warn" };
-        let mut line = String::with_capacity(160);
-        // Writing to a string cannot fail.
-        let _ = write!(line, "{} {level} ", Timestamp::now());
-        event.record(&mut |_: &Field, value: &dyn fmt::Debug| {
-            let _ = write!(Escaping(&mut line), "{value:?}");
-        });
-        line.push('\n');
-        let Some(queue) = QUEUE.get() else { return write(&line) };
+impl io::Write for Log {
+    fn write(&mut self, line: &[u8]) -> io::Result<usize> {
+        let Some(queue) = QUEUE.get() else {
+            write(line);
+            return Ok(line.len());
+        };
         QUEUED.fetch_add(1, Ordering::AcqRel);
-        if queue.try_send(line).is_err() {
+        if queue.try_send(line.to_vec()).is_err() {
             QUEUED.fetch_sub(1, Ordering::AcqRel);
             DROPPED.fetch_add(1, Ordering::Relaxed);
         }
+        Ok(line.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 
-fn write_queued(line: String) {
+fn write_queued(line: Vec<u8>) {
     write(&line);
     if let dropped @ 1.. = DROPPED.swap(0, Ordering::Relaxed) {
-        write(&format!("{} warn dropped {dropped} lines of this log, which was not being read\n", Timestamp::now()));
+        tracing::warn!("dropped {dropped} lines of this log, which was not being read");
     }
     QUEUED.fetch_sub(1, Ordering::AcqRel);
 }
 
-fn write(line: &str) {
+fn write(line: &[u8]) {
     // There is nowhere to report that the log cannot be written.
-    let _ = io::stderr().write_all(line.as_bytes());
+    let _ = io::stderr().write_all(line);
 }
 
 #[cfg(unix)]

@@ -113,7 +113,7 @@ fn counted(count: usize, noun: &str) -> String {
 /// Rows with their columns lined up.
 fn table<const N: usize>(rows: &[[String; N]]) -> String {
     let rows: Vec<[String; N]> =
-        rows.iter().map(|row| row.each_ref().map(|cell| logging::OneLine(cell).to_string())).collect();
+        rows.iter().map(|row| row.each_ref().map(|cell| mocklord_engine::text::OneLine(cell).to_string())).collect();
     let widths: [usize; N] =
         std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
     let line = |row: &[String; N]| {

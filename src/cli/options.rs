@@ -7,10 +7,10 @@ use std::str::FromStr;
 use anyhow::{Result, anyhow};
 use clap::Args;
 use clap::builder::BoolishValueParser;
-
-use crate::Config;
-use crate::recording::Existing;
-use crate::scope::AccountId;
+use mocklord_core::scope::AccountId;
+use mocklord_engine::recording::Existing;
+use mocklord_engine::sandbox::Settings;
+use mocklord_server::Config;
 
 pub const DEFAULT_PORT: u16 = 8000;
 
@@ -75,13 +75,13 @@ pub struct Options {
 }
 
 impl Behaviour {
-    pub fn config(&self) -> Result<Config> {
+    pub fn settings(&self) -> Result<Settings> {
         let mut skipped_rules: Vec<String> =
             self.skipped_rules.iter().filter(|name| !name.is_empty()).cloned().collect();
         for (variable, rule) in MOTO_RULES {
             skipped_rules.extend((switch(variable) == Some(false)).then(|| rule.to_owned()));
         }
-        Ok(Config {
+        Ok(Settings {
             seed: self.seed,
             is_lenient: self.lenient,
             skipped_rules,
@@ -93,7 +93,7 @@ impl Behaviour {
                 .map_or_else(|| variable("MOTO_ACCOUNT_ID"), |account| Ok(Some(account)))?
                 .unwrap_or_default(),
             replay: self.replay.clone(),
-            ..Config::default()
+            ..Settings::default()
         })
     }
 }
@@ -105,16 +105,15 @@ impl Options {
             (None, path) => (path, Existing::Append),
         };
         anyhow::ensure!(recording.is_some() || !self.resume, "--resume needs --recording FILE, to know what to resume");
-        Ok(Config {
-            host: self.host.clone(),
-            port,
-            is_pretty: self.pretty || switch("MOTO_PRETTIFY_RESPONSES") == Some(true),
+        let sandbox = Settings {
             recording,
             existing: if self.resume { Existing::Resume } else { existing },
             is_recording: switch("MOTO_ENABLE_RECORDING") != Some(false),
             recording_limit: self.recording_limit,
-            ..self.behaviour.config()?
-        })
+            ..self.behaviour.settings()?
+        };
+        let is_pretty = self.pretty || switch("MOTO_PRETTIFY_RESPONSES") == Some(true);
+        Ok(Config { host: self.host.clone(), port, is_pretty, sandbox })
     }
 }
 

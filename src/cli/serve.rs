@@ -4,10 +4,10 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
+use mocklord_server::Server;
 
 use super::options::{self, Options};
 use super::{logging, signals};
-use crate::Server;
 
 /// Run the server until it is interrupted
 #[derive(clap::Args)]
@@ -26,7 +26,7 @@ impl Serve {
         let config = self.options.config(options::port_or_default(self.options.port)?)?;
         let runtime = signals::runtime()?;
         let mut signals = runtime.block_on(async { signals::Signals::catch() })?;
-        let server = Server::start(config)?;
+        let server = Server::start(mocklord_services::SERVICES, &config)?;
         // The server is of use even if nobody reads this.
         let _ = writeln!(io::stdout(), "Mocklord is listening on http://{}", server.address());
         runtime.block_on(signals.next());

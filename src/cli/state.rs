@@ -5,13 +5,14 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use mocklord_core::store::Ownership;
+use mocklord_engine::inventory::{Item, stable};
+use mocklord_engine::sandbox::Sandbox;
+use mocklord_engine::text;
+use mocklord_server::Config;
 use serde_json::Value as Json;
 
 use super::client::Address;
-use crate::engine::Engine;
-use crate::inventory::{self, Item, stable};
-use crate::store::Standing;
-use crate::{Config, text};
 
 /// Print what exists, in a running server or in a recording
 #[derive(clap::Args)]
@@ -38,22 +39,24 @@ pub struct State {
 impl State {
     pub fn run(self) -> Result<ExitCode> {
         super::logging::start(false);
-        let load = |path: &PathBuf| Engine::start(&Config::default().seed(0).lenient().replay(path));
-        let engine = self.file.as_ref().or(self.recording.as_ref()).map(load).transpose()?;
+        let load = |path: &PathBuf| {
+            Sandbox::start(mocklord_services::SERVICES, &Config::default().seed(0).lenient().replay(path).sandbox)
+        };
+        let sandbox = self.file.as_ref().or(self.recording.as_ref()).map(load).transpose()?;
         if self.json {
-            return super::print(pretty(&match engine {
-                Some(engine) => engine.stable_state()?,
+            return super::print(pretty(&match sandbox {
+                Some(sandbox) => sandbox.stable_state()?,
                 None => serde_json::from_str(&self.address.get("state.json")?)?,
             }));
         }
-        let mut items: Vec<Item> = match engine {
-            Some(engine) => inventory::list(&engine.cloud, &engine.state()),
+        let mut items: Vec<Item> = match sandbox {
+            Some(sandbox) => sandbox.inventory(),
             None => serde_json::from_str(&self.address.get("resources.json")?)?,
         };
-        items.retain(|item| self.all || !(item.is_pristine || item.standing == Standing::Gone));
+        items.retain(|item| self.all || !(item.is_pristine || item.ownership == Ownership::Gone));
         let heading = ["ACCOUNT", "REGION", "TYPE", "ID", "NAME"].map(str::to_owned);
         let row = |item: &Item| {
-            [&item.account, &item.region, &item.kind, &item.id, item.name().unwrap_or("")].map(str::to_owned)
+            [&item.account, &item.region, &item.kind, &item.id, item.name.as_deref().unwrap_or("")].map(str::to_owned)
         };
         super::print(super::table(&[heading].into_iter().chain(items.iter().map(row)).collect::<Vec<_>>()))
     }
@@ -83,9 +86,9 @@ impl Expectation {
         self.expect.as_ref().filter(|_| !self.update).map_or(Ok(()), |path| read(path).map(drop))
     }
 
-    pub fn compare(&self, engine: &Engine) -> Result<Option<Comparison>> {
+    pub fn compare(&self, sandbox: &Sandbox) -> Result<Option<Comparison>> {
         let Some(path) = &self.expect else { return Ok(None) };
-        let actual = engine.stable_state()?;
+        let actual = sandbox.stable_state()?;
         if self.update {
             fs::write(path, pretty(&actual)).with_context(|| format!("cannot write {}", path.display()))?;
             return Ok(Some(Comparison::Written));

@@ -61,7 +61,8 @@ fn everything_that_the_crate_needs_is_copied() {
     let list = |key| words(instructions(manifest, key).next().expect("the manifest has the key"));
     let needed = [list("include ="), list("members ="), vec!["Cargo.toml".into(), "Cargo.lock".into()]];
     for path in needed.concat() {
-        assert!(copied().contains(&path.trim_start_matches('/')), "{path} is not copied");
+        let top = path.split('/').find(|part| !part.is_empty()).unwrap();
+        assert!(copied().contains(&top), "{path} is not copied");
     }
 }
 

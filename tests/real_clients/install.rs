@@ -12,6 +12,8 @@ use tempfile::TempDir;
 use crate::recordings::a_state_file_survives_a_restart;
 use crate::support::{Run, root, test};
 
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+const ARCHIVE_ENDING: &str = concat!("-", env!("CARGO_PKG_VERSION"), ".crate");
 const BUILD_TIME: Duration = Duration::from_secs(900);
 
 pub fn tests() -> Vec<Trial> {
@@ -22,7 +24,7 @@ pub fn tests() -> Vec<Trial> {
 fn both_ways() -> Result<()> {
     borrow_built_dependencies()?;
     from_git()?;
-    from_the_package()
+    from_the_packages()
 }
 
 /// Saves minutes. Cargo still builds anew whatever does not fit.
@@ -43,15 +45,29 @@ fn from_git() -> Result<()> {
     install_and_try(&["--git", &url, "--rev", head.stdout.trim(), "mocklord"])
 }
 
-/// Installs the working tree, as far as the manifest includes it.
-fn from_the_package() -> Result<()> {
-    cargo("package").args(["--no-verify", "--allow-dirty"]).current_dir(root()).run()?.succeeds()?;
-    let name = concat!("mocklord-", env!("CARGO_PKG_VERSION"));
+/// Installs the working tree, as far as the manifests include it. The archives take the place of the registry.
+fn from_the_packages() -> Result<()> {
+    let mut package = cargo("package");
+    package.args(["--workspace", "--exclude=xtask", "--exclude=mocklord-testing", "--no-verify", "--allow-dirty"]);
+    package.current_dir(root()).run()?.succeeds()?;
     let unpacked = TempDir::new()?;
-    let archive = target().join(format!("package/{name}.crate"));
-    // With -m the files count as new, so that Cargo cannot take an earlier build for theirs.
-    Command::new("tar").arg("-xzmf").arg(archive).current_dir(&unpacked).run()?.succeeds()?;
-    install_and_try(&["--path", &unpacked.path().join(name).to_string_lossy()])
+    let mut patches = String::from("\n[patch.crates-io]\n");
+    for entry in fs::read_dir(target().join("package"))? {
+        let archive = entry?.path();
+        let Some(name) = archive.file_name().and_then(|name| name.to_str()?.strip_suffix(ARCHIVE_ENDING)) else {
+            continue;
+        };
+        // With -m the files count as new, so that Cargo cannot take an earlier build for theirs.
+        Command::new("tar").arg("-xzmf").arg(&archive).current_dir(&unpacked).run()?.succeeds()?;
+        if name != "mocklord" {
+            patches += &format!("{name} = {{ path = \"../{name}-{VERSION}\" }}\n");
+        }
+    }
+    let main = unpacked.path().join(format!("mocklord-{VERSION}"));
+    fs::write(main.join("Cargo.toml"), fs::read_to_string(main.join("Cargo.toml"))? + &patches)?;
+    // The lock file names the registry as the source of the patched crates. Every other version stays as it is.
+    Command::new(env!("CARGO")).args(["update", "--workspace", "--offline"]).current_dir(&main).run()?.succeeds()?;
+    install_and_try(&["--path", &main.to_string_lossy()])
 }
 
 fn install_and_try(source: &[&str]) -> Result<()> {

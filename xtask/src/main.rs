@@ -14,7 +14,7 @@ use clap::Parser;
 enum Task {
     /// Regenerate the data files under catalog/
     Catalog(files::Output),
-    /// Regenerate src/api from the registered actions
+    /// Regenerate each service's api module from the registered actions
     Codegen(codegen::Codegen),
     /// Measure Mocklord beside a bare hyper server, moto and ministack
     Bench(bench::Options),

@@ -8,10 +8,10 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Result, bail};
+use mocklord_core::scope::{AccountId, Arn};
 use serde_json::Value as Json;
 
 use crate::cli::terraform::source::{self, Verdict};
-use crate::scope::{AccountId, Arn};
 
 const WAY_OUT: &str = "`mocklord verify` works on a copy, and --no-guard runs the command all the same";
 

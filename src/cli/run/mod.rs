@@ -8,19 +8,19 @@ use std::process::{ExitCode, ExitStatus};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use mocklord_engine::inventory::{self, Item};
+use mocklord_engine::recording::Existing;
+use mocklord_engine::sandbox::Sandbox;
+use mocklord_engine::sandbox::activity::Tally;
+use mocklord_engine::text::OneLine;
+use mocklord_server::Server;
 use tokio::process::Command;
 
 use super::environment::Clients;
-use super::logging::{self, OneLine};
 use super::options::Options;
 use super::signals::{self, Signals};
 use super::state::{Comparison, Expectation};
-use super::{counted, note};
-use crate::Server;
-use crate::engine::Engine;
-use crate::engine::activity::Tally;
-use crate::inventory::{self, Item};
-use crate::recording::Existing;
+use super::{counted, logging, note};
 
 /// How long a refusal has to repeat before the user is told why nothing happens.
 const PATIENCE: Duration = Duration::from_secs(15);
@@ -62,25 +62,25 @@ impl Run {
         self.expectation.check()?;
         let mut config = self.options.config(self.options.port.unwrap_or(0))?;
         // What is drawn without leaving a trace that can be masked, such as a zone, has to repeat too.
-        config.seed = config.seed.or(self.expectation.expect.is_some().then_some(0));
-        let is_resumed = config.existing == Existing::Resume;
-        let server = Server::start(config)?;
-        let engine = server.engine();
+        config.sandbox.seed = config.sandbox.seed.or(self.expectation.expect.is_some().then_some(0));
+        let is_resumed = config.sandbox.existing == Existing::Resume;
+        let server = Server::start(mocklord_services::SERVICES, &config)?;
+        let sandbox = server.sandbox();
         if !self.no_guard {
             let accounts =
-                engine.state().scopes().map(|scope| scope.account).chain([engine.cloud.default_account]).collect();
+                sandbox.state().scopes().map(|scope| scope.account).chain([sandbox.cloud.default_account]).collect();
             guard::check(&self.command, &accounts)?;
         }
 
-        let fixtures = if is_resumed { Vec::new() } else { engine.owned() };
+        let fixtures = if is_resumed { Vec::new() } else { sandbox.owned() };
         let status = signals::runtime()?.block_on(self.supervise(&server))?;
         logging::flush();
-        let leftovers = inventory::without(engine.owned(), &fixtures);
-        sum_up(&engine.activity.tally(), &leftovers);
+        let leftovers = inventory::without(sandbox.owned(), &fixtures);
+        sum_up(&sandbox.activity.tally(), &leftovers);
         if status != 0 {
             return Ok(ExitCode::from(status));
         }
-        let is_as_expected = self.compare(engine)?;
+        let is_as_expected = self.compare(sandbox)?;
         Ok(ExitCode::from(u8::from(!is_as_expected || (self.fail_on_leftovers && !leftovers.is_empty()))))
     }
 
@@ -105,7 +105,7 @@ impl Run {
                     signal.send_to(&child);
                 },
                 () = tokio::time::sleep(Duration::from_secs(1)), if !has_warned => {
-                    if let Some(refusal) = server.engine().activity.tally().stuck(PATIENCE) {
+                    if let Some(refusal) = server.sandbox().activity.tally().stuck(PATIENCE) {
                         note(format_args!("the command keeps retrying {}", OneLine(refusal)));
                         has_warned = true;
                     }
@@ -114,8 +114,8 @@ impl Run {
         }
     }
 
-    fn compare(&self, engine: &Engine) -> Result<bool> {
-        match self.expectation.compare(engine)? {
+    fn compare(&self, sandbox: &Sandbox) -> Result<bool> {
+        match self.expectation.compare(sandbox)? {
             Some(Comparison::Compared(differences)) if !differences.is_empty() => {
                 list("the state is not as expected; --update accepts it", &differences);
                 return Ok(false);

@@ -6,13 +6,13 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use mocklord_engine::text::OneLine;
 use serde::Deserialize;
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::Command;
 use tokio::runtime::Runtime;
 use tokio::time::{Instant, interval};
 
-use crate::cli::logging::OneLine;
 use crate::cli::signals::{self, Signal, Signals};
 
 /// How often a running command is asked whether it should be stopped.

@@ -11,9 +11,8 @@ use anyhow::{Result, anyhow};
 use hcl_edit::Span;
 use hcl_edit::expr::{Expression, ObjectKey};
 use hcl_edit::structure::{Body, Structure};
+use mocklord_engine::text::count_line_breaks;
 use serde_json::Value as Json;
-
-use crate::text::count_line_breaks;
 
 pub struct Place<'a> {
     pub path: &'a [&'a str],

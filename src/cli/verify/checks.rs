@@ -3,6 +3,8 @@
 use std::path::Path;
 
 use anyhow::Result;
+use mocklord_engine::inventory::{self, Item, stable};
+use mocklord_server::{Config, Server};
 use serde_json::Value as Json;
 
 use super::diagnosis;
@@ -12,8 +14,6 @@ use crate::cli::counted;
 use crate::cli::state::Comparison;
 use crate::cli::terraform::plan::{Action, ResourceChange};
 use crate::cli::terraform::process::Outcome;
-use crate::inventory::{self, Item, stable};
-use crate::{Config, Server};
 
 const UPGRADES: &str = "upgrades";
 const APPLIES: &str = "applies";
@@ -27,10 +27,10 @@ const DIFFERENCES_SHOWN: usize = 40;
 
 pub fn run(session: &mut Session, report: &mut Report) -> Result<()> {
     let verify = session.verify;
-    let config = verify.behaviour.config()?;
-    let config = Config { seed: config.seed.or(Some(0)), ..config };
-    let server = Server::start(config.clone())?;
-    let fixtures = server.engine().owned();
+    let mut config = Config::from(verify.behaviour.settings()?);
+    config.sandbox.seed.get_or_insert(0);
+    let server = Server::start(mocklord_services::SERVICES, &config)?;
+    let fixtures = server.sandbox().owned();
     let mut stack = Stack::prepare(session, &verify.dir)?;
     report.note(std::mem::take(&mut stack.notes));
 
@@ -46,11 +46,12 @@ pub fn run(session: &mut Session, report: &mut Report) -> Result<()> {
         report.skip(later, "the stack does not apply");
         return Ok(());
     }
-    if let Some(comparison) = verify.expectation.compare(server.engine())? {
+    if let Some(comparison) = verify.expectation.compare(server.sandbox())? {
         report.add(EXPECTED, expected(comparison));
     }
     // An upgraded deployment need not be what a new one is.
-    let reached = if verify.orders > 0 && verify.from.is_none() { Some(server.engine().stable_state()?) } else { None };
+    let reached =
+        if verify.orders > 0 && verify.from.is_none() { Some(server.sandbox().stable_state()?) } else { None };
     let made_up = stack.made_up_values();
 
     report.add(IDEMPOTENT, idempotent(session, &server, &stack)?);
@@ -58,7 +59,7 @@ pub fn run(session: &mut Session, report: &mut Report) -> Result<()> {
     if verify.orders > 0 {
         report.add(ORDERS, orders(session, &config, &stack, &made_up, reached)?);
     }
-    let tally = server.engine().activity.tally();
+    let tally = server.sandbox().activity.tally();
     report.note(
         tally
             .unmodelled
@@ -73,7 +74,7 @@ fn judge(outcome: &Outcome, server: &Server, on_success: impl FnOnce() -> Findin
 }
 
 fn failure(outcome: &Outcome, server: &Server) -> Finding {
-    diagnosis::failure(outcome, &server.engine().activity.tally())
+    diagnosis::failure(outcome, &server.sandbox().activity.tally())
 }
 
 fn upgrade(session: &mut Session, server: &Server, old: &Path, new: &Stack) -> Result<Finding> {
@@ -110,14 +111,14 @@ fn expected(comparison: Comparison) -> Finding {
 fn idempotent(session: &mut Session, server: &Server, stack: &Stack) -> Result<Finding> {
     Ok(match stack.plan(session, server)? {
         Ok(None) => Finding::passed("the next plan is empty"),
-        Ok(Some(plan)) => diagnosis::drift(&plan, &server.engine().activity.tally()),
+        Ok(Some(plan)) => diagnosis::drift(&plan, &server.sandbox().activity.tally()),
         Err(outcome) => failure(&outcome, server),
     })
 }
 
 fn destroys(session: &mut Session, server: &Server, stack: &Stack, fixtures: &[Item]) -> Result<Finding> {
     Ok(judge(&stack.destroy(session, server)?, server, || {
-        match &inventory::without(server.engine().owned(), fixtures)[..] {
+        match &inventory::without(server.sandbox().owned(), fixtures)[..] {
             [] => Finding::passed("nothing is left behind"),
             leftovers => Finding::new(
                 Verdict::Failed,
@@ -138,10 +139,12 @@ fn orders(
     let (count, first) = (session.verify.orders, session.verify.order_seed);
     for number in 0..count {
         let seed = first.wrapping_add(number);
-        let server = Server::start(Config { schedule: Some(seed), ..config.clone() })?;
+        let mut config = config.clone();
+        config.sandbox.schedule = Some(seed);
+        let server = Server::start(mocklord_services::SERVICES, &config)?;
         stack.set_state(made_up)?;
         let applied = stack.apply(session, &server, &format!("applying in order {} of {count}", number + 1))?;
-        let state = server.engine().stable_state()?;
+        let state = server.sandbox().stable_state()?;
         let mut finding =
             judge(&applied, &server, || match stable::differences(reached.as_ref().unwrap_or(&state), &state) {
                 differences if differences.is_empty() => Finding::passed(""),
@@ -152,7 +155,7 @@ fn orders(
                 ),
             });
         if finding.verdict != Verdict::Passed {
-            let races = server.engine().schedule.iter().flat_map(|schedule| schedule.races());
+            let races = server.sandbox().schedule.iter().flat_map(|schedule| schedule.races());
             finding.details.extend(races.map(|race| format!("raced: {} went before {}", race.first, race.second)));
             finding.details.push(format!("to repeat this order: --orders 1 --order-seed {seed}"));
             return Ok(Finding { summary: format!("in the order of seed {seed}: {}", finding.summary), ..finding });

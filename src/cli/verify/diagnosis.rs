@@ -1,11 +1,12 @@
 //! Tells a stack that is wrong from one that Mocklord cannot judge.
 
+use mocklord_engine::sandbox::activity::Tally;
+use mocklord_wire::error::Code;
+
 use super::report::{Finding, Verdict};
 use crate::cli::counted;
 use crate::cli::terraform::plan::{Plan, ResourceChange};
 use crate::cli::terraform::process::{Diagnostic, Outcome, Stop};
-use crate::engine::activity::Tally;
-use crate::error::Error;
 
 /// Terraform's errors that are about how it was called.
 const ABOUT_THE_CALL: &[&str] = &[
@@ -81,7 +82,9 @@ fn verdict_on(error: &Diagnostic, tally: &Tally) -> Verdict {
         && !tally.refusals().any(|refusal| text.contains(refusal.error.message()));
     if ABOUT_THE_CALL.contains(&&*error.summary) {
         Verdict::CouldNotRun
-    } else if [Error::NOT_IMPLEMENTED, Error::INTERNAL, "request send failed"].iter().any(|sign| text.contains(sign))
+    } else if [Code::NOT_IMPLEMENTED.as_str(), Code::INTERNAL.as_str(), "request send failed"]
+        .iter()
+        .any(|sign| text.contains(sign))
         || is_of_unknown_service
     {
         Verdict::CannotJudge

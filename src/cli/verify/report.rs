@@ -3,11 +3,11 @@
 use std::io::{self, IsTerminal};
 use std::time::Instant;
 
+use mocklord_engine::text::OneLine;
 use quick_xml::events::BytesText;
 use serde::Serialize;
 
 use crate::cli::COULD_NOT_RUN;
-use crate::cli::logging::OneLine;
 
 /// The gravest comes last. A fault that is certain outweighs a doubt.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
 use anyhow::{Context, Result, bail};
+use mocklord_services::SERVICES;
 
 use super::copy::Copy;
 use crate::cli::environment::is_loopback;
 use crate::cli::terraform::source::{self, Place, Verdict};
-use crate::services;
 
 /// HashiCorp's providers that change nothing outside the state, apart from the one that is mocked.
 const HARMLESS: &[&str] = &["aws", "cloudinit", "null", "random", "template", "terraform", "time", "tls"];
@@ -194,7 +194,7 @@ impl Review<'_> {
 
     /// An endpoint on this machine is some mock. For a service that Mocklord has, the private server takes its place.
     fn judge_endpoint(&mut self, site: &Site, service: &str, url: Option<&str>) -> Verdict {
-        let is_ours = services::find(service).is_some() || ["cloudwatchlog", "cloudwatchlogs"].contains(&service);
+        let is_ours = SERVICES.find(service).is_some() || ["cloudwatchlog", "cloudwatchlogs"].contains(&service);
         match url.filter(|url| !url.is_empty()) {
             _ if self.allowances.endpoints => return Verdict::Keep,
             Some(url) if !is_loopback(url) => {

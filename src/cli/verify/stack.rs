@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail};
+use mocklord_server::Server;
 use serde_json::Value as Json;
 use tokio::process::Command;
 
 use super::copy::Copy;
 use super::{Verify, diagnosis, safety};
-use crate::Server;
 use crate::cli::terraform::plan::Plan;
 use crate::cli::terraform::process::{Outcome, Runner};
 use crate::cli::terraform::source;
@@ -81,7 +81,7 @@ impl Stack {
 
     pub fn apply(&self, session: &mut Session, server: &Server, step: &str) -> Result<Outcome> {
         // Held calls take up Terraform's places, and a resource that waits for a place cannot race.
-        let parallelism = if server.engine().schedule.is_some() { "-parallelism=256" } else { "-parallelism=10" };
+        let parallelism = if server.sandbox().schedule.is_some() { "-parallelism=256" } else { "-parallelism=10" };
         self.against(session, server, step, &["apply", "-auto-approve", parallelism])
     }
 
@@ -170,6 +170,6 @@ impl Stack {
         }
         command.args(self.variables.iter().flat_map(|variable| ["-var", variable]));
         let patience = session.verify.patience();
-        session.runner.run(step, command, || server.engine().activity.tally().stuck(patience).map(ToString::to_string))
+        session.runner.run(step, command, || server.sandbox().activity.tally().stuck(patience).map(ToString::to_string))
     }
 }

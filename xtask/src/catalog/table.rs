@@ -1,4 +1,4 @@
-//! Writes a table in the form that `src/catalog/table.rs` searches: a header, then sorted lines of tab-separated fields.
+//! Writes a table in the form that `catalog/src/table.rs` searches: a header, then sorted lines of tab-separated fields.
 
 use std::collections::BTreeSet;
 

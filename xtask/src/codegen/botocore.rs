@@ -55,6 +55,7 @@ pub struct Shape {
     pub min: Option<f64>,
     pub max: Option<f64>,
     pub sensitive: bool,
+    pub exception: bool,
     pub error: Option<ErrorTrait>,
 }
 

@@ -1,4 +1,4 @@
-//! Writes `src/api`: the typed inputs and outputs of every registered action, from botocore's models.
+//! Writes each service's `api` module: the typed inputs and outputs of every registered action, from botocore's models.
 
 mod botocore;
 mod plan;
@@ -34,22 +34,19 @@ impl Codegen {
         for (name, settings) in &services {
             let model = BOTOCORE.json(&format!("botocore/data/{}/service-2.json.gz", settings.model))?;
             let plan = Plan::new(name, settings, &model).with_context(|| format!("cannot generate {name}"))?;
-            self.write_folder(name, &render::service(&plan))?;
+            self.write_folder(&settings.api_folder(), &render::service(&plan))?;
         }
-        let names: Vec<&str> = services.keys().map(String::as_str).collect();
-        self.output.put("src/api/mod.rs", &render::index(&names))?;
         if self.quick { Ok(()) } else { unread::update(&services, self.output) }
     }
 
-    fn write_folder(&self, service: &str, files: &BTreeMap<String, String>) -> Result<()> {
-        let folder = Path::new("src/api").join(service);
+    fn write_folder(&self, folder: &Path, files: &BTreeMap<String, String>) -> Result<()> {
         for (name, text) in files {
             self.output.put(folder.join(name), text)?;
         }
-        if !root().join(&folder).join(unread::FILE).exists() {
+        if !root().join(folder).join(unread::FILE).exists() {
             self.output.put(folder.join(unread::FILE), &unread::render(&[]))?;
         }
-        for entry in fs::read_dir(root().join(&folder))? {
+        for entry in fs::read_dir(root().join(folder))? {
             let name = entry?.file_name().to_string_lossy().into_owned();
             if name != unread::FILE && !files.contains_key(&name) {
                 self.output.remove(folder.join(name))?;

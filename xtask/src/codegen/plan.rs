@@ -15,8 +15,21 @@ use crate::files::root;
 const MOST_VARIANTS: usize = 64;
 
 /// Names that generated code needs for itself.
-const RESERVED: &[&str] =
-    &["Blob", "Box", "Input", "Member", "Option", "Protocol", "Result", "Shape", "Timestamp", "Type", "Value", "View"];
+const RESERVED: &[&str] = &[
+    "Blob",
+    "Box",
+    "Code",
+    "Input",
+    "Member",
+    "Option",
+    "Protocol",
+    "Result",
+    "Shape",
+    "Timestamp",
+    "Type",
+    "Value",
+    "View",
+];
 
 static EMPTY: LazyLock<Shape> = LazyLock::new(|| Shape { kind: "structure".into(), ..Shape::default() });
 
@@ -61,8 +74,9 @@ impl<'m> Plan<'m> {
     pub fn new(service: &'m str, settings: &'m Settings, model: &'m Model) -> Result<Self> {
         let mut plan = Self { service, settings, model, actions: Vec::new(), items: BTreeMap::new() };
         let nested: BTreeSet<&str> = model.shapes.values().flat_map(Shape::references).map(|to| &*to.shape).collect();
-        let registry = format!("src/services/{service}/actions.rs");
-        let registry = fs::read_to_string(root().join(&registry)).with_context(|| format!("cannot read {registry}"))?;
+        let registry = settings.folder.join("actions.rs");
+        let registry = fs::read_to_string(root().join(&registry))
+            .with_context(|| format!("cannot read {}", registry.display()))?;
         for (module, handler) in registry.lines().filter_map(registration) {
             let is_handled = |name: &String| name.eq_ignore_ascii_case(&handler.replace('_', ""));
             let found = model.operations.iter().find(|(name, _)| is_handled(name));

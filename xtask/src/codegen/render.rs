@@ -2,21 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use heck::ToSnakeCase;
+use heck::{ToShoutySnakeCase, ToSnakeCase};
 
 use super::HEADER;
 use super::botocore::{Reference, Shape};
 use super::plan::{Item, Plan};
 
 const KEYWORDS: &[&str] = &["final", "match", "move", "override", "ref", "return", "static", "type", "use", "where"];
-
-pub fn index(services: &[&str]) -> String {
-    let modules: String = services.iter().map(|name| format!("#[rustfmt::skip]\npub mod {name};\n")).collect();
-    format!(
-        "{HEADER}//! The typed inputs and outputs of every action that is built.\n\n\
-         #![allow(dead_code, unused_imports, clippy::enum_variant_names, clippy::upper_case_acronyms)]\n\n{modules}"
-    )
-}
 
 /// The files of a service's folder, by name.
 pub fn service(plan: &Plan) -> BTreeMap<String, String> {
@@ -36,7 +28,16 @@ pub fn service(plan: &Plan) -> BTreeMap<String, String> {
     let file = |(name, text): (&str, String)| {
         (format!("{name}.rs"), format!("{HEADER}\nuse super::*;\n\n{}", text.trim_start()))
     };
-    modules.into_iter().map(file).chain([("mod.rs".to_owned(), root)]).collect()
+    modules.into_iter().map(file).chain([("mod.rs".to_owned(), root), ("code.rs".to_owned(), codes(plan))]).collect()
+}
+
+/// The error codes that the model has.
+fn codes(plan: &Plan) -> String {
+    let exceptions = plan.model.shapes.iter().filter(|(_, shape)| shape.exception);
+    let codes = exceptions.map(|(name, shape)| shape.error.as_ref().and_then(|it| it.code.as_ref()).unwrap_or(name));
+    let constants: BTreeMap<String, &String> = codes.map(|code| (code.to_shouty_snake_case(), code)).collect();
+    let lines: String = constants.iter().map(|(constant, code)| format!("    {constant} = {code:?};\n")).collect();
+    format!("{HEADER}\nmocklord_wire::codes! {{\n{lines}}}\n")
 }
 
 fn service_root<'a>(plan: &Plan, modules: impl Iterator<Item = &'a str>) -> String {
@@ -55,13 +56,15 @@ fn service_root<'a>(plan: &Plan, modules: impl Iterator<Item = &'a str>) -> Stri
     let status = |(name, shape): (&String, &Shape)| {
         let error = shape.error.as_ref()?;
         let status = error.http_status_code.filter(|status| (401..500).contains(status))?;
-        Some(format!("        ({:?}, {status}),\n", error.code.as_ref().unwrap_or(name)))
+        Some(format!("        (code::{}, {status}),\n", error.code.as_ref().unwrap_or(name).to_shouty_snake_case()))
     };
     let statuses: String = plan.model.shapes.iter().filter_map(status).collect();
     let actions: String = plan.model.operations.keys().map(|name| format!("        {name}\n")).collect();
     format!(
-        "{HEADER}\nuse std::collections::BTreeMap;\n\nuse crate::clock::Timestamp;\nuse crate::model::*;\n\n\
-         mod unread;\n{modules}\npub static MODEL: ServiceModel = ServiceModel {{\n    name: {name:?},\n    \
+        "{HEADER}\n#![cfg_attr(not(feature = \"report-unread\"), allow(dead_code))]\n\
+         #![allow(unused_imports, clippy::enum_variant_names, clippy::upper_case_acronyms)]\n\n\
+         use std::collections::BTreeMap;\n\nuse mocklord_wire::model::*;\nuse mocklord_wire::time::Timestamp;\n\
+         use mocklord_wire::{{open_enum, operation, shape}};\n\npub mod code;\nmod unread;\n{modules}\npub static MODEL: ServiceModel = ServiceModel {{\n    name: {name:?},\n    \
          version: {version:?},\n    protocol: Protocol::{protocol},\n    xml_namespace: {namespace:?},\n    \
          unread: unread::MEMBERS,\n    statuses: &[\n{statuses}    ],\n    actions: \"\n{actions}    \",\n}};\n"
     )

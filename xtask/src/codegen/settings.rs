@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
@@ -14,6 +15,8 @@ use crate::files::root;
 pub struct Settings {
     /// The model's folder in botocore.
     pub model: String,
+    /// The folder of the service's source, which holds its `actions.rs` and gets its `api`.
+    pub folder: PathBuf,
     /// Lists and maps that a reply leaves out when they are empty.
     pub sparse: Members,
     /// Members that AWS does not require although the model does.
@@ -43,6 +46,10 @@ impl Members {
 }
 
 impl Settings {
+    pub fn api_folder(&self) -> PathBuf {
+        self.folder.join("api")
+    }
+
     /// By the name of the service's module.
     pub fn load_all() -> Result<BTreeMap<String, Self>> {
         let files = fs::read_dir(root().join("xtask/services"))?.map(|entry| {

@@ -4,6 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
@@ -34,25 +35,21 @@ struct Diagnostic {
 
 #[derive(Deserialize)]
 struct Span {
-    file_name: String,
+    file_name: PathBuf,
     line_start: usize,
     is_primary: bool,
 }
 
 pub fn update(services: &BTreeMap<String, Settings>, output: Output) -> Result<()> {
-    let mut unread: BTreeMap<String, BTreeSet<Member>> = BTreeMap::new();
-    for span in unread_fields()? {
-        let Some((service, _)) = span.file_name.strip_prefix("src/api/").and_then(|path| path.split_once('/')) else {
-            continue;
-        };
-        let member = member_at(&fs::read_to_string(root().join(&span.file_name))?, span.line_start);
-        let member = member.filter(|(_, name)| !READ_BY_DISPATCH.contains(&&**name));
-        unread.entry(service.to_owned()).or_default().extend(member);
-    }
-    for (service, settings) in services {
-        let mut members = Vec::from_iter(unread.remove(service).unwrap_or_default());
-        members.retain(|(shape, member)| !settings.inert.contains(shape, member));
-        output.put(format!("src/api/{service}/{FILE}"), &render(&members))?;
+    let spans = unread_fields()?;
+    for settings in services.values() {
+        let folder = settings.api_folder();
+        let mut members = BTreeSet::new();
+        for span in spans.iter().filter(|span| span.file_name.starts_with(&folder)) {
+            members.extend(member_at(&fs::read_to_string(root().join(&span.file_name))?, span.line_start));
+        }
+        members.retain(|(shape, name)| !READ_BY_DISPATCH.contains(&&**name) && !settings.inert.contains(shape, name));
+        output.put(folder.join(FILE), &render(&Vec::from_iter(members)))?;
     }
     Ok(())
 }
@@ -66,15 +63,14 @@ pub fn render(members: &[Member]) -> String {
 
 fn unread_fields() -> Result<Vec<Span>> {
     let compiled = Command::new(env!("CARGO"))
-        .args(["rustc", "--quiet", "--package=mocklord", "--lib", "--profile=check", "--message-format=json"])
-        .args(["--", "--force-warn=dead_code"])
+        .args(["check", "--quiet", "--package=mocklord-services", "--features=report-unread", "--message-format=json"])
         .current_dir(root())
         .stderr(Stdio::null())
         .output()
         .context("cannot run cargo")?;
     ensure!(
         compiled.status.success(),
-        "the types are written, but the crate does not compile: run this again once it does"
+        "the types are written, but the services do not compile: run this again once they do"
     );
     let messages = String::from_utf8(compiled.stdout)?;
     let diagnostics = messages.lines().filter_map(|line| serde_json::from_str::<CargoMessage>(line).ok());

@@ -1,0 +1,8 @@
+//! The error codes that no one service owns.
+
+mocklord_wire::codes! {
+    DEPENDENCY_VIOLATION = "DependencyViolation";
+    INVALID_PARAMETER_VALUE = "InvalidParameterValue";
+    INVALID_RECORDED_VALUE = "InvalidRecordedValue";
+    UNKNOWN_PARAMETER = "UnknownParameter";
+}

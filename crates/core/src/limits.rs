@@ -1,0 +1,28 @@
+//! The bounds on what a client can make the server do. Each is well above real use; `docs/server.md` lists them.
+
+use std::time::Duration;
+
+pub use mocklord_wire::limits::*;
+
+const MIB: usize = 1 << 20;
+
+/// The body of an AWS request, in bytes.
+pub const BODY: usize = 4 * MIB;
+/// The request line and the headers together, in bytes.
+pub const HEAD: usize = 256 * 1024;
+/// The instances of one launch, and any other count of resources that one call asks for.
+pub const RESOURCES_PER_CALL: usize = 1_000;
+/// An uploaded recording, in bytes.
+pub const UPLOAD: usize = 1024 * MIB;
+/// The live recording, in bytes.
+pub const RECORDING: u64 = 1024 * MIB as u64;
+/// Open connections.
+pub const CONNECTIONS: usize = 4_096;
+/// How long a connection may be idle, or take over its headers, or pause within its body.
+pub const IDLE: Duration = Duration::from_secs(120);
+/// The client tokens that are remembered.
+pub const CLIENT_TOKENS: usize = 10_000;
+/// The calls that the dashboard can list.
+pub const CALLS_KEPT: usize = 1_000;
+/// Named checkpoints.
+pub const CHECKPOINTS: usize = 1_000;

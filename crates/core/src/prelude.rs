@@ -1,0 +1,14 @@
+//! What nearly every resource's file needs.
+
+pub use std::sync::Arc;
+
+pub use mocklord_wire::error::{Code, Error, Result};
+pub use mocklord_wire::time::Timestamp;
+pub use mocklord_wire::{ensure, error, refuse};
+
+pub use crate::filters::{Filterable, Filters, describe, describe_these};
+pub use crate::ids::Id;
+pub use crate::paging::Paging;
+pub use crate::settings::{set, set_some};
+pub use crate::store::{Alias, Kind, Links, Ownership, Relation, Resource, Snapshot, Tags, Tx};
+pub use crate::{admit, filters};

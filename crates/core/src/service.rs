@@ -1,0 +1,121 @@
+//! Services and their actions, with the handlers' types erased.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, LazyLock};
+
+use mocklord_wire::error::{Code, Error, Result};
+use mocklord_wire::model::{Encode, Fault, Input, ServiceModel, Shape, Type, Typed, Value};
+
+use crate::code;
+use crate::store::{QUOTAS, Quota, Rule, Snapshot, Tx};
+
+/// The services of a sandbox, in order: a line of a recording that names no service means the first one that fits.
+#[derive(Clone, Copy)]
+pub struct Services(&'static [&'static Service]);
+
+impl Services {
+    pub const fn new(services: &'static [&'static Service]) -> Self {
+        Self(services)
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = &'static Service> {
+        self.0.iter().copied()
+    }
+
+    pub fn find(self, name: &str) -> Option<&'static Service> {
+        self.iter().find(|service| service.model.name == name)
+    }
+
+    /// Every admission rule, by name.
+    pub fn rules(self) -> Vec<Rule> {
+        let own = self.iter().flat_map(|service| service.rules);
+        let mut rules: Vec<Rule> = crate::rules::ALL.iter().chain([&QUOTAS]).chain(own).copied().collect();
+        rules.sort_by_key(|rule| rule.name);
+        rules
+    }
+
+    pub fn quotas(self) -> impl Iterator<Item = Quota> {
+        self.iter().flat_map(|service| service.quotas).copied()
+    }
+
+    /// Creates what a new account has in a region.
+    pub fn create_defaults(self, tx: &mut Tx) -> Result<()> {
+        self.iter().filter_map(|service| service.create_defaults).try_for_each(|create| create(tx))
+    }
+}
+
+pub struct Service {
+    pub model: &'static ServiceModel,
+    pub actions: &'static Actions,
+    pub codes: Codes,
+    pub rules: &'static [Rule],
+    pub quotas: &'static [Quota],
+    /// Creates what a new account has in a region.
+    pub create_defaults: Option<fn(&mut Tx) -> Result<()>>,
+}
+
+/// A service's error codes for the faults that the dispatcher finds.
+pub struct Codes {
+    pub missing: Code,
+    pub invalid: Code,
+}
+
+impl Service {
+    pub fn error(&self, fault: &Fault) -> Error {
+        let code = match fault {
+            Fault::Malformed(_) => self.model.protocol.malformed_code(),
+            Fault::Missing(_) => self.codes.missing,
+            Fault::Unknown(_) => code::UNKNOWN_PARAMETER,
+            Fault::Invalid { .. } => self.codes.invalid,
+        };
+        Error::new(code, fault.to_string())
+    }
+}
+
+/// A service's actions by name, put together on first use.
+pub type Actions = LazyLock<BTreeMap<&'static str, Action>>;
+
+pub type Output = Arc<dyn Encode + Send + Sync>;
+
+type Reader = dyn Fn(&Snapshot, &Value) -> Result<Output> + Send + Sync;
+type Writer = dyn Fn(&mut Tx, &Value) -> Result<Output> + Send + Sync;
+
+pub enum Handler {
+    Read(Box<Reader>),
+    Write(Box<Writer>),
+}
+
+pub struct Action {
+    pub name: &'static str,
+    pub input: &'static Shape,
+    pub output: &'static Shape,
+    pub handler: Handler,
+}
+
+impl Action {
+    pub fn is_write(&self) -> bool {
+        matches!(self.handler, Handler::Write(_))
+    }
+}
+
+/// Registers an action that changes nothing.
+pub fn read<I: Input>(handler: fn(&Snapshot, I) -> Result<I::Output>) -> (&'static str, Action) {
+    entry::<I>(Handler::Read(Box::new(move |cx, input| Ok(Arc::new(handler(cx, I::decode(Some(input)))?)))))
+}
+
+/// Registers an action that runs in a transaction and is recorded.
+pub fn write<I: Input>(handler: fn(&mut Tx, I) -> Result<I::Output>) -> (&'static str, Action) {
+    entry::<I>(Handler::Write(Box::new(move |tx, input| Ok(Arc::new(handler(tx, I::decode(Some(input)))?)))))
+}
+
+fn entry<I: Input>(handler: Handler) -> (&'static str, Action) {
+    let (input, output) = const { (shape_of(I::TYPE), shape_of(I::Output::TYPE)) };
+    (I::ACTION, Action { name: I::ACTION, input, output, handler })
+}
+
+const fn shape_of(ty: Type) -> &'static Shape {
+    match ty {
+        Type::Structure(shape) => shape,
+        _ => panic!("inputs and outputs are structures"),
+    }
+}

@@ -1,0 +1,111 @@
+//! The one gate through which every admission rule passes.
+//!
+//! An admission rule refuses what AWS refuses although the state could hold it. Users can turn it off by name, and a
+//! replay skips it for calls that have passed it once.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use mocklord_wire::error::{Code, Error, Result};
+
+use super::Snapshot;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Rule {
+    pub name: &'static str,
+    /// What holds while the rule is on, as a sentence for the docs.
+    pub summary: &'static str,
+    /// Whether it judges by the catalog, so that `--catalog` is a remedy too.
+    pub uses_catalog: bool,
+}
+
+/// A limit that a new account has.
+#[derive(Debug, Clone, Copy)]
+pub struct Quota {
+    pub name: &'static str,
+    pub summary: &'static str,
+    pub default: usize,
+}
+
+/// Declares a service's admission rules, and `ALL` of them. Those that judge by the catalog end in `using catalog`.
+#[macro_export]
+macro_rules! rules {
+    ($($constant:ident = $name:literal: $summary:literal $(using $catalog:ident)?;)*) => {
+        $(
+            #[doc = $summary]
+            pub const $constant: $crate::store::Rule =
+                $crate::store::Rule { name: $name, summary: $summary, uses_catalog: !stringify!($($catalog)?).is_empty() };
+        )*
+        pub const ALL: &[$crate::store::Rule] = &[$($constant),*];
+    };
+}
+
+/// Declares a service's quotas, and `ALL` of them.
+#[macro_export]
+macro_rules! quotas {
+    ($($constant:ident = $name:literal: $default:literal, $summary:literal;)*) => {
+        $(
+            #[doc = $summary]
+            pub const $constant: $crate::store::Quota = $crate::store::Quota { name: $name, summary: $summary, default: $default };
+        )*
+        pub const ALL: &[$crate::store::Quota] = &[$($constant),*];
+    };
+}
+
+/// An admission rule: refuses the call unless the condition holds or the rule is off.
+#[macro_export]
+macro_rules! admit {
+    ($cx:expr, $rule:expr, $holds:expr, $($error:tt)+) => {{
+        let holds: bool = !$cx.enforces($rule) || $holds;
+        if !holds {
+            return Err($rule.refusal($crate::prelude::error!($($error)+)));
+        }
+    }};
+}
+
+pub const QUOTAS: Rule =
+    Rule { name: "quotas", summary: "The default quotas of a new account hold.", uses_catalog: false };
+
+impl Rule {
+    /// Marks an error as this rule's, so that the log can say how to get past it.
+    pub fn refusal(self, error: Error) -> Error {
+        let catalog = if self.uses_catalog { "--catalog FILE adds to the catalog, and " } else { "" };
+        error.with_hint(format!("{catalog}--skip-rule {} turns this check off", self.name))
+    }
+}
+
+/// Which rules the user has turned off, and which quotas raised.
+#[derive(Debug, Clone, Default)]
+pub struct RuleSettings {
+    pub is_lenient: bool,
+    pub skipped: BTreeSet<&'static str>,
+    pub quotas: BTreeMap<&'static str, usize>,
+}
+
+impl Snapshot {
+    pub fn enforces(&self, rule: Rule) -> bool {
+        let settings = &self.world.rules;
+        !(self.is_admitted || settings.is_lenient || settings.skipped.contains(rule.name))
+    }
+
+    /// Passes on a check's refusal while the rule is on. While it is off, a failed check gives `None`.
+    pub fn admit<T>(&self, rule: Rule, check: Result<T>) -> Result<Option<T>> {
+        match check {
+            Ok(value) => Ok(Some(value)),
+            Err(error) if self.enforces(rule) => Err(rule.refusal(error)),
+            Err(_) => Ok(None),
+        }
+    }
+
+    pub fn limit(&self, quota: Quota) -> usize {
+        self.world.rules.quotas.get(quota.name).copied().unwrap_or(quota.default)
+    }
+
+    /// Refuses a call that would bring a count to `total`, if that is over the quota.
+    pub fn admit_quota(&self, quota: Quota, total: usize, code: Code, message: &str) -> Result<()> {
+        let limit = self.limit(quota);
+        if total <= limit || !self.enforces(QUOTAS) {
+            return Ok(());
+        }
+        Err(Error::new(code, message).with_hint(format!("the quota is {limit}; --quota {}=N raises it", quota.name)))
+    }
+}

@@ -1,0 +1,224 @@
+//! A reading handler's view of the cloud.
+
+use std::any::Any;
+use std::fmt::Display;
+use std::sync::{Arc, LazyLock};
+
+use mocklord_wire::error::Result;
+use mocklord_wire::time::Timestamp;
+
+use super::tables::Tables;
+use super::{Alias, AnyResource, Entry, Key, Kind, Location, Resource, Store, Tags, World, typed};
+use crate::ids::{Id, Names};
+use crate::scope::{Home, Level, Scope};
+
+static NO_TABLES: LazyLock<Tables> = LazyLock::new(Tables::default);
+
+type Records<'a> = Box<dyn Iterator<Item = Arc<dyn AnyResource>> + 'a>;
+
+/// The whole cloud at one instant, seen from one account and region. Resources come in the order of their IDs.
+#[derive(Clone)]
+pub struct Snapshot {
+    pub(super) world: Arc<World>,
+    pub(super) store: Store,
+    pub(super) scope: Scope,
+    /// The tables of this scope. A transaction changes them here, and those of other homes in the store.
+    pub(super) regional: Tables,
+    pub(super) is_admitted: bool,
+    now: Timestamp,
+    access_key: Option<Arc<str>>,
+}
+
+impl Snapshot {
+    pub fn new(world: &Arc<World>, store: &Store, scope: Scope, now: Timestamp) -> Self {
+        let regional = world.tables(store, &scope);
+        Self {
+            world: Arc::clone(world),
+            store: store.clone(),
+            scope,
+            regional,
+            is_admitted: false,
+            now,
+            access_key: None,
+        }
+    }
+
+    /// Marks the call as having passed the admission rules before, so that they are not applied again.
+    pub fn admitted(self, is_admitted: bool) -> Self {
+        Self { is_admitted, ..self }
+    }
+
+    pub fn signed_by(self, access_key: Option<Arc<str>>) -> Self {
+        Self { access_key, ..self }
+    }
+
+    /// The same instant, seen from another account or region.
+    pub fn at(&self, scope: Scope) -> Self {
+        Self::new(&self.world, &self.current_store(), scope, self.now).admitted(self.is_admitted)
+    }
+
+    /// Every account and region in which a call has changed something.
+    pub fn scopes(&self) -> impl Iterator<Item = &Scope> {
+        self.store.scopes()
+    }
+
+    pub fn scope(&self) -> &Scope {
+        &self.scope
+    }
+
+    pub fn region(&self) -> &str {
+        &self.scope.region
+    }
+
+    /// The account as a member of a reply.
+    pub fn owner(&self) -> Option<String> {
+        Some(self.scope.account.to_string())
+    }
+
+    pub fn now(&self) -> Timestamp {
+        self.now
+    }
+
+    /// The caller's access key. Recordings do not keep it, so only reading handlers are told.
+    pub fn access_key(&self) -> Option<&str> {
+        self.access_key.as_deref()
+    }
+
+    /// The read-only data that the sandbox was set up with, such as the catalog, if it is a `T`.
+    pub fn reference_data<T: Any>(&self) -> Option<&T> {
+        self.world.reference_data.downcast_ref()
+    }
+
+    pub fn find<T: Resource>(&self, id: impl Names<T>) -> Option<Arc<T>> {
+        typed(self.record(T::KIND, id.text())?)
+    }
+
+    /// Like [`find`](Self::find), but refuses an ID that names nothing with the kind's own error.
+    pub fn get<T: Resource>(&self, id: impl Names<T>) -> Result<Arc<T>> {
+        self.find(&id).ok_or_else(|| T::KIND.not_found(id.text()))
+    }
+
+    /// Like [`get`](Self::get), for many IDs.
+    pub fn get_all(&self, kind: &Kind, ids: &[String]) -> Result<Vec<Arc<dyn AnyResource>>> {
+        ids.iter().map(|id| self.record(kind, id).ok_or_else(|| kind.not_found(id))).collect()
+    }
+
+    pub fn all<T: Resource>(&self) -> impl Iterator<Item = Arc<T>> {
+        self.all_after(None)
+    }
+
+    /// The resources whose keys sort after the given one.
+    pub fn all_after<'a, T: Resource>(&'a self, key: Option<&str>) -> impl Iterator<Item = Arc<T>> + use<'a, T> {
+        self.listed(T::KIND, key).filter_map(typed)
+    }
+
+    pub fn count<T: Resource>(&self) -> usize {
+        self.tables(T::KIND).count(T::KIND.name)
+    }
+
+    /// The `T`s that link to the target, such as the subnets of a VPC.
+    pub fn linked<'a, T: Resource, U: Resource>(
+        &'a self,
+        target: &Id<U>,
+    ) -> impl Iterator<Item = Arc<T>> + use<'a, T, U> {
+        self.indexed(T::KIND, self.locate(U::KIND, Key::of(target))).filter_map(typed)
+    }
+
+    pub fn count_linked<T: Resource, U: Resource>(&self, target: &Id<U>) -> usize {
+        self.count_indexed(T::KIND, self.locate(U::KIND, Key::of(target)))
+    }
+
+    pub fn find_by<T: Resource>(&self, alias: &Alias<T>, value: impl Display) -> Option<Arc<T>> {
+        typed(self.indexed(T::KIND, self.locate(T::KIND, alias.key(value))).next()?)
+    }
+
+    pub fn count_by<T: Resource>(&self, alias: &Alias<T>, value: impl Display) -> usize {
+        self.count_indexed(T::KIND, self.locate(T::KIND, alias.key(value)))
+    }
+
+    /// For an alias that several resources can share.
+    pub fn all_by<'a, T: Resource>(
+        &'a self,
+        alias: &Alias<T>,
+        value: &dyn Display,
+    ) -> impl Iterator<Item = Arc<T>> + use<'a, T> {
+        self.indexed(T::KIND, self.locate(T::KIND, alias.key(value))).filter_map(typed)
+    }
+
+    pub fn tags<T: Resource>(&self, id: &Id<T>) -> Tags {
+        self.tags_of(T::KIND, id.as_str())
+    }
+
+    /// The regional resource with this ID, whatever its kind, among those of one service.
+    pub fn find_any(&self, service: &str, id: &str) -> Option<&Entry> {
+        self.regional.find_in_service(service, id)
+    }
+
+    /// The resource with this key, whatever its kind.
+    pub fn entry(&self, key: &Key) -> Option<&Entry> {
+        [Level::Regional, Level::Global, Level::Shared].into_iter().find_map(|level| self.tables_at(level).get(key))
+    }
+
+    /// The account and region in which a resource was created.
+    pub fn origin<T: Resource>(&self, id: &Id<T>) -> &Scope {
+        let entry = self.tables(T::KIND).get(&Key::of(id));
+        entry.and_then(|entry| entry.origin.as_deref()).unwrap_or(&self.scope)
+    }
+
+    /// Every resource that belongs to this very scope.
+    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.regional.entries()
+    }
+
+    pub(super) fn tables(&self, kind: &Kind) -> &Tables {
+        self.tables_at(kind.level)
+    }
+
+    fn tables_at(&self, level: Level) -> &Tables {
+        match level {
+            Level::Regional => &self.regional,
+            Level::Global | Level::Shared => self.tables_of(&level.home(&self.scope)),
+        }
+    }
+
+    pub(super) fn tables_of(&self, home: &Home) -> &Tables {
+        match home {
+            Home::Regional(scope) if *scope == self.scope => &self.regional,
+            _ => self.store.homes.get(home).unwrap_or(&NO_TABLES),
+        }
+    }
+
+    pub(super) fn locate(&self, kind: &Kind, key: Key) -> Location {
+        Location { key, home: kind.level.home(&self.scope) }
+    }
+
+    /// The store, with what a transaction has changed so far.
+    pub(super) fn current_store(&self) -> Store {
+        let mut store = self.store.clone();
+        store.homes.insert_mut(Home::Regional(self.scope.clone()), self.regional.clone());
+        store
+    }
+
+    // What follows is not generic, so that it is compiled once and not for every kind.
+
+    pub(super) fn record(&self, kind: &Kind, id: &str) -> Option<Arc<dyn AnyResource>> {
+        Some(self.tables(kind).get(&Key::new(kind, id))?.record.clone())
+    }
+
+    fn tags_of(&self, kind: &Kind, id: &str) -> Tags {
+        self.tables(kind).get(&Key::new(kind, id)).map(|entry| entry.tags.clone()).unwrap_or_default()
+    }
+
+    fn count_indexed(&self, kind: &Kind, target: Location) -> usize {
+        self.tables(kind).linked(target, kind.name).map_or(0, |ids| ids.size())
+    }
+
+    fn indexed(&self, kind: &'static Kind, target: Location) -> Records<'_> {
+        let ids = self.tables(kind).linked(target, kind.name);
+        Box::new(ids.into_iter().flat_map(|ids| ids.keys()).filter_map(|id| self.record(kind, id)))
+    }
+
+    fn listed(&self, kind: &Kind, after: Option<&str>) -> Records<'_> {
+        Box::new(self.tables(kind).of_kind(kind.name, after).map(|entry| entry.record.clone()))
+    }
+}

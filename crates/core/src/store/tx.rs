@@ -1,0 +1,220 @@
+//! A writing handler's draft of the cloud.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Deref;
+use std::sync::Arc;
+
+use mocklord_wire::error::Result;
+
+use super::tables::Tables;
+use super::{
+    AnyResource, Entry, GeneratedValues, Key, Kind, Link, Location, Relation, Resource, Snapshot, Store, Tags,
+};
+use crate::ids::{Id, Names};
+use crate::scope::{Home, Level, Scope};
+
+/// A [`Snapshot`] that can be changed. Nobody else sees the changes unless the handler succeeds, so a handler may
+/// refuse a call at any point, with nothing to undo.
+pub struct Tx {
+    snapshot: Snapshot,
+    pub(super) generated: GeneratedValues,
+    /// Each with its place in the order of first touch.
+    changes: BTreeMap<Location, (Verb, usize)>,
+}
+
+/// What a transaction leaves for its caller to commit.
+pub struct Draft {
+    pub store: Store,
+    pub changes: Vec<Change>,
+    pub generated: GeneratedValues,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Change {
+    pub verb: Verb,
+    pub key: Key,
+    pub home: Home,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verb {
+    Created,
+    Deleted,
+    Changed,
+}
+
+impl Verb {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Created => "created",
+            Self::Deleted => "deleted",
+            Self::Changed => "changed",
+        }
+    }
+}
+
+impl Deref for Tx {
+    type Target = Snapshot;
+
+    fn deref(&self) -> &Snapshot {
+        &self.snapshot
+    }
+}
+
+impl Tx {
+    pub fn new(snapshot: Snapshot, generated: GeneratedValues) -> Self {
+        Self { snapshot, generated, changes: BTreeMap::new() }
+    }
+
+    pub fn finish(self) -> Draft {
+        let store = self.snapshot.current_store();
+        let mut changes = Vec::from_iter(self.changes);
+        changes.sort_by_key(|&(_, order)| order);
+        let changes =
+            changes.into_iter().map(|(Location { key, home }, (verb, _))| Change { verb, key, home }).collect();
+        Draft { store, changes, generated: self.generated }
+    }
+
+    /// Stores a record, new or changed.
+    pub fn put<T: Resource>(&mut self, record: T) -> Arc<T> {
+        let record = Arc::new(record);
+        self.put_any(T::KIND, record.clone());
+        record
+    }
+
+    /// Stores a new record with its tags.
+    pub fn create<T: Resource>(&mut self, record: T, tags: Tags) -> Arc<T> {
+        let record = self.put(record);
+        self.set_tags(record.id(), tags);
+        record
+    }
+
+    /// A copy of a record, to change and [`put`](Self::put) back.
+    pub fn edit<T: Resource>(&self, id: impl Names<T>) -> Result<T> {
+        self.get(id).map(Arc::unwrap_or_clone)
+    }
+
+    pub fn update<T: Resource>(&mut self, id: impl Names<T>, change: impl FnOnce(&mut T)) -> Result<Arc<T>> {
+        let mut record = self.edit(id)?;
+        change(&mut record);
+        Ok(self.put(record))
+    }
+
+    /// Deletes a resource and its parts, unless something else holds one of them.
+    pub fn delete<T: Resource>(&mut self, id: impl Names<T>) -> Result<Arc<T>> {
+        let record = self.get(id)?;
+        self.delete_any(T::KIND, Key::of(record.id()))?;
+        Ok(record)
+    }
+
+    pub fn set_tags<T: Resource>(&mut self, id: &Id<T>, tags: Tags) {
+        self.set_tags_at(self.locate(T::KIND, Key::of(id)), tags);
+    }
+
+    /// Sets the tags of a regional resource of any kind.
+    pub fn set_tags_of_any(&mut self, key: Key, tags: Tags) {
+        self.set_tags_at(Location { key, home: Home::Regional(self.scope().clone()) }, tags);
+    }
+
+    /// Does part of the work in another account or region.
+    pub fn within<R>(&mut self, scope: Scope, work: impl FnOnce(&mut Self) -> R) -> R {
+        let home = self.scope().clone();
+        self.snapshot = self.snapshot.at(scope);
+        let result = work(self);
+        self.snapshot = self.snapshot.at(home);
+        result
+    }
+
+    fn set_tags_at(&mut self, location: Location, tags: Tags) {
+        if self.tables_mut(&location.home).set_tags(&location.key, tags) {
+            self.note(location, Verb::Changed);
+        }
+    }
+
+    /// A record that replaces another keeps that one's tags and origin.
+    fn put_any(&mut self, kind: &Kind, record: Arc<dyn AnyResource>) {
+        let location = self.locate(kind, record.key());
+        let (verb, old_links, entry) = match self.tables(kind).get(&location.key) {
+            Some(old) => (Verb::Changed, self.links_of(&location, old), Entry { record, ..old.clone() }),
+            None => {
+                let origin = (kind.level != Level::Regional).then(|| Arc::new(self.scope().clone()));
+                (Verb::Created, Vec::new(), Entry { record, tags: Tags::default(), origin })
+            }
+        };
+        self.reindex(&location, &old_links, &self.links_of(&location, &entry));
+        self.tables_mut(&location.home).insert(&location.key, entry);
+        self.note(location, verb);
+    }
+
+    fn delete_any(&mut self, kind: &Kind, key: Key) -> Result<()> {
+        let root = self.locate(kind, key);
+        let doomed = self.with_parts(kind, &root)?;
+        self.note(root, Verb::Deleted);
+        for location in doomed {
+            let entry = self.tables_of(&location.home).get(&location.key);
+            let links = entry.map(|entry| self.links_of(&location, entry)).unwrap_or_default();
+            self.reindex(&location, &links, &[]);
+            self.tables_mut(&location.home).remove(&location.key);
+            self.note(location, Verb::Deleted);
+        }
+        Ok(())
+    }
+
+    /// The resource and all that goes with it, provided that nothing else holds any of them.
+    fn with_parts(&self, kind: &Kind, root: &Location) -> Result<BTreeSet<Location>> {
+        let mut doomed = BTreeSet::from([root.clone()]);
+        let mut holders = Vec::new();
+        let mut unvisited = vec![root.clone()];
+        while let Some(target) = unvisited.pop() {
+            for (referrer, relation) in self.referrers(&target) {
+                match relation {
+                    Relation::PartOf if doomed.insert(referrer.clone()) => unvisited.push(referrer),
+                    Relation::Holds => holders.push(referrer),
+                    _ => {}
+                }
+            }
+        }
+        match holders.iter().find(|holder| !doomed.contains(holder)) {
+            Some(holder) => Err(kind.held(&root.key.name, &holder.key)),
+            None => Ok(doomed),
+        }
+    }
+
+    fn referrers<'a>(&'a self, target: &'a Location) -> impl Iterator<Item = (Location, Relation)> {
+        let neighbours = self.tables_of(&target.home).referrers(target);
+        let neighbours = neighbours.map(|(key, relation)| (Location { key, home: target.home.clone() }, relation));
+        neighbours.chain(self.store.referrers_from_elsewhere(target))
+    }
+
+    fn links_of(&self, location: &Location, entry: &Entry) -> Vec<Link> {
+        let origin = match &location.home {
+            Home::Regional(scope) => scope,
+            Home::Global(_) | Home::Shared => entry.origin.as_deref().unwrap_or(self.scope()),
+        };
+        entry.record.all_links(origin)
+    }
+
+    fn reindex(&mut self, source: &Location, old: &[Link], new: &[Link]) {
+        self.tables_mut(&source.home).reindex(&source.key, old, new);
+        self.snapshot.store.reindex_crossings(source, old, new);
+    }
+
+    fn tables_mut(&mut self, home: &Home) -> &mut Tables {
+        if matches!(home, Home::Regional(scope) if scope == self.scope()) {
+            return &mut self.snapshot.regional;
+        }
+        let homes = &mut self.snapshot.store.homes;
+        if !homes.contains_key(home) {
+            homes.insert_mut(home.clone(), Tables::default());
+        }
+        homes.get_mut(home).expect("the home has just been added")
+    }
+
+    fn note(&mut self, location: Location, verb: Verb) {
+        let order = self.changes.len();
+        let (noted, _) = self.changes.entry(location).or_insert((verb, order));
+        if verb != Verb::Changed {
+            *noted = verb;
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! One call of one action, and the checks that every action shares.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+
+use mocklord_catalog::WithCatalog;
+use mocklord_core::scope::Scope;
+use mocklord_core::service::{Action, Service};
+use mocklord_core::store::Snapshot;
+use mocklord_core::{admit, rules};
+use mocklord_wire::error;
+use mocklord_wire::error::{Code, Error, Result};
+use mocklord_wire::model::{self, Fault, Fields, Parameters, Protocol, Shape, Value};
+
+use crate::code;
+
+#[derive(Clone)]
+pub struct Call {
+    pub scope: Scope,
+    pub service: &'static Service,
+    pub action: &'static Action,
+    pub access_key: Option<Arc<str>>,
+    /// Always a structure.
+    pub(super) input: Value,
+    unknown: Vec<String>,
+}
+
+impl Call {
+    /// Looks up the action and has `read` take its parameters from wherever they are.
+    pub fn new(
+        scope: Scope,
+        service: &'static Service,
+        action: &str,
+        read: impl FnOnce(&'static Shape) -> Result<Parameters, Fault>,
+    ) -> Result<Self> {
+        let name = service.model.name;
+        let action = service.actions.get(action).ok_or_else(|| {
+            if service.model.has_action(action) {
+                error!(Code::NOT_IMPLEMENTED, "Mocklord does not implement the {name} action {action}")
+            } else {
+                error!(service.model.protocol.unknown_action_code(), "The action {action} is not valid for {name}")
+            }
+        })?;
+        let Parameters { fields, unknown } = read(action.input).map_err(|fault| service.error(&fault))?;
+        Ok(Self { scope, service, action, access_key: None, input: Value::Structure(fields), unknown })
+    }
+
+    pub fn fields(&self) -> &Fields {
+        match &self.input {
+            Value::Structure(fields) => fields,
+            _ => unreachable!("a call's input is made from fields"),
+        }
+    }
+
+    /// The same call with some of its texts replaced.
+    pub fn with_texts(&self, replace: &impl Fn(&str) -> Option<String>) -> Self {
+        let mut call = self.clone();
+        call.input.replace_texts(replace);
+        call
+    }
+
+    /// The names in the request that the action does not have.
+    pub fn unknown(&self) -> &[String] {
+        &self.unknown
+    }
+
+    /// The parameters that were given and have no effect here, though they might on AWS.
+    pub fn unmodelled(&self) -> Vec<String> {
+        let mut names = self.unknown.clone();
+        let Ok(()) = self.fields().try_each(&mut |fields| {
+            let unread = fields.iter().filter(|(member, _)| self.service.model.is_unread(fields.shape(), member));
+            names.extend(unread.map(|(member, _)| member.name.to_owned()));
+            Ok::<(), Infallible>(())
+        });
+        names.sort_unstable();
+        names.dedup();
+        names
+    }
+
+    pub(super) fn is_dry_run(&self) -> bool {
+        matches!(self.fields().get("DryRun"), Some(Value::Bool(true)))
+    }
+
+    pub(super) fn dry_run_answer(&self) -> Error {
+        let is_ec2 = self.service.model.protocol == Protocol::Ec2Query;
+        let (code, status) =
+            if is_ec2 { (code::DRY_RUN_OPERATION, 412) } else { (code::DRY_RUN_OPERATION_EXCEPTION, 400) };
+        Error::new(code, "Request would have succeeded, but DryRun flag is set.").with_status(status)
+    }
+
+    pub(super) fn check(&self, cx: &Snapshot) -> Result<()> {
+        let refusal = |fault: Fault| self.service.error(&fault);
+        let (region, protocol) = (cx.region(), self.service.model.protocol);
+        admit!(cx, rules::REGION, cx.catalog().has_region(region), code::AUTH_FAILURE, "AWS has no region '{region}'");
+        if let (Some(name), Protocol::Ec2Query) = (self.unknown.first(), protocol) {
+            cx.admit::<()>(rules::UNKNOWN_PARAMETER, Err(refusal(Fault::Unknown(name.clone()))))?;
+        }
+        model::check_required(self.fields()).map_err(refusal)?;
+        if matches!(protocol, Protocol::Ec2Query | Protocol::AwsQuery) {
+            model::check_characters(self.fields()).map_err(refusal)?;
+        }
+        cx.admit(rules::PARAMETER_VALUE, model::check_values(self.fields()).map_err(refusal))?;
+        Ok(())
+    }
+}

@@ -1,0 +1,170 @@
+//! All accounts' state, and the transaction around one call. Nothing here does I/O or reads a clock.
+
+mod call;
+mod digest;
+mod request;
+mod tokens;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+pub use call::Call;
+pub use digest::Digest;
+use mocklord_catalog::Catalog;
+use mocklord_core::scope::{AccountId, Scope};
+use mocklord_core::service::{Handler, Output, Services};
+use mocklord_core::store::{Change, Entry, GeneratedValues, Map, RuleSettings, Snapshot, Store, Tx, Values, World};
+use mocklord_wire::error::{Error, Result};
+use mocklord_wire::time::Timestamp;
+pub use request::{Request, Routed};
+
+use self::tokens::{Token, Tokens};
+use crate::code;
+
+/// Everything that calls change. A clone shares all of its data with the original.
+#[derive(Clone, Default)]
+pub struct State {
+    store: Store,
+    seed: u64,
+    /// How often each canonical input has drawn values under this seed.
+    repeats: Map<Digest, u64>,
+    tokens: Tokens,
+}
+
+impl State {
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// The same resources, with draws starting afresh from this seed.
+    pub fn seeded(&self, seed: u64) -> Self {
+        Self { seed, repeats: Map::default(), ..self.clone() }
+    }
+
+    /// Nothing but the seed.
+    pub fn emptied(&self) -> Self {
+        Self::default().seeded(self.seed)
+    }
+
+    /// The accounts and regions in which a call has changed something.
+    pub fn scopes(&self) -> impl Iterator<Item = &Scope> {
+        self.store.scopes()
+    }
+
+    /// The resources that belong to no region, each with the scope in which it was created.
+    pub fn global_entries(&self) -> impl Iterator<Item = (&Scope, &Entry)> {
+        self.store.global_entries()
+    }
+}
+
+/// What a call is handed beside its parameters.
+#[derive(Debug, Clone)]
+pub struct CallContext {
+    pub time: Timestamp,
+    /// Whether it has passed the admission rules before.
+    pub is_admitted: bool,
+    /// Values to use in place of drawn ones.
+    pub values: Values,
+}
+
+impl CallContext {
+    pub fn live(time: Timestamp) -> Self {
+        Self { time, is_admitted: false, values: Values::new() }
+    }
+}
+
+pub struct Outcome {
+    pub output: Output,
+    /// Absent if the call changed nothing.
+    pub commit: Option<Commit>,
+}
+
+pub struct Commit {
+    pub state: State,
+    pub changes: Vec<Change>,
+    /// Every value that the call drew or was given.
+    pub values: Values,
+    /// The given values that it had no use for.
+    pub unused: Values,
+}
+
+pub struct Cloud {
+    world: Arc<World>,
+    pub services: Services,
+    /// Whose calls they are, unless they say.
+    pub default_account: AccountId,
+}
+
+impl Cloud {
+    pub fn new(services: Services, catalog: Catalog, rules: RuleSettings, default_account: AccountId) -> Self {
+        Self { world: World::new(services, catalog, rules), services, default_account }
+    }
+
+    pub fn snapshot(&self, state: &State, scope: Scope, time: Timestamp) -> Snapshot {
+        Snapshot::new(&self.world, &state.store, scope, time)
+    }
+
+    /// Runs one call. The state that it leads to is returned and not installed, so a refusal or a panic changes nothing.
+    pub fn execute(&self, state: &State, call: &Call, context: CallContext) -> Result<Outcome> {
+        let outcome = catch_unwind(AssertUnwindSafe(|| self.dispatch(state, call, context)));
+        let action = call.action.name;
+        let outcome =
+            outcome.map_err(|_| Error::internal(format!("{action} hit a bug in Mocklord and changed nothing")))??;
+        if call.is_dry_run() { Err(call.dry_run_answer()) } else { Ok(outcome) }
+    }
+
+    /// Gives an untouched region its defaults, with these values in place of the usual ones.
+    pub fn create_defaults(&self, state: &State, scope: &Scope, values: Values) -> Result<Commit> {
+        if state.scopes().any(|touched| touched == scope) {
+            let message = format!("The defaults of {} cannot be chosen once something in it has changed", scope.region);
+            return Err(Error::new(code::INVALID_RECORDED_VALUE, message));
+        }
+        let draft = self.world.create_defaults(&state.store, scope, values)?;
+        let (values, unused) = draft.generated.into_values();
+        Ok(Commit { state: State { store: draft.store, ..state.clone() }, changes: draft.changes, values, unused })
+    }
+
+    fn dispatch(&self, state: &State, call: &Call, context: CallContext) -> Result<Outcome> {
+        let cx = self.snapshot(state, call.scope.clone(), context.time).admitted(context.is_admitted);
+        call.check(&cx)?;
+        let write = match &call.action.handler {
+            Handler::Write(write) => write,
+            Handler::Read(read) => {
+                return Ok(Outcome {
+                    output: read(&cx.signed_by(call.access_key.clone()), &call.input)?,
+                    commit: None,
+                });
+            }
+        };
+
+        let token = Token::of(call);
+        // A recorded call did its work when it was made, whatever this server has since seen of its token.
+        if let Some(token) = token.as_ref().filter(|_| !context.is_admitted)
+            && let Some(output) = state.tokens.earlier_reply(token)?
+        {
+            return Ok(Outcome { output, commit: None });
+        }
+
+        let digest = Digest::canonical(call);
+        let repeats = state.repeats.get(&digest).copied().unwrap_or(0);
+        let mut key = [&state.seed.to_le_bytes()[..], digest.as_bytes(), &repeats.to_le_bytes()].concat();
+        // A line that chooses some of its values is not the call that chooses none, and must not take that one's others.
+        key.extend(context.values.values().flat_map(|value| value.bytes()));
+        let mut tx = Tx::new(cx, GeneratedValues::new(key, context.values));
+        let output = write(&mut tx, &call.input)?;
+        let draft = tx.finish();
+        if draft.changes.is_empty() && !draft.generated.is_used() {
+            return Ok(Outcome { output, commit: None });
+        }
+
+        let mut state = State { store: draft.store, ..state.clone() };
+        if draft.generated.is_used() {
+            state.repeats.insert_mut(digest, repeats + 1);
+        }
+        if let Some(token) = token {
+            state.tokens.remember(token, Arc::clone(&output));
+        }
+        let (values, unused) = draft.generated.into_values();
+        Ok(Outcome { output, commit: Some(Commit { state, changes: draft.changes, values, unused }) })
+    }
+}

@@ -1,0 +1,16 @@
+//! The error codes that no one service owns.
+
+mocklord_wire::codes! {
+    AUTH_FAILURE = "AuthFailure";
+    DRY_RUN_OPERATION = "DryRunOperation";
+    DRY_RUN_OPERATION_EXCEPTION = "DryRunOperationException";
+    IDEMPOTENT_PARAMETER_MISMATCH = "IdempotentParameterMismatch";
+    INVALID_ACTION = "InvalidAction";
+    INVALID_CHECKPOINT_NAME = "InvalidCheckpointName";
+    INVALID_RECORDED_VALUE = "InvalidRecordedValue";
+    INVALID_RECORDING = "InvalidRecording";
+    MISSING_ACTION = "MissingAction";
+    NO_SUCH_CHECKPOINT = "NoSuchCheckpoint";
+    RECORDING_LIMIT_EXCEEDED = "RecordingLimitExceeded";
+    TOO_MANY_CHECKPOINTS = "TooManyCheckpoints";
+}

@@ -1,0 +1,136 @@
+//! Replaces what differs from seed to seed and from day to day, wherever it stands in a text.
+
+use std::collections::{HashMap, HashSet};
+use std::net::{Ipv4Addr, Ipv6Addr};
+
+use ipnet::Ipv6Net;
+use mocklord_wire::time::Timestamp;
+
+/// A drawn value that is shorter than this, and no address, is a choice such as a version and says something.
+const SHORTEST_RANDOM: usize = 12;
+
+#[derive(Debug, Default)]
+pub struct Masks {
+    /// Generated values that are single words, in lower case, and what stands for each.
+    words: HashMap<String, &'static str>,
+    /// Those that have punctuation of their own, such as keys and fingerprints.
+    texts: HashSet<String>,
+    ipv6_blocks: Vec<Ipv6Net>,
+}
+
+impl Masks {
+    pub fn new(generated: impl IntoIterator<Item = String>) -> Self {
+        let mut masks = Self::default();
+        for value in generated {
+            if let Ok(address) = value.trim_end_matches("/32").parse::<Ipv4Addr>() {
+                masks.words.insert(address.to_string(), "<address>");
+            } else if let Ok(address) = value.trim_end_matches("/128").parse::<Ipv6Addr>() {
+                masks.texts.insert(address.to_string());
+            } else if let Ok(block) = value.parse::<Ipv6Net>() {
+                masks.ipv6_blocks.push(block);
+            } else if !value.chars().all(is_word) {
+                masks.texts.extend((value.len() >= SHORTEST_RANDOM).then_some(value));
+            } else if value.len() >= SHORTEST_RANDOM && !is_catalog_name(&value) {
+                masks.words.insert(value.to_lowercase(), "<generated>");
+            }
+        }
+        masks
+    }
+
+    pub fn is_generated(&self, id: &str) -> bool {
+        id_prefix(id).is_some() || self.words.contains_key(&id.to_lowercase())
+    }
+
+    /// `name` gives the stable name of a resource's ID.
+    pub fn apply<'a>(&self, text: &str, name: &impl Fn(&str) -> Option<&'a str>) -> String {
+        if text.parse::<Timestamp>().is_ok() {
+            return "<time>".into();
+        }
+        if self.texts.contains(text) {
+            return "<generated>".into();
+        }
+        if let Some(masked) = self.ipv6(text) {
+            return masked;
+        }
+        replace_runs(
+            text,
+            |c| is_word(c) || c == '.',
+            |run| {
+                let whole = self.words.get(run).filter(|_| run.contains('.')).map(|mask| (*mask).to_owned());
+                whole.or_else(|| Some(replace_runs(run, is_word, |word| self.word(word, name))))
+            },
+        )
+    }
+
+    fn word<'a>(&self, word: &str, name: &impl Fn(&str) -> Option<&'a str>) -> Option<String> {
+        if let Some(name) = name(word) {
+            return Some(format!("<{name}>"));
+        }
+        if let Some(prefix) = id_prefix(word).filter(|_| !mocklord_catalog::has_catalog_prefix(word)) {
+            return Some(format!("<{prefix}>"));
+        }
+        if let Some(mask) = self.words.get(&word.to_lowercase()) {
+            return Some((*mask).to_owned());
+        }
+        // Host names spell an address with dashes: ip-10-0-1-5.
+        let (start, rest) = word.split_once('-').unwrap_or((word, ""));
+        if let Some(mask) = self.words.get(&rest.replace('-', ".")) {
+            return Some(format!("{start}-{mask}"));
+        }
+        Some(replace_runs(
+            word,
+            |c| c != '-',
+            |part| {
+                let kept = if self.words.contains_key(&part.to_lowercase()) {
+                    Some("")
+                } else {
+                    before_terraform_suffix(part)
+                };
+                kept.map(|kept| format!("{kept}<generated>"))
+            },
+        ))
+    }
+
+    /// A block or an address within a drawn block keeps its place in that block.
+    fn ipv6(&self, text: &str) -> Option<String> {
+        let net: Ipv6Net = text.parse().ok()?;
+        let block =
+            self.ipv6_blocks.iter().filter(|block| block.contains(&net)).min_by_key(|block| block.prefix_len())?;
+        Some(format!("<ipv6>{}/{}", net.addr() & block.hostmask(), net.prefix_len()))
+    }
+}
+
+fn is_word(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '-'
+}
+
+/// Zones and public images are chosen and not made up.
+fn is_catalog_name(value: &str) -> bool {
+    mocklord_catalog::has_catalog_prefix(value)
+        || value.split('-').all(|part| part.len() <= 2 || part.chars().all(char::is_lowercase))
+}
+
+/// Terraform makes a name from a prefix by adding 26 digits, which start with the time.
+fn before_terraform_suffix(name: &str) -> Option<&str> {
+    let (prefix, suffix) = name.split_at_checked(name.len().checked_sub(26)?)?;
+    (suffix.starts_with("20") && suffix.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(prefix)
+}
+
+/// The `vpc` of `vpc-0123456789abcdef0`.
+fn id_prefix(word: &str) -> Option<&str> {
+    let (prefix, digits) = word.rsplit_once('-')?;
+    (digits.len() == 17 && digits.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(prefix)
+}
+
+/// Replaces each longest run of characters that belong together, where `replace` has something for it.
+fn replace_runs(mut text: &str, belongs: impl Fn(char) -> bool, replace: impl Fn(&str) -> Option<String>) -> String {
+    let mut result = String::with_capacity(text.len());
+    while let Some(start) = text.find(&belongs) {
+        let (before, rest) = text.split_at(start);
+        let run;
+        (run, text) = rest.split_at(rest.find(|c| !belongs(c)).unwrap_or(rest.len()));
+        result += before;
+        result += replace(run).as_deref().unwrap_or(run);
+    }
+    result + text
+}

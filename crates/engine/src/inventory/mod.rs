@@ -1,0 +1,110 @@
+//! Lists what exists, for the dashboard, `mocklord state`, and the search for leftovers.
+
+mod masks;
+pub mod stable;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use mocklord_core::scope::{Level, Scope};
+use mocklord_core::store::{Entry, Ownership, Relation, Snapshot};
+use mocklord_wire::model::json::{self, Style};
+use mocklord_wire::time::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::cloud::{Cloud, State};
+
+/// A resource of any kind, with its sensitive values hidden.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Item {
+    /// What a person would call it, if it has more than an ID.
+    pub name: Option<String>,
+    pub account: String,
+    pub region: String,
+    /// `service:type`.
+    pub kind: String,
+    pub id: String,
+    #[serde(rename = "standing")]
+    pub ownership: Ownership,
+    /// Whether the account started with it.
+    pub is_default: bool,
+    /// Whether it is also just as it was then.
+    pub is_pristine: bool,
+    pub tags: BTreeMap<String, String>,
+    /// The kinds and IDs of what it refers to.
+    pub links: Vec<(String, String)>,
+    /// As its Describe action shows it.
+    pub details: serde_json::Value,
+}
+
+impl Item {
+    /// `cx` is the scope in which the resource was created.
+    fn new(cx: &Snapshot, entry: &Entry) -> Self {
+        let kind = entry.record.kind();
+        let id = entry.record.key().name.to_string();
+        let details = json::to_value(&*entry.record.description(cx), Style::Masked);
+        let name = entry.tags.get("Name").or(details[kind.name_member].as_str());
+        let links = entry.record.all_links(cx.scope());
+        let targets = links.into_iter().filter(|link| link.relation != Relation::Alias).map(|link| link.target.key);
+        Self {
+            name: name.filter(|name| !name.is_empty() && *name != id).map(str::to_owned),
+            account: cx.scope().account.to_string(),
+            region: if kind.level == Level::Regional { cx.region() } else { Scope::NO_REGION }.to_owned(),
+            kind: kind.name.to_owned(),
+            id,
+            ownership: entry.record.current_ownership(),
+            is_default: false,
+            is_pristine: false,
+            tags: entry.tags.iter().map(|(key, value)| (key.to_owned(), value.to_owned())).collect(),
+            links: targets.map(|target| (target.space.to_owned(), target.name.to_string())).collect(),
+            details,
+        }
+    }
+
+    /// Whether a user made it and has not deleted it.
+    pub fn is_owned(&self) -> bool {
+        self.ownership == Ownership::Owned && !self.is_pristine
+    }
+}
+
+impl fmt::Display for Item {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = self.name.as_ref().map(|name| format!(" \"{name}\"")).unwrap_or_default();
+        write!(f, "{} ({}{name} in {})", self.id, self.kind, self.region)
+    }
+}
+
+/// Every resource of every account and region in which something has changed, or else of the default one.
+pub fn list(cloud: &Cloud, state: &State, now: Timestamp) -> Vec<Item> {
+    let mut scopes: Vec<Scope> = state.scopes().cloned().collect();
+    if scopes.is_empty() {
+        scopes.push(Scope::new(cloud.default_account, Scope::DEFAULT_REGION));
+    }
+    let mut items: Vec<Item> = scopes.into_iter().flat_map(|scope| of_region(cloud, state, scope, now)).collect();
+    for (origin, entry) in state.global_entries() {
+        items.push(Item::new(&cloud.snapshot(state, origin.clone(), now), entry));
+    }
+    items.sort_by(|a, b| (&a.account, &a.region).cmp(&(&b.account, &b.region)));
+    items
+}
+
+fn of_region(cloud: &Cloud, state: &State, scope: Scope, now: Timestamp) -> Vec<Item> {
+    let cx = cloud.snapshot(state, scope.clone(), now);
+    let untouched = cloud.snapshot(&State::default(), scope, now);
+    let item = |entry: &Entry| {
+        let item = Item::new(&cx, entry);
+        let default = untouched.entry(&entry.record.key()).map(|entry| Item::new(&untouched, entry));
+        let is_pristine =
+            default.as_ref().is_some_and(|default| default.details == item.details && item.tags.is_empty());
+        Item { is_default: default.is_some(), is_pristine, ..item }
+    };
+    cx.entries().map(item).collect()
+}
+
+/// The items that are not among the others.
+pub fn without(mut items: Vec<Item>, others: &[Item]) -> Vec<Item> {
+    let identity = |item: &Item| [&item.account, &item.region, &item.kind, &item.id].map(String::clone);
+    let others: BTreeSet<_> = others.iter().map(identity).collect();
+    items.retain(|item| !others.contains(&identity(item)));
+    items
+}

@@ -1,0 +1,8 @@
+//! A [`Sandbox`](sandbox::Sandbox) runs calls against the services that it is handed, and records what they change.
+
+pub mod cloud;
+pub mod code;
+pub mod inventory;
+pub mod recording;
+pub mod sandbox;
+pub mod text;

@@ -1,0 +1,189 @@
+//! The lines of a recording, version 1.
+
+use std::io::Write;
+
+use mocklord_core::scope::{AccountId, Scope};
+use mocklord_core::service::{Action, Service, Services};
+use mocklord_core::store::Values;
+use mocklord_wire::error::{Code, Error, Result};
+use mocklord_wire::model::json::{self, Style};
+use mocklord_wire::time::Timestamp;
+use mocklord_wire::{ensure, error, refuse};
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+
+use super::moto;
+use crate::cloud::{Call, CallContext, Cloud};
+use crate::code;
+
+const FORMAT: &str = "mocklord-recording";
+const VERSION: u64 = 1;
+
+pub enum Line {
+    Header,
+    Event(Event),
+    Call(Call, CallContext),
+    /// A request as moto records them.
+    Moto(moto::Entry),
+}
+
+/// A line that is not a call.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "lowercase", deny_unknown_fields)]
+pub enum Event {
+    Seed {
+        seed: u64,
+    },
+    Reset {},
+    Checkpoint {
+        name: String,
+    },
+    Restore {
+        name: String,
+    },
+    /// A checkpoint was deleted.
+    Forget {
+        name: String,
+    },
+    /// Something changed that the recording does not hold.
+    Gap {},
+    /// Chooses the IDs of what a region starts with.
+    Defaults {
+        account: Option<String>,
+        region: Option<String>,
+        values: Values,
+    },
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Header {
+    format: String,
+    version: u64,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct CallLine {
+    action: String,
+    parameters: Option<Json>,
+    service: Option<String>,
+    region: Option<String>,
+    account: Option<String>,
+    time: Option<String>,
+    #[serde(default)]
+    values: Values,
+    #[serde(default)]
+    admitted: bool,
+}
+
+impl Line {
+    /// `now` is the time of a call whose line gives none.
+    pub fn parse(mut json: Json, cloud: &Cloud, now: Timestamp) -> Result<Self> {
+        let Json::Object(object) = &mut json else { refuse!(code::INVALID_RECORDING, "expected a JSON object") };
+        object.remove("comment");
+        let invalid = |error: serde_json::Error| Error::new(code::INVALID_RECORDING, error.to_string());
+        if object.contains_key("event") {
+            serde_json::from_value(json).map(Self::Event).map_err(invalid)
+        } else if object.contains_key("format") {
+            let Header { format, version } = serde_json::from_value(json).map_err(invalid)?;
+            ensure!(format == FORMAT, code::INVALID_RECORDING, "the format is '{format}', not '{FORMAT}'");
+            ensure!(
+                version == VERSION,
+                code::INVALID_RECORDING,
+                "the format's version is {version}, and this release reads version {VERSION}"
+            );
+            Ok(Self::Header)
+        } else if object.contains_key("url") && object.contains_key("method") {
+            serde_json::from_value::<moto::Request>(json).map_err(invalid)?.entry(cloud).map(Self::Moto)
+        } else {
+            serde_json::from_value::<CallLine>(json).map_err(invalid)?.resolve(cloud, now)
+        }
+    }
+}
+
+impl CallLine {
+    fn resolve(self, cloud: &Cloud, now: Timestamp) -> Result<Line> {
+        let scope = scope(self.account.as_deref(), self.region.as_deref(), cloud.default_account)?;
+        let time = match &self.time {
+            Some(text) => text.parse().map_err(|why| error!(code::INVALID_RECORDING, "the time '{text}' is {why}"))?,
+            None => now,
+        };
+        let service = self.service(cloud.services)?;
+        let parameters = self.parameters.unwrap_or_else(|| Json::Object(Default::default()));
+        let call = Call::new(scope, service, &self.action, |shape| json::read(shape, &parameters))?;
+        if let (Some(name), false) = (call.unknown().first(), self.admitted) {
+            refuse!(
+                code::INVALID_RECORDING,
+                "{} has no parameter '{name}'; parameters are named as in the AWS CLI's JSON input",
+                self.action
+            );
+        }
+        Ok(Line::Call(call, CallContext { time, is_admitted: self.admitted, values: self.values }))
+    }
+
+    fn service(&self, services: Services) -> Result<&'static Service> {
+        if let Some(name) = &self.service {
+            return services
+                .find(name)
+                .ok_or_else(|| error!(Code::NOT_IMPLEMENTED, "Mocklord has no service '{name}'"));
+        }
+        let action = self.action.as_str();
+        let names = || self.parameters.iter().filter_map(Json::as_object).flat_map(|parameters| parameters.keys());
+        let takes_them = |built: &Action| names().all(|name| built.input.members.iter().any(|it| it.name == name));
+        let first = |fits: &dyn Fn(&Service) -> bool| services.iter().find(|service| fits(service));
+        first(&|service| service.actions.get(action).is_some_and(takes_them))
+            .or_else(|| first(&|service| service.actions.contains_key(action)))
+            .or_else(|| first(&|service| service.model.has_action(action)))
+            .ok_or_else(|| error!(code::INVALID_ACTION, "no service of Mocklord has an action '{action}'"))
+    }
+}
+
+pub fn scope(account: Option<&str>, region: Option<&str>, default_account: AccountId) -> Result<Scope> {
+    let account = account
+        .map(|text| text.parse().map_err(|why| error!(code::INVALID_RECORDING, "the account is '{text}', but {why}")));
+    let region = region.unwrap_or(Scope::DEFAULT_REGION);
+    ensure!(Scope::is_region_name(region), code::INVALID_RECORDING, "'{region}' is not the name of a region");
+    Ok(Scope::new(account.transpose()?.unwrap_or(default_account), region))
+}
+
+/// Lines as the recorder writes them.
+#[derive(Debug, Default)]
+pub struct Lines(Vec<u8>);
+
+impl Lines {
+    pub fn with_header() -> Self {
+        Self(format!("{{\"format\":\"{FORMAT}\",\"version\":{VERSION}}}\n").into_bytes())
+    }
+
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.0
+    }
+
+    pub fn event(&mut self, event: &Event) -> &mut Self {
+        self.json(event);
+        self.0.push(b'\n');
+        self
+    }
+
+    pub fn call(&mut self, call: &Call, time: Timestamp, values: &Values) -> &mut Self {
+        let (Scope { account, region }, service, action) = (&call.scope, call.service.model.name, call.action.name);
+        self.0.reserve(512);
+        write!(
+            self.0,
+            r#"{{"time":"{time}","account":"{account}","region":"{region}","service":"{service}","action":"{action}","parameters":"#
+        )
+        .expect("a line can be written to memory");
+        json::write(&mut self.0, call.fields(), Style::Plain);
+        if !values.is_empty() {
+            self.0.extend(br#","values":"#);
+            self.json(values);
+        }
+        self.0.extend(b",\"admitted\":true}\n");
+        self
+    }
+
+    fn json(&mut self, value: &impl Serialize) {
+        serde_json::to_writer(&mut self.0, value).expect("a line can be written to memory");
+    }
+}

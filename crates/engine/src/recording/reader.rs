@@ -1,0 +1,124 @@
+//! Splits a recording into its JSON values: one a line, indented over many, or the items of an array.
+
+use mocklord_wire::error::{Code, Error};
+use mocklord_wire::time::Timestamp;
+use serde::Serialize;
+use serde_json::Value as Json;
+
+use super::line::Line;
+use crate::cloud::Cloud;
+use crate::code;
+use crate::text::{NotText, count_line_breaks};
+
+/// Why a line cannot be read or applied.
+#[derive(Debug, Clone, Serialize, thiserror::Error)]
+#[error("line {line}{}: {code}: {message}", action.as_ref().map(|action| format!(" ({action})")).unwrap_or_default())]
+pub struct Failure {
+    pub line: usize,
+    pub action: Option<String>,
+    pub code: Code,
+    pub message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hint: Option<String>,
+}
+
+impl Failure {
+    pub fn new(line: usize, action: Option<&str>, error: &Error) -> Self {
+        let (action, hint) = (action.map(str::to_owned), error.hint().map(str::to_owned));
+        Self { line, action, code: error.code(), message: error.message().to_owned(), hint }
+    }
+
+    fn syntax(line: usize, cause: impl Into<String>) -> Self {
+        Self::new(line, None, &Error::new(code::INVALID_RECORDING, cause))
+    }
+}
+
+impl From<NotText> for Failure {
+    fn from(error: NotText) -> Self {
+        Self::syntax(error.line, error.to_string())
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Place {
+    Outside,
+    /// Inside an array, where an item may come.
+    BeforeItem,
+    AfterItem,
+}
+
+/// The lines of a recording, each with the number of the line of text on which it starts.
+#[derive(Clone)]
+pub struct Reader<'a> {
+    rest: &'a str,
+    line: usize,
+    place: Place,
+    cloud: &'a Cloud,
+    now: Timestamp,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(text: &'a str, cloud: &'a Cloud, now: Timestamp) -> Self {
+        Self { rest: text, line: 1, place: Place::Outside, cloud, now }
+    }
+
+    fn advance(&mut self, bytes: usize) {
+        let passed;
+        (passed, self.rest) = self.rest.split_at(bytes);
+        self.line += count_line_breaks(passed.as_bytes());
+    }
+
+    fn next_value(&mut self) -> Result<Option<(usize, Json)>, Failure> {
+        loop {
+            // A byte order mark is in the middle where two files were joined.
+            let trimmed = self.rest.trim_start_matches(|c: char| c.is_ascii_whitespace() || c == '\u{feff}');
+            self.advance(self.rest.len() - trimmed.len());
+            self.place = match (self.rest.chars().next(), self.place) {
+                (None, Place::Outside) => return Ok(None),
+                (None, _) => return Err(Failure::syntax(self.line, "the file ends before its array is closed")),
+                (Some('['), Place::Outside) | (Some(','), Place::AfterItem) => Place::BeforeItem,
+                (Some(']'), Place::BeforeItem | Place::AfterItem) => Place::Outside,
+                (Some(_), Place::AfterItem) => {
+                    return Err(Failure::syntax(self.line, "expected a comma or the end of the array"));
+                }
+                (Some('{'), _) => return self.object().map(Some),
+                (Some(other), _) => {
+                    return Err(Failure::syntax(self.line, format!("expected a JSON object, found {other:?}")));
+                }
+            };
+            self.advance(1);
+        }
+    }
+
+    fn object(&mut self) -> Result<(usize, Json), Failure> {
+        let start = self.line;
+        let mut values = serde_json::Deserializer::from_str(self.rest).into_iter();
+        let json = values.next().unwrap_or(Ok(Json::Null)).map_err(|error| {
+            let text = error.to_string();
+            let cause = text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause);
+            let (line, column) = (start + error.line().saturating_sub(1), error.column());
+            Failure::syntax(start, format!("not valid JSON: {cause} at line {line}, column {column}"))
+        })?;
+        self.advance(values.byte_offset());
+        if self.place == Place::BeforeItem {
+            self.place = Place::AfterItem;
+        }
+        Ok((start, json))
+    }
+}
+
+impl Iterator for Reader<'_> {
+    type Item = Result<(usize, Line), Failure>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let item = self.next_value().transpose()?.and_then(|(number, json)| {
+            let action = json.get("action").and_then(Json::as_str).map(str::to_owned);
+            let line = Line::parse(json, self.cloud, self.now);
+            Ok((number, line.map_err(|error| Failure::new(number, action.as_deref(), &error))?))
+        });
+        if item.is_err() {
+            (self.rest, self.place) = ("", Place::Outside);
+        }
+        Some(item)
+    }
+}

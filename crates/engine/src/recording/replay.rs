@@ -1,0 +1,164 @@
+//! Runs a recording through the handlers, on a copy of the state.
+
+use mocklord_wire::error::Result;
+use mocklord_wire::time::Timestamp;
+use serde::Serialize;
+
+use super::line::{Event, Line, Lines};
+use super::moto::{Guess, Import};
+use super::reader::{Failure, Reader};
+use super::timeline::{Timeline, ensure_all_used};
+use crate::cloud::{Call, CallContext, Cloud};
+use crate::text;
+
+#[derive(Debug, Default, Serialize)]
+pub struct Report {
+    /// How many calls changed something.
+    pub applied: usize,
+    /// How many lines were reads, which change nothing.
+    pub dropped: usize,
+    pub warnings: Vec<String>,
+    /// Which resource each of moto's IDs was taken to name.
+    pub guesses: Vec<Guess>,
+    /// The lines of a moto recording that were refused, and passed over.
+    pub refused: Vec<Failure>,
+}
+
+pub struct Replayed {
+    pub timeline: Timeline,
+    /// What was applied, as the recorder would have written it.
+    pub lines: Lines,
+    pub report: Report,
+    pub has_moto_lines: bool,
+}
+
+/// What a replay builds on.
+pub enum Start {
+    OnTopOf(Timeline),
+    /// Nothing, with this seed until the recording sets one. The result is a whole recording, header and all.
+    Empty {
+        seed: u64,
+        ignores_final_resets: bool,
+    },
+}
+
+/// Checks that every line can be read, and counts them.
+pub fn check(cloud: &Cloud, bytes: &[u8]) -> Result<usize, Failure> {
+    Reader::new(&text::decode(bytes)?, cloud, Timestamp::GENESIS).try_fold(0, |count, line| line.map(|_| count + 1))
+}
+
+/// Every value that the calls in a recording generated.
+pub fn generated_values(cloud: &Cloud, bytes: &[u8]) -> Vec<String> {
+    let text = text::decode(bytes).unwrap_or_default();
+    let values = Reader::new(&text, cloud, Timestamp::GENESIS).filter_map(|line| match line {
+        Ok((_, Line::Call(_, context))) => Some(context.values.into_values()),
+        _ => None,
+    });
+    values.flatten().collect()
+}
+
+pub fn replay(cloud: &Cloud, start: Start, bytes: &[u8], now: Timestamp) -> Result<Replayed, Failure> {
+    let text = text::decode(bytes)?;
+    let mut reader = Reader::new(&text, cloud, now);
+    let (mut player, ignores_final_resets) = match start {
+        Start::OnTopOf(timeline) => (Player::new(cloud, timeline, Lines::default()), false),
+        Start::Empty { seed, ignores_final_resets } => {
+            let mut player = Player::new(cloud, Timeline::default(), Lines::with_header());
+            player.timeline.state = player.timeline.state.seeded(seed);
+            (player, ignores_final_resets)
+        }
+    };
+    let mut import: Option<Import> = None;
+    // Events that wait until it is known whether a change follows them.
+    let mut tail: Vec<(usize, Event)> = Vec::new();
+    loop {
+        let remainder = reader.clone();
+        let Some((number, line)) = reader.next().transpose()? else { break };
+        let line = line.simplified();
+        if let Line::Event(event @ (Event::Reset {} | Event::Seed { .. } | Event::Gap {})) = line {
+            tail.push((number, event));
+            continue;
+        }
+        if line.is_change() {
+            tail.drain(..).try_for_each(|(number, event)| player.event(number, &event))?;
+        }
+        match line {
+            Line::Header => {}
+            Line::Event(event) => player.event(number, &event)?,
+            Line::Call(call, context) => {
+                player.call(&call, context).map_err(|error| Failure::new(number, Some(call.action.name), &error))?;
+            }
+            Line::Moto(entry) if !entry.is_change() => player.report.dropped += 1,
+            Line::Moto(entry) => {
+                let import = match &mut import {
+                    Some(import) => import,
+                    none => none.insert(Import::plan(cloud, &player.timeline, remainder, now)),
+                };
+                import.play(&mut player, number, entry, now)?;
+            }
+        }
+    }
+    tail.retain(|(_, event)| !(ignores_final_resets && *event == Event::Reset {}));
+    tail.iter().try_for_each(|(number, event)| player.event(*number, event))?;
+
+    let Player { timeline, lines, mut report, .. } = player;
+    let has_moto_lines = import.is_some() || report.dropped > 0;
+    report.guesses = import.map(Import::into_guesses).unwrap_or_default();
+    Ok(Replayed { timeline, lines, report, has_moto_lines })
+}
+
+impl Line {
+    /// moto records its control routes as requests.
+    fn simplified(self) -> Self {
+        match self {
+            Self::Moto(super::moto::Entry::Event(event)) => Self::Event(event),
+            other => other,
+        }
+    }
+
+    fn is_change(&self) -> bool {
+        match self {
+            Self::Header => false,
+            Self::Event(_) => true,
+            Self::Call(call, _) => call.action.is_write(),
+            Self::Moto(entry) => entry.is_change(),
+        }
+    }
+}
+
+pub(super) struct Player<'a> {
+    cloud: &'a Cloud,
+    timeline: Timeline,
+    lines: Lines,
+    pub report: Report,
+}
+
+impl<'a> Player<'a> {
+    fn new(cloud: &'a Cloud, timeline: Timeline, lines: Lines) -> Self {
+        Self { cloud, timeline, lines, report: Report::default() }
+    }
+
+    pub fn event(&mut self, number: usize, event: &Event) -> Result<(), Failure> {
+        self.timeline.apply(self.cloud, event).map_err(|error| Failure::new(number, None, &error))?;
+        if let Event::Gap {} = event {
+            self.report.warnings.push(format!("line {number}: changes made here were not recorded, and are missing"));
+        }
+        self.lines.event(event);
+        Ok(())
+    }
+
+    pub fn call(&mut self, call: &Call, context: CallContext) -> Result<()> {
+        let CallContext { time, is_admitted, .. } = context;
+        let Some(commit) = self.cloud.execute(&self.timeline.state, call, context)?.commit else {
+            self.report.dropped += usize::from(!call.action.is_write());
+            return Ok(());
+        };
+        if !is_admitted {
+            ensure_all_used(&commit.unused, &commit.values)?;
+        }
+        self.lines.call(call, time, &commit.values);
+        self.timeline.state = commit.state;
+        self.report.applied += 1;
+        Ok(())
+    }
+}

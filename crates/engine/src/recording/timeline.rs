@@ -1,0 +1,97 @@
+//! What a recording describes: a state, and the checkpoints taken on the way to it.
+
+use mocklord_core::limits;
+use mocklord_core::store::{Map, Values};
+use mocklord_wire::error::Result;
+use mocklord_wire::{ensure, error};
+
+use super::line::{self, Event};
+use crate::cloud::{Cloud, State};
+use crate::code;
+
+const LONGEST_NAME: usize = 128;
+
+#[derive(Clone, Default)]
+pub struct Timeline {
+    pub state: State,
+    checkpoints: Map<String, Checkpoint>,
+}
+
+#[derive(Clone)]
+struct Checkpoint {
+    state: State,
+    /// Whether the live recording has its line.
+    is_recorded: bool,
+}
+
+impl Timeline {
+    pub fn checkpoint_names(&self) -> impl Iterator<Item = &String> {
+        self.checkpoints.keys()
+    }
+
+    /// Whether a replay of the live recording could restore this checkpoint.
+    pub fn is_recorded(&self, name: &str) -> bool {
+        self.checkpoints.get(name).is_some_and(|checkpoint| checkpoint.is_recorded)
+    }
+
+    /// Notes that the recording has been erased.
+    pub fn mark_unrecorded(&mut self) {
+        let unrecorded =
+            |(name, old): (&String, &Checkpoint)| (name.clone(), Checkpoint { is_recorded: false, ..old.clone() });
+        self.checkpoints = self.checkpoints.iter().map(unrecorded).collect();
+    }
+
+    /// Does what an event says. It takes the same time however much exists.
+    pub fn apply(&mut self, cloud: &Cloud, event: &Event) -> Result<()> {
+        match event {
+            Event::Seed { seed } => self.state = self.state.seeded(*seed),
+            Event::Reset {} => self.state = self.state.emptied(),
+            Event::Checkpoint { name } => self.save(name)?,
+            Event::Restore { name } => self.state = self.checkpoint(name)?.state.clone(),
+            Event::Forget { name } => {
+                self.checkpoint(name)?;
+                self.checkpoints.remove_mut(name);
+            }
+            Event::Gap {} => {}
+            Event::Defaults { account, region, values } => {
+                let scope = line::scope(account.as_deref(), region.as_deref(), cloud.default_account)?;
+                let commit = cloud.create_defaults(&self.state, &scope, values.clone())?;
+                ensure_all_used(&commit.unused, &commit.values)?;
+                self.state = commit.state;
+            }
+        }
+        Ok(())
+    }
+
+    fn checkpoint(&self, name: &str) -> Result<&Checkpoint> {
+        self.checkpoints.get(name).ok_or_else(|| error!(code::NO_SUCH_CHECKPOINT, "there is no checkpoint '{name}'"))
+    }
+
+    fn save(&mut self, name: &str) -> Result<()> {
+        let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte);
+        ensure!(
+            (1..=LONGEST_NAME).contains(&name.len()) && name.bytes().all(is_allowed),
+            code::INVALID_CHECKPOINT_NAME,
+            "a checkpoint's name is 1 to {LONGEST_NAME} letters, digits, dashes, underscores and dots"
+        );
+        self.checkpoints.insert_mut(name.to_owned(), Checkpoint { state: self.state.clone(), is_recorded: true });
+        let limit = limits::CHECKPOINTS;
+        ensure!(
+            self.checkpoints.size() <= limit,
+            code::TOO_MANY_CHECKPOINTS,
+            "there can be at most {limit} checkpoints"
+        );
+        Ok(())
+    }
+}
+
+/// A value under a name that nothing draws is a slip of the pen, which would otherwise go unnoticed.
+pub fn ensure_all_used(unused: &Values, used: &Values) -> Result<()> {
+    let Some(name) = unused.keys().next() else { return Ok(()) };
+    let known: Vec<&str> = used.keys().map(String::as_str).collect();
+    Err(error!(
+        code::INVALID_RECORDING,
+        "this line generates no value named '{name}'; its values are [{}]",
+        known.join(", ")
+    ))
+}

@@ -1,0 +1,238 @@
+//! What clients have been doing: the latest calls for the dashboard, and tallies for a run's summary. All is bounded.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::fmt;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use mocklord_core::limits;
+use mocklord_core::scope::Scope;
+use mocklord_core::store::Change;
+use mocklord_wire::error::{Code, Error};
+use mocklord_wire::time::Timestamp;
+
+use crate::cloud::{Call, Digest};
+
+/// The target under which calls are logged.
+pub const LOG_TARGET: &str = "calls";
+
+/// How many of a call's changes are kept and logged.
+const CHANGES_SHOWN: usize = 8;
+/// How many characters of a name or a message are.
+const CHARS_SHOWN: usize = 1_000;
+
+#[derive(Debug, Clone)]
+pub struct Event {
+    pub time: Timestamp,
+    pub scope: Scope,
+    /// `service:Action`.
+    pub name: String,
+    pub effect: Effect,
+    pub unmodelled: Vec<String>,
+}
+
+#[derive(Debug, Clone)]
+pub enum Effect {
+    None,
+    Changed { first: Vec<Change>, more: usize },
+    Refused(Error),
+}
+
+impl Effect {
+    pub fn of(result: Result<Vec<Change>, &Error>) -> Self {
+        match result {
+            Ok(changes) if changes.is_empty() => Self::None,
+            Ok(mut first) => {
+                let more = first.len().saturating_sub(CHANGES_SHOWN);
+                first.truncate(CHANGES_SHOWN);
+                Self::Changed { first, more }
+            }
+            Err(error) => {
+                let short = Error::new(error.code(), shortened(error.message().to_owned()));
+                Self::Refused(error.hint().into_iter().fold(short, |error, hint| error.with_hint(hint.to_owned())))
+            }
+        }
+    }
+}
+
+impl fmt::Display for Effect {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::None => f.write_str("changed nothing"),
+            Self::Changed { first, more } => {
+                for (index, group) in first.chunk_by(|a, b| a.verb == b.verb).enumerate() {
+                    write!(f, "{}{}", if index == 0 { "" } else { "; " }, group[0].verb.as_str())?;
+                    group.iter().try_for_each(|change| write!(f, " {}", change.key.name))?;
+                }
+                if *more > 0 { write!(f, " and {more} more") } else { Ok(()) }
+            }
+            Self::Refused(error) => {
+                write!(f, "refused with {error}")?;
+                error.hint().map_or(Ok(()), |hint| write!(f, " ({hint})"))
+            }
+        }
+    }
+}
+
+/// A refused call that no retry has got through since.
+#[derive(Debug, Clone)]
+pub struct Refusal {
+    name: String,
+    pub error: Error,
+    count: u64,
+    is_write: bool,
+    /// When it was first and last refused since anything changed, and how often.
+    streak: (Timestamp, Timestamp, u64),
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let times = if self.count > 1 { format!(" {} times", self.count) } else { String::new() };
+        write!(f, "{}{times}: {}", self.name, self.error)?;
+        self.error.hint().map_or(Ok(()), |hint| write!(f, " ({hint})"))
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Tally {
+    pub calls: u64,
+    pub changes: u64,
+    pub unsupported: BTreeSet<String>,
+    /// As pairs of action and parameter.
+    pub unmodelled: BTreeSet<(String, String)>,
+    refusals: BTreeMap<(String, Option<Digest>), Refusal>,
+    last_change: Option<Timestamp>,
+}
+
+impl Tally {
+    pub fn refusals(&self) -> impl Iterator<Item = &Refusal> {
+        self.refusals.values()
+    }
+
+    /// A change that has been tried again and again for this long, while nothing else changed.
+    pub fn stuck(&self, patience: Duration) -> Option<&Refusal> {
+        self.refusals().find(|refusal| {
+            let (first, last, count) = refusal.streak;
+            refusal.is_write
+                && count >= 3
+                && last.since(first) >= patience
+                && self.last_change.is_none_or(|change| change < first)
+        })
+    }
+
+    fn count(&mut self, event: &Event, call: Option<&Call>) {
+        self.calls += 1;
+        let key = || (event.name.clone(), call.map(Digest::canonical));
+        match &event.effect {
+            Effect::None => {}
+            Effect::Changed { .. } => {
+                self.changes += 1;
+                if !self.refusals.is_empty() {
+                    self.last_change = Some(event.time);
+                    self.refusals.remove(&key());
+                }
+            }
+            Effect::Refused(error) if error.code() == Code::NOT_IMPLEMENTED => {
+                if self.unsupported.len() < limits::CALLS_KEPT {
+                    self.unsupported.insert(event.name.clone());
+                }
+            }
+            Effect::Refused(error) if is_expected(&event.name, error) => {}
+            Effect::Refused(error) => {
+                self.refuse(key(), event.time, error, call.is_some_and(|call| call.action.is_write()))
+            }
+        }
+        let room = limits::CALLS_KEPT.saturating_sub(self.unmodelled.len());
+        self.unmodelled.extend(event.unmodelled.iter().take(room).map(|name| (event.name.clone(), name.clone())));
+    }
+
+    fn refuse(&mut self, key: (String, Option<Digest>), now: Timestamp, error: &Error, is_write: bool) {
+        if self.refusals.len() == limits::CALLS_KEPT && !self.refusals.contains_key(&key) {
+            self.refusals.pop_first();
+        }
+        let name = key.0.clone();
+        let new = || Refusal { name, error: error.clone(), count: 0, is_write, streak: (now, now, 0) };
+        let refusal = self.refusals.entry(key).or_insert_with(new);
+        let (first, _, count) = refusal.streak;
+        let is_broken = self.last_change.is_some_and(|change| change >= first);
+        refusal.streak = if is_broken { (now, now, 1) } else { (first, now, count + 1) };
+        refusal.count += 1;
+    }
+}
+
+/// Whether clients provoke this refusal on purpose, to learn that something is gone or that a call would succeed.
+fn is_expected(name: &str, error: &Error) -> bool {
+    let action = name.rsplit(':').next().unwrap_or(name);
+    let is_absent = ["NotFound", "NoSuch", ".Unknown"].iter().any(|word| error.code().as_str().contains(word));
+    let is_probe = ["Describe", "Get", "List", "Delete", "Revoke", "Detach", "Disassociate"]
+        .iter()
+        .any(|verb| action.starts_with(verb));
+    // Terraform's `aws_ami` data source asks for the UEFI data of an image, as if it were an instance.
+    let is_hopeful = action == "GetInstanceUefiData";
+    (is_absent && is_probe) || is_hopeful || error.code().as_str().starts_with("DryRunOperation")
+}
+
+fn shortened(mut text: String) -> String {
+    if let Some((end, _)) = text.char_indices().nth(CHARS_SHOWN) {
+        text.replace_range(end.., "…");
+        text.shrink_to_fit();
+    }
+    text
+}
+
+#[derive(Debug, Default)]
+pub struct Activity(Mutex<Log>);
+
+#[derive(Debug, Default)]
+struct Log {
+    latest: VecDeque<Event>,
+    tally: Tally,
+}
+
+impl Activity {
+    /// Logs a call and keeps it. `call` is absent if the request could not be read.
+    pub fn record(&self, time: Timestamp, name: String, scope: Scope, call: Option<&Call>, effect: Effect) {
+        let unmodelled =
+            call.filter(|_| !matches!(effect, Effect::Refused(_))).map(Call::unmodelled).unwrap_or_default();
+        let unmodelled = unmodelled.into_iter().take(CHANGES_SHOWN * 4).map(shortened).collect();
+        let event = Event { time, scope, name: shortened(name), effect, unmodelled };
+        log(&event);
+
+        let mut log = self.lock();
+        log.tally.count(&event, call);
+        let _oldest = if log.latest.len() == limits::CALLS_KEPT { log.latest.pop_front() } else { None };
+        log.latest.push_back(event);
+        drop(log);
+    }
+
+    pub fn tally(&self) -> Tally {
+        self.lock().tally.clone()
+    }
+
+    /// The calls that are kept and came after the one with this number, with their numbers.
+    pub fn after(&self, number: u64) -> Vec<(u64, Event)> {
+        let log = self.lock();
+        let numbers = log.tally.calls + 1 - log.latest.len() as u64..;
+        numbers.zip(&log.latest).filter(|&(own, _)| own > number).map(|(own, event)| (own, event.clone())).collect()
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Log> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn log(event: &Event) {
+    let Event { name, scope: Scope { account, region }, effect, unmodelled, .. } = event;
+    match effect {
+        Effect::None => {}
+        Effect::Refused(error) if !is_expected(name, error) => {
+            tracing::warn!(target: LOG_TARGET, "{account} {region} {name} {effect}");
+        }
+        Effect::Changed { .. } | Effect::Refused(_) => {
+            tracing::info!(target: LOG_TARGET, "{account} {region} {name} {effect}");
+        }
+    }
+    if !unmodelled.is_empty() {
+        tracing::warn!(target: LOG_TARGET, "{account} {region} {name} accepts but does not model {}", unmodelled.join(", "));
+    }
+}

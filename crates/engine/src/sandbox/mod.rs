@@ -1,0 +1,105 @@
+//! The one mutable place: a cloud's present state, its rule settings and clock, and the single writer that records each
+//! change in the journal and then publishes it.
+
+pub mod activity;
+mod clock;
+pub mod schedule;
+mod settings;
+mod startup;
+mod writer;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use arc_swap::ArcSwap;
+use async_lock::{Mutex, MutexGuard};
+use mocklord_core::service::Output;
+use mocklord_core::store::Change;
+use mocklord_wire::error::Result;
+
+use self::activity::Activity;
+pub use self::clock::Clock;
+use self::schedule::Schedule;
+pub use self::settings::Settings;
+pub use self::writer::{ReplayError, Writer};
+use crate::cloud::{Call, CallContext, Cloud, State};
+use crate::inventory::{self, Item};
+use crate::recording;
+
+pub struct Sandbox {
+    pub cloud: Arc<Cloud>,
+    pub clock: Clock,
+    pub activity: Activity,
+    /// Present when changing calls are held back, to try another order.
+    pub schedule: Option<Schedule>,
+    state: ArcSwap<State>,
+    revision: AtomicU64,
+    /// Not tokio's mutex, whose strict order makes every write wait for a sleeping task once two have met.
+    writer: Mutex<Writer>,
+}
+
+impl Sandbox {
+    pub fn state(&self) -> Arc<State> {
+        self.state.load_full()
+    }
+
+    /// A number that goes up whenever the state may have changed.
+    pub fn revision(&self) -> u64 {
+        self.revision.load(Ordering::Acquire)
+    }
+
+    /// What a user made and has not deleted.
+    pub fn owned(&self) -> Vec<Item> {
+        self.inventory().into_iter().filter(Item::is_owned).collect()
+    }
+
+    /// Every resource of every account and region in which something has changed.
+    pub fn inventory(&self) -> Vec<Item> {
+        inventory::list(&self.cloud, &self.state(), self.clock.now())
+    }
+
+    /// The state as a [stable document](inventory::stable). This blocks, as [`control`](Self::control) does.
+    pub fn stable_state(&self) -> Result<serde_json::Value> {
+        let (state, recording) = self.inspect(|writer| (writer.state().clone(), writer.live()));
+        let generated = recording::generated_values(&self.cloud, &recording?);
+        let items = inventory::list(&self.cloud, &state, self.clock.now());
+        Ok(inventory::stable::document(&items, generated))
+    }
+
+    /// Runs a call. A read takes the present state and waits for nobody. A write is in the recording before it is seen.
+    pub async fn call(&self, call: &Call) -> Result<(Output, Vec<Change>)> {
+        let _turn = match &self.schedule {
+            Some(schedule) => schedule.wait(self, call).await,
+            None => None,
+        };
+        if !call.action.is_write() {
+            let outcome = self.cloud.execute(&self.state.load(), call, CallContext::live(self.clock.now()))?;
+            return Ok((outcome.output, Vec::new()));
+        }
+        let mut writer = self.writer.lock().await;
+        let done = writer.call(call)?;
+        self.publish(writer);
+        Ok(done)
+    }
+
+    /// Has the writer do something other than a call. This blocks, so it is not for a task of the runtime.
+    pub fn control<R>(&self, work: impl FnOnce(&mut Writer) -> R) -> R {
+        let mut writer = self.writer.lock_blocking();
+        let result = work(&mut writer);
+        self.publish(writer);
+        result
+    }
+
+    /// Waits for the writer, to ask it something. This blocks too.
+    pub fn inspect<R>(&self, ask: impl FnOnce(&mut Writer) -> R) -> R {
+        ask(&mut self.writer.lock_blocking())
+    }
+
+    fn publish(&self, writer: MutexGuard<'_, Writer>) {
+        let old = self.state.swap(Arc::new(writer.state().clone()));
+        self.revision.fetch_add(1, Ordering::Release);
+        // In this order, since freeing a large state takes a while and nobody has to wait for it.
+        drop(writer);
+        drop(old);
+    }
+}

@@ -1,0 +1,47 @@
+//! How a sandbox is set up.
+
+use std::path::PathBuf;
+
+use mocklord_core::scope::AccountId;
+
+use crate::recording::Existing;
+
+#[derive(Debug, Clone)]
+pub struct Settings {
+    pub seed: Option<u64>,
+    pub is_lenient: bool,
+    pub skipped_rules: Vec<String>,
+    pub quotas: Vec<(String, usize)>,
+    pub catalogs: Vec<PathBuf>,
+    /// A file of images in moto's format.
+    pub moto_images: Option<PathBuf>,
+    pub account: AccountId,
+    pub recording: Option<PathBuf>,
+    pub existing: Existing,
+    pub is_recording: bool,
+    /// In bytes, if not the usual one.
+    pub recording_limit: Option<u64>,
+    pub replay: Option<PathBuf>,
+    /// The seed of the order in which changing calls are let through, if they are held back.
+    pub schedule: Option<u64>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            seed: None,
+            is_lenient: false,
+            skipped_rules: Vec::new(),
+            quotas: Vec::new(),
+            catalogs: Vec::new(),
+            moto_images: None,
+            account: AccountId::default(),
+            recording: None,
+            existing: Existing::Refuse,
+            is_recording: true,
+            recording_limit: None,
+            replay: None,
+            schedule: None,
+        }
+    }
+}

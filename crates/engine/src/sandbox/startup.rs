@@ -1,0 +1,113 @@
+//! Builds a sandbox from its settings: the catalog, the rule settings, and the recordings to load.
+
+use std::fs;
+use std::hash::{BuildHasher, RandomState};
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow, bail};
+use arc_swap::ArcSwap;
+use async_lock::Mutex;
+use mocklord_catalog::{Catalog, CatalogError};
+use mocklord_core::service::Services;
+use mocklord_core::store::RuleSettings;
+
+use super::{Activity, Clock, Sandbox, Schedule, Settings, Writer};
+use crate::cloud::Cloud;
+use crate::recording::{self, Event, Existing, Journal};
+use crate::text;
+
+impl Sandbox {
+    pub fn start(services: Services, settings: &Settings) -> Result<Self> {
+        let cloud =
+            Arc::new(Cloud::new(services, catalog(settings)?, rule_settings(services, settings)?, settings.account));
+        let clock = Clock::default();
+        let mut writer = load(settings, &cloud, &clock)?;
+        if let Some(seed) = settings.seed.filter(|&seed| seed != writer.state().seed()) {
+            writer.apply(&Event::Seed { seed })?;
+        }
+        writer.set_recording(settings.is_recording);
+        let state = ArcSwap::from_pointee(writer.state().clone());
+        Ok(Self {
+            cloud,
+            clock,
+            activity: Activity::default(),
+            schedule: settings.schedule.map(Schedule::new),
+            state,
+            revision: 0.into(),
+            writer: Mutex::new(writer),
+        })
+    }
+}
+
+fn load(settings: &Settings, cloud: &Arc<Cloud>, clock: &Clock) -> Result<Writer> {
+    let fixture = settings.replay.as_ref().map(|path| anyhow::Ok((path, read(path)?))).transpose()?;
+    let about_file = || {
+        settings.recording.as_ref().map_or("cannot create a temporary recording".into(), |path| {
+            format!("cannot use the recording {}", path.display())
+        })
+    };
+    let mut journal =
+        settings.recording.as_deref().map_or_else(Journal::temporary, Journal::named).with_context(about_file)?;
+    let is_resumed = match settings.existing {
+        _ if journal.len() == 0 => false,
+        Existing::Resume => true,
+        Existing::Append => {
+            recording::check(cloud, &journal.read()?).with_context(about_file)?;
+            false
+        }
+        Existing::Refuse => bail!("{}: it exists; add --resume to continue it, or remove it", about_file()),
+    };
+
+    // 53 bits, so that the seed survives tools that read JSON numbers as doubles.
+    let seed = settings.seed.unwrap_or_else(|| RandomState::new().hash_one(0) >> 11);
+    let mut writer = Writer::new(Arc::clone(cloud), clock.clone(), journal, seed, settings.recording_limit);
+    if is_resumed {
+        // It already holds the fixture, from the start that created it.
+        writer.rebuild(false).with_context(about_file)?;
+        return Ok(writer);
+    }
+    if let Some((path, bytes)) = &fixture {
+        writer.begin_with(bytes).with_context(|| format!("cannot replay {}", path.display()))?;
+    } else {
+        writer.begin().with_context(about_file)?;
+    }
+    Ok(writer)
+}
+
+fn read(path: &Path) -> Result<Vec<u8>> {
+    fs::read(path).with_context(|| format!("cannot read {}", path.display()))
+}
+
+fn catalog(settings: &Settings) -> Result<Catalog> {
+    type Extend = fn(&mut Catalog, &str) -> Result<(), CatalogError>;
+
+    let mut catalog = Catalog::default();
+    let own = settings.catalogs.iter().map(|path| (path, Catalog::extend as Extend));
+    for (path, extend) in
+        own.chain(settings.moto_images.iter().map(|path| (path, Catalog::extend_with_moto_images as Extend)))
+    {
+        let bytes = read(path)?;
+        let text = text::decode(&bytes).map_err(|error| anyhow!("line {}: {error}", error.line));
+        text.and_then(|text| Ok(extend(&mut catalog, &text)?))
+            .with_context(|| format!("cannot use the catalog {}", path.display()))?;
+    }
+    Ok(catalog)
+}
+
+fn rule_settings(services: Services, settings: &Settings) -> Result<RuleSettings> {
+    let mut rules = RuleSettings { is_lenient: settings.is_lenient, ..RuleSettings::default() };
+    for name in &settings.skipped_rules {
+        rules.skipped.insert(known("rule", name, services.rules().iter().map(|rule| rule.name))?);
+    }
+    for (name, limit) in &settings.quotas {
+        rules.quotas.insert(known("quota", name, services.quotas().map(|quota| quota.name))?, *limit);
+    }
+    Ok(rules)
+}
+
+fn known(what: &str, name: &str, names: impl Iterator<Item = &'static str>) -> Result<&'static str> {
+    let names: Vec<_> = names.collect();
+    let found = names.iter().copied().find(|known| *known == name);
+    found.with_context(|| format!("there is no {what} named '{name}'; the {what}s are {}", names.join(", ")))
+}

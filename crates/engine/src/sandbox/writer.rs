@@ -1,0 +1,209 @@
+//! Keeps the state and the live recording in agreement: the file changes first, and the state only if it did.
+
+use std::io;
+use std::sync::Arc;
+
+use bytes::Bytes;
+use mocklord_core::limits;
+use mocklord_core::service::Output;
+use mocklord_core::store::Change;
+use mocklord_wire::error::{Error, Result};
+
+use super::Clock;
+use crate::cloud::{Call, CallContext, Cloud, State};
+use crate::code;
+use crate::recording::{self, Event, Failure, Journal, Lines, Replayed, Report, Start, Timeline};
+
+pub struct Writer {
+    cloud: Arc<Cloud>,
+    clock: Clock,
+    timeline: Timeline,
+    journal: Journal,
+    size_limit: u64,
+    is_recording: bool,
+    /// Whether the file's last line says that changes are missing.
+    ends_in_gap: bool,
+    staged: Option<Bytes>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ReplayError {
+    #[error(transparent)]
+    Line(#[from] Failure),
+    #[error(transparent)]
+    File(#[from] Error),
+}
+
+impl Writer {
+    pub(super) fn new(cloud: Arc<Cloud>, clock: Clock, journal: Journal, seed: u64, size_limit: Option<u64>) -> Self {
+        let mut timeline = Timeline::default();
+        timeline.state = timeline.state.seeded(seed);
+        let size_limit = size_limit.unwrap_or(limits::RECORDING);
+        Self { cloud, clock, timeline, journal, size_limit, is_recording: true, ends_in_gap: false, staged: None }
+    }
+
+    pub fn state(&self) -> &State {
+        &self.timeline.state
+    }
+
+    pub fn checkpoints(&self) -> impl Iterator<Item = &String> {
+        self.timeline.checkpoint_names()
+    }
+
+    pub fn is_recording(&self) -> bool {
+        self.is_recording
+    }
+
+    pub fn set_recording(&mut self, is_on: bool) {
+        self.is_recording = is_on;
+    }
+
+    pub fn has_staged(&self) -> bool {
+        self.staged.is_some()
+    }
+
+    pub(super) fn call(&mut self, call: &Call) -> Result<(Output, Vec<Change>)> {
+        let time = self.clock.now();
+        let outcome = self.cloud.execute(self.state(), call, CallContext::live(time))?;
+        let Some(commit) = outcome.commit else { return Ok((outcome.output, Vec::new())) };
+        if self.is_recording {
+            self.append(Lines::default().call(call, time, &commit.values))?;
+        } else {
+            self.note_gap()?;
+        }
+        self.timeline.state = commit.state;
+        Ok((outcome.output, commit.changes))
+    }
+
+    pub fn apply(&mut self, event: &Event) -> Result<()> {
+        let mut next = self.timeline.clone();
+        next.apply(&self.cloud, event)?;
+        match event {
+            Event::Reset {} | Event::Restore { .. } if !self.is_recording => self.note_gap()?,
+            Event::Restore { name } if !self.timeline.is_recorded(name) => self.note_gap()?,
+            Event::Forget { name } if !self.timeline.is_recorded(name) => {}
+            _ => self.append(Lines::default().event(event))?,
+        }
+        self.timeline = next;
+        Ok(())
+    }
+
+    /// Erases the live recording, and drops a staged one.
+    pub fn reset_recording(&mut self) -> Result<()> {
+        let mut lines = Lines::with_header();
+        lines.event(&Event::Seed { seed: self.state().seed() });
+        let has_resources = self.state().scopes().next().is_some();
+        if has_resources {
+            lines.event(&Event::Gap {});
+        }
+        self.journal.replace(lines.as_bytes()).map_err(unwritable)?;
+        self.timeline.mark_unrecorded();
+        (self.ends_in_gap, self.staged) = (has_resources, None);
+        Ok(())
+    }
+
+    /// Holds a recording that has been [checked](recording::check) until it is replayed.
+    pub fn stage(&mut self, recording: Bytes) {
+        self.staged = Some(recording);
+    }
+
+    pub fn download(&mut self) -> Result<Bytes> {
+        self.staged.clone().map_or_else(|| self.live().map(Bytes::from), Ok)
+    }
+
+    pub fn live(&mut self) -> Result<Vec<u8>> {
+        self.journal.read().map_err(|error| Error::internal(format!("The recording cannot be read: {error}")))
+    }
+
+    /// Applies the staged recording on top of the state, or else rebuilds the state from the live one.
+    pub fn replay(&mut self) -> Result<Report, ReplayError> {
+        let report = match self.staged.clone() {
+            Some(staged) => self.commit(self.rehearse(&staged)?)?,
+            None => self.rebuild(true)?,
+        };
+        self.staged = None;
+        Ok(report)
+    }
+
+    fn rehearse(&self, bytes: &[u8]) -> Result<Replayed, Failure> {
+        recording::replay(&self.cloud, Start::OnTopOf(self.timeline.clone()), bytes, self.clock.now())
+    }
+
+    fn commit(&mut self, replayed: Replayed) -> Result<Report> {
+        self.append(&replayed.lines)?;
+        Ok(self.adopt(replayed))
+    }
+
+    /// The file is rewritten if it has hand-written lines, so that their IDs and times are the same from then on.
+    pub(super) fn rebuild(&mut self, ignores_final_resets: bool) -> Result<Report, ReplayError> {
+        let start = Start::Empty { seed: self.state().seed(), ignores_final_resets };
+        let bytes = self.live()?;
+        let mut replayed = recording::replay(&self.cloud, start, &bytes, self.clock.now())?;
+        if replayed.has_moto_lines
+            && let Some(copy) = self.journal.back_up().map_err(unwritable)?
+        {
+            replayed.report.warnings.push(format!("the recording was converted; the original is {}", copy.display()));
+        }
+        self.journal.replace(replayed.lines.as_bytes()).map_err(unwritable)?;
+        self.ends_in_gap = false;
+        Ok(self.adopt(replayed))
+    }
+
+    /// Starts this server's part of the file: all of it, or what follows the lines of an earlier one.
+    pub(super) fn begin(&mut self) -> Result<()> {
+        let mut lines = Lines::with_header();
+        if self.journal.len() > 0 {
+            self.journal.tidy().map_err(unwritable)?;
+            lines.event(&Event::Reset {});
+        }
+        self.append(lines.event(&Event::Seed { seed: self.state().seed() }))
+    }
+
+    /// A fixture that fails leaves the file untouched, so that the next start does not take it for one to resume.
+    pub(super) fn begin_with(&mut self, fixture: &[u8]) -> Result<Report, ReplayError> {
+        let replayed = self.rehearse(fixture)?;
+        self.begin()?;
+        Ok(self.commit(replayed)?)
+    }
+
+    fn adopt(&mut self, replayed: Replayed) -> Report {
+        self.timeline = replayed.timeline;
+        let report = replayed.report;
+        report.warnings.iter().for_each(|warning| tracing::warn!("recording: {warning}"));
+        report.refused.iter().for_each(|refusal| tracing::warn!("recording: passed over {refusal}"));
+        tracing::info!("replayed {} changes", report.applied);
+        report
+    }
+
+    fn append(&mut self, lines: &Lines) -> Result<()> {
+        if self.journal.len() + lines.as_bytes().len() as u64 <= self.size_limit {
+            self.journal.append(lines).map_err(unwritable)?;
+            self.ends_in_gap = false;
+            return Ok(());
+        }
+        let full = format!("The recording has reached its limit of {} bytes", self.size_limit);
+        if self.journal.path().is_some() {
+            return Err(Error::new(
+                code::RECORDING_LIMIT_EXCEEDED,
+                format!("{full}. Reset it, or stop recording, to go on."),
+            ));
+        }
+        if std::mem::take(&mut self.is_recording) {
+            tracing::warn!("{full}, and has stopped");
+        }
+        self.timeline.mark_unrecorded();
+        self.note_gap()
+    }
+
+    fn note_gap(&mut self) -> Result<()> {
+        if !self.ends_in_gap {
+            self.journal.append(Lines::default().event(&Event::Gap {})).map_err(unwritable)?;
+            self.ends_in_gap = true;
+        }
+        Ok(())
+    }
+}
+
+fn unwritable(error: io::Error) -> Error {
+    Error::internal(format!("Nothing was changed, because the recording cannot be written: {error}"))
+}

@@ -1,0 +1,22 @@
+//! The dashboard's files. They are served as they are written, and fetch nothing from elsewhere.
+
+use mocklord_wire::protocol::Response;
+
+const SCRIPT: &str = "text/javascript; charset=utf-8";
+
+pub fn asset(route: &str) -> Option<Response> {
+    let (content_type, text) = match route {
+        "" => ("text/html; charset=utf-8", include_str!("index.html")),
+        "/style.css" => ("text/css; charset=utf-8", include_str!("style.css")),
+        "/main.js" => (SCRIPT, include_str!("main.js")),
+        "/calls.js" => (SCRIPT, include_str!("calls.js")),
+        "/controls.js" => (SCRIPT, include_str!("controls.js")),
+        "/details.js" => (SCRIPT, include_str!("details.js")),
+        "/dom.js" => (SCRIPT, include_str!("dom.js")),
+        "/model.js" => (SCRIPT, include_str!("model.js")),
+        "/picture.js" => (SCRIPT, include_str!("picture.js")),
+        "/resources.js" => (SCRIPT, include_str!("resources.js")),
+        _ => return None,
+    };
+    Some(Response { status: 200, content_type, body: text.into() })
+}

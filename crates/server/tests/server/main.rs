@@ -1,0 +1,9 @@
+//! The server through HTTP, with every service.
+
+mod control;
+mod http;
+mod recording;
+
+mod fixtures {
+    mocklord_testing::fixtures!(mocklord_services::SERVICES);
+}

@@ -1,0 +1,95 @@
+//! What EC2 says of the account as a whole.
+
+use std::collections::BTreeMap;
+
+use super::instance::credits::Credits;
+use super::prelude::*;
+use super::vpc::Vpc;
+
+/// What an account has chosen for a region. It is stored once something is changed.
+#[derive(Debug, Clone)]
+pub struct Settings {
+    id: Id<Self>,
+    pub encrypts_volumes: bool,
+    pub volume_key: Option<String>,
+    /// The mode of VPC Block Public Access, and when it was set.
+    pub public_access: Option<(api::InternetGatewayBlockMode, Timestamp)>,
+    pub metadata: api::InstanceMetadataDefaultsResponse,
+    /// By instance family.
+    pub cpu_credits: BTreeMap<String, Credits>,
+}
+
+impl Resource for Settings {
+    const KIND: &Kind = &Kind::new("ec2:settings", code::INVALID_ID, "The ID '{}' is not valid");
+
+    shown_as!(api::GetEbsEncryptionByDefaultOutput);
+
+    fn describe(&self, _: &Snapshot) -> Self::Description {
+        api::GetEbsEncryptionByDefaultOutput { ebs_encryption_by_default: Some(self.encrypts_volumes), sse_type: None }
+    }
+
+    fn ownership(&self) -> Ownership {
+        Ownership::Provided
+    }
+}
+
+impl Settings {
+    pub fn of(cx: &Snapshot) -> Arc<Self> {
+        cx.find(cx.region()).unwrap_or_else(|| {
+            Arc::new(Self {
+                id: Id::new(cx.region()),
+                encrypts_volumes: false,
+                volume_key: None,
+                public_access: None,
+                metadata: Default::default(),
+                cpu_credits: BTreeMap::new(),
+            })
+        })
+    }
+
+    pub fn change(tx: &mut Tx, change: impl FnOnce(&mut Self)) -> Arc<Self> {
+        let mut settings = Arc::unwrap_or_clone(Self::of(tx));
+        change(&mut settings);
+        tx.put(settings)
+    }
+}
+
+pub fn describe_account_attributes(
+    cx: &Snapshot,
+    input: api::DescribeAccountAttributesInput,
+) -> Result<api::DescribeAccountAttributesOutput> {
+    let attributes = [
+        ("supported-platforms", "VPC".to_owned()),
+        ("vpc-max-security-groups-per-interface", cx.limit(quota::GROUPS_PER_INTERFACE).to_string()),
+        ("max-elastic-ips", cx.limit(quota::ADDRESSES).to_string()),
+        ("vpc-max-elastic-ips", cx.limit(quota::ADDRESSES).to_string()),
+        // AWS still shows this one, though it no longer limits anything.
+        ("max-instances", "20".to_owned()),
+        ("default-vpc", Vpc::default_of(cx).map_or_else(|| "none".into(), |vpc| vpc.id.to_string())),
+    ];
+    let names = &input.attribute_names;
+    let wanted =
+        attributes.into_iter().filter(|(name, _)| names.is_empty() || names.iter().any(|it| it.as_str() == *name));
+    let shown = wanted.map(|(name, value)| api::AccountAttribute {
+        attribute_name: text(name),
+        attribute_values: vec![api::AccountAttributeValue { attribute_value: Some(value) }],
+    });
+    Ok(api::DescribeAccountAttributesOutput { account_attributes: shown.collect() })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::*;
+
+    #[test]
+    fn the_attributes_show_the_quotas() {
+        let aws = Aws::start();
+        let all = &aws.ok("DescribeAccountAttributes", json!({}))["AccountAttributes"];
+        let value = |name: &str| {
+            &all.as_array().unwrap().iter().find(|it| it["AttributeName"] == name).unwrap()["AttributeValues"][0]["AttributeValue"]
+        };
+        assert_eq!(["max-elastic-ips", "vpc-max-elastic-ips", "max-instances"].map(value), ["5", "5", "20"]);
+        let one = aws.ok("DescribeAccountAttributes", json!({"AttributeNames": ["default-vpc"]}));
+        assert_eq!(each(&one["AccountAttributes"], "AttributeName"), ["default-vpc"]);
+    }
+}

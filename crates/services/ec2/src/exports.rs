@@ -1,0 +1,113 @@
+//! What other services may know of EC2, and do in it.
+
+use super::cidr::Family;
+use super::interface::Interface;
+use super::interface::addresses::AddressRequest;
+use super::internet_gateway::InternetGateway;
+use super::prelude::*;
+use super::security_group::SecurityGroup;
+use super::subnet::Subnet;
+use super::vpc::Vpc;
+use super::zone::Zone;
+
+pub type InterfaceId = Id<Interface>;
+pub type SecurityGroupId = Id<SecurityGroup>;
+pub type SubnetId = Id<Subnet>;
+pub type VpcId = Id<Vpc>;
+
+#[derive(Debug, Clone)]
+pub struct SubnetFacts {
+    pub id: SubnetId,
+    pub vpc: VpcId,
+    pub zone: String,
+    /// IPv4 addresses.
+    pub free_addresses: u64,
+    pub has_ipv4: bool,
+    pub has_ipv6: bool,
+}
+
+#[derive(Debug, Clone)]
+pub struct SecurityGroupFacts {
+    pub vpc: VpcId,
+}
+
+#[derive(Debug, Clone)]
+pub struct VpcFacts {
+    pub has_internet_gateway: bool,
+    pub has_dns_support: bool,
+    pub has_dns_hostnames: bool,
+}
+
+/// An interface that a service wants in a subnet.
+#[derive(Debug)]
+pub struct ManagedInterface<'a> {
+    pub subnet: &'a SubnetId,
+    /// Such as `amazon-rds`.
+    pub requester: &'static str,
+    pub description: &'a str,
+    /// None stands for the VPC's default group.
+    pub groups: &'a [SecurityGroupId],
+}
+
+impl From<Arc<Subnet>> for SubnetFacts {
+    fn from(subnet: Arc<Subnet>) -> Self {
+        Self {
+            id: subnet.id.clone(),
+            vpc: subnet.vpc.clone(),
+            zone: subnet.zone.name.to_string(),
+            free_addresses: subnet.free_addresses(),
+            has_ipv4: subnet.cidr(Family::V4).is_some(),
+            has_ipv6: subnet.cidr(Family::V6).is_some(),
+        }
+    }
+}
+
+pub fn find_subnet(cx: &Snapshot, id: &str) -> Option<SubnetFacts> {
+    cx.find::<Subnet>(id).map(SubnetFacts::from)
+}
+
+pub fn find_security_group(cx: &Snapshot, id: &str) -> Option<SecurityGroupFacts> {
+    cx.find::<SecurityGroup>(id).map(|group| SecurityGroupFacts { vpc: group.vpc.clone() })
+}
+
+pub fn find_vpc(cx: &Snapshot, id: &VpcId) -> Option<VpcFacts> {
+    cx.find::<Vpc>(id).map(|vpc| VpcFacts {
+        has_internet_gateway: InternetGateway::of(cx, id).is_some(),
+        has_dns_support: vpc.has_dns_support,
+        has_dns_hostnames: vpc.has_dns_hostnames,
+    })
+}
+
+/// The default VPC's default subnets, by zone.
+pub fn default_subnets(cx: &Snapshot) -> Vec<SubnetFacts> {
+    Zone::all(cx).iter().filter_map(|zone| Subnet::default_in(cx, zone)).map(SubnetFacts::from).collect()
+}
+
+pub fn default_security_group(cx: &Snapshot, vpc: &VpcId) -> Result<SecurityGroupId> {
+    Ok(SecurityGroup::default_of(cx, vpc)?.id.clone())
+}
+
+/// Under the `zone` rule, refuses a zone that the region lacks with the caller's own error.
+pub fn admit_zone(cx: &Snapshot, name: &str, refusal: impl FnOnce() -> Error) -> Result<()> {
+    Zone::named(cx, name, refusal).map(drop)
+}
+
+/// Creates an interface that holds its subnet and groups, and that users can neither detach nor delete.
+pub fn create_managed_interface(tx: &mut Tx, wanted: &ManagedInterface) -> Result<InterfaceId> {
+    let subnet = tx.get::<Subnet>(wanted.subnet)?;
+    let mut interface =
+        Interface::managed(tx, &subnet, &AddressRequest::default(), wanted.requester, wanted.description.into())?;
+    interface.set_groups(tx, wanted.groups)?;
+    Ok(interface.save(tx)?.id.clone())
+}
+
+pub fn regroup_managed_interface(tx: &mut Tx, id: &InterfaceId, groups: &[SecurityGroupId]) -> Result<()> {
+    let mut interface = tx.edit::<Interface>(id)?;
+    interface.set_groups(tx, groups)?;
+    interface.save(tx).map(drop)
+}
+
+/// Whatever holds the interface has to let go of it first.
+pub fn delete_managed_interface(tx: &mut Tx, id: &InterfaceId) -> Result<()> {
+    Interface::remove(tx, id)
+}

@@ -1,0 +1,272 @@
+//! Flow logs. Like AWS, it takes a role or a log group that does not exist, and then delivery fails.
+
+use api::{FlowLogsResourceType as Type, LogDestinationType as Destination};
+use mocklord_core::scope::Arn;
+use mocklord_security::iam;
+
+use super::interface::Interface;
+use super::prelude::*;
+use super::subnet::Subnet;
+use super::transit::TransitGateway;
+use super::transit::attachment::Attachment;
+use super::vpc::Vpc;
+
+const SOURCE: Alias<FlowLog> = Alias::new("flow-log-source");
+const DEFAULT_FORMAT: &str = "${version} ${account-id} ${interface-id} ${srcaddr} ${dstaddr} ${srcport} ${dstport} \
+                              ${protocol} ${packets} ${bytes} ${start} ${end} ${action} ${log-status}";
+
+#[derive(Debug, Clone)]
+pub struct FlowLog {
+    id: Id<Self>,
+    kind: Type,
+    source: String,
+    created: Timestamp,
+    /// What is logged, how, and where to.
+    settings: Arc<api::FlowLog>,
+}
+
+impl Resource for FlowLog {
+    const KIND: &Kind =
+        &Kind::new("ec2:vpc-flow-log", code::INVALID_FLOW_LOG_ID_NOT_FOUND, "The flow log ID '{}' does not exist")
+            .prefix("fl");
+
+    shown_as!(api::FlowLog);
+
+    fn describe(&self, cx: &Snapshot) -> api::FlowLog {
+        let role = self.settings.deliver_logs_permission_arn.as_ref();
+        let can_deliver =
+            role.is_none_or(|arn| iam::role(cx, arn).is_some_and(|role| role.trusts("vpc-flow-logs.amazonaws.com")));
+        api::FlowLog {
+            flow_log_id: self.id.shown(),
+            resource_id: text(&self.source),
+            creation_time: Some(self.created),
+            flow_log_status: text("ACTIVE"),
+            deliver_logs_status: text(if can_deliver { "SUCCESS" } else { "FAILED" }),
+            deliver_logs_error_message: (!can_deliver).then(|| "Access error".into()),
+            tags: tags::shown(cx, &self.id),
+            ..(*self.settings).clone()
+        }
+    }
+
+    fn links(&self, links: &mut Links) {
+        let source = self.source.as_str();
+        links.alias(&SOURCE, source);
+        self.settings.deliver_logs_permission_arn.iter().for_each(|role| iam::mention_role(links, role));
+        match self.kind {
+            Type::Vpc => links.part_of(&Id::<Vpc>::new(source)),
+            Type::Subnet => links.part_of(&Id::<Subnet>::new(source)),
+            Type::NetworkInterface => links.part_of(&Id::<Interface>::new(source)),
+            Type::TransitGateway => links.mentions(&Id::<TransitGateway>::new(source)),
+            _ => links.mentions(&Id::<Attachment>::new(source)),
+        }
+    }
+}
+
+impl Filterable for FlowLog {
+    const FILTERS: Filters<api::FlowLog> = filters! {
+        tags: tags;
+        "deliver-log-status" => deliver_logs_status,
+        "flow-log-id" => flow_log_id,
+        "log-destination-type" => log_destination_type,
+        "log-group-name" => log_group_name,
+        "resource-id" => resource_id,
+        "traffic-type" => traffic_type,
+    };
+}
+
+fn ensure_source(cx: &Snapshot, kind: &Type, id: &str) -> Result<()> {
+    match kind {
+        Type::Vpc => cx.get::<Vpc>(id).map(drop),
+        Type::Subnet => cx.get::<Subnet>(id).map(drop),
+        Type::NetworkInterface => cx.get::<Interface>(id).map(drop),
+        Type::TransitGateway => cx.get::<TransitGateway>(id).map(drop),
+        Type::TransitGatewayAttachment => cx.get::<Attachment>(id).map(drop),
+        _ => refuse!(Code::NOT_IMPLEMENTED, "Mocklord does not implement flow logs of a {kind}"),
+    }
+}
+
+/// AWS keeps adding fields, so they are judged by their form alone: it joins the words of every name with hyphens.
+fn impossible_fields(format: &str) -> Vec<&str> {
+    let fields = format.split("${").skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
+    fields.filter(|field| field.is_empty() || field.contains('_')).collect()
+}
+
+fn settings(cx: &Snapshot, input: &api::CreateFlowLogsInput) -> Result<api::FlowLog> {
+    let kind = input.log_destination_type.clone().unwrap_or(Destination::CloudWatchLogs);
+    let (group, destination, role) =
+        (given(&input.log_group_name), given(&input.log_destination), given(&input.deliver_logs_permission_arn));
+    let is_transit = matches!(input.resource_type, Type::TransitGateway | Type::TransitGatewayAttachment);
+    let interval = input.max_aggregation_interval.unwrap_or(if is_transit { 60 } else { 600 });
+    ensure!(
+        group.is_none() || destination.is_none(),
+        code::INVALID_PARAMETER,
+        "Please only provide LogGroupName or only provide LogDestination."
+    );
+    ensure!(
+        destination.is_some() || (group.is_some() && kind == Destination::CloudWatchLogs),
+        code::INVALID_PARAMETER,
+        "LogDestination can't be empty if LogGroupName is not provided."
+    );
+    ensure!(
+        role.is_some() || kind != Destination::CloudWatchLogs,
+        code::INVALID_PARAMETER,
+        "DeliverLogsPermissionArn can't be empty if LogDestinationType is cloud-watch-logs."
+    );
+    ensure!(
+        interval == 60 || (interval == 600 && !is_transit),
+        code::INVALID_PARAMETER,
+        "Invalid Flow Log Max Aggregation Interval."
+    );
+    let service = match kind {
+        Destination::S3 => "s3",
+        Destination::KinesisDataFirehose => "firehose",
+        _ => "logs",
+    };
+    let rule = rules::FLOW_LOG;
+    admit!(
+        cx,
+        rule,
+        is_transit || input.traffic_type.is_some(),
+        code::INVALID_PARAMETER,
+        "TrafficType can't be empty for a {}.",
+        input.resource_type
+    );
+    admit!(
+        cx,
+        rule,
+        role.is_none() || kind != Destination::S3,
+        code::INVALID_PARAMETER,
+        "DeliverLogsPermissionArn is not applicable for s3 delivery"
+    );
+    admit!(
+        cx,
+        rule,
+        !is_transit || input.traffic_type.is_none(),
+        code::INVALID_PARAMETER,
+        "traffic-type is not supported when the resource-type is TransitGateway or TransitGatewayAttachment"
+    );
+    let format = given(&input.log_format).unwrap_or(DEFAULT_FORMAT);
+    let unknown = impossible_fields(format);
+    admit!(
+        cx,
+        rule,
+        unknown.is_empty(),
+        code::INVALID_PARAMETER,
+        "Unknown fields provided: '{}'",
+        unknown.join("', '")
+    );
+    for (arn, service) in
+        [(destination, service), (role, "iam")].into_iter().filter_map(|(arn, service)| Some((arn?, service)))
+    {
+        admit!(
+            cx,
+            rule,
+            Arn::parse(arn).is_some_and(|arn| arn.service == service),
+            code::INVALID_PARAMETER,
+            "Invalid ARN: '{arn}' is not one of {service}."
+        );
+    }
+    let options = input.destination_options.clone().unwrap_or_default();
+    let in_arn = destination.and_then(|arn| arn.split_once(":log-group:")).map(|(_, name)| name.trim_end_matches(":*"));
+    Ok(api::FlowLog {
+        destination_options: (kind == Destination::S3).then(|| api::DestinationOptionsResponse {
+            file_format: options.file_format.or(Some(api::DestinationFileFormat::PlainText)),
+            hive_compatible_partitions: options.hive_compatible_partitions.or(Some(false)),
+            per_hour_partition: options.per_hour_partition.or(Some(false)),
+        }),
+        log_destination_type: Some(kind),
+        log_destination: destination.and_then(text),
+        log_group_name: group.or(in_arn).and_then(text),
+        deliver_logs_permission_arn: role.and_then(text),
+        deliver_cross_account_role: input.deliver_cross_account_role.clone(),
+        log_format: text(format),
+        max_aggregation_interval: Some(interval),
+        traffic_type: input.traffic_type.clone(),
+        ..Default::default()
+    })
+}
+
+pub fn create_flow_logs(tx: &mut Tx, input: api::CreateFlowLogsInput) -> Result<api::CreateFlowLogsOutput> {
+    let (settings, tags) =
+        (Arc::new(settings(tx, &input)?), tags::requested::<FlowLog>(tx, &input.tag_specifications)?);
+    let mut flow_log_ids = Vec::new();
+    for source in input.resource_ids {
+        ensure_source(tx, &input.resource_type, &source)?;
+        ensure!(
+            tx.all_by(&SOURCE, &source).all(|other| other.settings != settings),
+            code::FLOW_LOG_ALREADY_EXISTS,
+            "There is an existing Flow Log with the same configuration and log destination."
+        );
+        let log = FlowLog {
+            id: tx.new_id()?,
+            kind: input.resource_type.clone(),
+            source,
+            created: tx.now(),
+            settings: settings.clone(),
+        };
+        flow_log_ids.push(tx.create(log, tags.clone()).id.to_string());
+    }
+    Ok(api::CreateFlowLogsOutput { flow_log_ids, client_token: input.client_token, unsuccessful: Vec::new() })
+}
+
+/// It passes over IDs that name nothing.
+pub fn describe_flow_logs(cx: &Snapshot, input: api::DescribeFlowLogsInput) -> Result<api::DescribeFlowLogsOutput> {
+    let (flow_logs, next_token) = describe_existing::<FlowLog>(
+        cx,
+        &input.flow_log_ids,
+        &input.filter,
+        Paging::new(input.max_results, input.next_token),
+    )?;
+    Ok(api::DescribeFlowLogsOutput { flow_logs, next_token })
+}
+
+pub fn delete_flow_logs(tx: &mut Tx, input: api::DeleteFlowLogsInput) -> Result<api::DeleteFlowLogsOutput> {
+    let unknown: Vec<_> = input.flow_log_ids.iter().filter(|id| tx.delete::<FlowLog>(id).is_err()).cloned().collect();
+    ensure!(
+        unknown.is_empty(),
+        code::INVALID_FLOW_LOG_ID_NOT_FOUND,
+        "These flow log ids in the input list are not found: [TotalCount: {}] {}",
+        unknown.len(),
+        unknown.join(" and ")
+    );
+    Ok(api::DeleteFlowLogsOutput { unsuccessful: Vec::new() })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::*;
+
+    #[test]
+    fn a_log_to_s3_takes_no_role_is_made_once_and_goes_with_its_subnet() {
+        let Network { aws, subnet, .. } = Network::start();
+        let request = json!({
+            "ResourceType": "Subnet", "ResourceIds": [subnet], "TrafficType": "ALL", "LogDestinationType": "s3",
+            "LogDestination": "arn:aws:s3:::logs"
+        });
+        aws.refused(
+            "CreateFlowLogs",
+            with(request.clone(), json!({"DeliverLogsPermissionArn": "arn:aws:iam::123456789012:role/flows"})),
+            "InvalidParameter",
+        );
+        aws.ok("CreateFlowLogs", request.clone());
+        aws.refused("CreateFlowLogs", request, "FlowLogAlreadyExists");
+        aws.ok("DeleteSubnet", json!({"SubnetId": subnet}));
+        assert_eq!(aws.ok("DescribeFlowLogs", json!({}))["FlowLogs"], json!([]));
+    }
+
+    #[test]
+    fn a_log_of_a_transit_gateway_has_no_traffic_type_and_a_format_has_real_fields() {
+        let aws = Aws::start();
+        let gateway = &aws.ok("CreateTransitGateway", json!({}))["TransitGateway"]["TransitGatewayId"];
+        let log = json!({"ResourceType": "TransitGateway", "ResourceIds": [gateway], "LogDestinationType": "s3"});
+        let request = |more| with(with(log.clone(), json!({"LogDestination": "arn:aws:s3:::logs"})), more);
+        assert!(
+            aws.refused("CreateFlowLogs", request(json!({"TrafficType": "ALL"})), "InvalidParameter")
+                .contains("traffic-type")
+        );
+        let message =
+            aws.refused("CreateFlowLogs", request(json!({"LogFormat": "${version} ${tgw_id}"})), "InvalidParameter");
+        assert_eq!(message, "Unknown fields provided: 'tgw_id'");
+        aws.ok("CreateFlowLogs", request(json!({"LogFormat": "${version} ${tgw-id}"})));
+    }
+}

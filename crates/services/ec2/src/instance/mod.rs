@@ -1,0 +1,208 @@
+//! Instances.
+
+pub mod attributes;
+pub mod boot;
+pub mod credits;
+pub mod description;
+mod fitness;
+pub mod launch;
+pub mod lifecycle;
+pub mod metadata;
+mod network;
+pub mod options;
+pub mod profile;
+pub mod storage;
+
+use mocklord_catalog::InstanceType;
+use smol_str::SmolStr;
+
+use self::credits::Credits;
+use self::profile::Profile;
+use super::capacity_reservation::CapacityReservation;
+use super::image::Image;
+use super::interface::Interface;
+use super::interface::attachment::Slot;
+use super::placement_group::PlacementGroup;
+use super::prelude::*;
+use super::spot::SpotRequest;
+use super::volume::{self, Volume};
+use super::zone::Zone;
+
+/// Its subnet, addresses and groups are those of its interfaces, and its disks are the volumes attached to it.
+#[derive(Debug, Clone)]
+pub struct Instance {
+    pub id: Id<Self>,
+    pub state: State,
+    /// When its state last changed, and when it last started.
+    changed: Timestamp,
+    launched: Timestamp,
+    reservation: SmolStr,
+    launch_index: usize,
+    client_token: Option<String>,
+    pub image: Id<Image>,
+    /// What it has from its image.
+    pub source_image: Arc<api::Image>,
+    pub instance_type: String,
+    pub zone: Zone,
+    tenancy: api::Tenancy,
+    pub placement_group: Option<Id<PlacementGroup>>,
+    pub partition: Option<i32>,
+    pub capacity: api::CapacityReservationSpecificationResponse,
+    capacity_reservation: Option<Id<CapacityReservation>>,
+    pub spot_request: Option<Id<SpotRequest>>,
+    key_name: Option<String>,
+    profile: Option<Profile>,
+    user_data: Option<Arc<[u8]>>,
+    cpu: api::CpuOptions,
+    credits: Credits,
+    metadata: api::InstanceMetadataOptionsResponse,
+    names: api::PrivateDnsNameOptionsResponse,
+    maintenance: api::InstanceMaintenanceOptions,
+    shutdown: api::ShutdownBehavior,
+    is_ebs_optimized: bool,
+    is_monitored: bool,
+    can_hibernate: bool,
+    has_enclave: bool,
+    is_stop_protected: bool,
+    is_termination_protected: bool,
+}
+
+/// The states that last. The passing ones appear only in the reply to the call that starts them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum State {
+    Running,
+    Stopped,
+    Terminated,
+}
+
+impl State {
+    fn shown(self) -> Option<api::InstanceState> {
+        Self::named(match self {
+            Self::Running => (16, api::InstanceStateName::Running),
+            Self::Stopped => (80, api::InstanceStateName::Stopped),
+            Self::Terminated => (48, api::InstanceStateName::Terminated),
+        })
+    }
+
+    /// The state that leads to this one.
+    fn approach(self) -> Option<api::InstanceState> {
+        Self::named(match self {
+            Self::Running => (0, api::InstanceStateName::Pending),
+            Self::Stopped => (64, api::InstanceStateName::Stopping),
+            Self::Terminated => (32, api::InstanceStateName::ShuttingDown),
+        })
+    }
+
+    fn named((code, name): (i32, api::InstanceStateName)) -> Option<api::InstanceState> {
+        Some(api::InstanceState { code: Some(code), name: Some(name) })
+    }
+}
+
+impl Resource for Instance {
+    const KIND: &Kind =
+        &Kind::new("ec2:instance", code::INVALID_INSTANCE_ID_NOT_FOUND, "The instance ID '{}' does not exist")
+            .prefix("i")
+            .malformed(code::INVALID_INSTANCE_ID_MALFORMED);
+
+    shown_as!(api::Instance);
+
+    fn describe(&self, cx: &Snapshot) -> api::Instance {
+        description::of(cx, self)
+    }
+
+    fn links(&self, links: &mut Links) {
+        if self.state != State::Terminated {
+            links.mentions(&self.image);
+            self.placement_group.iter().for_each(|group| links.holds(group));
+            self.capacity_reservation.iter().for_each(|reservation| links.mentions(reservation));
+            self.profile.iter().for_each(|profile| profile.link(links));
+        }
+    }
+
+    fn ownership(&self) -> Ownership {
+        owned_if(self.state != State::Terminated)
+    }
+}
+
+impl Instance {
+    /// An instance that has not been terminated.
+    pub fn live(cx: &Snapshot, id: &str) -> Result<Self> {
+        let instance = cx.get::<Self>(id)?;
+        ensure!(
+            instance.state != State::Terminated,
+            code::INCORRECT_INSTANCE_STATE,
+            "The instance '{id}' is not in a valid state for this operation."
+        );
+        Ok(Arc::unwrap_or_clone(instance))
+    }
+
+    fn ensure_known(cx: &Snapshot, ids: &[String]) -> Result<()> {
+        ensure_not_many_unknown(
+            Self::KIND,
+            ids,
+            |id| cx.find::<Self>(id).is_some(),
+            "The instance IDs '{}' do not exist",
+        )
+    }
+
+    /// In the order of their device indexes.
+    pub fn interfaces(&self, cx: &Snapshot) -> Vec<Arc<Interface>> {
+        let mut interfaces: Vec<_> = cx.linked::<Interface, _>(&self.id).collect();
+        interfaces.sort_by_key(|interface| interface.slot());
+        interfaces
+    }
+
+    pub fn primary_interface(&self, cx: &Snapshot) -> Option<Arc<Interface>> {
+        cx.linked::<Interface, _>(&self.id).find(|interface| interface.slot() == Some(Slot::default()))
+    }
+
+    /// For a request that names an instance and means its interface.
+    pub fn only_interface(&self, cx: &Snapshot) -> Result<Interface> {
+        match &self.interfaces(cx)[..] {
+            [only] => Ok(Interface::clone(only)),
+            [] => refuse!(
+                code::INCORRECT_INSTANCE_STATE,
+                "The instance '{}' is not in a valid state for this operation.",
+                self.id
+            ),
+            _ => refuse!(
+                code::INVALID_INSTANCE_ID,
+                "There are multiple interfaces attached to instance '{}'. Please specify an interface ID for the \
+                 operation instead.",
+                self.id
+            ),
+        }
+    }
+
+    /// The root volume comes first.
+    pub fn volumes(&self, cx: &Snapshot) -> Vec<(Arc<Volume>, volume::attachment::Attachment)> {
+        let attached = cx.linked::<Volume, _>(&self.id).filter_map(|volume| {
+            let attachment = volume.attachments.iter().find(|it| it.instance == self.id)?.clone();
+            Some((volume, attachment))
+        });
+        let mut volumes: Vec<_> = attached.collect();
+        volumes.sort_by_cached_key(|(_, it)| (!self.is_root_device(&it.device), it.device.clone()));
+        volumes
+    }
+
+    pub fn is_root_device(&self, device: &str) -> bool {
+        self.source_image.root_device_name.as_deref() == Some(device)
+    }
+
+    /// What the catalog knows of its type, for admission rules to judge by.
+    pub fn type_facts(&self, cx: &Snapshot) -> Option<InstanceType> {
+        cx.catalog().instance_type(&self.instance_type)
+    }
+
+    fn admit_stopped(&self, cx: &Snapshot) -> Result<()> {
+        admit!(
+            cx,
+            rules::INSTANCE_STATE,
+            self.state == State::Stopped,
+            code::INCORRECT_INSTANCE_STATE,
+            "The instance '{}' is not in the 'stopped' state.",
+            self.id
+        );
+        Ok(())
+    }
+}

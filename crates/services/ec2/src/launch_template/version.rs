@@ -1,0 +1,160 @@
+//! The versions of a launch template. AWS checks little of their data until an instance is launched from one.
+
+use super::{LaunchTemplate, creator};
+use crate::instance::launch;
+use crate::prelude::*;
+
+#[derive(Debug)]
+pub struct Version {
+    pub number: i64,
+    description: Option<String>,
+    created: Timestamp,
+    pub data: api::ResponseLaunchTemplateData,
+}
+
+const FILTERS: Filters<api::LaunchTemplateVersion> = filters! {
+    "create-time" => create_time,
+    "ebs-optimized" => launch_template_data.ebs_optimized,
+    "http-endpoint" => launch_template_data.metadata_options.http_endpoint,
+    "http-tokens" => launch_template_data.metadata_options.http_tokens,
+    "iam-instance-profile" => launch_template_data.iam_instance_profile.arn,
+    "image-id" => launch_template_data.image_id,
+    "instance-type" => launch_template_data.instance_type,
+    "is-default-version" => default_version,
+    "kernel-id" => launch_template_data.kernel_id,
+    "ram-disk-id" => launch_template_data.ram_disk_id,
+};
+
+impl LaunchTemplate {
+    pub(super) fn add_version(
+        &mut self,
+        cx: &Snapshot,
+        source: Option<&str>,
+        changes: &api::RequestLaunchTemplateData,
+        description: Option<String>,
+    ) -> Result<Arc<Version>> {
+        given(&changes.user_data)
+            .map(|text| launch::user_data(cx, text, code::INVALID_USER_DATA_MALFORMED))
+            .transpose()?;
+        let source = source.map(|name| self.version(name)).transpose()?;
+        let data: api::ResponseLaunchTemplateData = layered(&[&source.map(|version| version.data.clone()), changes])?;
+        ensure!(
+            data != Default::default(),
+            code::MISSING_PARAMETER,
+            "The request must contain at least one parameter of launchTemplateData"
+        );
+
+        admit!(
+            cx,
+            rules::COMBINATION,
+            data.instance_type.is_none() || data.instance_requirements.is_none(),
+            code::INVALID_PARAMETER_COMBINATION,
+            "Either the instance type or the instance requirements can be specified in the request, but not both."
+        );
+        cx.admit_quota(
+            quota::TEMPLATE_VERSIONS,
+            self.versions.len() + 1,
+            code::LAUNCH_TEMPLATE_VERSION_LIMIT_EXCEEDED,
+            "The maximum number of launch template versions has been reached.",
+        )?;
+        self.versions_made += 1;
+        let version = Arc::new(Version { number: self.versions_made, description, created: cx.now(), data });
+        self.versions.push(version.clone());
+        Ok(version)
+    }
+
+    fn shown_version(&self, cx: &Snapshot, version: &Version) -> api::LaunchTemplateVersion {
+        api::LaunchTemplateVersion {
+            launch_template_id: self.id.shown(),
+            launch_template_name: text(&self.name),
+            version_number: Some(version.number),
+            version_description: version.description.clone(),
+            default_version: Some(version.number == self.default_version),
+            create_time: Some(version.created),
+            created_by: creator(cx),
+            launch_template_data: Some(version.data.clone()),
+            operator: None,
+        }
+    }
+}
+
+pub fn create_launch_template_version(
+    tx: &mut Tx,
+    input: api::CreateLaunchTemplateVersionInput,
+) -> Result<api::CreateLaunchTemplateVersionOutput> {
+    let mut template = LaunchTemplate::requested(tx, &input.launch_template_id, &input.launch_template_name)?;
+    let version = template.add_version(
+        tx,
+        given(&input.source_version),
+        &input.launch_template_data,
+        input.version_description,
+    )?;
+    Ok(api::CreateLaunchTemplateVersionOutput {
+        launch_template_version: Some(tx.put(template).shown_version(tx, &version)),
+        warning: None,
+    })
+}
+
+/// Without a template, `$Latest` and `$Default` stand for those versions of all templates.
+pub fn describe_launch_template_versions(
+    cx: &Snapshot,
+    input: api::DescribeLaunchTemplateVersionsInput,
+) -> Result<api::DescribeLaunchTemplateVersionsOutput> {
+    let (id, name, names) = (&input.launch_template_id, &input.launch_template_name, &input.versions);
+    let is_for_all =
+        id.is_none() && name.is_none() && !names.is_empty() && names.iter().all(|name| name.starts_with('$'));
+    let templates =
+        if is_for_all { cx.all().collect() } else { vec![Arc::new(LaunchTemplate::requested(cx, id, name)?)] };
+    let bound = |text: &Option<String>, open| text.as_ref().and_then(|text| text.parse().ok()).unwrap_or(open);
+    let range = bound(&input.min_version, i64::MIN)..=bound(&input.max_version, i64::MAX);
+    let mut shown = Vec::new();
+    for template in templates {
+        let named: Vec<_> = names.iter().map(|name| Ok(template.version(name)?.number)).collect::<Result<_>>()?;
+        let wanted = template
+            .versions
+            .iter()
+            .rev()
+            .filter(|it| range.contains(&it.number) && (named.is_empty() || named.contains(&it.number)));
+        shown.extend(wanted.map(|version| template.shown_version(cx, version)));
+    }
+    let (launch_template_versions, next_token) =
+        listing(cx, &FILTERS, &input.filters, Paging::new(input.max_results, input.next_token), shown)?;
+    Ok(api::DescribeLaunchTemplateVersionsOutput { launch_template_versions, next_token })
+}
+
+pub fn delete_launch_template_versions(
+    tx: &mut Tx,
+    input: api::DeleteLaunchTemplateVersionsInput,
+) -> Result<api::DeleteLaunchTemplateVersionsOutput> {
+    let mut template = LaunchTemplate::requested(tx, &input.launch_template_id, &input.launch_template_name)?;
+    let mut output = api::DeleteLaunchTemplateVersionsOutput::default();
+    for name in &input.versions {
+        let (launch_template_id, launch_template_name) = (template.id.shown(), text(&template.name));
+        let (code, message) = match template.version(name).map(|version| version.number) {
+            Err(error) => (api::LaunchTemplateErrorCode::LaunchTemplateVersionDoesNotExist, error.message().to_owned()),
+            Ok(number) if number == template.default_version => {
+                (api::LaunchTemplateErrorCode::UnexpectedError, "The default version cannot be deleted.".into())
+            }
+            Ok(number) => {
+                template.versions.retain(|version| version.number != number);
+                let deleted = api::DeleteLaunchTemplateVersionsResponseSuccessItem {
+                    launch_template_id,
+                    launch_template_name,
+                    version_number: Some(number),
+                };
+                output.successfully_deleted_launch_template_versions.push(deleted);
+                continue;
+            }
+        };
+        let response_error = Some(api::ResponseError { code: Some(code), message: Some(message) });
+        let kept = api::DeleteLaunchTemplateVersionsResponseErrorItem {
+            launch_template_id,
+            launch_template_name,
+            version_number: name.parse().ok(),
+            response_error,
+        };
+        output.unsuccessfully_deleted_launch_template_versions.push(kept);
+    }
+    tx.put(template);
+    Ok(output)
+}

@@ -1,0 +1,57 @@
+//! EC2 and VPC.
+
+mod account;
+mod acl;
+mod actions;
+#[rustfmt::skip]
+mod api;
+mod address;
+mod capacity_reservation;
+mod carrier_gateway;
+mod cidr;
+mod code;
+mod dhcp_options;
+mod egress_gateway;
+mod endpoint;
+mod exports;
+#[cfg(test)]
+mod fixtures;
+mod flow_log;
+mod image;
+mod instance;
+mod instance_type;
+mod interface;
+mod internet_gateway;
+mod key_pair;
+mod launch_template;
+mod nat_gateway;
+mod peering;
+mod placement_group;
+mod prefix_list;
+mod prelude;
+mod request;
+mod route_table;
+mod rules;
+mod security_group;
+mod sharing;
+mod snapshot;
+mod spot;
+mod subnet;
+mod tags;
+mod transit;
+mod volume;
+mod vpc;
+mod vpn;
+mod zone;
+
+pub use exports::*;
+use mocklord_core::service::{Codes, Service};
+
+pub static SERVICE: Service = Service {
+    model: &api::MODEL,
+    actions: &actions::ACTIONS,
+    codes: Codes { missing: code::MISSING_PARAMETER, invalid: code::INVALID_PARAMETER_VALUE },
+    rules: rules::ALL,
+    quotas: rules::quota::ALL,
+    create_defaults: Some(vpc::default::create_defaults),
+};

@@ -1,0 +1,9 @@
+//! What nearly every EC2 resource's file needs.
+
+pub(super) use mocklord_catalog::WithCatalog;
+pub(super) use mocklord_core::prelude::*;
+pub(super) use mocklord_core::rules as general_rules;
+
+pub(super) use super::request::*;
+pub(super) use super::rules::{self, quota};
+pub(super) use super::{api, code, tags};

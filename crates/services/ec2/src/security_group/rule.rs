@@ -1,0 +1,192 @@
+//! The rules of security groups. Each has one peer, and an ID of its own.
+
+use std::fmt;
+
+use ipnet::IpNet;
+use mocklord_core::scope::AccountId;
+
+use super::SecurityGroup;
+use crate::cidr::{self, Family};
+use crate::prefix_list::PrefixList;
+use crate::prelude::*;
+
+/// A rule's group and direction. Links to the group would also bring the rules that have it as their peer.
+const SIDE: Alias<Rule> = Alias::new("security-group-side");
+
+#[derive(Debug, Clone)]
+pub struct Rule {
+    pub id: Id<Self>,
+    pub group: Id<SecurityGroup>,
+    pub direction: Direction,
+    pub traffic: Traffic,
+    pub peer: Peer,
+    pub description: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Direction {
+    Ingress,
+    Egress,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Traffic {
+    pub protocol: i32,
+    /// For ICMP, the type and the code. Other protocols than it, TCP and UDP have none.
+    pub ports: Option<(i32, i32)>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Peer {
+    Cidr(IpNet),
+    Group(Id<SecurityGroup>),
+    /// A group of a connected VPC, which may be deleted and leave the rule stale.
+    RemoteGroup(Id<SecurityGroup>, AccountId),
+    PrefixList(Id<PrefixList>),
+}
+
+impl Direction {
+    fn of(self, group: &Id<SecurityGroup>) -> String {
+        [group.as_str(), if self == Self::Ingress { "<" } else { ">" }].concat()
+    }
+}
+
+impl Traffic {
+    pub const ALL: Self = Self { protocol: cidr::ALL_PROTOCOLS, ports: None };
+
+    pub fn protocol_name(self) -> String {
+        let named = cidr::PROTOCOL_NAMES.iter().find(|(number, _)| *number == self.protocol);
+        named.map_or_else(|| self.protocol.to_string(), |(_, name)| (*name).into())
+    }
+
+    pub fn permission(self) -> api::IpPermission {
+        let (from_port, to_port) = self.ports.unzip();
+        api::IpPermission { ip_protocol: Some(self.protocol_name()), from_port, to_port, ..Default::default() }
+    }
+}
+
+impl fmt::Display for Peer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Cidr(cidr) => cidr.fmt(f),
+            Self::Group(id) | Self::RemoteGroup(id, _) => id.fmt(f),
+            Self::PrefixList(id) => id.fmt(f),
+        }
+    }
+}
+
+impl Peer {
+    /// Adds the peer to those of a permission.
+    pub fn add_to(&self, cx: &Snapshot, permission: &mut api::IpPermission, description: Option<String>) {
+        let pair = |id: &Id<SecurityGroup>, user_id, description| api::UserIdGroupPair {
+            group_id: id.shown(),
+            user_id,
+            description,
+            ..Default::default()
+        };
+        match self {
+            Self::Cidr(block @ IpNet::V4(_)) => {
+                permission.ip_ranges.push(api::IpRange { cidr_ip: Some(cidr::shown(*block)), description });
+            }
+            Self::Cidr(IpNet::V6(cidr)) => {
+                permission.ipv6_ranges.push(api::Ipv6Range { cidr_ipv6: text(cidr), description });
+            }
+            Self::Group(id) => permission.user_id_group_pairs.push(pair(id, cx.owner(), description)),
+            Self::RemoteGroup(id, owner) => permission.user_id_group_pairs.push(pair(id, text(owner), description)),
+            Self::PrefixList(id) => {
+                permission.prefix_list_ids.push(api::PrefixListId { prefix_list_id: id.shown(), description });
+            }
+        }
+    }
+}
+
+impl Resource for Rule {
+    const KIND: &Kind = &Kind::new(
+        "ec2:security-group-rule",
+        code::INVALID_SECURITY_GROUP_RULE_ID_NOT_FOUND,
+        "The security group rule ID '{}' does not exist",
+    )
+    .prefix("sgr")
+    .malformed(code::INVALID_SECURITY_GROUP_RULE_ID_MALFORMED);
+
+    shown_as!(api::SecurityGroupRule);
+
+    fn describe(&self, cx: &Snapshot) -> api::SecurityGroupRule {
+        let (from, to) = self.traffic.ports.unwrap_or((-1, -1));
+        let mut shown = api::SecurityGroupRule {
+            security_group_rule_id: self.id.shown(),
+            security_group_rule_arn: arn(cx, &self.id),
+            group_id: self.group.shown(),
+            group_owner_id: cx.owner(),
+            is_egress: Some(self.direction == Direction::Egress),
+            ip_protocol: Some(self.traffic.protocol_name()),
+            from_port: Some(from),
+            to_port: Some(to),
+            description: self.description.clone(),
+            tags: tags::shown(cx, &self.id),
+            ..Default::default()
+        };
+        let referenced = |id: &Id<SecurityGroup>, user_id| {
+            Some(api::ReferencedSecurityGroup { group_id: id.shown(), user_id, ..Default::default() })
+        };
+        match &self.peer {
+            Peer::Cidr(cidr) => (shown.cidr_ipv4, shown.cidr_ipv6) = (Family::V4.shown(*cidr), Family::V6.shown(*cidr)),
+            Peer::Group(id) => shown.referenced_group_info = referenced(id, cx.owner()),
+            Peer::RemoteGroup(id, owner) => shown.referenced_group_info = referenced(id, text(owner)),
+            Peer::PrefixList(id) => shown.prefix_list_id = id.shown(),
+        }
+        shown
+    }
+
+    fn links(&self, links: &mut Links) {
+        links.part_of(&self.group);
+        links.alias(&SIDE, self.direction.of(&self.group));
+        match &self.peer {
+            Peer::Cidr(_) | Peer::RemoteGroup(..) => {}
+            Peer::PrefixList(id) => links.holds(id),
+            Peer::Group(id) => links.holds(id),
+        }
+    }
+
+    fn ownership(&self) -> Ownership {
+        Ownership::Provided
+    }
+}
+
+impl Filterable for Rule {
+    const FILTERS: Filters<api::SecurityGroupRule> =
+        filters! { tags: tags; "group-id" => group_id, "security-group-rule-id" => security_group_rule_id };
+}
+
+impl Rule {
+    pub fn all_of(cx: &Snapshot, group: &Id<SecurityGroup>, direction: Direction) -> Vec<Arc<Self>> {
+        cx.all_by(&SIDE, &direction.of(group)).collect()
+    }
+
+    pub fn find(
+        cx: &Snapshot,
+        group: &Id<SecurityGroup>,
+        direction: Direction,
+        traffic: Traffic,
+        peer: &Peer,
+    ) -> Option<Arc<Self>> {
+        cx.all_by(&SIDE, &direction.of(group)).find(|rule| rule.traffic == traffic && rule.peer == *peer)
+    }
+}
+
+/// A group's rules as DescribeSecurityGroups shows them: those for the same traffic together.
+pub fn permissions(cx: &Snapshot, group: &Id<SecurityGroup>, direction: Direction) -> Vec<api::IpPermission> {
+    let mut rules = Rule::all_of(cx, group, direction);
+    rules.sort_by(|a, b| (a.traffic, &a.peer).cmp(&(b.traffic, &b.peer)));
+    let merged = rules.chunk_by(|a, b| a.traffic == b.traffic).map(|alike| {
+        let mut permission = alike[0].traffic.permission();
+        alike.iter().for_each(|rule| rule.peer.add_to(cx, &mut permission, rule.description.clone()));
+        permission
+    });
+    merged.collect()
+}
+
+describe_action!(
+    describe_security_group_rules: Rule,
+    DescribeSecurityGroupRulesInput.security_group_rule_ids => DescribeSecurityGroupRulesOutput.security_group_rules
+);

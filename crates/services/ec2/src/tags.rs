@@ -1,0 +1,152 @@
+//! Tags on every kind of EC2 resource.
+
+use mocklord_core::store::{Entry, Key};
+use mocklord_core::tagging::TagRules;
+
+use super::instance::{self, Instance};
+use super::prelude::*;
+
+const RULES: TagRules =
+    TagRules { invalid: code::INVALID_PARAMETER_VALUE, too_many: code::TAG_LIMIT_EXCEEDED, is_restricted: false };
+
+const FILTERS: Filters<api::TagDescription> = Filters {
+    tags: Some(|tag, test| test(tag.key.as_deref().unwrap_or(""), tag.value.as_deref().unwrap_or(""))),
+    ..filters! { "key" => key, "resource-id" => resource_id, "resource-type" => resource_type, "value" => value }
+};
+
+/// The tags that a request gives to the one resource that it creates.
+pub fn requested<T: Resource>(cx: &Snapshot, specifications: &[api::TagSpecification]) -> Result<Tags> {
+    admit_only(cx, specifications, &[T::KIND.type_name()])?;
+    RULES.add(cx, Tags::default(), specifications.iter().flat_map(|specification| pairs(&specification.tags)))
+}
+
+/// Refuses tags for a type of resource that the action does not create.
+pub fn admit_only(cx: &Snapshot, specifications: &[api::TagSpecification], types: &[&str]) -> Result<()> {
+    for specification in specifications {
+        let Some(name) = given(&specification.resource_type) else {
+            refuse!(code::INVALID_PARAMETER_VALUE, "Tag specification resource type must have a value")
+        };
+        admit!(
+            cx,
+            general_rules::TAG_FORMAT,
+            types.contains(&name),
+            code::INVALID_PARAMETER_VALUE,
+            "'{name}' is not a valid taggable resource type for this operation."
+        );
+        ensure!(
+            !specification.tags.is_empty(),
+            code::INVALID_PARAMETER_VALUE,
+            "Tag specification must have at least one tag"
+        );
+    }
+    Ok(())
+}
+
+/// The tags that a request gives to one of the types of resource that it creates.
+pub fn requested_for(cx: &Snapshot, specifications: &[api::TagSpecification], type_name: &str) -> Result<Tags> {
+    let own = specifications.iter().filter(|it| it.resource_type.as_deref().is_none_or(|name| name == type_name));
+    RULES.add(cx, Tags::default(), own.flat_map(|specification| pairs(&specification.tags)))
+}
+
+/// A resource's tags as a member of a reply.
+pub fn shown<T: Resource>(cx: &Snapshot, id: &Id<T>) -> Vec<api::Tag> {
+    cx.tags(id).iter().map(|(key, value)| api::Tag { key: Some(key.into()), value: Some(value.into()) }).collect()
+}
+
+pub fn create_tags(tx: &mut Tx, input: api::CreateTagsInput) -> Result<()> {
+    required(input.resources.first(), "resourceIdSet")?;
+    for id in &input.resources {
+        let entry = any_resource(tx, id)?;
+        let tags = RULES.add(tx, entry.tags, pairs(&input.tags))?;
+        tx.set_tags_of_any(entry.record.key(), tags);
+        if let Some(instance) = tx.find::<Instance>(id) {
+            instance::metadata::admit_tag_keys(tx, &instance)?;
+        }
+    }
+    Ok(())
+}
+
+pub fn delete_tags(tx: &mut Tx, input: api::DeleteTagsInput) -> Result<()> {
+    required(input.resources.first(), "resourceIdSet")?;
+    for id in &input.resources {
+        let Entry { record, tags, .. } = any_resource(tx, id)?;
+        let is_named = |key: &str, value: &str| {
+            let names =
+                |tag: &api::Tag| tag.key.as_deref() == Some(key) && tag.value.as_deref().is_none_or(|it| it == value);
+            if input.tags.is_empty() { !key.starts_with("aws:") } else { input.tags.iter().any(names) }
+        };
+        let mut kept = tags.clone();
+        tags.iter().filter(|(key, value)| is_named(key, value)).for_each(|(key, _)| kept.remove(key));
+        tx.set_tags_of_any(record.key(), kept);
+    }
+    Ok(())
+}
+
+pub fn describe_tags(cx: &Snapshot, input: api::DescribeTagsInput) -> Result<api::DescribeTagsOutput> {
+    let selection = FILTERS.select(cx, &input.filters)?;
+    let tags = cx.entries().flat_map(|entry| {
+        let resource = entry.record.key();
+        let tags = resource.space.strip_prefix("ec2:").map(|type_name| {
+            entry.tags.iter().map(move |(key, value)| api::TagDescription {
+                key: Some(key.into()),
+                value: Some(value.into()),
+                resource_id: Some(resource.name.to_string()),
+                resource_type: Some(type_name.into()),
+            })
+        });
+        tags.into_iter().flatten()
+    });
+    let (tags, next_token) =
+        Paging::new(input.max_results, input.next_token).by_position(tags.filter(|tag| selection.matches(tag)))?;
+    Ok(api::DescribeTagsOutput { tags, next_token })
+}
+
+fn pairs(tags: &[api::Tag]) -> impl Iterator<Item = (&str, &str)> {
+    tags.iter().map(|tag| (tag.key.as_deref().unwrap_or_default(), tag.value.as_deref().unwrap_or_default()))
+}
+
+/// The kinds that can be tagged.
+const KINDS: &[&Kind] = &[
+    super::acl::Acl::KIND,
+    super::address::Address::KIND,
+    super::capacity_reservation::CapacityReservation::KIND,
+    super::carrier_gateway::CarrierGateway::KIND,
+    super::dhcp_options::DhcpOptions::KIND,
+    super::egress_gateway::EgressGateway::KIND,
+    super::endpoint::Endpoint::KIND,
+    super::endpoint::service::EndpointService::KIND,
+    super::flow_log::FlowLog::KIND,
+    super::image::Image::KIND,
+    super::instance::Instance::KIND,
+    super::interface::Interface::KIND,
+    super::internet_gateway::InternetGateway::KIND,
+    super::key_pair::KeyPair::KIND,
+    super::launch_template::LaunchTemplate::KIND,
+    super::nat_gateway::NatGateway::KIND,
+    super::peering::Peering::KIND,
+    super::placement_group::PlacementGroup::KIND,
+    super::prefix_list::PrefixList::KIND,
+    super::route_table::RouteTable::KIND,
+    super::security_group::SecurityGroup::KIND,
+    super::security_group::rule::Rule::KIND,
+    super::snapshot::EbsSnapshot::KIND,
+    super::spot::SpotRequest::KIND,
+    super::subnet::Subnet::KIND,
+    super::subnet::reservation::Reservation::KIND,
+    super::transit::TransitGateway::KIND,
+    super::transit::attachment::Attachment::KIND,
+    super::transit::route_table::TransitTable::KIND,
+    super::volume::Volume::KIND,
+    super::vpc::Vpc::KIND,
+    super::vpc::public_access::Exclusion::KIND,
+    super::vpn::connection::VpnConnection::KIND,
+    super::vpn::customer_gateway::CustomerGateway::KIND,
+    super::vpn::gateway::VpnGateway::KIND,
+];
+
+fn any_resource(cx: &Snapshot, id: &str) -> Result<Entry> {
+    let Some(kind) = KINDS.iter().find(|kind| kind.is_well_formed(id)) else {
+        refuse!(code::INVALID_ID, "The ID '{id}' is not valid")
+    };
+    cx.entry(&Key::new(kind, id)).cloned().ok_or_else(|| kind.not_found(id))
+}

@@ -1,0 +1,182 @@
+//! What all attachments of a transit gateway have in common.
+
+use api::{TransitGatewayAttachmentResourceType as Type, TransitGatewayAttachmentState as State};
+
+use super::TransitGateway;
+use super::peering::Peer;
+use super::route_table::TransitTable;
+use super::vpc_attachment::AttachedVpc;
+use crate::prelude::*;
+use crate::vpn::connection::VpnConnection;
+
+#[derive(Debug, Clone)]
+pub struct Attachment {
+    pub id: Id<Self>,
+    pub gateway: Id<TransitGateway>,
+    pub(super) attached: Attached,
+    pub(super) state: State,
+    pub(super) created: Timestamp,
+    /// The table that routes its traffic, and those that learn its routes.
+    pub(super) association: Option<Id<TransitTable>>,
+    pub(super) propagations: Vec<Id<TransitTable>>,
+}
+
+#[derive(Debug, Clone)]
+pub enum Attached {
+    Vpc(AttachedVpc),
+    Vpn(Id<VpnConnection>),
+    Peer(Peer),
+}
+
+impl Resource for Attachment {
+    const KIND: &Kind = &Kind::new(
+        "ec2:transit-gateway-attachment",
+        code::INVALID_TRANSIT_GATEWAY_ATTACHMENT_ID_NOT_FOUND,
+        "Transit Gateway Attachment {} was deleted or does not exist.",
+    )
+    .prefix("tgw-attach")
+    .malformed(code::INVALID_TRANSIT_GATEWAY_ATTACHMENT_ID_MALFORMED);
+
+    shown_as!(api::TransitGatewayAttachment);
+
+    fn describe(&self, cx: &Snapshot) -> api::TransitGatewayAttachment {
+        let (resource_type, resource_id) = self.resource();
+        let association = self.association.as_ref().map(|table| api::TransitGatewayAttachmentAssociation {
+            transit_gateway_route_table_id: table.shown(),
+            state: Some(api::TransitGatewayAssociationState::Associated),
+            transit_gateway_policy_table_id: None,
+        });
+        api::TransitGatewayAttachment {
+            transit_gateway_attachment_id: self.id.shown(),
+            transit_gateway_id: self.gateway.shown(),
+            transit_gateway_owner_id: cx.owner(),
+            resource_owner_id: if let Attached::Peer(peer) = &self.attached {
+                text(peer.scope.account)
+            } else {
+                cx.owner()
+            },
+            resource_type,
+            resource_id,
+            association,
+            state: Some(self.state.clone()),
+            creation_time: Some(self.created),
+            tags: tags::shown(cx, &self.id),
+            nat_gateway_support: None,
+        }
+    }
+
+    fn links(&self, links: &mut Links) {
+        if !self.is_live() {
+            return;
+        }
+        links.holds(&self.gateway);
+        self.association.iter().for_each(|table| links.holds(table));
+        self.propagations.iter().for_each(|table| links.mentions(table));
+        match &self.attached {
+            Attached::Vpc(vpc) => vpc.link(links),
+            Attached::Vpn(connection) => links.mentions(connection),
+            Attached::Peer(_) => {}
+        }
+    }
+
+    fn ownership(&self) -> Ownership {
+        if self.is_live() { provided_if(matches!(self.attached, Attached::Vpn(_))) } else { Ownership::Gone }
+    }
+}
+
+impl Filterable for Attachment {
+    const FILTERS: Filters<api::TransitGatewayAttachment> = filters! {
+        tags: tags;
+        "association.state" => association.state,
+        "association.transit-gateway-route-table-id" => association.transit_gateway_route_table_id,
+        "resource-id" => resource_id,
+        "resource-owner-id" => resource_owner_id,
+        "resource-type" => resource_type,
+        "state" => state,
+        "transit-gateway-attachment-id" => transit_gateway_attachment_id,
+        "transit-gateway-id" => transit_gateway_id,
+        "transit-gateway-owner-id" => transit_gateway_owner_id,
+    };
+}
+
+impl Attachment {
+    pub fn new(tx: &mut Tx, gateway: &Id<TransitGateway>, attached: Attached) -> Result<Self> {
+        let (id, state) = (tx.new_id()?, State::PendingAcceptance);
+        Ok(Self {
+            id,
+            gateway: gateway.clone(),
+            attached,
+            state,
+            created: tx.now(),
+            association: None,
+            propagations: Vec::new(),
+        })
+    }
+
+    /// Makes it available, joined to its gateway's default route tables.
+    pub fn open(mut self, tx: &mut Tx, tags: Tags) -> Result<Arc<Self>> {
+        let options = TransitGateway::live(tx, self.gateway.as_str())?.options;
+        self.association = options.association_default_route_table_id.map(Id::new);
+        self.propagations =
+            Vec::from_iter(options.propagation_default_route_table_id.filter(|_| self.can_propagate()).map(Id::new));
+        Ok(tx.create(Self { state: State::Available, ..self }, tags))
+    }
+
+    pub fn close(self, tx: &mut Tx) -> Arc<Self> {
+        tx.put(Self { state: State::Deleted, association: None, propagations: Vec::new(), ..self })
+    }
+
+    pub(super) fn is_live(&self) -> bool {
+        matches!(self.state, State::Available | State::PendingAcceptance)
+    }
+
+    pub(super) fn can_propagate(&self) -> bool {
+        !matches!(self.attached, Attached::Peer(_))
+    }
+
+    pub(super) fn live(cx: &Snapshot, id: &str) -> Result<Self> {
+        cx.find::<Self>(id).filter(|it| it.is_live()).map(Arc::unwrap_or_clone).ok_or_else(|| Self::KIND.not_found(id))
+    }
+
+    /// An attachment that a route table can be joined to.
+    pub(super) fn usable(cx: &Snapshot, id: &str, table: &TransitTable) -> Result<Self> {
+        let attachment = Self::live(cx, id)?;
+        admit!(
+            cx,
+            rules::SAME_NETWORK,
+            attachment.gateway == table.gateway,
+            code::INVALID_PARAMETER_VALUE,
+            "{id} and {} belong to different transit gateways",
+            table.id
+        );
+        ensure!(attachment.state == State::Available, code::INCORRECT_STATE, "{id} is in invalid state");
+        Ok(attachment)
+    }
+
+    /// The type and ID of what is attached, as members of a reply.
+    pub(super) fn resource(&self) -> (Option<Type>, Option<String>) {
+        match &self.attached {
+            Attached::Vpc(attached) => (Some(Type::Vpc), attached.vpc.shown()),
+            Attached::Vpn(connection) => (Some(Type::Vpn), connection.shown()),
+            Attached::Peer(peer) => (Some(Type::Peering), peer.gateway.shown()),
+        }
+    }
+
+    /// Those with these IDs or else all, as far as `show` takes them for its kind.
+    pub(super) fn of_kind<D>(
+        cx: &Snapshot,
+        ids: &[String],
+        show: impl Fn(&Snapshot, &Self) -> Option<D>,
+    ) -> Result<Vec<D>> {
+        if ids.is_empty() {
+            return Ok(cx.all::<Self>().filter_map(|attachment| show(cx, &attachment)).collect());
+        }
+        ids.iter().map(|id| show(cx, &*cx.get::<Self>(id)?).ok_or_else(|| Self::KIND.not_found(id))).collect()
+    }
+}
+
+describe_action!(
+    describe_transit_gateway_attachments: Attachment,
+    DescribeTransitGatewayAttachmentsInput.transit_gateway_attachment_ids
+        => DescribeTransitGatewayAttachmentsOutput.transit_gateway_attachments
+);

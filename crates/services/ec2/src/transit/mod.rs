@@ -1,0 +1,218 @@
+//! Transit gateways.
+
+pub mod attachment;
+pub mod peering;
+pub mod route;
+pub mod route_table;
+pub mod vpc_attachment;
+
+use api::TransitGatewayState as State;
+
+use self::attachment::Attachment;
+use self::route_table::TransitTable;
+use super::cidr;
+use super::prelude::*;
+use super::route_table::target::Hop;
+use super::vpc::Vpc;
+use super::vpn::{DEFAULT_ASN, admit_amazon_asn};
+
+const LIVE: Alias<TransitGateway> = Alias::new("live-transit-gateway");
+const ENABLE: &str = "enable";
+const DISABLE: &str = "disable";
+
+#[derive(Debug, Clone)]
+pub struct TransitGateway {
+    pub id: Id<Self>,
+    description: Option<String>,
+    pub options: api::TransitGatewayOptions,
+    created: Timestamp,
+    is_live: bool,
+}
+
+impl Resource for TransitGateway {
+    const KIND: &Kind = &Kind::new(
+        "ec2:transit-gateway",
+        code::INVALID_TRANSIT_GATEWAY_ID_NOT_FOUND,
+        "Transit Gateway {} was deleted or does not exist.",
+    )
+    .prefix("tgw")
+    .malformed(code::INVALID_TRANSIT_GATEWAY_ID_MALFORMED);
+
+    shown_as!(api::TransitGateway);
+
+    fn describe(&self, cx: &Snapshot) -> api::TransitGateway {
+        api::TransitGateway {
+            transit_gateway_id: self.id.shown(),
+            transit_gateway_arn: arn(cx, &self.id),
+            description: self.description.clone(),
+            options: Some(self.options.clone()),
+            state: Some(if self.is_live { State::Available } else { State::Deleted }),
+            creation_time: Some(self.created),
+            owner_id: cx.owner(),
+            tags: tags::shown(cx, &self.id),
+        }
+    }
+
+    fn links(&self, links: &mut Links) {
+        if self.is_live {
+            links.alias(&LIVE, "");
+        }
+    }
+
+    fn ownership(&self) -> Ownership {
+        owned_if(self.is_live)
+    }
+}
+
+impl Filterable for TransitGateway {
+    const FILTERS: Filters<api::TransitGateway> = filters! {
+        tags: tags;
+        "options.amazon-side-asn" => options.amazon_side_asn,
+        "options.association-default-route-table-id" => options.association_default_route_table_id,
+        "options.auto-accept-shared-attachments" => options.auto_accept_shared_attachments,
+        "options.default-route-table-association" => options.default_route_table_association,
+        "options.default-route-table-propagation" => options.default_route_table_propagation,
+        "options.dns-support" => options.dns_support,
+        "options.propagation-default-route-table-id" => options.propagation_default_route_table_id,
+        "options.vpn-ecmp-support" => options.vpn_ecmp_support,
+        "owner-id" => owner_id,
+        "state" => state,
+        "transit-gateway-id" => transit_gateway_id,
+    };
+}
+
+impl Hop for TransitGateway {
+    fn serves(&self, cx: &Snapshot, vpc: &Id<Vpc>) -> bool {
+        cx.linked::<Attachment, _>(vpc).any(|attachment| attachment.gateway == self.id)
+    }
+
+    /// To a VPC that is not attached to it, it does not exist.
+    fn refusal(&self, _table: &str) -> Error {
+        error!(code::INVALID_TRANSIT_GATEWAY_ID_NOT_FOUND, "The transitGateway ID '{}' does not exist.", self.id)
+    }
+}
+
+impl TransitGateway {
+    pub fn live(cx: &Snapshot, id: &str) -> Result<Self> {
+        let gateway = Arc::unwrap_or_clone(cx.get::<Self>(id)?);
+        ensure!(gateway.is_live, code::INCORRECT_STATE, "{id} is in invalid state");
+        Ok(gateway)
+    }
+
+    /// Checks its options, gives it the default route table that they call for, and stores it.
+    fn save(mut self, tx: &mut Tx) -> Result<Arc<Self>> {
+        let options = &mut self.options;
+        admit_amazon_asn(tx, options.amazon_side_asn.unwrap_or(DEFAULT_ASN))?;
+        for text in &options.transit_gateway_cidr_blocks {
+            let block = cidr::parse(text, "transitGatewayCidrBlocks")?;
+            let longest = if cidr::Family::V4.has(block) { 24 } else { 64 };
+            admit!(
+                tx,
+                rules::CIDR_RANGE,
+                block.prefix_len() <= longest,
+                code::INVALID_PARAMETER_VALUE,
+                "The transit gateway CIDR block {text} must be /{longest} or larger."
+            );
+        }
+        let mut shared =
+            options.association_default_route_table_id.clone().or(options.propagation_default_route_table_id.clone());
+        for (is_on, table) in [
+            (
+                options.default_route_table_association == Some(ENABLE.into()),
+                &mut options.association_default_route_table_id,
+            ),
+            (
+                options.default_route_table_propagation == Some(ENABLE.into()),
+                &mut options.propagation_default_route_table_id,
+            ),
+        ] {
+            if is_on && shared.is_none() {
+                shared = TransitTable::create(tx, &self.id, true, Tags::default())?.id.shown();
+            }
+            *table = table.take().or(shared.clone()).filter(|_| is_on);
+            table.as_ref().map(|id| TransitTable::of(tx, id, &self.id)).transpose()?;
+        }
+        Ok(tx.put(self))
+    }
+
+    fn shown_in(&self, cx: &Snapshot, state: State) -> Option<api::TransitGateway> {
+        Some(api::TransitGateway { state: Some(state), ..self.describe(cx) })
+    }
+}
+
+pub fn create_transit_gateway(
+    tx: &mut Tx,
+    input: api::CreateTransitGatewayInput,
+) -> Result<api::CreateTransitGatewayOutput> {
+    tx.admit_quota(
+        quota::TRANSIT_GATEWAYS,
+        tx.count_by(&LIVE, "") + 1,
+        code::TRANSIT_GATEWAY_LIMIT_EXCEEDED,
+        "The maximum number of transit gateways has been reached.",
+    )?;
+    let tags = tags::requested::<TransitGateway>(tx, &input.tag_specifications)?;
+    let defaults = api::TransitGatewayOptions {
+        amazon_side_asn: Some(DEFAULT_ASN),
+        auto_accept_shared_attachments: Some(DISABLE.into()),
+        default_route_table_association: Some(ENABLE.into()),
+        default_route_table_propagation: Some(ENABLE.into()),
+        dns_support: Some(ENABLE.into()),
+        multicast_support: Some(DISABLE.into()),
+        security_group_referencing_support: Some(DISABLE.into()),
+        vpn_ecmp_support: Some(ENABLE.into()),
+        ..Default::default()
+    };
+    let options = layered(&[&defaults, &input.options])?;
+    let gateway =
+        TransitGateway { id: tx.new_id()?, description: input.description, options, created: tx.now(), is_live: true }
+            .save(tx)?;
+    tx.set_tags(&gateway.id, tags);
+    Ok(api::CreateTransitGatewayOutput { transit_gateway: gateway.shown_in(tx, State::Pending) })
+}
+
+describe_action!(
+    describe_transit_gateways: TransitGateway,
+    DescribeTransitGatewaysInput.transit_gateway_ids => DescribeTransitGatewaysOutput.transit_gateways
+);
+
+pub fn modify_transit_gateway(
+    tx: &mut Tx,
+    input: api::ModifyTransitGatewayInput,
+) -> Result<api::ModifyTransitGatewayOutput> {
+    let mut gateway = TransitGateway::live(tx, &input.transit_gateway_id)?;
+    let mut changes = input.options.unwrap_or_default();
+    let encryption = changes.encryption_support.take().map(|asked| api::EncryptionSupport {
+        encryption_state: Some(format!("{asked}d").as_str().into()),
+        state_message: None,
+    });
+    gateway.options = layered(&[&gateway.options, &changes])?;
+    amend(
+        &mut gateway.options.transit_gateway_cidr_blocks,
+        changes.add_transit_gateway_cidr_blocks,
+        &changes.remove_transit_gateway_cidr_blocks,
+    );
+    set(&mut gateway.options.encryption_support, encryption.map(Some));
+    set(&mut gateway.description, input.description.map(Some));
+    Ok(api::ModifyTransitGatewayOutput { transit_gateway: gateway.save(tx)?.shown_in(tx, State::Modifying) })
+}
+
+pub fn delete_transit_gateway(
+    tx: &mut Tx,
+    input: api::DeleteTransitGatewayInput,
+) -> Result<api::DeleteTransitGatewayOutput> {
+    let gateway = tx.update::<TransitGateway>(&input.transit_gateway_id, |gateway| gateway.is_live = false)?;
+    let id = &gateway.id;
+    if let Some(attachment) = tx.linked::<Attachment, _>(id).next() {
+        refuse!(code::INCORRECT_STATE, "{id} has non-deleted Transit Gateway Attachments: {}.", attachment.id);
+    }
+    for table in tx.linked::<TransitTable, _>(id).collect::<Vec<_>>() {
+        ensure!(
+            table.came_with_gateway || table.defaults(tx) != (false, false),
+            code::INCORRECT_STATE,
+            "{id} has non-deleted Transit Gateway Route Tables: {}.",
+            table.id
+        );
+        tx.delete::<TransitTable>(&table.id)?;
+    }
+    Ok(api::DeleteTransitGatewayOutput { transit_gateway: gateway.shown_in(tx, State::Deleting) })
+}

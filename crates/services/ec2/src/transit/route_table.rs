@@ -1,0 +1,364 @@
+//! The route tables of a transit gateway, and how attachments are joined to them.
+
+use api::{
+    TransitGatewayAssociationState as Association, TransitGatewayPropagationState as Propagation,
+    TransitGatewayRouteTableState as State,
+};
+
+use super::TransitGateway;
+use super::attachment::Attachment;
+use super::route::StaticRoute;
+use crate::prelude::*;
+
+#[derive(Debug, Clone)]
+pub struct TransitTable {
+    pub id: Id<Self>,
+    pub gateway: Id<TransitGateway>,
+    pub routes: Vec<StaticRoute>,
+    pub came_with_gateway: bool,
+    created: Timestamp,
+}
+
+impl Resource for TransitTable {
+    const KIND: &Kind = &Kind::new(
+        "ec2:transit-gateway-route-table",
+        code::INVALID_ROUTE_TABLE_ID_NOT_FOUND,
+        "Transit Gateway Route Table {} was deleted or does not exist.",
+    )
+    .prefix("tgw-rtb")
+    .in_use(code::INCORRECT_STATE, "{} has non-deleted associations.");
+
+    shown_as!(api::TransitGatewayRouteTable);
+
+    fn describe(&self, cx: &Snapshot) -> api::TransitGatewayRouteTable {
+        let (associates, propagates) = self.defaults(cx);
+        api::TransitGatewayRouteTable {
+            transit_gateway_route_table_id: self.id.shown(),
+            transit_gateway_id: self.gateway.shown(),
+            default_association_route_table: Some(associates),
+            default_propagation_route_table: Some(propagates),
+            state: Some(State::Available),
+            creation_time: Some(self.created),
+            tags: tags::shown(cx, &self.id),
+        }
+    }
+
+    fn links(&self, links: &mut Links) {
+        links.holds(&self.gateway);
+    }
+
+    fn ownership(&self) -> Ownership {
+        provided_if(self.came_with_gateway)
+    }
+}
+
+impl Filterable for TransitTable {
+    const FILTERS: Filters<api::TransitGatewayRouteTable> = filters! {
+        tags: tags;
+        "default-association-route-table" => default_association_route_table,
+        "default-propagation-route-table" => default_propagation_route_table,
+        "state" => state,
+        "transit-gateway-id" => transit_gateway_id,
+        "transit-gateway-route-table-id" => transit_gateway_route_table_id,
+    };
+}
+
+impl TransitTable {
+    pub fn create(tx: &mut Tx, gateway: &Id<TransitGateway>, came_with_gateway: bool, tags: Tags) -> Result<Arc<Self>> {
+        let total = tx.count_linked::<Self, _>(gateway) + 1;
+        tx.admit_quota(
+            quota::TRANSIT_TABLES,
+            total,
+            code::TRANSIT_GATEWAY_ROUTE_TABLE_LIMIT_EXCEEDED,
+            "The maximum number of transit gateway route tables has been reached.",
+        )?;
+        let table = Self {
+            id: tx.new_id()?,
+            gateway: gateway.clone(),
+            routes: Vec::new(),
+            came_with_gateway,
+            created: tx.now(),
+        };
+        Ok(tx.create(table, tags))
+    }
+
+    pub fn of(cx: &Snapshot, id: &str, gateway: &Id<TransitGateway>) -> Result<Arc<Self>> {
+        cx.find::<Self>(id).filter(|table| table.gateway == *gateway).ok_or_else(|| Self::KIND.not_found(id))
+    }
+
+    /// Whether new attachments are associated with it, and whether they propagate to it.
+    pub fn defaults(&self, cx: &Snapshot) -> (bool, bool) {
+        let options =
+            cx.find::<TransitGateway>(&self.gateway).map(|gateway| gateway.options.clone()).unwrap_or_default();
+        (
+            options.association_default_route_table_id == self.id.shown(),
+            options.propagation_default_route_table_id == self.id.shown(),
+        )
+    }
+
+    pub fn propagating(&self, cx: &Snapshot) -> Vec<Arc<Attachment>> {
+        cx.linked::<Attachment, _>(&self.id).filter(|attachment| attachment.propagations.contains(&self.id)).collect()
+    }
+}
+
+pub fn create_transit_gateway_route_table(
+    tx: &mut Tx,
+    input: api::CreateTransitGatewayRouteTableInput,
+) -> Result<api::CreateTransitGatewayRouteTableOutput> {
+    let (gateway, tags) = (
+        TransitGateway::live(tx, &input.transit_gateway_id)?,
+        tags::requested::<TransitTable>(tx, &input.tag_specifications)?,
+    );
+    let shown = TransitTable::create(tx, &gateway.id, false, tags)?.describe(tx);
+    Ok(api::CreateTransitGatewayRouteTableOutput {
+        transit_gateway_route_table: Some(api::TransitGatewayRouteTable { state: Some(State::Pending), ..shown }),
+    })
+}
+
+describe_action!(
+    describe_transit_gateway_route_tables: TransitTable,
+    DescribeTransitGatewayRouteTablesInput.transit_gateway_route_table_ids
+        => DescribeTransitGatewayRouteTablesOutput.transit_gateway_route_tables
+);
+
+pub fn delete_transit_gateway_route_table(
+    tx: &mut Tx,
+    input: api::DeleteTransitGatewayRouteTableInput,
+) -> Result<api::DeleteTransitGatewayRouteTableOutput> {
+    let table = tx.delete::<TransitTable>(&input.transit_gateway_route_table_id)?;
+    ensure!(
+        table.defaults(tx) == (false, false),
+        code::INCORRECT_STATE,
+        "{} is a default route table of {}.",
+        table.id,
+        table.gateway
+    );
+    for attachment in table.propagating(tx) {
+        tx.update::<Attachment>(&attachment.id, |attachment| attachment.propagations.retain(|id| *id != table.id))?;
+    }
+    let shown = api::TransitGatewayRouteTable { state: Some(State::Deleting), ..table.describe(tx) };
+    Ok(api::DeleteTransitGatewayRouteTableOutput { transit_gateway_route_table: Some(shown) })
+}
+
+fn associate(tx: &mut Tx, table: &str, id: &str, state: Association) -> Result<Option<api::TransitGatewayAssociation>> {
+    let table = tx.get::<TransitTable>(table)?;
+    let mut attachment = Attachment::usable(tx, id, &table)?;
+    if state == Association::Associating {
+        ensure!(
+            attachment.association.replace(table.id.clone()).is_none(),
+            code::RESOURCE_ALREADY_ASSOCIATED,
+            "Transit Gateway Attachment {id} is already associated to a route table."
+        );
+    } else {
+        ensure!(
+            attachment.association.take().as_ref() == Some(&table.id),
+            code::INVALID_ASSOCIATION_NOT_FOUND,
+            "{id} is not associated with {}.",
+            table.id
+        );
+    }
+    let (resource_type, resource_id) = tx.put(attachment).resource();
+    Ok(Some(api::TransitGatewayAssociation {
+        resource_type,
+        resource_id,
+        state: Some(state),
+        transit_gateway_attachment_id: text(id),
+        transit_gateway_route_table_id: table.id.shown(),
+    }))
+}
+
+fn propagate(
+    tx: &mut Tx,
+    table: &str,
+    id: &Option<String>,
+    state: Propagation,
+) -> Result<Option<api::TransitGatewayPropagation>> {
+    let (table, id) = (tx.get::<TransitTable>(table)?, required(given(id), "TransitGatewayAttachmentId")?);
+    let mut attachment = Attachment::usable(tx, id, &table)?;
+    let was_on = attachment.propagations.contains(&table.id);
+    if state == Propagation::Enabled {
+        ensure!(
+            attachment.can_propagate(),
+            code::INVALID_PARAMETER_VALUE,
+            "You cannot propagate a peering attachment to a Transit Gateway Route Table"
+        );
+        ensure!(
+            !was_on,
+            code::TRANSIT_GATEWAY_ROUTE_TABLE_PROPAGATION_DUPLICATE,
+            "Propagation {id} already exists in Transit Gateway Route Table {}.",
+            table.id
+        );
+        attachment.propagations.push(table.id.clone());
+    } else {
+        ensure!(
+            was_on,
+            code::TRANSIT_GATEWAY_ROUTE_TABLE_PROPAGATION_NOT_FOUND,
+            "Propagation {id} does not exist in Transit Gateway Route Table {}.",
+            table.id
+        );
+        attachment.propagations.retain(|other| *other != table.id);
+    }
+    let (resource_type, resource_id) = tx.put(attachment).resource();
+    Ok(Some(api::TransitGatewayPropagation {
+        resource_type,
+        resource_id,
+        state: Some(state),
+        transit_gateway_attachment_id: text(id),
+        transit_gateway_route_table_id: table.id.shown(),
+        ..Default::default()
+    }))
+}
+
+pub fn associate_transit_gateway_route_table(
+    tx: &mut Tx,
+    input: api::AssociateTransitGatewayRouteTableInput,
+) -> Result<api::AssociateTransitGatewayRouteTableOutput> {
+    let association = associate(
+        tx,
+        &input.transit_gateway_route_table_id,
+        &input.transit_gateway_attachment_id,
+        Association::Associating,
+    )?;
+    Ok(api::AssociateTransitGatewayRouteTableOutput { association })
+}
+
+pub fn disassociate_transit_gateway_route_table(
+    tx: &mut Tx,
+    input: api::DisassociateTransitGatewayRouteTableInput,
+) -> Result<api::DisassociateTransitGatewayRouteTableOutput> {
+    let association = associate(
+        tx,
+        &input.transit_gateway_route_table_id,
+        &input.transit_gateway_attachment_id,
+        Association::Disassociating,
+    )?;
+    Ok(api::DisassociateTransitGatewayRouteTableOutput { association })
+}
+
+pub fn enable_transit_gateway_route_table_propagation(
+    tx: &mut Tx,
+    input: api::EnableTransitGatewayRouteTablePropagationInput,
+) -> Result<api::EnableTransitGatewayRouteTablePropagationOutput> {
+    let propagation = propagate(
+        tx,
+        &input.transit_gateway_route_table_id,
+        &input.transit_gateway_attachment_id,
+        Propagation::Enabled,
+    )?;
+    Ok(api::EnableTransitGatewayRouteTablePropagationOutput { propagation })
+}
+
+pub fn disable_transit_gateway_route_table_propagation(
+    tx: &mut Tx,
+    input: api::DisableTransitGatewayRouteTablePropagationInput,
+) -> Result<api::DisableTransitGatewayRouteTablePropagationOutput> {
+    let propagation = propagate(
+        tx,
+        &input.transit_gateway_route_table_id,
+        &input.transit_gateway_attachment_id,
+        Propagation::Disabled,
+    )?;
+    Ok(api::DisableTransitGatewayRouteTablePropagationOutput { propagation })
+}
+
+pub fn get_transit_gateway_route_table_associations(
+    cx: &Snapshot,
+    input: api::GetTransitGatewayRouteTableAssociationsInput,
+) -> Result<api::GetTransitGatewayRouteTableAssociationsOutput> {
+    const FILTERS: Filters<api::TransitGatewayRouteTableAssociation> = filters! {
+        "resource-id" => resource_id,
+        "resource-type" => resource_type,
+        "transit-gateway-attachment-id" => transit_gateway_attachment_id,
+    };
+    let id = &cx.get::<TransitTable>(&input.transit_gateway_route_table_id)?.id;
+    let all = cx.linked::<Attachment, _>(id).filter(|it| it.association.as_ref() == Some(id)).map(|attachment| {
+        let (resource_type, resource_id) = attachment.resource();
+        api::TransitGatewayRouteTableAssociation {
+            resource_type,
+            resource_id,
+            state: Some(Association::Associated),
+            transit_gateway_attachment_id: attachment.id.shown(),
+        }
+    });
+    let (associations, next_token) =
+        listing(cx, &FILTERS, &input.filters, Paging::new(input.max_results, input.next_token), all)?;
+    Ok(api::GetTransitGatewayRouteTableAssociationsOutput { associations, next_token })
+}
+
+pub fn get_transit_gateway_route_table_propagations(
+    cx: &Snapshot,
+    input: api::GetTransitGatewayRouteTablePropagationsInput,
+) -> Result<api::GetTransitGatewayRouteTablePropagationsOutput> {
+    const FILTERS: Filters<api::TransitGatewayRouteTablePropagation> = filters! {
+        "resource-id" => resource_id,
+        "resource-type" => resource_type,
+        "transit-gateway-attachment-id" => transit_gateway_attachment_id,
+    };
+    let all =
+        cx.get::<TransitTable>(&input.transit_gateway_route_table_id)?.propagating(cx).into_iter().map(|attachment| {
+            let (resource_type, resource_id) = attachment.resource();
+            api::TransitGatewayRouteTablePropagation {
+                resource_type,
+                resource_id,
+                state: Some(Propagation::Enabled),
+                transit_gateway_attachment_id: attachment.id.shown(),
+                ..Default::default()
+            }
+        });
+    let (transit_gateway_route_table_propagations, next_token) =
+        listing(cx, &FILTERS, &input.filters, Paging::new(input.max_results, input.next_token), all)?;
+    Ok(api::GetTransitGatewayRouteTablePropagationsOutput { transit_gateway_route_table_propagations, next_token })
+}
+
+pub fn get_transit_gateway_attachment_propagations(
+    cx: &Snapshot,
+    input: api::GetTransitGatewayAttachmentPropagationsInput,
+) -> Result<api::GetTransitGatewayAttachmentPropagationsOutput> {
+    const FILTERS: Filters<api::TransitGatewayAttachmentPropagation> =
+        filters! { "transit-gateway-route-table-id" => transit_gateway_route_table_id };
+    let tables = Attachment::live(cx, &input.transit_gateway_attachment_id)?.propagations;
+    let all = tables.iter().map(|table| api::TransitGatewayAttachmentPropagation {
+        transit_gateway_route_table_id: table.shown(),
+        state: Some(Propagation::Enabled),
+    });
+    let (transit_gateway_attachment_propagations, next_token) =
+        listing(cx, &FILTERS, &input.filters, Paging::new(input.max_results, input.next_token), all)?;
+    Ok(api::GetTransitGatewayAttachmentPropagationsOutput { transit_gateway_attachment_propagations, next_token })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::*;
+
+    #[test]
+    fn a_table_of_ones_own_takes_an_attachment_and_holds_its_gateway() {
+        let Network { aws, vpc, subnet } = Network::start();
+        let options = json!({"DefaultRouteTableAssociation": "disable", "DefaultRouteTablePropagation": "disable"});
+        let made = aws.ok("CreateTransitGateway", json!({"Options": options}));
+        let gateway = json!({"TransitGatewayId": made["TransitGateway"]["TransitGatewayId"]});
+        let made = aws.ok("CreateTransitGatewayRouteTable", gateway.clone());
+        let table =
+            json!({"TransitGatewayRouteTableId": made["TransitGatewayRouteTable"]["TransitGatewayRouteTableId"]});
+        let made = aws.ok(
+            "CreateTransitGatewayVpcAttachment",
+            with(gateway.clone(), json!({"VpcId": vpc, "SubnetIds": [subnet]})),
+        );
+        let attachment =
+            json!({"TransitGatewayAttachmentId": made["TransitGatewayVpcAttachment"]["TransitGatewayAttachmentId"]});
+        let both = with(table.clone(), attachment.clone());
+        aws.ok("AssociateTransitGatewayRouteTable", both.clone());
+        aws.ok("EnableTransitGatewayRouteTablePropagation", both.clone());
+        let associations = || aws.ok("GetTransitGatewayRouteTableAssociations", table.clone())["Associations"].take();
+        assert_eq!(associations()[0]["ResourceId"], vpc);
+        let propagations = aws.ok("GetTransitGatewayRouteTablePropagations", table.clone());
+        assert_eq!(each(&propagations["TransitGatewayRouteTablePropagations"], "State"), ["enabled"]);
+
+        aws.ok("DisassociateTransitGatewayRouteTable", both);
+        assert_eq!(associations(), json!([]));
+        assert!(aws.refused("DeleteTransitGateway", gateway.clone(), "IncorrectState").contains("Attachments"));
+        aws.ok("DeleteTransitGatewayVpcAttachment", attachment);
+        assert!(aws.refused("DeleteTransitGateway", gateway.clone(), "IncorrectState").contains("Route Tables"));
+        aws.ok("DeleteTransitGatewayRouteTable", table);
+        aws.ok("DeleteTransitGateway", gateway);
+    }
+}

@@ -1,0 +1,172 @@
+//! Attachments of VPCs, each with an interface in its subnets.
+
+use api::{TransitGatewayAttachmentState as State, TransitGatewayVpcAttachment as Shown};
+
+use super::attachment::{Attached, Attachment};
+use super::{DISABLE, ENABLE, TransitGateway};
+use crate::cidr::Family;
+use crate::interface::Interface;
+use crate::interface::addresses::AddressRequest;
+use crate::prelude::*;
+use crate::subnet::{self, Subnet};
+use crate::vpc::Vpc;
+
+#[derive(Debug, Clone)]
+pub struct AttachedVpc {
+    pub vpc: Id<Vpc>,
+    subnets: Vec<(Id<Subnet>, Id<Interface>)>,
+    options: api::TransitGatewayVpcAttachmentOptions,
+}
+
+impl AttachedVpc {
+    pub fn link(&self, links: &mut Links) {
+        links.holds(&self.vpc);
+        self.subnets.iter().for_each(|(_, interface)| links.mentions(interface));
+    }
+
+    /// Keeps an interface in each of these subnets, and in no other.
+    fn occupy(&mut self, tx: &mut Tx, attachment: &Id<Attachment>, ids: &[String]) -> Result<()> {
+        let wanted = subnet::one_in_each_zone(tx, &self.vpc, ids, code::INVALID_PARAMETER_VALUE)?;
+        for (_, interface) in self.subnets.extract_if(.., |(id, _)| wanted.iter().all(|subnet| subnet.id != *id)) {
+            Interface::remove(tx, &interface)?;
+        }
+        for subnet in wanted {
+            let lacks_ipv6 = self.options.ipv6_support == Some(ENABLE.into()) && subnet.cidr(Family::V6).is_none();
+            admit!(
+                tx,
+                rules::SUBNET_OPTIONS,
+                !lacks_ipv6,
+                code::INVALID_PARAMETER_COMBINATION,
+                "{} has no IPv6 CidrBlocks associated.",
+                subnet.id
+            );
+            if self.subnets.iter().all(|(id, _)| *id != subnet.id) {
+                let description = format!("Network Interface for Transit Gateway Attachment {attachment}");
+                let mut interface =
+                    Interface::managed(tx, &subnet, &AddressRequest::default(), "amazon-vpc", description)?;
+                (interface.kind, interface.checks_source) = (api::NetworkInterfaceType::TransitGateway, false);
+                self.subnets.push((subnet.id.clone(), interface.save(tx)?.id.clone()));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Whether a transit gateway lets the rules of one VPC name the security groups of another.
+pub fn share_groups(cx: &Snapshot, a: &Id<Vpc>, b: &Id<Vpc>) -> bool {
+    let gateways =
+        cx.linked::<Attachment, _>(a).filter_map(|attachment| cx.find::<TransitGateway>(&attachment.gateway));
+    let mut sharing =
+        gateways.filter(|gateway| gateway.options.security_group_referencing_support == Some(ENABLE.into()));
+    sharing.any(|gateway| cx.linked::<Attachment, _>(b).any(|attachment| attachment.gateway == gateway.id))
+}
+
+fn shown(cx: &Snapshot, attachment: &Attachment) -> Option<Shown> {
+    let Attached::Vpc(attached) = &attachment.attached else { return None };
+    Some(Shown {
+        transit_gateway_attachment_id: attachment.id.shown(),
+        transit_gateway_id: attachment.gateway.shown(),
+        vpc_id: attached.vpc.shown(),
+        vpc_owner_id: cx.owner(),
+        subnet_ids: attached.subnets.iter().map(|(subnet, _)| subnet.to_string()).collect(),
+        options: Some(attached.options.clone()),
+        state: Some(attachment.state.clone()),
+        creation_time: Some(attachment.created),
+        tags: tags::shown(cx, &attachment.id),
+    })
+}
+
+fn shown_in(cx: &Snapshot, attachment: &Attachment, state: State) -> Option<Shown> {
+    Some(Shown { state: Some(state), ..shown(cx, attachment)? })
+}
+
+/// Changes the VPC's side of an attachment that is not stored yet.
+fn change(
+    tx: &mut Tx,
+    mut attachment: Attachment,
+    work: impl FnOnce(&mut Tx, &mut AttachedVpc, &Id<Attachment>) -> Result<()>,
+) -> Result<Attachment> {
+    let Attached::Vpc(attached) = &mut attachment.attached else {
+        return Err(Attachment::KIND.not_found(attachment.id.as_str()));
+    };
+    work(tx, attached, &attachment.id)?;
+    Ok(attachment)
+}
+
+pub fn create_transit_gateway_vpc_attachment(
+    tx: &mut Tx,
+    input: api::CreateTransitGatewayVpcAttachmentInput,
+) -> Result<api::CreateTransitGatewayVpcAttachmentOutput> {
+    let (gateway, vpc) =
+        (TransitGateway::live(tx, &input.transit_gateway_id)?.id, tx.get::<Vpc>(&input.vpc_id)?.id.clone());
+    required(input.subnet_ids.first(), "SubnetIds")?;
+    ensure!(
+        tx.linked::<Attachment, _>(&vpc).all(|other| other.gateway != gateway),
+        code::DUPLICATE_TRANSIT_GATEWAY_ATTACHMENT,
+        "{gateway} has non-deleted Transit Gateway Attachments with same VPC ID."
+    );
+    let tags = tags::requested::<Attachment>(tx, &input.tag_specifications)?;
+    let defaults = api::TransitGatewayVpcAttachmentOptions {
+        appliance_mode_support: Some(DISABLE.into()),
+        dns_support: Some(ENABLE.into()),
+        ipv6_support: Some(DISABLE.into()),
+        security_group_referencing_support: Some(ENABLE.into()),
+    };
+    let attached = AttachedVpc { vpc, subnets: Vec::new(), options: layered(&[&defaults, &input.options])? };
+    let attachment = Attachment::new(tx, &gateway, Attached::Vpc(attached))?;
+    let attachment =
+        change(tx, attachment, |tx, attached, id| attached.occupy(tx, id, &input.subnet_ids))?.open(tx, tags)?;
+    Ok(api::CreateTransitGatewayVpcAttachmentOutput {
+        transit_gateway_vpc_attachment: shown_in(tx, &attachment, State::Pending),
+    })
+}
+
+pub fn describe_transit_gateway_vpc_attachments(
+    cx: &Snapshot,
+    input: api::DescribeTransitGatewayVpcAttachmentsInput,
+) -> Result<api::DescribeTransitGatewayVpcAttachmentsOutput> {
+    const FILTERS: Filters<Shown> = filters! {
+        tags: tags;
+        "state" => state,
+        "transit-gateway-attachment-id" => transit_gateway_attachment_id,
+        "transit-gateway-id" => transit_gateway_id,
+        "vpc-id" => vpc_id,
+        "vpc-owner-id" => vpc_owner_id,
+    };
+    let all = Attachment::of_kind(cx, &input.transit_gateway_attachment_ids, shown)?;
+    let (transit_gateway_vpc_attachments, next_token) =
+        listing(cx, &FILTERS, &input.filters, Paging::new(input.max_results, input.next_token), all)?;
+    Ok(api::DescribeTransitGatewayVpcAttachmentsOutput { transit_gateway_vpc_attachments, next_token })
+}
+
+pub fn modify_transit_gateway_vpc_attachment(
+    tx: &mut Tx,
+    input: api::ModifyTransitGatewayVpcAttachmentInput,
+) -> Result<api::ModifyTransitGatewayVpcAttachmentOutput> {
+    let attachment = change(tx, Attachment::live(tx, &input.transit_gateway_attachment_id)?, |tx, attached, id| {
+        let mut subnets = attached.subnets.iter().map(|(subnet, _)| subnet.to_string()).collect();
+        amend(&mut subnets, input.add_subnet_ids, &input.remove_subnet_ids);
+        ensure!(
+            !subnets.is_empty(),
+            code::INSUFFICIENT_SUBNETS_EXCEPTION,
+            "The attachment {id} must keep at least one subnet."
+        );
+        attached.options = layered(&[&attached.options, &input.options])?;
+        attached.occupy(tx, id, &subnets)
+    })?;
+    let attachment = tx.put(attachment);
+    Ok(api::ModifyTransitGatewayVpcAttachmentOutput {
+        transit_gateway_vpc_attachment: shown_in(tx, &attachment, State::Modifying),
+    })
+}
+
+pub fn delete_transit_gateway_vpc_attachment(
+    tx: &mut Tx,
+    input: api::DeleteTransitGatewayVpcAttachmentInput,
+) -> Result<api::DeleteTransitGatewayVpcAttachmentOutput> {
+    let attachment = Attachment::live(tx, &input.transit_gateway_attachment_id)?;
+    let attachment = change(tx, attachment, |tx, attached, id| attached.occupy(tx, id, &[]))?.close(tx);
+    Ok(api::DeleteTransitGatewayVpcAttachmentOutput {
+        transit_gateway_vpc_attachment: shown_in(tx, &attachment, State::Deleting),
+    })
+}

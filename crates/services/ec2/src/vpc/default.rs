@@ -1,0 +1,95 @@
+//! The default VPC, which every region starts with.
+
+use ipnet::IpNet;
+
+use super::Vpc;
+use crate::prelude::*;
+use crate::subnet::{self, Subnet};
+use crate::zone::Zone;
+use crate::{cidr, dhcp_options, internet_gateway};
+
+const BLOCK: IpNet = cidr::v4([172, 31, 0, 0], 16);
+const SUBNET_LENGTH: u8 = 20;
+
+pub fn create_defaults(tx: &mut Tx) -> Result<()> {
+    tx.as_default("default-dhcp-options", dhcp_options::create_default)?;
+    let vpc = tx.as_default("default-vpc", create)?;
+    tx.as_default("default-gateway", |tx| internet_gateway::create_default(tx, &vpc))?;
+    for zone in Zone::all(tx).into_iter().take(1 << (SUBNET_LENGTH - BLOCK.prefix_len())) {
+        tx.as_default(&format!("default-subnet-{}", zone.name), |tx| create_subnet(tx, &vpc, zone))?;
+    }
+    Ok(())
+}
+
+fn create(tx: &mut Tx) -> Result<Arc<Vpc>> {
+    Vpc { is_default: true, has_dns_hostnames: true, ..Vpc::new(tx, BLOCK)? }.establish(tx, Tags::default())
+}
+
+fn create_subnet(tx: &mut Tx, vpc: &Vpc, zone: Zone) -> Result<Arc<Subnet>> {
+    let mut blocks = (0..).map_while(|index| cidr::part(BLOCK, SUBNET_LENGTH, index));
+    let Some(block) = blocks.find(|&block| Subnet::overlapping(tx, &vpc.id, block).is_none()) else {
+        refuse!(
+            code::DEFAULT_SUBNET_CIDR_NOT_AVAILABLE,
+            "The default VPC has no free /{SUBNET_LENGTH} block for a subnet"
+        )
+    };
+    let mut subnet = Subnet::new(tx, vpc, zone, Some(block))?;
+    (subnet.is_default, subnet.maps_public_address) = (true, true);
+    Ok(tx.put(subnet))
+}
+
+pub fn create_default_vpc(tx: &mut Tx, _: api::CreateDefaultVpcInput) -> Result<api::CreateDefaultVpcOutput> {
+    ensure!(
+        Vpc::default_of(tx).is_none(),
+        code::DEFAULT_VPC_ALREADY_EXISTS,
+        "A Default VPC already exists for this account in this region."
+    );
+    let vpc = create(tx)?;
+    internet_gateway::create_default(tx, &vpc)?;
+    for zone in Zone::all(tx) {
+        create_subnet(tx, &vpc, zone)?;
+    }
+    Ok(api::CreateDefaultVpcOutput { vpc: vpc.describe_new(tx) })
+}
+
+pub fn create_default_subnet(
+    tx: &mut Tx,
+    input: api::CreateDefaultSubnetInput,
+) -> Result<api::CreateDefaultSubnetOutput> {
+    let Some(vpc) = Vpc::default_of(tx) else {
+        refuse!(code::DEFAULT_VPC_DOES_NOT_EXIST, "No default VPC exists for this account in this region.")
+    };
+    let zone = Zone::requested(tx, &input.availability_zone, &input.availability_zone_id, subnet::unknown_zone)?;
+    let zone = required(zone, "availabilityZone")?;
+    if let Some(other) = Subnet::default_in(tx, &zone) {
+        refuse!(
+            code::DEFAULT_SUBNET_ALREADY_EXISTS_IN_AVAILABILITY_ZONE,
+            "'{}' is already the default subnet in {}.",
+            other.id,
+            zone.name
+        );
+    }
+    Ok(api::CreateDefaultSubnetOutput { subnet: Some(create_subnet(tx, &vpc, zone)?.describe(tx)) })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::*;
+
+    #[test]
+    fn the_default_vpc_can_be_taken_apart_and_made_again() {
+        let aws = Aws::start().in_region("eu-west-1");
+        aws.refused("CreateDefaultVpc", json!({}), "DefaultVpcAlreadyExists");
+        let gateway = &aws.ok("DescribeInternetGateways", json!({}))["InternetGateways"][0];
+        let (gateway, vpc) = (&gateway["InternetGatewayId"], &gateway["Attachments"][0]["VpcId"]);
+        aws.ok("DetachInternetGateway", json!({"InternetGatewayId": gateway, "VpcId": vpc}));
+        for subnet in each(&aws.ok("DescribeSubnets", json!({}))["Subnets"], "SubnetId") {
+            aws.ok("DeleteSubnet", json!({"SubnetId": subnet}));
+        }
+        aws.ok("DeleteVpc", json!({"VpcId": vpc}));
+        aws.refused("CreateSecurityGroup", json!({"GroupName": "a", "Description": "a"}), "VPCIdNotSpecified");
+
+        assert_eq!(aws.ok("CreateDefaultVpc", json!({}))["Vpc"]["CidrBlock"], "172.31.0.0/16");
+        assert_eq!(each(&aws.ok("DescribeSubnets", json!({}))["Subnets"], "MapPublicIpOnLaunch"), [true; 3]);
+    }
+}

@@ -1,0 +1,21 @@
+//! The actions that are built, one a line. `cargo xtask codegen` reads this list.
+
+use mocklord_core::service::{Actions, read, write};
+
+use super::*;
+
+#[rustfmt::skip]
+pub static ACTIONS: Actions = Actions::new(|| [
+    write(group::associate_kms_key),
+    write(group::create_log_group),
+    write(group::delete_log_group),
+    write(group::delete_retention_policy),
+    read(group::describe_log_groups),
+    write(group::disassociate_kms_key),
+    read(group::list_tags_for_resource),
+    read(group::list_tags_log_group),
+    write(group::put_log_group_deletion_protection),
+    write(group::put_retention_policy),
+    write(group::tag_resource),
+    write(group::untag_resource),
+].into());

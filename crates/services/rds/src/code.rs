@@ -1,0 +1,8 @@
+//! The error codes: those of AWS's model, and those that it lacks.
+
+pub use super::api::code::*;
+
+mocklord_wire::codes! {
+    INVALID_PARAMETER_COMBINATION = "InvalidParameterCombination";
+    INVALID_PARAMETER_VALUE = "InvalidParameterValue";
+}

@@ -1,0 +1,165 @@
+//! Where a database can be reached: its subnet group, security groups and port.
+
+use mocklord_ec2::{self as ec2, SecurityGroupId, VpcId};
+
+use super::Settings;
+use crate::prelude::*;
+use crate::rules::NETWORK;
+use crate::subnet_group::DbSubnetGroup;
+use crate::subnet_groups::DEFAULT;
+
+/// Ports that Windows or RDS use on a SQL Server host.
+const SQL_SERVER_RESERVED: &[i32] = &[1234, 1434, 3260, 3343, 3389, 47001, 49152, 49153, 49154, 49155, 49156];
+
+#[derive(Debug, Clone, Default)]
+pub struct Network {
+    pub subnet_group: Id<DbSubnetGroup>,
+    pub vpc: VpcId,
+    pub groups: Vec<SecurityGroupId>,
+    pub is_public: bool,
+    is_dual_stack: bool,
+}
+
+impl Network {
+    pub fn shown_type(&self) -> Option<String> {
+        Some(if self.is_dual_stack { "DUAL" } else { "IPV4" }.into())
+    }
+
+    pub fn shown_groups(groups: &[SecurityGroupId]) -> Vec<api::VpcSecurityGroupMembership> {
+        groups
+            .iter()
+            .map(|id| api::VpcSecurityGroupMembership {
+                vpc_security_group_id: id.shown(),
+                status: Some("active".into()),
+            })
+            .collect()
+    }
+
+    fn admit_public(&self, cx: &Snapshot) -> Result<()> {
+        const START: &str = "Cannot create a publicly accessible DBInstance. The specified VPC";
+        let Some(vpc) = ec2::find_vpc(cx, &self.vpc) else { return Ok(()) };
+        admit!(
+            cx,
+            NETWORK,
+            vpc.has_internet_gateway,
+            code::INVALID_VPC_NETWORK_STATE_FAULT,
+            "{START} has no internet gateway attached. Update the VPC and then try again"
+        );
+        let has_dns = vpc.has_dns_support && vpc.has_dns_hostnames;
+        admit!(
+            cx,
+            NETWORK,
+            has_dns,
+            code::INVALID_VPC_NETWORK_STATE_FAULT,
+            "{START} does not support DNS resolution, DNS hostnames, or both. Update the VPC and then try again"
+        );
+        Ok(())
+    }
+
+    fn set_type(&mut self, cx: &Snapshot, group: &DbSubnetGroup, kind: &str) -> Result<()> {
+        admit!(
+            cx,
+            NETWORK,
+            ["IPV4", "DUAL"].contains(&&*kind.to_uppercase()),
+            code::INVALID_PARAMETER_VALUE,
+            "Invalid network type: {kind}"
+        );
+        self.is_dual_stack = kind.eq_ignore_ascii_case("DUAL");
+        let is_supported = !self.is_dual_stack || group.is_dual_stack();
+        admit!(
+            cx,
+            NETWORK,
+            is_supported,
+            code::NETWORK_TYPE_NOT_SUPPORTED,
+            "The DB subnet group {} doesn't support the network type DUAL.",
+            group.name
+        );
+        Ok(())
+    }
+}
+
+/// The security groups with these IDs, or with none the VPC's default one.
+pub fn security_groups(cx: &Snapshot, vpc: &VpcId, ids: &[String]) -> Result<Vec<SecurityGroupId>> {
+    if ids.is_empty() {
+        return Ok(ec2::default_security_group(cx, vpc).into_iter().collect());
+    }
+    let mut groups = std::collections::BTreeSet::new();
+    for id in ids {
+        let found = ec2::find_security_group(cx, id).ok_or_else(|| {
+            error!(code::INVALID_PARAMETER_VALUE, "Invalid security group , groupId= {id}, groupName=.")
+        });
+        if let Some(other) = cx.admit(EC2_REFERENCE, found)?.map(|group| group.vpc) {
+            admit!(
+                cx,
+                NETWORK,
+                other == *vpc,
+                code::INVALID_PARAMETER_COMBINATION,
+                "The DB instance and EC2 security group are in different VPCs. The DB instance is in {vpc} and the EC2 security group is in {other}"
+            );
+        }
+        groups.insert(Id::new(id));
+    }
+    Ok(groups.into_iter().collect())
+}
+
+impl Database {
+    pub(super) fn set_network<T: Db>(&mut self, cx: &Snapshot, settings: &Settings) -> Result<()> {
+        admit!(
+            cx,
+            NETWORK,
+            settings.db_security_groups.is_none(),
+            code::INVALID_PARAMETER_COMBINATION,
+            "DB Security Groups can only be associated with VPC DB Instances using API versions 2012-01-15 through 2012-09-17."
+        );
+        self.set_port(cx, settings.port)?;
+        let (is_new, network) = (self.is_new(), &mut self.network);
+        let is_placed = !network.subnet_group.as_str().is_empty();
+        let present = if is_placed { network.subnet_group.as_str() } else { DEFAULT };
+        let group = DbSubnetGroup::named(cx, settings.db_subnet_group_name.as_deref().unwrap_or(present))?;
+        let vpc = group.vpc().cloned().unwrap_or_default();
+        let changes_vpc = vpc != network.vpc;
+        admit!(
+            cx,
+            NETWORK,
+            is_new || changes_vpc || group.name == network.subnet_group,
+            code::INVALID_VPC_NETWORK_STATE_FAULT,
+            "You cannot move DB instance to subnet group {}. The specified DB subnet group and DB instance are in the same VPC. Choose a DB subnet group in different VPC than the specified DB instance and try again.",
+            group.name
+        );
+        if changes_vpc || settings.vpc_security_group_ids.is_some() {
+            network.groups = security_groups(cx, &vpc, settings.vpc_security_group_ids.as_deref().unwrap_or_default())?;
+        }
+        if !is_placed {
+            network.is_public = group.name.as_str() == DEFAULT && !self.engine.is_aurora();
+        }
+        (network.subnet_group, network.vpc) = (group.name.clone(), vpc);
+        set(&mut network.is_public, settings.publicly_accessible);
+        if network.is_public && (changes_vpc || settings.publicly_accessible.is_some()) {
+            network.admit_public(cx)?;
+        }
+        settings.network_type.iter().try_for_each(|kind| network.set_type(cx, &group, kind))?;
+        if T::IS_CLUSTER && is_new && !self.engine.is_aurora() { group.admit_zones(cx, 3) } else { Ok(()) }
+    }
+
+    fn set_port(&mut self, cx: &Snapshot, port: Option<i32>) -> Result<()> {
+        let Some(port) = port.filter(|&port| port != 0) else { return Ok(()) };
+        admit!(
+            cx,
+            rules::SETTINGS,
+            (1150..=65535).contains(&port),
+            code::INVALID_PARAMETER_VALUE,
+            "Invalid endpoint port {port}. Valid range is: 1150-65535"
+        );
+        let is_reserved = self.engine.kind() == Some(EngineKind::SqlServer) && SQL_SERVER_RESERVED.contains(&port);
+        admit!(
+            cx,
+            rules::SETTINGS,
+            !is_reserved,
+            code::INVALID_PARAMETER_VALUE,
+            "Invalid endpoint port {port}. It is reserved for engine {}",
+            self.engine.name
+        );
+        self.port = port;
+        Ok(())
+    }
+}

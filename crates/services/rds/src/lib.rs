@@ -1,0 +1,46 @@
+//! RDS and Aurora.
+//!
+//! Instances and clusters share most of their settings and rules, which are in [`database`]. Snapshots, parameter
+//! groups and the like are generic over the two.
+
+mod actions;
+#[rustfmt::skip]
+mod api;
+mod activity_stream;
+mod automated_backup;
+mod cluster;
+mod cluster_endpoint;
+mod code;
+mod database;
+pub mod elasticache;
+mod event_subscription;
+#[cfg(test)]
+mod fixtures;
+mod global_cluster;
+mod instance;
+mod listing;
+mod names;
+mod offerings;
+mod option_group;
+mod parameter_group;
+mod prelude;
+mod proxy;
+pub mod redshift;
+mod roles;
+mod rules;
+mod shard_group;
+mod snapshot;
+mod subnet_group;
+mod subnet_groups;
+mod tags;
+
+use mocklord_core::service::{Codes, Service};
+
+pub static SERVICE: Service = Service {
+    model: &api::MODEL,
+    actions: &actions::ACTIONS,
+    codes: Codes { missing: code::INVALID_PARAMETER_VALUE, invalid: code::INVALID_PARAMETER_VALUE },
+    rules: rules::ALL,
+    quotas: rules::quota::ALL,
+    create_defaults: None,
+};

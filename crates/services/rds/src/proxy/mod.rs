@@ -1,0 +1,168 @@
+//! RDS Proxy. A proxy holds no network interfaces, and forwards nothing.
+
+mod authentication;
+mod endpoint;
+mod target;
+
+pub use endpoint::*;
+use mocklord_ec2 as ec2;
+use mocklord_security::iam;
+pub use target::*;
+
+use super::database::security_groups;
+use super::prelude::*;
+use crate::subnet_groups;
+
+const BY_NAME: Alias<Proxy> = Alias::new("db-proxy-name");
+
+/// Its record is its description, since nearly all of it only has to be read back.
+#[derive(Debug, Clone)]
+pub struct Proxy {
+    id: Id<Self>,
+    name: String,
+    shown: api::DBProxy,
+}
+
+impl Resource for Proxy {
+    const KIND: &Kind =
+        &Kind::new("rds:db-proxy", code::DB_PROXY_NOT_FOUND_FAULT, "DBProxy {} not found.").prefix("prx");
+
+    type Description = api::DBProxy;
+
+    fn id(&self) -> &Id<Self> {
+        &self.id
+    }
+
+    fn describe(&self, cx: &Snapshot) -> api::DBProxy {
+        api::DBProxy {
+            db_proxy_name: Some(self.name.clone()),
+            db_proxy_arn: Some(names::arn(cx, &self.id)),
+            endpoint: Some(names::host(cx, &self.name, "proxy-")),
+            status: Some(api::DBProxyStatus::Available),
+            ..self.shown.clone()
+        }
+    }
+
+    fn links(&self, links: &mut Links) {
+        links.alias(&BY_NAME, &self.name);
+        self.shown.role_arn.iter().for_each(|role| iam::mention_role(links, role));
+    }
+}
+
+impl Proxy {
+    fn named(cx: &Snapshot, name: &str) -> Result<Arc<Self>> {
+        cx.find_by(&BY_NAME, name.to_lowercase()).ok_or_else(|| Self::KIND.not_found(name))
+    }
+
+    fn free_name(cx: &Snapshot, name: &str) -> Result<String> {
+        let name = names::identifier::<Self>(cx, "DBProxyName", name, names::HOST_LABEL)?.to_string();
+        ensure!(
+            Self::named(cx, &name).is_err(),
+            code::DB_PROXY_ALREADY_EXISTS_FAULT,
+            "The DBProxy {name} already exists."
+        );
+        Ok(name)
+    }
+
+    fn admit(&self, cx: &Snapshot) -> Result<()> {
+        let is_in_range = self.shown.idle_client_timeout.is_none_or(|seconds| (1..=28_800).contains(&seconds));
+        admit!(
+            cx,
+            rules::PROXY,
+            is_in_range,
+            code::INVALID_PARAMETER_VALUE,
+            "Invalid IdleClientTimeout - valid range is 1 - 28800"
+        );
+        cx.admit(rules::PROXY, authentication::check(&self.shown)).map(drop)
+    }
+}
+
+/// The VPC of subnets that cover two zones.
+fn vpc_of(cx: &Snapshot, subnets: &[String]) -> Result<ec2::VpcId> {
+    let subnets = subnet_groups::in_one_vpc(cx, subnets)?;
+    admit!(
+        cx,
+        rules::NETWORK,
+        subnets.windows(2).any(|pair| pair[0].zone != pair[1].zone),
+        code::INVALID_PARAMETER_VALUE,
+        "A DB proxy needs subnets in at least two Availability Zones."
+    );
+    Ok(subnets.first().map(|subnet| subnet.vpc.clone()).unwrap_or_default())
+}
+
+fn group_ids(cx: &Snapshot, vpc: Option<&String>, ids: &[String]) -> Result<Vec<String>> {
+    Ok(security_groups(cx, &vpc.map(Id::new).unwrap_or_default(), ids)?.iter().map(Id::to_string).collect())
+}
+
+pub fn create_db_proxy(tx: &mut Tx, input: api::CreateDBProxyInput) -> Result<api::CreateDBProxyOutput> {
+    let name = Proxy::free_name(tx, &input.db_proxy_name)?;
+    admit!(
+        tx,
+        IAM_REFERENCE,
+        iam::role(tx, &input.role_arn).is_some(),
+        code::INVALID_PARAMETER_VALUE,
+        "The IAM role {} does not exist.",
+        input.role_arn
+    );
+    let vpc_id = vpc_of(tx, &input.vpc_subnet_ids)?.shown();
+    let shown = api::DBProxy {
+        auth: authentication::requested(input.engine_family.as_str(), input.auth),
+        engine_family: Some(input.engine_family.to_string()),
+        vpc_security_group_ids: group_ids(tx, vpc_id.as_ref(), &input.vpc_security_group_ids)?,
+        vpc_id,
+        vpc_subnet_ids: input.vpc_subnet_ids,
+        default_auth_scheme: Some(input.default_auth_scheme.unwrap_or(api::DefaultAuthScheme::None).to_string()),
+        role_arn: Some(input.role_arn),
+        require_tls: input.require_tls.or(Some(false)),
+        idle_client_timeout: input.idle_client_timeout.or(Some(1800)),
+        debug_logging: input.debug_logging.or(Some(false)),
+        endpoint_network_type: input.endpoint_network_type.or(Some("IPV4".into())),
+        target_connection_network_type: input.target_connection_network_type.or(Some("IPV4".into())),
+        created_date: Some(tx.now()),
+        updated_date: Some(tx.now()),
+        ..Default::default()
+    };
+    let (id, tags) = (tx.new_id()?, TAGS.requested(tx, &input.tags)?);
+    let proxy = tx.create(Proxy { id, name, shown }, tags);
+    proxy.admit(tx)?;
+    TargetGroup::create(tx, &proxy.id)?;
+    Ok(api::CreateDBProxyOutput {
+        db_proxy: Some(api::DBProxy { status: Some(api::DBProxyStatus::Creating), ..proxy.describe(tx) }),
+    })
+}
+
+pub fn modify_db_proxy(tx: &mut Tx, input: api::ModifyDBProxyInput) -> Result<api::ModifyDBProxyOutput> {
+    let mut proxy = Arc::unwrap_or_clone(Proxy::named(tx, &input.db_proxy_name)?);
+    let name = input.new_db_proxy_name.filter(|name| !name.eq_ignore_ascii_case(&proxy.name));
+    set(&mut proxy.name, name.map(|name| Proxy::free_name(tx, &name)).transpose()?);
+    let shown = &mut proxy.shown;
+    if !input.auth.is_empty() {
+        shown.auth = authentication::requested(shown.engine_family.as_deref().unwrap_or_default(), input.auth);
+    }
+    if !input.security_groups.is_empty() {
+        shown.vpc_security_group_ids = group_ids(tx, shown.vpc_id.as_ref(), &input.security_groups)?;
+    }
+    set_some(&mut shown.default_auth_scheme, input.default_auth_scheme.map(|scheme| scheme.to_string()));
+    set_some(&mut shown.require_tls, input.require_tls);
+    set_some(&mut shown.idle_client_timeout, input.idle_client_timeout);
+    set_some(&mut shown.debug_logging, input.debug_logging);
+    set_some(&mut shown.role_arn, input.role_arn);
+    shown.updated_date = Some(tx.now());
+    proxy.admit(tx)?;
+    Ok(api::ModifyDBProxyOutput { db_proxy: Some(tx.put(proxy).describe(tx)) })
+}
+
+pub fn delete_db_proxy(tx: &mut Tx, input: api::DeleteDBProxyInput) -> Result<api::DeleteDBProxyOutput> {
+    let proxy = tx.delete::<Proxy>(&Proxy::named(tx, &input.db_proxy_name)?.id)?;
+    Ok(api::DeleteDBProxyOutput {
+        db_proxy: Some(api::DBProxy { status: Some(api::DBProxyStatus::Deleting), ..proxy.describe(tx) }),
+    })
+}
+
+pub fn describe_db_proxies(cx: &Snapshot, input: api::DescribeDBProxiesInput) -> Result<api::DescribeDBProxiesOutput> {
+    let proxies = input
+        .db_proxy_name
+        .map_or_else(|| Ok(cx.all().collect()), |name| Proxy::named(cx, &name).map(|it| vec![it]))?;
+    let (db_proxies, marker) = Listing::new(cx, input.max_records, input.marker)?.of(cx, proxies)?;
+    Ok(api::DescribeDBProxiesOutput { db_proxies, marker })
+}

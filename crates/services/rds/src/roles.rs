@@ -1,0 +1,108 @@
+//! The IAM roles through which a database reaches other services.
+
+use mocklord_security::iam;
+
+use super::cluster::DbCluster;
+use super::instance::DbInstance;
+use super::prelude::*;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct RoleAssociation {
+    pub arn: String,
+    feature: Option<String>,
+}
+
+impl From<RoleAssociation> for api::DBInstanceRole {
+    fn from(role: RoleAssociation) -> Self {
+        Self { role_arn: Some(role.arn), feature_name: role.feature, status: Some("ACTIVE".into()) }
+    }
+}
+
+impl From<RoleAssociation> for api::DBClusterRole {
+    fn from(role: RoleAssociation) -> Self {
+        Self { role_arn: Some(role.arn), feature_name: role.feature, status: Some("ACTIVE".into()) }
+    }
+}
+
+fn add<T: Db>(tx: &mut Tx, name: &str, arn: String, feature: Option<String>) -> Result<()> {
+    let mut record = tx.edit::<T>(name)?;
+    Database::ensure_available(&record)?;
+    let is_usable = iam::role(tx, &arn).is_some_and(|role| role.trusts("rds.amazonaws.com"));
+    admit!(
+        tx,
+        IAM_REFERENCE,
+        is_usable,
+        code::INVALID_PARAMETER_VALUE,
+        "IAM role ARN value is invalid or does not include the required permissions for: AWS_ROLE_INTEGRATION"
+    );
+    let db = record.db_mut();
+    let is_named = feature.is_some() || db.engine.dialect() != Some(EngineKind::Postgres);
+    admit!(
+        tx,
+        rules::SETTINGS,
+        is_named,
+        code::INVALID_PARAMETER_VALUE,
+        "The feature-name parameter must be provided with the current operation for the {} engine.",
+        db.engine.name
+    );
+    let is_free = db.roles.iter().all(|role| role.arn != arn && (feature.is_none() || role.feature != feature));
+    let code = if T::IS_CLUSTER { code::DB_CLUSTER_ROLE_ALREADY_EXISTS } else { code::DB_INSTANCE_ROLE_ALREADY_EXISTS };
+    ensure!(is_free, code, "The role {arn}, or its feature, is already associated with the DB {} {name}.", T::NOUN);
+    db.roles.push(RoleAssociation { arn, feature });
+    tx.put(record);
+    Ok(())
+}
+
+fn remove<T: Db>(tx: &mut Tx, name: &str, arn: &str, feature: Option<String>) -> Result<()> {
+    let mut record = tx.edit::<T>(name)?;
+    let removed = record
+        .db_mut()
+        .roles
+        .extract_if(.., |role| role.arn == arn && (feature.is_none() || role.feature == feature))
+        .count();
+    let code = if T::IS_CLUSTER { code::DB_CLUSTER_ROLE_NOT_FOUND } else { code::DB_INSTANCE_ROLE_NOT_FOUND };
+    ensure!(removed > 0, code, "Role ARN {arn} cannot be found for DB {}: {name}.", T::NOUN);
+    tx.put(record);
+    Ok(())
+}
+
+pub fn add_role_to_db_instance(tx: &mut Tx, input: api::AddRoleToDBInstanceInput) -> Result<()> {
+    add::<DbInstance>(tx, &input.db_instance_identifier, input.role_arn, Some(input.feature_name))
+}
+
+pub fn remove_role_from_db_instance(tx: &mut Tx, input: api::RemoveRoleFromDBInstanceInput) -> Result<()> {
+    remove::<DbInstance>(tx, &input.db_instance_identifier, &input.role_arn, Some(input.feature_name))
+}
+
+pub fn add_role_to_db_cluster(tx: &mut Tx, input: api::AddRoleToDBClusterInput) -> Result<()> {
+    add::<DbCluster>(tx, &input.db_cluster_identifier, input.role_arn, given(input.feature_name))
+}
+
+pub fn remove_role_from_db_cluster(tx: &mut Tx, input: api::RemoveRoleFromDBClusterInput) -> Result<()> {
+    remove::<DbCluster>(tx, &input.db_cluster_identifier, &input.role_arn, given(input.feature_name))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::*;
+
+    #[test]
+    fn a_role_trusts_rds_and_is_associated_once() {
+        let aws = Aws::start();
+        aws.ok("CreateDBCluster", cluster(json!({})));
+        let request = |role: &Json, feature: &str| json!({"DBClusterIdentifier": "main", "RoleArn": role, "FeatureName": feature});
+        let (role, foreign) = (aws.role("import", "rds.amazonaws.com"), aws.role("web", "ec2.amazonaws.com"));
+        aws.refused("AddRoleToDBCluster", request(&foreign, "s3Import"), "InvalidParameterValue");
+        assert!(
+            aws.refused("AddRoleToDBCluster", request(&role, ""), "InvalidParameterValue").contains("feature-name")
+        );
+        aws.ok("AddRoleToDBCluster", request(&role, "s3Import"));
+        aws.refused("AddRoleToDBCluster", request(&role, "s3Import"), "DBClusterRoleAlreadyExists");
+        assert_eq!(
+            aws.db_cluster("main")["AssociatedRoles"],
+            json!([{"RoleArn": role, "FeatureName": "s3Import", "Status": "ACTIVE"}])
+        );
+        aws.ok("RemoveRoleFromDBCluster", request(&role, "s3Import"));
+        aws.refused("RemoveRoleFromDBCluster", request(&role, "s3Import"), "DBClusterRoleNotFound");
+    }
+}

@@ -1,0 +1,133 @@
+//! DB subnet groups.
+
+use mocklord_ec2::{self as ec2, SubnetFacts};
+
+use super::instance::DbInstance;
+use super::prelude::*;
+use crate::subnet_groups::{DEFAULT, Flavor, SubnetGroup};
+
+#[derive(Debug, Clone)]
+pub struct Rds;
+
+pub type DbSubnetGroup = SubnetGroup<Rds>;
+
+impl Flavor for Rds {
+    const KIND: &Kind = &Kind::new(
+        "rds:subgrp",
+        code::DB_SUBNET_GROUP_NOT_FOUND_FAULT,
+        "DBSubnetGroup '{}' not found.",
+    )
+    .in_use(
+        code::INVALID_DB_SUBNET_GROUP_STATE_FAULT,
+        "Cannot delete the subnet group '{}' because at least one database instance or cluster is still using it.",
+    )
+    .ignoring_case();
+    const EXISTS: Code = code::DB_SUBNET_GROUP_ALREADY_EXISTS;
+    const PUNCTUATION: &str = "-_. ";
+
+    type Description = api::DBSubnetGroup;
+
+    fn describe(group: &DbSubnetGroup, cx: &Snapshot) -> api::DBSubnetGroup {
+        let subnet = |subnet: &SubnetFacts| api::Subnet {
+            subnet_identifier: subnet.id.shown(),
+            subnet_availability_zone: Some(api::AvailabilityZone { name: Some(subnet.zone.clone()) }),
+            subnet_outpost: Some(api::Outpost::default()),
+            subnet_status: Some("Active".into()),
+        };
+        let network_types = group.is_dual_stack().then_some("DUAL").into_iter().chain(["IPV4"]);
+        api::DBSubnetGroup {
+            db_subnet_group_name: group.name.shown(),
+            db_subnet_group_description: Some(group.description.clone()),
+            vpc_id: group.vpc().and_then(Id::shown),
+            subnet_group_status: Some("Complete".into()),
+            subnets: group.subnets.iter().map(subnet).collect(),
+            db_subnet_group_arn: Some(names::arn(cx, &group.name)),
+            supported_network_types: network_types.map(String::from).collect(),
+        }
+    }
+}
+
+impl DbSubnetGroup {
+    /// The group with this name. The default one is made of the default VPC's subnets when it is first needed.
+    pub fn named(cx: &Snapshot, name: &str) -> Result<Arc<Self>> {
+        if name != DEFAULT || cx.find::<Self>(name).is_some() {
+            return cx.get(name);
+        }
+        let subnets = ec2::default_subnets(cx);
+        ensure!(
+            !subnets.is_empty(),
+            code::INVALID_SUBNET,
+            "No default subnet detected in VPC. Please contact AWS Support to recreate default Subnets."
+        );
+        Ok(Arc::new(Self::new(DEFAULT, DEFAULT.into(), subnets)))
+    }
+
+    pub fn admit_zones(&self, cx: &Snapshot, fewest: usize) -> Result<()> {
+        let zones = Vec::from_iter(self.zones());
+        admit!(
+            cx,
+            rules::NETWORK,
+            zones.len() >= fewest,
+            code::DB_SUBNET_GROUP_DOES_NOT_COVER_ENOUGH_A_ZS,
+            "The DB subnet group doesn't meet Availability Zone (AZ) coverage requirement. Current AZ coverage: {}. Add subnets to cover at least {fewest} AZs.",
+            zones.join(", ")
+        );
+        Ok(())
+    }
+
+    fn admit(&self, cx: &Snapshot) -> Result<()> {
+        names::admit_description(cx, "DBSubnetGroupDescription", &self.description)?;
+        let message = "The request would exceed the allowed number of subnets in a DB subnet group.";
+        cx.admit_quota(quota::SUBNETS, self.subnets.len(), code::DB_SUBNET_QUOTA_EXCEEDED_FAULT, message)?;
+        self.admit_zones(cx, 2)
+    }
+}
+
+pub fn create_db_subnet_group(
+    tx: &mut Tx,
+    input: api::CreateDBSubnetGroupInput,
+) -> Result<api::CreateDBSubnetGroupOutput> {
+    let tags = TAGS.requested(tx, &input.tags)?;
+    let group = DbSubnetGroup::create(
+        tx,
+        &input.db_subnet_group_name,
+        input.db_subnet_group_description,
+        &input.subnet_ids,
+        tags,
+    )?;
+    group.admit(tx)?;
+    Ok(api::CreateDBSubnetGroupOutput { db_subnet_group: Some(group.describe(tx)) })
+}
+
+pub fn modify_db_subnet_group(
+    tx: &mut Tx,
+    input: api::ModifyDBSubnetGroupInput,
+) -> Result<api::ModifyDBSubnetGroupOutput> {
+    let group = DbSubnetGroup::modify(
+        tx,
+        &input.db_subnet_group_name,
+        given(input.db_subnet_group_description),
+        &input.subnet_ids,
+    )?;
+    for instance in tx.linked::<DbInstance, _>(&group.name) {
+        if let Some(lost) = instance.placement.subnets().find(|id| group.subnets.iter().all(|subnet| subnet.id != **id))
+        {
+            refuse!(code::INVALID_PARAMETER_VALUE, "Some of the subnets to be deleted are currently in use: {lost}");
+        }
+    }
+    group.admit(tx)?;
+    Ok(api::ModifyDBSubnetGroupOutput { db_subnet_group: Some(group.describe(tx)) })
+}
+
+pub fn delete_db_subnet_group(tx: &mut Tx, input: api::DeleteDBSubnetGroupInput) -> Result<()> {
+    tx.delete::<DbSubnetGroup>(&input.db_subnet_group_name).map(drop)
+}
+
+pub fn describe_db_subnet_groups(
+    cx: &Snapshot,
+    input: api::DescribeDBSubnetGroupsInput,
+) -> Result<api::DescribeDBSubnetGroupsOutput> {
+    let Listing(paging) = Listing::new(cx, input.max_records, input.marker)?;
+    let (db_subnet_groups, marker) = DbSubnetGroup::listed(cx, given(input.db_subnet_group_name), paging)?;
+    Ok(api::DescribeDBSubnetGroupsOutput { db_subnet_groups, marker })
+}

@@ -1,0 +1,79 @@
+//! What roles, policies and instance profiles have in common.
+
+use mocklord_core::prelude::*;
+use mocklord_core::rules::NAME_FORMAT;
+use mocklord_core::scope::Arn;
+use mocklord_core::text::{UPPER_BASE32, is_made_of};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+use super::code;
+
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+
+#[derive(Debug, Clone)]
+pub struct Entity {
+    pub path: String,
+    pub arn: String,
+    pub unique_id: String,
+    pub created: Timestamp,
+}
+
+impl Entity {
+    /// The prefix tells the kind in a unique ID: `AROA` for a role.
+    pub fn new<T: Resource>(tx: &mut Tx, name: &str, path: Option<String>, prefix: &str) -> Result<Self> {
+        let path = path.unwrap_or_else(|| "/".into());
+        admit_name(tx, name)?;
+        ensure!(
+            path.starts_with('/') && path.ends_with('/') && path.chars().all(|c| c.is_ascii_graphic()),
+            code::VALIDATION_ERROR,
+            "The specified value for path is invalid. It must begin and end with / and contain only alphanumeric characters and/or / characters."
+        );
+        let arn = tx.scope().global_arn("iam", format!("{}{path}{name}", T::KIND.type_name()));
+        let unique_id = tx.generate("unique-id", |entropy| format!("{prefix}{}", entropy.text(UPPER_BASE32, 17)))?;
+        Ok(Self { path, arn, unique_id, created: tx.now() })
+    }
+
+    pub fn is_under(&self, prefix: Option<&str>) -> bool {
+        self.path.starts_with(prefix.unwrap_or_default())
+    }
+}
+
+pub fn admit_name(cx: &Snapshot, name: &str) -> Result<()> {
+    admit!(
+        cx,
+        NAME_FORMAT,
+        is_made_of(name, "+=,.@_-"),
+        code::VALIDATION_ERROR,
+        "The specified value '{name}' is invalid. It must contain only alphanumeric characters and/or the following: +=,.@_-"
+    );
+    Ok(())
+}
+
+/// The account and the name in the ARN of a `T`.
+pub fn parse_arn<T: Resource>(text: &str) -> Option<(&str, &str)> {
+    let arn = Arn::parse(text).filter(|arn| arn.service == "iam")?;
+    let (kind, _) = arn.resource.split_once('/')?;
+    (kind == T::KIND.type_name()).then_some((arn.account, arn.resource.rsplit('/').next()?))
+}
+
+/// IAM shows documents percent-encoded.
+pub fn encoded(document: &str) -> Option<String> {
+    Some(utf8_percent_encode(document, RESERVED).to_string())
+}
+
+/// The size of a document as quotas count it.
+pub fn size(document: &str) -> usize {
+    document.chars().filter(|c| !c.is_whitespace()).count()
+}
+
+/// A page of a listing, its marker, and whether it is truncated.
+pub fn page<T>(
+    limit: Option<i32>,
+    marker: Option<String>,
+    items: impl IntoIterator<Item = T>,
+) -> Result<(Vec<T>, Option<String>, Option<bool>)> {
+    let (items, marker) =
+        Paging::new(limit.or(Some(100)), marker).refusing_with(code::VALIDATION_ERROR).by_position(items)?;
+    let is_truncated = marker.is_some();
+    Ok((items, marker, Some(is_truncated)))
+}

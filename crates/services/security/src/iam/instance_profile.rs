@@ -1,0 +1,150 @@
+//! Instance profiles.
+
+use mocklord_core::prelude::*;
+use mocklord_core::tagging::{listed, untag};
+
+use super::entity::{Entity, page};
+use super::role::Role;
+use super::{TAGS, api, code};
+
+#[derive(Debug, Clone)]
+pub struct InstanceProfile {
+    name: Id<Self>,
+    pub entity: Entity,
+    role: Option<Id<Role>>,
+}
+
+impl Resource for InstanceProfile {
+    const KIND: &Kind =
+        &Kind::new("iam:instance-profile", code::NO_SUCH_ENTITY, "Instance Profile {} cannot be found.")
+            .global()
+            .ignoring_case();
+
+    type Description = api::InstanceProfile;
+
+    fn id(&self) -> &Id<Self> {
+        &self.name
+    }
+
+    fn describe(&self, cx: &Snapshot) -> api::InstanceProfile {
+        api::InstanceProfile {
+            path: Some(self.entity.path.clone()),
+            instance_profile_name: self.name.shown(),
+            instance_profile_id: Some(self.entity.unique_id.clone()),
+            arn: Some(self.entity.arn.clone()),
+            create_date: Some(self.entity.created),
+            roles: self.role.iter().filter_map(|id| cx.find::<Role>(id)).map(|role| role.describe(cx)).collect(),
+            tags: listed(&cx.tags(&self.name)),
+        }
+    }
+
+    fn links(&self, links: &mut Links) {
+        self.role.iter().for_each(|role| links.holds(role));
+    }
+}
+
+pub fn create_instance_profile(
+    tx: &mut Tx,
+    input: api::CreateInstanceProfileInput,
+) -> Result<api::CreateInstanceProfileOutput> {
+    let name = Id::new(&input.instance_profile_name);
+    ensure!(
+        tx.find::<InstanceProfile>(&name).is_none(),
+        code::ENTITY_ALREADY_EXISTS,
+        "Instance Profile {name} already exists."
+    );
+    let entity = Entity::new::<InstanceProfile>(tx, name.as_str(), input.path, "AIPA")?;
+    let tags = TAGS.requested(tx, &input.tags)?;
+    let profile = tx.create(InstanceProfile { name, entity, role: None }, tags);
+    Ok(api::CreateInstanceProfileOutput { instance_profile: Some(profile.describe(tx)) })
+}
+
+pub fn get_instance_profile(
+    cx: &Snapshot,
+    input: api::GetInstanceProfileInput,
+) -> Result<api::GetInstanceProfileOutput> {
+    let profile = cx.get::<InstanceProfile>(&input.instance_profile_name)?;
+    Ok(api::GetInstanceProfileOutput { instance_profile: Some(profile.describe(cx)) })
+}
+
+pub fn list_instance_profiles(
+    cx: &Snapshot,
+    input: api::ListInstanceProfilesInput,
+) -> Result<api::ListInstanceProfilesOutput> {
+    let profiles = cx.all::<InstanceProfile>().filter(|profile| profile.entity.is_under(input.path_prefix.as_deref()));
+    let (instance_profiles, marker, is_truncated) =
+        page(input.max_items, input.marker, profiles.map(|it| it.describe(cx)))?;
+    Ok(api::ListInstanceProfilesOutput { instance_profiles, marker, is_truncated })
+}
+
+pub fn list_instance_profiles_for_role(
+    cx: &Snapshot,
+    input: api::ListInstanceProfilesForRoleInput,
+) -> Result<api::ListInstanceProfilesForRoleOutput> {
+    let profiles = cx.linked::<InstanceProfile, _>(&cx.get::<Role>(&input.role_name)?.name);
+    let (instance_profiles, marker, is_truncated) =
+        page(input.max_items, input.marker, profiles.map(|it| it.describe(cx)))?;
+    Ok(api::ListInstanceProfilesForRoleOutput { instance_profiles, marker, is_truncated })
+}
+
+pub fn delete_instance_profile(tx: &mut Tx, input: api::DeleteInstanceProfileInput) -> Result<()> {
+    let profile = tx.delete::<InstanceProfile>(&input.instance_profile_name)?;
+    ensure!(
+        profile.role.is_none(),
+        code::DELETE_CONFLICT,
+        "Cannot delete entity, must remove roles from instance profile first."
+    );
+    Ok(())
+}
+
+pub fn add_role_to_instance_profile(tx: &mut Tx, input: api::AddRoleToInstanceProfileInput) -> Result<()> {
+    let mut profile = tx.edit::<InstanceProfile>(&input.instance_profile_name)?;
+    let earlier = profile.role.replace(tx.get::<Role>(&input.role_name)?.name.clone());
+    ensure!(earlier.is_none(), code::LIMIT_EXCEEDED, "Cannot exceed quota for InstanceSessionsPerInstanceProfile: 1");
+    tx.put(profile);
+    Ok(())
+}
+
+pub fn remove_role_from_instance_profile(tx: &mut Tx, input: api::RemoveRoleFromInstanceProfileInput) -> Result<()> {
+    let mut profile = tx.edit::<InstanceProfile>(&input.instance_profile_name)?;
+    let removed = profile.role.take().filter(|role| role.as_str().eq_ignore_ascii_case(&input.role_name));
+    removed.ok_or_else(|| Role::KIND.not_found(&input.role_name))?;
+    tx.put(profile);
+    Ok(())
+}
+
+pub fn tag_instance_profile(tx: &mut Tx, input: api::TagInstanceProfileInput) -> Result<()> {
+    let profile = tx.get::<InstanceProfile>(&input.instance_profile_name)?;
+    TAGS.tag(tx, &profile.name, &input.tags)
+}
+
+pub fn untag_instance_profile(tx: &mut Tx, input: api::UntagInstanceProfileInput) -> Result<()> {
+    tx.get::<InstanceProfile>(&input.instance_profile_name).map(|profile| untag(tx, &profile.name, &input.tag_keys))
+}
+
+pub fn list_instance_profile_tags(
+    cx: &Snapshot,
+    input: api::ListInstanceProfileTagsInput,
+) -> Result<api::ListInstanceProfileTagsOutput> {
+    let tags = cx.get::<InstanceProfile>(&input.instance_profile_name)?.describe(cx).tags;
+    let (tags, marker, is_truncated) = page(input.max_items, input.marker, tags)?;
+    Ok(api::ListInstanceProfileTagsOutput { tags, marker, is_truncated })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::{Aws, json};
+
+    #[test]
+    fn a_profile_holds_its_one_role() {
+        let aws = Aws::start();
+        let arn = aws.role("web", "ec2.amazonaws.com");
+        let both = json!({"InstanceProfileName": "web", "RoleName": "web"});
+        aws.ok("CreateInstanceProfile", json!({"InstanceProfileName": "web"}));
+        aws.ok("AddRoleToInstanceProfile", both.clone());
+        aws.refused("AddRoleToInstanceProfile", both, "LimitExceeded");
+        let listed = aws.ok("ListInstanceProfilesForRole", json!({"RoleName": "web"}));
+        assert_eq!(listed["InstanceProfiles"][0]["Roles"][0]["Arn"], arn);
+        aws.refused("DeleteRole", json!({"RoleName": "web"}), "DeleteConflict");
+    }
+}

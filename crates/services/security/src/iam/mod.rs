@@ -1,0 +1,32 @@
+//! IAM: roles, policies and instance profiles. Policies are stored and checked for form, but not enforced.
+
+mod actions;
+#[rustfmt::skip]
+mod api;
+mod attachment;
+mod code;
+mod entity;
+mod exports;
+mod instance_profile;
+mod policy;
+mod role;
+mod rules;
+
+pub use exports::*;
+use mocklord_core::service::{Codes, Service};
+use mocklord_core::tag_shape;
+use mocklord_core::tagging::TagRules;
+
+pub static SERVICE: Service = Service {
+    model: &api::MODEL,
+    actions: &actions::ACTIONS,
+    codes: Codes { missing: code::VALIDATION_ERROR, invalid: code::VALIDATION_ERROR },
+    rules: rules::ALL,
+    quotas: rules::quota::ALL,
+    create_defaults: None,
+};
+
+const TAGS: TagRules =
+    TagRules { invalid: code::VALIDATION_ERROR, too_many: code::LIMIT_EXCEEDED, is_restricted: true };
+
+tag_shape!(api::Tag { key, value });

@@ -1,0 +1,256 @@
+//! Managed policies and their versions: the account's own, and AWS's.
+
+use mocklord_catalog::{ManagedPolicy, WithCatalog};
+use mocklord_core::policy::PolicyKind;
+use mocklord_core::prelude::*;
+use mocklord_core::tagging::{listed, untag};
+
+use super::entity::{Entity, encoded, page, parse_arn, size};
+use super::role::{ATTACHED, BOUNDED};
+use super::rules::{MANAGED_POLICY, quota};
+use super::{TAGS, api, code};
+
+#[derive(Debug, Clone)]
+pub struct Policy {
+    name: Id<Self>,
+    entity: Entity,
+    description: Option<String>,
+    /// From oldest to newest.
+    versions: Vec<Version>,
+    default_version: String,
+    versions_made: usize,
+}
+
+#[derive(Debug, Clone)]
+struct Version {
+    id: String,
+    document: String,
+    created: Timestamp,
+}
+
+impl Resource for Policy {
+    const KIND: &Kind =
+        &Kind::new("iam:policy", code::NO_SUCH_ENTITY, "Policy {} does not exist or is not attachable.")
+            .in_use(code::DELETE_CONFLICT, "Cannot delete a policy attached to entities.")
+            .global()
+            .ignoring_case();
+
+    type Description = api::Policy;
+
+    fn id(&self) -> &Id<Self> {
+        &self.name
+    }
+
+    fn describe(&self, cx: &Snapshot) -> api::Policy {
+        let users = |alias| cx.all_by(alias, &self.entity.arn).count().try_into().ok();
+        api::Policy {
+            policy_name: self.name.shown(),
+            policy_id: Some(self.entity.unique_id.clone()),
+            arn: Some(self.entity.arn.clone()),
+            path: Some(self.entity.path.clone()),
+            default_version_id: Some(self.default_version.clone()),
+            attachment_count: users(&ATTACHED),
+            permissions_boundary_usage_count: users(&BOUNDED),
+            is_attachable: Some(true),
+            description: self.description.clone(),
+            create_date: Some(self.entity.created),
+            update_date: self.versions.last().map(|version| version.created),
+            tags: Self::id_in(&self.entity.arn).map(|id| listed(&cx.tags(&id))).unwrap_or_default(),
+        }
+    }
+}
+
+impl Policy {
+    /// The ID in the ARN of a policy that is not AWS's.
+    pub fn id_in(arn: &str) -> Option<Id<Self>> {
+        parse_arn::<Self>(arn).filter(|(account, _)| *account != "aws").map(|(_, name)| Id::new(name))
+    }
+
+    /// The account's or AWS's policy with this ARN.
+    pub fn any(cx: &Snapshot, arn: &str) -> Result<Self> {
+        cx.catalog()
+            .managed_policy_by_arn(arn)
+            .map_or_else(|| Self::own(cx, arn), |policy| Ok(Self::of_aws(cx, policy)))
+    }
+
+    fn own(cx: &Snapshot, arn: &str) -> Result<Self> {
+        ensure!(parse_arn::<Self>(arn).is_some(), code::INVALID_INPUT, "ARN {arn} is not valid.");
+        let policy = Self::id_in(arn).and_then(|id| cx.find::<Self>(id)).filter(|policy| policy.entity.arn == arn);
+        policy.map(Arc::unwrap_or_clone).ok_or_else(|| Self::KIND.not_found(arn))
+    }
+
+    fn of_aws(cx: &Snapshot, policy: ManagedPolicy) -> Self {
+        let (arn, id) = (policy.arn(cx.scope().partition()), policy.default_version);
+        Self {
+            name: Id::new(policy.name),
+            entity: Entity { path: policy.path.into(), arn, unique_id: policy.id(), created: policy.created.into() },
+            description: None,
+            versions: vec![Version { id: id.into(), document: policy.document.into(), created: policy.updated.into() }],
+            default_version: id.into(),
+            versions_made: 1,
+        }
+    }
+
+    fn add_version(&mut self, cx: &Snapshot, document: String) -> Result<Version> {
+        PolicyKind::Identity.admit(cx, &document, code::MALFORMED_POLICY_DOCUMENT)?;
+        let message = format!("Cannot exceed quota for PolicySize: {}", cx.limit(quota::POLICY_SIZE));
+        cx.admit_quota(quota::POLICY_SIZE, size(&document), code::LIMIT_EXCEEDED, &message)?;
+        let message = "A managed policy can have up to 5 versions. Before you create a new version, you must delete an existing version.";
+        cx.admit_quota(quota::POLICY_VERSIONS, self.versions.len() + 1, code::LIMIT_EXCEEDED, message)?;
+        self.versions_made += 1;
+        let version = Version { id: format!("v{}", self.versions_made), document, created: cx.now() };
+        self.versions.push(version.clone());
+        Ok(version)
+    }
+
+    fn version(&self, id: &str) -> Result<&Version> {
+        let missing = || {
+            error!(code::NO_SUCH_ENTITY, "Policy {} version {id} does not exist or is not attachable.", self.entity.arn)
+        };
+        self.versions.iter().find(|version| version.id == id).ok_or_else(missing)
+    }
+
+    fn summary(&self, version: &Version) -> api::PolicyVersion {
+        api::PolicyVersion {
+            document: None,
+            version_id: Some(version.id.clone()),
+            is_default_version: Some(version.id == self.default_version),
+            create_date: Some(version.created),
+        }
+    }
+}
+
+/// The list of AWS's policies ages, so only the account's own are a matter of integrity.
+pub fn ensure_attachable(cx: &Snapshot, arn: &str) -> Result<()> {
+    let found = Policy::any(cx, arn);
+    if matches!(parse_arn::<Policy>(arn), Some(("aws", _))) {
+        cx.admit(MANAGED_POLICY, found).map(drop)
+    } else {
+        found.map(drop)
+    }
+}
+
+pub fn create_policy(tx: &mut Tx, input: api::CreatePolicyInput) -> Result<api::CreatePolicyOutput> {
+    let name = Id::new(&input.policy_name);
+    let is_free = tx.find::<Policy>(&name).is_none();
+    ensure!(
+        is_free,
+        code::ENTITY_ALREADY_EXISTS,
+        "A policy called {name} already exists. Duplicate names are not allowed."
+    );
+    let entity = Entity::new::<Policy>(tx, name.as_str(), input.path, "ANPA")?;
+    let mut policy = Policy {
+        name,
+        entity,
+        description: input.description,
+        versions: Vec::new(),
+        default_version: String::new(),
+        versions_made: 0,
+    };
+    policy.default_version = policy.add_version(tx, input.policy_document)?.id;
+    let tags = TAGS.requested(tx, &input.tags)?;
+    Ok(api::CreatePolicyOutput { policy: Some(tx.create(policy, tags).describe(tx)) })
+}
+
+pub fn get_policy(cx: &Snapshot, input: api::GetPolicyInput) -> Result<api::GetPolicyOutput> {
+    Ok(api::GetPolicyOutput { policy: Some(Policy::any(cx, &input.policy_arn)?.describe(cx)) })
+}
+
+pub fn list_policies(cx: &Snapshot, input: api::ListPoliciesInput) -> Result<api::ListPoliciesOutput> {
+    let own = cx.all::<Policy>().take_while(|_| input.scope != Some(api::PolicyScopeType::Aws));
+    let of_aws = cx.catalog().managed_policies().take_while(|_| input.scope != Some(api::PolicyScopeType::Local));
+    let policies = own
+        .chain(of_aws.map(|policy| Arc::new(Policy::of_aws(cx, policy))))
+        .filter(|policy| policy.entity.is_under(input.path_prefix.as_deref()))
+        .filter(|policy| input.only_attached != Some(true) || cx.find_by(&ATTACHED, &policy.entity.arn).is_some());
+    let (policies, marker, is_truncated) = page(input.max_items, input.marker, policies)?;
+    Ok(api::ListPoliciesOutput { policies: policies.iter().map(|it| it.describe(cx)).collect(), marker, is_truncated })
+}
+
+pub fn delete_policy(tx: &mut Tx, input: api::DeletePolicyInput) -> Result<()> {
+    let policy = tx.delete::<Policy>(Policy::own(tx, &input.policy_arn)?.name)?;
+    ensure!(
+        policy.versions.len() == 1,
+        code::DELETE_CONFLICT,
+        "This policy has more than one version. Before you delete a policy, you must delete the policy's versions. The default version is deleted with the policy."
+    );
+    Ok(())
+}
+
+pub fn create_policy_version(
+    tx: &mut Tx,
+    input: api::CreatePolicyVersionInput,
+) -> Result<api::CreatePolicyVersionOutput> {
+    let mut policy = Policy::own(tx, &input.policy_arn)?;
+    let version = policy.add_version(tx, input.policy_document)?;
+    if input.set_as_default == Some(true) {
+        policy.default_version.clone_from(&version.id);
+    }
+    Ok(api::CreatePolicyVersionOutput { policy_version: Some(tx.put(policy).summary(&version)) })
+}
+
+pub fn get_policy_version(cx: &Snapshot, input: api::GetPolicyVersionInput) -> Result<api::GetPolicyVersionOutput> {
+    let policy = Policy::any(cx, &input.policy_arn)?;
+    let version = policy.version(&input.version_id)?;
+    let shown = api::PolicyVersion { document: encoded(&version.document), ..policy.summary(version) };
+    Ok(api::GetPolicyVersionOutput { policy_version: Some(shown) })
+}
+
+pub fn list_policy_versions(
+    cx: &Snapshot,
+    input: api::ListPolicyVersionsInput,
+) -> Result<api::ListPolicyVersionsOutput> {
+    let policy = Policy::any(cx, &input.policy_arn)?;
+    let versions = policy.versions.iter().rev().map(|version| policy.summary(version));
+    let (versions, marker, is_truncated) = page(input.max_items, input.marker, versions)?;
+    Ok(api::ListPolicyVersionsOutput { versions, marker, is_truncated })
+}
+
+pub fn set_default_policy_version(tx: &mut Tx, input: api::SetDefaultPolicyVersionInput) -> Result<()> {
+    let policy = Policy::own(tx, &input.policy_arn)?;
+    policy.version(&input.version_id)?;
+    tx.put(Policy { default_version: input.version_id, ..policy });
+    Ok(())
+}
+
+pub fn delete_policy_version(tx: &mut Tx, input: api::DeletePolicyVersionInput) -> Result<()> {
+    let mut policy = Policy::own(tx, &input.policy_arn)?;
+    let is_default = policy.version(&input.version_id)?.id == policy.default_version;
+    ensure!(!is_default, code::DELETE_CONFLICT, "Cannot delete the default version of a policy.");
+    policy.versions.retain(|version| version.id != input.version_id);
+    tx.put(policy);
+    Ok(())
+}
+
+pub fn tag_policy(tx: &mut Tx, input: api::TagPolicyInput) -> Result<()> {
+    let policy = Policy::own(tx, &input.policy_arn)?;
+    TAGS.tag(tx, &policy.name, &input.tags)
+}
+
+pub fn untag_policy(tx: &mut Tx, input: api::UntagPolicyInput) -> Result<()> {
+    Policy::own(tx, &input.policy_arn).map(|policy| untag(tx, &policy.name, &input.tag_keys))
+}
+
+pub fn list_policy_tags(cx: &Snapshot, input: api::ListPolicyTagsInput) -> Result<api::ListPolicyTagsOutput> {
+    let tags = Policy::any(cx, &input.policy_arn)?.describe(cx).tags;
+    let (tags, marker, is_truncated) = page(input.max_items, input.marker, tags)?;
+    Ok(api::ListPolicyTagsOutput { tags, marker, is_truncated })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::{Aws, json};
+
+    #[test]
+    fn a_policy_keeps_five_versions_and_goes_only_with_one() {
+        let aws = Aws::start();
+        let document = r#"{"Statement": {"Effect": "Allow", "Action": "s3:*", "Resource": "*"}}"#;
+        let arn = &aws.ok("CreatePolicy", json!({"PolicyName": "read", "PolicyDocument": document}))["Policy"]["Arn"];
+        let version = json!({"PolicyArn": arn, "PolicyDocument": document, "SetAsDefault": true});
+        (2..=5).for_each(|_| drop(aws.ok("CreatePolicyVersion", version.clone())));
+        aws.refused("CreatePolicyVersion", version, "LimitExceeded");
+        assert_eq!(aws.ok("GetPolicy", json!({"PolicyArn": arn}))["Policy"]["DefaultVersionId"], "v5");
+        aws.refused("DeletePolicyVersion", json!({"PolicyArn": arn, "VersionId": "v5"}), "DeleteConflict");
+        aws.refused("DeletePolicy", json!({"PolicyArn": arn}), "DeleteConflict");
+    }
+}

@@ -1,0 +1,36 @@
+//! KMS: keys, with their aliases, policies and grants. Keys hold no material, and encrypt nothing.
+
+mod actions;
+#[rustfmt::skip]
+mod api;
+mod alias;
+mod code;
+mod exports;
+mod grant;
+mod key;
+mod managed;
+mod settings;
+
+pub use exports::*;
+use mocklord_core::paging::Paging;
+use mocklord_core::service::{Codes, Service};
+use mocklord_core::tag_shape;
+use mocklord_core::tagging::TagRules;
+
+pub static SERVICE: Service = Service {
+    model: &api::MODEL,
+    actions: &actions::ACTIONS,
+    codes: Codes { missing: code::VALIDATION_EXCEPTION, invalid: code::VALIDATION_EXCEPTION },
+    rules: &[],
+    quotas: &[],
+    create_defaults: None,
+};
+
+const TAGS: TagRules =
+    TagRules { invalid: code::TAG_EXCEPTION, too_many: code::LIMIT_EXCEEDED_EXCEPTION, is_restricted: true };
+
+tag_shape!(api::Tag { tag_key, tag_value });
+
+fn paging(limit: Option<i32>, marker: Option<String>) -> Paging {
+    Paging::new(limit, marker).refusing_with(code::INVALID_MARKER_EXCEPTION)
+}

@@ -1,0 +1,8 @@
+//! AWS's shapes, and one codec for each protocol. This crate knows no service.
+
+mod code;
+pub mod error;
+pub mod limits;
+pub mod model;
+pub mod protocol;
+pub mod time;

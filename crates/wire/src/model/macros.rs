@@ -1,0 +1,114 @@
+//! The three macros that generated code is made of.
+
+/// A structure, its [`Shape`](super::Shape), and the codecs named before it: `Decode`, `Encode` or both.
+#[macro_export]
+macro_rules! shape {
+    (
+        $(#[$attribute:meta])*
+        $($codec:ident)+ => pub struct $name:ident $fields:tt
+    ) => {
+        $crate::shape!(@define $(#[$attribute])* $name $fields [$($codec)+] $fields);
+    };
+    (
+        @define $(#[$attribute:meta])* $name:ident { $($field:ident: $ty:ty = $member:expr,)* } [$($codec:ident)+] $fields:tt
+    ) => {
+        #[derive(Debug, Clone)]
+        $(#[$attribute])*
+        pub struct $name {
+            $(pub(crate) $field: $ty,)*
+        }
+
+        const _: () = {
+            static SHAPE: Shape = Shape { name: stringify!($name), members: &[$($member.of(<$ty>::TYPE),)*] };
+
+            impl Typed for $name {
+                const TYPE: Type = Type::Structure(&SHAPE);
+            }
+
+            $($crate::shape!(@$codec $name SHAPE $fields);)+
+        };
+    };
+    (@Decode $name:ident $shape:ident { $($field:ident: $ty:ty = $member:expr,)* }) => {
+        impl Decode for $name {
+            fn decode(value: Option<&Value>) -> Self {
+                let mut _members = Members::of(&$shape, value);
+                Self { $($field: Decode::decode(_members.next_value()),)* }
+            }
+        }
+    };
+    (@Encode $name:ident $shape:ident { $($field:ident: $ty:ty = $member:expr,)* }) => {
+        impl Encode for $name {
+            fn view(&self) -> View<'_> {
+                View::Structure
+            }
+
+            fn visit(&self, visitor: &mut dyn Visitor) {
+                visitor.members(&$shape, &[$(&self.$field,)*]);
+            }
+        }
+    };
+}
+
+/// An enum that also holds values that the model does not know, since AWS adds them all the time.
+#[macro_export]
+macro_rules! open_enum {
+    (pub enum $name:ident { $($variant:ident = $text:literal,)* }) => {
+        #[derive(Debug, Clone, PartialEq, Eq)]
+        pub enum $name {
+            $($variant,)*
+            Unlisted(Box<str>),
+        }
+
+        impl $name {
+            pub fn as_str(&self) -> &str {
+                match self {
+                    $(Self::$variant => $text,)*
+                    Self::Unlisted(text) => text,
+                }
+            }
+        }
+
+        /// Letter case does not matter.
+        impl From<&str> for $name {
+            fn from(text: &str) -> Self {
+                match text {
+                    $(_ if $crate::model::is_same_word(text, $text) => Self::$variant,)*
+                    _ => Self::Unlisted(text.into()),
+                }
+            }
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.write_str(self.as_str())
+            }
+        }
+
+        impl Typed for $name {
+            const TYPE: Type = Type::Enum(&[$($text,)*]);
+        }
+
+        impl Decode for $name {
+            fn decode(value: Option<&Value>) -> Self {
+                value.and_then(Value::as_text).unwrap_or_default().into()
+            }
+        }
+
+        impl Encode for $name {
+            fn view(&self) -> View<'_> {
+                View::Text(self.as_str())
+            }
+        }
+    };
+}
+
+/// Joins an action's name to its input and output.
+#[macro_export]
+macro_rules! operation {
+    ($action:ident: $input:ty => $output:ty) => {
+        impl Input for $input {
+            const ACTION: &'static str = stringify!($action);
+            type Output = $output;
+        }
+    };
+}
