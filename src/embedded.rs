@@ -16,7 +16,7 @@ impl Config {
         Self(mocklord_server::Config { port, ..self.0 })
     }
 
-    /// The seed that IDs and addresses are drawn from.
+    /// The seed that IDs and addresses are generated from.
     pub fn seed(self, seed: u64) -> Self {
         Self(self.0.seed(seed))
     }

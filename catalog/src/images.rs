@@ -85,7 +85,7 @@ impl Image {
         format!("{}/{}", self.owner_alias.as_ref().unwrap_or(&self.owner_id), self.name)
     }
 
-    /// Reads a row that has come as far as the name. An image without a real `id` is synthetic.
+    /// Reads the rest of a row, after its name. An image without a real `id` is synthetic.
     fn read(region: &Region, id: Option<&str>, mut row: Row) -> Option<Self> {
         let (name, owner) = (row.text(), row.text());
         Some(Self {

@@ -1,4 +1,4 @@
-//! The answer of a list that is partial.
+//! The result of a look-up in a catalog list, which may be incomplete.
 
 /// Only `Wrong` is a reason to refuse a request.
 #[derive(Clone, Debug, PartialEq, Eq)]

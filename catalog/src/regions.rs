@@ -72,7 +72,7 @@ impl Catalog {
     }
 
     pub fn has_region(&self, name: &str) -> bool {
-        // Every call asks.
+        // This runs for every call, so it has to be cheap.
         static NAMES: LazyLock<BTreeSet<&str>> = LazyLock::new(|| REGIONS.all().map(|mut row| row.text()).collect());
         NAMES.contains(name) || self.regions.contains_key(name)
     }

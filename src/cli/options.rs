@@ -25,7 +25,7 @@ const MOTO_RULES: [(&str, &str); 3] = [
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Behaviour")]
 pub struct Behaviour {
-    /// Draw IDs and addresses from this seed
+    /// Generate IDs and addresses from this seed
     #[arg(long, value_name = "N", env = "MOCKLORD_SEED")]
     pub seed: Option<u64>,
     /// Turn an admission rule off; `mocklord rules` lists them

@@ -1,7 +1,7 @@
 //! Recordings in the formats of releases, which every later release must open whole. Never change those files.
 //!
 //! `v1.jsonl` makes every kind of resource. `v1.resources.jsonl` has their IDs, names, states and the values that were
-//! given or drawn. It leaves out what Mocklord fills in, which a later release may correct.
+//! given or generated. It leaves out what Mocklord fills in, which a later release may correct.
 
 use std::fs;
 use std::path::{Path, PathBuf};

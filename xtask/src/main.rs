@@ -5,6 +5,7 @@ mod catalog;
 mod codegen;
 mod files;
 mod sources;
+mod test;
 
 use anyhow::Result;
 use clap::Parser;
@@ -16,6 +17,8 @@ enum Task {
     Catalog(files::Output),
     /// Regenerate each service's api module from the registered actions
     Codegen(codegen::Codegen),
+    /// Run the tests, and check that every action succeeds in one of them
+    Test(test::Test),
     /// Measure Mocklord beside a bare hyper server, moto and ministack
     Bench(bench::Options),
 }
@@ -24,6 +27,7 @@ fn main() -> Result<()> {
     match Task::parse() {
         Task::Catalog(output) => catalog::generate(output),
         Task::Codegen(codegen) => codegen.run(),
+        Task::Test(test) => test.run(),
         Task::Bench(options) => bench::run(&options),
     }
 }

@@ -38,7 +38,7 @@ impl DbParameter {
         }
     }
 
-    /// Reads a row that has come as far as the apply type.
+    /// Reads a row from its apply type on.
     fn read(name: &str, mut row: Row) -> Option<Self> {
         Some(Self {
             name: name.into(),

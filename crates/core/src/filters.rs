@@ -1,15 +1,13 @@
 //! The filters of Describe actions. A resource declares them as paths into the shape that it is shown in.
 
-use std::sync::Arc;
-
 use mocklord_wire::error;
 use mocklord_wire::error::Result;
 use mocklord_wire::model::{Encode, View};
 
-use super::paging::{Page, Paging};
+use super::paging::{Page, Paging, Records, key_of};
 use super::rules;
 use crate::code;
-use crate::store::{AnyResource, Resource, Snapshot, typed};
+use crate::store::{Resource, Snapshot, typed};
 
 /// Whether any value that a filter picks out of a `D` passes the test.
 type Probe<D> = fn(&D, &dyn Fn(&dyn Encode) -> bool) -> bool;
@@ -67,7 +65,7 @@ pub trait Filter {
 
 /// What one filter looks at. Only the probes know the shape, so the rest is compiled once and not for every shape.
 enum Subject<'a> {
-    /// By its place among the shape's filters.
+    /// By its position among the shape's filters.
     Named(usize),
     Tag(&'a str),
     TagKey,
@@ -87,8 +85,8 @@ pub struct Selection<'a, D: 'static> {
 
 impl<D> Filters<D> {
     pub fn select<'a>(&self, cx: &Snapshot, filters: &'a [impl Filter]) -> Result<Selection<'a, D>> {
-        let place = |name: &str| self.named.iter().position(|(known, _)| is_same_name(known, name));
-        let conditions = conditions(cx, filters, &place, self.tags.is_some())?;
+        let position = |name: &str| self.named.iter().position(|(known, _)| is_same_name(known, name));
+        let conditions = conditions(cx, filters, &position, self.tags.is_some())?;
         Ok(Selection { filters: Self { named: self.named, tags: self.tags }, conditions })
     }
 
@@ -97,12 +95,24 @@ impl<D> Filters<D> {
         let selection = self.select(cx, filters)?;
         Ok(items.into_iter().filter(|item| selection.matches(item)).collect())
     }
+
+    /// Like [`apply`](Self::apply), for one page of items that are sorted by key.
+    pub fn page<K: AsRef<str>>(
+        &self,
+        cx: &Snapshot,
+        filters: &[impl Filter],
+        paging: &Paging,
+        items: impl IntoIterator<Item = (K, D)>,
+    ) -> Result<Page<D>> {
+        let selection = self.select(cx, filters)?;
+        paging.by_key(items.into_iter().filter(|(_, item)| selection.matches(item)))
+    }
 }
 
 fn conditions<'a>(
     cx: &Snapshot,
     filters: &'a [impl Filter],
-    place: &dyn Fn(&str) -> Option<usize>,
+    position: &dyn Fn(&str) -> Option<usize>,
     has_tags: bool,
 ) -> Result<Vec<Condition<'a>>> {
     let mut conditions = Vec::new();
@@ -113,7 +123,7 @@ fn conditions<'a>(
             "tag-value" => Some(Subject::TagValue),
             _ => name.strip_prefix("tag:").map(Subject::Tag),
         };
-        let subject = place(name).map(Subject::Named).or(of_tags.filter(|_| has_tags));
+        let subject = position(name).map(Subject::Named).or(of_tags.filter(|_| has_tags));
         let subject = subject.ok_or_else(|| error!(code::INVALID_PARAMETER_VALUE, "The filter '{name}' is invalid"));
         conditions.extend(
             cx.admit(rules::FILTER_NAME, subject)?.map(|subject| Condition { subject, patterns: filter.values() }),
@@ -133,7 +143,7 @@ fn is_same_name(known: &str, given: &str) -> bool {
 impl<D> Selection<'_, D> {
     pub fn matches(&self, item: &D) -> bool {
         self.conditions.iter().all(|condition| match condition.subject {
-            Subject::Named(place) => (self.filters.named[place].1)(item, &|value| condition.fits_value(value)),
+            Subject::Named(position) => (self.filters.named[position].1)(item, &|value| condition.fits_value(value)),
             _ => self.filters.tags.is_some_and(|probe| probe(item, &|key, value| condition.fits_tag(key, value))),
         })
     }
@@ -206,40 +216,23 @@ pub fn describe<T: Filterable>(
     filters: &[impl Filter],
     paging: Paging,
 ) -> Result<Page<T::Description>> {
-    if ids.is_empty() {
-        return page_of::<T>(cx, &mut cx.all_after(paging.after()?.as_deref()), filters, &paging);
-    }
-    page_of::<T>(cx, &mut in_order(cx.get_all(T::KIND, ids)?).filter_map(typed), filters, &paging)
+    let named = cx.get_all(T::KIND, ids)?.into_iter().filter_map(typed);
+    describe_these::<T>(cx, paging.named_or_all(cx, named), filters, paging)
 }
 
-/// Filters and pages resources that the handler has picked, by name for instance.
+/// Filters and pages resources that the handler has picked.
 pub fn describe_these<T: Filterable>(
     cx: &Snapshot,
-    records: Vec<Arc<T>>,
+    mut records: Records<'_, T>,
     filters: &[impl Filter],
     paging: Paging,
 ) -> Result<Page<T::Description>> {
-    let records = records.into_iter().map(|record| record as Arc<dyn AnyResource>).collect();
-    page_of::<T>(cx, &mut in_order(records).filter_map(typed), filters, &paging)
-}
-
-/// By key, and each once.
-fn in_order(mut records: Vec<Arc<dyn AnyResource>>) -> std::vec::IntoIter<Arc<dyn AnyResource>> {
-    records.sort_by_cached_key(|record| record.key());
-    records.dedup_by_key(|record| record.key());
-    records.into_iter()
-}
-
-fn page_of<T: Filterable>(
-    cx: &Snapshot,
-    records: &mut dyn Iterator<Item = Arc<T>>,
-    filters: &[impl Filter],
-    paging: &Paging,
-) -> Result<Page<T::Description>> {
-    let (selection, mut cursor, mut page) = (T::FILTERS.select(cx, filters)?, paging.cursor()?, Vec::new());
+    let selection = T::FILTERS.select(cx, filters)?;
+    let mut cursor = paging.cursor()?;
+    let mut page = Vec::new();
     while let Some(record) = records.next().filter(|_| !cursor.has_more()) {
         let description = record.describe(cx);
-        if selection.matches(&description) && cursor.takes(&record.key().name) {
+        if selection.matches(&description) && cursor.takes(&key_of(&*record)) {
             page.push(description);
         }
     }

@@ -12,6 +12,10 @@ pub const BODY: usize = 4 * MIB;
 pub const HEAD: usize = 256 * 1024;
 /// The instances of one launch, and any other count of resources that one call asks for.
 pub const RESOURCES_PER_CALL: usize = 1_000;
+/// The descriptions of all that one launch creates, in bytes.
+pub const LAUNCH: usize = 64 * MIB;
+/// The keys and values of one resource's tags together, in bytes. AWS's own limits stay below it.
+pub const TAGS: usize = 80 * 1024;
 /// An uploaded recording, in bytes.
 pub const UPLOAD: usize = 1024 * MIB;
 /// The live recording, in bytes.

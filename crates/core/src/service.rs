@@ -90,6 +90,8 @@ pub struct Action {
     pub input: &'static Shape,
     pub output: &'static Shape,
     pub handler: Handler,
+    /// Whether generating its values takes too long to keep other writers waiting.
+    pub is_slow: bool,
 }
 
 impl Action {
@@ -108,9 +110,16 @@ pub fn write<I: Input>(handler: fn(&mut Tx, I) -> Result<I::Output>) -> (&'stati
     entry::<I>(Handler::Write(Box::new(move |tx, input| Ok(Arc::new(handler(tx, I::decode(Some(input)))?)))))
 }
 
+/// Like [`write`], for an action that is slow to generate its values. It runs twice: first beside other writers, which
+/// gives the reply, and then in its turn, with the values of the first run.
+pub fn slow_write<I: Input>(handler: fn(&mut Tx, I) -> Result<I::Output>) -> (&'static str, Action) {
+    let (name, action) = write(handler);
+    (name, Action { is_slow: true, ..action })
+}
+
 fn entry<I: Input>(handler: Handler) -> (&'static str, Action) {
     let (input, output) = const { (shape_of(I::TYPE), shape_of(I::Output::TYPE)) };
-    (I::ACTION, Action { name: I::ACTION, input, output, handler })
+    (I::ACTION, Action { name: I::ACTION, input, output, handler, is_slow: false })
 }
 
 const fn shape_of(ty: Type) -> &'static Shape {

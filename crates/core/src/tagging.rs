@@ -1,11 +1,13 @@
 //! What a service allows in tags.
 
+use mocklord_wire::ensure;
 use mocklord_wire::error::{Code, Result};
 
 use super::rules::TAG_FORMAT;
-use crate::admit;
 use crate::ids::Id;
+use crate::paging::{Page, Paging};
 use crate::store::{Resource, Snapshot, Tags, Tx};
+use crate::{admit, limits};
 
 const MOST_TAGS: usize = 50;
 const LONGEST_KEY: usize = 128;
@@ -39,6 +41,9 @@ impl TagRules {
             self.too_many,
             "A resource cannot have more than {MOST_TAGS} tags"
         );
+        let size: usize = tags.iter().map(|(key, value)| key.len() + value.len()).sum();
+        let limit = limits::TAGS;
+        ensure!(size <= limit || cx.is_admitted(), self.too_many, "A resource's tags cannot exceed {limit} bytes");
         Ok(tags)
     }
 
@@ -113,6 +118,11 @@ pub fn untag<T: Resource>(tx: &mut Tx, id: &Id<T>, keys: &[String]) {
     let mut tags = tx.tags(id);
     keys.iter().for_each(|key| tags.remove(key));
     tx.set_tags(id, tags);
+}
+
+/// One page of a resource's tags.
+pub fn paged<S: TagShape>(tags: &Tags, paging: &Paging) -> Result<Page<S>> {
+    paging.by_key(tags.iter().map(|(key, value)| (key, S::new(key, value))))
 }
 
 /// Tags as a member of a reply.

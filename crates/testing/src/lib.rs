@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
+mod coverage;
 mod fixtures;
 mod http;
 mod json;
@@ -13,6 +14,7 @@ pub use http::{Reply, exchange};
 pub use json::{each, with};
 pub use mocklord_core::service::Services;
 use mocklord_core::service::{Action, Service};
+use mocklord_engine::cloud::State;
 pub use mocklord_server::Config;
 use mocklord_server::Server;
 use mocklord_wire::model::Protocol;
@@ -66,6 +68,15 @@ pub struct Client {
     region: String,
 }
 
+/// Two are equal only if nothing was written between them. Comparing takes no time, however much exists.
+pub struct Mark(State, u64);
+
+impl PartialEq for Mark {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.is_copy_of(&other.0) && self.1 == other.1
+    }
+}
+
 /// An error's code and message.
 pub type Refusal = (String, String);
 
@@ -105,7 +116,10 @@ impl Client {
     #[track_caller]
     pub fn ok(&self, name: &str, parameters: Json) -> Json {
         match self.call(name, parameters) {
-            Ok(reply) => reply,
+            Ok(reply) => {
+                coverage::note_success(self.services(), name);
+                reply
+            }
             Err((code, message)) => panic!("{name} was refused with {code}: {message}"),
         }
     }
@@ -137,6 +151,15 @@ impl Client {
     /// Every resource, as it is described.
     pub fn resources(&self) -> Json {
         self.control("resources.json", "").json()
+    }
+
+    /// The state and the recording's length, to compare with those after a call that must change nothing.
+    pub fn mark(&self) -> Mark {
+        self.server.sandbox().inspect(|writer| Mark(writer.state().clone(), writer.recorded_bytes()))
+    }
+
+    fn services(&self) -> Services {
+        self.server.sandbox().cloud.services
     }
 
     pub fn address(&self) -> std::net::SocketAddr {

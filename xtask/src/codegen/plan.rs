@@ -160,7 +160,8 @@ impl<'m> Plan<'m> {
 /// The outermost module and the function in a line such as `write(vpc::create_vpc),`.
 fn registration(line: &str) -> Option<(&str, &str)> {
     let line = line.trim();
-    let path = line.strip_prefix("read(").or_else(|| line.strip_prefix("write("))?.strip_suffix("),")?;
+    let path =
+        ["read(", "write(", "slow_write("].iter().find_map(|start| line.strip_prefix(start))?.strip_suffix("),")?;
     Some((path.split_once("::")?.0, path.rsplit_once("::")?.1))
 }
 

@@ -27,7 +27,7 @@ pub struct Settings {
     pub unbounded: Members,
     /// Members that no handler needs to read, since no valid value of theirs makes a difference to a mock.
     pub inert: Members,
-    /// Shapes that are both encoded and decoded, with all that they hold, as `json::reshape` and `json::decode` need.
+    /// Shapes that are both encoded and decoded, with all that they hold, as `reshape` and `json::decode` need.
     pub two_way: Vec<String>,
     /// Values that AWS takes for an enum although the model lacks them.
     pub more_values: BTreeMap<String, Vec<String>>,

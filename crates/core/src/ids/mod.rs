@@ -1,4 +1,4 @@
-//! Typed IDs, and the randomness that they are drawn from.
+//! Typed IDs, and the randomness that they are generated from.
 
 mod entropy;
 mod id;

@@ -1,7 +1,7 @@
 //! The values that a call makes up: IDs, addresses, UUIDs, and choices from the catalog.
 //!
 //! Each has a name within its call. The name keys its randomness, so one value does not depend on what else the call
-//! draws, and a recording stores the value under it, so that a replay gets the same one whatever has changed since.
+//! generates, and a recording stores the value under it, so that a replay gets the same one whatever has changed since.
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
@@ -16,7 +16,7 @@ use crate::code;
 use crate::ids::{Entropy, Id};
 use crate::scope::Scope;
 
-/// How often a value that is in use is drawn again.
+/// How often a value that is in use is generated again.
 const ATTEMPTS: usize = 10_000;
 
 /// A call's values, by name.
@@ -83,7 +83,7 @@ impl Tx {
         self.generate_unused(name, make, |_, _| true)
     }
 
-    /// A value that is drawn again until it is usable.
+    /// A value that is generated again until it is usable.
     pub fn generate_unused<V: FromStr + Display>(
         &mut self,
         name: &str,
@@ -92,7 +92,7 @@ impl Tx {
     ) -> Result<V> {
         let candidates = |mut entropy| std::iter::repeat_with(move || make(&mut entropy)).take(ATTEMPTS);
         self.generate_first(name, candidates, is_usable)?
-            .ok_or_else(|| Error::internal(format!("No {name} is left to draw")))
+            .ok_or_else(|| Error::internal(format!("No {name} is left to generate")))
     }
 
     /// The first usable one of the candidates, if any: for a space that can run out, such as a subnet's addresses.
@@ -138,10 +138,12 @@ impl Tx {
     /// Makes something that every account has, with values that depend on the scope and the label alone.
     pub fn as_default<R>(&mut self, label: &str, make: impl FnOnce(&mut Self) -> R) -> R {
         let Scope { account, region } = self.scope();
-        let fixed = (format!("default {account} {region}").into_bytes(), format!("{label}/"));
-        let outer = (replace(&mut self.generated.key, fixed.0), replace(&mut self.generated.label, fixed.1));
+        let key = format!("default {account} {region}").into_bytes();
+        let outer_key = replace(&mut self.generated.key, key);
+        let outer_label = replace(&mut self.generated.label, format!("{label}/"));
         let result = make(self);
-        (self.generated.key, self.generated.label) = outer;
+        self.generated.key = outer_key;
+        self.generated.label = outer_label;
         result
     }
 }

@@ -42,7 +42,7 @@ pub struct Alias<T> {
 }
 
 impl<T> Alias<T> {
-    /// The name tells it from the kind's other aliases, and names the values that are drawn for it in a recording.
+    /// The name tells it from the kind's other aliases, and names the values that are generated for it in a recording.
     pub const fn new(name: &'static str) -> Self {
         Self { name, kind: PhantomData }
     }

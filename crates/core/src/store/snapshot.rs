@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock};
 use mocklord_wire::error::Result;
 use mocklord_wire::time::Timestamp;
 
-use super::tables::Tables;
+use super::tables::{Tables, keys_after};
 use super::{Alias, AnyResource, Entry, Key, Kind, Location, Resource, Store, Tags, World, typed};
 use crate::ids::{Id, Names};
 use crate::scope::{Home, Level, Scope};
@@ -46,6 +46,11 @@ impl Snapshot {
     /// Marks the call as having passed the admission rules before, so that they are not applied again.
     pub fn admitted(self, is_admitted: bool) -> Self {
         Self { is_admitted, ..self }
+    }
+
+    /// Whether the call comes from a recording, which has to open whatever limits have been set since.
+    pub fn is_admitted(&self) -> bool {
+        self.is_admitted
     }
 
     pub fn signed_by(self, access_key: Option<Arc<str>>) -> Self {
@@ -112,6 +117,11 @@ impl Snapshot {
         self.listed(T::KIND, key).filter_map(typed)
     }
 
+    /// Like [`all_after`](Self::all_after), with the resource that has the key.
+    pub fn all_from<'a, T: Resource>(&'a self, key: Option<&str>) -> impl Iterator<Item = Arc<T>> + use<'a, T> {
+        key.and_then(|key| self.find(key)).into_iter().chain(self.all_after(key))
+    }
+
     pub fn count<T: Resource>(&self) -> usize {
         self.tables(T::KIND).count(T::KIND.name)
     }
@@ -121,7 +131,15 @@ impl Snapshot {
         &'a self,
         target: &Id<U>,
     ) -> impl Iterator<Item = Arc<T>> + use<'a, T, U> {
-        self.indexed(T::KIND, self.locate(U::KIND, Key::of(target))).filter_map(typed)
+        self.linked_after(target, None)
+    }
+
+    pub(crate) fn linked_after<'a, T: Resource, U: Resource>(
+        &'a self,
+        target: &Id<U>,
+        key: Option<&str>,
+    ) -> impl Iterator<Item = Arc<T>> + use<'a, T, U> {
+        self.indexed(T::KIND, self.locate(U::KIND, Key::of(target)), key).filter_map(typed)
     }
 
     pub fn count_linked<T: Resource, U: Resource>(&self, target: &Id<U>) -> usize {
@@ -129,7 +147,7 @@ impl Snapshot {
     }
 
     pub fn find_by<T: Resource>(&self, alias: &Alias<T>, value: impl Display) -> Option<Arc<T>> {
-        typed(self.indexed(T::KIND, self.locate(T::KIND, alias.key(value))).next()?)
+        typed(self.indexed(T::KIND, self.locate(T::KIND, alias.key(value)), None).next()?)
     }
 
     pub fn count_by<T: Resource>(&self, alias: &Alias<T>, value: impl Display) -> usize {
@@ -142,7 +160,16 @@ impl Snapshot {
         alias: &Alias<T>,
         value: &dyn Display,
     ) -> impl Iterator<Item = Arc<T>> + use<'a, T> {
-        self.indexed(T::KIND, self.locate(T::KIND, alias.key(value))).filter_map(typed)
+        self.all_by_after(alias, value, None)
+    }
+
+    pub(crate) fn all_by_after<'a, T: Resource>(
+        &'a self,
+        alias: &Alias<T>,
+        value: &dyn Display,
+        key: Option<&str>,
+    ) -> impl Iterator<Item = Arc<T>> + use<'a, T> {
+        self.indexed(T::KIND, self.locate(T::KIND, alias.key(value)), key).filter_map(typed)
     }
 
     pub fn tags<T: Resource>(&self, id: &Id<T>) -> Tags {
@@ -168,6 +195,11 @@ impl Snapshot {
     /// Every resource that belongs to this very scope.
     pub fn entries(&self) -> impl Iterator<Item = &Entry> {
         self.regional.entries()
+    }
+
+    /// Like [`entries`](Self::entries), from the resource of this kind and ID on, be it there or not.
+    pub fn entries_from<'a>(&'a self, kind: &'a str, id: &'a str) -> impl Iterator<Item = &'a Entry> {
+        self.regional.entries_from(kind, id)
     }
 
     pub(super) fn tables(&self, kind: &Kind) -> &Tables {
@@ -213,9 +245,9 @@ impl Snapshot {
         self.tables(kind).linked(target, kind.name).map_or(0, |ids| ids.size())
     }
 
-    fn indexed(&self, kind: &'static Kind, target: Location) -> Records<'_> {
-        let ids = self.tables(kind).linked(target, kind.name);
-        Box::new(ids.into_iter().flat_map(|ids| ids.keys()).filter_map(|id| self.record(kind, id)))
+    fn indexed(&self, kind: &'static Kind, target: Location, after: Option<&str>) -> Records<'_> {
+        let ids = self.tables(kind).linked(target, kind.name).map(|ids| ids.range(keys_after(after)));
+        Box::new(ids.into_iter().flatten().filter_map(|(id, _)| self.record(kind, id)))
     }
 
     fn listed(&self, kind: &Kind, after: Option<&str>) -> Records<'_> {

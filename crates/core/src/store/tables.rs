@@ -20,6 +20,11 @@ pub struct Store {
 }
 
 impl Store {
+    /// Whether one is a clone of the other, with no change made to either since.
+    pub fn is_copy_of(&self, other: &Self) -> bool {
+        self.homes.ptr_eq(&other.homes) && self.crossings.ptr_eq(&other.crossings)
+    }
+
     /// The accounts and regions in which a call has changed something.
     pub fn scopes(&self) -> impl Iterator<Item = &Scope> {
         self.homes.keys().filter_map(|home| match home {
@@ -90,13 +95,19 @@ impl Tables {
 
     /// One kind's entries in the order of their keys, from just after `after`.
     pub fn of_kind<'a>(&'a self, kind: &str, after: Option<&str>) -> impl Iterator<Item = &'a Entry> + use<'a> {
-        let start = after.map_or(Bound::Unbounded, |name| Bound::Excluded(SmolStr::from(name)));
-        let range = self.by_kind.get(kind).map(|table| table.range((start, Bound::Unbounded)));
+        let range = self.by_kind.get(kind).map(|table| table.range(keys_after(after)));
         range.into_iter().flatten().map(|(_, entry)| entry)
     }
 
     pub fn entries(&self) -> impl Iterator<Item = &Entry> {
         self.by_kind.values().flat_map(Map::values)
+    }
+
+    pub fn entries_from<'a>(&'a self, kind: &'a str, id: &'a str) -> impl Iterator<Item = &'a Entry> {
+        let tables = self.by_kind.iter().skip_while(move |(name, _)| **name < kind);
+        let rows =
+            tables.flat_map(move |(name, table)| table.range(SmolStr::from(if *name == kind { id } else { "" })..));
+        rows.map(|(_, entry)| entry)
     }
 
     /// The entry with this ID, whatever its kind, among those of one service.
@@ -143,6 +154,10 @@ impl Tables {
             insert_nested(&mut self.index, (target, key.space), key.name.clone(), link.relation);
         }
     }
+}
+
+pub(super) fn keys_after(key: Option<&str>) -> (Bound<SmolStr>, Bound<SmolStr>) {
+    (key.map_or(Bound::Unbounded, |key| Bound::Excluded(key.into())), Bound::Unbounded)
 }
 
 /// The links that `others` lacks. Both are sorted.

@@ -148,9 +148,9 @@ impl Tx {
 
     fn delete_any(&mut self, kind: &Kind, key: Key) -> Result<()> {
         let root = self.locate(kind, key);
-        let doomed = self.with_parts(kind, &root)?;
+        let deleted = self.with_parts(kind, &root)?;
         self.note(root, Verb::Deleted);
-        for location in doomed {
+        for location in deleted {
             let entry = self.tables_of(&location.home).get(&location.key);
             let links = entry.map(|entry| self.links_of(&location, entry)).unwrap_or_default();
             self.reindex(&location, &links, &[]);
@@ -162,21 +162,21 @@ impl Tx {
 
     /// The resource and all that goes with it, provided that nothing else holds any of them.
     fn with_parts(&self, kind: &Kind, root: &Location) -> Result<BTreeSet<Location>> {
-        let mut doomed = BTreeSet::from([root.clone()]);
+        let mut deleted = BTreeSet::from([root.clone()]);
         let mut holders = Vec::new();
         let mut unvisited = vec![root.clone()];
         while let Some(target) = unvisited.pop() {
             for (referrer, relation) in self.referrers(&target) {
                 match relation {
-                    Relation::PartOf if doomed.insert(referrer.clone()) => unvisited.push(referrer),
+                    Relation::PartOf if deleted.insert(referrer.clone()) => unvisited.push(referrer),
                     Relation::Holds => holders.push(referrer),
                     _ => {}
                 }
             }
         }
-        match holders.iter().find(|holder| !doomed.contains(holder)) {
+        match holders.iter().find(|holder| !deleted.contains(holder)) {
             Some(holder) => Err(kind.held(&root.key.name, &holder.key)),
-            None => Ok(doomed),
+            None => Ok(deleted),
         }
     }
 

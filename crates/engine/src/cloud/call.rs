@@ -100,6 +100,9 @@ impl Call {
             model::check_characters(self.fields()).map_err(refusal)?;
         }
         cx.admit(rules::PARAMETER_VALUE, model::check_values(self.fields()).map_err(refusal))?;
+        if !cx.is_admitted() {
+            model::check_lengths(self.fields()).map_err(refusal)?;
+        }
         Ok(())
     }
 }

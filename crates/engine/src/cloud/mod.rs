@@ -26,7 +26,7 @@ use crate::code;
 pub struct State {
     store: Store,
     seed: u64,
-    /// How often each canonical input has drawn values under this seed.
+    /// How often each canonical input has generated values under this seed.
     repeats: Map<Digest, u64>,
     tokens: Tokens,
 }
@@ -36,9 +36,17 @@ impl State {
         self.seed
     }
 
-    /// The same resources, with draws starting afresh from this seed.
+    /// The same resources, with new values generated from this seed.
     pub fn seeded(&self, seed: u64) -> Self {
         Self { seed, repeats: Map::default(), ..self.clone() }
+    }
+
+    /// Whether one is a clone of the other, with no change made to either since.
+    pub fn is_copy_of(&self, other: &Self) -> bool {
+        self.store.is_copy_of(&other.store)
+            && self.seed == other.seed
+            && self.repeats.ptr_eq(&other.repeats)
+            && self.tokens.is_copy_of(&other.tokens)
     }
 
     /// Nothing but the seed.
@@ -63,7 +71,7 @@ pub struct CallContext {
     pub time: Timestamp,
     /// Whether it has passed the admission rules before.
     pub is_admitted: bool,
-    /// Values to use in place of drawn ones.
+    /// Values to use in place of generated ones.
     pub values: Values,
 }
 
@@ -82,7 +90,7 @@ pub struct Outcome {
 pub struct Commit {
     pub state: State,
     pub changes: Vec<Change>,
-    /// Every value that the call drew or was given.
+    /// Every value that the call generated or was given.
     pub values: Values,
     /// The given values that it had no use for.
     pub unused: Values,
@@ -140,7 +148,7 @@ impl Cloud {
         let token = Token::of(call);
         // A recorded call did its work when it was made, whatever this server has since seen of its token.
         if let Some(token) = token.as_ref().filter(|_| !context.is_admitted)
-            && let Some(output) = state.tokens.earlier_reply(token)?
+            && let Some(output) = state.tokens.earlier_reply(&cx, token)?
         {
             return Ok(Outcome { output, commit: None });
         }
@@ -162,7 +170,7 @@ impl Cloud {
             state.repeats.insert_mut(digest, repeats + 1);
         }
         if let Some(token) = token {
-            state.tokens.remember(token, Arc::clone(&output));
+            state.tokens.remember(token, Arc::clone(&output), &draft.changes);
         }
         let (values, unused) = draft.generated.into_values();
         Ok(Outcome { output, commit: Some(Commit { state, changes: draft.changes, values, unused }) })

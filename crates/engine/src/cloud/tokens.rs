@@ -1,9 +1,9 @@
-//! Client tokens: a request that is sent again gets its first reply, and does nothing.
+//! Idempotency tokens: a request that is sent again gets its first reply, and does nothing.
 
 use mocklord_core::limits;
 use mocklord_core::scope::Scope;
 use mocklord_core::service::Output;
-use mocklord_core::store::Map;
+use mocklord_core::store::{self, Change, Map, Snapshot, Verb};
 use mocklord_wire::error::Result;
 use mocklord_wire::refuse;
 use smol_str::SmolStr;
@@ -11,46 +11,72 @@ use smol_str::SmolStr;
 use super::{Call, Digest};
 use crate::code;
 
-type Key = (SmolStr, Scope, &'static str);
-
 pub struct Token {
     key: Key,
     request: Digest,
 }
 
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Key {
+    text: SmolStr,
+    scope: Scope,
+    action: &'static str,
+    /// A `ClientToken` stands for one request. A token of another name, such as the one that becomes a secret's version,
+    /// may also come with other parameters, so the request is part of its key.
+    request: Option<Digest>,
+}
+
 impl Token {
     pub fn of(call: &Call) -> Option<Self> {
-        let token = call.fields().get("ClientToken")?.as_text().filter(|token| !token.is_empty())?;
-        Some(Self { key: (token.into(), call.scope.clone(), call.action.name), request: Digest::exact(call) })
+        let (member, value) = call.fields().iter().find(|(member, _)| member.is_token)?;
+        let text = value.as_text().filter(|text| !text.is_empty())?.into();
+        let request = Digest::exact(call);
+        let in_key = (member.name != "ClientToken").then_some(request);
+        Some(Self { key: Key { text, scope: call.scope.clone(), action: call.action.name, request: in_key }, request })
     }
+}
+
+struct Answered {
+    request: Digest,
+    output: Output,
+    /// The resource with which the token expires, if there is one.
+    created: Option<store::Key>,
 }
 
 /// The newest tokens. They are kept in two generations, so that forgetting the old ones needs no order.
 #[derive(Clone, Default)]
 pub struct Tokens {
-    young: Map<Key, (Digest, Output)>,
-    old: Map<Key, (Digest, Output)>,
+    young: Map<Key, Answered>,
+    old: Map<Key, Answered>,
 }
 
 impl Tokens {
-    pub fn earlier_reply(&self, token: &Token) -> Result<Option<Output>> {
-        match self.young.get(&token.key).or_else(|| self.old.get(&token.key)) {
+    pub fn is_copy_of(&self, other: &Self) -> bool {
+        self.young.ptr_eq(&other.young) && self.old.ptr_eq(&other.old)
+    }
+
+    pub fn earlier_reply(&self, cx: &Snapshot, token: &Token) -> Result<Option<Output>> {
+        let earlier = self.young.get(&token.key).or_else(|| self.old.get(&token.key));
+        match earlier.filter(|earlier| earlier.created.iter().all(|key| cx.entry(key).is_some())) {
             None => Ok(None),
-            Some((request, output)) if *request == token.request => Ok(Some(output.clone())),
+            Some(earlier) if earlier.request == token.request => Ok(Some(earlier.output.clone())),
             Some(_) => {
-                refuse!(
-                    code::IDEMPOTENT_PARAMETER_MISMATCH,
-                    "The client token '{}' was used with other parameters",
-                    token.key.0
-                )
+                let text = &token.key.text;
+                refuse!(code::IDEMPOTENT_PARAMETER_MISMATCH, "The client token '{text}' was used with other parameters")
             }
         }
     }
 
-    pub fn remember(&mut self, token: Token, output: Output) {
+    /// A `ClientToken` is kept whatever happens next. Another token lasts as long as what its call created.
+    pub fn remember(&mut self, token: Token, output: Output, changes: &[Change]) {
+        let created = match (token.key.request, changes.iter().find(|change| change.verb == Verb::Created)) {
+            (None, _) => None,
+            (Some(_), Some(change)) => Some(change.key.clone()),
+            (Some(_), None) => return,
+        };
         if self.young.size() >= limits::CLIENT_TOKENS {
             self.old = std::mem::take(&mut self.young);
         }
-        self.young.insert_mut(token.key, (token.request, output));
+        self.young.insert_mut(token.key, Answered { request: token.request, output, created });
     }
 }

@@ -6,7 +6,7 @@ use std::net::{Ipv4Addr, Ipv6Addr};
 use ipnet::Ipv6Net;
 use mocklord_wire::time::Timestamp;
 
-/// A drawn value that is shorter than this, and no address, is a choice such as a version and says something.
+/// A generated value that is shorter than this, and no address, is a choice such as a version, and stays unmasked.
 const SHORTEST_RANDOM: usize = 12;
 
 #[derive(Debug, Default)]
@@ -91,7 +91,7 @@ impl Masks {
         ))
     }
 
-    /// A block or an address within a drawn block keeps its place in that block.
+    /// A block or an address within a generated block keeps its place in that block.
     fn ipv6(&self, text: &str) -> Option<String> {
         let net: Ipv6Net = text.parse().ok()?;
         let block =

@@ -99,10 +99,10 @@ impl<'a> Names<'a> {
                 items.into()
             }
             Json::Object(members) => {
-                let is_telling = |name: &str, value: &Json| {
+                let is_compared = |name: &str, value: &Json| {
                     name != "ClientToken" && value.as_array().is_none_or(|list| !list.is_empty())
                 };
-                let members = members.iter().filter(|(name, value)| is_telling(name, value));
+                let members = members.iter().filter(|(name, value)| is_compared(name, value));
                 members.map(|(name, value)| (name.clone(), self.masked(value, masks))).collect::<Map<_, _>>().into()
             }
             scalar => scalar.clone(),

@@ -85,7 +85,7 @@ impl Timeline {
     }
 }
 
-/// A value under a name that nothing draws is a slip of the pen, which would otherwise go unnoticed.
+/// A value under a name that the call never generates is a typo, which would otherwise go unnoticed.
 pub fn ensure_all_used(unused: &Values, used: &Values) -> Result<()> {
     let Some(name) = unused.keys().next() else { return Ok(()) };
     let known: Vec<&str> = used.keys().map(String::as_str).collect();

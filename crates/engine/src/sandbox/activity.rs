@@ -168,8 +168,8 @@ fn is_expected(name: &str, error: &Error) -> bool {
         .iter()
         .any(|verb| action.starts_with(verb));
     // Terraform's `aws_ami` data source asks for the UEFI data of an image, as if it were an instance.
-    let is_hopeful = action == "GetInstanceUefiData";
-    (is_absent && is_probe) || is_hopeful || error.code().as_str().starts_with("DryRunOperation")
+    let is_image_probe = action == "GetInstanceUefiData";
+    (is_absent && is_probe) || is_image_probe || error.code().as_str().starts_with("DryRunOperation")
 }
 
 fn shortened(mut text: String) -> String {

@@ -14,15 +14,15 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use arc_swap::ArcSwap;
 use async_lock::{Mutex, MutexGuard};
 use mocklord_core::service::Output;
-use mocklord_core::store::Change;
-use mocklord_wire::error::Result;
+use mocklord_core::store::{Change, Values};
+use mocklord_wire::error::{Error, Result};
 
 use self::activity::Activity;
 pub use self::clock::Clock;
 use self::schedule::Schedule;
 pub use self::settings::Settings;
 pub use self::writer::{ReplayError, Writer};
-use crate::cloud::{Call, CallContext, Cloud, State};
+use crate::cloud::{Call, CallContext, Cloud, Outcome, State};
 use crate::inventory::{self, Item};
 use crate::recording;
 
@@ -76,10 +76,30 @@ impl Sandbox {
             let outcome = self.cloud.execute(&self.state.load(), call, CallContext::live(self.clock.now()))?;
             return Ok((outcome.output, Vec::new()));
         }
+        if !call.action.is_slow {
+            return self.write(call, Values::new()).await;
+        }
+        let Outcome { output, commit } = self.rehearse(call).await?;
+        let Some(commit) = commit else { return Ok((output, Vec::new())) };
+        let (_, changes) = self.write(call, commit.values).await?;
+        Ok((output, changes))
+    }
+
+    async fn write(&self, call: &Call, values: Values) -> Result<(Output, Vec<Change>)> {
         let mut writer = self.writer.lock().await;
-        let done = writer.call(call)?;
+        let done = writer.call(call, values)?;
         self.publish(writer);
         Ok(done)
+    }
+
+    /// Runs a call on a thread of its own, and keeps nothing of it.
+    async fn rehearse(&self, call: &Call) -> Result<Outcome> {
+        let cloud = Arc::clone(&self.cloud);
+        let state = self.state();
+        let call = call.clone();
+        let context = CallContext::live(self.clock.now());
+        let outcome = tokio::task::spawn_blocking(move || cloud.execute(&state, &call, context)).await;
+        outcome.map_err(|_| Error::internal("The server stopped before the call had run"))?
     }
 
     /// Has the writer do something other than a call. This blocks, so it is not for a task of the runtime.

@@ -182,7 +182,7 @@ fn checkpoints_restore_and_the_recording_stays_true() {
     aws.control("reset", "");
     assert_eq!(aws.control("checkpoints/base/restore", "").status, 200);
     assert_eq!(vpcs(&aws), [kept]);
-    assert_eq!(create_vpc(&aws), dropped, "draws go back too");
+    assert_eq!(create_vpc(&aws), dropped, "the generated IDs repeat too");
 
     let copy = Aws::start();
     copy.replay(aws.recording());

@@ -22,7 +22,7 @@ pub struct Settings {
 impl Resource for Settings {
     const KIND: &Kind = &Kind::new("ec2:settings", code::INVALID_ID, "The ID '{}' is not valid");
 
-    shown_as!(api::GetEbsEncryptionByDefaultOutput);
+    id_and_description!(api::GetEbsEncryptionByDefaultOutput);
 
     fn describe(&self, _: &Snapshot) -> Self::Description {
         api::GetEbsEncryptionByDefaultOutput { ebs_encryption_by_default: Some(self.encrypts_volumes), sse_type: None }

@@ -33,7 +33,7 @@ struct Entry {
 
 impl Entry {
     /// A rule for all traffic of a family in each direction. That for IPv6 has the number after that for IPv4.
-    fn blanket(ipv4_number: i32, action: api::RuleAction, family: Family) -> [Self; 2] {
+    fn all_traffic(ipv4_number: i32, action: api::RuleAction, family: Family) -> [Self; 2] {
         [true, false].map(|is_egress| Self {
             is_egress,
             number: ipv4_number + i32::from(family == Family::V6),
@@ -46,7 +46,7 @@ impl Entry {
     }
 
     fn allow_all(family: Family) -> [Self; 2] {
-        Self::blanket(100, api::RuleAction::Allow, family)
+        Self::all_traffic(100, api::RuleAction::Allow, family)
     }
 
     fn shown(&self) -> api::NetworkAclEntry {
@@ -135,12 +135,12 @@ impl Resource for Acl {
             .malformed(code::INVALID_NETWORK_ACL_ID_MALFORMED)
             .in_use(code::DEPENDENCY_VIOLATION, "The networkAcl '{}' has dependencies and cannot be deleted.");
 
-    shown_as!(api::NetworkAcl);
+    id_and_description!(api::NetworkAcl);
 
     fn describe(&self, cx: &Snapshot) -> api::NetworkAcl {
         let mut entries = self.entries.clone();
         if let Some(vpc) = cx.find::<Vpc>(&self.vpc) {
-            entries.extend(vpc.families().flat_map(|family| Entry::blanket(32767, api::RuleAction::Deny, family)));
+            entries.extend(vpc.families().flat_map(|family| Entry::all_traffic(32767, api::RuleAction::Deny, family)));
         }
         entries.sort_by_key(|entry| (!entry.is_egress, entry.number));
         let association = |subnet: Arc<Subnet>| api::NetworkAclAssociation {

@@ -1,6 +1,6 @@
 //! The actions that are built, one a line. `cargo xtask codegen` reads this list.
 
-use mocklord_core::service::{Actions, read, write};
+use mocklord_core::service::{Actions, read, slow_write, write};
 
 use super::*;
 
@@ -140,7 +140,7 @@ pub static ACTIONS: Actions = Actions::new(|| [
     read(internet_gateway::describe_internet_gateways),
     write(internet_gateway::detach_internet_gateway),
 
-    write(key_pair::create_key_pair),
+    slow_write(key_pair::create_key_pair),
     write(key_pair::delete_key_pair),
     read(key_pair::describe_key_pairs),
     write(key_pair::import_key_pair),

@@ -1,10 +1,10 @@
-//! Elastic IP addresses, and the drawing of public addresses in general.
+//! Elastic IP addresses, and how any public address is generated.
 
 use std::net::{IpAddr, Ipv4Addr};
 
 use super::instance::Instance;
 use super::interface::Interface;
-use super::interface::addresses::Grain;
+use super::interface::addresses::AddressUnit;
 use super::internet_gateway::InternetGateway;
 use super::prelude::*;
 use super::vpc::Vpc;
@@ -33,7 +33,7 @@ impl Resource for Address {
         &Kind::new("ec2:elastic-ip", code::INVALID_ALLOCATION_ID_NOT_FOUND, "The allocation ID '{}' does not exist")
             .prefix("eipalloc");
 
-    shown_as!(api::Address);
+    id_and_description!(api::Address);
 
     fn describe(&self, cx: &Snapshot) -> api::Address {
         let association = self.association.as_ref();
@@ -152,7 +152,7 @@ impl Address {
 }
 
 /// An address in 54.144.0.0/12, which is one of EC2's ranges.
-pub fn draw_public(tx: &mut Tx) -> Result<Ipv4Addr> {
+pub fn generate_public(tx: &mut Tx) -> Result<Ipv4Addr> {
     let start = Ipv4Addr::new(54, 144, 0, 0).to_bits();
     tx.generate_unused(
         PUBLIC.name(),
@@ -179,7 +179,7 @@ pub fn allocate_address(tx: &mut Tx, input: api::AllocateAddressInput) -> Result
             let public = wanted.parse().ok().filter(|public| tx.find_by(&PUBLIC, public).is_none());
             public.ok_or_else(|| error!(code::INVALID_ADDRESS_NOT_FOUND, "Address '{wanted}' is not available."))?
         }
-        None => draw_public(tx)?,
+        None => generate_public(tx)?,
     };
     let id = tx.new_id()?;
     let api::Address { allocation_id, domain, network_border_group, public_ip, public_ipv4_pool, .. } =
@@ -218,7 +218,7 @@ pub fn associate_address(tx: &mut Tx, input: api::AssociateAddressInput) -> Resu
     );
     let wanted = given(&input.private_ip_address);
     let private = interface
-        .held(Grain::IPV4_ADDRESS)
+        .held(AddressUnit::IPV4_ADDRESS)
         .map(|block| block.addr())
         .find(|own| wanted.is_none_or(|wanted| own.to_string() == wanted));
     let Some(private) = private else {
@@ -270,13 +270,12 @@ pub fn describe_addresses_attribute(
     cx: &Snapshot,
     input: api::DescribeAddressesAttributeInput,
 ) -> Result<api::DescribeAddressesAttributeOutput> {
-    let addresses: Vec<Arc<Address>> = match &input.allocation_ids[..] {
-        [] => cx.all().collect(),
-        ids => ids.iter().map(|id| cx.get(id)).collect::<Result<_>>()?,
-    };
-    let is_asked = |_: &_| input.attribute.as_ref().is_none_or(|name| *name == api::AddressAttributeName::DomainName);
-    let shown = addresses.iter().map(|address| address.attribute()).filter(is_asked);
-    let (addresses, next_token) = Paging::new(input.max_results, input.next_token).by_position(shown)?;
+    let paging = Paging::new(input.max_results, input.next_token);
+
+    let is_asked = input.attribute.is_none_or(|name| name == api::AddressAttributeName::DomainName);
+    let (page, next_token) =
+        paging.by_id(named_or_all::<Address>(cx, &input.allocation_ids, &paging)?.filter(|_| is_asked))?;
+    let addresses = page.iter().map(|address| address.attribute()).collect();
     Ok(api::DescribeAddressesAttributeOutput { addresses, next_token })
 }
 

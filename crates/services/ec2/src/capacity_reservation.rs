@@ -17,7 +17,7 @@ pub struct CapacityReservation {
     zone: Zone,
     count: usize,
     is_active: bool,
-    /// The members that nothing else depends on.
+    /// The members that are only stored and read back.
     terms: api::CapacityReservation,
 }
 
@@ -30,7 +30,7 @@ impl Resource for CapacityReservation {
     .prefix("cr")
     .malformed(code::INVALID_CAPACITY_RESERVATION_ID_MALFORMED);
 
-    shown_as!(api::CapacityReservation);
+    id_and_description!(api::CapacityReservation);
 
     fn describe(&self, cx: &Snapshot) -> api::CapacityReservation {
         api::CapacityReservation {

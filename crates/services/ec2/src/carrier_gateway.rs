@@ -1,7 +1,7 @@
 //! Carrier gateways.
 
 use super::prelude::*;
-use super::route_table::target::Hop;
+use super::route_table::target::RouteTarget;
 use super::vpc::Vpc;
 
 #[derive(Debug, Clone)]
@@ -18,7 +18,7 @@ impl Resource for CarrierGateway {
     )
     .prefix("cagw");
 
-    shown_as!(api::CarrierGateway);
+    id_and_description!(api::CarrierGateway);
 
     fn describe(&self, cx: &Snapshot) -> api::CarrierGateway {
         api::CarrierGateway {
@@ -45,7 +45,7 @@ impl Filterable for CarrierGateway {
     };
 }
 
-impl Hop for CarrierGateway {
+impl RouteTarget for CarrierGateway {
     fn serves(&self, _: &Snapshot, vpc: &Id<Vpc>) -> bool {
         self.vpc == *vpc
     }

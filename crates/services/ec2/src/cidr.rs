@@ -69,6 +69,14 @@ pub fn overlap(a: IpNet, b: IpNet) -> bool {
     a.contains(&b) || b.contains(&a)
 }
 
+/// A text that sorts as blocks do.
+pub fn sort_key(block: IpNet) -> String {
+    match block {
+        IpNet::V4(block) => format!("4 {:08x} {:03}", block.addr().to_bits(), block.prefix_len()),
+        IpNet::V6(block) => format!("6 {:032x} {:03}", block.addr().to_bits(), block.prefix_len()),
+    }
+}
+
 /// The block of this prefix length that holds the given one.
 pub fn enclosing(block: IpNet, length: u8) -> IpNet {
     IpNet::new(block.addr(), length).map_or(block, |outer| outer.trunc())

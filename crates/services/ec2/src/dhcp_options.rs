@@ -22,7 +22,7 @@ impl Resource for DhcpOptions {
             .malformed(code::INVALID_DHCP_OPTIONS_ID_MALFORMED)
             .in_use(code::DEPENDENCY_VIOLATION, "The dhcpOptions '{}' has dependencies and cannot be deleted.");
 
-    shown_as!(api::DhcpOptions);
+    id_and_description!(api::DhcpOptions);
 
     fn describe(&self, cx: &Snapshot) -> api::DhcpOptions {
         let option = |(key, values): &(String, Vec<String>)| api::DhcpConfiguration {

@@ -1,7 +1,7 @@
 //! Egress-only internet gateways.
 
 use super::prelude::*;
-use super::route_table::target::Hop;
+use super::route_table::target::RouteTarget;
 use super::vpc::Vpc;
 
 #[derive(Debug, Clone)]
@@ -19,7 +19,7 @@ impl Resource for EgressGateway {
     .prefix("eigw")
     .malformed(code::INVALID_EGRESS_ONLY_INTERNET_GATEWAY_ID_MALFORMED);
 
-    shown_as!(api::EgressOnlyInternetGateway);
+    id_and_description!(api::EgressOnlyInternetGateway);
 
     fn describe(&self, cx: &Snapshot) -> api::EgressOnlyInternetGateway {
         api::EgressOnlyInternetGateway {
@@ -42,7 +42,7 @@ impl Filterable for EgressGateway {
         filters! { tags: tags; "attachment.state" => attachments.state, "attachment.vpc-id" => attachments.vpc_id };
 }
 
-impl Hop for EgressGateway {
+impl RouteTarget for EgressGateway {
     fn serves(&self, _: &Snapshot, vpc: &Id<Vpc>) -> bool {
         self.vpc == *vpc
     }

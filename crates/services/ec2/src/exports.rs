@@ -107,7 +107,7 @@ pub fn regroup_managed_interface(tx: &mut Tx, id: &InterfaceId, groups: &[Securi
     interface.save(tx).map(drop)
 }
 
-/// Whatever holds the interface has to let go of it first.
+/// No resource may hold the interface any more.
 pub fn delete_managed_interface(tx: &mut Tx, id: &InterfaceId) -> Result<()> {
     Interface::remove(tx, id)
 }

@@ -30,7 +30,7 @@ impl Resource for FlowLog {
         &Kind::new("ec2:vpc-flow-log", code::INVALID_FLOW_LOG_ID_NOT_FOUND, "The flow log ID '{}' does not exist")
             .prefix("fl");
 
-    shown_as!(api::FlowLog);
+    id_and_description!(api::FlowLog);
 
     fn describe(&self, cx: &Snapshot) -> api::FlowLog {
         let role = self.settings.deliver_logs_permission_arn.as_ref();

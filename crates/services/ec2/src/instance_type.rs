@@ -132,10 +132,8 @@ pub fn describe_instance_types(
     }
     names.sort_unstable();
     names.dedup();
-    let (selection, paging) =
-        (TYPE_FILTERS.select(cx, &input.filters)?, Paging::new(input.max_results, input.next_token));
-    let after = paging.after()?;
-    let described = names.iter().filter(|&name| after.as_ref().is_none_or(|after| name > after)).map(|name| {
+    let paging = Paging::new(input.max_results, input.next_token).default_size(100);
+    let described = names.iter().filter(|&name| paging.after().is_none_or(|after| name.as_str() > after)).map(|name| {
         let known = catalog.instance_type(name).and_then(|facts| facts.description().parse().ok());
         (
             name,
@@ -145,7 +143,7 @@ pub fn describe_instance_types(
             ),
         )
     });
-    let (instance_types, next_token) = paging.by_key(described.filter(|(_, info)| selection.matches(info)))?;
+    let (instance_types, next_token) = TYPE_FILTERS.page(cx, &input.filters, &paging, described)?;
     Ok(api::DescribeInstanceTypesOutput { instance_types, next_token })
 }
 
@@ -169,8 +167,8 @@ pub fn describe_instance_type_offerings(
             location_type: Some(kind.clone()),
         }));
     }
-
+    let paging = Paging::new(input.max_results, input.next_token).default_size(1000);
     let (instance_type_offerings, next_token) =
-        listing(cx, &OFFERING_FILTERS, &input.filters, Paging::new(input.max_results, input.next_token), offerings)?;
+        OFFERING_FILTERS.page(cx, &input.filters, &paging, paging::numbered(offerings))?;
     Ok(api::DescribeInstanceTypeOfferingsOutput { instance_type_offerings, next_token })
 }

@@ -21,7 +21,7 @@ impl Resource for InternetGateway {
     .prefix("igw")
     .malformed(code::INVALID_INTERNET_GATEWAY_ID_MALFORMED);
 
-    shown_as!(api::InternetGateway);
+    id_and_description!(api::InternetGateway);
 
     fn describe(&self, cx: &Snapshot) -> api::InternetGateway {
         let attachment =

@@ -8,7 +8,7 @@ use mocklord_core::scope::Scope;
 
 use super::cidr::{self, Family};
 use super::prelude::*;
-use super::route_table::target::Hop;
+use super::route_table::target::RouteTarget;
 use super::vpc::Vpc;
 
 const TIME_TO_ACCEPT: Duration = Duration::from_secs(7 * 24 * 60 * 60);
@@ -97,7 +97,7 @@ impl Resource for Peering {
     .prefix("pcx")
     .malformed(code::INVALID_VPC_PEERING_CONNECTION_ID_MALFORMED);
 
-    shown_as!(api::VpcPeeringConnection);
+    id_and_description!(api::VpcPeeringConnection);
 
     fn describe(&self, cx: &Snapshot) -> api::VpcPeeringConnection {
         api::VpcPeeringConnection {
@@ -144,7 +144,7 @@ impl Filterable for Peering {
 }
 
 /// A route may be made before the peering is accepted, and is a blackhole until then.
-impl Hop for Peering {
+impl RouteTarget for Peering {
     fn serves(&self, _: &Snapshot, vpc: &Id<Vpc>) -> bool {
         self.status == Status::Active && self.joins(vpc)
     }
@@ -207,7 +207,7 @@ impl Peering {
         Ok(peering)
     }
 
-    fn shown_as_passing(&self, cx: &Snapshot, code: Status, message: String) -> Option<api::VpcPeeringConnection> {
+    fn shown_as_transitional(&self, cx: &Snapshot, code: Status, message: String) -> Option<api::VpcPeeringConnection> {
         Some(api::VpcPeeringConnection {
             status: Some(api::VpcPeeringConnectionStateReason { code: Some(code), message: Some(message) }),
             ..self.describe(cx)
@@ -245,7 +245,7 @@ pub fn create_vpc_peering_connection(
         return Ok(api::CreateVpcPeeringConnectionOutput { vpc_peering_connection: Some(existing.describe(tx)) });
     }
     let (theirs, owner) = (accepter.cidrs(tx), accepter.scope.account);
-    // Settled, since the outcome depends on a rule that a replay skips.
+    // The outcome is recorded, since it depends on a rule that a replay skips.
     let overlaps = tx.recorded_choice("overlaps", |cx| {
         Ok(cx.enforces(rules::PEERING_OVERLAP)
             && vpc.cidrs().any(|own| theirs.iter().any(|&other| cidr::overlap(own, other))))
@@ -258,7 +258,7 @@ pub fn create_vpc_peering_connection(
     let peering = Peering { id: tx.new_id()?, requester, accepter, status, message, created: tx.now() }.save(tx);
     tx.set_tags(&peering.id, tags);
     let vpc_peering_connection =
-        peering.shown_as_passing(tx, Status::InitiatingRequest, format!("Initiating Request to {owner}"));
+        peering.shown_as_transitional(tx, Status::InitiatingRequest, format!("Initiating Request to {owner}"));
     Ok(api::CreateVpcPeeringConnectionOutput { vpc_peering_connection })
 }
 
@@ -277,7 +277,8 @@ pub fn accept_vpc_peering_connection(
         message: "Active".into(),
         ..Peering::pending(tx, &input.vpc_peering_connection_id, &Status::Active)?
     };
-    let vpc_peering_connection = peering.save(tx).shown_as_passing(tx, Status::Provisioning, "Provisioning".into());
+    let vpc_peering_connection =
+        peering.save(tx).shown_as_transitional(tx, Status::Provisioning, "Provisioning".into());
     Ok(api::AcceptVpcPeeringConnectionOutput { vpc_peering_connection })
 }
 

@@ -29,7 +29,7 @@ impl Resource for PlacementGroup {
     .named_by("GroupName")
     .in_use(code::INVALID_PLACEMENT_GROUP_IN_USE, "The placement group '{}' is in use and may not be deleted.");
 
-    shown_as!(api::PlacementGroup);
+    id_and_description!(api::PlacementGroup);
 
     fn describe(&self, cx: &Snapshot) -> api::PlacementGroup {
         api::PlacementGroup {
@@ -67,7 +67,7 @@ impl PlacementGroup {
     }
 
     /// Puts an instance into the group that a request names, or into none.
-    pub fn place(cx: &Snapshot, instance: &mut Instance, wanted: &api::Placement) -> Result<()> {
+    pub fn assign(cx: &Snapshot, instance: &mut Instance, wanted: &api::Placement) -> Result<()> {
         let group = match (given(&wanted.group_id), given(&wanted.group_name)) {
             (Some(id), _) => Some(cx.get::<Self>(id)?),
             (None, name) => name.map(|name| Self::named(cx, name)).transpose()?,

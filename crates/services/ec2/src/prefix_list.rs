@@ -46,7 +46,7 @@ impl Resource for PrefixList {
             .named_by("PrefixListName")
             .malformed(code::INVALID_PREFIX_LIST_ID_MALFORMED);
 
-    shown_as!(api::ManagedPrefixList);
+    id_and_description!(api::ManagedPrefixList);
 
     fn describe(&self, cx: &Snapshot) -> api::ManagedPrefixList {
         let shown = api::ManagedPrefixList {
@@ -88,17 +88,13 @@ impl PrefixList {
         cx.find(id).or_else(from_aws).ok_or_else(|| Self::KIND.not_found(id))
     }
 
-    fn all_visible(cx: &Snapshot, ids: &[String]) -> Result<Vec<Arc<Self>>> {
+    fn all_visible<'a>(cx: &'a Snapshot, ids: &[String], paging: &Paging) -> Result<paging::Records<'a, Self>> {
         if !ids.is_empty() {
-            return ids.iter().map(|id| Self::visible(cx, id)).collect();
+            let named: Vec<_> = ids.iter().map(|id| Self::visible(cx, id)).collect::<Result<_>>()?;
+            return Ok(paging::in_order(named));
         }
-        Ok(cx
-            .catalog()
-            .prefix_lists(cx.region())
-            .into_iter()
-            .map(|list| Arc::new(list.into()))
-            .chain(cx.all())
-            .collect())
+        Ok(paging
+            .records_with(cx, cx.catalog().prefix_lists(cx.region()).into_iter().map(|list| Arc::new(list.into()))))
     }
 
     fn current(&self) -> (i64, Entries) {
@@ -201,7 +197,7 @@ impl PrefixList {
         )
     }
 
-    /// Stores the list in its final state, and shows it in the passing one.
+    /// Stores the list in its final state, and shows it in the transitional one.
     fn finish(
         self,
         tx: &mut Tx,
@@ -296,8 +292,8 @@ pub fn describe_managed_prefix_lists(
     cx: &Snapshot,
     input: api::DescribeManagedPrefixListsInput,
 ) -> Result<api::DescribeManagedPrefixListsOutput> {
-    let (lists, paging) =
-        (PrefixList::all_visible(cx, &input.prefix_list_ids)?, Paging::new(input.max_results, input.next_token));
+    let paging = Paging::new(input.max_results, input.next_token);
+    let lists = PrefixList::all_visible(cx, &input.prefix_list_ids, &paging)?;
     let (prefix_lists, next_token) = describe_these(cx, lists, &input.filters, paging)?;
     Ok(api::DescribeManagedPrefixListsOutput { prefix_lists, next_token })
 }
@@ -308,13 +304,15 @@ pub fn describe_prefix_lists(
 ) -> Result<api::DescribePrefixListsOutput> {
     const FILTERS: Filters<api::PrefixList> =
         filters! { "prefix-list-id" => prefix_list_id, "prefix-list-name" => prefix_list_name };
-    let shown = PrefixList::all_visible(cx, &input.prefix_list_ids)?.into_iter().map(|list| api::PrefixList {
-        prefix_list_id: list.id.shown(),
-        prefix_list_name: text(&list.name),
-        cidrs: list.current().1.iter().map(|(cidr, _)| cidr.clone()).collect(),
+    let paging = Paging::new(input.max_results, input.next_token);
+    let shown = PrefixList::all_visible(cx, &input.prefix_list_ids, &paging)?.map(|list| {
+        let cidrs = list.current().1.iter().map(|(cidr, _)| cidr.clone()).collect();
+        (
+            paging::key_of(&*list),
+            api::PrefixList { prefix_list_id: list.id.shown(), prefix_list_name: text(&list.name), cidrs },
+        )
     });
-    let (prefix_lists, next_token) =
-        listing(cx, &FILTERS, &input.filters, Paging::new(input.max_results, input.next_token), shown)?;
+    let (prefix_lists, next_token) = FILTERS.page(cx, &input.filters, &paging, shown)?;
     Ok(api::DescribePrefixListsOutput { prefix_lists, next_token })
 }
 
@@ -327,7 +325,8 @@ pub fn get_managed_prefix_list_entries(
     let shown = entries
         .iter()
         .map(|(cidr, description)| api::PrefixListEntry { cidr: text(cidr), description: description.clone() });
-    let (entries, next_token) = Paging::new(input.max_results, input.next_token).by_position(shown)?;
+    let shown = paging::sorted(shown, |entry| entry.cidr.clone().unwrap_or_default());
+    let (entries, next_token) = Paging::new(input.max_results, input.next_token).by_key(shown)?;
     Ok(api::GetManagedPrefixListEntriesOutput { entries, next_token })
 }
 
@@ -336,13 +335,12 @@ pub fn get_managed_prefix_list_associations(
     input: api::GetManagedPrefixListAssociationsInput,
 ) -> Result<api::GetManagedPrefixListAssociationsOutput> {
     let id = &PrefixList::visible(cx, &input.prefix_list_id)?.id;
-    let groups = cx.linked::<Rule, _>(id).map(|rule| rule.group.shown());
-    let users = std::collections::BTreeSet::from_iter(
-        groups.chain(cx.linked::<RouteTable, _>(id).map(|table| table.id.shown())),
-    );
+    let groups = cx.linked::<Rule, _>(id).map(|rule| rule.group.to_string());
+    let tables = cx.linked::<RouteTable, _>(id).map(|table| table.id.to_string());
+    let users = std::collections::BTreeSet::from_iter(groups.chain(tables));
     let shown =
-        users.into_iter().map(|resource_id| api::PrefixListAssociation { resource_id, resource_owner: cx.owner() });
-    let (prefix_list_associations, next_token) = Paging::new(input.max_results, input.next_token).by_position(shown)?;
+        users.iter().map(|id| (id, api::PrefixListAssociation { resource_id: text(id), resource_owner: cx.owner() }));
+    let (prefix_list_associations, next_token) = Paging::new(input.max_results, input.next_token).by_key(shown)?;
     Ok(api::GetManagedPrefixListAssociationsOutput { prefix_list_associations, next_token })
 }
 

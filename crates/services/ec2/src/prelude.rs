@@ -3,7 +3,8 @@
 pub(super) use mocklord_catalog::WithCatalog;
 pub(super) use mocklord_core::prelude::*;
 pub(super) use mocklord_core::rules as general_rules;
+pub(super) use mocklord_wire::model::{layered, reshape};
 
-pub(super) use super::request::*;
+pub(super) use super::common::*;
 pub(super) use super::rules::{self, quota};
 pub(super) use super::{api, code, tags};

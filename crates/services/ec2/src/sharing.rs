@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use mocklord_core::paging::Records;
 use mocklord_core::scope::AccountId;
 
 use super::prelude::*;
@@ -15,9 +16,9 @@ pub enum Grantee {
 }
 
 #[derive(Debug, Clone, Default)]
-pub struct Audience(BTreeSet<Grantee>);
+pub struct Grantees(BTreeSet<Grantee>);
 
-impl Audience {
+impl Grantees {
     pub fn everyone() -> Self {
         Self([Grantee::Everyone].into())
     }
@@ -94,7 +95,7 @@ pub fn account(cx: &Snapshot, name: &str) -> String {
 
 /// A resource that an account may see without owning it.
 pub trait Shared: Resource {
-    fn audience(&self) -> &Audience;
+    fn shared_with(&self) -> &Grantees;
 
     /// Those that AWS and other publishers offer to everyone: all of them, or the one with this ID.
     fn published(cx: &Snapshot, id: Option<&str>) -> Vec<Self>;
@@ -107,14 +108,16 @@ pub trait Shared: Resource {
         found.ok_or_else(|| Self::KIND.not_found(id))
     }
 
-    /// Those with these IDs, or else all that the caller can see.
-    fn all_visible(cx: &Snapshot, ids: &[String]) -> Result<Vec<Arc<Self>>> {
+    /// Those with these IDs, or else all that the caller can see, from where the page before ended.
+    fn all_visible<'a>(cx: &'a Snapshot, ids: &[String], paging: &Paging) -> Result<Records<'a, Self>> {
         if !ids.is_empty() {
-            return ids.iter().map(|id| Self::visible(cx, id)).collect();
+            let named: Vec<_> = ids.iter().map(|id| Self::visible(cx, id)).collect::<Result<_>>()?;
+            return Ok(paging::in_order(named));
         }
-        let mut all: Vec<_> = cx.all().chain(Self::published(cx, None).into_iter().map(Arc::new)).collect();
-        other_accounts(cx).for_each(|other| all.extend(other.all::<Self>().filter(|it| it.is_open_to(cx))));
-        Ok(all)
+        let mut others: Vec<_> = Self::published(cx, None).into_iter().map(Arc::new).collect();
+        other_accounts(cx)
+            .for_each(|other| others.extend(paging.records::<Self>(&other).filter(|it| it.is_open_to(cx))));
+        Ok(paging.records_with(cx, others))
     }
 
     /// A copy to change, which only the owner gets.
@@ -124,7 +127,7 @@ pub trait Shared: Resource {
     }
 
     fn is_open_to(&self, cx: &Snapshot) -> bool {
-        self.audience().is_public() || self.audience().has(cx, "self")
+        self.shared_with().is_public() || self.shared_with().has(cx, "self")
     }
 }
 

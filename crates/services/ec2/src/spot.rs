@@ -23,7 +23,7 @@ impl Resource for SpotRequest {
     )
     .prefix("sir");
 
-    shown_as!(api::SpotInstanceRequest);
+    id_and_description!(api::SpotInstanceRequest);
 
     fn describe(&self, cx: &Snapshot) -> api::SpotInstanceRequest {
         let is_running = cx.find::<Instance>(&self.instance).is_some_and(|it| it.state == instance::State::Running);
@@ -162,7 +162,7 @@ impl SpotRequest {
     }
 
     /// Closes the request of an instance that is terminated. AWS would launch another for a persistent one.
-    pub fn lose_instance(tx: &mut Tx, id: &Id<Self>) -> Result<()> {
+    pub fn close_on_termination(tx: &mut Tx, id: &Id<Self>) -> Result<()> {
         let request = tx.edit::<Self>(id)?;
         if request.state == State::Active {
             tx.put(Self { state: State::Closed, changed: tx.now(), ..request });
@@ -202,7 +202,7 @@ pub fn request_spot_instances(
         tag_specifications: input.tag_specifications,
         min_count: count,
         max_count: count,
-        ..launch::request_like(&required(input.launch_specification, "launchSpecification")?)?
+        ..reshape(&required(input.launch_specification, "launchSpecification")?)
     };
     let mut spot_instance_requests = Vec::new();
     for instance in launch::launch(tx, &request, &[])? {

@@ -1,5 +1,7 @@
 //! Tags on every kind of EC2 resource.
 
+use std::collections::BTreeMap;
+
 use mocklord_core::store::{Entry, Key};
 use mocklord_core::tagging::TagRules;
 
@@ -82,23 +84,42 @@ pub fn delete_tags(tx: &mut Tx, input: api::DeleteTagsInput) -> Result<()> {
     Ok(())
 }
 
+/// A tag's key in the listing is its resource's kind and ID, and its own key.
 pub fn describe_tags(cx: &Snapshot, input: api::DescribeTagsInput) -> Result<api::DescribeTagsOutput> {
-    let selection = FILTERS.select(cx, &input.filters)?;
-    let tags = cx.entries().flat_map(|entry| {
+    let paging = Paging::new(input.max_results, input.next_token);
+    let entries: Box<dyn Iterator<Item = &Entry>> = match named_in(&input.filters) {
+        Some(ids) => {
+            let named = ids.iter().filter_map(|id| cx.find_any("ec2", id));
+            let named: BTreeMap<_, _> =
+                named.map(|entry| ((entry.record.kind().name, entry.record.key()), entry)).collect();
+            Box::new(named.into_values())
+        }
+        None => {
+            let mut last = paging.after().unwrap_or("ec2:").split(' ');
+            let (kind, id) = (last.next().unwrap_or_default(), last.next().unwrap_or_default());
+            Box::new(cx.entries_from(kind, id).take_while(|entry| entry.record.kind().name.starts_with("ec2:")))
+        }
+    };
+    let tags = entries.flat_map(|entry| {
         let resource = entry.record.key();
-        let tags = resource.space.strip_prefix("ec2:").map(|type_name| {
-            entry.tags.iter().map(move |(key, value)| api::TagDescription {
-                key: Some(key.into()),
-                value: Some(value.into()),
-                resource_id: Some(resource.name.to_string()),
-                resource_type: Some(type_name.into()),
-            })
-        });
-        tags.into_iter().flatten()
+        entry.tags.iter().map(move |(key, value)| {
+            let tag = api::TagDescription {
+                key: text(key),
+                value: text(value),
+                resource_id: text(&resource.name),
+                resource_type: text(entry.record.kind().type_name()),
+            };
+            ([resource.space, &resource.name, key].join(" "), tag)
+        })
     });
-    let (tags, next_token) =
-        Paging::new(input.max_results, input.next_token).by_position(tags.filter(|tag| selection.matches(tag)))?;
+    let (tags, next_token) = FILTERS.page(cx, &input.filters, &paging, tags)?;
     Ok(api::DescribeTagsOutput { tags, next_token })
+}
+
+/// The IDs to which the filters confine a listing, if they do so without wildcards.
+fn named_in(filters: &[api::Filter]) -> Option<&[String]> {
+    let ids = &filters.iter().find(|filter| filter.name.as_deref() == Some("resource-id"))?.values;
+    ids.iter().all(|id| !id.contains(['*', '?', '\\'])).then_some(ids)
 }
 
 fn pairs(tags: &[api::Tag]) -> impl Iterator<Item = (&str, &str)> {

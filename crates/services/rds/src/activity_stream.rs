@@ -22,15 +22,15 @@ impl ActivityStream {
 }
 
 /// Starts or stops the stream of the database with this ARN, and gives that stream.
-fn switch(tx: &mut Tx, arn: &str, stream: Option<ActivityStream>) -> Result<ActivityStream> {
+fn set_stream(tx: &mut Tx, arn: &str, stream: Option<ActivityStream>) -> Result<ActivityStream> {
     if arn.contains(":db:") {
-        switch_of::<DbInstance>(tx, arn, stream)
+        set_stream_of::<DbInstance>(tx, arn, stream)
     } else {
-        switch_of::<DbCluster>(tx, arn, stream)
+        set_stream_of::<DbCluster>(tx, arn, stream)
     }
 }
 
-fn switch_of<T: Db>(tx: &mut Tx, arn: &str, stream: Option<ActivityStream>) -> Result<ActivityStream> {
+fn set_stream_of<T: Db>(tx: &mut Tx, arn: &str, stream: Option<ActivityStream>) -> Result<ActivityStream> {
     let mut record = tx.edit::<T>(names::local::<T>(tx, arn))?;
     let db = record.db_mut();
     let is_supported = if T::IS_CLUSTER {
@@ -74,7 +74,7 @@ pub fn start_activity_stream(
         key: input.kms_key_id,
         has_native_fields: input.engine_native_audit_fields_included == Some(true),
     };
-    let stream = switch(tx, &input.resource_arn, Some(wanted))?;
+    let stream = set_stream(tx, &input.resource_arn, Some(wanted))?;
     Ok(api::StartActivityStreamOutput {
         kms_key_id: Some(stream.key),
         kinesis_stream_name: Some(stream.name),
@@ -86,7 +86,7 @@ pub fn start_activity_stream(
 }
 
 pub fn stop_activity_stream(tx: &mut Tx, input: api::StopActivityStreamInput) -> Result<api::StopActivityStreamOutput> {
-    let stream = switch(tx, &input.resource_arn, None)?;
+    let stream = set_stream(tx, &input.resource_arn, None)?;
     Ok(api::StopActivityStreamOutput {
         kms_key_id: Some(stream.key),
         kinesis_stream_name: Some(stream.name),

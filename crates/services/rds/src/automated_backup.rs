@@ -1,6 +1,6 @@
 //! The automated backups of instances: live, retained after a deletion, or replicated from another region.
 
-use super::database::{Place, usable_key};
+use super::database::{DbReference, usable_key};
 use super::instance::DbInstance;
 use super::prelude::*;
 use super::snapshot::DbSnapshot;
@@ -10,7 +10,7 @@ const FILTERS: Filters<api::DBInstanceAutomatedBackup> =
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Status {
-    /// Such a one is not stored: it is a view of its instance.
+    /// A live instance's backup is not stored, but derived from the instance.
     Active,
     Replicating,
     Retained,
@@ -22,7 +22,7 @@ pub struct AutomatedBackup {
     /// The instance as it was, with the backup's own key and retention.
     pub source: DbInstance,
     source_arn: String,
-    place: Place,
+    place: DbReference,
     status: Status,
 }
 
@@ -76,7 +76,7 @@ impl AutomatedBackup {
             id: Self::id_for(&instance.db.resource_id),
             source: instance.clone(),
             source_arn: names::arn(home, &instance.name),
-            place: Place::of(home, instance),
+            place: DbReference::of(home, instance),
             status,
         }
     }
@@ -102,20 +102,22 @@ pub fn describe_db_instance_automated_backups(
     cx: &Snapshot,
     input: api::DescribeDBInstanceAutomatedBackupsInput,
 ) -> Result<api::DescribeDBInstanceAutomatedBackupsOutput> {
-    let live = cx
-        .all::<DbInstance>()
-        .filter(|it| it.db.backup_days > 0 && it.cluster.is_none())
-        .map(|it| Arc::new(AutomatedBackup::of(cx, &it, Status::Active)));
-    let mut backups = match given(input.db_instance_automated_backups_arn).or(given(input.dbi_resource_id)) {
-        Some(text) => vec![AutomatedBackup::identified(cx, &text)?],
-        None => live.chain(cx.all()).collect(),
+    let listing = Listing::new(cx, input.max_records, input.marker)?;
+    let is_wanted = |name: &str| input.db_instance_identifier.iter().all(|it| it.eq_ignore_ascii_case(name));
+    let named = given(input.db_instance_automated_backups_arn).or(given(input.dbi_resource_id));
+    let backups: Box<dyn Iterator<Item = (String, Arc<AutomatedBackup>)>> = match named {
+        Some(text) => Box::new([(text.clone(), AutomatedBackup::identified(cx, &text)?)].into_iter()),
+        // Those of live instances come first, under their instances' keys.
+        None => {
+            let live = listing.0.records::<DbInstance>(cx).filter(|it| it.db.backup_days > 0 && it.cluster.is_none());
+            let live =
+                live.map(|it| (paging::key_of(&*it).into(), Arc::new(AutomatedBackup::of(cx, &it, Status::Active))));
+            let kept = cx.all_after(listing.0.after().and_then(|key| key.strip_prefix(char::MAX)));
+            Box::new(live.chain(kept.map(|it| (format!("{}{}", char::MAX, paging::key_of(&*it)), it))))
+        }
     };
-    backups.retain(|backup| {
-        input.db_instance_identifier.iter().all(|name| backup.source.name.as_str().eq_ignore_ascii_case(name))
-    });
-    let shown = backups.iter().map(|backup| backup.describe(cx));
-    let (db_instance_automated_backups, marker) =
-        Listing::new(cx, input.max_records, input.marker)?.filtered(cx, &FILTERS, &input.filters, shown)?;
+    let shown = backups.filter(|(_, it)| is_wanted(it.source.name.as_str())).map(|(key, it)| (key, it.describe(cx)));
+    let (db_instance_automated_backups, marker) = listing.filtered(cx, &FILTERS, &input.filters, shown)?;
     Ok(api::DescribeDBInstanceAutomatedBackupsOutput { db_instance_automated_backups, marker })
 }
 

@@ -150,17 +150,30 @@ pub fn describe_db_cluster_endpoints(
     cx: &Snapshot,
     input: api::DescribeDBClusterEndpointsInput,
 ) -> Result<api::DescribeDBClusterEndpointsOutput> {
-    let of_cluster = |cluster: &Arc<DbCluster>| {
-        let own = [("WRITER", "cluster-"), ("READER", "cluster-ro-")]
-            .map(|(kind, prefix)| endpoint(&cluster.name, kind, names::host(cx, &cluster.name, prefix)));
-        own.into_iter().chain(cx.linked::<CustomEndpoint, _>(&cluster.name).map(|custom| custom.describe(cx)))
-    };
-    let endpoints: Vec<_> = match given(input.db_cluster_endpoint_identifier) {
-        Some(name) => cx.find::<CustomEndpoint>(name).iter().map(|custom| custom.describe(cx)).collect(),
-        None => listing::named(cx, input.db_cluster_identifier)?.iter().flat_map(of_cluster).collect(),
+    let listing = Listing::new(cx, input.max_records, input.marker)?;
+    let of_cluster = |cluster: Arc<DbCluster>| {
+        let name = paging::key_of(&*cluster);
+        let own = [("0", "WRITER", "cluster-"), ("1", "READER", "cluster-ro-")].map(|(order, kind, prefix)| {
+            (format!("{name} {order}"), endpoint(&cluster.name, kind, names::host(cx, &cluster.name, prefix)))
+        });
+        let custom = cx.linked::<CustomEndpoint, _>(&cluster.name);
+        own.into_iter().chain(custom.map(move |it| (format!("{name} 2{}", paging::key_of(&*it)), it.describe(cx))))
     };
     let (db_cluster_endpoints, marker) =
-        Listing::new(cx, input.max_records, input.marker)?.filtered(cx, &FILTERS, &input.filters, endpoints)?;
+        match (given(input.db_cluster_endpoint_identifier), given(input.db_cluster_identifier)) {
+            (Some(name), _) => {
+                listing.described(cx, &FILTERS, &input.filters, cx.find::<CustomEndpoint>(name).into_iter())?
+            }
+            (None, cluster @ Some(_)) => {
+                listing.filtered(cx, &FILTERS, &input.filters, listing.named(cx, cluster)?.flat_map(of_cluster))?
+            }
+            (None, None) => {
+                // The page before may have ended among a cluster's endpoints.
+                let (resumed, _) = listing.0.after().and_then(|key| key.split_once(' ')).unzip();
+                let clusters = cx.all_from(resumed);
+                listing.filtered(cx, &FILTERS, &input.filters, clusters.flat_map(of_cluster))?
+            }
+        };
     Ok(api::DescribeDBClusterEndpointsOutput { db_cluster_endpoints, marker })
 }
 

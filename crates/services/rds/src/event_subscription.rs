@@ -202,8 +202,9 @@ pub fn describe_event_subscriptions(
     cx: &Snapshot,
     input: api::DescribeEventSubscriptionsInput,
 ) -> Result<api::DescribeEventSubscriptionsOutput> {
-    let (event_subscriptions_list, marker) = Listing::new(cx, input.max_records, input.marker)?
-        .of(cx, listing::named::<Subscription>(cx, input.subscription_name)?)?;
+    let listing = Listing::new(cx, input.max_records, input.marker)?;
+    let subscriptions = listing.named::<Subscription>(cx, input.subscription_name)?;
+    let (event_subscriptions_list, marker) = listing.0.described(cx, subscriptions)?;
     Ok(api::DescribeEventSubscriptionsOutput { event_subscriptions_list, marker })
 }
 

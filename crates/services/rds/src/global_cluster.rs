@@ -1,7 +1,7 @@
 //! Aurora global databases: a primary cluster, and secondary ones in other regions.
 
 use super::cluster::DbCluster;
-use super::database::{Engine, Place, Settings};
+use super::database::{DbReference, Engine, Settings};
 use super::prelude::*;
 
 const BY_RESOURCE_ID: Alias<GlobalCluster> = Alias::new("global-cluster-resource-id");
@@ -16,7 +16,7 @@ pub struct GlobalCluster {
     database: Option<String>,
     lifecycle_support: String,
     /// The primary comes first.
-    members: Vec<Place>,
+    members: Vec<DbReference>,
 }
 
 impl Resource for GlobalCluster {
@@ -32,7 +32,7 @@ impl Resource for GlobalCluster {
     }
 
     fn describe(&self, cx: &Snapshot) -> api::GlobalCluster {
-        let member = |(position, place): (usize, &Place)| api::GlobalClusterMember {
+        let member = |(position, place): (usize, &DbReference)| api::GlobalClusterMember {
             db_cluster_arn: place.arn::<DbCluster>(cx),
             readers: if position == 0 { self.secondary_arns(cx) } else { Vec::new() },
             is_writer: Some(position == 0),
@@ -113,14 +113,14 @@ impl GlobalCluster {
             self.name,
             tx.region()
         );
-        self.members.push(Place::of(tx, cluster));
+        self.members.push(DbReference::of(tx, cluster));
         let global = tx.put(self).name.clone();
         tx.update::<DbCluster>(&cluster.name, |cluster| cluster.global = Some(global))
     }
 
     /// Takes out a cluster of the present region. The primary can only be the last to leave.
-    pub fn leave(tx: &mut Tx, name: &Id<Self>, cluster: &DbCluster, code: Code) -> Result<()> {
-        let (mut global, place) = (tx.edit::<Self>(name)?, Place::of(tx, cluster));
+    pub fn remove_member(tx: &mut Tx, name: &Id<Self>, cluster: &DbCluster, code: Code) -> Result<()> {
+        let (mut global, place) = (tx.edit::<Self>(name)?, DbReference::of(tx, cluster));
         ensure!(
             global.members.len() == 1 || global.members.first() != Some(&place),
             code,
@@ -138,7 +138,7 @@ impl GlobalCluster {
         let position = global
             .members
             .iter()
-            .position(|member| *member == Place::of(&home, &*cluster))
+            .position(|member| *member == DbReference::of(&home, &*cluster))
             .filter(|&position| position > 0);
         global.members.swap(
             0,
@@ -217,13 +217,14 @@ pub fn describe_global_clusters(
     cx: &Snapshot,
     input: api::DescribeGlobalClustersInput,
 ) -> Result<api::DescribeGlobalClustersOutput> {
-    let mut all = listing::named::<GlobalCluster>(cx, input.global_cluster_identifier)?;
-    for filter in input.filters.iter().filter(|filter| filter.name == "db-cluster-id") {
-        all.retain(|global| {
-            global.members.iter().filter_map(|it| it.arn::<DbCluster>(cx)).any(|arn| filter.values.contains(&arn))
-        });
-    }
-    let (global_clusters, marker) = Listing::new(cx, input.max_records, input.marker)?.of(cx, all)?;
+    let listing = Listing::new(cx, input.max_records, input.marker)?;
+    let has_member = |global: &GlobalCluster, arns: &[String]| {
+        global.members.iter().filter_map(|it| it.arn::<DbCluster>(cx)).any(|arn| arns.contains(&arn))
+    };
+    let all = listing.named::<GlobalCluster>(cx, input.global_cluster_identifier)?.filter(|global| {
+        input.filters.iter().filter(|it| it.name == "db-cluster-id").all(|filter| has_member(global, &filter.values))
+    });
+    let (global_clusters, marker) = listing.0.described(cx, all)?;
     Ok(api::DescribeGlobalClustersOutput { global_clusters, marker })
 }
 
@@ -282,7 +283,9 @@ pub fn remove_from_global_cluster(
         "The DB cluster {} is not found in global cluster {name}",
         cluster.name
     );
-    tx.within(home.scope().clone(), |tx| GlobalCluster::leave(tx, &name, &cluster, code::INVALID_PARAMETER_VALUE))?;
+    tx.within(home.scope().clone(), |tx| {
+        GlobalCluster::remove_member(tx, &name, &cluster, code::INVALID_PARAMETER_VALUE)
+    })?;
     Ok(api::RemoveFromGlobalClusterOutput { global_cluster: Some(tx.get::<GlobalCluster>(name)?.describe(tx)) })
 }
 

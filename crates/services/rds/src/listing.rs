@@ -1,7 +1,7 @@
 //! What the Describe actions share: a name or else everything, filters, and pages.
 
 use mocklord_core::filters::Filter;
-use mocklord_core::paging::Page;
+use mocklord_core::paging::{Page, Records};
 
 use super::prelude::*;
 
@@ -31,19 +31,44 @@ impl Listing {
         Ok(Self(Paging::new(Some(most), marker)))
     }
 
-    /// For a kind that has no filters.
-    pub fn of<T: Resource>(self, cx: &Snapshot, records: Vec<Arc<T>>) -> Result<Page<T::Description>> {
-        let (records, marker) = self.0.by_id(records)?;
-        Ok((records.iter().map(|record| record.describe(cx)).collect(), marker))
+    /// The resource with this name or ARN, or else all.
+    pub fn named<'a, T: Resource>(&self, cx: &'a Snapshot, name: Option<String>) -> Result<Records<'a, T>> {
+        let named = given(name).map(|name| cx.get(names::local::<T>(cx, &name))).transpose()?;
+        Ok(self.0.named_or_all(cx, named))
     }
 
-    /// Filters and pages descriptions. A filter that ends in `-id` also takes ARNs, and names in any letter case.
-    pub fn filtered<D>(
-        self,
+    /// Like [`named`](Self::named), but without a scan when a filter names one resource ID, as Terraform's does.
+    pub fn databases<'a, T: Db>(
+        &self,
+        cx: &'a Snapshot,
+        name: Option<String>,
+        filters: &[api::Filter],
+    ) -> Result<Records<'a, T>> {
+        match filters.iter().find(|filter| filter.name.ends_with("-resource-id")).map(|filter| &filter.values[..]) {
+            Some([id]) if name.is_none() => Ok(paging::in_order(cx.find_by(T::BY_RESOURCE_ID, id))),
+            _ => self.named(cx, name),
+        }
+    }
+
+    /// Filters and pages resources.
+    pub fn described<T: Resource>(
+        &self,
+        cx: &Snapshot,
+        known: &Filters<T::Description>,
+        filters: &[api::Filter],
+        records: impl Iterator<Item = Arc<T>>,
+    ) -> Result<Page<T::Description>> {
+        self.filtered(cx, known, filters, records.map(|record| (paging::key_of(&*record), record.describe(cx))))
+    }
+
+    /// Filters and pages descriptions that are sorted by key. A filter that ends in `-id` also takes ARNs, and names in
+    /// any letter case.
+    pub fn filtered<K: AsRef<str>, D>(
+        &self,
         cx: &Snapshot,
         known: &Filters<D>,
         filters: &[api::Filter],
-        items: impl IntoIterator<Item = D>,
+        items: impl IntoIterator<Item = (K, D)>,
     ) -> Result<Page<D>> {
         for api::Filter { name, values } in filters {
             // Only reads have filters, and one that is passed over would give a wrong answer, so this is no admission rule.
@@ -55,8 +80,7 @@ impl Listing {
             ensure!(!values.is_empty(), code::INVALID_PARAMETER_COMBINATION, "The values list must not be empty.");
         }
         let filters: Vec<_> = filters.iter().map(with_plain_names).collect();
-        let selection = known.select(cx, &filters)?;
-        self.0.by_position(items.into_iter().filter(|item| selection.matches(item)))
+        known.page(cx, &filters, &self.0, items)
     }
 }
 
@@ -72,20 +96,4 @@ pub fn unless_filtered(name: Option<String>, filter: &str, filters: &mut [api::F
     let Some(filter) = filters.iter_mut().find(|it| it.name == filter) else { return name };
     filter.values.extend(name);
     None
-}
-
-/// The resource with this name or ARN, or else all.
-pub fn named<T: Resource>(cx: &Snapshot, name: Option<String>) -> Result<Vec<Arc<T>>> {
-    match given(name) {
-        Some(name) => Ok(vec![cx.get(names::local::<T>(cx, &name))?]),
-        None => Ok(cx.all().collect()),
-    }
-}
-
-/// Like [`named`], but without a scan when a filter names one resource ID, which is how Terraform reads an instance.
-pub fn databases<T: Db>(cx: &Snapshot, name: Option<String>, filters: &[api::Filter]) -> Result<Vec<Arc<T>>> {
-    match filters.iter().find(|filter| filter.name.ends_with("-resource-id")).map(|filter| &filter.values[..]) {
-        Some([id]) if name.is_none() => Ok(cx.find_by(T::BY_RESOURCE_ID, id).into_iter().collect()),
-        _ => named(cx, name),
-    }
 }

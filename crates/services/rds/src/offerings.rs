@@ -46,8 +46,12 @@ pub fn describe_db_engine_versions(
         let current = versions(cx, engine, None, false);
         shown.extend(found.iter().map(|version| engine_version(engine, version, &current)));
     }
-    let (db_engine_versions, marker) =
-        Listing::new(cx, input.max_records, input.marker)?.filtered(cx, &VERSION_FILTERS, &input.filters, shown)?;
+    let (db_engine_versions, marker) = Listing::new(cx, input.max_records, input.marker)?.filtered(
+        cx,
+        &VERSION_FILTERS,
+        &input.filters,
+        paging::numbered(shown),
+    )?;
     Ok(api::DescribeDBEngineVersionsOutput { db_engine_versions, marker })
 }
 
@@ -103,7 +107,7 @@ pub fn describe_orderable_db_instance_options(
     let variants: Vec<_> =
         licenses.iter().flat_map(|license| kinds.iter().map(move |kind| (**license, *kind))).collect();
     let offers = offers.flat_map(|offer| variants.iter().map(move |variant| (offer.clone(), variant)));
-    let (page, marker) = Paging::new(input.max_records.or(Some(1000)), input.marker).by_position(offers)?;
+    let (page, marker) = Paging::new(input.max_records, input.marker).default_size(1000).by_position(offers)?;
     let shown = page.into_iter().map(|((version, class), (license, kind))| api::OrderableDBInstanceOption {
         engine_version: Some(version),
         license_model: Some((*license).into()),

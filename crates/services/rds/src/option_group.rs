@@ -272,13 +272,13 @@ pub fn describe_option_groups(
     cx: &Snapshot,
     input: api::DescribeOptionGroupsInput,
 ) -> Result<api::DescribeOptionGroupsOutput> {
-    let mut groups = given(input.option_group_name)
-        .map_or_else(|| Ok(cx.all().collect()), |name| OptionGroup::named(cx, &name).map(|it| vec![it]))?;
-    groups.retain(|group| {
+    let Listing(paging) = Listing::new(cx, input.max_records, input.marker)?;
+    let named = given(input.option_group_name).map(|name| OptionGroup::named(cx, &name)).transpose()?;
+    let groups = paging.named_or_all(cx, named).filter(|group| {
         input.engine_name.iter().all(|it| *it == group.engine)
             && input.major_engine_version.iter().all(|it| *it == group.major)
     });
-    let (option_groups_list, marker) = Listing::new(cx, input.max_records, input.marker)?.of(cx, groups)?;
+    let (option_groups_list, marker) = paging.described(cx, groups)?;
     Ok(api::DescribeOptionGroupsOutput { option_groups_list, marker })
 }
 

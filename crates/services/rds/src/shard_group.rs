@@ -135,10 +135,9 @@ pub fn describe_db_shard_groups(
     cx: &Snapshot,
     input: api::DescribeDBShardGroupsInput,
 ) -> Result<api::DescribeDBShardGroupsOutput> {
-    let groups =
-        listing::named::<ShardGroup>(cx, input.db_shard_group_identifier)?.into_iter().map(|group| group.describe(cx));
-    let (db_shard_groups, marker) =
-        Listing::new(cx, input.max_records, input.marker)?.filtered(cx, &FILTERS, &input.filters, groups)?;
+    let listing = Listing::new(cx, input.max_records, input.marker)?;
+    let groups = listing.named::<ShardGroup>(cx, input.db_shard_group_identifier)?;
+    let (db_shard_groups, marker) = listing.described(cx, &FILTERS, &input.filters, groups)?;
     Ok(api::DescribeDBShardGroupsOutput { db_shard_groups, marker })
 }
 

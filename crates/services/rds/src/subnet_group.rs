@@ -4,14 +4,14 @@ use mocklord_ec2::{self as ec2, SubnetFacts};
 
 use super::instance::DbInstance;
 use super::prelude::*;
-use crate::subnet_groups::{DEFAULT, Flavor, SubnetGroup};
+use crate::subnet_groups::{DEFAULT, SubnetGroup, SubnetGroupKind};
 
 #[derive(Debug, Clone)]
 pub struct Rds;
 
 pub type DbSubnetGroup = SubnetGroup<Rds>;
 
-impl Flavor for Rds {
+impl SubnetGroupKind for Rds {
     const KIND: &Kind = &Kind::new(
         "rds:subgrp",
         code::DB_SUBNET_GROUP_NOT_FOUND_FAULT,

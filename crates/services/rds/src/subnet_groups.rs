@@ -17,7 +17,7 @@ use crate::code;
 pub const DEFAULT: &str = "default";
 
 /// One service's kind of subnet group.
-pub trait Flavor: Debug + Clone + Send + Sync + 'static {
+pub trait SubnetGroupKind: Debug + Clone + Send + Sync + 'static {
     const KIND: &'static Kind;
     /// The error code for a name that is taken.
     const EXISTS: Code;
@@ -31,7 +31,7 @@ pub trait Flavor: Debug + Clone + Send + Sync + 'static {
 
 /// A group does not hold its subnets: AWS lets them be deleted while nothing runs in them.
 #[derive(Debug, Clone)]
-pub struct SubnetGroup<F: Flavor> {
+pub struct SubnetGroup<F: SubnetGroupKind> {
     pub name: Id<Self>,
     pub description: String,
     /// As they were when they were added.
@@ -39,7 +39,7 @@ pub struct SubnetGroup<F: Flavor> {
     flavor: PhantomData<F>,
 }
 
-impl<F: Flavor> Resource for SubnetGroup<F> {
+impl<F: SubnetGroupKind> Resource for SubnetGroup<F> {
     const KIND: &'static Kind = F::KIND;
 
     type Description = F::Description;
@@ -61,7 +61,7 @@ impl<F: Flavor> Resource for SubnetGroup<F> {
     }
 }
 
-impl<F: Flavor> SubnetGroup<F> {
+impl<F: SubnetGroupKind> SubnetGroup<F> {
     pub fn new(name: &str, description: String, subnets: Vec<SubnetFacts>) -> Self {
         Self { name: Id::new(name), description, subnets, flavor: PhantomData }
     }
@@ -111,7 +111,7 @@ impl<F: Flavor> SubnetGroup<F> {
     ) -> Result<(Vec<F::Description>, Option<String>)> {
         let (groups, marker) = match name {
             Some(name) => (vec![cx.get::<Self>(name)?], None),
-            None => paging.by_id(cx.all::<Self>())?,
+            None => paging.by_id(paging.records::<Self>(cx))?,
         };
         Ok((groups.iter().map(|group| group.describe(cx)).collect(), marker))
     }
@@ -157,7 +157,7 @@ pub fn in_one_vpc(cx: &Snapshot, ids: &[String]) -> Result<Vec<SubnetFacts>> {
     Ok(subnets)
 }
 
-/// Subnets that another mock has are taken to share a VPC, and to be spread over three zones.
+/// While the rule is off, unknown subnets are taken to share a VPC, and to be spread over three zones.
 fn placeholder(cx: &Snapshot, id: &str, position: usize) -> SubnetFacts {
     SubnetFacts {
         id: Id::new(id),

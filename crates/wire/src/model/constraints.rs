@@ -1,6 +1,7 @@
 //! Checks a request against what the model says of its members.
 
 use super::{Fault, Fields, Member, Type, Value};
+use crate::limits;
 
 /// Every required member is there.
 pub fn check_required(input: &Fields) -> Result<(), Fault> {
@@ -20,6 +21,18 @@ pub fn check_characters(input: &Fields) -> Result<(), Fault> {
             return Ok(());
         }
         Err(Fault::invalid(member, member.name, &text.escape_debug().to_string(), "text without control characters"))
+    })
+}
+
+/// No text is longer than both Mocklord's limit and the model's.
+pub fn check_lengths(input: &Fields) -> Result<(), Fault> {
+    input.try_each_text(&mut |member, text| {
+        let in_model = usize::try_from(member.range.1).ok().filter(|_| member.range.1 < i32::MAX);
+        let limit = in_model.unwrap_or_default().max(limits::TEXT);
+        if text.len() <= limit || text.chars().count() <= limit {
+            return Ok(());
+        }
+        Err(Fault::invalid(member, member.name, text, format!("a length less than or equal to {limit}")))
     })
 }
 

@@ -23,11 +23,6 @@ pub fn decode<T: Typed + Decode>(json: &Json) -> Result<T> {
     Ok(T::decode(Some(&value.map_err(|fault| Error::internal(fault.to_string()))?)))
 }
 
-/// Copies the members that two shapes share by name, as from a request's settings to those of the reply.
-pub fn reshape<T: Typed + Decode>(from: &dyn Encode) -> Result<T> {
-    decode(&to_value(from, Style::Plain))
-}
-
 fn read_structure(
     shape: &'static Shape,
     object: &serde_json::Map<String, Json>,

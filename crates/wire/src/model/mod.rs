@@ -6,6 +6,7 @@
 
 mod codec;
 mod constraints;
+mod convert;
 mod fault;
 pub mod json;
 mod macros;
@@ -13,7 +14,8 @@ mod schema;
 mod value;
 
 pub use codec::{Decode, Encode, Input, Members, Typed, View, Visitor, is_same_word};
-pub use constraints::{check_characters, check_required, check_values};
+pub use constraints::{check_characters, check_lengths, check_required, check_values};
+pub use convert::{layered, reshape};
 pub use fault::Fault;
 pub use schema::{Member, Protocol, ServiceModel, Shape, Type, member};
 pub use value::{Blob, Fields, Parameters, Value};

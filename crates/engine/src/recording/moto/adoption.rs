@@ -112,7 +112,7 @@ enum Origin {
     CameWithIt,
     Default,
     /// A default of a region that had been changed before, whose IDs can no longer be chosen.
-    SettledDefault,
+    FixedDefault,
 }
 
 struct Planner<'a> {
@@ -151,11 +151,11 @@ impl Planner<'_> {
     /// Reads count as evidence too: Terraform reads each resource right after it creates it.
     fn follow(&mut self, number: usize, call: &Call) {
         self.enter_region(number, &call.scope);
-        let strangers = self.strangers(call);
-        let options: Vec<Vec<Candidate>> = strangers.iter().map(|id| self.options(id)).collect();
+        let unmatched_ids = self.unmatched_ids(call);
+        let options: Vec<Vec<Candidate>> = unmatched_ids.iter().map(|id| self.options(id)).collect();
         let attempt = |pairing: Vec<&Candidate>| {
             let fresh: BTreeMap<&str, &str> =
-                strangers.iter().zip(&pairing).map(|(id, it)| (&**id, &*it.value)).collect();
+                unmatched_ids.iter().zip(&pairing).map(|(id, it)| (&**id, &*it.value)).collect();
             let ours =
                 |text: &str| fresh.get(text).copied().or(self.adopted.get(text).map(|id| &**id)).map(str::to_owned);
             let outcome =
@@ -166,7 +166,7 @@ impl Planner<'_> {
         let Some((pairing, commit)) = pairings(&options).into_iter().chain([Vec::new()]).find_map(attempt) else {
             return;
         };
-        for (id, candidate) in strangers.into_iter().zip(pairing) {
+        for (id, candidate) in unmatched_ids.into_iter().zip(pairing) {
             self.adopt(number, id, candidate);
         }
         if let Some(commit) = commit {
@@ -181,7 +181,7 @@ impl Planner<'_> {
         }
         let is_touched = self.timeline.state.scopes().any(|touched| touched == scope);
         if let Ok(commit) = self.cloud.create_defaults(&Default::default(), scope, Values::new()) {
-            self.offer(number, scope, &commit, Some(if is_touched { Origin::SettledDefault } else { Origin::Default }));
+            self.offer(number, scope, &commit, Some(if is_touched { Origin::FixedDefault } else { Origin::Default }));
         }
     }
 
@@ -200,9 +200,9 @@ impl Planner<'_> {
     }
 
     /// The IDs in a call that moto may have made, that are not matched yet, and that something could match.
-    fn strangers(&self, call: &Call) -> Vec<String> {
+    fn unmatched_ids(&self, call: &Call) -> Vec<String> {
         let cx = self.cloud.snapshot(&self.timeline.state, call.scope.clone(), self.now);
-        let is_stranger = |text: &str| {
+        let is_unmatched = |text: &str| {
             prefix_of_id(text).is_some_and(|prefix| self.candidates.get(prefix).is_some_and(|set| !set.is_empty()))
                 && looks_random(text)
                 && !self.adopted.contains_key(text)
@@ -210,14 +210,14 @@ impl Planner<'_> {
                 && cx.find_any("ec2", text).is_none()
                 && cx.catalog().image(cx.region(), text).is_none()
         };
-        let mut strangers: Vec<String> = Vec::new();
+        let mut unmatched_ids: Vec<String> = Vec::new();
         let Ok(()) = call.fields().try_each_text(&mut |_, text| {
-            if is_stranger(text) && !strangers.iter().any(|seen| seen == text) {
-                strangers.push(text.to_owned());
+            if is_unmatched(text) && !unmatched_ids.iter().any(|seen| seen == text) {
+                unmatched_ids.push(text.to_owned());
             }
             Ok::<(), Infallible>(())
         });
-        strangers
+        unmatched_ids
     }
 
     fn options(&self, id: &str) -> Vec<Candidate> {
@@ -235,7 +235,7 @@ impl Planner<'_> {
             Origin::Default => {
                 Some(&mut self.import.defaults.entry(candidate.line).or_insert((scope, Values::new())).1)
             }
-            Origin::SettledDefault => None,
+            Origin::FixedDefault => None,
         };
         let stays = values.is_none().then(|| value.clone());
         match values {
@@ -269,7 +269,7 @@ fn prefix_of_id(text: &str) -> Option<&str> {
         .then_some(prefix)
 }
 
-/// Tells an ID that moto drew from one that a person made up to see a refusal, such as `vpc-12345678`.
+/// Tells an ID that moto generated from one that a person made up to see a refusal, such as `vpc-12345678`.
 fn looks_random(id: &str) -> bool {
     let digits = id.rsplit('-').next().unwrap_or_default().as_bytes();
     let is_counting = digits.windows(5).any(|run| run.windows(2).all(|pair| pair[1] == pair[0] + 1));

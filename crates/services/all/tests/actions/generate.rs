@@ -28,7 +28,7 @@ const PLAUSIBLE: &[(&str, &[&str])] = &[
     ("DBInstanceClass", &["db.t3.micro", "db.r6g.large"]),
     ("Device", &["/dev/sdf", "/dev/sdg"]),
     ("DeviceName", &["/dev/xvda", "/dev/sdf"]),
-    ("Sandbox", &["postgres", "mysql", "aurora-postgresql"]),
+    ("Engine", &["postgres", "mysql", "aurora-postgresql"]),
     ("EngineName", &["mysql"]),
     ("GroupFamily", &["postgres17", "aurora-postgresql17"]),
     ("InstanceType", &["t3.micro", "m5.large"]),
@@ -135,7 +135,10 @@ impl Generator {
         if action.name == "CreateKeyPair" {
             parameters["KeyType"] = json!("ed25519");
         }
+        let before = aws.mark();
         let result = aws.call(name, parameters.clone());
+        let may_change = result.is_ok() && action.is_write();
+        assert!(may_change || aws.mark() == before, "{name} {parameters} changed something: {result:?}");
         match &result {
             Ok(reply) if action.is_write() => [&parameters, reply].into_iter().for_each(|json| self.learn("", json)),
             Ok(_) => {}

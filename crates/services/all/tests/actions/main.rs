@@ -1,6 +1,7 @@
 //! Properties that every action has, tried with made-up calls, and the mechanisms that all of them share.
 
 mod generate;
+mod listings;
 
 mod fixtures {
     mocklord_testing::fixtures!(mocklord_services::SERVICES);
@@ -9,7 +10,7 @@ mod fixtures {
 use std::collections::BTreeSet;
 use std::{env, thread};
 
-use crate::fixtures::{Aws, Config, Json, json};
+use crate::fixtures::{Aws, Config, Json, json, with};
 use crate::generate::{Generator, all_actions};
 
 /// `PROPERTY_SEEDS=50 cargo test made_up` searches for longer.
@@ -42,23 +43,16 @@ fn exercise(config: Config, seed: u64) {
         () if starts(name, &["Delete", "Terminate", "Release", "Deregister"]) => 2,
         () => 1,
     };
-    let (mut succeeded, mut calls) = (BTreeSet::new(), 0);
+    let mut succeeded = BTreeSet::new();
     for wanted in [0, 0, 0, 1, 0, 1, 1, 2, 1, 2, 1] {
         for (name, action) in actions.iter().filter(|(_, action)| stage(action.name) == wanted) {
-            // Comparing whole states is slow, so only some calls are watched. The replay covers the rest.
-            calls += 1;
-            let before = (action.is_write() && calls % 29 == 0).then(|| (aws.resources(), aws.recording()));
             let tries = if succeeded.contains(name) { 1 } else { 4 };
             if (0..tries).any(|_| generator.call(&aws, name, action).is_ok()) {
                 succeeded.insert(name);
-                continue;
             }
-            assert!(
-                before.is_none_or(|before| before == (aws.resources(), aws.recording())),
-                "a refused {name} changed something"
-            );
         }
     }
+    // This only shows that the made-up calls get somewhere. `cargo xtask test` checks that every action can succeed.
     assert!(
         succeeded.len() * 2 > actions.len(),
         "only {} of {} actions ever succeeded",
@@ -123,6 +117,16 @@ fn identical_requests_get_different_ids_even_after_a_delete() {
 }
 
 #[test]
+fn a_mark_notices_a_change() {
+    let aws = Aws::start();
+    aws.control("recorder/stop-recording", "");
+    vpc(&aws, "10.0.0.0/16");
+    let before = aws.mark();
+    vpc(&aws, "10.1.0.0/16");
+    assert!(aws.mark() != before);
+}
+
+#[test]
 fn accounts_and_regions_are_isolated() {
     let aws = Aws::start();
     let ids = json!({"VpcIds": [vpc(&aws, "10.0.0.0/16")]});
@@ -141,6 +145,20 @@ fn a_client_token_repeats_its_reply_and_guards_its_parameters() {
     let (first, recording) = (create(&one).unwrap(), aws.recording());
     assert_eq!((create(&one).unwrap(), aws.recording()), (first, recording));
     assert_eq!(create(&other).unwrap_err().0, "IdempotentParameterMismatch");
+}
+
+#[test]
+fn a_token_of_another_name_repeats_its_reply_while_the_resource_lasts() {
+    let aws = Aws::start();
+    let secret = |name: &str| json!({"Name": name, "SecretString": "s", "ClientRequestToken": "t".repeat(32)});
+    let first = aws.ok("CreateSecret", secret("one"));
+    assert_eq!(aws.ok("CreateSecret", secret("other"))["Name"], "other");
+    assert_eq!(aws.ok("CreateSecret", secret("one")), first);
+    aws.refused("CreateSecret", with(secret("one"), json!({"SecretString": "t"})), "ResourceExistsException");
+
+    aws.ok("DeleteSecret", json!({"SecretId": "one", "ForceDeleteWithoutRecovery": true}));
+    aws.ok("CreateSecret", secret("one"));
+    assert_eq!(aws.ok("GetSecretValue", json!({"SecretId": "one"}))["SecretString"], "s");
 }
 
 #[test]

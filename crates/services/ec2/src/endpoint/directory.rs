@@ -107,8 +107,12 @@ pub fn describe_vpc_endpoint_services(
         all.extend(cx.catalog().endpoint_services(cx.region()).iter().flat_map(|known| details(cx, known)));
         all.extend(cx.all::<EndpointService>().map(|own| own.detail(cx)));
     }
-    let (service_details, next_token) =
-        listing(cx, &FILTERS, &input.filters, Paging::new(input.max_results, input.next_token), all)?;
+    let all = paging::sorted(all, |it| {
+        let types = it.service_type.iter().filter_map(|it| it.service_type.as_ref()).map(|kind| kind.as_str());
+        Vec::from_iter(it.service_name.as_deref().into_iter().chain(types)).join(" ")
+    });
+    let paging = Paging::new(input.max_results, input.next_token);
+    let (service_details, next_token) = FILTERS.page(cx, &input.filters, &paging, all)?;
     let mut service_names: Vec<_> = service_details.iter().filter_map(|it| it.service_name.clone()).collect();
     service_names.dedup();
     Ok(api::DescribeVpcEndpointServicesOutput { service_details, service_names, next_token })

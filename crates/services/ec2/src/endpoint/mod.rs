@@ -14,7 +14,7 @@ use super::interface::addresses::AddressRequest;
 use super::prelude::*;
 use super::route_table::RouteTable;
 use super::route_table::route::{Destination, Route};
-use super::route_table::target::{Hop, Target};
+use super::route_table::target::{RouteTarget, Target};
 use super::security_group::SecurityGroup;
 use super::subnet::{self, Subnet};
 use super::vpc::{self, Vpc};
@@ -52,7 +52,7 @@ impl Resource for Endpoint {
     .prefix("vpce")
     .malformed(code::INVALID_VPC_ENDPOINT_ID_MALFORMED);
 
-    shown_as!(api::VpcEndpoint);
+    id_and_description!(api::VpcEndpoint);
 
     fn describe(&self, cx: &Snapshot) -> api::VpcEndpoint {
         let groups = SecurityGroup::identifiers(cx, &self.groups).into_iter();
@@ -113,7 +113,7 @@ impl Filterable for Endpoint {
     };
 }
 
-impl Hop for Endpoint {
+impl RouteTarget for Endpoint {
     fn serves(&self, _: &Snapshot, vpc: &Id<Vpc>) -> bool {
         self.vpc == *vpc
     }
@@ -256,7 +256,7 @@ impl Endpoint {
                 None => Interface::managed(
                     tx,
                     &subnet,
-                    &AddressRequest::pinned(&pinned(&subnet.id))?,
+                    &AddressRequest::for_primary(&pinned(&subnet.id))?,
                     "amazon-vpc",
                     format!("VPC Endpoint Interface {}", self.id),
                 )?,

@@ -29,7 +29,7 @@ impl Resource for EndpointService {
     .prefix("vpce-svc")
     .in_use(code::EXISTING_VPC_ENDPOINT_CONNECTIONS, "Service {} has existing active VPC Endpoint connections");
 
-    shown_as!(api::ServiceConfiguration);
+    id_and_description!(api::ServiceConfiguration);
 
     fn describe(&self, cx: &Snapshot) -> api::ServiceConfiguration {
         let detail = self.detail(cx);
@@ -72,7 +72,7 @@ impl Filterable for EndpointService {
     };
 }
 
-/// What the directory says of any service.
+/// The members that DescribeVpcEndpointServices shows for every service.
 pub(super) fn detail(cx: &Snapshot, name: &str, kind: ServiceType, private_name: Option<String>) -> api::ServiceDetail {
     api::ServiceDetail {
         service_name: text(name),
@@ -250,10 +250,11 @@ pub fn describe_vpc_endpoint_service_permissions(
 ) -> Result<api::DescribeVpcEndpointServicePermissionsOutput> {
     const FILTERS: Filters<api::AllowedPrincipal> =
         filters! { "principal" => principal, "principal-type" => principal_type };
+    let paging = Paging::new(input.max_results, input.next_token);
     let service = cx.get::<EndpointService>(&input.service_id)?;
     let all = service.principals.iter().map(|principal| service.permission(principal));
-    let (allowed_principals, next_token) =
-        listing(cx, &FILTERS, &input.filters, Paging::new(input.max_results, input.next_token), all)?;
+    let all = paging::sorted(all, |it| it.principal.clone().unwrap_or_default());
+    let (allowed_principals, next_token) = FILTERS.page(cx, &input.filters, &paging, all)?;
     Ok(api::DescribeVpcEndpointServicePermissionsOutput { allowed_principals, next_token })
 }
 
@@ -268,8 +269,9 @@ pub fn describe_vpc_endpoint_connections(
         "vpc-endpoint-owner" => vpc_endpoint_owner,
         "vpc-endpoint-state" => vpc_endpoint_state,
     };
-    let all = cx.all::<Endpoint>().filter_map(|endpoint| {
-        Some(api::VpcEndpointConnection {
+    let paging = Paging::new(input.max_results, input.next_token);
+    let all = paging.records::<Endpoint>(cx).filter_map(|endpoint| {
+        let connection = api::VpcEndpointConnection {
             service_id: endpoint.service.as_ref()?.shown(),
             vpc_endpoint_id: endpoint.id.shown(),
             vpc_endpoint_owner: cx.owner(),
@@ -278,10 +280,10 @@ pub fn describe_vpc_endpoint_connections(
             creation_timestamp: Some(endpoint.created),
             dns_entries: dns::entries(cx, &endpoint),
             ..Default::default()
-        })
+        };
+        Some((paging::key_of(&*endpoint), connection))
     });
-    let (vpc_endpoint_connections, next_token) =
-        listing(cx, &FILTERS, &input.filters, Paging::new(input.max_results, input.next_token), all)?;
+    let (vpc_endpoint_connections, next_token) = FILTERS.page(cx, &input.filters, &paging, all)?;
     Ok(api::DescribeVpcEndpointConnectionsOutput { vpc_endpoint_connections, next_token })
 }
 

@@ -2,7 +2,7 @@
 
 use super::Image;
 use crate::prelude::*;
-use crate::sharing::{Audience, Shared};
+use crate::sharing::{Grantees, Shared};
 
 fn change(tx: &mut Tx, id: &str, change: impl FnOnce(&mut api::Image)) -> Result<Arc<Image>> {
     let mut image = Image::edit_own(tx, id)?;
@@ -15,7 +15,7 @@ pub fn describe_image_attribute(
     input: api::DescribeImageAttributeInput,
 ) -> Result<api::DescribeImageAttributeOutput> {
     use api::ImageAttributeName as Name;
-    let Image { id, details, audience } = Arc::unwrap_or_clone(Image::visible(cx, &input.image_id)?);
+    let Image { id, details, shared_with } = Arc::unwrap_or_clone(Image::visible(cx, &input.image_id)?);
     ensure!(details.owner_id == cx.owner(), code::AUTH_FAILURE, "Not authorized for image:{id}");
     let value = |value| Some(api::AttributeValue { value });
     let mut output = api::DescribeImageAttributeOutput { image_id: id.shown(), ..Default::default() };
@@ -27,7 +27,7 @@ pub fn describe_image_attribute(
         Name::ImdsSupport => output.imds_support = value(details.imds_support.and_then(text)),
         Name::Kernel => output.kernel_id = value(details.kernel_id),
         Name::LastLaunchedTime => output.last_launched_time = value(details.last_launched_time),
-        Name::LaunchPermission => output.launch_permissions = audience.permissions().collect(),
+        Name::LaunchPermission => output.launch_permissions = shared_with.permissions().collect(),
         Name::ProductCodes => output.product_codes = details.product_codes,
         Name::Ramdisk => output.ramdisk_id = value(details.ramdisk_id),
         Name::SriovNetSupport => output.sriov_net_support = value(details.sriov_net_support),
@@ -48,7 +48,7 @@ pub fn modify_image_attribute(tx: &mut Tx, input: api::ModifyImageAttributeInput
         &mut image.details.imds_support,
         value("imdsSupport", input.imds_support).map(|it| it.as_deref().map(Into::into)),
     );
-    image.audience.change(
+    image.shared_with.change(
         input.launch_permission.unwrap_or_default(),
         input.operation_type,
         input.user_ids,
@@ -65,7 +65,7 @@ pub fn reset_image_attribute(tx: &mut Tx, input: api::ResetImageAttributeInput) 
         "The attribute {} cannot be reset.",
         input.attribute
     );
-    tx.put(Image { audience: Audience::default(), ..Image::edit_own(tx, &input.image_id)? });
+    tx.put(Image { shared_with: Grantees::default(), ..Image::edit_own(tx, &input.image_id)? });
     Ok(())
 }
 

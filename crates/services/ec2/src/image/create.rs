@@ -5,7 +5,7 @@ use mocklord_catalog::Platform;
 use super::{Image, NAME, bootable, source_image};
 use crate::instance::{Instance, storage};
 use crate::prelude::*;
-use crate::sharing::{self, Audience, Shared};
+use crate::sharing::{self, Grantees, Shared};
 use crate::snapshot::EbsSnapshot;
 use crate::volume::{self, encryption};
 
@@ -28,7 +28,7 @@ fn register(tx: &mut Tx, id: Id<Image>, name: String, details: api::Image, tags:
         deregistration_protection: text("disabled"),
         ..details
     };
-    Ok(tx.create(Image { id, details, audience: Audience::default() }, tags).id.shown())
+    Ok(tx.create(Image { id, details, shared_with: Grantees::default() }, tags).id.shown())
 }
 
 /// Only a copy may have the name of another image.

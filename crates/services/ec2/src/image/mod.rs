@@ -7,7 +7,7 @@ use mocklord_catalog::{self as catalog, Platform};
 use mocklord_core::ids::Entropy;
 
 use super::prelude::*;
-use super::sharing::{self, Audience, Shared};
+use super::sharing::{self, Grantees, Shared};
 use super::snapshot::EbsSnapshot;
 
 const NAME: Alias<Image> = Alias::new("image-name");
@@ -15,9 +15,9 @@ const NAME: Alias<Image> = Alias::new("image-name");
 #[derive(Debug, Clone)]
 pub struct Image {
     pub id: Id<Self>,
-    /// As it is shown, but for its ID, tags and audience.
+    /// As it is shown, but for its ID, tags and launch permissions.
     pub details: api::Image,
-    audience: Audience,
+    shared_with: Grantees,
 }
 
 impl From<catalog::Image> for Image {
@@ -49,7 +49,7 @@ impl From<catalog::Image> for Image {
         Self {
             id: Id::new(image.id),
             details,
-            audience: if image.public { Audience::everyone() } else { Audience::default() },
+            shared_with: if image.public { Grantees::everyone() } else { Grantees::default() },
         }
     }
 }
@@ -103,7 +103,7 @@ impl Resource for Image {
         .prefix("ami")
         .malformed(code::INVALID_AMIID_MALFORMED);
 
-    shown_as!(api::Image);
+    id_and_description!(api::Image);
 
     fn describe(&self, cx: &Snapshot) -> api::Image {
         api::Image {
@@ -111,7 +111,7 @@ impl Resource for Image {
             state: Some(api::ImageState::Available),
             image_type: Some(api::ImageTypeValues::Machine),
             hypervisor: Some(api::HypervisorType::Xen),
-            public: Some(self.audience.is_public()),
+            public: Some(self.shared_with.is_public()),
             tags: tags::shown(cx, &self.id),
             ..self.details.clone()
         }
@@ -170,8 +170,8 @@ impl Filterable for Image {
 }
 
 impl Shared for Image {
-    fn audience(&self) -> &Audience {
-        &self.audience
+    fn shared_with(&self) -> &Grantees {
+        &self.shared_with
     }
 
     fn published(cx: &Snapshot, id: Option<&str>) -> Vec<Self> {
@@ -200,17 +200,16 @@ pub fn describe_images(cx: &Snapshot, input: api::DescribeImagesInput) -> Result
         |id| Image::visible(cx, id).is_ok(),
         "The image ids '[{}]' do not exist",
     )?;
-    let mut images = Image::all_visible(cx, &input.image_ids)?;
-    images.retain(|image| {
+    let paging = Paging::new(input.max_results, input.next_token);
+    let images = Image::all_visible(cx, &input.image_ids, &paging)?.filter(|image| {
         let is_owner = |name: &String| {
             image.details.owner_id == Some(sharing::account(cx, name))
                 || image.details.image_owner_alias.as_ref() == Some(name)
         };
         (owners.is_empty() || owners.iter().any(is_owner))
-            && (users.is_empty() || users.iter().any(|user| image.audience.has(cx, user)))
+            && (users.is_empty() || users.iter().any(|user| image.shared_with.has(cx, user)))
     });
-    let (images, next_token) =
-        describe_these(cx, images, &input.filters, Paging::new(input.max_results, input.next_token))?;
+    let (images, next_token) = describe_these(cx, Box::new(images), &input.filters, paging)?;
     Ok(api::DescribeImagesOutput { images, next_token })
 }
 

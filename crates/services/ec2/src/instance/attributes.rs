@@ -4,7 +4,7 @@ use api::InstanceAttributeName as Name;
 use aws_smithy_types::base64;
 
 use super::credits::Credits;
-use super::{Instance, description, fitness, launch, options};
+use super::{Instance, compatibility, description, launch, options};
 use crate::instance_type;
 use crate::prelude::*;
 use crate::volume::Volume;
@@ -155,7 +155,7 @@ fn change_type(tx: &mut Tx, instance: &mut Instance, name: &str) -> Result<()> {
     }
     instance.instance_type = name.into();
     instance.cpu = options::default_cpu(tx, name)?;
-    fitness::admit_image(tx, instance)
+    compatibility::admit_image(tx, instance)
 }
 
 fn change_mapping(

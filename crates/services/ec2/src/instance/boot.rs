@@ -1,4 +1,4 @@
-//! What a machine leaves when it boots. None does here, so an instance is as AWS shows one that has yet to boot.
+//! Console output and UEFI data. Nothing boots here, so both are empty, as on AWS before the first boot.
 
 use super::Instance;
 use crate::prelude::*;

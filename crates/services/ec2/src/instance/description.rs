@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use mocklord_wire::model::json;
 use smol_str::SmolStr;
 
 use super::{Instance, State};
@@ -115,7 +114,7 @@ fn network(cx: &Snapshot, instance: &Instance) -> api::Instance {
         _ => format!("{}.{}", instance.id, internal_domain(cx)),
     });
     api::Instance {
-        network_interfaces: shown.iter().filter_map(|interface| json::reshape(interface).ok()).collect(),
+        network_interfaces: shown.iter().map(|interface| reshape(interface)).collect(),
         subnet_id: primary.subnet_id,
         vpc_id: primary.vpc_id,
         security_groups: primary.groups,
@@ -269,7 +268,7 @@ pub(super) fn page<T>(
 ) -> Result<(Vec<T>, Option<String>)> {
     let keyed = |instance: Arc<Instance>| Some((SmolStr::from(instance.id.as_str()), show(&instance)?));
     if ids.is_empty() {
-        return paging.by_key(cx.all_after(paging.after()?.as_deref()).filter_map(keyed));
+        return paging.by_key(paging.records(cx).filter_map(keyed));
     }
     Instance::ensure_known(cx, ids)?;
     let named: BTreeMap<_, _> = ids.iter().map(|id| Ok((id, cx.get(id)?))).collect::<Result<_>>()?;

@@ -2,12 +2,13 @@
 
 use aws_smithy_types::base64;
 use mocklord_catalog::Platform;
+use mocklord_core::limits;
 use mocklord_wire::model::{Encode, json};
 
 use super::credits::Credits;
 use super::network::Plan;
 use super::profile::Profile;
-use super::{Instance, State, description, fitness, metadata, options, storage};
+use super::{Instance, State, compatibility, description, metadata, options, storage};
 use crate::capacity_reservation::CapacityReservation;
 use crate::image::{self, Image};
 use crate::key_pair::KeyPair;
@@ -19,22 +20,24 @@ use crate::vpc::Vpc;
 use crate::{instance_type, launch_template, volume};
 
 const DEFAULT_TYPE: &str = "m1.small";
+const LONGEST_TOKEN: usize = 64;
 const MOST_USER_DATA: usize = 16_384;
 const TAGGED_TYPES: [&str; 4] = ["instance", "network-interface", "spot-instances-request", "volume"];
 
 pub fn run_instances(tx: &mut Tx, mut input: api::RunInstancesInput) -> Result<api::Reservation> {
+    admit!(
+        tx,
+        general_rules::PARAMETER_VALUE,
+        input.client_token.as_ref().is_none_or(|token| token.len() <= LONGEST_TOKEN),
+        code::INVALID_PARAMETER_VALUE,
+        "The value for parameter clientToken is invalid. Length exceeds maximum of {LONGEST_TOKEN} characters."
+    );
     let template_tags = launch_template::apply(tx, &mut input)?;
     let instances = launch(tx, &input, &template_tags)?;
-    let pending =
-        instances.iter().map(|instance| api::Instance { state: State::Running.approach(), ..instance.describe(tx) });
+    let pending = instances
+        .iter()
+        .map(|instance| api::Instance { state: State::Running.transitional(), ..instance.describe(tx) });
     Ok(description::reservation(tx, instances.first().map_or("", |first| &first.reservation), pending.collect()))
-}
-
-/// A request for one instance, with the members of a shape that names them as RunInstances does.
-pub fn request_like(shape: &dyn Encode) -> Result<api::RunInstancesInput> {
-    let mut members = json::to_value(shape, json::Style::Plain);
-    (members["MinCount"], members["MaxCount"]) = (1.into(), 1.into());
-    json::decode(&members)
 }
 
 /// Launches what a request asks for. The instances get `own_tags` although users could not set them.
@@ -53,14 +56,13 @@ pub fn launch(tx: &mut Tx, input: &api::RunInstancesInput, own_tags: &[(&str, St
 
     let (model, plan) = prepare(tx, input)?;
     let mappings = storage::for_launch(tx, &model, &input.block_device_mappings)?;
-    bounded(i32::try_from(count * mappings.len()).unwrap_or(i32::MAX), "blockDeviceMapping")?;
     let mut instances = Vec::new();
     for launch_index in 0..count {
         if launch_index >= input.min_count.unsigned_abs() as usize && plan.is_exhausted(tx) {
             break;
         }
         let mut instance = Instance { id: tx.new_id()?, launch_index, ..model.clone() };
-        PlacementGroup::place(tx, &mut instance, &input.placement.clone().unwrap_or_default())?;
+        PlacementGroup::assign(tx, &mut instance, &input.placement.clone().unwrap_or_default())?;
         instance.profile =
             input.iam_instance_profile.as_ref().map(|it| Profile::requested(tx, it)).transpose()?.flatten();
         instance.spot_request = SpotRequest::for_launch(tx, input, &instance)?;
@@ -68,10 +70,31 @@ pub fn launch(tx: &mut Tx, input: &api::RunInstancesInput, own_tags: &[(&str, St
         let instance = tx.create(instance, tags.clone());
         metadata::admit_tag_keys(tx, &instance)?;
         plan.connect(tx, &instance, &tags_for(tx, "network-interface")?)?;
-        storage::provide(tx, &instance, &mappings, &tags_for(tx, "volume")?)?;
+        storage::create_volumes(tx, &instance, &mappings, &tags_for(tx, "volume")?)?;
+        if launch_index == 0 && count > 1 {
+            ensure_affordable(tx, &instance, count)?;
+        }
         instances.push(instance);
     }
     Ok(instances)
+}
+
+/// Each instance gets its own copy of the request's texts, so a small request could fill the memory.
+fn ensure_affordable(cx: &Snapshot, first: &Instance, count: usize) -> Result<()> {
+    let mut shown = Vec::new();
+    let mut add = |description: &dyn Encode| json::write(&mut shown, description, json::Style::Plain);
+    add(&first.describe(cx));
+    first.volumes(cx).iter().for_each(|(volume, _)| add(&volume.describe(cx)));
+    first.interfaces(cx).iter().for_each(|interface| add(&interface.describe(cx)));
+    first.spot_request.iter().filter_map(|id| cx.find(id)).for_each(|it: Arc<SpotRequest>| add(&it.describe(cx)));
+    let size = shown.len();
+    ensure!(
+        size * count <= limits::LAUNCH,
+        code::INVALID_PARAMETER_VALUE,
+        "{count} instances of {size} bytes each are over Mocklord's limit of {} bytes for one launch",
+        limits::LAUNCH
+    );
+    Ok(())
 }
 
 /// The image that a request names, directly or through an SSM parameter, and what an instance inherits of it.
@@ -159,8 +182,8 @@ fn prepare(tx: &mut Tx, input: &api::RunInstancesInput) -> Result<(Instance, Pla
         source_image: Arc::new(source_image),
         instance_type,
     };
-    fitness::admit(tx, &instance)?;
-    fitness::admit_subnet(tx, &instance, subnet)?;
+    compatibility::admit(tx, &instance)?;
+    compatibility::admit_subnet(tx, &instance, subnet)?;
     metadata::change(tx, &mut instance, input.metadata_options.clone().unwrap_or_default())?;
     options::change_cpu(tx, &mut instance, input.cpu_options.clone().unwrap_or_default())?;
     Ok((instance, plan))
@@ -194,7 +217,7 @@ pub fn get_launch_template_data(
 ) -> Result<api::GetLaunchTemplateDataOutput> {
     let instance = Instance::live(cx, &input.instance_id)?;
     let mappings =
-        instance.volumes(cx).into_iter().map(|(volume, attachment)| json::reshape(&volume.as_mapping(&attachment)));
+        instance.volumes(cx).into_iter().map(|(volume, attachment)| reshape(&volume.as_mapping(&attachment)));
     let interfaces =
         instance.interfaces(cx).into_iter().map(|interface| api::LaunchTemplateInstanceNetworkInterfaceSpecification {
             device_index: interface.slot().map(|slot| slot.device),
@@ -206,7 +229,7 @@ pub fn get_launch_template_data(
     let shared = api::Instance { security_groups: Vec::new(), network_interfaces: Vec::new(), ..instance.describe(cx) };
     let tags = api::LaunchTemplateTagSpecification { resource_type: text("instance"), tags: shared.tags.clone() };
     let data = api::ResponseLaunchTemplateData {
-        block_device_mappings: mappings.collect::<Result<_>>()?,
+        block_device_mappings: mappings.collect(),
         network_interfaces: interfaces.collect(),
         monitoring: Some(api::LaunchTemplatesMonitoring { enabled: Some(instance.is_monitored), ..Default::default() }),
         disable_api_stop: Some(instance.is_stop_protected),
@@ -214,7 +237,7 @@ pub fn get_launch_template_data(
         instance_initiated_shutdown_behavior: Some(instance.shutdown),
         tag_specifications: Vec::from_iter((!shared.tags.is_empty()).then_some(tags)),
         user_data: instance.user_data.map(base64::encode),
-        ..json::reshape(&shared)?
+        ..reshape(&shared)
     };
     Ok(api::GetLaunchTemplateDataOutput { launch_template_data: Some(data) })
 }
@@ -229,6 +252,7 @@ mod tests {
         let interface = json!({"DeviceIndex": 0, "SubnetId": network.subnet});
         let disk = |device: &str, ebs: Json| json!({"BlockDeviceMappings": [{"DeviceName": device, "Ebs": ebs}]});
         for (changes, code) in [
+            (json!({"ClientToken": "t".repeat(65)}), "InvalidParameterValue"),
             (json!({"MinCount": 2}), "InvalidParameterValue"),
             (json!({"MaxCount": 2, "PrivateIpAddress": "10.0.1.9"}), "InvalidParameterCombination"),
             (json!({"MinCount": 300, "MaxCount": 300}), "InsufficientFreeAddressesInSubnet"),
@@ -268,5 +292,31 @@ mod tests {
         let network = Network::on(Aws::start().in_region("us-west-1"), "10.0", "us-west-1a");
         let instance = network.instance(json!({"SubnetId": null, "Placement": {"AvailabilityZone": "us-west-1c"}}));
         assert_eq!(network.shown(&instance)["Placement"]["AvailabilityZone"], "us-west-1c");
+    }
+
+    #[test]
+    fn a_launch_cannot_multiply_long_texts_even_with_the_rules_off() {
+        let network = Network::on(Aws::with(Config::default().lenient()), "10.0", "us-east-1a");
+        let refused = |changes: Json, code| {
+            network.aws.refused("RunInstances", network.launch(with(json!({"MaxCount": 1000}), changes)), code)
+        };
+        let text = "x".repeat(200_000);
+        let interface = json!({"DeviceIndex": 0, "SubnetId": network.subnet, "Description": text});
+        for changes in [json!({"ClientToken": text}), json!({"SubnetId": null, "NetworkInterfaces": [interface]})] {
+            assert!(refused(changes, "InvalidParameterValue").contains("for one launch"));
+        }
+        assert!(refused(json!({"ClientToken": text.repeat(5)}), "InvalidParameterValue").contains("262144"));
+        let tags = json!([{"ResourceType": "volume", "Tags": [{"Key": "k", "Value": text}]}]);
+        refused(json!({"TagSpecifications": tags}), "TagLimitExceeded");
+    }
+
+    #[test]
+    fn many_instances_can_each_have_a_data_volume() {
+        let network = Network::start();
+        let large = network.add_subnet("10.0.8.0/22", "us-east-1a");
+        let disk = json!({"DeviceName": "/dev/sdf", "Ebs": {"VolumeSize": 1}});
+        let request = json!({"SubnetId": large, "MinCount": 501, "MaxCount": 501, "BlockDeviceMappings": [disk]});
+        let launched = network.aws.ok("RunInstances", network.launch(request));
+        assert_eq!(launched["Instances"][500]["BlockDeviceMappings"].as_array().unwrap().len(), 2);
     }
 }

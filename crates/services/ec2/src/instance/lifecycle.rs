@@ -1,6 +1,6 @@
 //! Stops, starts and terminates instances.
 
-use super::{Instance, State, fitness, network};
+use super::{Instance, State, compatibility, network};
 use crate::capacity_reservation::CapacityReservation;
 use crate::interface::Interface;
 use crate::prelude::*;
@@ -8,7 +8,7 @@ use crate::spot::SpotRequest;
 use crate::volume::Volume;
 
 /// Brings each instance into the state, with `work` for those that are not in it yet.
-fn bring(
+fn change_state(
     tx: &mut Tx,
     ids: &[String],
     goal: State,
@@ -32,7 +32,7 @@ fn bring(
         Ok(api::InstanceStateChange {
             instance_id: text(id),
             previous_state,
-            current_state: if is_there { goal.shown() } else { goal.approach() },
+            current_state: if is_there { goal.shown() } else { goal.transitional() },
         })
     });
     changes.collect()
@@ -46,7 +46,7 @@ fn protected(instance: &Instance, verb: &str, attribute: &str) -> Error {
 }
 
 pub fn start_instances(tx: &mut Tx, input: api::StartInstancesInput) -> Result<api::StartInstancesOutput> {
-    let starting_instances = bring(tx, &input.instance_ids, State::Running, |tx, instance| {
+    let starting_instances = change_state(tx, &input.instance_ids, State::Running, |tx, instance| {
         let root = instance.source_image.root_device_name.as_deref().unwrap_or_default();
         admit!(
             tx,
@@ -56,7 +56,7 @@ pub fn start_instances(tx: &mut Tx, input: api::StartInstancesInput) -> Result<a
             "Invalid value '{}' for instanceId. Instance does not have a volume attached at root ({root})",
             instance.id
         );
-        fitness::admit(tx, instance)?;
+        compatibility::admit(tx, instance)?;
         instance.launched = tx.now();
         instance.capacity_reservation = CapacityReservation::for_instance(tx, instance)?;
         network::give_public_address(tx, instance)
@@ -65,7 +65,7 @@ pub fn start_instances(tx: &mut Tx, input: api::StartInstancesInput) -> Result<a
 }
 
 pub fn stop_instances(tx: &mut Tx, input: api::StopInstancesInput) -> Result<api::StopInstancesOutput> {
-    let stopping_instances = bring(tx, &input.instance_ids, State::Stopped, |tx, instance| {
+    let stopping_instances = change_state(tx, &input.instance_ids, State::Stopped, |tx, instance| {
         if instance.is_stop_protected {
             return Err(protected(instance, "stopped", "disableApiStop"));
         }
@@ -113,7 +113,7 @@ pub fn reboot_instances(tx: &mut Tx, input: api::RebootInstancesInput) -> Result
 }
 
 pub fn terminate_instances(tx: &mut Tx, input: api::TerminateInstancesInput) -> Result<api::TerminateInstancesOutput> {
-    let terminating_instances = bring(tx, &input.instance_ids, State::Terminated, |tx, instance| {
+    let terminating_instances = change_state(tx, &input.instance_ids, State::Terminated, |tx, instance| {
         if instance.is_termination_protected {
             return Err(protected(instance, "terminated", "disableApiTermination"));
         }
@@ -122,7 +122,7 @@ pub fn terminate_instances(tx: &mut Tx, input: api::TerminateInstancesInput) -> 
         }
         instance.profile = None;
         if let Some(request) = &instance.spot_request {
-            SpotRequest::lose_instance(tx, request)?;
+            SpotRequest::close_on_termination(tx, request)?;
         }
         release_parts(tx, instance)
     })?;

@@ -2,9 +2,9 @@
 
 pub mod attributes;
 pub mod boot;
+mod compatibility;
 pub mod credits;
 pub mod description;
-mod fitness;
 pub mod launch;
 pub mod lifecycle;
 pub mod metadata;
@@ -40,7 +40,7 @@ pub struct Instance {
     launch_index: usize,
     client_token: Option<String>,
     pub image: Id<Image>,
-    /// What it has from its image.
+    /// The attributes that it inherits from its image.
     pub source_image: Arc<api::Image>,
     pub instance_type: String,
     pub zone: Zone,
@@ -67,7 +67,7 @@ pub struct Instance {
     is_termination_protected: bool,
 }
 
-/// The states that last. The passing ones appear only in the reply to the call that starts them.
+/// The states that last. The transitional ones appear only in the reply to the call that starts them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum State {
     Running,
@@ -84,8 +84,8 @@ impl State {
         })
     }
 
-    /// The state that leads to this one.
-    fn approach(self) -> Option<api::InstanceState> {
+    /// The state on the way to this one, such as `pending` for `running`.
+    fn transitional(self) -> Option<api::InstanceState> {
         Self::named(match self {
             Self::Running => (0, api::InstanceStateName::Pending),
             Self::Stopped => (64, api::InstanceStateName::Stopping),
@@ -104,7 +104,7 @@ impl Resource for Instance {
             .prefix("i")
             .malformed(code::INVALID_INSTANCE_ID_MALFORMED);
 
-    shown_as!(api::Instance);
+    id_and_description!(api::Instance);
 
     fn describe(&self, cx: &Snapshot) -> api::Instance {
         description::of(cx, self)

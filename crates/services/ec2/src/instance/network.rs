@@ -184,7 +184,7 @@ fn check_interfaces(interfaces: &[Specification], input: &api::RunInstancesInput
 
 /// The default subnet of the zone, or of the first zone that offers the type.
 fn default_subnet(tx: &mut Tx, zone: Option<&Zone>, instance_type: &str) -> Result<Arc<Subnet>> {
-    let vpc = Vpc::implied(tx)?;
+    let vpc = Vpc::default_or_refuse(tx)?;
     if let Some(zone) = zone {
         return Subnet::default_in(tx, zone)
             .ok_or_else(|| error!(code::INVALID_INPUT, "No default subnet for availability zone: '{}'.", zone.name));
@@ -203,7 +203,7 @@ fn default_subnet(tx: &mut Tx, zone: Option<&Zone>, instance_type: &str) -> Resu
 pub fn give_public_address(tx: &mut Tx, instance: &Instance) -> Result<()> {
     let Some(interface) = instance.primary_interface(tx).filter(|it| it.wants_public_address) else { return Ok(()) };
     if interface.primary_address().is_some_and(|private| Address::mapping(tx, &interface.id, private).is_none()) {
-        let public = address::draw_public(tx)?;
+        let public = address::generate_public(tx)?;
         tx.update::<Interface>(&interface.id, |interface| interface.public_address = Some(public))?;
     }
     Ok(())

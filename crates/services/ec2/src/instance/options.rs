@@ -132,7 +132,7 @@ pub fn modify_instance_placement(
     let api::ModifyInstancePlacementInput { instance_id, group_id, group_name, partition_number, tenancy, .. } = input;
     let mut instance = stopped(tx, &instance_id)?;
     if group_id.is_some() || group_name.is_some() {
-        PlacementGroup::place(
+        PlacementGroup::assign(
             tx,
             &mut instance,
             &api::Placement { group_id, group_name, partition_number, ..Default::default() },

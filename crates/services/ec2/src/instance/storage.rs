@@ -64,7 +64,7 @@ pub(super) fn for_launch(cx: &Snapshot, instance: &Instance, requested: &[Mappin
     Ok(mappings)
 }
 
-pub(super) fn provide(tx: &mut Tx, instance: &Instance, mappings: &[Mapping], tags: &Tags) -> Result<()> {
+pub(super) fn create_volumes(tx: &mut Tx, instance: &Instance, mappings: &[Mapping], tags: &Tags) -> Result<()> {
     for (device, ebs) in mappings.iter().filter_map(|mapping| mapping.device_name.as_ref().zip(mapping.ebs.as_ref())) {
         let is_sized = ebs.volume_size.is_some() || ebs.snapshot_id.is_some();
         ensure!(is_sized, code::MISSING_PARAMETER, "The request must contain the parameter size or snapshotId");

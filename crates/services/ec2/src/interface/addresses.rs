@@ -21,14 +21,14 @@ const UPPER_ATTEMPTS: usize = 128;
 
 /// The size in which addresses are handed out.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Grain {
+pub struct AddressUnit {
     family: Family,
     length: u8,
     /// What its values are called in a recording.
     name: &'static str,
 }
 
-impl Grain {
+impl AddressUnit {
     pub const IPV4_ADDRESS: Self = Self { family: Family::V4, length: 32, name: "private-address" };
     pub const IPV4_PREFIX: Self = Self { family: Family::V4, length: 28, name: "ipv4-prefix" };
     pub const IPV6_ADDRESS: Self = Self { family: Family::V6, length: 128, name: "ipv6-address" };
@@ -44,7 +44,7 @@ impl Grain {
         block.ok_or_else(|| error!(code::INVALID_PARAMETER_VALUE, "invalid value for parameter {}: {text}", self.name))
     }
 
-    /// Every part of the block once, in a drawn order that starts in its upper half: people pin low addresses.
+    /// Every part of the block once, in a seeded order that starts in its upper half: people pin low addresses.
     fn candidates(self, block: IpNet, mut entropy: Entropy) -> impl Iterator<Item = IpNet> {
         let parts = 1_u64 << self.length.saturating_sub(block.prefix_len()).min(62);
         let (start, stride) = (entropy.below(parts), entropy.below(parts) | 1);
@@ -56,26 +56,30 @@ impl Grain {
     }
 }
 
-/// What a request asks for in one grain: these blocks, and that many more.
+/// What a request asks for in one unit: these blocks, and that many more.
 #[derive(Debug, Clone)]
 pub struct Wanted {
-    grain: Grain,
+    unit: AddressUnit,
     named: Vec<IpNet>,
     more: usize,
 }
 
 impl Wanted {
-    pub fn parse<'a>(grain: Grain, named: impl IntoIterator<Item = &'a String>, count: Option<i32>) -> Result<Self> {
-        let named: Vec<_> = named.into_iter().map(|text| grain.parse(text)).collect::<Result<_>>()?;
-        bounded(named.len().try_into().unwrap_or(i32::MAX), grain.name)?;
-        let more = bounded(count.unwrap_or(0), &format!("{}-count", grain.name))?;
+    pub fn parse<'a>(
+        unit: AddressUnit,
+        named: impl IntoIterator<Item = &'a String>,
+        count: Option<i32>,
+    ) -> Result<Self> {
+        let named: Vec<_> = named.into_iter().map(|text| unit.parse(text)).collect::<Result<_>>()?;
+        bounded(named.len().try_into().unwrap_or(i32::MAX), unit.name)?;
+        let more = bounded(count.unwrap_or(0), &format!("{}-count", unit.name))?;
         ensure!(
             named.is_empty() || more == 0,
             code::INVALID_PARAMETER_COMBINATION,
             "A list and a count of {} values cannot both be specified.",
-            grain.name
+            unit.name
         );
-        Ok(Self { grain, named, more })
+        Ok(Self { unit, named, more })
     }
 
     fn is_empty(&self) -> bool {
@@ -87,13 +91,13 @@ impl Wanted {
         if self.is_empty() {
             return Ok(Vec::new());
         }
-        let (grain, earlier) = (self.grain, interface.held.len());
-        let Some(block) = subnet.cidr(grain.family) else {
+        let (unit, earlier) = (self.unit, interface.held.len());
+        let Some(block) = subnet.cidr(unit.family) else {
             refuse!(
                 code::INVALID_PARAMETER_VALUE,
                 "The subnet {} does not have an {} CIDR block",
                 subnet.id,
-                grain.family
+                unit.family
             )
         };
         for &named in &self.named {
@@ -118,18 +122,18 @@ impl Wanted {
         }
         for _ in 0..self.more {
             let is_usable = |cx: &Snapshot, &part: &IpNet| {
-                let is_open = grain.has(part) && block.contains(&part) && !is_reserved(block, part);
-                is_open && is_free(cx, interface, part) && !Reservation::withholds(cx, &subnet.id, part)
+                let is_open = unit.has(part) && block.contains(&part) && !is_reserved(block, part);
+                is_open && is_free(cx, interface, part) && !Reservation::reserves(cx, &subnet.id, part)
             };
-            let drawn = tx.generate_first(grain.name, |entropy| grain.candidates(block, entropy), is_usable)?;
-            interface.held.push(drawn.ok_or_else(|| exhausted(subnet, grain))?);
+            let generated = tx.generate_first(unit.name, |entropy| unit.candidates(block, entropy), is_usable)?;
+            interface.held.push(generated.ok_or_else(|| exhausted(subnet, unit))?);
         }
         Ok(interface.held[earlier..].to_vec())
     }
 }
 
-fn exhausted(subnet: &Subnet, grain: Grain) -> Error {
-    let (code, what) = if grain == Grain::IPV4_PREFIX {
+fn exhausted(subnet: &Subnet, unit: AddressUnit) -> Error {
+    let (code, what) = if unit == AddressUnit::IPV4_PREFIX {
         (code::INSUFFICIENT_CIDR_BLOCKS, "cidr blocks")
     } else {
         (code::INSUFFICIENT_FREE_ADDRESSES_IN_SUBNET, "addresses")
@@ -144,8 +148,8 @@ fn is_reserved(subnet: IpNet, part: IpNet) -> bool {
 }
 
 fn prefix_of(block: IpNet) -> IpNet {
-    let grain = if Family::V4.has(block) { Grain::IPV4_PREFIX } else { Grain::IPV6_PREFIX };
-    cidr::enclosing(block, grain.length)
+    let unit = if Family::V4.has(block) { AddressUnit::IPV4_PREFIX } else { AddressUnit::IPV6_PREFIX };
+    cidr::enclosing(block, unit.length)
 }
 
 fn holder(cx: &Snapshot, alias: &Alias<Interface>, subnet: &Id<Subnet>, block: IpNet) -> Option<Arc<Interface>> {
@@ -173,14 +177,17 @@ pub(super) fn link(interface: &Interface, links: &mut Links) {
 pub struct AddressRequest {
     primary: Option<IpNet>,
     others: Vec<Wanted>,
-    /// Whether it says how many IPv6 addresses it wants, be that none.
+    /// Whether the request gives a number of IPv6 addresses, even zero.
     decides_ipv6: bool,
 }
 
 impl AddressRequest {
     /// A request for this primary IPv4 address, if one is given.
-    pub fn pinned(address: &Option<String>) -> Result<Self> {
-        Ok(Self { primary: given(address).map(|text| Grain::IPV4_ADDRESS.parse(text)).transpose()?, ..Self::default() })
+    pub fn for_primary(address: &Option<String>) -> Result<Self> {
+        Ok(Self {
+            primary: given(address).map(|text| AddressUnit::IPV4_ADDRESS.parse(text)).transpose()?,
+            ..Self::default()
+        })
     }
 
     pub fn parse(spec: &api::InstanceNetworkInterfaceSpecification) -> Result<Self> {
@@ -196,33 +203,34 @@ impl AddressRequest {
         let listed = spec.private_ip_addresses.iter().filter_map(|it| it.private_ip_address.as_ref());
         let secondary = listed.filter(|address| !primaries.contains(&address.as_str()));
         let others = vec![
-            Wanted::parse(Grain::IPV4_ADDRESS, secondary, spec.secondary_private_ip_address_count)?,
+            Wanted::parse(AddressUnit::IPV4_ADDRESS, secondary, spec.secondary_private_ip_address_count)?,
             Wanted::parse(
-                Grain::IPV4_PREFIX,
+                AddressUnit::IPV4_PREFIX,
                 spec.ipv4_prefixes.iter().flat_map(|it| &it.ipv4_prefix),
                 spec.ipv4_prefix_count,
             )?,
             Wanted::parse(
-                Grain::IPV6_ADDRESS,
+                AddressUnit::IPV6_ADDRESS,
                 spec.ipv6_addresses.iter().flat_map(|it| &it.ipv6_address),
                 spec.ipv6_address_count,
             )?,
             Wanted::parse(
-                Grain::IPV6_PREFIX,
+                AddressUnit::IPV6_PREFIX,
                 spec.ipv6_prefixes.iter().flat_map(|it| &it.ipv6_prefix),
                 spec.ipv6_prefix_count,
             )?,
         ];
-        let primary = primaries.first().map(|text| Grain::IPV4_ADDRESS.parse(text)).transpose()?;
+        let primary = primaries.first().map(|text| AddressUnit::IPV4_ADDRESS.parse(text)).transpose()?;
         Ok(Self { primary, others, decides_ipv6: spec.ipv6_address_count.is_some() || !spec.ipv6_addresses.is_empty() })
     }
 
     pub(super) fn fulfil(&self, tx: &mut Tx, subnet: &Subnet, interface: &mut Interface) -> Result<()> {
-        let one_if = |grain, is_wanted: bool| Wanted { grain, named: Vec::new(), more: is_wanted.into() };
+        let one_if = |unit, is_wanted: bool| Wanted { unit, named: Vec::new(), more: is_wanted.into() };
         let is_drawn = self.primary.is_none() && subnet.cidr(Family::V4).is_some();
-        let primary = Wanted { named: self.primary.into_iter().collect(), ..one_if(Grain::IPV4_ADDRESS, is_drawn) };
-        let ipv6 = one_if(Grain::IPV6_ADDRESS, subnet.assigns_ipv6 && !self.decides_ipv6);
-        // A drawn primary address must not take one that is named as a secondary.
+        let primary =
+            Wanted { named: self.primary.into_iter().collect(), ..one_if(AddressUnit::IPV4_ADDRESS, is_drawn) };
+        let ipv6 = one_if(AddressUnit::IPV6_ADDRESS, subnet.assigns_ipv6 && !self.decides_ipv6);
+        // A generated primary address must not take one that is named as a secondary.
         let (named, counted): (Vec<_>, Vec<_>) = self.others.iter().partition(|wanted| wanted.more == 0);
         for wanted in named {
             wanted.assign(tx, subnet, interface)?;
@@ -253,7 +261,7 @@ fn extend(
 }
 
 impl Interface {
-    pub fn give_up(&mut self, block: IpNet) -> Result<()> {
+    pub fn release_address(&mut self, block: IpNet) -> Result<()> {
         let (id, address) = (&self.id, block.addr());
         ensure!(
             self.held.contains(&block),
@@ -272,7 +280,7 @@ impl Interface {
 
 fn release(tx: &mut Tx, id: &str, blocks: impl IntoIterator<Item = IpNet>) -> Result<()> {
     let mut interface = Interface::edit_own(tx, id)?;
-    blocks.into_iter().try_for_each(|block| interface.give_up(block))?;
+    blocks.into_iter().try_for_each(|block| interface.release_address(block))?;
     interface.save(tx).map(drop)
 }
 
@@ -281,9 +289,12 @@ pub fn assign_private_ip_addresses(
     input: api::AssignPrivateIpAddressesInput,
 ) -> Result<api::AssignPrivateIpAddressesOutput> {
     let id = &input.network_interface_id;
-    let addresses =
-        Wanted::parse(Grain::IPV4_ADDRESS, &input.private_ip_addresses, input.secondary_private_ip_address_count)?;
-    let prefixes = Wanted::parse(Grain::IPV4_PREFIX, &input.ipv4_prefixes, input.ipv4_prefix_count)?;
+    let addresses = Wanted::parse(
+        AddressUnit::IPV4_ADDRESS,
+        &input.private_ip_addresses,
+        input.secondary_private_ip_address_count,
+    )?;
+    let prefixes = Wanted::parse(AddressUnit::IPV4_PREFIX, &input.ipv4_prefixes, input.ipv4_prefix_count)?;
     let subnet = Interface::edit_own(tx, id)?.subnet;
     for &address in addresses.named.iter().filter(|_| input.allow_reassignment == Some(true)) {
         if let Some(holder) = holder(tx, &HELD, &subnet, address) {
@@ -308,8 +319,8 @@ pub fn assign_ipv6_addresses(
     tx: &mut Tx,
     input: api::AssignIpv6AddressesInput,
 ) -> Result<api::AssignIpv6AddressesOutput> {
-    let addresses = Wanted::parse(Grain::IPV6_ADDRESS, &input.ipv6_addresses, input.ipv6_address_count)?;
-    let prefixes = Wanted::parse(Grain::IPV6_PREFIX, &input.ipv6_prefixes, input.ipv6_prefix_count)?;
+    let addresses = Wanted::parse(AddressUnit::IPV6_ADDRESS, &input.ipv6_addresses, input.ipv6_address_count)?;
+    let prefixes = Wanted::parse(AddressUnit::IPV6_PREFIX, &input.ipv6_prefixes, input.ipv6_prefix_count)?;
     let (addresses, prefixes) =
         extend(tx, Interface::edit_own(tx, &input.network_interface_id)?, &addresses, &prefixes)?;
     Ok(api::AssignIpv6AddressesOutput {
@@ -320,8 +331,8 @@ pub fn assign_ipv6_addresses(
 }
 
 pub fn unassign_private_ip_addresses(tx: &mut Tx, input: api::UnassignPrivateIpAddressesInput) -> Result<()> {
-    let addresses = Wanted::parse(Grain::IPV4_ADDRESS, &input.private_ip_addresses, None)?;
-    let prefixes = Wanted::parse(Grain::IPV4_PREFIX, &input.ipv4_prefixes, None)?;
+    let addresses = Wanted::parse(AddressUnit::IPV4_ADDRESS, &input.private_ip_addresses, None)?;
+    let prefixes = Wanted::parse(AddressUnit::IPV4_PREFIX, &input.ipv4_prefixes, None)?;
     release(tx, &input.network_interface_id, [addresses.named, prefixes.named].concat())
 }
 
@@ -329,8 +340,8 @@ pub fn unassign_ipv6_addresses(
     tx: &mut Tx,
     input: api::UnassignIpv6AddressesInput,
 ) -> Result<api::UnassignIpv6AddressesOutput> {
-    let addresses = Wanted::parse(Grain::IPV6_ADDRESS, &input.ipv6_addresses, None)?;
-    let prefixes = Wanted::parse(Grain::IPV6_PREFIX, &input.ipv6_prefixes, None)?;
+    let addresses = Wanted::parse(AddressUnit::IPV6_ADDRESS, &input.ipv6_addresses, None)?;
+    let prefixes = Wanted::parse(AddressUnit::IPV6_PREFIX, &input.ipv6_prefixes, None)?;
     release(tx, &input.network_interface_id, [addresses.named, prefixes.named].concat())?;
     Ok(api::UnassignIpv6AddressesOutput {
         network_interface_id: Some(input.network_interface_id),

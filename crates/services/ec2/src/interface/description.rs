@@ -5,7 +5,7 @@ use std::net::{IpAddr, Ipv4Addr};
 use ipnet::IpNet;
 
 use super::Interface;
-use super::addresses::Grain;
+use super::addresses::AddressUnit;
 use crate::address::Address;
 use crate::dhcp_options::internal_domain;
 use crate::prelude::*;
@@ -54,7 +54,7 @@ pub fn of(cx: &Snapshot, interface: &Interface) -> api::NetworkInterface {
         is_primary_ipv6: Some(position == 0 && interface.has_primary_ipv6),
         public_ipv6_dns_name: None,
     };
-    let private_ip_addresses: Vec<_> = interface.held(Grain::IPV4_ADDRESS).enumerate().map(private).collect();
+    let private_ip_addresses: Vec<_> = interface.held(AddressUnit::IPV4_ADDRESS).enumerate().map(private).collect();
     let primary = private_ip_addresses.first().cloned().unwrap_or_default();
     let attachment = attachment(cx, interface);
     api::NetworkInterface {
@@ -73,17 +73,17 @@ pub fn of(cx: &Snapshot, interface: &Interface) -> api::NetworkInterface {
         association: primary.association,
         private_ip_addresses,
         ipv6_address: interface
-            .held(Grain::IPV6_ADDRESS)
+            .held(AddressUnit::IPV6_ADDRESS)
             .next()
             .filter(|_| interface.has_primary_ipv6)
             .and_then(|block| text(block.addr())),
-        ipv6_addresses: interface.held(Grain::IPV6_ADDRESS).enumerate().map(ipv6).collect(),
+        ipv6_addresses: interface.held(AddressUnit::IPV6_ADDRESS).enumerate().map(ipv6).collect(),
         ipv4_prefixes: interface
-            .held(Grain::IPV4_PREFIX)
+            .held(AddressUnit::IPV4_PREFIX)
             .map(|it| api::Ipv4PrefixSpecification { ipv4_prefix: text(it) })
             .collect(),
         ipv6_prefixes: interface
-            .held(Grain::IPV6_PREFIX)
+            .held(AddressUnit::IPV6_PREFIX)
             .map(|it| api::Ipv6PrefixSpecification { ipv6_prefix: text(it) })
             .collect(),
         source_dest_check: Some(interface.checks_source),

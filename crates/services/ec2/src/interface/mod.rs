@@ -9,7 +9,7 @@ use std::net::{IpAddr, Ipv4Addr};
 use ipnet::IpNet;
 use mocklord_core::ids::Names;
 
-use self::addresses::{AddressRequest, Grain};
+use self::addresses::{AddressRequest, AddressUnit};
 use self::attachment::Attachment;
 use super::address::Address;
 use super::cidr::{self, Family};
@@ -55,7 +55,7 @@ impl Resource for Interface {
     .prefix("eni")
     .malformed(code::INVALID_NETWORK_INTERFACE_ID_MALFORMED);
 
-    shown_as!(api::NetworkInterface);
+    id_and_description!(api::NetworkInterface);
 
     fn describe(&self, cx: &Snapshot) -> api::NetworkInterface {
         description::of(cx, self)
@@ -188,12 +188,12 @@ impl Interface {
         self.tracking = tracking.or(self.tracking.take());
     }
 
-    pub fn held(&self, grain: Grain) -> impl Iterator<Item = IpNet> {
-        self.held.iter().copied().filter(move |&block| grain.has(block))
+    pub fn held(&self, unit: AddressUnit) -> impl Iterator<Item = IpNet> {
+        self.held.iter().copied().filter(move |&block| unit.has(block))
     }
 
     pub fn primary_address(&self) -> Option<IpAddr> {
-        self.held(Grain::IPV4_ADDRESS).next().map(|block| block.addr())
+        self.held(AddressUnit::IPV4_ADDRESS).next().map(|block| block.addr())
     }
 
     pub fn has_addresses_of(&self, family: Family) -> bool {

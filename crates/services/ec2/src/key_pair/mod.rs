@@ -21,7 +21,7 @@ impl Resource for KeyPair {
             .prefix("key")
             .named_by("KeyName");
 
-    shown_as!(api::KeyPairInfo);
+    id_and_description!(api::KeyPairInfo);
 
     fn describe(&self, cx: &Snapshot) -> api::KeyPairInfo {
         api::KeyPairInfo {
@@ -107,7 +107,7 @@ pub fn create_key_pair(tx: &mut Tx, input: api::CreateKeyPairInput) -> Result<ap
     let mut key_material = None;
     let pair = KeyPair::create(tx, input.key_name, &input.tag_specifications, |tx| {
         let entropy = tx.secret_entropy("private-key");
-        // A replay has the public half, and nobody to give the private one to.
+        // Only the public half is recorded, since a replay sends no reply.
         tx.recorded_choice("public-key", |_| {
             let (public, private) = material::generate(&input.key_type.unwrap_or(api::KeyType::Rsa), entropy)?;
             key_material = Some(private);

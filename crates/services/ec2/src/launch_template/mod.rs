@@ -3,7 +3,6 @@
 pub mod version;
 
 use self::version::Version;
-use super::instance::launch;
 use super::prelude::*;
 
 const NAME: Alias<LaunchTemplate> = Alias::new("launch-template-name");
@@ -30,7 +29,7 @@ impl Resource for LaunchTemplate {
     .named_by("LaunchTemplateName")
     .malformed(code::INVALID_LAUNCH_TEMPLATE_ID_MALFORMED);
 
-    shown_as!(api::LaunchTemplate);
+    id_and_description!(api::LaunchTemplate);
 
     fn describe(&self, cx: &Snapshot) -> api::LaunchTemplate {
         api::LaunchTemplate {
@@ -109,7 +108,7 @@ pub fn apply(cx: &Snapshot, request: &mut api::RunInstancesInput) -> Result<Vec<
     let Some(wanted) = &request.launch_template else { return Ok(Vec::new()) };
     let template = LaunchTemplate::requested(cx, &wanted.launch_template_id, &wanted.launch_template_name)?;
     let version = template.version(given(&wanted.version).unwrap_or("$Default"))?;
-    let mut base = launch::request_like(&version.data)?;
+    let mut base: api::RunInstancesInput = reshape(&version.data);
     macro_rules! inherit {
         ($($option:ident)*; $($list:ident)*) => {
             $(request.$option = request.$option.take().or(base.$option);)*

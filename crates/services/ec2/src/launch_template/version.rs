@@ -37,7 +37,7 @@ impl LaunchTemplate {
             .map(|text| launch::user_data(cx, text, code::INVALID_USER_DATA_MALFORMED))
             .transpose()?;
         let source = source.map(|name| self.version(name)).transpose()?;
-        let data: api::ResponseLaunchTemplateData = layered(&[&source.map(|version| version.data.clone()), changes])?;
+        let data: api::ResponseLaunchTemplateData = layered(&[&source.map(|version| version.data.clone()), changes]);
         ensure!(
             data != Default::default(),
             code::MISSING_PARAMETER,
@@ -103,22 +103,33 @@ pub fn describe_launch_template_versions(
     let (id, name, names) = (&input.launch_template_id, &input.launch_template_name, &input.versions);
     let is_for_all =
         id.is_none() && name.is_none() && !names.is_empty() && names.iter().all(|name| name.starts_with('$'));
-    let templates =
-        if is_for_all { cx.all().collect() } else { vec![Arc::new(LaunchTemplate::requested(cx, id, name)?)] };
+    let paging = Paging::new(input.max_results, input.next_token);
+    // A key is a template's ID and a version, so the page before may have ended within a template.
+    let (resumed, _) = paging.after().and_then(|key| key.split_once(' ')).unzip();
+    let templates: paging::Records<'_, LaunchTemplate> = if is_for_all {
+        Box::new(cx.all_from(resumed))
+    } else {
+        paging::in_order([Arc::new(LaunchTemplate::requested(cx, id, name)?)])
+    };
+    let mut templates = templates.peekable();
+    if let Some(error) = templates.peek().and_then(|first| names.iter().find_map(|name| first.version(name).err())) {
+        return Err(error);
+    }
     let bound = |text: &Option<String>, open| text.as_ref().and_then(|text| text.parse().ok()).unwrap_or(open);
     let range = bound(&input.min_version, i64::MIN)..=bound(&input.max_version, i64::MAX);
-    let mut shown = Vec::new();
-    for template in templates {
-        let named: Vec<_> = names.iter().map(|name| Ok(template.version(name)?.number)).collect::<Result<_>>()?;
-        let wanted = template
-            .versions
-            .iter()
-            .rev()
-            .filter(|it| range.contains(&it.number) && (named.is_empty() || named.contains(&it.number)));
-        shown.extend(wanted.map(|version| template.shown_version(cx, version)));
-    }
-    let (launch_template_versions, next_token) =
-        listing(cx, &FILTERS, &input.filters, Paging::new(input.max_results, input.next_token), shown)?;
+    let versions = templates.flat_map(|template| {
+        let named: Vec<_> = names.iter().filter_map(|name| Some(template.version(name).ok()?.number)).collect();
+        let is_wanted =
+            |it: &&Arc<Version>| range.contains(&it.number) && (names.is_empty() || named.contains(&it.number));
+        let wanted: Vec<_> = template.versions.iter().rev().filter(is_wanted).cloned().collect();
+        wanted
+            .into_iter()
+            .map(move |it| (format!("{} {}", template.id, paging::descending(it.number)), template.clone(), it))
+    });
+    let shown = versions
+        .skip_while(|(key, ..)| paging.after().is_some_and(|after| key.as_str() <= after))
+        .map(|(key, template, version)| (key, template.shown_version(cx, &version)));
+    let (launch_template_versions, next_token) = FILTERS.page(cx, &input.filters, &paging, shown)?;
     Ok(api::DescribeLaunchTemplateVersionsOutput { launch_template_versions, next_token })
 }
 

@@ -4,16 +4,16 @@ use std::net::IpAddr;
 
 use api::ConnectivityType;
 
-use super::{Life, NatGateway};
+use super::{Lifecycle, NatGateway};
 use crate::address::Address;
 use crate::interface::Interface;
-use crate::interface::addresses::{Grain, Wanted};
+use crate::interface::addresses::{AddressUnit, Wanted};
 use crate::prelude::*;
 use crate::subnet::Subnet;
 
 impl NatGateway {
     pub(super) fn refreshed(self, cx: &Snapshot) -> Self {
-        let Life::Available(id) = &self.life else { return self };
+        let Lifecycle::Available(id) = &self.life else { return self };
         let private =
             cx.find::<Interface>(id).map(|interface| interface.describe(cx).private_ip_addresses).unwrap_or_default();
         let addresses = private.into_iter().map(|private| {
@@ -68,7 +68,7 @@ pub(super) fn add(
     let count = if private.is_empty() && !elastic.is_empty() { elastic.len().try_into().ok() } else { count };
     let mut interface = tx.edit::<Interface>(id)?;
     let subnet = tx.get::<Subnet>(&interface.subnet)?;
-    let new = Wanted::parse(Grain::IPV4_ADDRESS, private, count)?.assign(tx, &subnet, &mut interface)?;
+    let new = Wanted::parse(AddressUnit::IPV4_ADDRESS, private, count)?.assign(tx, &subnet, &mut interface)?;
     let interface = interface.save(tx)?;
     map(tx, &interface, elastic, new.iter().map(|block| block.addr()))
 }
@@ -81,7 +81,7 @@ fn change(
     work: impl FnOnce(&mut Tx, &NatGateway, &Id<Interface>) -> Result<()>,
 ) -> Result<Vec<api::NatGatewayAddress>> {
     let before = tx.get::<NatGateway>(id)?;
-    let Life::Available(interface) = &before.life else {
+    let Lifecycle::Available(interface) = &before.life else {
         refuse!(code::INCORRECT_STATE, "The NAT gateway {id} is not available")
     };
     ensure!(before.connectivity == connectivity, code::INVALID_PARAMETER, "The NAT gateway {id} is not {connectivity}");
@@ -106,7 +106,7 @@ fn remove(
         let Some(private) = address.and_then(|address| address.private_ip.as_ref()) else {
             refuse!(code::INVALID_PARAMETER, "{value} is not a secondary address of NAT gateway {}", gateway.id)
         };
-        interface.give_up(Grain::IPV4_ADDRESS.parse(private)?)?;
+        interface.release_address(AddressUnit::IPV4_ADDRESS.parse(private)?)?;
     }
     interface.save(tx).map(drop)
 }

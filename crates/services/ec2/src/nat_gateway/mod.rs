@@ -9,7 +9,7 @@ use super::interface::Interface;
 use super::interface::addresses::AddressRequest;
 use super::internet_gateway::InternetGateway;
 use super::prelude::*;
-use super::route_table::target::Hop;
+use super::route_table::target::RouteTarget;
 use super::subnet::Subnet;
 use super::vpc::Vpc;
 use super::zone::Zone;
@@ -24,13 +24,13 @@ pub struct NatGateway {
     zone: Zone,
     connectivity: ConnectivityType,
     created: Timestamp,
-    life: Life,
+    life: Lifecycle,
     /// As they last were, since a gateway still shows them when it is deleted.
     addresses: Vec<api::NatGatewayAddress>,
 }
 
 #[derive(Debug, Clone)]
-enum Life {
+enum Lifecycle {
     Available(Id<Interface>),
     Failed(Error),
     Deleted(Timestamp),
@@ -41,7 +41,7 @@ impl Resource for NatGateway {
         .prefix("nat")
         .malformed(code::NAT_GATEWAY_MALFORMED);
 
-    shown_as!(api::NatGateway);
+    id_and_description!(api::NatGateway);
 
     fn describe(&self, cx: &Snapshot) -> api::NatGateway {
         let shown = api::NatGateway {
@@ -56,9 +56,11 @@ impl Resource for NatGateway {
             ..Default::default()
         };
         match &self.life {
-            Life::Available(_) => api::NatGateway { state: Some(State::Available), ..shown },
-            Life::Deleted(time) => api::NatGateway { state: Some(State::Deleted), delete_time: Some(*time), ..shown },
-            Life::Failed(error) => api::NatGateway {
+            Lifecycle::Available(_) => api::NatGateway { state: Some(State::Available), ..shown },
+            Lifecycle::Deleted(time) => {
+                api::NatGateway { state: Some(State::Deleted), delete_time: Some(*time), ..shown }
+            }
+            Lifecycle::Failed(error) => api::NatGateway {
                 state: Some(State::Failed),
                 failure_code: text(error.code()),
                 failure_message: text(error.message()),
@@ -68,7 +70,7 @@ impl Resource for NatGateway {
     }
 
     fn links(&self, links: &mut Links) {
-        if let Life::Available(interface) = &self.life {
+        if let Lifecycle::Available(interface) = &self.life {
             links.holds(&self.subnet);
             links.holds(interface);
             links.alias(&IN_ZONE, &self.zone.name);
@@ -76,7 +78,7 @@ impl Resource for NatGateway {
     }
 
     fn ownership(&self) -> Ownership {
-        owned_if(matches!(self.life, Life::Available(_)))
+        owned_if(matches!(self.life, Lifecycle::Available(_)))
     }
 }
 
@@ -91,20 +93,20 @@ impl Filterable for NatGateway {
     };
 }
 
-impl Hop for NatGateway {
+impl RouteTarget for NatGateway {
     fn serves(&self, _: &Snapshot, vpc: &Id<Vpc>) -> bool {
-        self.vpc == *vpc && matches!(self.life, Life::Available(_))
+        self.vpc == *vpc && matches!(self.life, Lifecycle::Available(_))
     }
 
     fn get(cx: &Snapshot, id: &Id<Self>) -> Result<Arc<Self>> {
-        let live = cx.find::<Self>(id).filter(|gateway| matches!(gateway.life, Life::Available(_)));
+        let live = cx.find::<Self>(id).filter(|gateway| matches!(gateway.life, Lifecycle::Available(_)));
         live.ok_or_else(|| error!(code::INVALID_NAT_GATEWAY_ID_NOT_FOUND, "The natGateway ID '{id}' does not exist"))
     }
 }
 
 /// Why AWS would accept the gateway and then mark it as failed.
 fn failure(tx: &mut Tx, subnet: &Subnet, elastic: &[Arc<Address>]) -> Result<Option<Error>> {
-    // Settled, since the outcome depends on a rule that a replay skips.
+    // The outcome is recorded, since it depends on a rule that a replay skips.
     let is_reachable = elastic.is_empty()
         || tx.recorded_choice("is-reachable", |cx| {
             Ok(!cx.enforces(rules::INTERNET_GATEWAY) || InternetGateway::of(cx, &subnet.vpc).is_some())
@@ -159,9 +161,9 @@ pub fn create_nat_gateway(tx: &mut Tx, input: api::CreateNatGatewayInput) -> Res
     )?;
     let (tags, id) = (tags::requested::<NatGateway>(tx, &input.tag_specifications)?, tx.new_id()?);
     let life = match failure(tx, &subnet, &elastic)? {
-        Some(error) => Life::Failed(error),
+        Some(error) => Lifecycle::Failed(error),
         None => {
-            let request = AddressRequest::pinned(&input.private_ip_address)?;
+            let request = AddressRequest::for_primary(&input.private_ip_address)?;
             let mut interface =
                 Interface::managed(tx, &subnet, &request, "amazon-vpc", format!("Interface for NAT Gateway {id}"))?;
             (interface.kind, interface.checks_source) =
@@ -176,7 +178,7 @@ pub fn create_nat_gateway(tx: &mut Tx, input: api::CreateNatGatewayInput) -> Res
                 &input.secondary_private_ip_addresses,
                 count,
             )?;
-            Life::Available(interface.id.clone())
+            Lifecycle::Available(interface.id.clone())
         }
     };
     let (vpc, zone) = (subnet.vpc.clone(), subnet.zone.clone());
@@ -207,9 +209,9 @@ describe_action!(
 
 pub fn delete_nat_gateway(tx: &mut Tx, input: api::DeleteNatGatewayInput) -> Result<api::DeleteNatGatewayOutput> {
     let mut gateway = tx.edit::<NatGateway>(&input.nat_gateway_id)?;
-    let before = std::mem::replace(&mut gateway.life, Life::Deleted(tx.now()));
+    let before = std::mem::replace(&mut gateway.life, Lifecycle::Deleted(tx.now()));
     let nat_gateway_id = tx.put(gateway).id.shown();
-    if let Life::Available(interface) = before {
+    if let Lifecycle::Available(interface) = before {
         Interface::remove(tx, &interface)?;
     }
     Ok(api::DeleteNatGatewayOutput { nat_gateway_id })

@@ -57,7 +57,7 @@ impl Resource for Association {
     )
     .prefix("rtbassoc");
 
-    shown_as!(api::RouteTableAssociation);
+    id_and_description!(api::RouteTableAssociation);
 
     fn describe(&self, _: &Snapshot) -> api::RouteTableAssociation {
         let subject_if = |is_shown: bool| is_shown.then(|| self.subject.id().to_owned());

@@ -27,7 +27,7 @@ impl Resource for RouteTable {
             .malformed(code::INVALID_ROUTE_TABLE_ID_MALFORMED)
             .in_use(code::DEPENDENCY_VIOLATION, "The routeTable '{}' has dependencies and cannot be deleted.");
 
-    shown_as!(api::RouteTable);
+    id_and_description!(api::RouteTable);
 
     fn describe(&self, cx: &Snapshot) -> api::RouteTable {
         api::RouteTable {

@@ -18,7 +18,7 @@ use crate::vpn::gateway::VpnGateway;
 const NAT64: &str = "64:ff9b::/96";
 
 /// A resource that a route can lead to.
-pub trait Hop: Resource {
+pub trait RouteTarget: Resource {
     /// Whether it takes traffic from this VPC. A route to one that no longer does is a blackhole.
     fn serves(&self, cx: &Snapshot, vpc: &Id<Vpc>) -> bool;
 
@@ -32,7 +32,7 @@ pub trait Hop: Resource {
         cx.get(id)
     }
 
-    /// The answer to a new route in a table whose VPC it does not serve.
+    /// The error for a new route to it, in a VPC that it does not serve.
     fn refusal(&self, table: &str) -> Error {
         error!(
             code::INVALID_PARAMETER_VALUE,
@@ -71,7 +71,7 @@ macro_rules! targets {
                 match self {
                     Self::Local => Ok(()),
                     $(Self::$kind(id) => {
-                        let hop = <$kind as Hop>::get(cx, id)?;
+                        let hop = <$kind as RouteTarget>::get(cx, id)?;
                         let is_usable = hop.serves(cx, vpc) || hop.will_serve(vpc);
                         let check = is_usable.then_some(()).ok_or_else(|| hop.refusal(table));
                         cx.admit(rules::SAME_NETWORK, check).map(drop)
@@ -180,13 +180,13 @@ impl Target {
     }
 }
 
-impl Hop for Interface {
+impl RouteTarget for Interface {
     fn serves(&self, _: &Snapshot, vpc: &Id<Vpc>) -> bool {
         self.vpc == *vpc
     }
 }
 
-impl Hop for InternetGateway {
+impl RouteTarget for InternetGateway {
     fn serves(&self, _: &Snapshot, vpc: &Id<Vpc>) -> bool {
         self.vpc.as_ref() == Some(vpc)
     }

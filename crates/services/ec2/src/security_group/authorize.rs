@@ -3,13 +3,10 @@
 use std::collections::BTreeSet;
 use std::mem::discriminant;
 
-use mocklord_wire::model::json;
-
 use super::SecurityGroup;
 use super::permission::{self, Permission, Purpose};
 use super::rule::{Direction, Peer, Rule};
 use crate::cidr::{self, Family};
-use crate::prefix_list::PrefixList;
 use crate::prelude::*;
 use crate::vpc::Vpc;
 
@@ -57,19 +54,10 @@ impl Side {
         Ok(tx.put(Rule { id, group: self.group.id.clone(), direction: self.direction, traffic, peer, description }))
     }
 
-    /// Each address family has the quota to itself. A group counts in both, and a prefix list as its largest size.
+    /// Each address family has the quota to itself.
     fn admit_size(&self, cx: &Snapshot) -> Result<()> {
-        let rules = Rule::all_of(cx, &self.group.id, self.direction);
-        let weight = |rule: &Rule, family: Family| match &rule.peer {
-            Peer::Cidr(cidr) => family.has(*cidr).into(),
-            Peer::Group(_) | Peer::RemoteGroup(..) => 1,
-            Peer::PrefixList(id) => PrefixList::visible(cx, id.as_str())
-                .ok()
-                .filter(|list| list.family == family)
-                .map_or(0, |list| list.weight),
-        };
         [Family::V4, Family::V6].into_iter().try_for_each(|family| {
-            let total = rules.iter().map(|rule| weight(rule, family)).sum();
+            let total = Rule::total_weight(cx, &self.group.id, self.direction, family);
             cx.admit_quota(
                 quota::GROUP_RULES,
                 total,
@@ -134,7 +122,7 @@ impl Side {
         let mut revoked = Vec::new();
         for id in BTreeSet::from_iter(rules.iter().map(|rule| &rule.id)) {
             let shown = tx.delete::<Rule>(id)?.describe(tx);
-            let rule = json::reshape(&shown)?;
+            let rule = reshape(&shown);
             revoked.push(api::RevokedSecurityGroupRule {
                 referenced_group_id: shown.referenced_group_info.and_then(|group| group.group_id),
                 ..rule

@@ -30,7 +30,7 @@ impl Resource for SecurityGroup {
             .malformed(code::INVALID_GROUP_ID_MALFORMED)
             .in_use(code::DEPENDENCY_VIOLATION, "resource {} has a dependent object");
 
-    shown_as!(api::SecurityGroup);
+    id_and_description!(api::SecurityGroup);
 
     fn describe(&self, cx: &Snapshot) -> api::SecurityGroup {
         api::SecurityGroup {
@@ -100,7 +100,7 @@ impl SecurityGroup {
 
     /// A name without a VPC is looked for in the default VPC.
     pub fn named_in_default_vpc(cx: &Snapshot, name: &str) -> Result<Arc<Self>> {
-        let vpc = &Vpc::implied(cx)?.id;
+        let vpc = &Vpc::default_or_refuse(cx)?.id;
         Self::named(cx, vpc, name).map_err(|_| {
             error!(code::INVALID_GROUP_NOT_FOUND, "The security group '{name}' does not exist in default VPC '{vpc}'")
         })
@@ -182,7 +182,7 @@ pub fn create_security_group(
     let (name, description) = (input.group_name.trim(), &input.description);
     required(name.chars().next(), "GroupName")?;
     required(description.chars().next(), "GroupDescription")?;
-    let vpc = given(&input.vpc_id).map_or_else(|| Vpc::implied(tx), |id| tx.get::<Vpc>(id))?;
+    let vpc = given(&input.vpc_id).map_or_else(|| Vpc::default_or_refuse(tx), |id| tx.get::<Vpc>(id))?;
     admit_text(tx, "security group name", name)?;
     admit_text(tx, "security group description", description)?;
     admit!(

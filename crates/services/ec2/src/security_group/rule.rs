@@ -12,6 +12,10 @@ use crate::prelude::*;
 
 /// A rule's group and direction. Links to the group would also bring the rules that have it as their peer.
 const SIDE: Alias<Rule> = Alias::new("security-group-side");
+/// Its side, and the sort of its peer, by which it counts against the quota.
+const PEER_SORT: Alias<Rule> = Alias::new("security-group-peer-sort");
+/// All that makes it a duplicate of another.
+const PERMISSION: Alias<Rule> = Alias::new("security-group-permission");
 
 #[derive(Debug, Clone)]
 pub struct Rule {
@@ -76,6 +80,21 @@ impl fmt::Display for Peer {
 }
 
 impl Peer {
+    const GROUP: &str = "group";
+    const LIST: &str = "list";
+
+    fn block_sort(family: Family) -> &'static str {
+        if family == Family::V4 { "ipv4" } else { "ipv6" }
+    }
+
+    fn sort(&self) -> &'static str {
+        match self {
+            Self::Cidr(block) => Self::block_sort(Family::of(*block)),
+            Self::Group(_) | Self::RemoteGroup(..) => Self::GROUP,
+            Self::PrefixList(_) => Self::LIST,
+        }
+    }
+
     /// Adds the peer to those of a permission.
     pub fn add_to(&self, cx: &Snapshot, permission: &mut api::IpPermission, description: Option<String>) {
         let pair = |id: &Id<SecurityGroup>, user_id, description| api::UserIdGroupPair {
@@ -109,7 +128,7 @@ impl Resource for Rule {
     .prefix("sgr")
     .malformed(code::INVALID_SECURITY_GROUP_RULE_ID_MALFORMED);
 
-    shown_as!(api::SecurityGroupRule);
+    id_and_description!(api::SecurityGroupRule);
 
     fn describe(&self, cx: &Snapshot) -> api::SecurityGroupRule {
         let (from, to) = self.traffic.ports.unwrap_or((-1, -1));
@@ -141,6 +160,8 @@ impl Resource for Rule {
     fn links(&self, links: &mut Links) {
         links.part_of(&self.group);
         links.alias(&SIDE, self.direction.of(&self.group));
+        links.alias(&PEER_SORT, self.direction.of(&self.group) + self.peer.sort());
+        links.alias(&PERMISSION, permission_key(&self.group, self.direction, self.traffic, &self.peer));
         match &self.peer {
             Peer::Cidr(_) | Peer::RemoteGroup(..) => {}
             Peer::PrefixList(id) => links.holds(id),
@@ -170,8 +191,23 @@ impl Rule {
         traffic: Traffic,
         peer: &Peer,
     ) -> Option<Arc<Self>> {
-        cx.all_by(&SIDE, &direction.of(group)).find(|rule| rule.traffic == traffic && rule.peer == *peer)
+        cx.all_by(&PERMISSION, &permission_key(group, direction, traffic, peer)).find(|rule| rule.peer == *peer)
     }
+
+    /// How much of the quota a side's rules take. A group counts in both families, and a prefix list as its largest size.
+    pub fn total_weight(cx: &Snapshot, group: &Id<SecurityGroup>, direction: Direction, family: Family) -> usize {
+        let key = |sort: &str| direction.of(group) + sort;
+        let lists = cx.all_by(&PEER_SORT, &key(Peer::LIST)).filter_map(|rule| match &rule.peer {
+            Peer::PrefixList(id) => PrefixList::visible(cx, id.as_str()).ok(),
+            _ => None,
+        });
+        let of_lists: usize = lists.filter(|list| list.family == family).map(|list| list.weight).sum();
+        of_lists + cx.count_by(&PEER_SORT, key(Peer::GROUP)) + cx.count_by(&PEER_SORT, key(Peer::block_sort(family)))
+    }
+}
+
+fn permission_key(group: &Id<SecurityGroup>, direction: Direction, traffic: Traffic, peer: &Peer) -> String {
+    format!("{}{} {:?} {peer}", direction.of(group), traffic.protocol, traffic.ports)
 }
 
 /// A group's rules as DescribeSecurityGroups shows them: those for the same traffic together.

@@ -2,13 +2,11 @@
 
 pub mod tier;
 
-use mocklord_wire::model::json;
-
 use self::tier::Tiering;
 use super::image::Image;
 use super::instance::Instance;
 use super::prelude::*;
-use super::sharing::{self, Audience, Shared};
+use super::sharing::{self, Grantees, Shared};
 use super::volume::{Volume, encryption};
 
 /// What AWS shows as the volume of a snapshot that was not taken of one.
@@ -25,7 +23,7 @@ pub struct EbsSnapshot {
     started: Timestamp,
     owner: String,
     owner_alias: Option<String>,
-    audience: Audience,
+    shared_with: Grantees,
     /// Absent until it is first archived.
     tiering: Option<Tiering>,
 }
@@ -36,7 +34,7 @@ impl Resource for EbsSnapshot {
             .prefix("snap")
             .malformed(code::INVALID_SNAPSHOT_ID_MALFORMED);
 
-    shown_as!(api::Snapshot);
+    id_and_description!(api::Snapshot);
 
     fn describe(&self, cx: &Snapshot) -> api::Snapshot {
         api::Snapshot {
@@ -85,8 +83,8 @@ impl Filterable for EbsSnapshot {
 }
 
 impl Shared for EbsSnapshot {
-    fn audience(&self) -> &Audience {
-        &self.audience
+    fn shared_with(&self) -> &Grantees {
+        &self.shared_with
     }
 
     fn published(cx: &Snapshot, id: Option<&str>) -> Vec<Self> {
@@ -104,7 +102,7 @@ impl Shared for EbsSnapshot {
             started: image.creation_date.parse().unwrap_or(Timestamp::GENESIS),
             owner: image.owner_id,
             owner_alias: image.owner_alias,
-            audience: Audience::everyone(),
+            shared_with: Grantees::everyone(),
             tiering: None,
         });
         snapshots.collect()
@@ -113,7 +111,7 @@ impl Shared for EbsSnapshot {
 
 impl EbsSnapshot {
     pub fn new(tx: &mut Tx, size: i32, key: Option<String>, description: String) -> Result<Self> {
-        let (owner, audience) = (tx.scope().account.to_string(), Audience::default());
+        let (owner, shared_with) = (tx.scope().account.to_string(), Grantees::default());
         Ok(Self {
             id: tx.new_id()?,
             volume: Id::new(NO_VOLUME),
@@ -123,7 +121,7 @@ impl EbsSnapshot {
             started: tx.now(),
             owner,
             owner_alias: None,
-            audience,
+            shared_with,
             tiering: None,
         })
     }
@@ -176,7 +174,7 @@ pub fn create_snapshots(tx: &mut Tx, input: api::CreateSnapshotsInput) -> Result
             let mut tags = if input.copy_tags_from_source.is_some() { tx.tags(&volume.id) } else { Tags::default() };
             requested.iter().for_each(|(key, value)| tags.insert(key, value));
             let snapshot = EbsSnapshot::take(tx, &volume, input.description.clone().unwrap_or_default(), tags)?;
-            snapshots.push(json::reshape(&snapshot.describe_new(tx))?);
+            snapshots.push(reshape(&snapshot.describe_new(tx)));
         }
     }
     Ok(api::CreateSnapshotsOutput { snapshots })
@@ -194,14 +192,13 @@ pub fn copy_snapshot(tx: &mut Tx, input: api::CopySnapshotInput) -> Result<api::
 pub fn describe_snapshots(cx: &Snapshot, input: api::DescribeSnapshotsInput) -> Result<api::DescribeSnapshotsOutput> {
     let paging = paging_without_ids(cx, "snapshotSet", &input.snapshot_ids, input.max_results, input.next_token)?;
     let (owners, users) = (&input.owner_ids, &input.restorable_by_user_ids);
-    let mut snapshots = EbsSnapshot::all_visible(cx, &input.snapshot_ids)?;
-    snapshots.retain(|snapshot| {
+    let snapshots = EbsSnapshot::all_visible(cx, &input.snapshot_ids, &paging)?.filter(|snapshot| {
         let is_owner =
             |name: &String| sharing::account(cx, name) == snapshot.owner || snapshot.owner_alias.as_ref() == Some(name);
         (owners.is_empty() || owners.iter().any(is_owner))
-            && (users.is_empty() || users.iter().any(|user| is_owner(user) || snapshot.audience.has(cx, user)))
+            && (users.is_empty() || users.iter().any(|user| is_owner(user) || snapshot.shared_with.has(cx, user)))
     });
-    let (snapshots, next_token) = describe_these(cx, snapshots, &input.filters, paging)?;
+    let (snapshots, next_token) = describe_these(cx, Box::new(snapshots), &input.filters, paging)?;
     Ok(api::DescribeSnapshotsOutput { snapshots, next_token })
 }
 
@@ -219,7 +216,7 @@ pub fn describe_snapshot_attribute(
 ) -> Result<api::DescribeSnapshotAttributeOutput> {
     let snapshot = cx.get::<EbsSnapshot>(&input.snapshot_id)?;
     let permissions = snapshot
-        .audience
+        .shared_with
         .permissions()
         .filter(|_| input.attribute == api::SnapshotAttributeName::CreateVolumePermission);
     Ok(api::DescribeSnapshotAttributeOutput {
@@ -248,8 +245,13 @@ pub fn modify_snapshot_attribute(tx: &mut Tx, input: api::ModifySnapshotAttribut
     let changes = input
         .create_volume_permission
         .map(|it| api::LaunchPermissionModifications { add: widen(it.add), remove: widen(it.remove) });
-    snapshot.audience.change(changes.unwrap_or_default(), input.operation_type, input.user_ids, &input.group_names)?;
-    if let Some(key) = snapshot.key.as_ref().filter(|_| snapshot.audience.permissions().next().is_some()) {
+    snapshot.shared_with.change(
+        changes.unwrap_or_default(),
+        input.operation_type,
+        input.user_ids,
+        &input.group_names,
+    )?;
+    if let Some(key) = snapshot.key.as_ref().filter(|_| snapshot.shared_with.permissions().next().is_some()) {
         admit!(
             tx,
             rules::EBS_ENCRYPTION,
@@ -260,7 +262,7 @@ pub fn modify_snapshot_attribute(tx: &mut Tx, input: api::ModifySnapshotAttribut
         admit!(
             tx,
             rules::EBS_ENCRYPTION,
-            !snapshot.audience.is_public(),
+            !snapshot.shared_with.is_public(),
             code::OPERATION_NOT_PERMITTED,
             "Encrypted snapshots cannot be made public"
         );
@@ -276,7 +278,7 @@ pub fn reset_snapshot_attribute(tx: &mut Tx, input: api::ResetSnapshotAttributeI
         "The attribute {} cannot be reset.",
         input.attribute
     );
-    tx.update::<EbsSnapshot>(&input.snapshot_id, |snapshot| snapshot.audience = Audience::default()).map(drop)
+    tx.update::<EbsSnapshot>(&input.snapshot_id, |snapshot| snapshot.shared_with = Grantees::default()).map(drop)
 }
 
 #[cfg(test)]

@@ -86,9 +86,9 @@ pub fn describe_snapshot_tier_status(
     cx: &Snapshot,
     input: api::DescribeSnapshotTierStatusInput,
 ) -> Result<api::DescribeSnapshotTierStatusOutput> {
-    let all = cx.all::<EbsSnapshot>().map(|snapshot| snapshot.tier_status(cx));
-    let (snapshot_tier_statuses, next_token) =
-        listing(cx, &FILTERS, &input.filters, Paging::new(input.max_results, input.next_token), all)?;
+    let paging = Paging::new(input.max_results, input.next_token);
+    let all = paging.records::<EbsSnapshot>(cx).map(|snapshot| (paging::key_of(&*snapshot), snapshot.tier_status(cx)));
+    let (snapshot_tier_statuses, next_token) = FILTERS.page(cx, &input.filters, &paging, all)?;
     Ok(api::DescribeSnapshotTierStatusOutput { snapshot_tier_statuses, next_token })
 }
 

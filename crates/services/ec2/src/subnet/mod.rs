@@ -1,6 +1,7 @@
 //! Subnets.
 
 pub mod ipv6;
+mod overlap;
 pub mod reservation;
 
 use ipnet::IpNet;
@@ -43,7 +44,7 @@ impl Resource for Subnet {
         &Kind::new("ec2:subnet", code::INVALID_SUBNET_ID_NOT_FOUND, "The subnet ID '{}' does not exist")
             .prefix("subnet");
 
-    shown_as!(api::Subnet);
+    id_and_description!(api::Subnet);
 
     fn describe(&self, cx: &Snapshot) -> api::Subnet {
         api::Subnet {
@@ -79,6 +80,7 @@ impl Resource for Subnet {
     }
 
     fn links(&self, links: &mut Links) {
+        self.index_blocks(links);
         links.holds(&self.vpc);
         links.holds(&self.acl);
         links.alias(&acl::ASSOCIATION, &self.acl_association);
@@ -155,10 +157,6 @@ impl Subnet {
 
     pub fn default_in(cx: &Snapshot, zone: &Zone) -> Option<Arc<Self>> {
         cx.find_by(&DEFAULT_IN_ZONE, &zone.name)
-    }
-
-    pub fn overlapping(cx: &Snapshot, vpc: &Id<Vpc>, block: IpNet) -> Option<Arc<Self>> {
-        cx.linked::<Self, _>(vpc).find(|subnet| subnet.cidrs().any(|own| cidr::overlap(own, block)))
     }
 
     pub fn cidrs(&self) -> impl Iterator<Item = IpNet> {

@@ -1,4 +1,4 @@
-//! Blocks within a subnet from which no address is drawn, though one may be asked for.
+//! Blocks within a subnet whose addresses are assigned only when a request names them.
 
 use ipnet::IpNet;
 
@@ -23,7 +23,7 @@ impl Resource for Reservation {
     )
     .prefix("scr");
 
-    shown_as!(api::SubnetCidrReservation);
+    id_and_description!(api::SubnetCidrReservation);
 
     fn describe(&self, cx: &Snapshot) -> api::SubnetCidrReservation {
         api::SubnetCidrReservation {
@@ -48,8 +48,8 @@ impl Filterable for Reservation {
 }
 
 impl Reservation {
-    /// Whether a reservation keeps an address or a prefix from being drawn.
-    pub fn withholds(cx: &Snapshot, subnet: &Id<Subnet>, block: IpNet) -> bool {
+    /// Whether a reservation keeps an address or a prefix from being assigned automatically.
+    pub fn reserves(cx: &Snapshot, subnet: &Id<Subnet>, block: IpNet) -> bool {
         let is_prefix = block.prefix_len() < block.max_prefix_len();
         let is_for_it = |reservation: &Self| is_prefix && reservation.kind == api::SubnetCidrReservationType::Prefix;
         cx.linked::<Self, _>(subnet)
@@ -93,8 +93,9 @@ pub fn get_subnet_cidr_reservations(
     cx: &Snapshot,
     input: api::GetSubnetCidrReservationsInput,
 ) -> Result<api::GetSubnetCidrReservationsOutput> {
-    let all = cx.linked::<Reservation, _>(&cx.get::<Subnet>(&input.subnet_id)?.id).collect();
-    let (page, next_token) = describe_these(cx, all, &input.filters, Paging::new(input.max_results, input.next_token))?;
+    let paging = Paging::new(input.max_results, input.next_token);
+    let all = paging.linked::<Reservation, _>(cx, &cx.get::<Subnet>(&input.subnet_id)?.id);
+    let (page, next_token) = describe_these(cx, all, &input.filters, paging)?;
     let is_ipv4 = |shown: &api::SubnetCidrReservation| {
         shown.cidr.as_ref().is_some_and(|cidr| Family::V4.parse(cidr, "cidr").is_ok())
     };

@@ -37,7 +37,7 @@ impl Resource for Attachment {
     .prefix("tgw-attach")
     .malformed(code::INVALID_TRANSIT_GATEWAY_ATTACHMENT_ID_MALFORMED);
 
-    shown_as!(api::TransitGatewayAttachment);
+    id_and_description!(api::TransitGatewayAttachment);
 
     fn describe(&self, cx: &Snapshot) -> api::TransitGatewayAttachment {
         let (resource_type, resource_id) = self.resource();
@@ -162,16 +162,17 @@ impl Attachment {
         }
     }
 
-    /// Those with these IDs or else all, as far as `show` takes them for its kind.
-    pub(super) fn of_kind<D>(
-        cx: &Snapshot,
+    /// The attachments that `show` has a description for, with their keys: those with these IDs, or else all.
+    pub(super) fn of_kind<'a, D>(
+        cx: &'a Snapshot,
         ids: &[String],
-        show: impl Fn(&Snapshot, &Self) -> Option<D>,
-    ) -> Result<Vec<D>> {
-        if ids.is_empty() {
-            return Ok(cx.all::<Self>().filter_map(|attachment| show(cx, &attachment)).collect());
+        paging: &Paging,
+        show: fn(&Snapshot, &Self) -> Option<D>,
+    ) -> Result<impl Iterator<Item = (String, D)> + use<'a, D>> {
+        for id in ids {
+            show(cx, &*cx.get::<Self>(id)?).ok_or_else(|| Self::KIND.not_found(id))?;
         }
-        ids.iter().map(|id| show(cx, &*cx.get::<Self>(id)?).ok_or_else(|| Self::KIND.not_found(id))).collect()
+        Ok(named_or_all::<Self>(cx, ids, paging)?.filter_map(move |it| Some((it.id.to_string(), show(cx, &it)?))))
     }
 }
 

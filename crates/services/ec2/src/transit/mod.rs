@@ -12,7 +12,7 @@ use self::attachment::Attachment;
 use self::route_table::TransitTable;
 use super::cidr;
 use super::prelude::*;
-use super::route_table::target::Hop;
+use super::route_table::target::RouteTarget;
 use super::vpc::Vpc;
 use super::vpn::{DEFAULT_ASN, admit_amazon_asn};
 
@@ -38,7 +38,7 @@ impl Resource for TransitGateway {
     .prefix("tgw")
     .malformed(code::INVALID_TRANSIT_GATEWAY_ID_MALFORMED);
 
-    shown_as!(api::TransitGateway);
+    id_and_description!(api::TransitGateway);
 
     fn describe(&self, cx: &Snapshot) -> api::TransitGateway {
         api::TransitGateway {
@@ -81,12 +81,12 @@ impl Filterable for TransitGateway {
     };
 }
 
-impl Hop for TransitGateway {
+impl RouteTarget for TransitGateway {
     fn serves(&self, cx: &Snapshot, vpc: &Id<Vpc>) -> bool {
         cx.linked::<Attachment, _>(vpc).any(|attachment| attachment.gateway == self.id)
     }
 
-    /// To a VPC that is not attached to it, it does not exist.
+    /// AWS reports a gateway that the VPC is not attached to as not found.
     fn refusal(&self, _table: &str) -> Error {
         error!(code::INVALID_TRANSIT_GATEWAY_ID_NOT_FOUND, "The transitGateway ID '{}' does not exist.", self.id)
     }
@@ -162,7 +162,7 @@ pub fn create_transit_gateway(
         vpn_ecmp_support: Some(ENABLE.into()),
         ..Default::default()
     };
-    let options = layered(&[&defaults, &input.options])?;
+    let options = layered(&[&defaults, &input.options]);
     let gateway =
         TransitGateway { id: tx.new_id()?, description: input.description, options, created: tx.now(), is_live: true }
             .save(tx)?;
@@ -185,7 +185,7 @@ pub fn modify_transit_gateway(
         encryption_state: Some(format!("{asked}d").as_str().into()),
         state_message: None,
     });
-    gateway.options = layered(&[&gateway.options, &changes])?;
+    gateway.options = layered(&[&gateway.options, &changes]);
     amend(
         &mut gateway.options.transit_gateway_cidr_blocks,
         changes.add_transit_gateway_cidr_blocks,

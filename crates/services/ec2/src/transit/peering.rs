@@ -107,9 +107,9 @@ pub fn describe_transit_gateway_peering_attachments(
         "transit-gateway-id" =>
             (|it| Vec::from_iter(it.requester_tgw_info.iter().chain(&it.accepter_tgw_info).map(|side| side.transit_gateway_id.clone()))),
     };
-    let all = Attachment::of_kind(cx, &input.transit_gateway_attachment_ids, shown)?;
-    let (transit_gateway_peering_attachments, next_token) =
-        listing(cx, &FILTERS, &input.filters, Paging::new(input.max_results, input.next_token), all)?;
+    let paging = Paging::new(input.max_results, input.next_token);
+    let all = Attachment::of_kind(cx, &input.transit_gateway_attachment_ids, &paging, shown)?;
+    let (transit_gateway_peering_attachments, next_token) = FILTERS.page(cx, &input.filters, &paging, all)?;
     Ok(api::DescribeTransitGatewayPeeringAttachmentsOutput { transit_gateway_peering_attachments, next_token })
 }
 

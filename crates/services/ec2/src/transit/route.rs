@@ -180,8 +180,9 @@ pub fn search_transit_gateway_routes(
         };
         routes.retain(|destination, _| found.contains(destination));
     }
-    let (routes, next_token) =
-        listing(cx, &FILTERS, &plain, Paging::new(input.max_results, input.next_token), routes.into_values())?;
+    let paging = Paging::new(input.max_results, input.next_token).default_size(1000);
+    let routes = routes.into_iter().map(|(destination, route)| (cidr::sort_key(destination), route));
+    let (routes, next_token) = FILTERS.page(cx, &plain, &paging, routes)?;
     Ok(api::SearchTransitGatewayRoutesOutput {
         routes,
         additional_routes_available: Some(next_token.is_some()),

@@ -28,7 +28,7 @@ impl Resource for TransitTable {
     .prefix("tgw-rtb")
     .in_use(code::INCORRECT_STATE, "{} has non-deleted associations.");
 
-    shown_as!(api::TransitGatewayRouteTable);
+    id_and_description!(api::TransitGatewayRouteTable);
 
     fn describe(&self, cx: &Snapshot) -> api::TransitGatewayRouteTable {
         let (associates, propagates) = self.defaults(cx);
@@ -270,18 +270,20 @@ pub fn get_transit_gateway_route_table_associations(
         "resource-type" => resource_type,
         "transit-gateway-attachment-id" => transit_gateway_attachment_id,
     };
+    let paging = Paging::new(input.max_results, input.next_token);
     let id = &cx.get::<TransitTable>(&input.transit_gateway_route_table_id)?.id;
-    let all = cx.linked::<Attachment, _>(id).filter(|it| it.association.as_ref() == Some(id)).map(|attachment| {
-        let (resource_type, resource_id) = attachment.resource();
-        api::TransitGatewayRouteTableAssociation {
-            resource_type,
-            resource_id,
-            state: Some(Association::Associated),
-            transit_gateway_attachment_id: attachment.id.shown(),
-        }
-    });
-    let (associations, next_token) =
-        listing(cx, &FILTERS, &input.filters, Paging::new(input.max_results, input.next_token), all)?;
+    let all =
+        paging.linked::<Attachment, _>(cx, id).filter(|it| it.association.as_ref() == Some(id)).map(|attachment| {
+            let (resource_type, resource_id) = attachment.resource();
+            let association = api::TransitGatewayRouteTableAssociation {
+                resource_type,
+                resource_id,
+                state: Some(Association::Associated),
+                transit_gateway_attachment_id: attachment.id.shown(),
+            };
+            (paging::key_of(&*attachment), association)
+        });
+    let (associations, next_token) = FILTERS.page(cx, &input.filters, &paging, all)?;
     Ok(api::GetTransitGatewayRouteTableAssociationsOutput { associations, next_token })
 }
 
@@ -294,19 +296,20 @@ pub fn get_transit_gateway_route_table_propagations(
         "resource-type" => resource_type,
         "transit-gateway-attachment-id" => transit_gateway_attachment_id,
     };
-    let all =
-        cx.get::<TransitTable>(&input.transit_gateway_route_table_id)?.propagating(cx).into_iter().map(|attachment| {
-            let (resource_type, resource_id) = attachment.resource();
-            api::TransitGatewayRouteTablePropagation {
-                resource_type,
-                resource_id,
-                state: Some(Propagation::Enabled),
-                transit_gateway_attachment_id: attachment.id.shown(),
-                ..Default::default()
-            }
-        });
-    let (transit_gateway_route_table_propagations, next_token) =
-        listing(cx, &FILTERS, &input.filters, Paging::new(input.max_results, input.next_token), all)?;
+    let paging = Paging::new(input.max_results, input.next_token);
+    let id = &cx.get::<TransitTable>(&input.transit_gateway_route_table_id)?.id;
+    let all = paging.linked::<Attachment, _>(cx, id).filter(|it| it.propagations.contains(id)).map(|attachment| {
+        let (resource_type, resource_id) = attachment.resource();
+        let propagation = api::TransitGatewayRouteTablePropagation {
+            resource_type,
+            resource_id,
+            state: Some(Propagation::Enabled),
+            transit_gateway_attachment_id: attachment.id.shown(),
+            ..Default::default()
+        };
+        (paging::key_of(&*attachment), propagation)
+    });
+    let (transit_gateway_route_table_propagations, next_token) = FILTERS.page(cx, &input.filters, &paging, all)?;
     Ok(api::GetTransitGatewayRouteTablePropagationsOutput { transit_gateway_route_table_propagations, next_token })
 }
 
@@ -316,13 +319,14 @@ pub fn get_transit_gateway_attachment_propagations(
 ) -> Result<api::GetTransitGatewayAttachmentPropagationsOutput> {
     const FILTERS: Filters<api::TransitGatewayAttachmentPropagation> =
         filters! { "transit-gateway-route-table-id" => transit_gateway_route_table_id };
+    let paging = Paging::new(input.max_results, input.next_token);
     let tables = Attachment::live(cx, &input.transit_gateway_attachment_id)?.propagations;
     let all = tables.iter().map(|table| api::TransitGatewayAttachmentPropagation {
         transit_gateway_route_table_id: table.shown(),
         state: Some(Propagation::Enabled),
     });
-    let (transit_gateway_attachment_propagations, next_token) =
-        listing(cx, &FILTERS, &input.filters, Paging::new(input.max_results, input.next_token), all)?;
+    let all = paging::sorted(all, |it| it.transit_gateway_route_table_id.clone().unwrap_or_default());
+    let (transit_gateway_attachment_propagations, next_token) = FILTERS.page(cx, &input.filters, &paging, all)?;
     Ok(api::GetTransitGatewayAttachmentPropagationsOutput { transit_gateway_attachment_propagations, next_token })
 }
 

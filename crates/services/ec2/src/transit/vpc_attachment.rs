@@ -25,7 +25,7 @@ impl AttachedVpc {
     }
 
     /// Keeps an interface in each of these subnets, and in no other.
-    fn occupy(&mut self, tx: &mut Tx, attachment: &Id<Attachment>, ids: &[String]) -> Result<()> {
+    fn set_subnets(&mut self, tx: &mut Tx, attachment: &Id<Attachment>, ids: &[String]) -> Result<()> {
         let wanted = subnet::one_in_each_zone(tx, &self.vpc, ids, code::INVALID_PARAMETER_VALUE)?;
         for (_, interface) in self.subnets.extract_if(.., |(id, _)| wanted.iter().all(|subnet| subnet.id != *id)) {
             Interface::remove(tx, &interface)?;
@@ -112,10 +112,10 @@ pub fn create_transit_gateway_vpc_attachment(
         ipv6_support: Some(DISABLE.into()),
         security_group_referencing_support: Some(ENABLE.into()),
     };
-    let attached = AttachedVpc { vpc, subnets: Vec::new(), options: layered(&[&defaults, &input.options])? };
+    let attached = AttachedVpc { vpc, subnets: Vec::new(), options: layered(&[&defaults, &input.options]) };
     let attachment = Attachment::new(tx, &gateway, Attached::Vpc(attached))?;
     let attachment =
-        change(tx, attachment, |tx, attached, id| attached.occupy(tx, id, &input.subnet_ids))?.open(tx, tags)?;
+        change(tx, attachment, |tx, attached, id| attached.set_subnets(tx, id, &input.subnet_ids))?.open(tx, tags)?;
     Ok(api::CreateTransitGatewayVpcAttachmentOutput {
         transit_gateway_vpc_attachment: shown_in(tx, &attachment, State::Pending),
     })
@@ -133,9 +133,9 @@ pub fn describe_transit_gateway_vpc_attachments(
         "vpc-id" => vpc_id,
         "vpc-owner-id" => vpc_owner_id,
     };
-    let all = Attachment::of_kind(cx, &input.transit_gateway_attachment_ids, shown)?;
-    let (transit_gateway_vpc_attachments, next_token) =
-        listing(cx, &FILTERS, &input.filters, Paging::new(input.max_results, input.next_token), all)?;
+    let paging = Paging::new(input.max_results, input.next_token);
+    let all = Attachment::of_kind(cx, &input.transit_gateway_attachment_ids, &paging, shown)?;
+    let (transit_gateway_vpc_attachments, next_token) = FILTERS.page(cx, &input.filters, &paging, all)?;
     Ok(api::DescribeTransitGatewayVpcAttachmentsOutput { transit_gateway_vpc_attachments, next_token })
 }
 
@@ -151,8 +151,8 @@ pub fn modify_transit_gateway_vpc_attachment(
             code::INSUFFICIENT_SUBNETS_EXCEPTION,
             "The attachment {id} must keep at least one subnet."
         );
-        attached.options = layered(&[&attached.options, &input.options])?;
-        attached.occupy(tx, id, &subnets)
+        attached.options = layered(&[&attached.options, &input.options]);
+        attached.set_subnets(tx, id, &subnets)
     })?;
     let attachment = tx.put(attachment);
     Ok(api::ModifyTransitGatewayVpcAttachmentOutput {
@@ -165,7 +165,7 @@ pub fn delete_transit_gateway_vpc_attachment(
     input: api::DeleteTransitGatewayVpcAttachmentInput,
 ) -> Result<api::DeleteTransitGatewayVpcAttachmentOutput> {
     let attachment = Attachment::live(tx, &input.transit_gateway_attachment_id)?;
-    let attachment = change(tx, attachment, |tx, attached, id| attached.occupy(tx, id, &[]))?.close(tx);
+    let attachment = change(tx, attachment, |tx, attached, id| attached.set_subnets(tx, id, &[]))?.close(tx);
     Ok(api::DeleteTransitGatewayVpcAttachmentOutput {
         transit_gateway_vpc_attachment: shown_in(tx, &attachment, State::Deleting),
     })

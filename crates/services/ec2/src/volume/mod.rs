@@ -30,7 +30,7 @@ impl Resource for Volume {
         .prefix("vol")
         .malformed(code::INVALID_VOLUME_ID_MALFORMED);
 
-    shown_as!(api::Volume);
+    id_and_description!(api::Volume);
 
     fn describe(&self, cx: &Snapshot) -> api::Volume {
         api::Volume {
@@ -246,17 +246,17 @@ pub fn describe_volumes_modifications(
     cx: &Snapshot,
     input: api::DescribeVolumesModificationsInput,
 ) -> Result<api::DescribeVolumesModificationsOutput> {
-    let of = |id: &String| {
-        cx.get::<Volume>(id)?.modification().ok_or_else(|| {
-            error!(code::INVALID_VOLUME_MODIFICATION_NOT_FOUND, "Modification for volume '{id}' does not exist.")
-        })
-    };
-    let all: Vec<_> = match &input.volume_ids[..] {
-        [] => cx.all::<Volume>().filter_map(|volume| volume.modification()).collect(),
-        ids => ids.iter().map(of).collect::<Result<_>>()?,
-    };
-    let (volumes_modifications, next_token) =
-        listing(cx, &MODIFICATION_FILTERS, &input.filters, Paging::new(input.max_results, input.next_token), all)?;
+    for id in &input.volume_ids {
+        ensure!(
+            cx.get::<Volume>(id)?.modified.is_some(),
+            code::INVALID_VOLUME_MODIFICATION_NOT_FOUND,
+            "Modification for volume '{id}' does not exist."
+        );
+    }
+    let paging = Paging::new(input.max_results, input.next_token);
+    let volumes = named_or_all::<Volume>(cx, &input.volume_ids, &paging)?;
+    let all = volumes.filter_map(|volume| Some((paging::key_of(&*volume), volume.modification()?)));
+    let (volumes_modifications, next_token) = MODIFICATION_FILTERS.page(cx, &input.filters, &paging, all)?;
     Ok(api::DescribeVolumesModificationsOutput { volumes_modifications, next_token })
 }
 

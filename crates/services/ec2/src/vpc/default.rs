@@ -22,7 +22,7 @@ pub fn create_defaults(tx: &mut Tx) -> Result<()> {
 }
 
 fn create(tx: &mut Tx) -> Result<Arc<Vpc>> {
-    Vpc { is_default: true, has_dns_hostnames: true, ..Vpc::new(tx, BLOCK)? }.establish(tx, Tags::default())
+    Vpc { is_default: true, has_dns_hostnames: true, ..Vpc::new(tx, BLOCK)? }.create_with_defaults(tx, Tags::default())
 }
 
 fn create_subnet(tx: &mut Tx, vpc: &Vpc, zone: Zone) -> Result<Arc<Subnet>> {

@@ -31,7 +31,7 @@ impl Resource for Vpc {
     const KIND: &Kind =
         &Kind::new("ec2:vpc", code::INVALID_VPC_ID_NOT_FOUND, "The vpc ID '{}' does not exist").prefix("vpc");
 
-    shown_as!(api::Vpc);
+    id_and_description!(api::Vpc);
 
     fn describe(&self, cx: &Snapshot) -> api::Vpc {
         let state = api::VpcCidrBlockStateCode::Associated;
@@ -90,7 +90,7 @@ impl Vpc {
     }
 
     /// The VPC of a request that names none.
-    pub fn implied(cx: &Snapshot) -> Result<Arc<Self>> {
+    pub fn default_or_refuse(cx: &Snapshot) -> Result<Arc<Self>> {
         Self::default_of(cx).ok_or_else(|| error!(code::VPC_ID_NOT_SPECIFIED, "No default VPC for this user"))
     }
 
@@ -127,7 +127,7 @@ impl Vpc {
     }
 
     /// Stores a new VPC together with the parts that every VPC has.
-    fn establish(self, tx: &mut Tx, tags: Tags) -> Result<Arc<Self>> {
+    fn create_with_defaults(self, tx: &mut Tx, tags: Tags) -> Result<Arc<Self>> {
         let vpc = tx.create(self, tags);
         route_table::create_main(tx, &vpc)?;
         security_group::create_default(tx, &vpc)?;
@@ -168,7 +168,7 @@ pub fn create_vpc(tx: &mut Tx, input: api::CreateVpcInput) -> Result<api::Create
     if input.amazon_provided_ipv6_cidr_block == Some(true) {
         vpc.blocks.push(Block::amazon_ipv6(tx, &input.ipv6_cidr_block_network_border_group)?);
     }
-    Ok(api::CreateVpcOutput { vpc: vpc.establish(tx, tags)?.describe_new(tx) })
+    Ok(api::CreateVpcOutput { vpc: vpc.create_with_defaults(tx, tags)?.describe_new(tx) })
 }
 
 describe_action!(describe_vpcs: Vpc, DescribeVpcsInput.vpc_ids => DescribeVpcsOutput.vpcs);

@@ -29,7 +29,7 @@ impl Resource for Exclusion {
     )
     .prefix("vpcbpa-exclude");
 
-    shown_as!(api::VpcBlockPublicAccessExclusion);
+    id_and_description!(api::VpcBlockPublicAccessExclusion);
 
     fn describe(&self, cx: &Snapshot) -> Self::Description {
         api::VpcBlockPublicAccessExclusion {
@@ -70,7 +70,7 @@ impl Exclusion {
         tx.edit::<Self>(id).ok().filter(|it| it.state != State::DeleteComplete).ok_or_else(|| Self::KIND.not_found(id))
     }
 
-    /// Stores it in its final state, and shows it in the passing one.
+    /// Stores it in its final state, and shows it in the transitional one.
     fn finish(self, tx: &mut Tx, passing: State, state: State) -> Option<api::VpcBlockPublicAccessExclusion> {
         let done = Self { state, changed: tx.now(), ..self };
         Some(api::VpcBlockPublicAccessExclusion { state: Some(passing), ..tx.put(done).describe(tx) })

@@ -59,7 +59,7 @@ impl Resource for VpnConnection {
     )
     .prefix("vpn");
 
-    shown_as!(api::VpnConnection);
+    id_and_description!(api::VpnConnection);
 
     fn describe(&self, cx: &Snapshot) -> api::VpnConnection {
         let (vpn_gateway_id, transit_gateway_id) = match &self.gateway {
@@ -187,7 +187,7 @@ fn options(
     };
     Ok(api::VpnConnectionOptions {
         tunnel_options: tunnel::pair(tx, &asked.tunnel_options, has_ipv6)?,
-        ..layered(&[&defaults, asked])?
+        ..layered(&[&defaults, asked])
     })
 }
 
@@ -261,7 +261,7 @@ pub fn modify_vpn_connection_options(
         tunnel_bandwidth: input.tunnel_bandwidth,
         ..Default::default()
     };
-    connection.options = layered(&[&connection.options, &changes])?;
+    connection.options = layered(&[&connection.options, &changes]);
     Ok(api::ModifyVpnConnectionOptionsOutput { vpn_connection: tx.put(connection).shown_as_pending(tx) })
 }
 

@@ -6,7 +6,7 @@ use super::connection::VpnConnection;
 use super::state;
 use crate::prelude::*;
 
-/// All that tells one live gateway from another.
+/// The parameters that identify a live gateway.
 const IDENTITY: Alias<CustomerGateway> = Alias::new("customer-gateway-identity");
 const DEFAULT_ASN: i64 = 65_000;
 
@@ -29,7 +29,7 @@ impl Resource for CustomerGateway {
     .prefix("cgw")
     .malformed(code::INVALID_CUSTOMER_GATEWAY_ID_MALFORMED);
 
-    shown_as!(api::CustomerGateway);
+    id_and_description!(api::CustomerGateway);
 
     fn describe(&self, cx: &Snapshot) -> api::CustomerGateway {
         let is_extended = self.asn > i32::MAX.into();

@@ -4,7 +4,7 @@ use super::connection::VpnConnection;
 use super::{DEFAULT_ASN, admit_amazon_asn, state};
 use crate::prelude::*;
 use crate::route_table::RouteTable;
-use crate::route_table::target::{Hop, unknown_gateway};
+use crate::route_table::target::{RouteTarget, unknown_gateway};
 use crate::vpc::Vpc;
 use crate::zone::{self, Zone};
 
@@ -26,7 +26,7 @@ impl Resource for VpnGateway {
         &Kind::new("ec2:vpn-gateway", code::INVALID_VPN_GATEWAY_ID_NOT_FOUND, "The vpnGateway ID '{}' does not exist")
             .prefix("vgw");
 
-    shown_as!(api::VpnGateway);
+    id_and_description!(api::VpnGateway);
 
     fn describe(&self, cx: &Snapshot) -> api::VpnGateway {
         let status = if self.vpc.is_some() { api::AttachmentStatus::Attached } else { api::AttachmentStatus::Detached };
@@ -71,7 +71,7 @@ impl Filterable for VpnGateway {
     };
 }
 
-impl Hop for VpnGateway {
+impl RouteTarget for VpnGateway {
     fn serves(&self, _: &Snapshot, vpc: &Id<Vpc>) -> bool {
         self.vpc.as_ref() == Some(vpc)
     }

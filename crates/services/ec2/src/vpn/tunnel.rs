@@ -17,12 +17,12 @@ pub fn pair(
     has_ipv6: bool,
 ) -> Result<Vec<api::TunnelOption>> {
     ensure!(asked.len() <= 2, code::INVALID_PARAMETER_VALUE, "A VPN connection has only two tunnels.");
-    let mut outside = [address::draw_public(tx)?.to_string(), address::draw_public(tx)?.to_string()];
+    let mut outside = [address::generate_public(tx)?.to_string(), address::generate_public(tx)?.to_string()];
     outside.sort();
     let mut tunnels = Vec::new();
     for (index, outside) in outside.into_iter().enumerate() {
-        let drawn = defaults(tx, outside, has_ipv6)?;
-        tunnels.push(changed(tx, &drawn, &asked.get(index).cloned())?);
+        let generated = defaults(tx, outside, has_ipv6)?;
+        tunnels.push(changed(tx, &generated, &asked.get(index).cloned())?);
     }
     let is_distinct = asked.len() < 2
         || asked[0].tunnel_inside_cidr.is_none()
@@ -55,7 +55,7 @@ fn defaults(tx: &mut Tx, outside: String, has_ipv6: bool) -> Result<api::TunnelO
 }
 
 pub fn changed(cx: &Snapshot, tunnel: &api::TunnelOption, changes: &dyn Encode) -> Result<api::TunnelOption> {
-    let tunnel = layered(&[tunnel, changes])?;
+    let tunnel = layered(&[tunnel, changes]);
     cx.admit(rules::VPN_OPTIONS, check(&tunnel))?;
     Ok(tunnel)
 }

@@ -140,16 +140,16 @@ pub fn describe_log_groups(cx: &Snapshot, input: api::DescribeLogGroupsInput) ->
     let prefix = input.log_group_name_prefix.unwrap_or_default();
     let named: Vec<_> = input.log_group_identifiers.iter().map(|text| identified(cx, text).ok()).collect();
     // Groups come in the order of their names, so those with the prefix are one run, which starts at the prefix itself.
-    let groups = cx.find::<LogGroup>(&prefix).into_iter().chain(cx.all_after(Some(&prefix)));
+    let paging =
+        Paging::new(input.limit, input.next_token).default_size(50).refusing_with(code::INVALID_PARAMETER_EXCEPTION);
+    let groups = cx.all_from::<LogGroup>(paging.after().max(Some(&prefix)));
     let groups = groups
         .take_while(|group| group.name.as_str().starts_with(&prefix))
         .filter(|group| input.log_group_name_pattern.as_ref().is_none_or(|part| group.name.as_str().contains(part)))
         .filter(|group| input.log_group_class.as_ref().is_none_or(|class| *class == group.class))
         .filter(|group| named.is_empty() || named.contains(&Some(group.name.clone())));
-    let (groups, next_token) = Paging::new(input.limit.or(Some(50)), input.next_token)
-        .refusing_with(code::INVALID_PARAMETER_EXCEPTION)
-        .by_id(groups)?;
-    Ok(api::DescribeLogGroupsOutput { log_groups: groups.iter().map(|group| group.describe(cx)).collect(), next_token })
+    let (log_groups, next_token) = paging.described(cx, groups)?;
+    Ok(api::DescribeLogGroupsOutput { log_groups, next_token })
 }
 
 pub fn put_retention_policy(tx: &mut Tx, input: api::PutRetentionPolicyInput) -> Result<()> {

@@ -48,7 +48,7 @@ pub fn create_db_cluster(tx: &mut Tx, input: api::CreateDBClusterInput) -> Resul
     if let Some(global) = global {
         cluster = GlobalCluster::clone(&global).join(tx, &cluster)?;
     }
-    Ok(api::CreateDBClusterOutput { db_cluster: cluster.in_transit(tx, "creating") })
+    Ok(api::CreateDBClusterOutput { db_cluster: cluster.shown_after_change(tx, "creating") })
 }
 
 pub fn restore_db_cluster_from_snapshot(
@@ -84,7 +84,7 @@ pub fn restore_db_cluster_from_snapshot(
     let mut cluster = DbCluster::new(tx, &input.db_cluster_identifier, db)?;
     cluster.aurora.set_mode(tx, input.engine_mode)?;
     let cluster = cluster.launch(tx, &settings, input.availability_zones, &input.tags)?;
-    Ok(api::RestoreDBClusterFromSnapshotOutput { db_cluster: cluster.in_transit(tx, "creating") })
+    Ok(api::RestoreDBClusterFromSnapshotOutput { db_cluster: cluster.shown_after_change(tx, "creating") })
 }
 
 pub fn restore_db_cluster_to_point_in_time(
@@ -111,7 +111,7 @@ pub fn restore_db_cluster_to_point_in_time(
         Vec::new(),
         &input.tags,
     )?;
-    Ok(api::RestoreDBClusterToPointInTimeOutput { db_cluster: cluster.in_transit(tx, "creating") })
+    Ok(api::RestoreDBClusterToPointInTimeOutput { db_cluster: cluster.shown_after_change(tx, "creating") })
 }
 
 impl Database {

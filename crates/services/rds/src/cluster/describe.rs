@@ -21,10 +21,9 @@ pub fn describe_db_clusters(
     mut input: api::DescribeDBClustersInput,
 ) -> Result<api::DescribeDBClustersOutput> {
     let name = listing::unless_filtered(input.db_cluster_identifier, "db-cluster-id", &mut input.filters);
-    let clusters = listing::databases::<DbCluster>(cx, name, &input.filters)?;
-    let shown = clusters.iter().map(|cluster| cluster.describe(cx));
-    let (db_clusters, marker) =
-        Listing::new(cx, input.max_records, input.marker)?.filtered(cx, &FILTERS, &input.filters, shown)?;
+    let listing = Listing::new(cx, input.max_records, input.marker)?;
+    let clusters = listing.databases::<DbCluster>(cx, name, &input.filters)?;
+    let (db_clusters, marker) = listing.described(cx, &FILTERS, &input.filters, clusters)?;
     Ok(api::DescribeDBClustersOutput { db_clusters, marker })
 }
 

@@ -38,7 +38,7 @@ pub fn modify_db_cluster(tx: &mut Tx, input: api::ModifyDBClusterInput) -> Resul
     let member_group = given(input.db_instance_parameter_group_name).filter(|_| changes_major);
     let had_secret = cluster.db.master.secret.is_some();
     let cluster = cluster.modify(tx, settings, input.apply_immediately == Some(true), member_group)?;
-    let master_user_secret = cluster.db.master.secret_in_transit(had_secret, input.rotate_master_user_password);
+    let master_user_secret = cluster.db.master.secret_shown_after_change(had_secret, input.rotate_master_user_password);
     Ok(api::ModifyDBClusterOutput { db_cluster: Some(api::DBCluster { master_user_secret, ..cluster.describe(tx) }) })
 }
 
@@ -77,13 +77,13 @@ fn relink<T: Resource>(tx: &mut Tx, old: &Id<DbCluster>, change: impl Fn(&mut T)
 pub fn stop_db_cluster(tx: &mut Tx, input: api::StopDBClusterInput) -> Result<api::StopDBClusterOutput> {
     let mut cluster = tx.edit::<DbCluster>(&input.db_cluster_identifier)?;
     Database::stop(&mut cluster)?;
-    Ok(api::StopDBClusterOutput { db_cluster: tx.put(cluster).in_transit(tx, "stopping") })
+    Ok(api::StopDBClusterOutput { db_cluster: tx.put(cluster).shown_after_change(tx, "stopping") })
 }
 
 pub fn start_db_cluster(tx: &mut Tx, input: api::StartDBClusterInput) -> Result<api::StartDBClusterOutput> {
     let mut cluster = tx.edit::<DbCluster>(&input.db_cluster_identifier)?;
     Database::start(&mut cluster)?;
-    Ok(api::StartDBClusterOutput { db_cluster: tx.put(cluster).in_transit(tx, "starting") })
+    Ok(api::StartDBClusterOutput { db_cluster: tx.put(cluster).shown_after_change(tx, "starting") })
 }
 
 pub fn failover_db_cluster(tx: &mut Tx, input: api::FailoverDBClusterInput) -> Result<api::FailoverDBClusterOutput> {
@@ -143,10 +143,10 @@ fn set_http_endpoint(tx: &mut Tx, arn: &str, is_on: bool) -> Result<Option<bool>
 
 pub fn delete_db_cluster(tx: &mut Tx, input: api::DeleteDBClusterInput) -> Result<api::DeleteDBClusterOutput> {
     let cluster = tx.get::<DbCluster>(&input.db_cluster_identifier)?;
-    let db_cluster = cluster.in_transit(tx, "deleting");
+    let db_cluster = cluster.shown_after_change(tx, "deleting");
     final_snapshot(tx, &*cluster, input.skip_final_snapshot, given(input.final_db_snapshot_identifier))?;
     if let Some(global) = &cluster.global {
-        GlobalCluster::leave(tx, global, &cluster, DbCluster::INVALID_STATE)?;
+        GlobalCluster::remove_member(tx, global, &cluster, DbCluster::INVALID_STATE)?;
     }
     for member in cluster
         .members(tx)

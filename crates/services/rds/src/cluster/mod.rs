@@ -93,7 +93,7 @@ impl DbCluster {
         self.writer.as_ref() == Some(&member.db.resource_id)
     }
 
-    /// Gives the cluster a writer if it has members and none of them is.
+    /// Elects a writer, if the cluster has members and none of them is the writer.
     pub fn elect_writer(tx: &mut Tx, id: &Id<Self>) -> Result<()> {
         let cluster = tx.edit::<Self>(id)?;
         if !cluster.members(tx).iter().any(|member| cluster.is_writer(member)) {
@@ -175,8 +175,8 @@ impl DbCluster {
     }
 
     /// How the reply to a change shows it. The next read sees the change done.
-    fn in_transit(&self, cx: &Snapshot, status: &str) -> Option<api::DBCluster> {
-        let master_user_secret = self.db.master.secret_in_transit(status != "creating", None);
+    fn shown_after_change(&self, cx: &Snapshot, status: &str) -> Option<api::DBCluster> {
+        let master_user_secret = self.db.master.secret_shown_after_change(status != "creating", None);
         Some(api::DBCluster { status: Some(status.into()), master_user_secret, ..self.describe(cx) })
     }
 }

@@ -36,7 +36,7 @@ impl Master {
     }
 
     /// As the reply to a change shows it, given whether there was a secret before.
-    pub fn secret_in_transit(&self, existed: bool, rotates: Option<bool>) -> Option<api::MasterUserSecret> {
+    pub fn secret_shown_after_change(&self, existed: bool, rotates: Option<bool>) -> Option<api::MasterUserSecret> {
         let status = match (existed, rotates) {
             (false, _) => "creating",
             (true, Some(true)) => "rotating",

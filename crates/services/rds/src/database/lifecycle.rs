@@ -71,9 +71,9 @@ impl Database {
                     && AutomatedBackup::identified(cx, id).is_err()
             })?;
         }
-        keep(tx, db.network.subnet_group.as_str(), DbSubnetGroup::named);
-        keep(tx, &db.parameter_group, ParameterGroup::<T>::named);
-        db.option_group.iter().for_each(|group| keep(tx, group.as_str(), OptionGroup::named));
+        store_if_default(tx, db.network.subnet_group.as_str(), DbSubnetGroup::named);
+        store_if_default(tx, &db.parameter_group, ParameterGroup::<T>::named);
+        db.option_group.iter().for_each(|group| store_if_default(tx, group.as_str(), OptionGroup::named));
         Ok(tx.put(record))
     }
 
@@ -86,7 +86,7 @@ impl Database {
 }
 
 /// A default group is listed once a database has used it.
-fn keep<G: Resource>(tx: &mut Tx, name: &str, named: fn(&Snapshot, &str) -> Result<Arc<G>>) {
+fn store_if_default<G: Resource>(tx: &mut Tx, name: &str, named: fn(&Snapshot, &str) -> Result<Arc<G>>) {
     if let (None, Ok(group)) = (tx.find::<G>(name), named(tx, name)) {
         tx.put(Arc::unwrap_or_clone(group));
     }

@@ -135,7 +135,7 @@ impl<T: Clone> Given<Vec<T>> for Vec<T> {
 }
 
 impl Settings {
-    /// Moves the settings that would interrupt this database into `later`, over what it has.
+    /// Moves the settings that would interrupt this database into `later`, replacing those that are there.
     pub fn defer(&mut self, db: &Database, later: &mut Self) {
         macro_rules! defer {
             ($($field:ident),*) => {{ $(later.$field = self.$field.take().or(later.$field.take());)* }};

@@ -48,7 +48,7 @@ impl<const PERIOD: u32> Window<PERIOD> {
     }
 
     /// Half an hour at the usual time, or else right after the other window.
-    fn clear_of<const OTHER: u32>(usual: u32, other: Option<Window<OTHER>>) -> Self {
+    fn default_avoiding<const OTHER: u32>(usual: u32, other: Option<Window<OTHER>>) -> Self {
         let window = Self { start: usual, length: SHORTEST };
         other
             .filter(|&other| window.overlaps(other))
@@ -56,7 +56,7 @@ impl<const PERIOD: u32> Window<PERIOD> {
     }
 }
 
-/// The windows that were asked for. One that was not keeps out of the other's way.
+/// The windows that were asked for. A missing one gets a default that does not overlap the other.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Windows {
     backup: Option<Window<DAY>>,
@@ -65,11 +65,11 @@ pub struct Windows {
 
 impl Windows {
     pub fn backup(self) -> Option<String> {
-        self.backup.unwrap_or_else(|| Window::clear_of(3 * 60, self.maintenance)).shown()
+        self.backup.unwrap_or_else(|| Window::default_avoiding(3 * 60, self.maintenance)).shown()
     }
 
     pub fn maintenance(self) -> Option<String> {
-        self.maintenance.unwrap_or_else(|| Window::clear_of(6 * DAY + 5 * 60, self.backup)).shown()
+        self.maintenance.unwrap_or_else(|| Window::default_avoiding(6 * DAY + 5 * 60, self.backup)).shown()
     }
 
     /// For an instance of a cluster, which has a maintenance window of its own.

@@ -6,7 +6,7 @@ use mocklord_core::tagging::{TagRules, listed, untag};
 use mocklord_ec2::SubnetFacts;
 
 use super::{api, code};
-use crate::subnet_groups::{Flavor, SubnetGroup};
+use crate::subnet_groups::{SubnetGroup, SubnetGroupKind};
 
 const TAGS: TagRules = TagRules {
     invalid: code::INVALID_PARAMETER_VALUE,
@@ -21,7 +21,7 @@ struct Cache;
 
 type Group = SubnetGroup<Cache>;
 
-impl Flavor for Cache {
+impl SubnetGroupKind for Cache {
     const KIND: &Kind = &Kind::new(
         "elasticache:subnetgroup",
         code::CACHE_SUBNET_GROUP_NOT_FOUND_FAULT,
@@ -86,8 +86,11 @@ pub fn describe_cache_subnet_groups(
     cx: &Snapshot,
     input: api::DescribeCacheSubnetGroupsInput,
 ) -> Result<api::DescribeCacheSubnetGroupsOutput> {
-    let (cache_subnet_groups, marker) =
-        Group::listed(cx, input.cache_subnet_group_name, Paging::new(input.max_records, input.marker))?;
+    let (cache_subnet_groups, marker) = Group::listed(
+        cx,
+        input.cache_subnet_group_name,
+        Paging::new(input.max_records, input.marker).default_size(100),
+    )?;
     Ok(api::DescribeCacheSubnetGroupsOutput { cache_subnet_groups, marker })
 }
 

@@ -45,7 +45,7 @@ pub fn create_db_instance(tx: &mut Tx, input: api::CreateDBInstanceInput) -> Res
         settings.storage_encrypted.get_or_insert(false);
         instance.launch(tx, &settings, &input.tags)?
     };
-    Ok(api::CreateDBInstanceOutput { db_instance: instance.in_transit(tx, "creating") })
+    Ok(api::CreateDBInstanceOutput { db_instance: instance.shown_after_change(tx, "creating") })
 }
 
 pub fn restore_db_instance_from_db_snapshot(
@@ -59,7 +59,7 @@ pub fn restore_db_instance_from_db_snapshot(
     let instance = restored(tx, &input.db_instance_identifier, &snapshot.source.db, given(input.engine), &settings)?;
     let tags = if input.tags.is_empty() { tags::shown(tx, &snapshot.name) } else { input.tags };
     let instance = instance.launch(tx, &settings, &tags)?;
-    Ok(api::RestoreDBInstanceFromDBSnapshotOutput { db_instance: instance.in_transit(tx, "creating") })
+    Ok(api::RestoreDBInstanceFromDBSnapshotOutput { db_instance: instance.shown_after_change(tx, "creating") })
 }
 
 pub fn restore_db_instance_to_point_in_time(
@@ -86,7 +86,7 @@ pub fn restore_db_instance_to_point_in_time(
     admit_restore_time(tx, &source, input.restore_time, input.use_latest_restorable_time)?;
     let instance = restored(tx, &input.target_db_instance_identifier, &source, given(input.engine), &settings)?;
     let instance = instance.launch(tx, &settings, &input.tags)?;
-    Ok(api::RestoreDBInstanceToPointInTimeOutput { db_instance: instance.in_transit(tx, "creating") })
+    Ok(api::RestoreDBInstanceToPointInTimeOutput { db_instance: instance.shown_after_change(tx, "creating") })
 }
 
 /// A restore names either a time within the source's life, or the latest.

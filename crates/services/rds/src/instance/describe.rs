@@ -19,10 +19,9 @@ pub fn describe_db_instances(
     mut input: api::DescribeDBInstancesInput,
 ) -> Result<api::DescribeDBInstancesOutput> {
     let name = listing::unless_filtered(input.db_instance_identifier, "db-instance-id", &mut input.filters);
-    let instances = listing::databases::<DbInstance>(cx, name, &input.filters)?;
-    let shown = instances.iter().map(|instance| instance.describe(cx));
-    let (db_instances, marker) =
-        Listing::new(cx, input.max_records, input.marker)?.filtered(cx, &FILTERS, &input.filters, shown)?;
+    let listing = Listing::new(cx, input.max_records, input.marker)?;
+    let instances = listing.databases::<DbInstance>(cx, name, &input.filters)?;
+    let (db_instances, marker) = listing.described(cx, &FILTERS, &input.filters, instances)?;
     Ok(api::DescribeDBInstancesOutput { db_instances, marker })
 }
 

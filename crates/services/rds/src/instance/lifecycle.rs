@@ -36,7 +36,8 @@ pub fn modify_db_instance(tx: &mut Tx, input: api::ModifyDBInstanceInput) -> Res
     if let Some(name) = &applied.new_identifier {
         instance = rename(tx, &instance.name, name, |_, _| {})?;
     }
-    let master_user_secret = instance.db.master.secret_in_transit(had_secret, applied.rotate_master_user_password);
+    let master_user_secret =
+        instance.db.master.secret_shown_after_change(had_secret, applied.rotate_master_user_password);
     Ok(api::ModifyDBInstanceOutput {
         db_instance: Some(api::DBInstance { master_user_secret, ..instance.describe(tx) }),
     })
@@ -104,7 +105,7 @@ pub fn reboot_db_instance(tx: &mut Tx, input: api::RebootDBInstanceInput) -> Res
         instance.placement.fail_over();
     }
     instance.awaits_reboot = false;
-    Ok(api::RebootDBInstanceOutput { db_instance: tx.put(instance).in_transit(tx, "rebooting") })
+    Ok(api::RebootDBInstanceOutput { db_instance: tx.put(instance).shown_after_change(tx, "rebooting") })
 }
 
 pub fn stop_db_instance(tx: &mut Tx, input: api::StopDBInstanceInput) -> Result<api::StopDBInstanceOutput> {
@@ -130,14 +131,14 @@ pub fn stop_db_instance(tx: &mut Tx, input: api::StopDBInstanceInput) -> Result<
         DbSnapshot::take(tx, &instance, &name, &[])?;
     }
     Database::stop(&mut instance)?;
-    Ok(api::StopDBInstanceOutput { db_instance: tx.put(instance).in_transit(tx, "stopping") })
+    Ok(api::StopDBInstanceOutput { db_instance: tx.put(instance).shown_after_change(tx, "stopping") })
 }
 
 pub fn start_db_instance(tx: &mut Tx, input: api::StartDBInstanceInput) -> Result<api::StartDBInstanceOutput> {
     let mut instance = DbInstance::standalone(tx, &input.db_instance_identifier)?;
     Database::start(&mut instance)?;
     instance.awaits_reboot = false;
-    Ok(api::StartDBInstanceOutput { db_instance: tx.put(instance).in_transit(tx, "starting") })
+    Ok(api::StartDBInstanceOutput { db_instance: tx.put(instance).shown_after_change(tx, "starting") })
 }
 
 pub fn delete_db_instance(tx: &mut Tx, input: api::DeleteDBInstanceInput) -> Result<api::DeleteDBInstanceOutput> {
@@ -163,7 +164,7 @@ pub fn delete_db_instance(tx: &mut Tx, input: api::DeleteDBInstanceInput) -> Res
     let skip = if instance.cluster.is_some() { Some(true) } else { input.skip_final_snapshot };
     final_snapshot(tx, &*instance, skip, snapshot)?;
 
-    let db_instance = instance.in_transit(tx, "deleting");
+    let db_instance = instance.shown_after_change(tx, "deleting");
     let retains_backups = input.delete_automated_backups == Some(false) && instance.cluster.is_none();
     if retains_backups {
         AutomatedBackup::retain(tx, &instance);

@@ -31,7 +31,7 @@ impl DbInstance {
         Ok(member)
     }
 
-    /// Brings a member in line with its cluster's version and security groups, and a part of one with its class too.
+    /// Brings a member in line with its cluster's version and security groups. An instance of a Multi-AZ DB cluster also gets its class.
     pub fn follow(mut self, tx: &mut Tx, cluster: &DbCluster, parameter_group: Option<String>) -> Result<()> {
         let engine = (self.db.engine != cluster.db.engine).then(|| cluster.db.engine.clone());
         let settings = Settings { engine, db_parameter_group_name: parameter_group, ..Settings::default() };

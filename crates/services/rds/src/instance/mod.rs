@@ -27,7 +27,7 @@ pub use replica::*;
 
 use self::placement::Placement;
 use super::cluster::DbCluster;
-use super::database::{Place, Settings};
+use super::database::{DbReference, Settings};
 use super::prelude::*;
 use super::snapshot::DbSnapshot;
 
@@ -40,8 +40,8 @@ pub struct DbInstance {
     pub cluster: Option<Id<DbCluster>>,
     pub promotion_tier: Option<i32>,
     /// The instance that this one replicates.
-    pub source: Option<Place>,
-    pub replicas: Vec<Place>,
+    pub source: Option<DbReference>,
+    pub replicas: Vec<DbReference>,
     pub replica_mode: Option<api::ReplicaMode>,
     /// The ARNs of its automated backups in other regions.
     pub backup_replicas: Vec<String>,
@@ -132,7 +132,7 @@ impl DbInstance {
         set_some(&mut self.promotion_tier, settings.promotion_tier);
         set_some(&mut self.replica_mode, settings.replica_mode.clone());
         let turn = self.cluster.as_ref().map_or(0, |cluster| tx.count_linked::<Self, _>(cluster));
-        self.placement.arrange(tx, &self.db, settings.availability_zone.as_deref(), turn)?;
+        self.placement.update_hosts(tx, &self.db, settings.availability_zone.as_deref(), turn)?;
         Database::save(tx, self, settings)
     }
 
@@ -141,13 +141,13 @@ impl DbInstance {
         self.stop_replicating(tx);
         self.replicas.iter().for_each(|replica| replica.update(tx, |replica: &mut Self| replica.source = None));
         Database::remove(tx, &self.name, retains_backups)?;
-        self.placement.vacate(tx)?;
+        self.placement.remove_hosts(tx)?;
         self.cluster.iter().try_for_each(|cluster| DbCluster::elect_writer(tx, cluster))
     }
 
     /// How the reply to a change shows it. The next read sees the change done.
-    fn in_transit(&self, cx: &Snapshot, status: &str) -> Option<api::DBInstance> {
-        let master_user_secret = self.db.master.secret_in_transit(status != "creating", None);
+    fn shown_after_change(&self, cx: &Snapshot, status: &str) -> Option<api::DBInstance> {
+        let master_user_secret = self.db.master.secret_shown_after_change(status != "creating", None);
         Some(api::DBInstance { db_instance_status: Some(status.into()), master_user_secret, ..self.describe(cx) })
     }
 }

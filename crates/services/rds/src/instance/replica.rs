@@ -1,7 +1,7 @@
 //! Read replicas, in their source's region or in another.
 
 use super::DbInstance;
-use crate::database::{Given, Place, Settings, settings};
+use crate::database::{DbReference, Given, Settings, settings};
 use crate::prelude::*;
 use crate::rules::REPLICA;
 
@@ -49,16 +49,16 @@ pub fn create_db_instance_read_replica(
         (db.network, db.parameter_group, db.option_group) =
             (shared.network, shared.parameter_group, shared.option_group);
     }
-    let origin = Place::of(&home, &*source);
+    let origin = DbReference::of(&home, &*source);
     let replica = DbInstance {
         source: Some(origin.clone()),
         replica_mode: (db.engine.kind() == Some(EngineKind::Oracle)).then_some(api::ReplicaMode::OpenReadOnly),
         ..DbInstance::new(tx, &input.db_instance_identifier, db)?
     };
     let replica = replica.launch(tx, &settings, &input.tags)?;
-    let place = Place::of(tx, &*replica);
+    let place = DbReference::of(tx, &*replica);
     origin.update(tx, |source: &mut DbInstance| source.replicas.push(place));
-    Ok(api::CreateDBInstanceReadReplicaOutput { db_instance: replica.in_transit(tx, "creating") })
+    Ok(api::CreateDBInstanceReadReplicaOutput { db_instance: replica.shown_after_change(tx, "creating") })
 }
 
 pub fn promote_read_replica(tx: &mut Tx, input: api::PromoteReadReplicaInput) -> Result<api::PromoteReadReplicaOutput> {
@@ -69,7 +69,7 @@ pub fn promote_read_replica(tx: &mut Tx, input: api::PromoteReadReplicaInput) ->
     let mut settings = settings!(input: backup_retention_period, preferred_backup_window);
     settings.backup_retention_period.get_or_insert(1);
     replica.db.apply::<DbInstance>(tx, &settings)?;
-    Ok(api::PromoteReadReplicaOutput { db_instance: tx.put(replica).in_transit(tx, "modifying") })
+    Ok(api::PromoteReadReplicaOutput { db_instance: tx.put(replica).shown_after_change(tx, "modifying") })
 }
 
 impl DbInstance {
@@ -116,7 +116,7 @@ impl DbInstance {
 
     /// Takes a replica off its source's list.
     pub(super) fn stop_replicating(&self, tx: &mut Tx) {
-        let place = Place::of(tx, self);
+        let place = DbReference::of(tx, self);
         if let Some(source) = &self.source {
             source.update(tx, |source: &mut Self| source.replicas.retain(|replica| *replica != place));
         }

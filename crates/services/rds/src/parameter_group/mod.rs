@@ -206,11 +206,9 @@ impl<T: HasParameters> ParameterGroup<T> {
         tx.delete::<Self>(name).map(drop)
     }
 
-    fn listed(cx: &Snapshot, name: Option<String>, listing: Listing) -> Result<Page<T::Group>> {
-        listing.of(
-            cx,
-            given(name).map_or_else(|| Ok(cx.all().collect()), |name| Self::named(cx, &name).map(|it| vec![it]))?,
-        )
+    fn listed(cx: &Snapshot, name: Option<String>, Listing(paging): Listing) -> Result<Page<T::Group>> {
+        let named = given(name).map(|name| Self::named(cx, &name)).transpose()?;
+        paging.described(cx, paging.named_or_all(cx, named))
     }
 
     /// The parameters that the catalog has for the family, and those that were set.

@@ -104,11 +104,12 @@ pub fn describe_db_proxy_endpoints(
     cx: &Snapshot,
     input: api::DescribeDBProxyEndpointsInput,
 ) -> Result<api::DescribeDBProxyEndpointsOutput> {
+    let Listing(paging) = Listing::new(cx, input.max_records, input.marker)?;
     let endpoints = match (input.db_proxy_endpoint_name, input.db_proxy_name) {
-        (Some(name), _) => vec![named(cx, &name)?],
-        (None, Some(proxy)) => cx.linked(&Proxy::named(cx, &proxy)?.id).collect(),
-        (None, None) => cx.all().collect(),
+        (Some(name), _) => paging::in_order([named(cx, &name)?]),
+        (None, Some(proxy)) => paging.linked(cx, &Proxy::named(cx, &proxy)?.id),
+        (None, None) => paging.records(cx),
     };
-    let (db_proxy_endpoints, marker) = Listing::new(cx, input.max_records, input.marker)?.of(cx, endpoints)?;
+    let (db_proxy_endpoints, marker) = paging.described(cx, endpoints)?;
     Ok(api::DescribeDBProxyEndpointsOutput { db_proxy_endpoints, marker })
 }

@@ -160,9 +160,8 @@ pub fn delete_db_proxy(tx: &mut Tx, input: api::DeleteDBProxyInput) -> Result<ap
 }
 
 pub fn describe_db_proxies(cx: &Snapshot, input: api::DescribeDBProxiesInput) -> Result<api::DescribeDBProxiesOutput> {
-    let proxies = input
-        .db_proxy_name
-        .map_or_else(|| Ok(cx.all().collect()), |name| Proxy::named(cx, &name).map(|it| vec![it]))?;
-    let (db_proxies, marker) = Listing::new(cx, input.max_records, input.marker)?.of(cx, proxies)?;
+    let Listing(paging) = Listing::new(cx, input.max_records, input.marker)?;
+    let named = input.db_proxy_name.map(|name| Proxy::named(cx, &name)).transpose()?;
+    let (db_proxies, marker) = paging.described(cx, paging.named_or_all(cx, named))?;
     Ok(api::DescribeDBProxiesOutput { db_proxies, marker })
 }

@@ -2,7 +2,7 @@
 
 use super::Proxy;
 use crate::cluster::DbCluster;
-use crate::database::Place;
+use crate::database::DbReference;
 use crate::instance::DbInstance;
 use crate::prelude::*;
 
@@ -14,7 +14,7 @@ pub struct TargetGroup {
     proxy: Id<Proxy>,
     pool: api::ConnectionPoolConfigurationInfo,
     /// An instance or a cluster.
-    target: Option<Place>,
+    target: Option<DbReference>,
     created: Timestamp,
 }
 
@@ -96,10 +96,10 @@ impl TargetGroup {
 }
 
 /// The one database that a request names.
-fn requested(cx: &Snapshot, instances: &[String], clusters: &[String]) -> Result<Place> {
+fn requested(cx: &Snapshot, instances: &[String], clusters: &[String]) -> Result<DbReference> {
     match (instances, clusters) {
-        ([name], []) => Ok(Place::of(cx, &*cx.get::<DbInstance>(name)?)),
-        ([], [name]) => Ok(Place::of(cx, &*cx.get::<DbCluster>(name)?)),
+        ([name], []) => Ok(DbReference::of(cx, &*cx.get::<DbInstance>(name)?)),
+        ([], [name]) => Ok(DbReference::of(cx, &*cx.get::<DbCluster>(name)?)),
         _ => refuse!(code::INVALID_PARAMETER_VALUE, "Specify exactly one DB instance or DB cluster."),
     }
 }

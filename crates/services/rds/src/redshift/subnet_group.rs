@@ -6,7 +6,7 @@ use mocklord_core::tagging::{TagRules, listed, untag};
 use mocklord_ec2::SubnetFacts;
 
 use super::{api, code};
-use crate::subnet_groups::{Flavor, SubnetGroup};
+use crate::subnet_groups::{SubnetGroup, SubnetGroupKind};
 
 const TAGS: TagRules =
     TagRules { invalid: code::INVALID_TAG_FAULT, too_many: code::TAG_LIMIT_EXCEEDED_FAULT, is_restricted: false };
@@ -14,11 +14,11 @@ const TAGS: TagRules =
 tag_shape!(api::Tag { key, value });
 
 #[derive(Debug, Clone)]
-struct Warehouse;
+struct Redshift;
 
-type Group = SubnetGroup<Warehouse>;
+type Group = SubnetGroup<Redshift>;
 
-impl Flavor for Warehouse {
+impl SubnetGroupKind for Redshift {
     const KIND: &Kind = &Kind::new(
         "redshift:subnetgroup",
         code::CLUSTER_SUBNET_GROUP_NOT_FOUND_FAULT,
@@ -76,8 +76,11 @@ pub fn describe_cluster_subnet_groups(
     cx: &Snapshot,
     input: api::DescribeClusterSubnetGroupsInput,
 ) -> Result<api::DescribeClusterSubnetGroupsOutput> {
-    let (cluster_subnet_groups, marker) =
-        Group::listed(cx, input.cluster_subnet_group_name, Paging::new(input.max_records, input.marker))?;
+    let (cluster_subnet_groups, marker) = Group::listed(
+        cx,
+        input.cluster_subnet_group_name,
+        Paging::new(input.max_records, input.marker).default_size(100),
+    )?;
     Ok(api::DescribeClusterSubnetGroupsOutput { cluster_subnet_groups, marker })
 }
 

@@ -230,22 +230,21 @@ impl<T: Db> DbSnapshot<T> {
     }
 
     /// The snapshots that a Describe action's plain parameters pick: by name, by database, by type.
-    fn picked(
-        cx: &Snapshot,
+    fn picked<'a>(
+        cx: &'a Snapshot,
+        Listing(paging): &Listing,
         name: Option<String>,
         database: [Option<String>; 2],
         kind: Option<String>,
-    ) -> Result<Vec<T::Shown>> {
+    ) -> Result<impl Iterator<Item = (String, T::Shown)> + use<'a, T>> {
         let [source, resource_id] = database.map(given);
-        let snapshots = match given(name) {
-            Some(name) => vec![Self::visible(cx, &name)?],
-            None => cx.all::<Self>().map(|snapshot| (cx.clone(), snapshot)).collect(),
-        };
-        let is_picked = |it: &Self| {
+        let (home, named) = given(name).map(|name| Self::visible(cx, &name)).transpose()?.unzip();
+        let is_picked = move |it: &Arc<Self>| {
             source.iter().all(|name| it.source.id().as_str().eq_ignore_ascii_case(name))
                 && resource_id.iter().all(|id| it.source.db().resource_id == *id)
                 && (kind.is_none() || it.shown_type() == kind)
         };
-        Ok(snapshots.iter().filter(|(_, it)| is_picked(it)).map(|(home, it)| it.describe(home)).collect())
+        let picked = paging.named_or_all(cx, named).filter(is_picked);
+        Ok(picked.map(move |it| (paging::key_of(&*it).into(), it.describe(home.as_ref().unwrap_or(cx)))))
     }
 }

@@ -59,7 +59,7 @@ impl HasSnapshots for DbCluster {
     }
 }
 
-fn in_transit(cx: &Snapshot, snapshot: &Own, status: &str) -> Option<api::DBClusterSnapshot> {
+fn shown_after_change(cx: &Snapshot, snapshot: &Own, status: &str) -> Option<api::DBClusterSnapshot> {
     Some(api::DBClusterSnapshot { status: Some(status.into()), ..snapshot.describe(cx) })
 }
 
@@ -80,7 +80,7 @@ pub fn create_db_cluster_snapshot(
 ) -> Result<api::CreateDBClusterSnapshotOutput> {
     let cluster = tx.get::<DbCluster>(&input.db_cluster_identifier)?;
     let snapshot = Own::take(tx, &cluster, &input.db_cluster_snapshot_identifier, &input.tags)?;
-    Ok(api::CreateDBClusterSnapshotOutput { db_cluster_snapshot: in_transit(tx, &snapshot, "creating") })
+    Ok(api::CreateDBClusterSnapshotOutput { db_cluster_snapshot: shown_after_change(tx, &snapshot, "creating") })
 }
 
 pub fn copy_db_cluster_snapshot(
@@ -95,7 +95,7 @@ pub fn copy_db_cluster_snapshot(
         &input.tags,
         input.copy_tags,
     )?;
-    Ok(api::CopyDBClusterSnapshotOutput { db_cluster_snapshot: in_transit(tx, &copy, "copying") })
+    Ok(api::CopyDBClusterSnapshotOutput { db_cluster_snapshot: shown_after_change(tx, &copy, "copying") })
 }
 
 pub fn delete_db_cluster_snapshot(
@@ -111,14 +111,15 @@ pub fn describe_db_cluster_snapshots(
     cx: &Snapshot,
     input: api::DescribeDBClusterSnapshotsInput,
 ) -> Result<api::DescribeDBClusterSnapshotsOutput> {
+    let listing = Listing::new(cx, input.max_records, input.marker)?;
     let picked = Own::picked(
         cx,
+        &listing,
         input.db_cluster_snapshot_identifier,
         [input.db_cluster_identifier, input.db_cluster_resource_id],
         input.snapshot_type,
     )?;
-    let (db_cluster_snapshots, marker) =
-        Listing::new(cx, input.max_records, input.marker)?.filtered(cx, &FILTERS, &input.filters, picked)?;
+    let (db_cluster_snapshots, marker) = listing.filtered(cx, &FILTERS, &input.filters, picked)?;
     Ok(api::DescribeDBClusterSnapshotsOutput { db_cluster_snapshots, marker })
 }
 

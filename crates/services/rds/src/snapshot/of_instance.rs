@@ -115,9 +115,10 @@ pub fn describe_db_snapshots(
     mut input: api::DescribeDBSnapshotsInput,
 ) -> Result<api::DescribeDBSnapshotsOutput> {
     let name = listing::unless_filtered(input.db_snapshot_identifier, "db-snapshot-id", &mut input.filters);
-    let picked = Own::picked(cx, name, [input.db_instance_identifier, input.dbi_resource_id], input.snapshot_type)?;
-    let (db_snapshots, marker) =
-        Listing::new(cx, input.max_records, input.marker)?.filtered(cx, &FILTERS, &input.filters, picked)?;
+    let listing = Listing::new(cx, input.max_records, input.marker)?;
+    let picked =
+        Own::picked(cx, &listing, name, [input.db_instance_identifier, input.dbi_resource_id], input.snapshot_type)?;
+    let (db_snapshots, marker) = listing.filtered(cx, &FILTERS, &input.filters, picked)?;
     Ok(api::DescribeDBSnapshotsOutput { db_snapshots, marker })
 }
 

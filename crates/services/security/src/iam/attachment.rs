@@ -3,7 +3,7 @@
 use mocklord_core::policy::PolicyKind;
 use mocklord_core::prelude::*;
 
-use super::entity::{admit_name, encoded, page, size};
+use super::entity::{admit_name, encoded, paging, size};
 use super::policy::{self, Policy};
 use super::role::{ATTACHED, BOUNDED, Role};
 use super::rules::quota;
@@ -32,29 +32,39 @@ pub fn list_attached_role_policies(
     cx: &Snapshot,
     input: api::ListAttachedRolePoliciesInput,
 ) -> Result<api::ListAttachedRolePoliciesOutput> {
+    let paging = paging(input.max_items, input.marker);
     let role = cx.get::<Role>(&input.role_name)?;
     let prefix = format!(":policy{}", input.path_prefix.unwrap_or_default());
     let policies = role.attached.iter().filter(|arn| arn.contains(&prefix)).map(|arn| api::AttachedPolicy {
         policy_name: arn.rsplit('/').next().map(String::from),
         policy_arn: Some(arn.clone()),
     });
-    let (attached_policies, marker, is_truncated) = page(input.max_items, input.marker, policies)?;
-    Ok(api::ListAttachedRolePoliciesOutput { attached_policies, marker, is_truncated })
+    let policies = paging::sorted(policies, |it| it.policy_arn.clone().unwrap_or_default());
+    let (attached_policies, marker) = paging.by_key(policies)?;
+    Ok(api::ListAttachedRolePoliciesOutput { attached_policies, is_truncated: Some(marker.is_some()), marker })
 }
 
 pub fn list_entities_for_policy(
     cx: &Snapshot,
     input: api::ListEntitiesForPolicyInput,
 ) -> Result<api::ListEntitiesForPolicyOutput> {
+    let paging = paging(input.max_items, input.marker);
     Policy::any(cx, &input.policy_arn)?;
     let is_boundary = input.policy_usage_filter == Some(api::PolicyUsageType::PermissionsBoundary);
     let wants_roles = input.entity_filter.is_none_or(|kind| kind == api::EntityType::Role);
-    let roles = cx
-        .all_by(if is_boundary { &BOUNDED } else { &ATTACHED }, &input.policy_arn)
+    let shown =
+        |role: &Role| api::PolicyRole { role_name: role.name.shown(), role_id: Some(role.entity.unique_id.clone()) };
+    let roles = paging
+        .all_by(cx, if is_boundary { &BOUNDED } else { &ATTACHED }, &input.policy_arn)
         .filter(|role| wants_roles && role.entity.is_under(input.path_prefix.as_deref()))
-        .map(|role| api::PolicyRole { role_name: role.name.shown(), role_id: Some(role.entity.unique_id.clone()) });
-    let (policy_roles, marker, is_truncated) = page(input.max_items, input.marker, roles)?;
-    Ok(api::ListEntitiesForPolicyOutput { policy_roles, marker, is_truncated, ..Default::default() })
+        .map(|role| (paging::key_of(&*role), shown(&role)));
+    let (policy_roles, marker) = paging.by_key(roles)?;
+    Ok(api::ListEntitiesForPolicyOutput {
+        policy_roles,
+        is_truncated: Some(marker.is_some()),
+        marker,
+        ..Default::default()
+    })
 }
 
 pub fn put_role_policy(tx: &mut Tx, input: api::PutRolePolicyInput) -> Result<()> {
@@ -90,9 +100,10 @@ pub fn delete_role_policy(tx: &mut Tx, input: api::DeleteRolePolicyInput) -> Res
 }
 
 pub fn list_role_policies(cx: &Snapshot, input: api::ListRolePoliciesInput) -> Result<api::ListRolePoliciesOutput> {
+    let paging = paging(input.max_items, input.marker);
     let role = cx.get::<Role>(&input.role_name)?;
-    let (policy_names, marker, is_truncated) = page(input.max_items, input.marker, role.inline.keys().cloned())?;
-    Ok(api::ListRolePoliciesOutput { policy_names, marker, is_truncated })
+    let (policy_names, marker) = paging.by_key(role.inline.keys().map(|name| (name, name.clone())))?;
+    Ok(api::ListRolePoliciesOutput { policy_names, is_truncated: Some(marker.is_some()), marker })
 }
 
 fn no_such_policy(name: &str) -> Error {

@@ -66,14 +66,7 @@ pub fn size(document: &str) -> usize {
     document.chars().filter(|c| !c.is_whitespace()).count()
 }
 
-/// A page of a listing, its marker, and whether it is truncated.
-pub fn page<T>(
-    limit: Option<i32>,
-    marker: Option<String>,
-    items: impl IntoIterator<Item = T>,
-) -> Result<(Vec<T>, Option<String>, Option<bool>)> {
-    let (items, marker) =
-        Paging::new(limit.or(Some(100)), marker).refusing_with(code::VALIDATION_ERROR).by_position(items)?;
-    let is_truncated = marker.is_some();
-    Ok((items, marker, Some(is_truncated)))
+/// The page that a request asks for.
+pub fn paging(limit: Option<i32>, marker: Option<String>) -> Paging {
+    Paging::new(limit, marker).default_size(100).refusing_with(code::VALIDATION_ERROR)
 }

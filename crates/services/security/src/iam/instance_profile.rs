@@ -1,9 +1,9 @@
 //! Instance profiles.
 
 use mocklord_core::prelude::*;
-use mocklord_core::tagging::{listed, untag};
+use mocklord_core::tagging::{listed, paged, untag};
 
-use super::entity::{Entity, page};
+use super::entity::{Entity, paging};
 use super::role::Role;
 use super::{TAGS, api, code};
 
@@ -71,20 +71,20 @@ pub fn list_instance_profiles(
     cx: &Snapshot,
     input: api::ListInstanceProfilesInput,
 ) -> Result<api::ListInstanceProfilesOutput> {
-    let profiles = cx.all::<InstanceProfile>().filter(|profile| profile.entity.is_under(input.path_prefix.as_deref()));
-    let (instance_profiles, marker, is_truncated) =
-        page(input.max_items, input.marker, profiles.map(|it| it.describe(cx)))?;
-    Ok(api::ListInstanceProfilesOutput { instance_profiles, marker, is_truncated })
+    let paging = paging(input.max_items, input.marker);
+    let profiles = paging.records::<InstanceProfile>(cx).filter(|it| it.entity.is_under(input.path_prefix.as_deref()));
+    let (instance_profiles, marker) = paging.described(cx, profiles)?;
+    Ok(api::ListInstanceProfilesOutput { instance_profiles, is_truncated: Some(marker.is_some()), marker })
 }
 
 pub fn list_instance_profiles_for_role(
     cx: &Snapshot,
     input: api::ListInstanceProfilesForRoleInput,
 ) -> Result<api::ListInstanceProfilesForRoleOutput> {
-    let profiles = cx.linked::<InstanceProfile, _>(&cx.get::<Role>(&input.role_name)?.name);
-    let (instance_profiles, marker, is_truncated) =
-        page(input.max_items, input.marker, profiles.map(|it| it.describe(cx)))?;
-    Ok(api::ListInstanceProfilesForRoleOutput { instance_profiles, marker, is_truncated })
+    let paging = paging(input.max_items, input.marker);
+    let profiles = paging.linked::<InstanceProfile, _>(cx, &cx.get::<Role>(&input.role_name)?.name);
+    let (instance_profiles, marker) = paging.described(cx, profiles)?;
+    Ok(api::ListInstanceProfilesForRoleOutput { instance_profiles, is_truncated: Some(marker.is_some()), marker })
 }
 
 pub fn delete_instance_profile(tx: &mut Tx, input: api::DeleteInstanceProfileInput) -> Result<()> {
@@ -126,9 +126,10 @@ pub fn list_instance_profile_tags(
     cx: &Snapshot,
     input: api::ListInstanceProfileTagsInput,
 ) -> Result<api::ListInstanceProfileTagsOutput> {
-    let tags = cx.get::<InstanceProfile>(&input.instance_profile_name)?.describe(cx).tags;
-    let (tags, marker, is_truncated) = page(input.max_items, input.marker, tags)?;
-    Ok(api::ListInstanceProfileTagsOutput { tags, marker, is_truncated })
+    let paging = paging(input.max_items, input.marker);
+    let tags = cx.tags(cx.get::<InstanceProfile>(&input.instance_profile_name)?.id());
+    let (tags, marker) = paged(&tags, &paging)?;
+    Ok(api::ListInstanceProfileTagsOutput { tags, is_truncated: Some(marker.is_some()), marker })
 }
 
 #[cfg(test)]

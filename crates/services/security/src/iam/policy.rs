@@ -5,7 +5,7 @@ use mocklord_core::policy::PolicyKind;
 use mocklord_core::prelude::*;
 use mocklord_core::tagging::{listed, untag};
 
-use super::entity::{Entity, encoded, page, parse_arn, size};
+use super::entity::{Entity, encoded, paging, parse_arn, size};
 use super::role::{ATTACHED, BOUNDED};
 use super::rules::{MANAGED_POLICY, quota};
 use super::{TAGS, api, code};
@@ -26,6 +26,13 @@ struct Version {
     id: String,
     document: String,
     created: Timestamp,
+}
+
+impl Version {
+    /// The 3 of `v3`.
+    fn number(&self) -> i64 {
+        self.id.trim_start_matches('v').parse().unwrap_or_default()
+    }
 }
 
 impl Resource for Policy {
@@ -157,14 +164,20 @@ pub fn get_policy(cx: &Snapshot, input: api::GetPolicyInput) -> Result<api::GetP
 }
 
 pub fn list_policies(cx: &Snapshot, input: api::ListPoliciesInput) -> Result<api::ListPoliciesOutput> {
-    let own = cx.all::<Policy>().take_while(|_| input.scope != Some(api::PolicyScopeType::Aws));
+    let paging = paging(input.max_items, input.marker);
+    let own = paging.records::<Policy>(cx).take_while(|_| input.scope != Some(api::PolicyScopeType::Aws));
     let of_aws = cx.catalog().managed_policies().take_while(|_| input.scope != Some(api::PolicyScopeType::Local));
+    // One of AWS's may have the name of one of the account's, so they get keys that sort after every name.
+    let of_aws =
+        paging::numbered(of_aws).map(|(key, it)| (format!("{}{key}", char::MAX), Arc::new(Policy::of_aws(cx, it))));
     let policies = own
-        .chain(of_aws.map(|policy| Arc::new(Policy::of_aws(cx, policy))))
-        .filter(|policy| policy.entity.is_under(input.path_prefix.as_deref()))
-        .filter(|policy| input.only_attached != Some(true) || cx.find_by(&ATTACHED, &policy.entity.arn).is_some());
-    let (policies, marker, is_truncated) = page(input.max_items, input.marker, policies)?;
-    Ok(api::ListPoliciesOutput { policies: policies.iter().map(|it| it.describe(cx)).collect(), marker, is_truncated })
+        .map(|policy| (paging::key_of(&*policy).to_string(), policy))
+        .chain(of_aws)
+        .filter(|(_, policy)| policy.entity.is_under(input.path_prefix.as_deref()))
+        .filter(|(_, policy)| input.only_attached != Some(true) || cx.find_by(&ATTACHED, &policy.entity.arn).is_some());
+    let (policies, marker) = paging.by_key(policies)?;
+    let policies = policies.iter().map(|policy| policy.describe(cx)).collect();
+    Ok(api::ListPoliciesOutput { policies, is_truncated: Some(marker.is_some()), marker })
 }
 
 pub fn delete_policy(tx: &mut Tx, input: api::DeletePolicyInput) -> Result<()> {
@@ -200,10 +213,11 @@ pub fn list_policy_versions(
     cx: &Snapshot,
     input: api::ListPolicyVersionsInput,
 ) -> Result<api::ListPolicyVersionsOutput> {
+    let paging = paging(input.max_items, input.marker);
     let policy = Policy::any(cx, &input.policy_arn)?;
-    let versions = policy.versions.iter().rev().map(|version| policy.summary(version));
-    let (versions, marker, is_truncated) = page(input.max_items, input.marker, versions)?;
-    Ok(api::ListPolicyVersionsOutput { versions, marker, is_truncated })
+    let versions = policy.versions.iter().rev().map(|it| (paging::descending(it.number()), policy.summary(it)));
+    let (versions, marker) = paging.by_key(versions)?;
+    Ok(api::ListPolicyVersionsOutput { versions, is_truncated: Some(marker.is_some()), marker })
 }
 
 pub fn set_default_policy_version(tx: &mut Tx, input: api::SetDefaultPolicyVersionInput) -> Result<()> {
@@ -232,9 +246,10 @@ pub fn untag_policy(tx: &mut Tx, input: api::UntagPolicyInput) -> Result<()> {
 }
 
 pub fn list_policy_tags(cx: &Snapshot, input: api::ListPolicyTagsInput) -> Result<api::ListPolicyTagsOutput> {
+    let paging = paging(input.max_items, input.marker);
     let tags = Policy::any(cx, &input.policy_arn)?.describe(cx).tags;
-    let (tags, marker, is_truncated) = page(input.max_items, input.marker, tags)?;
-    Ok(api::ListPolicyTagsOutput { tags, marker, is_truncated })
+    let (tags, marker) = paging.by_key(paging::sorted(tags, |tag| tag.key.clone().unwrap_or_default()))?;
+    Ok(api::ListPolicyTagsOutput { tags, is_truncated: Some(marker.is_some()), marker })
 }
 
 #[cfg(test)]

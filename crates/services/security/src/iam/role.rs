@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use mocklord_core::policy::PolicyKind;
 use mocklord_core::prelude::*;
-use mocklord_core::tagging::{listed, untag};
+use mocklord_core::tagging::{listed, paged, untag};
 
-use super::entity::{Entity, encoded, page};
+use super::entity::{Entity, encoded, paging};
 use super::policy::{self, Policy};
 use super::{TAGS, api, code};
 
@@ -92,9 +92,10 @@ pub fn get_role(cx: &Snapshot, input: api::GetRoleInput) -> Result<api::GetRoleO
 }
 
 pub fn list_roles(cx: &Snapshot, input: api::ListRolesInput) -> Result<api::ListRolesOutput> {
-    let roles = cx.all::<Role>().filter(|role| role.entity.is_under(input.path_prefix.as_deref()));
-    let (roles, marker, is_truncated) = page(input.max_items, input.marker, roles.map(|role| role.describe(cx)))?;
-    Ok(api::ListRolesOutput { roles, marker, is_truncated })
+    let paging = paging(input.max_items, input.marker);
+    let roles = paging.records::<Role>(cx).filter(|role| role.entity.is_under(input.path_prefix.as_deref()));
+    let (roles, marker) = paging.described(cx, roles)?;
+    Ok(api::ListRolesOutput { roles, is_truncated: Some(marker.is_some()), marker })
 }
 
 pub fn delete_role(tx: &mut Tx, input: api::DeleteRoleInput) -> Result<()> {
@@ -144,9 +145,10 @@ pub fn untag_role(tx: &mut Tx, input: api::UntagRoleInput) -> Result<()> {
 }
 
 pub fn list_role_tags(cx: &Snapshot, input: api::ListRoleTagsInput) -> Result<api::ListRoleTagsOutput> {
-    let tags = cx.get::<Role>(&input.role_name)?.describe(cx).tags;
-    let (tags, marker, is_truncated) = page(input.max_items, input.marker, tags)?;
-    Ok(api::ListRoleTagsOutput { tags, marker, is_truncated })
+    let paging = paging(input.max_items, input.marker);
+    let tags = cx.tags(&cx.get::<Role>(&input.role_name)?.name);
+    let (tags, marker) = paged(&tags, &paging)?;
+    Ok(api::ListRoleTagsOutput { tags, is_truncated: Some(marker.is_some()), marker })
 }
 
 #[cfg(test)]

@@ -81,8 +81,9 @@ pub fn list_aliases(cx: &Snapshot, input: api::ListAliasesInput) -> Result<api::
     let key = input.key_id.map(|key| Key::resolve(cx, &key)).transpose()?;
     let of_aws = managed::SERVICES.iter().map(|service| format!("{}{service}", managed::ALIAS_PREFIX));
     let of_aws = of_aws.map(|name| Arc::new(KeyAlias::new(&name, managed::key_id(cx, &name), Timestamp::GENESIS)));
-    let aliases = cx.all::<KeyAlias>().chain(of_aws).filter(|alias| key.as_ref().is_none_or(|key| key.id == alias.key));
-    let (aliases, next_marker) = paging(input.limit, input.marker).by_position(aliases.map(|it| it.describe(cx)))?;
+    let paging = paging(input.limit, input.marker);
+    let aliases = paging.records_with(cx, of_aws).filter(|alias| key.as_ref().is_none_or(|key| key.id == alias.key));
+    let (aliases, next_marker) = paging.described(cx, aliases)?;
     Ok(api::ListAliasesOutput { aliases, truncated: Some(next_marker.is_some()), next_marker })
 }
 

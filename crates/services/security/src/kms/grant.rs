@@ -54,12 +54,13 @@ pub fn create_grant(tx: &mut Tx, input: api::CreateGrantInput) -> Result<api::Cr
 }
 
 pub fn list_grants(cx: &Snapshot, input: api::ListGrantsInput) -> Result<api::ListGrantsOutput> {
-    let grants = cx
-        .linked::<Grant, _>(&Key::resolve(cx, &input.key_id)?.id)
-        .map(|grant| grant.describe(cx))
-        .filter(|grant| input.grant_id.is_none() || grant.grant_id == input.grant_id)
-        .filter(|grant| input.grantee_principal.is_none() || grant.grantee_principal == input.grantee_principal);
-    let (grants, next_marker) = paging(input.limit, input.marker).by_position(grants)?;
+    let paging = paging(input.limit, input.marker);
+    let grants = paging
+        .linked::<Grant, _>(cx, &Key::resolve(cx, &input.key_id)?.id)
+        .map(|grant| (paging::key_of(&*grant), grant.describe(cx)))
+        .filter(|(_, grant)| input.grant_id.is_none() || grant.grant_id == input.grant_id)
+        .filter(|(_, grant)| input.grantee_principal.is_none() || grant.grantee_principal == input.grantee_principal);
+    let (grants, next_marker) = paging.by_key(grants)?;
     Ok(api::ListGrantsOutput { grants, truncated: Some(next_marker.is_some()), next_marker })
 }
 

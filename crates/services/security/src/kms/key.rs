@@ -195,9 +195,10 @@ pub fn describe_key(cx: &Snapshot, input: api::DescribeKeyInput) -> Result<api::
 }
 
 pub fn list_keys(cx: &Snapshot, input: api::ListKeysInput) -> Result<api::ListKeysOutput> {
-    let keys = cx.all::<Key>().chain(managed::keys(cx).map(Arc::new));
-    let keys = keys.map(|key| api::KeyListEntry { key_id: key.id.shown(), key_arn: Some(key.arn(cx)) });
-    let (keys, next_marker) = paging(input.limit, input.marker).by_position(keys)?;
+    let paging = paging(input.limit.or(Some(100)), input.marker);
+    let (keys, next_marker) = paging.by_id(paging.records_with(cx, managed::keys(cx).map(Arc::new)))?;
+    let keys =
+        keys.iter().map(|key| api::KeyListEntry { key_id: key.id.shown(), key_arn: Some(key.arn(cx)) }).collect();
     Ok(api::ListKeysOutput { keys, truncated: Some(next_marker.is_some()), next_marker })
 }
 

@@ -32,5 +32,5 @@ const TAGS: TagRules =
 tag_shape!(api::Tag { tag_key, tag_value });
 
 fn paging(limit: Option<i32>, marker: Option<String>) -> Paging {
-    Paging::new(limit, marker).refusing_with(code::INVALID_MARKER_EXCEPTION)
+    Paging::new(limit, marker).default_size(50).refusing_with(code::INVALID_MARKER_EXCEPTION)
 }

@@ -3,7 +3,7 @@
 use mocklord_core::policy::PolicyKind;
 use mocklord_core::prelude::*;
 use mocklord_core::rules::POLICY_DOCUMENT;
-use mocklord_core::tagging::{listed, untag};
+use mocklord_core::tagging::{paged, untag};
 
 use super::api::{KeySpec, KeyState, OriginType};
 use super::key::{Key, days};
@@ -73,8 +73,8 @@ pub fn disable_key_rotation(tx: &mut Tx, input: api::DisableKeyRotationInput) ->
 }
 
 pub fn list_resource_tags(cx: &Snapshot, input: api::ListResourceTagsInput) -> Result<api::ListResourceTagsOutput> {
-    let tags = listed(&cx.tags(&Key::resolve(cx, &input.key_id)?.id));
-    let (tags, next_marker) = paging(input.limit, input.marker).by_position(tags)?;
+    let tags = cx.tags(&Key::resolve(cx, &input.key_id)?.id);
+    let (tags, next_marker) = paged(&tags, &paging(input.limit, input.marker))?;
     Ok(api::ListResourceTagsOutput { tags, truncated: Some(next_marker.is_some()), next_marker })
 }
 

@@ -10,6 +10,7 @@ mod settings;
 mod version;
 
 pub use exports::*;
+use mocklord_core::paging::Paging;
 use mocklord_core::service::{Codes, Service};
 use mocklord_core::tag_shape;
 use mocklord_core::tagging::TagRules;
@@ -30,3 +31,7 @@ const TAGS: TagRules = TagRules {
 };
 
 tag_shape!(api::Tag { key, value });
+
+fn paging(limit: Option<i32>, token: Option<String>) -> Paging {
+    Paging::new(limit, token).default_size(100).refusing_with(code::INVALID_NEXT_TOKEN_EXCEPTION)
+}

@@ -7,7 +7,7 @@ use mocklord_core::prelude::*;
 use mocklord_core::rules::{KMS_REFERENCE, NAME_FORMAT, PARAMETER_VALUE};
 use mocklord_core::tagging::{listed, untag};
 use mocklord_core::text::{ALPHANUMERIC, given, is_made_of};
-use mocklord_wire::model::json::reshape;
+use mocklord_wire::model::reshape;
 
 use super::version::{Content, Version};
 use super::{TAGS, api, code};
@@ -217,18 +217,18 @@ pub fn restore_secret(tx: &mut Tx, input: api::RestoreSecretInput) -> Result<api
 }
 
 pub fn list_secrets(cx: &Snapshot, input: api::ListSecretsInput) -> Result<api::ListSecretsOutput> {
-    let secrets = cx
-        .all::<Secret>()
+    let paging = super::paging(input.max_results, input.next_token);
+    let secrets = paging
+        .records::<Secret>(cx)
         .filter(|secret| secret.deleted.is_none() || input.include_planned_deletion == Some(true))
         .filter(|secret| input.filters.iter().all(|filter| matches(secret, &cx.tags(&secret.name), filter)));
-    let paging = Paging::new(input.max_results, input.next_token).refusing_with(code::INVALID_NEXT_TOKEN_EXCEPTION);
     let (secrets, next_token) = paging.by_id(secrets)?;
     let entry = |secret: &Arc<Secret>| {
         let shown = secret.describe(cx);
-        let entry = reshape(&shown)?;
-        Ok(api::SecretListEntry { secret_versions_to_stages: shown.version_ids_to_stages, ..entry })
+        let entry = reshape(&shown);
+        api::SecretListEntry { secret_versions_to_stages: shown.version_ids_to_stages, ..entry }
     };
-    Ok(api::ListSecretsOutput { secret_list: secrets.iter().map(entry).collect::<Result<_>>()?, next_token })
+    Ok(api::ListSecretsOutput { secret_list: secrets.iter().map(entry).collect(), next_token })
 }
 
 /// A value is a prefix, and one that starts with `!` is a prefix that must not be there.

@@ -156,10 +156,9 @@ pub fn list_secret_version_ids(
         created_date: Some(version.created),
         ..Default::default()
     });
-    let versions =
-        versions.filter(|version| input.include_deprecated == Some(true) || !version.version_stages.is_empty());
-    let paging = Paging::new(input.max_results, input.next_token).refusing_with(code::INVALID_NEXT_TOKEN_EXCEPTION);
-    let (versions, next_token) = paging.by_position(versions)?;
+    let versions = paging::numbered(versions)
+        .filter(|(_, version)| input.include_deprecated == Some(true) || !version.version_stages.is_empty());
+    let (versions, next_token) = super::paging(input.max_results, input.next_token).by_key(versions)?;
     Ok(api::ListSecretVersionIdsOutput { versions, next_token, name: secret.name.shown(), arn: Some(secret.arn) })
 }
 

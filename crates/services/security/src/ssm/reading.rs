@@ -83,11 +83,12 @@ pub fn get_parameters_by_path(
     );
     let (path, decrypt) = (format!("{}/", input.path.trim_end_matches('/')), input.with_decryption == Some(true));
     let public = if path.starts_with(PUBLIC) { cx.catalog().public_parameters(cx.region(), &path) } else { Vec::new() };
-    let own = cx.all::<Parameter>().filter_map(|it| Some(shown(cx, &it, it.versions.last()?, decrypt)));
-    let parameters = own
-        .chain(public.into_iter().map(|parameter| shown_public(cx, parameter)))
-        .filter(|it| it.name.as_ref().is_some_and(|name| is_under(name, &path, input.recursive == Some(true))));
-    let (parameters, next_token) = paging(input.max_results, input.next_token).by_position(parameters)?;
+    let is_wanted = |name: &str| is_under(name, &path, input.recursive == Some(true));
+    let paging = paging(input.max_results, input.next_token);
+    let own = paging.records::<Parameter>(cx).filter(|it| is_wanted(it.name.as_str()));
+    let own = own.filter_map(|it| Some((it.name.to_string(), shown(cx, &it, it.versions.last()?, decrypt))));
+    let public = public.into_iter().filter(|it| is_wanted(&it.name)).map(|it| (it.name.clone(), shown_public(cx, it)));
+    let (parameters, next_token) = paging.by_key(own.chain(public))?;
     Ok(api::GetParametersByPathOutput { parameters, next_token })
 }
 
@@ -99,11 +100,11 @@ pub fn describe_parameters(
     let newer =
         input.parameter_filters.iter().map(|filter| (filter.key.as_str(), filter.option.as_deref(), &filter.values));
     let filters: Vec<_> = older.chain(newer).collect();
-    let parameters = cx
-        .all::<Parameter>()
+    let paging = paging(input.max_results, input.next_token);
+    let parameters = paging
+        .records::<Parameter>(cx)
         .filter(|parameter| filters.iter().all(|(key, option, values)| matches(cx, parameter, key, *option, values)));
-    let (parameters, next_token) =
-        paging(input.max_results, input.next_token).by_position(parameters.map(|it| it.describe(cx)))?;
+    let (parameters, next_token) = paging.described(cx, parameters)?;
     Ok(api::DescribeParametersOutput { parameters, next_token })
 }
 
@@ -136,7 +137,7 @@ fn is_under(name: &str, path: &str, is_recursive: bool) -> bool {
 }
 
 fn paging(limit: Option<i32>, token: Option<String>) -> Paging {
-    Paging::new(limit, token).refusing_with(code::INVALID_NEXT_TOKEN)
+    Paging::new(limit, token).default_size(10).refusing_with(code::INVALID_NEXT_TOKEN)
 }
 
 #[cfg(test)]

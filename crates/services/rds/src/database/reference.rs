@@ -5,12 +5,12 @@ use mocklord_core::scope::Scope;
 use crate::prelude::*;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Place {
+pub struct DbReference {
     pub scope: Scope,
     resource_id: String,
 }
 
-impl Place {
+impl DbReference {
     pub fn of(cx: &Snapshot, record: &impl Db) -> Self {
         Self { scope: cx.scope().clone(), resource_id: record.db().resource_id.clone() }
     }

@@ -1,0 +1,56 @@
+//! Reads a request's parameters, and refuses them in EC2's words.
+
+use mocklord_core::limits;
+use mocklord_core::prelude::*;
+
+use crate::{api, code, rules};
+
+/// A text parameter. EC2 takes an empty one as absent.
+pub fn given(text: &Option<String>) -> Option<&str> {
+    text.as_deref().filter(|text| !text.is_empty())
+}
+
+/// A parameter that this request needs, although the model lets it be absent.
+pub fn required<T>(value: Option<T>, name: &str) -> Result<T> {
+    value.ok_or_else(|| error!(code::MISSING_PARAMETER, "The request must contain the parameter {name}"))
+}
+
+/// A number of resources to make.
+pub fn bounded(count: i32, name: &str) -> Result<usize> {
+    let most = limits::RESOURCES_PER_CALL;
+    let bounded = usize::try_from(count).ok().filter(|&count| count <= most);
+    bounded.ok_or_else(|| invalid(name, count, &format!("Expected a number from 0 to {most}.")))
+}
+
+/// EC2's usual words for a value that it does not take.
+pub fn invalid(parameter: &str, value: impl std::fmt::Display, reason: &str) -> Error {
+    error!(code::INVALID_PARAMETER_VALUE, "Value ({value}) for parameter {parameter} is invalid. {reason}")
+}
+
+pub fn flag(attribute: &Option<api::AttributeBooleanValue>) -> Option<bool> {
+    attribute.as_ref()?.value
+}
+
+/// The `Modify…Attribute` actions change one attribute a call.
+pub fn admit_one_attribute(cx: &Snapshot, attributes: &[(&str, bool)]) -> Result<()> {
+    let named: Vec<_> = attributes.iter().filter(|(_, is_given)| *is_given).map(|(name, _)| *name).collect();
+    admit!(
+        cx,
+        rules::COMBINATION,
+        named.len() <= 1,
+        code::INVALID_PARAMETER_COMBINATION,
+        "Fields for multiple attribute types specified: {}",
+        named.join(", ")
+    );
+    Ok(())
+}
+
+/// Applies the `Add…` and `Remove…` parameters of a request to a list without repeats.
+pub fn amend<T: PartialEq>(list: &mut Vec<T>, added: impl IntoIterator<Item = T>, removed: &[T]) {
+    list.retain(|item| !removed.contains(item));
+    for item in added {
+        if !list.contains(&item) {
+            list.push(item);
+        }
+    }
+}
