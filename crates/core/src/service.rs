@@ -26,6 +26,11 @@ impl Services {
         self.iter().find(|service| service.model.name == name)
     }
 
+    /// Those that have this name in a credential scope.
+    pub fn signed_as(self, name: &str) -> impl Iterator<Item = &'static Service> {
+        self.iter().filter(move |service| service.model.signing_name == name)
+    }
+
     /// Every admission rule, by name.
     pub fn rules(self) -> Vec<Rule> {
         let own = self.iter().flat_map(|service| service.rules);
@@ -63,7 +68,7 @@ pub struct Codes {
 impl Service {
     pub fn error(&self, fault: &Fault) -> Error {
         let code = match fault {
-            Fault::Malformed(_) => self.model.protocol.malformed_code(),
+            Fault::Malformed(_) => self.model.protocol().malformed_code(),
             Fault::Missing(_) => self.codes.missing,
             Fault::Unknown(_) => code::UNKNOWN_PARAMETER,
             Fault::Invalid { .. } => self.codes.invalid,

@@ -54,8 +54,11 @@ impl Routes {
         if let Some(objection) = browser::objection(&head.headers, route.is_some_and(control::is_read_only)) {
             return http(control::refusal(403, code::FORBIDDEN, objection));
         }
-        let limit =
-            if route.is_some_and(|route| route.starts_with(control::UPLOAD)) { limits::UPLOAD } else { limits::BODY };
+        let limit = match route {
+            Some(route) if route.starts_with(control::UPLOAD) => limits::UPLOAD,
+            None if head.method == hyper::Method::PUT => limits::PUT_BODY,
+            _ => limits::BODY,
+        };
         let body = read(&head, body, limit, pulse).await;
         pulse.suspend();
         let response = match route {
@@ -82,18 +85,14 @@ impl Routes {
     }
 
     async fn aws(&self, head: &Parts, body: Result<Bytes>) -> HttpResponse {
-        let (query, bytes) = (head.uri.query().unwrap_or_default(), body.as_deref().unwrap_or_default());
-        let mut request = cloud::Request { query, body: bytes, ..Default::default() };
-        // A request has few headers, so one pass is quicker than three look-ups.
-        for (name, value) in &head.headers {
-            let field = match name.as_str() {
-                "authorization" => &mut request.authorization,
-                "x-amz-target" => &mut request.target,
-                "x-moto-account-id" => &mut request.account,
-                _ => continue,
-            };
-            *field = field.or_else(|| str::from_utf8(value.as_bytes()).ok());
-        }
+        let request = cloud::Request {
+            method: head.method.as_str(),
+            host: head.uri.host(),
+            path: head.uri.path(),
+            query: head.uri.query().unwrap_or_default(),
+            headers: &head.headers,
+            body: body.as_deref().unwrap_or_default(),
+        };
         let Routed { protocol, service, name, scope, call } = request.route(&self.sandbox.cloud);
         let call = body.and(call);
         let result = match &call {
@@ -110,11 +109,7 @@ impl Routes {
             Err(error) => (envelope.error(&error), Effect::of(Err(&error))),
         };
         self.sandbox.activity.record(self.sandbox.clock.now(), name, scope, call.as_ref().ok(), effect);
-        let mut response = http(response);
-        if let Ok(value) = HeaderValue::from_str(request_id) {
-            response.headers_mut().insert(const { HeaderName::from_static("x-amzn-requestid") }, value);
-        }
-        response
+        response.map(Full::from)
     }
 
     fn next_request_id(&self) -> uuid::Uuid {

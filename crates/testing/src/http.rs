@@ -6,6 +6,7 @@ use std::net::{SocketAddr, TcpStream};
 #[derive(Debug)]
 pub struct Reply {
     pub status: u16,
+    pub headers: ::http::HeaderMap,
     pub body: String,
 }
 
@@ -29,8 +30,11 @@ pub fn send(address: SocketAddr, method: &str, target: &str, headers: &[(&str, &
 pub fn exchange(address: SocketAddr, request: &[u8]) -> Reply {
     let mut stream = TcpStream::connect(address).unwrap();
     stream.write_all(request).unwrap();
-    let mut text = String::new();
-    stream.read_to_string(&mut text).unwrap();
+    let mut bytes = Vec::new();
+    stream.read_to_end(&mut bytes).unwrap();
+    let text = String::from_utf8_lossy(&bytes);
     let (head, body) = text.trim_start_matches("HTTP/1.1 100 Continue\r\n\r\n").split_once("\r\n\r\n").unwrap();
-    Reply { status: head[9..12].parse().unwrap(), body: body.into() }
+    let headers = head.lines().skip(1).filter_map(|line| line.split_once(':'));
+    let headers = headers.map(|(name, value)| (name.parse().unwrap(), value.trim().as_bytes().try_into().unwrap()));
+    Reply { status: head[9..12].parse().unwrap(), headers: headers.collect(), body: body.into() }
 }

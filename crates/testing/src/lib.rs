@@ -6,11 +6,12 @@ mod coverage;
 mod fixtures;
 mod http;
 mod json;
+mod rest;
 mod wire;
 
 use std::sync::Arc;
 
-pub use http::{Reply, exchange};
+pub use self::http::{Reply, exchange};
 pub use json::{each, with};
 pub use mocklord_core::service::Services;
 use mocklord_core::service::{Action, Service};
@@ -99,10 +100,15 @@ impl Client {
     pub fn call(&self, name: &str, parameters: Json) -> Result<Json, Refusal> {
         let (service, action) = find(self.server.sandbox().cloud.services, name);
         let (key, region, model) = (&self.access_key, &self.region, service.model);
-        let authorization =
-            format!("AWS4-HMAC-SHA256 Credential={key}/20260101/{region}/{}/aws4_request, Signature=0", model.name);
+        let authorization = format!(
+            "AWS4-HMAC-SHA256 Credential={key}/20260101/{region}/{}/aws4_request, Signature=0",
+            model.signing_name
+        );
+        if model.protocol().is_rest() {
+            return rest::call(self, model, action, authorization, &parameters);
+        }
         let mut headers = vec![("Authorization", authorization)];
-        let body = if let Protocol::AwsJson { target, .. } = model.protocol {
+        let body = if let Protocol::AwsJson { target, .. } = model.protocol() {
             headers.push(("X-Amz-Target", format!("{target}.{}", action.name)));
             parameters.to_string()
         } else {

@@ -9,7 +9,7 @@ use super::{Json, Refusal, Reply};
 
 pub fn form(model: &ServiceModel, action: &Action, parameters: &Json) -> String {
     let mut form = format!("Action={}&Version={}", action.name, model.version);
-    write(&mut form, model.protocol, "", Type::Structure(action.input), None, parameters);
+    write(&mut form, model.protocol(), "", Type::Structure(action.input), None, parameters);
     form
 }
 
@@ -33,6 +33,13 @@ fn write(form: &mut String, protocol: Protocol, path: &str, ty: Type, item: Opti
                 write(form, protocol, &format!("{path}.{}", index + 1), *ty, None, value);
             }
         }
+        (Type::Map(ty), Json::Object(entries)) => {
+            for (index, (key, value)) in entries.iter().enumerate() {
+                let entry = format!("{path}.entry.{}", index + 1);
+                write(form, protocol, &format!("{entry}.key"), Type::Text, None, &key.as_str().into());
+                write(form, protocol, &format!("{entry}.value"), *ty, None, value);
+            }
+        }
         (Type::List(_), Json::Array(_)) => *form += &format!("&{}=", &path[1..]),
         _ => {
             let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
@@ -41,22 +48,33 @@ fn write(form: &mut String, protocol: Protocol, path: &str, ty: Type, item: Opti
     }
 }
 
-pub fn read(model: &ServiceModel, action: &Action, reply: &Reply) -> Result<Json, Refusal> {
-    assert!(reply.status < 500, "{} gave {reply:?}", action.name);
-    if let Protocol::AwsJson { .. } = model.protocol {
+/// A reply without a body, as to a HEAD, has its status for a code.
+pub fn refusal(reply: &Reply) -> Refusal {
+    assert!(reply.status < 500, "{reply:?}");
+    if reply.body.is_empty() {
+        return (reply.status.to_string(), String::new());
+    }
+    if reply.body.starts_with('{') {
         let body = reply.json();
-        if reply.status != 200 {
-            return Err((body["__type"].as_str().unwrap().into(), body["message"].as_str().unwrap().into()));
-        }
+        let message = body["message"].as_str().or(body["Message"].as_str());
+        return (body["__type"].as_str().unwrap().into(), message.unwrap().into());
+    }
+    let document = Document::parse(&reply.body).unwrap_or_else(|error| panic!("{error} in {}", reply.body));
+    let text = |name| document.descendants().find(|node| node.has_tag_name(name)).unwrap().text().unwrap().to_owned();
+    (text("Code"), text("Message"))
+}
+
+pub fn read(model: &ServiceModel, action: &Action, reply: &Reply) -> Result<Json, Refusal> {
+    if reply.status != 200 {
+        return Err(refusal(reply));
+    }
+    if let Protocol::AwsJson { .. } = model.protocol() {
+        let body = reply.json();
         assert_eq!(json::read(action.output, &body).unwrap().unknown, [""; 0]);
         return Ok(body);
     }
     let document = Document::parse(&reply.body).unwrap_or_else(|error| panic!("{error} in {}", reply.body));
     let named = |name: &str| document.descendants().find(|node| node.has_tag_name(name));
-    if reply.status != 200 {
-        let text = |name| named(name).unwrap().text().unwrap().to_owned();
-        return Err((text("Code"), text("Message")));
-    }
     let result = named(&format!("{}Result", action.name)).unwrap_or(document.root_element());
     Ok(structure(action.output, result))
 }

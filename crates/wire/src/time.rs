@@ -31,6 +31,15 @@ impl Timestamp {
         self.millis
     }
 
+    /// From `Thu, 01 Jan 2026 00:00:00 GMT`.
+    pub fn from_http_date(text: &str) -> Option<Self> {
+        DateTime::from_str(text, Format::HttpDate).ok().map(Self::from)
+    }
+
+    pub fn to_http_date(self) -> String {
+        DateTime::from_secs(self.millis.div_euclid(1000)).fmt(Format::HttpDate).unwrap_or_default()
+    }
+
     /// How long after `earlier` this is, or zero if it is not after it.
     pub fn since(self, earlier: Self) -> Duration {
         Duration::from_millis((self.millis - earlier.millis).try_into().unwrap_or(0))

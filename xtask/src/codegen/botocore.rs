@@ -17,14 +17,38 @@ pub struct Metadata {
     pub api_version: String,
     pub endpoint_prefix: String,
     pub protocol: String,
+    #[serde(default)]
+    pub protocols: Vec<String>,
     pub signing_name: Option<String>,
     pub json_version: Option<String>,
     pub target_prefix: Option<String>,
     pub xml_namespace: Option<String>,
 }
 
+impl Metadata {
+    /// The oldest comes last in the model, and first here.
+    pub fn protocols(&self) -> Vec<&str> {
+        if self.protocols.is_empty() {
+            vec![&self.protocol]
+        } else {
+            self.protocols.iter().rev().map(|it| &**it).collect()
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Http {
+    pub method: String,
+    pub request_uri: String,
+    pub response_code: Option<u16>,
+}
+
 #[derive(Deserialize)]
 pub struct Operation {
+    pub http: Http,
+    #[serde(default)]
+    pub deprecated: bool,
     pub input: Option<Reference>,
     pub output: Option<Reference>,
 }
@@ -35,12 +59,17 @@ pub struct Reference {
     pub shape: String,
     pub location_name: Option<String>,
     pub query_name: Option<String>,
+    pub location: Option<String>,
+    #[serde(default)]
+    pub flattened: bool,
+    #[serde(default)]
+    pub xml_attribute: bool,
     #[serde(default)]
     pub idempotency_token: bool,
 }
 
 #[derive(Deserialize, Default)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Shape {
     #[serde(rename = "type")]
     pub kind: String,
@@ -55,6 +84,10 @@ pub struct Shape {
     pub min: Option<f64>,
     pub max: Option<f64>,
     pub sensitive: bool,
+    pub flattened: bool,
+    /// The member that is the whole body.
+    pub payload: Option<String>,
+    pub timestamp_format: Option<String>,
     pub exception: bool,
     pub error: Option<ErrorTrait>,
 }

@@ -1,5 +1,6 @@
 //! Writes each service's `api` module: the typed inputs and outputs of every registered action, from botocore's models.
 
+mod bindings;
 mod botocore;
 mod plan;
 mod render;
@@ -34,7 +35,10 @@ impl Codegen {
         for (name, settings) in &services {
             let model = BOTOCORE.json(&format!("botocore/data/{}/service-2.json.gz", settings.model))?;
             let plan = Plan::new(name, settings, &model).with_context(|| format!("cannot generate {name}"))?;
-            self.write_folder(&settings.api_folder(), &render::service(&plan))?;
+            self.write_folder(
+                &settings.api_folder(),
+                &render::service(&plan).with_context(|| format!("cannot generate {name}"))?,
+            )?;
         }
         if self.quick { Ok(()) } else { unread::update(&services, self.output) }
     }

@@ -22,6 +22,7 @@ const RESERVED: &[&str] = &[
     "Input",
     "Member",
     "Option",
+    "Place",
     "Protocol",
     "Result",
     "Shape",

@@ -2,16 +2,17 @@
 
 use std::collections::BTreeMap;
 
+use anyhow::Result;
 use heck::{ToShoutySnakeCase, ToSnakeCase};
 
-use super::HEADER;
 use super::botocore::{Reference, Shape};
 use super::plan::{Item, Plan};
+use super::{HEADER, bindings};
 
 const KEYWORDS: &[&str] = &["final", "match", "move", "override", "ref", "return", "static", "type", "use", "where"];
 
 /// The files of a service's folder, by name.
-pub fn service(plan: &Plan) -> BTreeMap<String, String> {
+pub fn service(plan: &Plan) -> Result<BTreeMap<String, String>> {
     let mut modules: BTreeMap<&str, String> = BTreeMap::new();
     for action in &plan.actions {
         let (name, text) = (action.name, modules.entry(&action.module).or_default());
@@ -21,53 +22,60 @@ pub fn service(plan: &Plan) -> BTreeMap<String, String> {
         }
     }
     for (name, item) in &plan.items {
-        let render = if item.shape.kind == "structure" { structure } else { enumeration };
-        *modules.entry(item.module()).or_default() += &render(plan, name, item);
+        let is_structure = item.shape.kind == "structure";
+        let text = if is_structure { structure(plan, name, item)? } else { enumeration(plan, name, item) };
+        *modules.entry(item.module()).or_default() += &text;
     }
-    let root = service_root(plan, modules.keys().copied());
+    let root = service_root(plan, modules.keys().copied())?;
     let file = |(name, text): (&str, String)| {
         (format!("{name}.rs"), format!("{HEADER}\nuse super::*;\n\n{}", text.trim_start()))
     };
-    modules.into_iter().map(file).chain([("mod.rs".to_owned(), root), ("code.rs".to_owned(), codes(plan))]).collect()
+    Ok(modules
+        .into_iter()
+        .map(file)
+        .chain([("mod.rs".to_owned(), root), ("code.rs".to_owned(), codes(plan))])
+        .collect())
 }
 
 /// The error codes that the model has.
 fn codes(plan: &Plan) -> String {
     let exceptions = plan.model.shapes.iter().filter(|(_, shape)| shape.exception);
     let codes = exceptions.map(|(name, shape)| shape.error.as_ref().and_then(|it| it.code.as_ref()).unwrap_or(name));
-    let constants: BTreeMap<String, &String> = codes.map(|code| (code.to_shouty_snake_case(), code)).collect();
+    let constants: BTreeMap<String, &String> =
+        codes.chain(plan.settings.statuses.keys()).map(|code| (code.to_shouty_snake_case(), code)).collect();
     let lines: String = constants.iter().map(|(constant, code)| format!("    {constant} = {code:?};\n")).collect();
     format!("{HEADER}\nmocklord_wire::codes! {{\n{lines}}}\n")
 }
 
-fn service_root<'a>(plan: &Plan, modules: impl Iterator<Item = &'a str>) -> String {
+fn service_root<'a>(plan: &Plan, modules: impl Iterator<Item = &'a str>) -> Result<String> {
     let metadata = &plan.model.metadata;
     let modules: String = modules.map(|name| format!("mod {name};\npub use {name}::*;\n")).collect();
-    let name = metadata.signing_name.as_ref().unwrap_or(&metadata.endpoint_prefix);
+    let signing_name = metadata.signing_name.as_ref().unwrap_or(&metadata.endpoint_prefix);
+    let name = plan.settings.name.as_ref().unwrap_or(signing_name);
     let version = &metadata.api_version;
-    let namespace = metadata.xml_namespace.as_deref().unwrap_or_default();
-    let protocol = match (&*metadata.protocol, &metadata.target_prefix, &metadata.json_version) {
-        (_, Some(target), Some(json)) => {
-            format!("AwsJson {{ target: {target:?}, content_type: \"application/x-amz-json-{json}\" }}")
-        }
-        ("ec2", ..) => "Ec2Query".into(),
-        _ => "AwsQuery".into(),
-    };
+    let siblings = Vec::from_iter(&plan.settings.siblings);
+    let namespace = plan.settings.namespace.as_deref().or(metadata.xml_namespace.as_deref()).unwrap_or_default();
+    let protocols = bindings::protocols(plan)?;
+    let routes = bindings::routes(plan);
     let status = |(name, shape): (&String, &Shape)| {
         let error = shape.error.as_ref()?;
         let status = error.http_status_code.filter(|status| (401..500).contains(status))?;
-        Some(format!("        (code::{}, {status}),\n", error.code.as_ref().unwrap_or(name).to_shouty_snake_case()))
+        Some((error.code.as_ref().unwrap_or(name).to_shouty_snake_case(), status))
     };
-    let statuses: String = plan.model.shapes.iter().filter_map(status).collect();
+    let added = plan.settings.statuses.iter().map(|(code, status)| (code.to_shouty_snake_case(), *status));
+    let statuses: BTreeMap<String, u16> = plan.model.shapes.iter().filter_map(status).chain(added).collect();
+    let statuses: String =
+        statuses.iter().map(|(code, status)| format!("        (code::{code}, {status}),\n")).collect();
     let actions: String = plan.model.operations.keys().map(|name| format!("        {name}\n")).collect();
-    format!(
+    Ok(format!(
         "{HEADER}\n#![cfg_attr(not(feature = \"report-unread\"), allow(dead_code))]\n\
          #![allow(unused_imports, clippy::enum_variant_names, clippy::upper_case_acronyms)]\n\n\
-         use std::collections::BTreeMap;\n\nuse mocklord_wire::model::*;\nuse mocklord_wire::time::Timestamp;\n\
+         use std::collections::BTreeMap;\n\nuse mocklord_wire::model::*;\nuse mocklord_wire::protocol::rest;\nuse mocklord_wire::time::Timestamp;\n\
          use mocklord_wire::{{open_enum, operation, shape}};\n\npub mod code;\nmod unread;\n{modules}\npub static MODEL: ServiceModel = ServiceModel {{\n    name: {name:?},\n    \
-         version: {version:?},\n    protocol: Protocol::{protocol},\n    xml_namespace: {namespace:?},\n    \
+         signing_name: {signing_name:?},\n    version: {version:?},\n    siblings: &{siblings:?},\n    \
+         protocols: &[{protocols}],\n    xml_namespace: {namespace:?},\n    routes: &[\n{routes}    ],\n    \
          unread: unread::MEMBERS,\n    statuses: &[\n{statuses}    ],\n    actions: \"\n{actions}    \",\n}};\n"
-    )
+    ))
 }
 
 fn enumeration(plan: &Plan, name: &str, item: &Item) -> String {
@@ -76,14 +84,14 @@ fn enumeration(plan: &Plan, name: &str, item: &Item) -> String {
     format!("\nopen_enum! {{ pub enum {name} {{\n{variants}}}}}\n")
 }
 
-fn structure(plan: &Plan, name: &str, item: &Item) -> String {
+fn structure(plan: &Plan, name: &str, item: &Item) -> Result<String> {
     let chosen =
         |options: [(bool, &'static str); 2]| options.into_iter().filter_map(|(is_on, word)| is_on.then_some(word));
     let derives: Vec<_> = chosen([(has_default(plan, name), "Default"), (item.is_encoded, "PartialEq")]).collect();
     let derives = if derives.is_empty() { String::new() } else { format!("#[derive({})] ", derives.join(", ")) };
     let codecs: Vec<_> = chosen([(item.is_decoded, "Decode"), (item.is_encoded, "Encode")]).collect();
-    let fields: String = fields(plan, name).map(|field| field.render()).collect();
-    format!("\nshape! {{ {derives}{} => pub struct {name} {{\n{fields}}}}}\n", codecs.join(" "))
+    let fields: String = fields(plan, name).map(|field| field.render()).collect::<Result<_>>()?;
+    Ok(format!("\nshape! {{ {derives}{} => pub struct {name} {{\n{fields}}}}}\n", codecs.join(" ")))
 }
 
 /// An enum has no default, nor has a structure that requires one.
@@ -107,16 +115,15 @@ struct Field<'a> {
 }
 
 impl Field<'_> {
-    fn render(&self) -> String {
+    fn render(&self) -> Result<String> {
         let snake = self.name.to_snake_case();
         let raw = if KEYWORDS.contains(&&*snake) { "r#" } else { "" };
-        format!(
-            "    {raw}{snake}: {} = member({:?}){}{},\n",
-            self.rust_type(),
-            self.name,
-            self.wire_names(),
-            self.traits()
-        )
+        let bindings = if self.plan.model.metadata.protocol.starts_with("rest-") {
+            bindings::place(self.plan, self.owner, self.item.shape, self.name, self.target)?
+        } else {
+            self.wire_names()
+        };
+        Ok(format!("    {raw}{snake}: {} = member({:?}){bindings}{},\n", self.rust_type(), self.name, self.traits()))
     }
 
     fn is_required(&self) -> bool {
@@ -133,7 +140,7 @@ impl Field<'_> {
     }
 
     fn wire_names(&self) -> String {
-        let protocol = &*self.plan.model.metadata.protocol;
+        let protocol = self.plan.model.metadata.protocols()[0];
         let location = self.target.location_name.as_deref().unwrap_or(self.name);
         let (query, usual_item) = match protocol {
             "ec2" => (self.target.query_name.clone().unwrap_or(location[..1].to_uppercase() + &location[1..]), "item"),
@@ -162,7 +169,9 @@ impl Field<'_> {
             || settings.sensitive.contains(self.owner, self.name);
         let is_sparse =
             self.item.is_encoded && shape.element().is_some() && settings.sparse.contains(self.owner, self.name);
-        let is_token = self.target.idempotency_token || (self.name == "ClientToken" && !self.item.is_encoded);
+        let is_token = self.target.idempotency_token
+            || settings.tokens.contains(self.owner, self.name)
+            || (self.name == "ClientToken" && !self.item.is_encoded);
         let flags =
             [(self.is_required(), "required"), (is_sensitive, "sensitive"), (is_token, "token"), (is_sparse, "sparse")];
         let flags = flags.into_iter().filter(|&(is_on, _)| is_on).map(|(_, name)| format!(".{name}()"));

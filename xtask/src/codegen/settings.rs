@@ -17,6 +17,20 @@ pub struct Settings {
     pub model: String,
     /// The folder of the service's source, which holds its `actions.rs` and gets its `api`.
     pub folder: PathBuf,
+    /// The name in logs and recordings, if not the one that requests are signed with.
+    pub name: Option<String>,
+    /// The names of other services that sign as this one does, by API version.
+    pub siblings: BTreeMap<String, String>,
+    /// The XML namespace, where the model's metadata lacks it.
+    pub namespace: Option<String>,
+    /// The root elements of restXml replies that are not `<Action>Response`, by action.
+    pub roots: BTreeMap<String, String>,
+    /// Members of a reply that are its root element although the model does not say so.
+    pub unwrapped: Members,
+    /// The HTTP statuses of error codes, where the model lacks the status or the code.
+    pub statuses: BTreeMap<String, u16>,
+    /// Members that clients fill with a random value although the model does not say so.
+    pub tokens: Members,
     /// Lists and maps that a reply leaves out when they are empty.
     pub sparse: Members,
     /// Members that AWS does not require although the model does.

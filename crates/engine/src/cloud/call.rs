@@ -38,7 +38,7 @@ impl Call {
             if service.model.has_action(action) {
                 error!(Code::NOT_IMPLEMENTED, "Mocklord does not implement the {name} action {action}")
             } else {
-                error!(service.model.protocol.unknown_action_code(), "The action {action} is not valid for {name}")
+                error!(service.model.protocol().unknown_action_code(), "The action {action} is not valid for {name}")
             }
         })?;
         let Parameters { fields, unknown } = read(action.input).map_err(|fault| service.error(&fault))?;
@@ -82,7 +82,7 @@ impl Call {
     }
 
     pub(super) fn dry_run_answer(&self) -> Error {
-        let is_ec2 = self.service.model.protocol == Protocol::Ec2Query;
+        let is_ec2 = self.service.model.protocol() == Protocol::Ec2Query;
         let (code, status) =
             if is_ec2 { (code::DRY_RUN_OPERATION, 412) } else { (code::DRY_RUN_OPERATION_EXCEPTION, 400) };
         Error::new(code, "Request would have succeeded, but DryRun flag is set.").with_status(status)
@@ -90,13 +90,13 @@ impl Call {
 
     pub(super) fn check(&self, cx: &Snapshot) -> Result<()> {
         let refusal = |fault: Fault| self.service.error(&fault);
-        let (region, protocol) = (cx.region(), self.service.model.protocol);
+        let (region, protocol) = (cx.region(), self.service.model.protocol());
         admit!(cx, rules::REGION, cx.catalog().has_region(region), code::AUTH_FAILURE, "AWS has no region '{region}'");
         if let (Some(name), Protocol::Ec2Query) = (self.unknown.first(), protocol) {
             cx.admit::<()>(rules::UNKNOWN_PARAMETER, Err(refusal(Fault::Unknown(name.clone()))))?;
         }
         model::check_required(self.fields()).map_err(refusal)?;
-        if matches!(protocol, Protocol::Ec2Query | Protocol::AwsQuery) {
+        if protocol.is_xml() {
             model::check_characters(self.fields()).map_err(refusal)?;
         }
         cx.admit(rules::PARAMETER_VALUE, model::check_values(self.fields()).map_err(refusal))?;

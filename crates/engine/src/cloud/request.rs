@@ -1,10 +1,13 @@
 //! Works out which account, region, service and action an HTTP request is for.
 
+use std::net::Ipv4Addr;
+
+use http::HeaderMap;
 use mocklord_core::scope::{AccountId, Scope};
 use mocklord_core::service::{Service, Services};
 use mocklord_wire::error::{Code, Error, Result};
-use mocklord_wire::model::{Fault, Protocol, json};
-use mocklord_wire::protocol::{Credential, Query};
+use mocklord_wire::model::{Fault, Parameters, Protocol, Shape, json};
+use mocklord_wire::protocol::{Credential, Query, cbor, rest};
 use mocklord_wire::{ensure, error};
 
 use super::{Call, Cloud};
@@ -13,15 +16,14 @@ use crate::code;
 /// The protocol of an answer to a service that is not known.
 const GUESSED_JSON: Protocol = Protocol::AwsJson { target: "", content_type: "application/x-amz-json-1.1" };
 
-/// The parts of an HTTP request that matter to AWS's protocols.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy)]
 pub struct Request<'a> {
-    pub authorization: Option<&'a str>,
-    /// The `X-Amz-Target` header.
-    pub target: Option<&'a str>,
-    /// The `x-moto-account-id` header.
-    pub account: Option<&'a str>,
+    pub method: &'a str,
+    /// The host of an absolute URI, which overrules the `Host` header.
+    pub host: Option<&'a str>,
+    pub path: &'a str,
     pub query: &'a str,
+    pub headers: &'a HeaderMap,
     pub body: &'a [u8],
 }
 
@@ -35,54 +37,216 @@ pub struct Routed {
     pub call: Result<Call>,
 }
 
+/// The headers that every request is searched for.
+#[derive(Default)]
+struct Headers<'a> {
+    authorization: Option<&'a str>,
+    target: Option<&'a str>,
+    account: Option<&'a str>,
+    is_cbor: bool,
+}
+
+/// Who calls, and where.
+struct Caller<'a> {
+    credential: Option<Credential<'a>>,
+    scope: Result<Scope>,
+}
+
 impl Request<'_> {
     pub fn route(&self, cloud: &Cloud) -> Routed {
-        let is_json = self.target.is_some();
-        let form = Query::parse(&[self.query.as_bytes(), if is_json { b"" } else { self.body }]);
-        let parameter = |name| form.as_ref().ok().and_then(|form| form.get(name));
-        let credential = self.authorization.and_then(Credential::from_header);
-        let credential = credential.or_else(|| Credential::parse(parameter("X-Amz-Credential")?));
-        let (prefix, action) = match self.target {
-            Some(target) => target.rsplit_once('.').unwrap_or(("", target)),
-            None => ("", parameter("Action").unwrap_or_default()),
-        };
-
-        let service = match credential {
-            Some(credential) => cloud.services.find(credential.service),
-            None => unsigned_service(cloud.services, prefix, parameter("Version"), action),
-        };
-        let service_name =
-            service.map(|service| service.model.name).or(credential.map(|credential| credential.service));
-        let guess = match service_name {
-            _ if is_json => GUESSED_JSON,
-            None => Protocol::Ec2Query,
-            Some("s3" | "route53" | "cloudfront") => Protocol::AwsQuery,
-            Some(_) if action.is_empty() => GUESSED_JSON,
-            Some(_) => Protocol::AwsQuery,
-        };
-        let protocol = service.map_or(guess, |service| service.model.protocol);
-
-        let scope = self.scope(credential, cloud.default_account);
-        let call = scope.clone().and_then(|scope| {
-            if let (None, Some(name)) = (service, service_name) {
-                return Err(error!(Code::NOT_IMPLEMENTED, "Mocklord does not implement the service {name}"));
+        let headers = Headers::of(self.headers);
+        let signed = headers.authorization.and_then(Credential::from_header);
+        let named = match headers.target {
+            Some(target) => Some(target.rsplit_once('.').unwrap_or(("", target))),
+            None if headers.is_cbor => {
+                self.path.rsplit_once("/service/").and_then(|(_, rest)| rest.split_once("/operation/"))
             }
-            let form = form.as_ref().map_err(|fault| Error::new(protocol.malformed_code(), fault.to_string()))?;
-            ensure!(!action.is_empty(), code::MISSING_ACTION, "The request must contain the parameter Action");
+            None => None,
+        };
+        let is_rest = |credential: Credential| {
+            cloud
+                .services
+                .signed_as(credential.service)
+                .next()
+                .is_some_and(|service| service.model.protocol().is_rest())
+        };
+        let has_form = named.is_none() && matches!(self.method, "POST" | "GET") && !signed.is_some_and(is_rest);
+        let form = Query::parse(&[self.query.as_bytes(), if has_form { self.body } else { b"" }]);
+        let parameter = |name| form.as_ref().ok().and_then(|form| form.get(name));
+        let credential = signed.or_else(|| Credential::parse(parameter("X-Amz-Credential")?));
+        let caller = Caller { credential, scope: headers.scope(credential, cloud.default_account) };
+
+        match (named, parameter("Action").filter(|_| has_form)) {
+            (Some((prefix, action)), _) => self.rpc(cloud.services, caller, prefix, action, headers.is_cbor),
+            (None, None) if self.is_rest(cloud.services, credential) => self.rest(cloud.services, caller),
+            (None, action) => query(cloud.services, caller, action.unwrap_or_default(), &form),
+        }
+    }
+
+    /// Whether a request that names no action is a REST request, and not a form that lacks one.
+    fn is_rest(&self, services: Services, credential: Option<Credential>) -> bool {
+        match credential {
+            Some(credential) => {
+                services.signed_as(credential.service).all(|service| service.model.protocol().is_rest())
+            }
+            None => self.path != "/" || self.bucket().is_some(),
+        }
+    }
+
+    /// awsJson and rpcv2Cbor, which name the service and the action apart from the body.
+    fn rpc(&self, services: Services, caller: Caller, prefix: &str, action: &str, is_cbor: bool) -> Routed {
+        let json = |service: &Service| {
+            service.model.protocols.iter().copied().find(|protocol| matches!(protocol, Protocol::AwsJson { .. }))
+        };
+        let service = match caller.credential {
+            Some(credential) => services.signed_as(credential.service).next(),
+            None => services
+                .iter()
+                .find(|it| matches!(json(it), Some(Protocol::AwsJson { target, .. }) if target == prefix)),
+        };
+        let protocol = if is_cbor { Protocol::RpcV2Cbor } else { service.and_then(json).unwrap_or(GUESSED_JSON) };
+        caller.routed(protocol, service, action, |shape| {
+            if is_cbor { cbor::read(shape, self.body) } else { json::read_body(shape, self.body) }
+        })
+    }
+
+    fn rest(&self, services: Services, caller: Caller) -> Routed {
+        let signing_name = caller.credential.map(|credential| credential.service);
+        let candidates = || services.iter().filter(|it| signing_name.is_none_or(|name| it.model.signing_name == name));
+        let query = Query::pairs(self.query.as_bytes());
+        let pairs = query.as_deref().unwrap_or_default();
+        let bucket_path = self.bucket().map(|bucket| format!("/{bucket}{}", self.path));
+        let matches = candidates().filter_map(|service| {
+            let path = bucket_path.as_deref().filter(|_| service.model.name == "s3").unwrap_or(self.path);
+            let target = rest::Target { method: self.method, path, query: pairs, headers: self.headers };
+            Some((service, target.best(service.model.routes)?))
+        });
+        let Some((service, found)) = matches.max_by_key(|(_, found)| found.fit) else {
+            let known = candidates().next().filter(|_| signing_name.is_some());
+            let guess = match signing_name {
+                Some("s3" | "s3express" | "s3-object-lambda") | None => Protocol::RestXml { wraps_errors: false },
+                Some("route53" | "cloudfront") => Protocol::RestXml { wraps_errors: true },
+                Some(_) => Protocol::RestJson,
+            };
+            let protocol = known.map_or(guess, |service| service.model.protocol());
+            return caller.not_implemented(
+                protocol,
+                signing_name.unwrap_or("?"),
+                &format!("{} {}", self.method, self.path),
+            );
+        };
+        let protocol = service.model.protocol();
+        caller.routed(protocol, Some(service), found.route.action, |shape| {
+            let query = query.as_deref().map_err(Fault::clone)?;
+            rest::Message { protocol, labels: &found.labels, query, headers: self.headers, body: self.body }.read(shape)
+        })
+    }
+
+    /// The bucket that the host names: what stands before S3's own name, `localhost` or an IPv4 address.
+    fn bucket(&self) -> Option<&str> {
+        let host = self.host.or_else(|| self.headers.get(http::header::HOST)?.to_str().ok())?;
+        let host = host.split(':').next()?;
+        let before_address = || {
+            let (dot, _) = host.rmatch_indices('.').nth(3)?;
+            host[dot + 1..].parse::<Ipv4Addr>().ok().map(|_| &host[..dot])
+        };
+        let before_s3 = host.rfind(".s3.").max(host.rfind(".s3-")).map(|end| &host[..end]);
+        let bucket = before_s3.or_else(|| host.strip_suffix(".localhost")).or_else(before_address);
+        bucket.filter(|&bucket| bucket != "s3")
+    }
+}
+
+/// ec2Query and awsQuery.
+fn query(services: Services, caller: Caller, action: &str, form: &Result<Query, Fault>) -> Routed {
+    let version = form.as_ref().ok().and_then(|form| form.get("Version"));
+    let service = match caller.credential {
+        Some(credential) => services.signed_as(credential.service).next(),
+        None => unsigned_service(services, version, action),
+    };
+    if let Some(sibling) = service.and_then(|service| service.model.sibling(version?)) {
+        return caller.not_implemented(Protocol::AwsQuery, sibling, action);
+    }
+    let protocol = match service {
+        Some(service) if service.model.protocol() == Protocol::Ec2Query => Protocol::Ec2Query,
+        None if caller.credential.is_none() => Protocol::Ec2Query,
+        _ => Protocol::AwsQuery,
+    };
+    let refusal = match form {
+        Err(fault) => Error::new(protocol.malformed_code(), fault.to_string()),
+        Ok(_) if action.is_empty() => error!(code::MISSING_ACTION, "The request must contain the parameter Action"),
+        Ok(_) if let (None, None, Some(version)) = (service, caller.credential, version) => {
+            error!(
+                code::INVALID_ACTION,
+                "The request is unsigned, and its version {version} names no one service of Mocklord"
+            )
+        }
+        Ok(form) => return caller.routed(protocol, service, action, |shape| form.read(shape)),
+    };
+    let name =
+        [service.map_or("?", |service| service.model.name), if action.is_empty() { "?" } else { action }].join(":");
+    Routed { protocol, service, name, scope: caller.scope.unwrap_or_default(), call: Err(refusal) }
+}
+
+/// The service of an unsigned form: by its API version, or else the only service with such an action.
+fn unsigned_service(services: Services, version: Option<&str>, action: &str) -> Option<&'static Service> {
+    let takes_forms = |service: &&Service| {
+        service.model.protocols.iter().any(|protocol| matches!(protocol, Protocol::Ec2Query | Protocol::AwsQuery))
+    };
+    let mut fitting = services.iter().filter(takes_forms).filter(|service| match version {
+        Some(version) => service.model.version == version,
+        None => service.model.has_action(action),
+    });
+    fitting.next().filter(|_| fitting.next().is_none())
+}
+
+impl Caller<'_> {
+    fn routed(
+        self,
+        protocol: Protocol,
+        service: Option<&'static Service>,
+        action: &str,
+        read: impl FnOnce(&'static Shape) -> Result<Parameters, Fault>,
+    ) -> Routed {
+        if let (None, Some(credential)) = (service, self.credential) {
+            return self.not_implemented(protocol, credential.service, action);
+        }
+        let call = self.scope.clone().and_then(|scope| {
             let service = service.ok_or_else(|| {
-                let clue =
-                    parameter("Version").map_or(format!("action {action}"), |version| format!("version {version}"));
-                error!(code::INVALID_ACTION, "The request is unsigned, and its {clue} names no one service of Mocklord")
+                error!(
+                    code::INVALID_ACTION,
+                    "The request is unsigned, and its action {action} names no one service of Mocklord"
+                )
             })?;
-            let mut call = Call::new(scope, service, action, |shape| match protocol {
-                Protocol::AwsJson { .. } => json::read(shape, &json_body(self.body)?),
-                Protocol::Ec2Query | Protocol::AwsQuery => form.read(shape),
-            })?;
-            call.access_key = credential.map(|credential| credential.access_key.into());
+            let mut call = Call::new(scope, service, action, read)?;
+            call.access_key = self.credential.map(|credential| credential.access_key.into());
             Ok(call)
         });
-        let name = [service_name.unwrap_or("?"), if action.is_empty() { "?" } else { action }].join(":");
-        Routed { protocol, service, name, scope: scope.unwrap_or_default(), call }
+        let name = [service.map_or("?", |service| service.model.name), action].join(":");
+        Routed { protocol, service, name, scope: self.scope.unwrap_or_default(), call }
+    }
+
+    fn not_implemented(self, protocol: Protocol, service: &str, action: &str) -> Routed {
+        let refusal = error!(Code::NOT_IMPLEMENTED, "Mocklord does not implement the {service} action {action}");
+        let name = [service, action].join(":");
+        Routed { protocol, service: None, name, scope: self.scope.unwrap_or_default(), call: Err(refusal) }
+    }
+}
+
+impl<'a> Headers<'a> {
+    /// A request has few headers, so one pass is quicker than a look-up for each.
+    fn of(all: &'a HeaderMap) -> Self {
+        let mut headers = Self::default();
+        for (name, value) in all {
+            let text = || str::from_utf8(value.as_bytes()).ok();
+            match name.as_str() {
+                "authorization" => headers.authorization = headers.authorization.or_else(text),
+                "x-amz-target" => headers.target = headers.target.or_else(text),
+                "x-moto-account-id" => headers.account = headers.account.or_else(text),
+                "smithy-protocol" => headers.is_cbor = true,
+                _ => {}
+            }
+        }
+        headers
     }
 
     fn scope(&self, credential: Option<Credential<'_>>, default_account: AccountId) -> Result<Scope> {
@@ -97,24 +261,4 @@ impl Request<'_> {
         ensure!(Scope::is_region_name(region), code::AUTH_FAILURE, "'{region}' is not the name of a region");
         Ok(Scope::new(account, region))
     }
-}
-
-/// The service of an unsigned request: by its target, its API version, or else the only service with such an action.
-fn unsigned_service(
-    services: Services,
-    target_prefix: &str,
-    version: Option<&str>,
-    action: &str,
-) -> Option<&'static Service> {
-    let mut fitting = services.iter().filter(|service| match (service.model.protocol, version) {
-        (Protocol::AwsJson { target, .. }, _) => target == target_prefix,
-        (_, Some(version)) => service.model.version == version,
-        (_, None) => target_prefix.is_empty() && service.model.has_action(action),
-    });
-    fitting.next().filter(|_| fitting.next().is_none())
-}
-
-fn json_body(body: &[u8]) -> Result<serde_json::Value, Fault> {
-    let body = if body.is_empty() { b"{}" } else { body };
-    serde_json::from_slice(body).map_err(|error| Fault::Malformed(format!("The body is not JSON: {error}")))
 }

@@ -164,7 +164,7 @@ impl Tally {
 fn is_expected(name: &str, error: &Error) -> bool {
     let action = name.rsplit(':').next().unwrap_or(name);
     let is_absent = ["NotFound", "NoSuch", ".Unknown"].iter().any(|word| error.code().as_str().contains(word));
-    let is_probe = ["Describe", "Get", "List", "Delete", "Revoke", "Detach", "Disassociate"]
+    let is_probe = ["Describe", "Get", "Head", "List", "Delete", "Revoke", "Detach", "Disassociate"]
         .iter()
         .any(|verb| action.starts_with(verb));
     // Terraform's `aws_ami` data source asks for the UEFI data of an image, as if it were an instance.

@@ -13,7 +13,8 @@ static CLOUD: LazyLock<Cloud> =
 
 /// Any request body is answered or refused, in text that XML can hold.
 pub fn query(body: &[u8]) {
-    let routed = Request { body, ..Request::default() }.route(&CLOUD);
+    let headers = &http::HeaderMap::new();
+    let routed = Request { method: "POST", host: None, path: "/", query: "", headers, body }.route(&CLOUD);
     let envelope = Envelope { protocol: routed.protocol, model: None, request_id: "0", is_indented: false };
     let reply = routed.call.and_then(|call| {
         let outcome = CLOUD.execute(&State::default(), &call, CallContext::live(Timestamp::GENESIS))?;
@@ -24,7 +25,7 @@ pub fn query(body: &[u8]) {
         envelope.error(&error)
     });
     let is_xml = |text: &str| text.chars().all(|c| c >= ' ' || matches!(c, '\t' | '\n'));
-    assert!(str::from_utf8(&reply.body).is_ok_and(is_xml));
+    assert!(str::from_utf8(reply.body()).is_ok_and(is_xml));
 }
 
 /// Any file is replayed or refused, and what a replay writes replays to the very same lines.

@@ -1,6 +1,9 @@
 //! The traits that join Rust types to shapes, and their implementations for everything but generated types.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
+
+use aws_smithy_types::base64;
 
 use super::{Blob, Fields, Member, Shape, Type, Value};
 use crate::time::Timestamp;
@@ -43,7 +46,20 @@ pub enum View<'a> {
     Structure,
 }
 
-impl View<'_> {
+impl<'a> View<'a> {
+    /// The text form of a scalar.
+    pub fn to_text(self) -> Option<Cow<'a, str>> {
+        Some(match self {
+            Self::Text(text) => text.into(),
+            Self::Bool(flag) => if flag { "true" } else { "false" }.into(),
+            Self::Integer(number) => number.to_string().into(),
+            Self::Double(number) => number.to_string().into(),
+            Self::Time(time) => time.to_string().into(),
+            Self::Blob(bytes) => base64::encode(bytes).into(),
+            Self::Absent | Self::List { .. } | Self::Map { .. } | Self::Structure => return None,
+        })
+    }
+
     /// Whether a reply leaves out a member with this value.
     pub fn is_left_out(self, member: &Member) -> bool {
         match self {
@@ -55,9 +71,9 @@ impl View<'_> {
 }
 
 pub trait Visitor {
-    fn item(&mut self, value: &dyn Encode);
-    fn entry(&mut self, key: &str, value: &dyn Encode);
-    fn member(&mut self, member: &'static Member, value: &dyn Encode);
+    fn item(&mut self, _value: &dyn Encode) {}
+    fn entry(&mut self, _key: &str, _value: &dyn Encode) {}
+    fn member(&mut self, _member: &'static Member, _value: &dyn Encode) {}
 
     /// Visits those of a structure's members that a reply shows.
     fn members(&mut self, shape: &'static Shape, values: &[&dyn Encode]) {

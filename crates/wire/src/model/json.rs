@@ -17,6 +17,12 @@ pub fn read(shape: &'static Shape, json: &Json) -> Result<Parameters, Fault> {
     Ok(Parameters { fields: read_structure(shape, object, &mut unknown)?, unknown })
 }
 
+/// Reads the body of a request, which may be empty.
+pub fn read_body(shape: &'static Shape, body: &[u8]) -> Result<Parameters, Fault> {
+    let json = serde_json::from_slice(if body.is_empty() { b"{}" } else { body });
+    read(shape, &json.map_err(|error| Fault::Malformed(format!("The body is not JSON: {error}")))?)
+}
+
 /// Builds a typed value from JSON, passing over members that the type lacks.
 pub fn decode<T: Typed + Decode>(json: &Json) -> Result<T> {
     let value = read_value(&member("value"), T::TYPE, json, &mut Vec::new());

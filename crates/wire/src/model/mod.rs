@@ -17,5 +17,5 @@ pub use codec::{Decode, Encode, Input, Members, Typed, View, Visitor, is_same_wo
 pub use constraints::{check_characters, check_lengths, check_required, check_values};
 pub use convert::{layered, reshape};
 pub use fault::Fault;
-pub use schema::{Member, Protocol, ServiceModel, Shape, Type, member};
+pub use schema::{Member, Place, Protocol, ServiceModel, Shape, Type, member};
 pub use value::{Blob, Fields, Parameters, Value};

@@ -2,6 +2,7 @@
 
 use crate::code;
 use crate::error::Code;
+use crate::protocol::rest::Route;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Protocol {
@@ -12,21 +13,36 @@ pub enum Protocol {
         target: &'static str,
         content_type: &'static str,
     },
+    RpcV2Cbor,
+    RestJson,
+    /// All but S3 put an error inside an `ErrorResponse`.
+    RestXml {
+        wraps_errors: bool,
+    },
 }
 
 impl Protocol {
+    pub fn is_rest(self) -> bool {
+        matches!(self, Self::RestJson | Self::RestXml { .. })
+    }
+
+    pub fn is_xml(self) -> bool {
+        matches!(self, Self::Ec2Query | Self::AwsQuery | Self::RestXml { .. })
+    }
+
     /// The error code for a request that cannot be parsed.
     pub fn malformed_code(self) -> Code {
         match self {
             Self::Ec2Query | Self::AwsQuery => code::MALFORMED_QUERY_STRING,
-            Self::AwsJson { .. } => code::SERIALIZATION_EXCEPTION,
+            Self::AwsJson { .. } | Self::RpcV2Cbor | Self::RestJson => code::SERIALIZATION_EXCEPTION,
+            Self::RestXml { .. } => code::MALFORMED_XML,
         }
     }
 
     pub fn unknown_action_code(self) -> Code {
         match self {
-            Self::Ec2Query | Self::AwsQuery => code::INVALID_ACTION,
-            Self::AwsJson { .. } => code::UNKNOWN_OPERATION_EXCEPTION,
+            Self::Ec2Query | Self::AwsQuery | Self::RestXml { .. } => code::INVALID_ACTION,
+            Self::AwsJson { .. } | Self::RpcV2Cbor | Self::RestJson => code::UNKNOWN_OPERATION_EXCEPTION,
         }
     }
 }
@@ -34,10 +50,17 @@ impl Protocol {
 /// What AWS's model says of a service as a whole.
 #[derive(Debug)]
 pub struct ServiceModel {
-    /// The name in a credential scope and in ARNs.
+    /// The name in logs and recordings.
     pub name: &'static str,
+    /// The name in a credential scope, which several services may share.
+    pub signing_name: &'static str,
     pub version: &'static str,
-    pub protocol: Protocol,
+    /// The versions and names of the services that sign as this one does, and are not built.
+    pub siblings: &'static [(&'static str, &'static str)],
+    /// At least one, with the usual one first.
+    pub protocols: &'static [Protocol],
+    /// For a REST service, those of all its actions, built here or not.
+    pub routes: &'static [Route],
     pub xml_namespace: &'static str,
     /// Every action that AWS has, built here or not, separated by white space.
     pub actions: &'static str,
@@ -48,6 +71,18 @@ pub struct ServiceModel {
 }
 
 impl ServiceModel {
+    pub fn protocol(&self) -> Protocol {
+        self.protocols[0]
+    }
+
+    pub fn route(&self, action: &str) -> Option<&'static Route> {
+        self.routes.iter().find(|route| route.action == action)
+    }
+
+    pub fn sibling(&self, version: &str) -> Option<&'static str> {
+        self.siblings.iter().find_map(|&(own, name)| (own == version).then_some(name))
+    }
+
     pub fn has_action(&self, name: &str) -> bool {
         self.actions.split_ascii_whitespace().any(|action| action == name)
     }
@@ -100,17 +135,42 @@ pub struct Shape {
     pub members: &'static [Member],
 }
 
+/// Where a member travels.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Place {
+    /// In the body, beside the others.
+    Body,
+    /// In an XML body, as a list without an element around its items.
+    Flat,
+    /// In an attribute of its structure's element.
+    Attribute,
+    /// As the body's root.
+    Root,
+    /// As the body's very bytes.
+    Raw,
+    /// In the path.
+    Label,
+    Query,
+    /// In a header, or for a map, in all those that start with its name.
+    Header,
+}
+
 #[derive(Debug, Clone, Copy)]
 pub struct Member {
     /// The name in the model, in JSON and in recordings.
     pub name: &'static str,
-    /// The name in a query string.
+    /// The name in a query string, or of its header or label.
     pub query: &'static str,
     /// The name in XML.
     pub xml: &'static str,
     /// The name of a list's items in XML, where it is not the protocol's usual one.
     pub item: Option<&'static str>,
     pub ty: Type,
+    pub place: Place,
+    /// Whether a time is written as `Thu, 01 Jan 2026 00:00:00 GMT`.
+    pub is_http_date: bool,
+    /// Whether its structure has members that are XML attributes.
+    pub has_attributes: bool,
     /// The bounds of a number, or of the length of anything else.
     pub range: (i32, i32),
     pub is_required: bool,
@@ -129,6 +189,9 @@ pub const fn member(name: &'static str) -> Member {
         xml: name,
         item: None,
         ty: Type::Text,
+        place: Place::Body,
+        is_http_date: false,
+        has_attributes: false,
         range: (i32::MIN, i32::MAX),
         is_required: false,
         is_sensitive: false,
@@ -152,6 +215,18 @@ impl Member {
 
     pub const fn item(self, item: &'static str) -> Self {
         Self { item: Some(item), ..self }
+    }
+
+    pub const fn at(self, place: Place) -> Self {
+        Self { place, ..self }
+    }
+
+    pub const fn http_date(self) -> Self {
+        Self { is_http_date: true, ..self }
+    }
+
+    pub const fn attributes(self) -> Self {
+        Self { has_attributes: true, ..self }
     }
 
     pub const fn min(self, min: i32) -> Self {

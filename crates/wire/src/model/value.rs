@@ -114,6 +114,15 @@ impl Fields {
     }
 }
 
+impl IntoIterator for Fields {
+    type Item = (&'static Member, Value);
+    type IntoIter = std::vec::IntoIter<Self::Item>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.given.into_iter()
+    }
+}
+
 /// What a reader makes of a request.
 #[derive(Debug, Clone)]
 pub struct Parameters {

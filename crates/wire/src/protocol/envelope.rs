@@ -1,9 +1,17 @@
 //! Wraps replies and errors as each protocol does.
 
+use std::collections::BTreeMap;
+
+use http::header::{CONTENT_RANGE, CONTENT_TYPE};
+use http::{HeaderName, HeaderValue, StatusCode};
+
 use super::xml::Document;
+use super::{cbor, rest};
 use crate::error::Error;
 use crate::model::json::{self, Style};
 use crate::model::{Encode, Protocol, ServiceModel, View};
+
+const XML: &str = "text/xml;charset=UTF-8";
 
 #[derive(Debug)]
 pub struct Response {
@@ -11,6 +19,8 @@ pub struct Response {
     pub content_type: &'static str,
     pub body: Vec<u8>,
 }
+
+type Reply = http::Response<Vec<u8>>;
 
 /// How to answer one request.
 #[derive(Debug, Clone, Copy)]
@@ -23,7 +33,7 @@ pub struct Envelope<'a> {
 }
 
 impl Envelope<'_> {
-    pub fn reply(&self, action: &str, output: &dyn Encode) -> Response {
+    pub fn reply(&self, action: &str, output: &dyn Encode) -> Reply {
         let has_output = !matches!(output.view(), View::Absent);
         let root = [action, "Response"].concat();
         match self.protocol {
@@ -37,18 +47,16 @@ impl Envelope<'_> {
                 }
                 xml.element("ResponseMetadata", |xml| xml.text("RequestId", self.request_id));
             }),
-            Protocol::AwsJson { content_type, .. } => {
-                let mut body = Vec::new();
-                json::write(&mut body, output, Style::Wire);
-                Response { status: 200, content_type, body }
-            }
+            Protocol::AwsJson { .. } | Protocol::RpcV2Cbor => self.structure(200, output),
+            Protocol::RestXml { .. } | Protocol::RestJson => self.rest(action, output),
         }
     }
 
-    pub fn error(&self, error: &Error) -> Response {
+    pub fn error(&self, error: &Error) -> Reply {
         let status = error.status().or_else(|| self.model?.status_of(error.code())).unwrap_or(400);
+        let code = error.code().as_str();
         let details = |xml: &mut Document| {
-            xml.text("Code", error.code().as_str());
+            xml.text("Code", code);
             xml.text("Message", error.message());
         };
         match self.protocol {
@@ -56,16 +64,30 @@ impl Envelope<'_> {
                 xml.element("Errors", |xml| xml.element("Error", details));
                 xml.text("RequestID", self.request_id);
             }),
-            Protocol::AwsQuery => self.xml(status, "ErrorResponse", self.namespace(), |xml| {
-                xml.element("Error", |xml| {
-                    xml.text("Type", "Sender");
-                    details(xml);
-                });
+            Protocol::RestXml { wraps_errors: false } => self.xml(status, "Error", "", |xml| {
+                details(xml);
                 xml.text("RequestId", self.request_id);
             }),
-            Protocol::AwsJson { content_type, .. } => {
-                let body = serde_json::json!({ "__type": error.code(), "message": error.message() });
-                Response { status, content_type, body: body.to_string().into_bytes() }
+            Protocol::AwsQuery | Protocol::RestXml { .. } => {
+                self.xml(status, "ErrorResponse", self.namespace(), |xml| {
+                    xml.element("Error", |xml| {
+                        xml.text("Type", "Sender");
+                        details(xml);
+                    });
+                    xml.text("RequestId", self.request_id);
+                })
+            }
+            Protocol::AwsJson { .. } | Protocol::RpcV2Cbor | Protocol::RestJson => {
+                let is_rest = self.protocol == Protocol::RestJson;
+                let members = [("__type", code), (if is_rest { "Message" } else { "message" }, error.message())];
+                let members = BTreeMap::from(members.map(|(name, text)| (name.to_owned(), text.to_owned())));
+                let mut reply = self.structure(status, &members);
+                if is_rest {
+                    add_header(&mut reply, "x-amzn-errortype", code);
+                } else if self.model.is_some_and(|model| model.protocols.contains(&Protocol::AwsQuery)) {
+                    add_header(&mut reply, "x-amzn-query-error", &format!("{code};Sender"));
+                }
+                reply
             }
         }
     }
@@ -74,10 +96,57 @@ impl Envelope<'_> {
         self.model.map_or("", |model| model.xml_namespace)
     }
 
-    fn xml(&self, status: u16, root: &str, namespace: &str, content: impl FnOnce(&mut Document)) -> Response {
+    fn rest(&self, action: &str, output: &dyn Encode) -> Reply {
+        let route = self.model.and_then(|model| model.route(action));
+        let root = route.map_or(action, |route| route.root);
+        let parts = rest::Parts::of(self.protocol, root, self.namespace(), output, self.is_indented);
+        let content_type = if self.protocol == Protocol::RestJson { "application/json" } else { XML };
+        let mut reply = self.message(route.map_or(200, |route| route.status), content_type, parts.body);
+        for (name, value) in &parts.headers {
+            add_header(&mut reply, name, value);
+        }
+        add_header(&mut reply, "x-amz-request-id", self.request_id);
+        if reply.headers().contains_key(CONTENT_RANGE) {
+            *reply.status_mut() = StatusCode::PARTIAL_CONTENT;
+        }
+        reply
+    }
+
+    /// A body that is one structure, in JSON or CBOR.
+    fn structure(&self, status: u16, value: &dyn Encode) -> Reply {
+        if self.protocol == Protocol::RpcV2Cbor {
+            let mut reply = self.message(status, "application/cbor", cbor::write(value));
+            add_header(&mut reply, "smithy-protocol", "rpc-v2-cbor");
+            return reply;
+        }
+        let content_type =
+            if let Protocol::AwsJson { content_type, .. } = self.protocol { content_type } else { "application/json" };
+        let mut body = Vec::new();
+        json::write(&mut body, value, Style::Wire);
+        self.message(status, content_type, body)
+    }
+
+    fn xml(&self, status: u16, root: &str, namespace: &str, content: impl FnOnce(&mut Document)) -> Reply {
         let usual_item = if self.protocol == Protocol::Ec2Query { "item" } else { "member" };
         let mut xml = Document::new(usual_item, self.is_indented);
         xml.root(root, namespace, content);
-        Response { status, content_type: "text/xml;charset=UTF-8", body: xml.finish() }
+        self.message(status, XML, xml.finish())
+    }
+
+    fn message(&self, status: u16, content_type: &'static str, body: Vec<u8>) -> Reply {
+        let mut reply = Reply::new(body);
+        *reply.status_mut() = StatusCode::from_u16(status).unwrap_or(StatusCode::BAD_REQUEST);
+        reply.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(content_type));
+        if let Ok(value) = HeaderValue::from_str(self.request_id) {
+            reply.headers_mut().insert(const { HeaderName::from_static("x-amzn-requestid") }, value);
+        }
+        reply
+    }
+}
+
+/// Leaves out what HTTP cannot carry, which only a hand-written recording can have stored.
+fn add_header(reply: &mut Reply, name: &str, value: &str) {
+    if let (Ok(name), Ok(value)) = (HeaderName::try_from(name), HeaderValue::from_bytes(value.as_bytes())) {
+        reply.headers_mut().insert(name, value);
     }
 }

@@ -1,8 +1,10 @@
-//! AWS's wire protocols: ec2Query, awsQuery and awsJson. This module knows no service.
+//! AWS's wire protocols: ec2Query, awsQuery, awsJson, rpcv2Cbor, restXml and restJson1. This module knows no service.
 
+pub mod cbor;
 mod credential;
 mod envelope;
 mod query;
+pub mod rest;
 mod xml;
 
 pub use credential::Credential;

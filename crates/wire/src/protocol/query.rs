@@ -1,6 +1,7 @@
 //! Reads the form-encoded requests of ec2Query and awsQuery.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use percent_encoding::percent_decode;
 
@@ -33,19 +34,19 @@ pub struct Query<'a> {
 impl<'a> Query<'a> {
     pub fn parse(parts: &[&'a [u8]]) -> Result<Self, Fault> {
         let mut query = Self::default();
-        let pairs = parts.iter().flat_map(|part| part.split(|&byte| byte == b'&')).filter(|pair| !pair.is_empty());
+        let pairs = parts.iter().flat_map(|part| split(part));
         for (count, pair) in pairs.enumerate() {
-            if count == limits::PARAMETERS {
-                return Err(Fault::Malformed(format!("A request has at most {} parameters", limits::PARAMETERS)));
-            }
-            let mut halves = pair.splitn(2, |&byte| byte == b'=');
-            let name = unescape(halves.next().unwrap_or_default(), "a parameter's name")?;
-            let value = unescape(halves.next().unwrap_or_default(), &name)?;
+            let (name, value) = decode(count, pair)?;
             let is_common = COMMON.contains(&&*name) || name.starts_with("X-Amz-");
             if is_common { &mut query.common } else { &mut query.parameters }.push((name, value));
         }
         query.parameters.sort_by(|(a, _), (b, _)| in_path_order(a).cmp(in_path_order(b)));
         Ok(query)
+    }
+
+    /// The pairs of a query string, as they come.
+    pub fn pairs(query: &'a [u8]) -> Result<Vec<Pair<'a>>, Fault> {
+        split(query).enumerate().map(|(count, pair)| decode(count, pair)).collect()
     }
 
     pub fn get(&self, name: &str) -> Option<&str> {
@@ -59,6 +60,22 @@ impl<'a> Query<'a> {
         let fields = Branch { pairs: &self.parameters, offset: 0 }.structure(shape, &mut unknown)?;
         Ok(Parameters { fields, unknown })
     }
+}
+
+fn split(form: &[u8]) -> impl Iterator<Item = &[u8]> {
+    form.split(|&byte| byte == b'&').filter(|pair| !pair.is_empty())
+}
+
+/// The pair that follows `count` others.
+#[inline]
+fn decode(count: usize, pair: &[u8]) -> Result<Pair<'_>, Fault> {
+    if count == limits::PARAMETERS {
+        return Err(Fault::Malformed(format!("A request has at most {} parameters", limits::PARAMETERS)));
+    }
+    let mut halves = pair.splitn(2, |&byte| byte == b'=');
+    let name = unescape(halves.next().unwrap_or_default(), "a parameter's name")?;
+    let value = unescape(halves.next().unwrap_or_default(), &name)?;
+    Ok((name, value))
 }
 
 /// A name's bytes, with the dot before all others, so that names sort segment by segment.
@@ -133,12 +150,29 @@ impl<'q> Branch<'q> {
             (Type::Structure(shape), _) if own.is_none() || self.is_blank() => {
                 self.structure(shape, unknown).map(Value::Structure)
             }
+            (Type::Map(ty), _) if own.is_none() || self.is_blank() => self.map(member, *ty, unknown).map(Value::Map),
             (Type::List(_), Some(_)) if self.is_blank() => Ok(Value::List(Vec::new())),
             (Type::List(item), Some(_)) => Ok(Value::List(vec![self.value(member, *item, unknown)?])),
             (Type::List(item), None) => self.list(member, *item, unknown).map(Value::List),
             (_, Some((_, text))) => Value::parse(ty, text).ok_or_else(|| self.mistyped(member, ty)),
             (_, None) => Err(self.mistyped(member, ty)),
         }
+    }
+
+    /// An entry is `Name.entry.1.key` with `Name.entry.1.value`. SNS also calls them `Name` and `Value`.
+    fn map(self, member: &Member, ty: Type, unknown: &mut Vec<String>) -> Result<BTreeMap<String, Value>, Fault> {
+        let mut map = BTreeMap::new();
+        let entries = self.children().filter(|(name, _)| name.is_some()).flat_map(|(_, entries)| entries.children());
+        for (_, entry) in entries {
+            let half = |names: [&str; 2]| {
+                let found = entry.children().find(|(name, _)| name.is_some_and(|name| names.contains(&name)));
+                found.map(|(_, half)| half).ok_or_else(|| entry.mistyped(member, member.ty))
+            };
+            if let Value::Text(key) = half(["key", "Name"])?.value(member, Type::Text, unknown)? {
+                map.insert(key, half(["value", "Value"])?.value(member, ty, unknown)?);
+            }
+        }
+        Ok(map)
     }
 
     /// Items are `Name.1` in ec2Query, and `Name.member.1` or `Name.Item.1` in awsQuery.

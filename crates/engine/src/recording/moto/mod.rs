@@ -21,6 +21,7 @@ use crate::code;
 /// A line of moto's.
 #[derive(Deserialize)]
 pub struct Request {
+    method: String,
     url: String,
     #[serde(default)]
     headers: BTreeMap<String, String>,
@@ -67,15 +68,18 @@ impl Request {
                 _ => Entry::Irrelevant,
             });
         }
-        let header =
-            |wanted| self.headers.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted)).map(|(_, value)| &**value);
-        let (authorization, target, account) =
-            (header("authorization"), header("x-amz-target"), header("x-moto-account-id"));
-        let routed = cloud::Request { authorization, target, account, query, body: &body }.route(cloud);
+        let headers = self.headers.iter().filter_map(|(name, value)| Some((name.parse().ok()?, value.parse().ok()?)));
+        let headers: http::HeaderMap = headers.collect();
+        let address = address.split_once("://").map_or(address, |(_, rest)| rest);
+        let path = address.find('/').map_or("/", |start| &address[start..]);
+        let request = cloud::Request { method: &self.method, host: None, path, query, headers: &headers, body: &body };
+        let routed = request.route(cloud);
         let action = routed.name.rsplit(':').next().unwrap_or_default();
         Ok(match routed.call {
             Ok(call) => Entry::Call(call),
-            Err(_) if ["Describe", "Get", "List"].iter().any(|verb| action.starts_with(verb)) => Entry::Irrelevant,
+            Err(_) if ["Describe", "Get", "GET ", "List"].iter().any(|verb| action.starts_with(verb)) => {
+                Entry::Irrelevant
+            }
             Err(error) => Entry::Refused(action.to_owned(), error),
         })
     }

@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 
 use mocklord_wire::model::*;
+use mocklord_wire::protocol::rest;
 use mocklord_wire::time::Timestamp;
 use mocklord_wire::{open_enum, operation, shape};
 
@@ -78,9 +79,13 @@ pub use zone::*;
 
 pub static MODEL: ServiceModel = ServiceModel {
     name: "ec2",
+    signing_name: "ec2",
     version: "2016-11-15",
-    protocol: Protocol::Ec2Query,
+    siblings: &[],
+    protocols: &[Protocol::Ec2Query],
     xml_namespace: "http://ec2.amazonaws.com/doc/2016-11-15",
+    routes: &[
+    ],
     unread: unread::MEMBERS,
     statuses: &[
     ],

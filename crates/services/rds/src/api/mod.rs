@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 
 use mocklord_wire::model::*;
+use mocklord_wire::protocol::rest;
 use mocklord_wire::time::Timestamp;
 use mocklord_wire::{open_enum, operation, shape};
 
@@ -48,9 +49,13 @@ pub use tags::*;
 
 pub static MODEL: ServiceModel = ServiceModel {
     name: "rds",
+    signing_name: "rds",
     version: "2014-10-31",
-    protocol: Protocol::AwsQuery,
+    siblings: &[],
+    protocols: &[Protocol::AwsQuery],
     xml_namespace: "http://rds.amazonaws.com/doc/2014-10-31/",
+    routes: &[
+    ],
     unread: unread::MEMBERS,
     statuses: &[
         (code::AUTHORIZATION_NOT_FOUND, 404),
@@ -60,6 +65,8 @@ pub static MODEL: ServiceModel = ServiceModel {
         (code::CERTIFICATE_NOT_FOUND, 404),
         (code::CUSTOM_AVAILABILITY_ZONE_NOT_FOUND, 404),
         (code::CUSTOM_DB_ENGINE_VERSION_NOT_FOUND_FAULT, 404),
+        (code::DATA_GROUP_NOT_FOUND_FAULT, 404),
+        (code::DATA_GROUP_RESTORE_WINDOW_NOT_FOUND_FAULT, 404),
         (code::DB_CAPACITY_RESERVATION_NOT_FOUND, 404),
         (code::DB_CLUSTER_AUTOMATED_BACKUP_NOT_FOUND_FAULT, 404),
         (code::DB_CLUSTER_BACKTRACK_NOT_FOUND_FAULT, 404),
@@ -87,8 +94,6 @@ pub static MODEL: ServiceModel = ServiceModel {
         (code::DB_SNAPSHOT_NOT_FOUND, 404),
         (code::DB_SNAPSHOT_TENANT_DATABASE_NOT_FOUND_FAULT, 404),
         (code::DB_SUBNET_GROUP_NOT_FOUND_FAULT, 404),
-        (code::DATA_GROUP_NOT_FOUND_FAULT, 404),
-        (code::DATA_GROUP_RESTORE_WINDOW_NOT_FOUND_FAULT, 404),
         (code::DOMAIN_NOT_FOUND_FAULT, 404),
         (code::EXPORT_TASK_NOT_FOUND, 404),
         (code::GLOBAL_CLUSTER_NOT_FOUND_FAULT, 404),
@@ -96,9 +101,9 @@ pub static MODEL: ServiceModel = ServiceModel {
         (code::INSUFFICIENT_DB_CLUSTER_CAPACITY_FAULT, 403),
         (code::INTEGRATION_NOT_FOUND_FAULT, 404),
         (code::OPTION_GROUP_NOT_FOUND_FAULT, 404),
+        (code::RESERVED_DB_INSTANCES_OFFERING_NOT_FOUND, 404),
         (code::RESERVED_DB_INSTANCE_ALREADY_EXISTS, 404),
         (code::RESERVED_DB_INSTANCE_NOT_FOUND, 404),
-        (code::RESERVED_DB_INSTANCES_OFFERING_NOT_FOUND, 404),
         (code::RESOURCE_NOT_FOUND_FAULT, 404),
         (code::SNS_TOPIC_ARN_NOT_FOUND, 404),
         (code::SOURCE_NOT_FOUND, 404),

@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 
 use mocklord_wire::model::*;
+use mocklord_wire::protocol::rest;
 use mocklord_wire::time::Timestamp;
 use mocklord_wire::{open_enum, operation, shape};
 
@@ -16,9 +17,13 @@ pub use group::*;
 
 pub static MODEL: ServiceModel = ServiceModel {
     name: "logs",
+    signing_name: "logs",
     version: "2014-03-28",
-    protocol: Protocol::AwsJson { target: "Logs_20140328", content_type: "application/x-amz-json-1.1" },
+    siblings: &[],
+    protocols: &[Protocol::AwsJson { target: "Logs_20140328", content_type: "application/x-amz-json-1.1" }],
     xml_namespace: "",
+    routes: &[
+    ],
     unread: unread::MEMBERS,
     statuses: &[
     ],

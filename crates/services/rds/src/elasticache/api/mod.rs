@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 
 use mocklord_wire::model::*;
+use mocklord_wire::protocol::rest;
 use mocklord_wire::time::Timestamp;
 use mocklord_wire::{open_enum, operation, shape};
 
@@ -16,9 +17,13 @@ pub use subnet_group::*;
 
 pub static MODEL: ServiceModel = ServiceModel {
     name: "elasticache",
+    signing_name: "elasticache",
     version: "2015-02-02",
-    protocol: Protocol::AwsQuery,
+    siblings: &[],
+    protocols: &[Protocol::AwsQuery],
     xml_namespace: "http://elasticache.amazonaws.com/doc/2015-02-02/",
+    routes: &[
+    ],
     unread: unread::MEMBERS,
     statuses: &[
         (code::AUTHORIZATION_NOT_FOUND, 404),
@@ -29,9 +34,9 @@ pub static MODEL: ServiceModel = ServiceModel {
         (code::INVALID_CREDENTIALS_EXCEPTION, 408),
         (code::NODE_GROUP_NOT_FOUND_FAULT, 404),
         (code::REPLICATION_GROUP_NOT_FOUND_FAULT, 404),
+        (code::RESERVED_CACHE_NODES_OFFERING_NOT_FOUND, 404),
         (code::RESERVED_CACHE_NODE_ALREADY_EXISTS, 404),
         (code::RESERVED_CACHE_NODE_NOT_FOUND, 404),
-        (code::RESERVED_CACHE_NODES_OFFERING_NOT_FOUND, 404),
         (code::SERVERLESS_CACHE_NOT_FOUND_FAULT, 404),
         (code::SERVERLESS_CACHE_SNAPSHOT_NOT_FOUND_FAULT, 404),
         (code::SERVICE_UPDATE_NOT_FOUND_FAULT, 404),

@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 
 use mocklord_wire::model::*;
+use mocklord_wire::protocol::rest;
 use mocklord_wire::time::Timestamp;
 use mocklord_wire::{open_enum, operation, shape};
 
@@ -16,9 +17,13 @@ pub use subnet_group::*;
 
 pub static MODEL: ServiceModel = ServiceModel {
     name: "redshift",
+    signing_name: "redshift",
     version: "2012-12-01",
-    protocol: Protocol::AwsQuery,
+    siblings: &[],
+    protocols: &[Protocol::AwsQuery],
     xml_namespace: "http://redshift.amazonaws.com/doc/2012-12-01/",
+    routes: &[
+    ],
     unread: unread::MEMBERS,
     statuses: &[
         (code::AUTHENTICATION_PROFILE_NOT_FOUND_FAULT, 404),

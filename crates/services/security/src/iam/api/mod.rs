@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 
 use mocklord_wire::model::*;
+use mocklord_wire::protocol::rest;
 use mocklord_wire::time::Timestamp;
 use mocklord_wire::{open_enum, operation, shape};
 
@@ -24,15 +25,16 @@ pub use shared::*;
 
 pub static MODEL: ServiceModel = ServiceModel {
     name: "iam",
+    signing_name: "iam",
     version: "2010-05-08",
-    protocol: Protocol::AwsQuery,
+    siblings: &[],
+    protocols: &[Protocol::AwsQuery],
     xml_namespace: "https://iam.amazonaws.com/doc/2010-05-08/",
+    routes: &[
+    ],
     unread: unread::MEMBERS,
     statuses: &[
         (code::CONCURRENT_MODIFICATION, 409),
-        (code::REPORT_EXPIRED, 410),
-        (code::REPORT_NOT_PRESENT, 410),
-        (code::REPORT_IN_PROGRESS, 404),
         (code::DELETE_CONFLICT, 409),
         (code::DUPLICATE_CERTIFICATE, 409),
         (code::ENTITY_ALREADY_EXISTS, 409),
@@ -42,10 +44,13 @@ pub static MODEL: ServiceModel = ServiceModel {
         (code::INVALID_AUTHENTICATION_CODE, 403),
         (code::LIMIT_EXCEEDED, 409),
         (code::NAME_CONFLICT, 409),
-        (code::NO_SUCH_ENTITY, 404),
-        (code::REPORT_GENERATION_LIMIT_EXCEEDED, 409),
-        (code::ROLE_MODIFIED, 409),
         (code::NOT_SUPPORTED_SERVICE, 404),
+        (code::NO_SUCH_ENTITY, 404),
+        (code::REPORT_EXPIRED, 410),
+        (code::REPORT_GENERATION_LIMIT_EXCEEDED, 409),
+        (code::REPORT_IN_PROGRESS, 404),
+        (code::REPORT_NOT_PRESENT, 410),
+        (code::ROLE_MODIFIED, 409),
     ],
     actions: "
         AcceptDelegationRequest

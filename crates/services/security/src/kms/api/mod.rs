@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 
 use mocklord_wire::model::*;
+use mocklord_wire::protocol::rest;
 use mocklord_wire::time::Timestamp;
 use mocklord_wire::{open_enum, operation, shape};
 
@@ -24,9 +25,13 @@ pub use shared::*;
 
 pub static MODEL: ServiceModel = ServiceModel {
     name: "kms",
+    signing_name: "kms",
     version: "2014-11-01",
-    protocol: Protocol::AwsJson { target: "TrentService", content_type: "application/x-amz-json-1.1" },
+    siblings: &[],
+    protocols: &[Protocol::AwsJson { target: "TrentService", content_type: "application/x-amz-json-1.1" }],
     xml_namespace: "",
+    routes: &[
+    ],
     unread: unread::MEMBERS,
     statuses: &[
     ],

@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 
 use mocklord_wire::model::*;
+use mocklord_wire::protocol::rest;
 use mocklord_wire::time::Timestamp;
 use mocklord_wire::{open_enum, operation, shape};
 
@@ -22,9 +23,13 @@ pub use version::*;
 
 pub static MODEL: ServiceModel = ServiceModel {
     name: "secretsmanager",
+    signing_name: "secretsmanager",
     version: "2017-10-17",
-    protocol: Protocol::AwsJson { target: "secretsmanager", content_type: "application/x-amz-json-1.1" },
+    siblings: &[],
+    protocols: &[Protocol::AwsJson { target: "secretsmanager", content_type: "application/x-amz-json-1.1" }],
     xml_namespace: "",
+    routes: &[
+    ],
     unread: unread::MEMBERS,
     statuses: &[
     ],

@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 
 use mocklord_wire::model::*;
+use mocklord_wire::protocol::rest;
 use mocklord_wire::time::Timestamp;
 use mocklord_wire::{open_enum, operation, shape};
 
@@ -20,9 +21,13 @@ pub use shared::*;
 
 pub static MODEL: ServiceModel = ServiceModel {
     name: "ssm",
+    signing_name: "ssm",
     version: "2014-11-06",
-    protocol: Protocol::AwsJson { target: "AmazonSSM", content_type: "application/x-amz-json-1.1" },
+    siblings: &[],
+    protocols: &[Protocol::AwsJson { target: "AmazonSSM", content_type: "application/x-amz-json-1.1" }],
     xml_namespace: "",
+    routes: &[
+    ],
     unread: unread::MEMBERS,
     statuses: &[
     ],

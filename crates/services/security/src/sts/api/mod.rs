@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 
 use mocklord_wire::model::*;
+use mocklord_wire::protocol::rest;
 use mocklord_wire::time::Timestamp;
 use mocklord_wire::{open_enum, operation, shape};
 
@@ -18,15 +19,19 @@ pub use session::*;
 
 pub static MODEL: ServiceModel = ServiceModel {
     name: "sts",
+    signing_name: "sts",
     version: "2011-06-15",
-    protocol: Protocol::AwsQuery,
+    siblings: &[],
+    protocols: &[Protocol::AwsQuery],
     xml_namespace: "https://sts.amazonaws.com/doc/2011-06-15/",
+    routes: &[
+    ],
     unread: unread::MEMBERS,
     statuses: &[
         (code::IDP_REJECTED_CLAIM, 403),
         (code::OUTBOUND_WEB_IDENTITY_FEDERATION_DISABLED_EXCEPTION, 403),
-        (code::REGION_DISABLED_EXCEPTION, 403),
         (code::REGIONAL_SIGNER_UNAVAILABLE_EXCEPTION, 404),
+        (code::REGION_DISABLED_EXCEPTION, 403),
         (code::RESOURCE_NOT_FOUND_EXCEPTION, 404),
         (code::SESSION_DURATION_ESCALATION_EXCEPTION, 403),
         (code::SIGNER_NOT_CONFIGURED_EXCEPTION, 404),

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use aws_smithy_types::base64;
 
-use crate::model::{Encode, Member, View, Visitor};
+use crate::model::{Encode, Member, Place, View, Visitor};
 
 pub struct Document {
     xml: String,
@@ -42,6 +42,14 @@ impl Document {
 
     pub fn text(&mut self, name: &str, text: &str) {
         self.line(["<", name, ">", &escape(text), "</", name, ">"]);
+    }
+
+    #[cold]
+    fn with_attributes(&mut self, name: &str, value: &dyn Encode) {
+        let mut attributes = Attributes(String::new());
+        value.visit(&mut attributes);
+        self.line(["<", name, &attributes.0, ">"]);
+        self.close_after(name, |document| value.visit(document));
     }
 
     fn close_after(&mut self, name: &str, content: impl FnOnce(&mut Self)) {
@@ -101,7 +109,27 @@ impl Visitor for Document {
 
     fn member(&mut self, member: &'static Member, value: &dyn Encode) {
         self.item = member.item.unwrap_or(self.usual_item);
-        self.value(member.xml, value);
+        match member.place {
+            Place::Flat => {
+                self.item = member.xml;
+                value.visit(self);
+            }
+            Place::Attribute => {}
+            _ if member.has_attributes => self.with_attributes(member.xml, value),
+            _ => self.value(member.xml, value),
+        }
+    }
+}
+
+/// Adds a structure's attributes to its start tag. Only `xsi:type` is ever one.
+struct Attributes(String);
+
+impl Visitor for Attributes {
+    fn member(&mut self, member: &'static Member, value: &dyn Encode) {
+        if let (Place::Attribute, View::Text(text)) = (member.place, value.view()) {
+            let text = quick_xml::escape::escape(text);
+            self.0 += &format!(r#" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" {}="{text}""#, member.xml);
+        }
     }
 }
 

@@ -1,0 +1,108 @@
+//! Gathers a structure from the parts of a message.
+
+use std::borrow::Cow;
+
+use http::HeaderMap;
+
+use super::chunked;
+use crate::model::{Blob, Fault, Fields, Member, Parameters, Place, Protocol, Shape, Type, Value, json, member};
+use crate::protocol::xml;
+use crate::time::Timestamp;
+
+pub struct Message<'a> {
+    pub protocol: Protocol,
+    pub labels: &'a [(&'static str, Vec<u8>)],
+    pub query: &'a [(Cow<'a, str>, Cow<'a, str>)],
+    pub headers: &'a HeaderMap,
+    pub body: &'a [u8],
+}
+
+impl Message<'_> {
+    pub fn read(&self, shape: &'static Shape) -> Result<Parameters, Fault> {
+        if !chunked::is_chunked(self.headers) {
+            return self.read_whole(shape);
+        }
+        let joined = chunked::join(self.headers, self.body);
+        let (headers, body) = joined.ok_or_else(|| Fault::Malformed("The body is not aws-chunked".into()))?;
+        Message { headers: &headers, body: &body, ..*self }.read_whole(shape)
+    }
+
+    fn read_whole(&self, shape: &'static Shape) -> Result<Parameters, Fault> {
+        let mut unknown = Vec::new();
+        let mut given = Vec::new();
+        let is_in_body = |member: &Member| matches!(member.place, Place::Body | Place::Flat);
+        if shape.members.iter().any(is_in_body)
+            && let Some(Value::Structure(fields)) =
+                self.document(&member("body").of(Type::Structure(shape)), &mut unknown)?
+        {
+            given.extend(fields.into_iter().filter(|(member, _)| is_in_body(member)));
+        }
+        for member in shape.members {
+            given.extend(self.bound(member, &mut unknown)?.map(|value| (member, value)));
+        }
+        Ok(Parameters { fields: Fields::new(shape, given), unknown })
+    }
+
+    fn document(&self, member: &Member, unknown: &mut Vec<String>) -> Result<Option<Value>, Fault> {
+        if self.body.is_empty() {
+            return Ok(None);
+        }
+        let (Protocol::RestJson, Type::Structure(shape)) = (self.protocol, member.ty) else {
+            return xml::read(member, self.body, unknown).map(Some);
+        };
+        let parameters = json::read_body(shape, self.body)?;
+        unknown.extend(parameters.unknown);
+        Ok(Some(Value::Structure(parameters.fields)))
+    }
+
+    /// The value of a member that has a part of the message to itself.
+    fn bound(&self, member: &Member, unknown: &mut Vec<String>) -> Result<Option<Value>, Fault> {
+        let name = member.query;
+        let text = |bytes| str::from_utf8(bytes).map_err(|_| Fault::invalid(member, member.name, "…", "UTF-8"));
+        match (member.place, member.ty) {
+            (Place::Body | Place::Flat | Place::Attribute, _) => Ok(None),
+            (Place::Root, _) => self.document(member, unknown),
+            (Place::Raw, Type::Blob) => Ok(Some(Value::Blob(Blob(self.body.to_vec())))),
+            (Place::Raw, _) => scalars(member, vec![text(self.body)?]),
+            (Place::Label, _) => {
+                let labels = self.labels.iter().filter(|(label, _)| *label == name);
+                scalars(member, labels.map(|(_, value)| text(value)).collect::<Result<_, _>>()?)
+            }
+            (Place::Query, _) => {
+                scalars(member, self.query.iter().filter(|(key, _)| key == name).map(|(_, value)| &**value).collect())
+            }
+            (Place::Header, Type::Map(_)) => {
+                let entries = self.headers.iter().filter_map(|(key, value)| {
+                    let key = key.as_str().strip_prefix(name)?.to_owned();
+                    Some(text(value.as_bytes()).map(|value| (key, Value::Text(value.into()))))
+                });
+                let entries: std::collections::BTreeMap<_, _> = entries.collect::<Result<_, _>>()?;
+                Ok((!entries.is_empty()).then_some(Value::Map(entries)))
+            }
+            (Place::Header, ty) => {
+                let values = self.headers.get_all(name).iter().map(|value| text(value.as_bytes()));
+                let mut values: Vec<&str> = values.collect::<Result<_, _>>()?;
+                if let Type::List(_) = ty {
+                    values = values.iter().flat_map(|value| value.split(',')).map(str::trim).collect();
+                }
+                scalars(member, values)
+            }
+        }
+    }
+}
+
+/// A list of all the texts, or else the first of them.
+fn scalars(member: &Member, texts: Vec<&str>) -> Result<Option<Value>, Fault> {
+    let parse = |ty: Type, text: &str| {
+        let value =
+            if member.is_http_date { Timestamp::from_http_date(text).map(Value::Time) } else { Value::parse(ty, text) };
+        value.ok_or_else(|| Fault::mistyped(member, member.name, text, ty))
+    };
+    let Some(first) = texts.first() else { return Ok(None) };
+    match member.ty {
+        Type::List(item) => {
+            Ok(Some(Value::List(texts.iter().map(|text| parse(*item, text)).collect::<Result<_, _>>()?)))
+        }
+        ty => parse(ty, first).map(Some),
+    }
+}

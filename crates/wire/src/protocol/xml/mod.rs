@@ -1,0 +1,7 @@
+//! Shapes as XML.
+
+mod read;
+mod write;
+
+pub use read::read;
+pub use write::Document;

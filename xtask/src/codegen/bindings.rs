@@ -1,0 +1,103 @@
+//! How a service's calls travel: its protocols, its routes, and the place of each member in a REST message.
+
+use anyhow::{Context, Result, bail};
+
+use super::botocore::{Operation, Reference, Shape};
+use super::plan::Plan;
+
+/// The items of the service's `protocols`.
+pub fn protocols(plan: &Plan) -> Result<String> {
+    let metadata = &plan.model.metadata;
+    let protocol = |name: &&str| {
+        let variant = match *name {
+            "ec2" => "Ec2Query".into(),
+            "query" => "AwsQuery".into(),
+            "smithy-rpc-v2-cbor" => "RpcV2Cbor".into(),
+            "rest-json" => "RestJson".into(),
+            "rest-xml" => format!("RestXml {{ wraps_errors: {} }}", metadata.endpoint_prefix != "s3"),
+            "json" => {
+                let target = metadata.target_prefix.as_ref().context("the model has no target prefix")?;
+                let version = metadata.json_version.as_ref().context("the model has no JSON version")?;
+                format!("AwsJson {{ target: {target:?}, content_type: \"application/x-amz-json-{version}\" }}")
+            }
+            other => bail!("Mocklord has no codec for the protocol {other}"),
+        };
+        Ok(format!("Protocol::{variant}"))
+    };
+    Ok(metadata.protocols().iter().map(protocol).collect::<Result<Vec<_>>>()?.join(", "))
+}
+
+/// The items of the service's `routes`. A deprecated action shares its route with its successor.
+pub fn routes(plan: &Plan) -> String {
+    if !plan.model.metadata.protocol.starts_with("rest-") {
+        return String::new();
+    }
+    let operations = &plan.model.operations;
+    let is_replaced = |old: &Operation| {
+        let has_its_route =
+            |new: &Operation| new.http.method == old.http.method && new.http.request_uri == old.http.request_uri;
+        old.deprecated && operations.values().any(|new| !new.deprecated && has_its_route(new))
+    };
+    operations.iter().filter(|(_, it)| !is_replaced(it)).map(|(name, operation)| route(plan, name, operation)).collect()
+}
+
+fn route(plan: &Plan, action: &str, operation: &Operation) -> String {
+    let http = &operation.http;
+    let (path, fixed) = http.request_uri.split_once('?').unwrap_or((&http.request_uri, ""));
+    let is_rival = |other: &&Operation| other.http.method == http.method && other.http.request_uri == http.request_uri;
+    // Required members tell apart the actions that share a method and a URI.
+    let has_rivals = plan.model.operations.values().filter(is_rival).count() > 1;
+    let required = |location: &str| -> Vec<&str> {
+        let input = operation.input.iter().filter(|_| has_rivals).map(|input| plan.shape(input));
+        let members = input.flat_map(|input| input.required.iter().map(|name| &input.members[name]));
+        let there = members.filter(|member| member.location.as_deref() == Some(location));
+        there.filter_map(|member| member.location_name.as_deref()).collect()
+    };
+    let query: Vec<&str> = fixed.split('&').filter(|mark| !mark.is_empty()).chain(required("querystring")).collect();
+    let root = plan.settings.roots.get(action).cloned().unwrap_or_else(|| format!("{action}Response"));
+    format!(
+        "        rest::Route {{ action: {action:?}, method: {:?}, path: {path:?}, query: &{query:?}, headers: &{:?}, status: {}, root: {root:?} }},\n",
+        http.method,
+        required("header"),
+        http.response_code.unwrap_or(200),
+    )
+}
+
+/// The builder calls that say where a member of a REST service travels.
+pub fn place(plan: &Plan, owner_name: &str, owner: &Shape, name: &str, target: &Reference) -> Result<String> {
+    let shape = plan.shape(target);
+    let wire_name = target.location_name.as_deref().unwrap_or(name);
+    let is_payload = owner.payload.as_deref() == Some(name);
+    let is_xml = plan.model.metadata.protocol == "rest-xml";
+    let place = match (target.location.as_deref(), &*shape.kind) {
+        (Some("uri"), _) => "Label",
+        (Some("querystring"), kind) if kind != "map" => "Query",
+        (Some("header" | "headers"), _) => "Header",
+        (Some(other), kind) => bail!("Mocklord has no codec for {owner_name}.{name}, a {kind} in the {other}"),
+        (None, "blob" | "string") if is_payload => "Raw",
+        (None, _) if is_payload || plan.settings.unwrapped.contains(owner_name, name) => "Root",
+        (None, _) if target.xml_attribute => "Attribute",
+        (None, "list") if is_xml && (target.flattened || shape.flattened) => "Flat",
+        (None, _) if !is_xml && wire_name != name => bail!("Mocklord cannot rename {owner_name}.{name} in JSON"),
+        (None, _) => "Body",
+    };
+    let item = shape.member.as_ref().and_then(|item| item.location_name.as_deref());
+    let mut calls = if place == "Body" { String::new() } else { format!(".at(Place::{place})") };
+    match place {
+        "Header" => calls += &format!(".query({:?})", wire_name.to_lowercase()),
+        "Label" | "Query" => calls += &format!(".query({wire_name:?})"),
+        _ if wire_name != name => calls += &format!(".xml({wire_name:?})"),
+        _ => {}
+    }
+    if let (Some(item), "Body") = (item, place) {
+        calls += &format!(".item({item:?})");
+    }
+    let usual_format = if place == "Header" { "rfc822" } else { "iso8601" };
+    if shape.kind == "timestamp" && shape.timestamp_format.as_deref().unwrap_or(usual_format) == "rfc822" {
+        calls += ".http_date()";
+    }
+    if shape.members.values().any(|member| member.xml_attribute) {
+        calls += ".attributes()";
+    }
+    Ok(calls)
+}
