@@ -2,6 +2,7 @@
 
 mod generate;
 mod listings;
+mod tours;
 
 mod fixtures {
     mocklord_testing::fixtures!(mocklord_services::SERVICES);
