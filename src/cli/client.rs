@@ -1,12 +1,12 @@
 //! Reaches a server that is already running.
 
-use std::io::{Read, Write};
-use std::net::TcpStream;
+use std::io;
 use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use hyper::Uri;
+use ureq::Agent;
+use ureq::http::Uri;
 
 use super::options;
 
@@ -32,23 +32,15 @@ impl Address {
         Ok(url.trim_end_matches('/').to_owned())
     }
 
-    /// The body of a control route's reply. HTTP/1.0 keeps it in one piece, up to the end of the connection.
+    /// The body of a control route's reply.
     pub fn get(&self, route: &str) -> Result<String> {
         let url = self.url()?;
-        let uri: Uri = url.parse()?;
-        let exchange = || {
-            let host = uri.host().unwrap_or_default();
-            let mut stream = TcpStream::connect((host.trim_matches(['[', ']']), uri.port_u16().unwrap_or(80)))?;
-            stream.set_read_timeout(Some(PATIENCE))?;
-            stream.write_all(format!("GET /moto-api/{route} HTTP/1.0\r\nHost: {host}\r\n\r\n").as_bytes())?;
-            let mut reply = String::new();
-            stream.read_to_string(&mut reply).map(|_| reply)
-        };
-        let reply = exchange().with_context(|| format!("no server answers at {url}"))?;
-        let (head, body) = reply.split_once("\r\n\r\n").unwrap_or_default();
-        let status = head.lines().next().unwrap_or_default();
-        ensure!(status.contains(" 200"), "the server at {url} answered '{status}'");
-        Ok(body.to_owned())
+        let config = Agent::config_builder().proxy(None).max_redirects(0).http_status_as_error(false);
+        let agent = config.timeout_global(Some(PATIENCE)).build().new_agent();
+        let reply = agent.get(format!("{url}/moto-api/{route}")).call();
+        let reply = reply.with_context(|| format!("no server answers at {url}"))?;
+        ensure!(reply.status() == 200, "the server at {url} answered '{}'", reply.status());
+        Ok(io::read_to_string(reply.into_body().into_reader())?)
     }
 }
 

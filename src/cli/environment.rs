@@ -122,9 +122,24 @@ impl Env {
         let set = set.iter().map(|(name, value)| match self.format {
             Format::Sh => format!("export {name}='{}'\n", value.replace('\'', r"'\''")),
             Format::Fish => format!("set -gx {name} '{}'\n", value.replace('\\', r"\\").replace('\'', r"\'")),
-            Format::Powershell => format!("$env:{name} = '{}'\n", value.replace('\'', "''")),
-            Format::Dotenv => format!("{name}={value}\n"),
+            Format::Powershell => format!("$env:{name} = '{}'\n", in_powershell_quotes(value)),
+            Format::Dotenv => format!("{name}={}\n", dotenv_value(value)),
         });
         super::print(unset.chain(set).collect::<String>())
     }
+}
+
+/// PowerShell also takes the curly single quotes for quotes.
+fn in_powershell_quotes(value: &str) -> String {
+    let is_quote = |c: char| matches!(c, '\'' | '\u{2018}'..='\u{201b}');
+    value.chars().flat_map(|c| std::iter::repeat_n(c, 1 + usize::from(is_quote(c)))).collect()
+}
+
+/// A plain value stays bare, since `docker run --env-file` would keep the quotes.
+fn dotenv_value(value: &str) -> String {
+    if mocklord_core::text::is_made_of(value, "-_./:[]") {
+        return value.to_owned();
+    }
+    let escaped = value.replace('\\', r"\\").replace('"', r#"\""#).replace('$', r"\$").replace('`', r"\`");
+    format!("\"{}\"", escaped.replace('\n', r"\n").replace('\r', r"\r"))
 }

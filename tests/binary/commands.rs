@@ -202,6 +202,27 @@ fn env_prints_what_a_shell_can_take() {
 }
 
 #[test]
+fn env_keeps_any_value_within_its_quotes() {
+    for (format, region, line) in [
+        ("powershell", "a’; exit; ‘b'", "$env:AWS_REGION = 'a’’; exit; ‘‘b'''\n"),
+        ("dotenv", "a\nPATH=$HOME\"", concat!(r#"AWS_REGION="a\nPATH=\$HOME\"""#, "\n")),
+    ] {
+        assert_has(&exits_with(0, &mut mocklord(&["env", "--format", format, "--region", region])), line);
+    }
+}
+
+#[test]
+fn an_error_in_a_file_cannot_steer_the_terminal() {
+    let line = r#"{"action": "DeleteVpc\u001b[2J\nforged"}"#;
+    let folder = folder(&[("fixture.json", line), ("catalog.json", r#"{"a\u001b[2J\nforged": []}"#)]);
+    for arguments in [&["state", "fixture.json"][..], &["-p", "0", "--catalog", "catalog.json"]] {
+        let printed = exits_with(2, &mut within(&folder, arguments));
+        assert_has(&printed, r"\u{1b}[2J\nforged");
+        assert!(!printed.contains('\u{1b}') && printed.lines().count() == 1, "{printed}");
+    }
+}
+
+#[test]
 fn state_is_the_same_from_a_server_and_from_its_recording() {
     let server = Server::start(&[]).unwrap();
     let created = ec2(&server, "CreateVpc&CidrBlock=10.0.0.0/16").unwrap();

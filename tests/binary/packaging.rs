@@ -33,14 +33,19 @@ fn copied() -> Vec<&'static str> {
     copies.flat_map(|copy| copy.split_whitespace().rev().skip(1)).collect()
 }
 
-/// Starts the image's command on loopback and a free port, with `tmp` in place of `/tmp`.
-fn start_as_the_image_does(tmp: &Path) -> Server {
+/// The binary in the image's environment, with loopback in place of every address and `tmp` in place of `/tmp`.
+fn in_the_image(tmp: &Path) -> Command {
     assert_eq!(words(shipped("ENTRYPOINT")), ["mocklord"]);
-    let redirected = words(shipped("CMD")).into_iter().map(|word| match word.strip_prefix("/tmp/") {
-        Some(file) => tmp.join(file).display().to_string(),
-        None => word.replace("0.0.0.0", "127.0.0.1"),
-    });
-    Server::spawn(&Server::binary(), redirected.chain(["--port=0".to_owned()])).expect("the image's command starts")
+    assert!(shipped("ENV").contains("MOCKLORD_HOST=0.0.0.0"));
+    let redirected = |value: &str| value.replace("0.0.0.0", "127.0.0.1").replace("/tmp", tmp.to_str().unwrap());
+    let variables = shipped("ENV").split(' ').filter_map(|pair| pair.split_once('='));
+    let mut command = Command::new(Server::binary());
+    command.env_clear().envs(variables.map(|(name, value)| (name, redirected(value))));
+    command
+}
+
+fn start_as_the_image_does(tmp: &Path) -> Server {
+    Server::launch(in_the_image(tmp).args(words(shipped("CMD"))).arg("--port=0")).expect("the image's command starts")
 }
 
 #[test]
@@ -96,7 +101,8 @@ fn a_restart_keeps_the_state() {
     drop(first);
     assert!(fs::read_to_string(tmp.path().join("moto.json")).unwrap().contains(id));
 
-    let second = start_as_the_image_does(tmp.path());
+    // Flags after the image's name replace its command, and not its environment.
+    let second = Server::launch(in_the_image(tmp.path()).args(["--lenient", "--port=0"])).unwrap();
     assert!(ec2(&second, "Action=DescribeVpcs").contains(id), "{id} is gone");
 }
 
@@ -106,8 +112,8 @@ fn the_health_check_tells_a_live_server_from_a_dead_one() {
     assert_eq!(check[0], "mocklord");
     let tmp = TempDir::new().unwrap();
     let server = start_as_the_image_does(tmp.path());
-    let mut health = Command::new(Server::binary());
-    health.args(&check[1..]).env_clear().env("MOCKLORD_PORT", server.url().rsplit_once(':').unwrap().1);
+    let mut health = in_the_image(tmp.path());
+    health.args(&check[1..]).env("MOCKLORD_PORT", server.url().rsplit_once(':').unwrap().1);
 
     assert_eq!(health.output().unwrap().status.code(), Some(0));
     drop(server);

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::fmt::{self, Write};
 
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
+
 #[derive(Debug, thiserror::Error)]
 #[error("the file is neither UTF-8 nor UTF-16 text")]
 pub struct NotText {
@@ -11,35 +13,22 @@ pub struct NotText {
 
 /// The text of a JSON file. JSON starts with an ASCII character, which tells UTF-16 even without a mark.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, NotText> {
-    match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [1..=0x7f, 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0, 1..=0x7f, ..] => utf16(bytes, u16::from_be_bytes),
-        _ => {
-            let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-            str::from_utf8(bytes).map(Cow::Borrowed).map_err(|error| NotText::after(&bytes[..error.valid_up_to()]))
+    let unless_marked = match bytes {
+        [1..=0x7f, 0, ..] => UTF_16LE,
+        [0, 1..=0x7f, ..] => UTF_16BE,
+        _ => UTF_8,
+    };
+    match unless_marked.decode(bytes) {
+        (text, _, false) => Ok(text),
+        (text, _, true) => {
+            let valid = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
+            Err(NotText { line: count_line_breaks(valid.as_bytes()) + 1 })
         }
     }
 }
 
 pub fn count_line_breaks(bytes: &[u8]) -> usize {
     bytes.iter().filter(|&&byte| byte == b'\n').count()
-}
-
-impl NotText {
-    fn after(valid: &[u8]) -> Self {
-        Self { line: count_line_breaks(valid) + 1 }
-    }
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<Cow<'_, str>, NotText> {
-    let (pairs, odd) = bytes.as_chunks();
-    let mut text = String::with_capacity(pairs.len());
-    for character in char::decode_utf16(pairs.iter().copied().map(unit)) {
-        text.push(character.map_err(|_| NotText::after(text.as_bytes()))?);
-    }
-    if odd.is_empty() { Ok(text.into()) } else { Err(NotText::after(text.as_bytes())) }
 }
 
 /// Text with its control characters escaped, so that it can neither start a line nor steer a terminal.

@@ -7,15 +7,15 @@ use hyper::HeaderMap;
 use hyper::header::{HOST, ORIGIN};
 use hyper::http::uri::Authority;
 
-/// Says why a request is refused, if it is. `is_read_only` is whether its route can never change anything.
-pub fn objection(headers: &HeaderMap, is_read_only: bool) -> Option<&'static str> {
+/// Refuses a request from a foreign page, with the reason. `is_read_only` is whether its route can never change anything.
+pub fn check(headers: &HeaderMap, is_read_only: bool) -> Result<(), &'static str> {
     if !is_from_browser(headers) {
-        return None;
+        return Ok(());
     }
     let text = |name: &str| headers.get(name).map(|value| value.to_str().unwrap_or_default());
     let host = text(HOST.as_str()).unwrap_or_default();
     if !host.parse::<Authority>().is_ok_and(|authority| is_unrebindable(authority.host())) {
-        return Some("A browser has to reach Mocklord as localhost or by an IP address");
+        return Err("A browser has to reach Mocklord as localhost or by an IP address");
     }
     let is_allowed = match (text(ORIGIN.as_str()), text("sec-fetch-site")) {
         (Some(origin), _) => origin.strip_prefix("http://") == Some(host),
@@ -25,7 +25,7 @@ pub fn objection(headers: &HeaderMap, is_read_only: bool) -> Option<&'static str
         // Browsers say where a GET comes from only on localhost. Elsewhere, they at least keep its reply from the page.
         (None, None) => is_read_only,
     };
-    (!is_allowed).then_some("Mocklord does not answer web pages of other origins")
+    if is_allowed { Ok(()) } else { Err("Mocklord does not answer web pages of other origins") }
 }
 
 /// A page can change its `User-Agent` and `Accept-Language`, but not remove them, nor add `Sec-Fetch-Mode`. Node's

@@ -7,4 +7,5 @@ mocklord_wire::codes! {
     METHOD_NOT_ALLOWED = "MethodNotAllowed";
     NOT_FOUND = "NotFound";
     REQUEST_ENTITY_TOO_LARGE = "RequestEntityTooLarge";
+    REQUEST_HEADER_TOO_LARGE = "RequestHeaderTooLarge";
 }

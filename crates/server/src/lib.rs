@@ -5,6 +5,7 @@ mod code;
 mod config;
 mod connections;
 mod control;
+mod idle;
 mod routes;
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};

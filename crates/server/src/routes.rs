@@ -20,8 +20,9 @@ use mocklord_wire::error::{Code, Result};
 use mocklord_wire::protocol::{Envelope, Response};
 
 use super::browser;
-use super::connections::Pulse;
-use crate::{code, control};
+use super::idle::IdleTimer;
+use crate::code;
+use crate::control::{self, Route};
 
 type HttpResponse = hyper::Response<Full<Bytes>>;
 
@@ -46,36 +47,40 @@ impl Routes {
         Self { sandbox, is_pretty, request_ids: (RandomState::new().hash_one(0), AtomicU64::new(1)) }
     }
 
-    pub async fn answer(&self, request: hyper::Request<Incoming>, pulse: &Pulse) -> HttpResponse {
+    pub async fn answer(&self, request: hyper::Request<Incoming>, timer: &IdleTimer) -> HttpResponse {
         let (head, body) = request.into_parts();
-        let route =
-            head.uri.path().strip_prefix(control::PREFIX).filter(|rest| rest.is_empty() || rest.starts_with('/'));
-        pulse.beat();
-        if let Some(objection) = browser::objection(&head.headers, route.is_some_and(control::is_read_only)) {
-            return http(control::refusal(403, code::FORBIDDEN, objection));
+        let route = Route::find(control::PREFIX, &head.method, head.uri.path());
+        timer.reset();
+        if head_size(&head) > limits::HEAD {
+            let message = format!("The request's line and headers are over the limit of {} bytes", limits::HEAD);
+            return http(control::refusal(431, code::REQUEST_HEADER_TOO_LARGE, &message));
+        }
+        if let Err(reason) = browser::check(&head.headers, route.is_some_and(|(route, _)| route.is_read_only)) {
+            return http(control::refusal(403, code::FORBIDDEN, reason));
         }
         let limit = match route {
-            Some(route) if route.starts_with(control::UPLOAD) => limits::UPLOAD,
+            Some((route, _)) => route.body_limit,
             None if head.method == hyper::Method::PUT => limits::PUT_BODY,
-            _ => limits::BODY,
+            None => limits::BODY,
         };
-        let body = read(&head, body, limit, pulse).await;
-        pulse.suspend();
+        let body = read(&head, body, limit, timer).await;
+        timer.pause();
         let response = match route {
-            Some(route) => self.control(&head, route, body).await,
+            Some((route, name)) => self.control(&head, route, name, body).await,
             None => self.aws(&head, body).await,
         };
-        pulse.beat();
+        timer.reset();
         response
     }
 
-    async fn control(&self, head: &Parts, route: &str, body: Result<Bytes>) -> HttpResponse {
+    async fn control(&self, head: &Parts, route: &'static Route, name: &str, body: Result<Bytes>) -> HttpResponse {
         let response = match body {
             Err(error) => control::refusal(error.status().unwrap_or(400), error.code(), error.message()),
             Ok(body) => {
-                let (sandbox, query) = (Arc::clone(&self.sandbox), head.uri.query().unwrap_or_default().to_owned());
-                let request = control::Request { method: head.method.clone(), route: route.to_owned(), query, body };
-                let answered = tokio::task::spawn_blocking(move || control::answer(&sandbox, &request)).await;
+                let sandbox = Arc::clone(&self.sandbox);
+                let query = head.uri.query().unwrap_or_default().to_owned();
+                let request = control::Request { path: head.uri.path().to_owned(), name: name.to_owned(), query, body };
+                let answered = tokio::task::spawn_blocking(move || (route.handler)(&sandbox, &request)).await;
                 answered.unwrap_or_else(|_| control::refusal(500, Code::INTERNAL, "The request hit a bug in Mocklord"))
             }
         };
@@ -126,8 +131,16 @@ fn http(response: Response) -> HttpResponse {
     http
 }
 
+/// The bytes of the request line and the headers. hyper stops reading a head only some way past its limit.
+fn head_size(head: &Parts) -> usize {
+    let target = head.uri.path_and_query().map_or(0, |target| target.as_str().len());
+    let headers: usize =
+        head.headers.iter().map(|(name, value)| name.as_str().len() + value.len() + ": \r\n".len()).sum();
+    head.method.as_str().len() + target + "  HTTP/1.1\r\n\r\n".len() + headers
+}
+
 /// The whole body. Memory is taken as it arrives, never on the word of a header.
-async fn read(head: &Parts, mut body: Incoming, limit: usize, pulse: &Pulse) -> Result<Bytes> {
+async fn read(head: &Parts, mut body: Incoming, limit: usize, timer: &IdleTimer) -> Result<Bytes> {
     let too_large = || {
         error!(code::REQUEST_ENTITY_TOO_LARGE, "The request's body is over the limit of {limit} bytes").with_status(413)
     };
@@ -147,7 +160,7 @@ async fn read(head: &Parts, mut body: Incoming, limit: usize, pulse: &Pulse) -> 
             return Ok(data);
         }
         bytes.extend_from_slice(&data);
-        pulse.beat();
+        timer.reset();
     }
     drop(bytes);
     let _ = tokio::time::timeout(DRAINING, async { while let Some(Ok(_)) = body.frame().await {} }).await;

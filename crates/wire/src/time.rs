@@ -27,6 +27,11 @@ impl Timestamp {
         Self { millis: if millis > Self::MAX_MILLIS { Self::MAX_MILLIS } else { millis } }
     }
 
+    /// Like `parse`, but also with a space for the `T`, as RFC 3339 allows and Python writes it.
+    pub fn parse_spaced(text: &str) -> Result<Self, NotATime> {
+        text.replacen(' ', "T", 1).parse()
+    }
+
     pub fn millis(self) -> i64 {
         self.millis
     }

@@ -5,6 +5,7 @@ mod botocore;
 mod plan;
 mod render;
 mod settings;
+mod shapes;
 mod unread;
 
 use std::collections::BTreeMap;

@@ -11,6 +11,18 @@ use super::{HEADER, bindings};
 
 const KEYWORDS: &[&str] = &["final", "match", "move", "override", "ref", "return", "static", "type", "use", "where"];
 
+/// Each service defines its structures itself, since the compiler reports no dead code in another crate's macro.
+const SHAPE_MACRO: &str = "\
+macro_rules! shape {
+    ($(#[$attribute:meta])* $($codec:ident)+ => pub struct $name:ident { $($field:ident: $ty:ty = $member:expr,)* }) => {
+        #[derive(Debug, Clone)]
+        $(#[$attribute])*
+        pub struct $name { $(pub(crate) $field: $ty,)* }
+        mocklord_wire::codecs!([$($codec)+] $name { $($field: $ty = $member,)* });
+    };
+}
+";
+
 /// The files of a service's folder, by name.
 pub fn service(plan: &Plan) -> Result<BTreeMap<String, String>> {
     let mut modules: BTreeMap<&str, String> = BTreeMap::new();
@@ -71,7 +83,7 @@ fn service_root<'a>(plan: &Plan, modules: impl Iterator<Item = &'a str>) -> Resu
         "{HEADER}\n#![cfg_attr(not(feature = \"report-unread\"), allow(dead_code))]\n\
          #![allow(unused_imports, clippy::enum_variant_names, clippy::upper_case_acronyms)]\n\n\
          use std::collections::BTreeMap;\n\nuse mocklord_wire::model::*;\nuse mocklord_wire::protocol::rest;\nuse mocklord_wire::time::Timestamp;\n\
-         use mocklord_wire::{{open_enum, operation, shape}};\n\npub mod code;\nmod unread;\n{modules}\npub static MODEL: ServiceModel = ServiceModel {{\n    name: {name:?},\n    \
+         use mocklord_wire::{{open_enum, operation}};\n\n{SHAPE_MACRO}\npub mod code;\nmod unread;\n{modules}\npub static MODEL: ServiceModel = ServiceModel {{\n    name: {name:?},\n    \
          signing_name: {signing_name:?},\n    version: {version:?},\n    siblings: &{siblings:?},\n    \
          protocols: &[{protocols}],\n    xml_namespace: {namespace:?},\n    routes: &[\n{routes}    ],\n    \
          unread: unread::MEMBERS,\n    statuses: &[\n{statuses}    ],\n    actions: \"\n{actions}    \",\n}};\n"
@@ -87,8 +99,7 @@ fn enumeration(plan: &Plan, name: &str, item: &Item) -> String {
 fn structure(plan: &Plan, name: &str, item: &Item) -> Result<String> {
     let chosen =
         |options: [(bool, &'static str); 2]| options.into_iter().filter_map(|(is_on, word)| is_on.then_some(word));
-    let derives: Vec<_> = chosen([(has_default(plan, name), "Default"), (item.is_encoded, "PartialEq")]).collect();
-    let derives = if derives.is_empty() { String::new() } else { format!("#[derive({})] ", derives.join(", ")) };
+    let derives = if has_default(plan, name) { "#[derive(Default)] " } else { "" };
     let codecs: Vec<_> = chosen([(item.is_decoded, "Decode"), (item.is_encoded, "Encode")]).collect();
     let fields: String = fields(plan, name).map(|field| field.render()).collect::<Result<_>>()?;
     Ok(format!("\nshape! {{ {derives}{} => pub struct {name} {{\n{fields}}}}}\n", codecs.join(" ")))

@@ -41,6 +41,10 @@ pub struct Settings {
     pub unbounded: Members,
     /// Members that no handler needs to read, since no valid value of theirs makes a difference to a mock.
     pub inert: Members,
+    /// Members of requests that a handler stores and shows as part of a whole shape, and so models without naming them.
+    pub echoed: Members,
+    /// Shapes of requests that `reshape` or `layered` copies into another. A member counts as read if it does there.
+    pub copied: BTreeMap<String, String>,
     /// Shapes that are both encoded and decoded, with all that they hold, as `reshape` and `json::decode` need.
     pub two_way: Vec<String>,
     /// Values that AWS takes for an enum although the model lacks them.

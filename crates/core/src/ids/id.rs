@@ -66,12 +66,6 @@ impl<T> Clone for Id<T> {
     }
 }
 
-impl<T> Default for Id<T> {
-    fn default() -> Self {
-        Self::new("")
-    }
-}
-
 impl<T> PartialEq for Id<T> {
     fn eq(&self, other: &Self) -> bool {
         self.text == other.text

@@ -43,6 +43,8 @@ struct Headers<'a> {
     authorization: Option<&'a str>,
     target: Option<&'a str>,
     account: Option<&'a str>,
+    /// The regions of a SigV4a signature, separated by commas, and perhaps with wildcards.
+    region_set: Option<&'a str>,
     is_cbor: bool,
 }
 
@@ -74,6 +76,10 @@ impl Request<'_> {
         let form = Query::parse(&[self.query.as_bytes(), if has_form { self.body } else { b"" }]);
         let parameter = |name| form.as_ref().ok().and_then(|form| form.get(name));
         let credential = signed.or_else(|| Credential::parse(parameter("X-Amz-Credential")?));
+        let headers = Headers {
+            region_set: if signed.is_some() { headers.region_set } else { parameter("X-Amz-Region-Set") },
+            ..headers
+        };
         let caller = Caller { credential, scope: headers.scope(credential, cloud.default_account) };
 
         match (named, parameter("Action").filter(|_| has_form)) {
@@ -242,6 +248,7 @@ impl<'a> Headers<'a> {
                 "authorization" => headers.authorization = headers.authorization.or_else(text),
                 "x-amz-target" => headers.target = headers.target.or_else(text),
                 "x-moto-account-id" => headers.account = headers.account.or_else(text),
+                "x-amz-region-set" => headers.region_set = headers.region_set.or_else(text),
                 "smithy-protocol" => headers.is_cbor = true,
                 _ => {}
             }
@@ -256,7 +263,10 @@ impl<'a> Headers<'a> {
             }
             None => credential.and_then(|credential| credential.account_part().parse().ok()).unwrap_or(default_account),
         };
-        let region = credential.map(|credential| credential.region).filter(|&region| region != "aws-global");
+        let of_set = || self.region_set?.split(',').map(str::trim).find(|region| !region.contains('*'));
+        let region = credential
+            .and_then(|credential| credential.region.or_else(of_set))
+            .filter(|&region| region != "aws-global");
         let region = region.unwrap_or(Scope::DEFAULT_REGION);
         ensure!(Scope::is_region_name(region), code::AUTH_FAILURE, "'{region}' is not the name of a region");
         Ok(Scope::new(account, region))

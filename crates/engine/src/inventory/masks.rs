@@ -15,7 +15,7 @@ pub struct Masks {
     words: HashMap<String, &'static str>,
     /// Those that have punctuation of their own, such as keys and fingerprints.
     texts: HashSet<String>,
-    ipv6_blocks: Vec<Ipv6Net>,
+    ipv6_blocks: HashSet<Ipv6Net>,
 }
 
 impl Masks {
@@ -27,7 +27,7 @@ impl Masks {
             } else if let Ok(address) = value.trim_end_matches("/128").parse::<Ipv6Addr>() {
                 masks.texts.insert(address.to_string());
             } else if let Ok(block) = value.parse::<Ipv6Net>() {
-                masks.ipv6_blocks.push(block);
+                masks.ipv6_blocks.insert(block.trunc());
             } else if !value.chars().all(is_word) {
                 masks.texts.extend((value.len() >= SHORTEST_RANDOM).then_some(value));
             } else if value.len() >= SHORTEST_RANDOM && !is_catalog_name(&value) {
@@ -94,8 +94,8 @@ impl Masks {
     /// A block or an address within a generated block keeps its place in that block.
     fn ipv6(&self, text: &str) -> Option<String> {
         let net: Ipv6Net = text.parse().ok()?;
-        let block =
-            self.ipv6_blocks.iter().filter(|block| block.contains(&net)).min_by_key(|block| block.prefix_len())?;
+        let around = std::iter::successors(Some(net.trunc()), Ipv6Net::supernet);
+        let block = around.filter(|block| self.ipv6_blocks.contains(block)).last()?;
         Some(format!("<ipv6>{}/{}", net.addr() & block.hostmask(), net.prefix_len()))
     }
 }

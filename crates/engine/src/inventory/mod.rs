@@ -76,29 +76,33 @@ impl fmt::Display for Item {
 
 /// Every resource of every account and region in which something has changed, or else of the default one.
 pub fn list(cloud: &Cloud, state: &State, now: Timestamp) -> Vec<Item> {
-    let mut scopes: Vec<Scope> = state.scopes().cloned().collect();
-    if scopes.is_empty() {
-        scopes.push(Scope::new(cloud.default_account, Scope::DEFAULT_REGION));
-    }
-    let mut items: Vec<Item> = scopes.into_iter().flat_map(|scope| of_region(cloud, state, scope, now)).collect();
-    for (origin, entry) in state.global_entries() {
-        items.push(Item::new(&cloud.snapshot(state, origin.clone(), now), entry));
-    }
+    let mut items = Vec::new();
+    each(cloud, state, now, &mut |item| items.push(item));
     items.sort_by(|a, b| (&a.account, &a.region).cmp(&(&b.account, &b.region)));
     items
 }
 
-fn of_region(cloud: &Cloud, state: &State, scope: Scope, now: Timestamp) -> Vec<Item> {
-    let cx = cloud.snapshot(state, scope.clone(), now);
-    let untouched = cloud.snapshot(&State::default(), scope, now);
-    let item = |entry: &Entry| {
-        let item = Item::new(&cx, entry);
-        let default = untouched.entry(&entry.record.key()).map(|entry| Item::new(&untouched, entry));
-        let is_pristine =
-            default.as_ref().is_some_and(|default| default.details == item.details && item.tags.is_empty());
-        Item { is_default: default.is_some(), is_pristine, ..item }
-    };
-    cx.entries().map(item).collect()
+/// Like [`list`], one item at a time and with the global ones last. An item takes many times the memory of its JSON.
+pub fn each(cloud: &Cloud, state: &State, now: Timestamp, take: &mut dyn FnMut(Item)) {
+    let mut scopes: Vec<Scope> = state.scopes().cloned().collect();
+    if scopes.is_empty() {
+        scopes.push(Scope::new(cloud.default_account, Scope::DEFAULT_REGION));
+    }
+    for scope in scopes {
+        let cx = cloud.snapshot(state, scope.clone(), now);
+        let untouched = cloud.snapshot(&State::default(), scope, now);
+        cx.entries().for_each(|entry| take(regional(&cx, &untouched, entry)));
+    }
+    for (origin, entry) in state.global_entries() {
+        take(Item::new(&cloud.snapshot(state, origin.clone(), now), entry));
+    }
+}
+
+fn regional(cx: &Snapshot, untouched: &Snapshot, entry: &Entry) -> Item {
+    let item = Item::new(cx, entry);
+    let default = untouched.entry(&entry.record.key()).map(|entry| Item::new(untouched, entry));
+    let is_pristine = default.as_ref().is_some_and(|default| default.details == item.details && item.tags.is_empty());
+    Item { is_default: default.is_some(), is_pristine, ..item }
 }
 
 /// The items that are not among the others.

@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, HashMap};
 
 use mocklord_core::store::Ownership;
+use serde::{Serialize, Serializer};
 use serde_json::{Map, Value as Json};
+use smol_str::{SmolStr, format_smolstr};
 
 use super::Item;
 use super::masks::Masks;
@@ -11,23 +13,85 @@ use super::masks::Masks;
 /// How many steps along references may tell two unnamed resources apart.
 const ROUNDS: usize = 4;
 
-/// `{"account/region": {"service:type": {"name": details}}}`, of what a user made and of the parts that came with it.
-/// `generated` are the values that calls made up.
-pub fn document(items: &[Item], generated: Vec<String>) -> Json {
-    let items: Vec<&Item> = items.iter().filter(|item| item.ownership != Ownership::Gone).collect();
-    let masks = Masks::new(generated);
-    let names = Names::new(&items, &masks);
-    let mut document: BTreeMap<String, BTreeMap<&str, Map<String, Json>>> = BTreeMap::new();
-    for (index, item) in items.iter().enumerate().filter(|(_, item)| !item.is_pristine) {
-        let mut details = names.masked(&item.details, &masks);
-        if let (Json::Object(members), false) = (&mut details, item.tags.is_empty()) {
-            members.retain(|name, _| !["Tags", "TagList", "TagSet"].contains(&&**name));
-            members.insert("Tags".into(), names.masked(&serde_json::json!(item.tags), &masks));
-        }
-        let of_scope = document.entry(format!("{}/{}", item.account, item.region)).or_default();
-        of_scope.entry(&item.kind).or_default().insert(names.own[index].clone(), details);
+/// Collects resources, and writes `{"account/region": {"service:type": {"name": details}}}` of what a user made and of
+/// the parts that came with it.
+pub struct Document {
+    masks: Masks,
+    items: Vec<Packed>,
+}
+
+/// An [`Item`] with its JSON as text, which takes a tenth of the memory.
+struct Packed {
+    scope: SmolStr,
+    kind: SmolStr,
+    id: SmolStr,
+    /// What to call it in place of a generated ID, if it has anything of its own.
+    label: Option<SmolStr>,
+    is_pristine: bool,
+    /// The IDs that it refers to.
+    targets: Box<[SmolStr]>,
+    details: Box<str>,
+    tags: Option<Box<str>>,
+}
+
+impl Document {
+    /// `generated` are the values that calls made up.
+    pub fn new(generated: Vec<String>) -> Self {
+        Self { masks: Masks::new(generated), items: Vec::new() }
     }
-    serde_json::json!(document)
+
+    pub fn add(&mut self, item: &Item) {
+        if item.ownership == Ownership::Gone {
+            return;
+        }
+        let label = item.name.as_deref().or(item.is_default.then_some("default"));
+        self.items.push(Packed {
+            scope: format_smolstr!("{}/{}", item.account, item.region),
+            kind: item.kind.as_str().into(),
+            id: item.id.as_str().into(),
+            label: label.or(item.details["CidrBlock"].as_str()).map(SmolStr::from),
+            is_pristine: item.is_pristine,
+            targets: item.links.iter().map(|(_, id)| id.into()).collect(),
+            details: pack(&item.details),
+            tags: (!item.tags.is_empty()).then(|| pack(&serde_json::json!(item.tags))),
+        });
+    }
+
+    pub fn to_json(&self) -> Vec<u8> {
+        let names = Names::new(&self.items, &self.masks);
+        let mut document: BTreeMap<&str, BTreeMap<&str, BTreeMap<&str, Shown>>> = BTreeMap::new();
+        for (item, name) in self.items.iter().zip(&names.own).filter(|(item, _)| !item.is_pristine) {
+            let of_kind = document.entry(&item.scope).or_default().entry(&item.kind).or_default();
+            of_kind.insert(name, Shown { item, names: &names, masks: &self.masks });
+        }
+        serde_json::to_vec(&document).expect("a document can be written to memory")
+    }
+}
+
+fn pack(json: &Json) -> Box<str> {
+    json.to_string().as_str().into()
+}
+
+fn unpack(text: &str) -> Json {
+    serde_json::from_str(text).unwrap_or_default()
+}
+
+/// A resource in the document. It is masked only as it is written.
+struct Shown<'a> {
+    item: &'a Packed,
+    names: &'a Names<'a>,
+    masks: &'a Masks,
+}
+
+impl Serialize for Shown<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut details = self.names.masked(&unpack(&self.item.details), self.masks);
+        if let (Json::Object(members), Some(tags)) = (&mut details, &self.item.tags) {
+            members.retain(|name, _| !["Tags", "TagList", "TagSet"].contains(&&**name));
+            members.insert("Tags".into(), self.names.masked(&unpack(tags), self.masks));
+        }
+        details.serialize(serializer)
+    }
 }
 
 /// A name for each resource that owes nothing to its ID.
@@ -40,16 +104,16 @@ struct Names<'a> {
 }
 
 impl<'a> Names<'a> {
-    fn new(items: &[&'a Item], masks: &Masks) -> Self {
-        let type_of = |item: &'a Item| item.kind.rsplit(':').next().unwrap_or_default();
+    fn new(items: &'a [Packed], masks: &Masks) -> Self {
+        let type_of = |item: &'a Packed| item.kind.rsplit(':').next().unwrap_or_default();
         let generated = items.iter().enumerate().filter(|(_, item)| masks.is_generated(&item.id));
         let by_id: HashMap<_, _> = generated.map(|(index, item)| (&*item.id, (index, type_of(item)))).collect();
         let stems: Vec<String> = items.iter().map(|item| masks.apply(stem(item, items, &by_id), &|_| None)).collect();
         let mut referrers = vec![Vec::new(); items.len()];
         for (index, item) in items.iter().enumerate() {
-            item.links
+            item.targets
                 .iter()
-                .filter_map(|(_, id)| by_id.get(&**id))
+                .filter_map(|id| by_id.get(&**id))
                 .for_each(|&(target, _)| referrers[target].push(index));
         }
 
@@ -61,11 +125,11 @@ impl<'a> Names<'a> {
                 let mut around: Vec<&String> =
                     referrers[index].iter().map(|&referrer| &names.references[referrer]).collect();
                 around.sort();
-                (names.masked(&items[index].details, masks).to_string(), format!("{around:?}"))
+                (pack(&names.masked(&unpack(&items[index].details), masks)), format!("{around:?}"))
             };
             let mut groups: BTreeMap<_, Vec<usize>> = BTreeMap::new();
             for (index, item) in items.iter().enumerate() {
-                groups.entry((&item.account, &item.region, &item.kind, &stems[index])).or_default().push(index);
+                groups.entry((&item.scope, &item.kind, &stems[index])).or_default().push(index);
             }
             let mut own = stems.clone();
             for group in groups.values().filter(|group| group.len() > 1) {
@@ -81,8 +145,8 @@ impl<'a> Names<'a> {
         names
     }
 
-    fn set(&mut self, items: &[&Item], own: Vec<String>) {
-        let type_of = |item: &Item| self.by_id.get(&*item.id).map_or("", |&(_, type_name)| type_name);
+    fn set(&mut self, items: &[Packed], own: Vec<String>) {
+        let type_of = |item: &Packed| self.by_id.get(&*item.id).map_or("", |&(_, type_name)| type_name);
         self.references = items.iter().zip(&own).map(|(item, name)| format!("{}:{name}", type_of(item))).collect();
         self.own = own;
     }
@@ -111,12 +175,9 @@ impl<'a> Names<'a> {
 }
 
 /// What to call a resource: by its own name, by its block, or else after the nearest thing that it belongs to.
-fn stem<'a>(item: &'a Item, items: &[&'a Item], by_id: &HashMap<&str, (usize, &str)>) -> &'a str {
-    let own = |item: &'a Item| match by_id.get(&*item.id) {
-        None => Some(&*item.id),
-        Some(_) => item.name.as_deref().or(item.is_default.then_some("default")).or(item.details["CidrBlock"].as_str()),
-    };
-    let owners = item.links.iter().filter_map(|(_, id)| own(items[by_id.get(&**id)?.0]));
+fn stem<'a>(item: &'a Packed, items: &'a [Packed], by_id: &HashMap<&str, (usize, &str)>) -> &'a str {
+    let own = |item: &'a Packed| if by_id.contains_key(&*item.id) { item.label.as_deref() } else { Some(&*item.id) };
+    let owners = item.targets.iter().filter_map(|id| own(&items[by_id.get(&**id)?.0]));
     own(item).or(owners.min()).unwrap_or("unnamed")
 }
 

@@ -4,9 +4,8 @@ use std::fs::{self, File, Metadata, OpenOptions, TryLockError};
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use serde::de::IgnoredAny;
-
-use super::Lines;
+use super::torn::without_torn_line;
+use super::{Event, Lines};
 use crate::text;
 
 /// How many bytes a temporary file is written at a time.
@@ -72,26 +71,48 @@ impl Journal {
     /// The file as it is on disk, edits included, but for a last line that a crash has torn.
     pub fn read(&mut self) -> io::Result<Vec<u8>> {
         let mut bytes = self.content()?;
-        let start = bytes.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1);
-        let last = &bytes[start..];
-        if last.starts_with(b"{") && serde_json::from_slice::<IgnoredAny>(last).is_err_and(|error| error.is_eof()) {
-            tracing::warn!(
-                "dropped line {} of the recording, which was cut short",
-                text::count_line_breaks(&bytes) + 1
-            );
-            bytes.truncate(start);
-        }
+        bytes.truncate(without_torn_line(&bytes).len());
         Ok(bytes)
     }
 
-    /// Makes the file one that lines can be added to: UTF-8, and ending in a line break.
+    /// Makes the file one that lines can be added to.
     pub fn tidy(&mut self) -> io::Result<()> {
+        let text = self.tidy_text()?;
+        self.replace(text.as_bytes())
+    }
+
+    /// The file in UTF-8, and ending in a line break.
+    fn tidy_text(&mut self) -> io::Result<String> {
         let bytes = self.read()?;
         let mut text = text::decode(&bytes).map_err(io::Error::other)?.into_owned();
         if !text.is_empty() && !text.ends_with('\n') {
             text.push('\n');
         }
-        self.replace(text.as_bytes())
+        Ok(text)
+    }
+
+    /// Goes on in a file that someone else has changed. If it has shrunk or gone, the state has changes that it lacks.
+    fn take_over(&mut self) -> io::Result<()> {
+        let text = self.tidy_text()?;
+        if text.len() as u64 >= self.mark.length {
+            return self.replace(text.as_bytes());
+        }
+        let mut added = if text.is_empty() { Lines::with_header() } else { Lines::default() };
+        self.replace(&[text.as_bytes(), added.event(&Event::Gap {}).as_bytes()].concat())?;
+        tracing::warn!("the recording was removed or shortened while in use; it goes on after a gap");
+        Ok(())
+    }
+
+    /// Starts the file again with these lines. It needs no more room than the old ones took.
+    pub fn erase(&mut self, lines: &Lines) -> io::Result<()> {
+        self.follow_path()?;
+        self.file.set_len(0)?;
+        self.file.rewind()?;
+        self.pending.clear();
+        // If this fails, the mark still has the old length, so the next append notes a gap.
+        self.file.write_all(lines.as_bytes())?;
+        self.mark.length = lines.as_bytes().len() as u64;
+        Ok(())
     }
 
     /// Adds lines. In a named file they survive the death of the process once this returns. A failure adds nothing.
@@ -102,7 +123,9 @@ impl Journal {
                 self.pending.extend(lines);
                 return Ok(());
             }
-            Some(path) if !fs::metadata(path).is_ok_and(|metadata| Mark::of(&metadata) == self.mark) => self.tidy()?,
+            Some(path) if !fs::metadata(path).is_ok_and(|metadata| Mark::of(&metadata) == self.mark) => {
+                self.take_over()?
+            }
             _ => {}
         }
         if let Err(error) = self.file.write_all(&self.pending).and_then(|()| self.file.write_all(lines)) {

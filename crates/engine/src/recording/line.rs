@@ -106,7 +106,8 @@ impl CallLine {
     fn resolve(self, cloud: &Cloud, now: Timestamp) -> Result<Line> {
         let scope = scope(self.account.as_deref(), self.region.as_deref(), cloud.default_account)?;
         let time = match &self.time {
-            Some(text) => text.parse().map_err(|why| error!(code::INVALID_RECORDING, "the time '{text}' is {why}"))?,
+            Some(text) => Timestamp::parse_spaced(text)
+                .map_err(|why| error!(code::INVALID_RECORDING, "the time '{text}' is {why}"))?,
             None => now,
         };
         let service = self.service(cloud.services)?;

@@ -6,9 +6,11 @@ mod moto;
 mod reader;
 mod replay;
 mod timeline;
+mod torn;
 
 pub use journal::{Existing, Journal};
 pub use line::{Event, Lines};
 pub use reader::Failure;
 pub use replay::{Replayed, Report, Start, check, generated_values, replay};
 pub use timeline::Timeline;
+pub use torn::without_torn_line_of_recorder;

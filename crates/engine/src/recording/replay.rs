@@ -20,7 +20,7 @@ pub struct Report {
     pub warnings: Vec<String>,
     /// Which resource each of moto's IDs was taken to name.
     pub guesses: Vec<Guess>,
-    /// The lines of a moto recording that were refused, and passed over.
+    /// The lines that were refused and passed over: any of moto's, and the recorder's own after a gap.
     pub refused: Vec<Failure>,
 }
 
@@ -85,9 +85,7 @@ pub fn replay(cloud: &Cloud, start: Start, bytes: &[u8], now: Timestamp) -> Resu
         match line {
             Line::Header => {}
             Line::Event(event) => player.event(number, &event)?,
-            Line::Call(call, context) => {
-                player.call(&call, context).map_err(|error| Failure::new(number, Some(call.action.name), &error))?;
-            }
+            Line::Call(call, context) => player.own_call(number, &call, context)?,
             Line::Moto(entry) if !entry.is_change() => player.report.dropped += 1,
             Line::Moto(entry) => {
                 let import = match &mut import {
@@ -130,20 +128,39 @@ pub(super) struct Player<'a> {
     cloud: &'a Cloud,
     timeline: Timeline,
     lines: Lines,
+    /// Whether changes are missing so far, on which the lines that follow may depend.
+    has_gap: bool,
     pub report: Report,
 }
 
 impl<'a> Player<'a> {
     fn new(cloud: &'a Cloud, timeline: Timeline, lines: Lines) -> Self {
-        Self { cloud, timeline, lines, report: Report::default() }
+        Self { cloud, timeline, lines, has_gap: false, report: Report::default() }
     }
 
     pub fn event(&mut self, number: usize, event: &Event) -> Result<(), Failure> {
-        self.timeline.apply(self.cloud, event).map_err(|error| Failure::new(number, None, &error))?;
+        let mut next = self.timeline.clone();
+        match next.apply(self.cloud, event).map_err(|error| Failure::new(number, None, &error)) {
+            Ok(()) => self.timeline = next,
+            Err(failure) if self.has_gap => self.report.refused.push(failure),
+            Err(failure) => return Err(failure),
+        }
         if let Event::Gap {} = event {
+            self.has_gap = true;
             self.report.warnings.push(format!("line {number}: changes made here were not recorded, and are missing"));
         }
         self.lines.event(event);
+        Ok(())
+    }
+
+    /// After a gap, a recorded call that cannot apply is passed over. Its line is kept, so that the file loses nothing.
+    fn own_call(&mut self, number: usize, call: &Call, context: CallContext) -> Result<(), Failure> {
+        let excusable = (self.has_gap && context.is_admitted).then(|| context.clone());
+        let Err(error) = self.call(call, context) else { return Ok(()) };
+        let failure = Failure::new(number, Some(call.action.name), &error);
+        let Some(context) = excusable else { return Err(failure) };
+        self.lines.call(call, context.time, &context.values);
+        self.report.refused.push(failure);
         Ok(())
     }
 

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fmt;
+use std::hash::{BuildHasher, RandomState};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -180,13 +181,40 @@ fn shortened(mut text: String) -> String {
     text
 }
 
-#[derive(Debug, Default)]
-pub struct Activity(Mutex<Log>);
+#[derive(Debug)]
+pub struct Activity {
+    /// Tells the numbers of this log from those of an earlier server's.
+    pub id: u64,
+    log: Mutex<Log>,
+}
+
+impl Default for Activity {
+    fn default() -> Self {
+        Self { id: RandomState::new().hash_one(0), log: Mutex::default() }
+    }
+}
 
 #[derive(Debug, Default)]
 struct Log {
-    latest: VecDeque<Event>,
+    /// Plain reads, changes and refusals, with their numbers. The longest list loses a call first, so that a flood of
+    /// one sort does not push out the others.
+    latest: [VecDeque<(u64, Event)>; 3],
     tally: Tally,
+}
+
+impl Log {
+    /// Returns the call that had to go, if any.
+    fn keep(&mut self, event: Event) -> Option<(u64, Event)> {
+        let [reads, changes, refusals] = &mut self.latest;
+        let own = match event.effect {
+            Effect::Refused(_) => refusals,
+            Effect::None if event.unmodelled.is_empty() => reads,
+            _ => changes,
+        };
+        own.push_back((self.tally.calls, event));
+        let is_full = self.latest.iter().map(VecDeque::len).sum::<usize>() > limits::CALLS_KEPT;
+        self.latest.iter_mut().max_by_key(|calls| calls.len()).filter(|_| is_full)?.pop_front()
+    }
 }
 
 impl Activity {
@@ -200,8 +228,8 @@ impl Activity {
 
         let mut log = self.lock();
         log.tally.count(&event, call);
-        let _oldest = if log.latest.len() == limits::CALLS_KEPT { log.latest.pop_front() } else { None };
-        log.latest.push_back(event);
+        // The call that goes is freed after the lock is released.
+        let _oldest = log.keep(event);
         drop(log);
     }
 
@@ -211,13 +239,13 @@ impl Activity {
 
     /// The calls that are kept and came after the one with this number, with their numbers.
     pub fn after(&self, number: u64) -> Vec<(u64, Event)> {
-        let log = self.lock();
-        let numbers = log.tally.calls + 1 - log.latest.len() as u64..;
-        numbers.zip(&log.latest).filter(|&(own, _)| own > number).map(|(own, event)| (own, event.clone())).collect()
+        let mut calls: Vec<_> = self.lock().latest.iter().flatten().filter(|(own, _)| *own > number).cloned().collect();
+        calls.sort_by_key(|(number, _)| *number);
+        calls
     }
 
     fn lock(&self) -> MutexGuard<'_, Log> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.log.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

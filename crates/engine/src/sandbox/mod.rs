@@ -59,11 +59,17 @@ impl Sandbox {
     }
 
     /// The state as a [stable document](inventory::stable). This blocks, as [`control`](Self::control) does.
-    pub fn stable_state(&self) -> Result<serde_json::Value> {
+    pub fn stable_json(&self) -> Result<Vec<u8>> {
         let (state, recording) = self.inspect(|writer| (writer.state().clone(), writer.live()));
-        let generated = recording::generated_values(&self.cloud, &recording?);
-        let items = inventory::list(&self.cloud, &state, self.clock.now());
-        Ok(inventory::stable::document(&items, generated))
+        let generated = recording.map(|bytes| recording::generated_values(&self.cloud, &bytes))?;
+        let mut document = inventory::stable::Document::new(generated);
+        inventory::each(&self.cloud, &state, self.clock.now(), &mut |item| document.add(&item));
+        Ok(document.to_json())
+    }
+
+    /// [`stable_json`](Self::stable_json), parsed.
+    pub fn stable_state(&self) -> Result<serde_json::Value> {
+        serde_json::from_slice(&self.stable_json()?).map_err(|error| Error::internal(error.to_string()))
     }
 
     /// Runs a call. A read takes the present state and waits for nobody. A write is in the recording before it is seen.

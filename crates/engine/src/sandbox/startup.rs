@@ -14,17 +14,22 @@ use mocklord_core::store::RuleSettings;
 
 use super::{Activity, Clock, Sandbox, Schedule, Settings, Writer};
 use crate::cloud::Cloud;
-use crate::recording::{self, Event, Existing, Journal};
-use crate::text;
+use crate::recording::{self, Existing, Journal};
+use crate::text::{self, OneLine};
 
 impl Sandbox {
+    /// An error may quote a user's file, so its control characters are escaped.
     pub fn start(services: Services, settings: &Settings) -> Result<Self> {
+        Self::build(services, settings).map_err(|error| anyhow!("{}", OneLine(format_args!("{error:#}"))))
+    }
+
+    fn build(services: Services, settings: &Settings) -> Result<Self> {
         let cloud =
             Arc::new(Cloud::new(services, catalog(settings)?, rule_settings(services, settings)?, settings.account));
         let clock = Clock::default();
         let mut writer = load(settings, &cloud, &clock)?;
         if let Some(seed) = settings.seed.filter(|&seed| seed != writer.state().seed()) {
-            writer.apply(&Event::Seed { seed })?;
+            writer.reseed(seed)?;
         }
         writer.set_recording(settings.is_recording);
         let state = ArcSwap::from_pointee(writer.state().clone());
@@ -68,7 +73,9 @@ fn load(settings: &Settings, cloud: &Arc<Cloud>, clock: &Clock) -> Result<Writer
         return Ok(writer);
     }
     if let Some((path, bytes)) = &fixture {
-        writer.begin_with(bytes).with_context(|| format!("cannot replay {}", path.display()))?;
+        writer
+            .begin_with(recording::without_torn_line_of_recorder(bytes))
+            .with_context(|| format!("cannot replay {}", path.display()))?;
     } else {
         writer.begin().with_context(about_file)?;
     }

@@ -92,17 +92,25 @@ impl Writer {
         Ok(())
     }
 
+    /// Sets the seed at a start, which has to succeed even if the recording is at its limit.
+    pub(super) fn reseed(&mut self, seed: u64) -> Result<()> {
+        let event = Event::Seed { seed };
+        self.journal.append(Lines::default().event(&event)).map_err(unwritable)?;
+        self.timeline.apply(&self.cloud, &event)
+    }
+
     /// Erases the live recording, and drops a staged one.
     pub fn reset_recording(&mut self) -> Result<()> {
         let mut lines = Lines::with_header();
         lines.event(&Event::Seed { seed: self.state().seed() });
-        let has_resources = self.state().scopes().next().is_some();
-        if has_resources {
+        let loses_something = self.state().scopes().next().is_some() || self.checkpoints().next().is_some();
+        if loses_something {
             lines.event(&Event::Gap {});
         }
-        self.journal.replace(lines.as_bytes()).map_err(unwritable)?;
+        self.journal.erase(&lines).map_err(unwritable)?;
         self.timeline.mark_unrecorded();
-        (self.ends_in_gap, self.staged) = (has_resources, None);
+        self.ends_in_gap = loses_something;
+        self.staged = None;
         Ok(())
     }
 
@@ -122,11 +130,42 @@ impl Writer {
     /// Applies the staged recording on top of the state, or else rebuilds the state from the live one.
     pub fn replay(&mut self) -> Result<Report, ReplayError> {
         let report = match self.staged.clone() {
-            Some(staged) => self.commit(self.rehearse(&staged)?)?,
+            Some(staged) => self.load(&staged)?,
             None => self.rebuild(true)?,
         };
         self.staged = None;
         Ok(report)
+    }
+
+    /// Applies a recording on top of the state, without staging it.
+    pub fn load(&mut self, recording: &[u8]) -> Result<Report, ReplayError> {
+        Ok(self.commit(self.rehearse(recording)?)?)
+    }
+
+    /// The state that [`load`](Self::load) would lead to.
+    pub fn state_after_load(&self, recording: &[u8]) -> Result<State, ReplayError> {
+        Ok(self.rehearse(recording)?.timeline.state)
+    }
+
+    /// The state that [`replay`](Self::replay) would lead to.
+    pub fn state_after_replay(&mut self) -> Result<State, ReplayError> {
+        match &self.staged {
+            Some(staged) => self.state_after_load(staged),
+            None => Ok(self.rehearse_live(true)?.timeline.state),
+        }
+    }
+
+    /// The state that [`apply`](Self::apply) would lead to.
+    pub fn state_after(&self, event: &Event) -> Result<State> {
+        let mut next = self.timeline.clone();
+        next.apply(&self.cloud, event)?;
+        Ok(next.state)
+    }
+
+    fn rehearse_live(&mut self, ignores_final_resets: bool) -> Result<Replayed, ReplayError> {
+        let start = Start::Empty { seed: self.state().seed(), ignores_final_resets };
+        let bytes = self.live()?;
+        Ok(recording::replay(&self.cloud, start, &bytes, self.clock.now())?)
     }
 
     fn rehearse(&self, bytes: &[u8]) -> Result<Replayed, Failure> {
@@ -140,9 +179,7 @@ impl Writer {
 
     /// The file is rewritten if it has hand-written lines, so that their IDs and times are the same from then on.
     pub(super) fn rebuild(&mut self, ignores_final_resets: bool) -> Result<Report, ReplayError> {
-        let start = Start::Empty { seed: self.state().seed(), ignores_final_resets };
-        let bytes = self.live()?;
-        let mut replayed = recording::replay(&self.cloud, start, &bytes, self.clock.now())?;
+        let mut replayed = self.rehearse_live(ignores_final_resets)?;
         if replayed.has_moto_lines
             && let Some(copy) = self.journal.back_up().map_err(unwritable)?
         {

@@ -1,85 +1,83 @@
 //! The routes under `/moto-api`. Those that moto has keep its methods and statuses.
 
 mod dashboard;
+mod preview;
 mod recorder;
 mod state;
+mod table;
 
 use bytes::Bytes;
-use hyper::Method;
 use mocklord_engine::recording::Event;
 use mocklord_engine::sandbox::Sandbox;
 use mocklord_wire::error::{Code, Error};
 use mocklord_wire::protocol::{Query, Response};
 use serde_json::json;
 
+pub use self::table::Route;
 use crate::code;
 
 pub const PREFIX: &str = "/moto-api";
-pub const UPLOAD: &str = "/recorder/upload-recording";
 
 pub struct Request {
-    pub method: Method,
-    /// The path after the prefix.
-    pub route: String,
+    /// The whole path, for messages.
+    pub path: String,
+    /// What stands for the `*` of the route's pattern.
+    pub name: String,
     pub query: String,
     pub body: Bytes,
 }
 
 impl Request {
+    /// A parameter of the query string, or of a body that is a form.
     fn parameter(&self, name: &str) -> Option<String> {
         Query::parse(&[self.query.as_bytes(), &self.body]).ok()?.get(name).map(str::to_owned)
     }
 }
 
-/// Whether a route only ever reads, whatever the method.
-pub fn is_read_only(route: &str) -> bool {
-    matches!(
-        route,
-        "" | "/" | "/health" | "/checkpoints" | "/checkpoints/" | "/recorder/download-recording" | "/recorder/status"
-    ) || (!route.starts_with("/checkpoints") && [".json", ".js", ".css"].iter().any(|ending| route.ends_with(ending)))
+fn health(_: &Sandbox, _: &Request) -> Response {
+    reply(&json!({"status": "ok", "version": env!("CARGO_PKG_VERSION")}))
 }
 
-/// Answers a request. This may block for as long as a replay takes.
-pub fn answer(sandbox: &Sandbox, request: &Request) -> Response {
-    let route = request.route.strip_suffix('/').unwrap_or(&request.route);
-    match route.split('/').skip(1).collect::<Vec<_>>()[..] {
-        ["health"] => reply(&json!({"status": "ok", "version": env!("CARGO_PKG_VERSION")})),
-        ["reset"] if request.method == Method::POST => apply(sandbox, &Event::Reset {}),
-        ["reset"] => refusal(400, code::METHOD_NOT_ALLOWED, "A reset needs POST"),
-        ["seed"] => match request.parameter("a").and_then(|text| text.parse().ok()) {
-            Some(seed) => apply(sandbox, &Event::Seed { seed }),
-            None => refusal(
-                400,
-                code::INVALID_SEED,
-                "The parameter a must be a whole number from 0 to 2^64 - 1, as in ?a=123",
-            ),
-        },
-        ["checkpoints"] => {
-            reply(&sandbox.inspect(|writer| json!({"checkpoints": writer.checkpoints().collect::<Vec<_>>()})))
+fn reset(sandbox: &Sandbox, _: &Request) -> Response {
+    apply(sandbox, &Event::Reset {})
+}
+
+fn reset_by_wrong_method(_: &Sandbox, _: &Request) -> Response {
+    refusal(400, code::METHOD_NOT_ALLOWED, "A reset needs POST")
+}
+
+fn seed(sandbox: &Sandbox, request: &Request) -> Response {
+    match request.parameter("a").and_then(|text| text.parse().ok()) {
+        Some(seed) => apply(sandbox, &Event::Seed { seed }),
+        None => {
+            refusal(400, code::INVALID_SEED, "The parameter a must be a whole number from 0 to 2^64 - 1, as in ?a=123")
         }
-        ["checkpoints", name] if request.method == Method::DELETE => {
-            apply(sandbox, &Event::Forget { name: name.into() })
-        }
-        ["checkpoints", name] if matches!(request.method, Method::POST | Method::PUT) => {
-            apply(sandbox, &Event::Checkpoint { name: name.into() })
-        }
-        ["checkpoints", name, "restore"] if request.method == Method::POST => {
-            apply(sandbox, &Event::Restore { name: name.into() })
-        }
-        ["checkpoints", ..] => refusal(
-            405,
-            code::METHOD_NOT_ALLOWED,
-            "POST checkpoints/NAME saves, POST checkpoints/NAME/restore restores, and DELETE deletes",
-        ),
-        ["recorder", name] => recorder::answer(sandbox, name, &request.body).unwrap_or_else(|| not_found(request)),
-        ["data.json"] => state::in_moto_layout(sandbox),
-        ["resources.json"] => state::resources(sandbox),
-        ["state.json"] => sandbox.stable_state().map_or_else(|error| failure(&error), |state| reply(&state)),
-        ["calls.json"] => {
-            state::calls(sandbox, request.parameter("after").and_then(|text| text.parse().ok()).unwrap_or(0))
-        }
-        _ => dashboard::asset(route).unwrap_or_else(|| not_found(request)),
     }
+}
+
+fn list_checkpoints(sandbox: &Sandbox, _: &Request) -> Response {
+    reply(&sandbox.inspect(|writer| json!({"checkpoints": writer.checkpoints().collect::<Vec<_>>()})))
+}
+
+fn save_checkpoint(sandbox: &Sandbox, request: &Request) -> Response {
+    apply(sandbox, &Event::Checkpoint { name: request.name.clone() })
+}
+
+fn restore_checkpoint(sandbox: &Sandbox, request: &Request) -> Response {
+    apply(sandbox, &Event::Restore { name: request.name.clone() })
+}
+
+fn delete_checkpoint(sandbox: &Sandbox, request: &Request) -> Response {
+    apply(sandbox, &Event::Forget { name: request.name.clone() })
+}
+
+fn checkpoint_by_wrong_method(_: &Sandbox, _: &Request) -> Response {
+    let usage = "POST checkpoints/NAME saves, POST checkpoints/NAME/restore restores, and DELETE deletes";
+    refusal(405, code::METHOD_NOT_ALLOWED, usage)
+}
+
+fn not_found(_: &Sandbox, request: &Request) -> Response {
+    refusal(404, code::NOT_FOUND, &format!("Mocklord has no route {}", request.path))
 }
 
 fn apply(sandbox: &Sandbox, event: &Event) -> Response {
@@ -94,7 +92,11 @@ fn done() -> Response {
 }
 
 fn reply(body: &impl serde::Serialize) -> Response {
-    Response { status: 200, content_type: "application/json", body: serde_json::to_vec(body).unwrap_or_default() }
+    json_reply(serde_json::to_vec(body).unwrap_or_default())
+}
+
+fn json_reply(body: Vec<u8>) -> Response {
+    Response { status: 200, content_type: "application/json", body }
 }
 
 pub fn refusal(status: u16, code: Code, message: &str) -> Response {
@@ -108,8 +110,4 @@ fn failure(error: &Error) -> Response {
         _ => 400,
     };
     refusal(status, error.code(), error.message())
-}
-
-fn not_found(request: &Request) -> Response {
-    refusal(404, code::NOT_FOUND, &format!("Mocklord has no route {PREFIX}{}", request.route))
 }

@@ -2,39 +2,50 @@
 
 use std::collections::BTreeMap;
 
-use mocklord_engine::inventory::Item;
+use mocklord_engine::inventory::{self, Item};
 use mocklord_engine::sandbox::Sandbox;
 use mocklord_engine::sandbox::activity::{Effect, Event};
 use mocklord_wire::protocol::Response;
+use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value as Json, json};
 
-use super::reply;
+use super::{Request, failure, json_reply, reply};
 
-pub fn resources(sandbox: &Sandbox) -> Response {
-    reply(&sandbox.inventory())
+pub fn resources(sandbox: &Sandbox, _: &Request) -> Response {
+    let mut places: BTreeMap<(String, String), Vec<Box<RawValue>>> = BTreeMap::new();
+    inventory::each(&sandbox.cloud, &sandbox.state(), sandbox.clock.now(), &mut |item| {
+        let json = to_raw_value(&item);
+        places.entry((item.account, item.region)).or_default().extend(json);
+    });
+    reply(&Vec::from_iter(places.values().flatten()))
+}
+
+pub fn stable(sandbox: &Sandbox, _: &Request) -> Response {
+    sandbox.stable_json().map_or_else(|error| failure(&error), json_reply)
 }
 
 /// Service, then type, then a list.
-pub fn in_moto_layout(sandbox: &Sandbox) -> Response {
-    let mut services: BTreeMap<String, BTreeMap<String, Vec<Json>>> = BTreeMap::new();
-    for Item { account, region, kind, id, mut details, .. } in sandbox.inventory() {
+pub fn in_moto_layout(sandbox: &Sandbox, _: &Request) -> Response {
+    let mut services: BTreeMap<String, BTreeMap<String, Vec<Box<RawValue>>>> = BTreeMap::new();
+    inventory::each(&sandbox.cloud, &sandbox.state(), sandbox.clock.now(), &mut |item| {
+        let Item { account, region, kind, id, mut details, .. } = item;
         if let Json::Object(members) = &mut details {
-            members.extend(
-                [("id", id), ("account_id", account), ("region_name", region)]
-                    .map(|(name, text)| (name.into(), text.into())),
-            );
+            let added = [("id", id), ("account_id", account), ("region_name", region)];
+            members.extend(added.map(|(name, text)| (name.into(), text.into())));
         }
         let (service, type_name) = kind.split_once(':').unwrap_or_default();
-        services.entry(service.into()).or_default().entry(type_name.into()).or_default().push(details);
-    }
+        services.entry(service.into()).or_default().entry(type_name.into()).or_default().extend(to_raw_value(&details));
+    });
     reply(&services)
 }
 
-/// The calls after the one with this number, and a revision that differs whenever the state may.
-pub fn calls(sandbox: &Sandbox, after: u64) -> Response {
+/// The calls after the one with the number `after`, a revision that differs whenever the state may, and an ID that
+/// differs from server to server.
+pub fn calls(sandbox: &Sandbox, request: &Request) -> Response {
+    let after = request.parameter("after").and_then(|text| text.parse().ok()).unwrap_or(0);
     let revision = sandbox.revision();
     let calls: Vec<Json> = sandbox.activity.after(after).iter().map(|(number, event)| call(*number, event)).collect();
-    reply(&json!({"revision": revision, "calls": calls}))
+    reply(&json!({"server": sandbox.activity.id.to_string(), "revision": revision, "calls": calls}))
 }
 
 fn call(number: u64, event: &Event) -> Json {

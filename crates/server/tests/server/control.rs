@@ -2,7 +2,7 @@
 
 use mocklord_engine::inventory::stable::differences;
 
-use crate::fixtures::{Aws, Config, Json, json};
+use crate::fixtures::{Aws, Config, Json, each, json};
 
 fn network(aws: &Aws, order: [u8; 2]) {
     let name = json!([{"ResourceType": "vpc", "Tags": [{"Key": "Name", "Value": "main"}]}]);
@@ -32,6 +32,8 @@ fn bad_requests_name_their_cause() {
     for (method, route, status, cause) in [
         ("GET", "reset", 400, "POST"),
         ("POST", "seed", 400, "parameter a"),
+        ("POST", "seed?a=-1", 400, "from 0"),
+        ("POST", "config", 404, "/moto-api/config"),
         ("POST", "seed?a=x", 400, "whole number"),
         ("POST", "checkpoints/a%20b", 400, "letters, digits"),
         ("GET", "checkpoints/a/restore", 405, "POST"),
@@ -95,4 +97,37 @@ fn secrets_are_shown_nowhere() {
     for route in ["resources.json", "state.json", "data.json", "calls.json"] {
         assert!(!aws.control(route, "").body.contains("hunter2"), "{route}");
     }
+}
+
+#[test]
+fn a_secure_string_cannot_name_an_image() {
+    for aws in [Aws::start(), Aws::with(Config::default().lenient())] {
+        aws.ok("PutParameter", json!({"Name": "b", "Type": "SecureString", "Value": "hunter2-hunter2"}));
+        let launched = aws.call("RunInstances", json!({"ImageId": "resolve:ssm:b", "MinCount": 1, "MaxCount": 1}));
+        let shown = [format!("{launched:?}"), aws.control("calls.json", "").body, aws.control("data.json", "").body];
+        assert!(!shown.concat().contains("hunter2"), "{launched:?}");
+    }
+}
+
+#[test]
+fn reads_do_not_push_refusals_off_the_call_list() {
+    let aws = Aws::start();
+    aws.refused("DeleteVpc", json!({"VpcId": "vpc-0abc"}), "InvalidVpcID.NotFound");
+    for _ in 0..1005 {
+        aws.ok("GetCallerIdentity", json!({}));
+    }
+    let calls = &aws.control("calls.json", "").json()["calls"];
+    assert_eq!([&calls[0]["name"], &calls[1]["number"]], [&json!("ec2:DeleteVpc"), &json!(8)]);
+}
+
+#[test]
+fn a_parameter_that_a_launch_would_drop_is_reported_wherever_it_is_given() {
+    let aws = Aws::start();
+    let data = json!({"KernelId": "aki-0abc", "InstanceType": "t3.micro", "Placement": {"Affinity": "host", "Tenancy": "default"}});
+    aws.ok("CreateLaunchTemplate", json!({"LaunchTemplateName": "web", "LaunchTemplateData": data}));
+    let image = "resolve:ssm:/aws/service/ami-amazon-linux-latest/al2023-ami-kernel-default-x86_64";
+    let spot = json!({"KernelId": "aki-0abc", "InstanceType": "t3.micro", "ImageId": image});
+    aws.ok("RequestSpotInstances", json!({"LaunchSpecification": spot}));
+    let unmodelled = each(&aws.control("calls.json", "").json()["calls"], "unmodelled");
+    assert_eq!(unmodelled, [json!(["Affinity", "KernelId"]), json!(["KernelId"])]);
 }

@@ -30,6 +30,29 @@ fn a_credential_is_found_anywhere_in_its_header_and_an_account_keeps_its_zeros()
 }
 
 #[test]
+fn a_sigv4a_signature_names_its_account_and_its_first_plain_region() {
+    let aws = Aws::start();
+    let authorization = "AWS4-ECDSA-P256-SHA256 Credential=111122223333/20260101/ec2/aws4_request, Signature=0";
+    for (regions, region) in [("*", "us-east-1"), ("us-*, eu-west-1", "eu-west-1")] {
+        let headers = [("Authorization", authorization), ("X-Amz-Region-Set", regions)];
+        let reply = aws.http("POST", "/", &headers, b"Action=DescribeSubnets");
+        assert!(reply.body.contains(&format!("arn:aws:ec2:{region}:111122223333:subnet/")), "{reply:?}");
+    }
+}
+
+#[test]
+fn the_limits_on_a_head_and_a_url_are_exact() {
+    let aws = Aws::start();
+    let status = |url_size: usize, head_size: usize| {
+        let url = format!("/moto-api/health?{}", "a".repeat(url_size - 17));
+        let start = format!("GET {url} HTTP/1.1\r\nConnection: close\r\nX: ");
+        exchange(aws.address(), format!("{start}{}\r\n\r\n", "a".repeat(head_size - start.len() - 4)).as_bytes()).status
+    };
+    assert_eq!([status(20, limits::HEAD), status(20, limits::HEAD + 1)], [200, 431]);
+    assert_eq!([status(65_534, 70_000), status(65_535, 70_000)], [200, 414]);
+}
+
+#[test]
 fn requests_come_in_many_forms() {
     let aws = Aws::start();
     let (length, close) = (DESCRIBE.len(), "Host: x\r\nConnection: close");

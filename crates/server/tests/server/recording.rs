@@ -3,7 +3,7 @@
 use std::fs;
 
 use mocklord_engine::recording::Existing;
-use mocklord_engine::sandbox::Settings;
+use mocklord_engine::sandbox::{Sandbox, Settings, Writer};
 use tempfile::TempDir;
 
 use crate::fixtures::{Aws, Config, Json, Reply, json};
@@ -305,4 +305,122 @@ fn a_temporary_recording_is_whole_across_its_batches() {
     assert_eq!((aws.resources(), aws.recording()), (before, recording));
     aws.control("recorder/reset-recording", "");
     assert!(!aws.recording().contains("CreateTags"));
+}
+
+fn create_subnet(aws: &Aws, vpc: &Json) {
+    aws.ok("CreateSubnet", json!({"VpcId": vpc, "CidrBlock": "10.0.1.0/24"}));
+}
+
+#[test]
+fn after_a_gap_what_cannot_apply_is_passed_over_and_kept() {
+    let folder = TempDir::new().unwrap();
+    let aws = Aws::with(named(&folder, Existing::Resume));
+    let unrecorded = create_vpc(&aws);
+    aws.control("recorder/reset-recording", "");
+    create_subnet(&aws, &unrecorded);
+    let recorded = create_vpc(&aws);
+    let recording = aws.recording();
+    drop(aws);
+
+    let aws = Aws::with(named(&folder, Existing::Resume));
+    assert_eq!((vpcs(&aws), aws.recording()), (vec![recorded], recording.clone()));
+    let refused = &replay_live(&aws).json()["refused"][0];
+    assert_eq!([&refused["line"], &refused["action"]], [&json!(4), &json!("CreateSubnet")]);
+    let typo = json!({"action": "DeleteVpc", "parameters": {"VpcId": "vpc-0def"}});
+    assert_eq!(Aws::start().replay(format!("{recording}{typo}")).json()["error"]["line"], 6);
+}
+
+#[test]
+fn a_live_file_that_is_removed_or_emptied_goes_on_after_a_gap() {
+    for damage in [|path| fs::remove_file(path), |path| fs::write(path, "")] {
+        let folder = TempDir::new().unwrap();
+        let aws = Aws::with(named(&folder, Existing::Resume));
+        let vpc = create_vpc(&aws);
+        damage(folder.path().join("live.jsonl")).unwrap();
+        create_subnet(&aws, &vpc);
+        let start = "{\"format\":\"mocklord-recording\",\"version\":1}\n{\"event\":\"gap\"}\n{\"time";
+        assert!(aws.recording().starts_with(start), "{}", aws.recording());
+        drop(aws);
+        assert_eq!(vpcs(&Aws::with(named(&folder, Existing::Resume))), [""; 0]);
+    }
+}
+
+/// A second file would not fit on a full disk.
+#[test]
+fn a_recording_is_erased_in_place() {
+    let folder = TempDir::new().unwrap();
+    let aws = Aws::with(named(&folder, Existing::Resume));
+    create_vpc(&aws);
+    fs::hard_link(folder.path().join("live.jsonl"), folder.path().join("same")).unwrap();
+    aws.control("recorder/reset-recording", "");
+    assert_eq!(fs::read_to_string(folder.path().join("same")).unwrap(), aws.recording());
+}
+
+#[test]
+fn a_recording_that_is_cut_anywhere_opens_with_its_whole_lines() {
+    let aws = Aws::start();
+    let scaling = json!({"MinCapacity": 0.5, "MaxCapacity": 4.0});
+    let cluster = json!({
+        "DBClusterIdentifier": "main", "Engine": "aurora-postgresql", "ServerlessV2ScalingConfiguration": scaling,
+        "MasterUsername": "app", "MasterUserPassword": "long-enough-1", "Tags": [{"Key": "é", "Value": "日本"}],
+    });
+    aws.ok("CreateDBCluster", cluster);
+    let group = aws.ok("CreateSecurityGroup", json!({"GroupName": "a", "Description": "a"}))["GroupId"].take();
+    let ping = json!({"GroupId": group, "IpProtocol": "icmp", "FromPort": -1, "ToPort": -1, "CidrIp": "10.0.0.0/8"});
+    aws.ok("AuthorizeSecurityGroupIngress", ping);
+    let recording = aws.recording().into_bytes();
+
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join("live.jsonl");
+    let calls = |settings: &Settings| {
+        let sandbox = Sandbox::start(mocklord_services::SERVICES, settings).unwrap();
+        String::from_utf8(sandbox.inspect(Writer::live).unwrap()).unwrap().matches("\"admitted\":true}").count()
+    };
+    for cut in 0..=recording.len() {
+        fs::write(&path, &recording[..cut]).unwrap();
+        let whole = String::from_utf8_lossy(&recording[..cut]).matches("\"admitted\":true}").count();
+        assert_eq!(calls(&Config::default().replay(&path).sandbox), whole, "replayed up to {cut}");
+        assert_eq!(calls(&named(&folder, Existing::Resume).sandbox), whole, "resumed up to {cut}");
+    }
+
+    fs::write(&path, FIXTURE.trim_end_matches(['}', '\n'])).unwrap();
+    let error = Sandbox::start(mocklord_services::SERVICES, &Config::default().replay(&path).sandbox).err().unwrap();
+    assert!(error.to_string().contains("line 2"), "{error}");
+}
+
+#[test]
+fn a_time_may_have_a_space_for_its_t() {
+    let aws = Aws::start();
+    let line = json!({"action": "CreateLaunchTemplate", "time": "2026-01-31 12:00:00+01:00",
+        "parameters": {"LaunchTemplateName": "web", "LaunchTemplateData": {"KeyName": "a"}}});
+    aws.replay(line.to_string());
+    assert_eq!(
+        aws.ok("DescribeLaunchTemplates", json!({}))["LaunchTemplates"][0]["CreateTime"],
+        "2026-01-31T11:00:00.000Z"
+    );
+}
+
+#[test]
+fn a_recording_at_its_limit_resumes_under_another_seed() {
+    let folder = TempDir::new().unwrap();
+    for seed in 0..8 {
+        let settings =
+            Settings { recording_limit: Some(100), seed: Some(seed), ..named(&folder, Existing::Resume).sandbox };
+        assert_eq!(Aws::with(settings.into()).control("recorder/status", "").json()["seed"], seed.to_string());
+    }
+}
+
+#[test]
+fn a_load_stages_nothing_and_a_preview_changes_nothing() {
+    let aws = Aws::start();
+    let vpc = create_vpc(&aws);
+    let before = aws.mark();
+    assert_eq!(aws.control("recorder/load-recording", FIXTURE.repeat(2)).json()["error"]["line"], 3);
+    assert_eq!(aws.control("recorder/status", "").json()["staged"], false);
+
+    assert_eq!(aws.control("preview/replay", "").json()["deleted"]["count"], 0);
+    let preview = aws.control("preview/load", r#"{"event": "reset"}"#).json();
+    assert!(preview["deleted"]["examples"].to_string().contains(vpc.as_str().unwrap()), "{preview}");
+    assert!(aws.mark() == before);
+    assert_eq!(aws.control("recorder/load-recording", FIXTURE).json()["applied"], 2);
 }

@@ -46,7 +46,7 @@ fn set_stream_of<T: Db>(tx: &mut Tx, arn: &str, stream: Option<ActivityStream>) 
         "Activity Streams are not supported for engine {}.",
         db.engine.name
     );
-    let name = format!("aws-rds-das-{}", db.resource_id);
+    let name = format!("aws-rds-das-{}", db.stored_id());
     let stream = match (stream, db.stream.take()) {
         (Some(new), None) => db.stream.insert(ActivityStream { name, ..new }).clone(),
         (None, Some(old)) => old,

@@ -42,7 +42,7 @@ impl Resource for AutomatedBackup {
             db_instance_automated_backups_arn: Some(names::arn(cx, &self.id)),
             db_instance_arn: Some(self.source_arn.clone()),
             db_instance_identifier: self.source.name.shown(),
-            dbi_resource_id: Some(db.resource_id),
+            dbi_resource_id: db.resource_id,
             region: Some(self.place.scope.region.to_string()),
             status: Some(format!("{:?}", self.status).to_lowercase()),
             restore_window: Some(api::RestoreWindow { earliest_time: Some(db.created), latest_time: Some(db.created) }),
@@ -73,7 +73,7 @@ impl AutomatedBackup {
 
     fn of(home: &Snapshot, instance: &DbInstance, status: Status) -> Self {
         Self {
-            id: Self::id_for(&instance.db.resource_id),
+            id: Self::id_for(instance.db.stored_id()),
             source: instance.clone(),
             source_arn: names::arn(home, &instance.name),
             place: DbReference::of(home, instance),
@@ -134,7 +134,7 @@ pub fn delete_db_instance_automated_backup(
         code::INVALID_DB_INSTANCE_AUTOMATED_BACKUP_STATE,
         "Only a retained automated backup can be deleted."
     );
-    DbSnapshot::<DbInstance>::delete_automated(tx, &backup.source.db.resource_id)?;
+    DbSnapshot::<DbInstance>::delete_automated(tx, backup.source.db.stored_id())?;
     Ok(api::DeleteDBInstanceAutomatedBackupOutput {
         db_instance_automated_backup: Some(tx.delete::<AutomatedBackup>(&backup.id)?.describe(tx)),
     })
@@ -187,7 +187,7 @@ pub fn stop_db_instance_automated_backups_replication(
     input: api::StopDBInstanceAutomatedBackupsReplicationInput,
 ) -> Result<api::StopDBInstanceAutomatedBackupsReplicationOutput> {
     let (_, instance) = names::anywhere::<DbInstance>(tx, &input.source_db_instance_arn)?;
-    let id = AutomatedBackup::id_for(&instance.db.resource_id);
+    let id = AutomatedBackup::id_for(instance.db.stored_id());
     let arn = names::arn(tx, &id);
     ensure!(
         instance.backup_replicas.contains(&arn),

@@ -12,7 +12,7 @@ const FILTERS: Filters<api::DBClusterEndpoint> = filters! {
     "db-cluster-endpoint-type" => endpoint_type,
 };
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone)]
 pub struct CustomEndpoint {
     name: Id<Self>,
     pub cluster: Id<DbCluster>,
@@ -118,7 +118,9 @@ pub fn create_db_cluster_endpoint(
         name: name.clone(),
         cluster,
         resource_id: names::resource_id(tx, "cluster-endpoint", |cx, id| cx.find_by(&BY_RESOURCE_ID, id).is_none())?,
-        ..Default::default()
+        kind: input.endpoint_type.clone(),
+        included: Vec::new(),
+        excluded: Vec::new(),
     };
     let shown = endpoint.save(tx, Some(input.endpoint_type), input.static_members, input.excluded_members)?;
     TAGS.tag(tx, &name, &input.tags)?;

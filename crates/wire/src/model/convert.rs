@@ -1,4 +1,5 @@
 //! Copies between shapes whose members have the same names, as those of a request's settings and of its reply do.
+//! Letter case does not count, since AWS has `DPDTimeoutAction` in one and `DpdTimeoutAction` in the other.
 
 use std::collections::BTreeMap;
 
@@ -70,7 +71,7 @@ impl Visitor for Parts {
 
     fn member(&mut self, member: &'static Member, value: &dyn Encode) {
         if let Type::Structure(Shape { members, .. }) = self.ty
-            && let Some(own) = members.iter().find(|own| own.name == member.name)
+            && let Some(own) = members.iter().find(|own| own.name.eq_ignore_ascii_case(member.name))
         {
             self.members.extend(convert(value, own.ty).map(|value| (own, value)));
         }

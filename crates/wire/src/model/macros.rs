@@ -1,23 +1,13 @@
 //! The three macros that generated code is made of.
 
-/// A structure, its [`Shape`](super::Shape), and the codecs named before it: `Decode`, `Encode` or both.
+/// A structure's [`Shape`](super::Shape), and the codecs named before it: `Decode`, `Encode` or both. `Encode` brings
+/// `PartialEq`.
 #[macro_export]
-macro_rules! shape {
-    (
-        $(#[$attribute:meta])*
-        $($codec:ident)+ => pub struct $name:ident $fields:tt
-    ) => {
-        $crate::shape!(@define $(#[$attribute])* $name $fields [$($codec)+] $fields);
+macro_rules! codecs {
+    ([$($codec:ident)+] $name:ident $fields:tt) => {
+        $crate::codecs!(@shape $name $fields [$($codec)+] $fields);
     };
-    (
-        @define $(#[$attribute:meta])* $name:ident { $($field:ident: $ty:ty = $member:expr,)* } [$($codec:ident)+] $fields:tt
-    ) => {
-        #[derive(Debug, Clone)]
-        $(#[$attribute])*
-        pub struct $name {
-            $(pub(crate) $field: $ty,)*
-        }
-
+    (@shape $name:ident { $($field:ident: $ty:ty = $member:expr,)* } [$($codec:ident)+] $fields:tt) => {
         const _: () = {
             static SHAPE: Shape = Shape { name: stringify!($name), members: &[$($member.of(<$ty>::TYPE),)*] };
 
@@ -25,7 +15,7 @@ macro_rules! shape {
                 const TYPE: Type = Type::Structure(&SHAPE);
             }
 
-            $($crate::shape!(@$codec $name SHAPE $fields);)+
+            $($crate::codecs!(@$codec $name SHAPE $fields);)+
         };
     };
     (@Decode $name:ident $shape:ident { $($field:ident: $ty:ty = $member:expr,)* }) => {
@@ -42,8 +32,25 @@ macro_rules! shape {
                 View::Structure
             }
 
+            #[cfg(not(feature = "report-unread"))]
             fn visit(&self, visitor: &mut dyn Visitor) {
                 visitor.members(&$shape, &[$(&self.$field,)*]);
+            }
+        }
+
+        // The search for unread members only checks the code. There, writing or comparing a shape reads none of them.
+        #[cfg(feature = "report-unread")]
+        impl PartialEq for $name {
+            fn eq(&self, _: &Self) -> bool {
+                unreachable!("a build with `report-unread` is never run")
+            }
+        }
+
+        #[cfg(not(feature = "report-unread"))]
+        impl PartialEq for $name {
+            #[inline]
+            fn eq(&self, _other: &Self) -> bool {
+                true $(&& self.$field == _other.$field)*
             }
         }
     };

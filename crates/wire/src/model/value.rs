@@ -34,7 +34,7 @@ impl Value {
             Type::Integer => Self::Integer(text.parse::<i32>().ok()?.into()),
             Type::Long => Self::Integer(text.parse().ok()?),
             Type::Double => Self::Double(text.parse().ok().filter(|number: &f64| number.is_finite())?),
-            Type::Time => Self::Time(text.parse().ok()?),
+            Type::Time => Self::Time(Timestamp::parse_spaced(text).ok()?),
             Type::Blob => Self::Blob(Blob(base64::decode(text).ok()?)),
             Type::Bool | Type::List(_) | Type::Map(_) | Type::Structure(_) => return None,
         })

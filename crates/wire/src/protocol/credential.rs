@@ -1,10 +1,11 @@
-//! The credential scope of a SigV4 signature. The signature itself is never checked or kept.
+//! The credential scope of a SigV4 or SigV4a signature. The signature itself is never checked or kept.
 
 /// Who calls which service where.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Credential<'a> {
     pub access_key: &'a str,
-    pub region: &'a str,
+    /// Absent in SigV4a, which names its regions apart.
+    pub region: Option<&'a str>,
     pub service: &'a str,
 }
 
@@ -17,11 +18,16 @@ impl<'a> Credential<'a> {
         Self::parse(&rest[..rest.bytes().position(|byte| matches!(byte, b',' | b' ')).unwrap_or(rest.len())])
     }
 
-    /// From `key/date/region/service/aws4_request`.
+    /// From `key/date/region/service/aws4_request`, which in SigV4a has no region.
     pub fn parse(scope: &'a str) -> Option<Self> {
-        let mut parts = scope.rsplitn(5, ['/']).skip(1);
-        let (service, region, _date) = (parts.next()?, parts.next()?, parts.next()?);
-        Some(Self { access_key: parts.next()?, region, service })
+        let (rest, _) = scope.rsplit_once('/')?;
+        let (rest, service) = rest.rsplit_once('/')?;
+        let (rest, region_or_date) = rest.rsplit_once('/')?;
+        if region_or_date.len() == 8 && region_or_date.bytes().all(|byte| byte.is_ascii_digit()) {
+            return Some(Self { access_key: rest, region: None, service });
+        }
+        let (access_key, _date) = rest.rsplit_once('/')?;
+        Some(Self { access_key, region: Some(region_or_date), service })
     }
 
     /// The part of the access key that may name an account: all of it, or the 12 digits after `ASIA` if STS issued it.

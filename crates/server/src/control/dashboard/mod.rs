@@ -1,22 +1,25 @@
 //! The dashboard's files. They are served as they are written, and fetch nothing from elsewhere.
 
+use mocklord_engine::sandbox::Sandbox;
 use mocklord_wire::protocol::Response;
+
+use super::Request;
 
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 
-pub fn asset(route: &str) -> Option<Response> {
-    let (content_type, text) = match route {
+pub fn file(sandbox: &Sandbox, request: &Request) -> Response {
+    let (content_type, text) = match request.name.as_str() {
         "" => ("text/html; charset=utf-8", include_str!("index.html")),
-        "/style.css" => ("text/css; charset=utf-8", include_str!("style.css")),
-        "/main.js" => (SCRIPT, include_str!("main.js")),
-        "/calls.js" => (SCRIPT, include_str!("calls.js")),
-        "/controls.js" => (SCRIPT, include_str!("controls.js")),
-        "/details.js" => (SCRIPT, include_str!("details.js")),
-        "/dom.js" => (SCRIPT, include_str!("dom.js")),
-        "/model.js" => (SCRIPT, include_str!("model.js")),
-        "/picture.js" => (SCRIPT, include_str!("picture.js")),
-        "/resources.js" => (SCRIPT, include_str!("resources.js")),
-        _ => return None,
+        "style.css" => ("text/css; charset=utf-8", include_str!("style.css")),
+        "main.js" => (SCRIPT, include_str!("main.js")),
+        "calls.js" => (SCRIPT, include_str!("calls.js")),
+        "controls.js" => (SCRIPT, include_str!("controls.js")),
+        "details.js" => (SCRIPT, include_str!("details.js")),
+        "dom.js" => (SCRIPT, include_str!("dom.js")),
+        "model.js" => (SCRIPT, include_str!("model.js")),
+        "picture.js" => (SCRIPT, include_str!("picture.js")),
+        "resources.js" => (SCRIPT, include_str!("resources.js")),
+        _ => return super::not_found(sandbox, request),
     };
-    Some(Response { status: 200, content_type, body: text.into() })
+    Response { status: 200, content_type, body: text.into() }
 }

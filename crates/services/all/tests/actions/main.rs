@@ -11,6 +11,10 @@ mod fixtures {
 use std::collections::BTreeSet;
 use std::{env, thread};
 
+use mocklord_engine::recording::Existing;
+use mocklord_engine::sandbox::Settings;
+use tempfile::TempDir;
+
 use crate::fixtures::{Aws, Config, Json, json, with};
 use crate::generate::{Generator, all_actions};
 
@@ -71,6 +75,68 @@ fn every_action_survives_made_up_calls_which_then_replay() {
 #[test]
 fn every_action_survives_them_with_the_rules_off() {
     seeds().for_each(|seed| exercise(Config::default().lenient(), seed));
+}
+
+/// The server is restarted now and then, and has to start. With no gap in its recording, it also has the same state.
+#[test]
+fn whatever_the_recorder_wrote_resumes() {
+    const CONTROLS: [&str; 11] = [
+        "recorder/stop-recording",
+        "recorder/start-recording",
+        "recorder/start-recording",
+        "recorder/reset-recording",
+        "recorder/replay-recording",
+        "reset",
+        "seed?a=5",
+        "checkpoints/a",
+        "checkpoints/b",
+        "checkpoints/a/restore",
+        "checkpoints/b/restore",
+    ];
+    let is_of_a_network = |name: &str| {
+        ["Vpc", "Subnet", "RouteTable", "SecurityGroup", "NetworkInterface", "Tags"]
+            .iter()
+            .any(|end| name.ends_with(end))
+    };
+    let mut actions = all_actions();
+    actions.retain(|(name, action)| action.is_write() && name.starts_with("ec2:") && is_of_a_network(name));
+    for seed in seeds().flat_map(|seed| 4 * seed..4 * seed + 4) {
+        let folder = TempDir::new().unwrap();
+        let recording = Some(folder.path().join("live.jsonl"));
+        let config = Config::from(Settings { recording, existing: Existing::Resume, ..Settings::default() }).seed(seed);
+        let mut aws = Aws::with(config.clone());
+        let mut generator = Generator::new(seed, &aws);
+        for step in 1..=60 {
+            for _ in 0..10 {
+                let (name, action) = generator.pick(&actions);
+                // A refusal is as good a step as a success.
+                let _ = generator.call(&aws, name, action);
+            }
+            let control = generator.pick(&CONTROLS);
+            let reply = aws.control(control, "");
+            assert!(reply.status == 200 || control.ends_with("restore"), "{control} gave {reply:?}");
+            if step % 6 == 0 {
+                let whole = (!aws.recording().contains(r#""gap""#)).then(|| aws.resources());
+                drop(aws);
+                aws = Aws::with(config.clone());
+                assert!(whole.is_none_or(|before| before == aws.resources()), "seed {seed}, step {step}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_key_that_is_made_outside_the_writers_lock_is_stored_once() {
+    let aws = Aws::start();
+    let action = mocklord_ec2::SERVICE.actions.get("CreateKeyPair").unwrap();
+    assert!(action.is_slow);
+    // Both calls make a key, and the one that is stored is the one whose reply has it.
+    let create = || aws.call("CreateKeyPair", json!({"KeyName": "admin", "KeyType": "ed25519"}));
+    let replies = thread::scope(|scope| [scope.spawn(create), scope.spawn(create)].map(|call| call.join().unwrap()));
+    let made: Vec<&Json> = replies.iter().flatten().collect();
+    assert!(made.len() == 1 && made[0]["KeyMaterial"].is_string(), "{replies:?}");
+    assert_eq!(aws.ok("DescribeKeyPairs", json!({}))["KeyPairs"][0]["KeyFingerprint"], made[0]["KeyFingerprint"]);
+    assert_replays(&aws);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use super::*;
 
 operation!(DescribeAccountAttributes: DescribeAccountAttributesInput => DescribeAccountAttributesOutput);
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct AccountAttribute {
+shape! { #[derive(Default)] Encode => pub struct AccountAttribute {
     attribute_name: Option<String> = member("AttributeName").xml("attributeName"),
     attribute_values: Vec<AccountAttributeValue> = member("AttributeValues").xml("attributeValueSet"),
 }}
@@ -14,7 +14,7 @@ open_enum! { pub enum AccountAttributeName {
     DefaultVpc = "default-vpc",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct AccountAttributeValue {
+shape! { #[derive(Default)] Encode => pub struct AccountAttributeValue {
     attribute_value: Option<String> = member("AttributeValue").xml("attributeValue"),
 }}
 
@@ -23,6 +23,6 @@ shape! { #[derive(Default)] Decode => pub struct DescribeAccountAttributesInput 
     dry_run: Option<bool> = member("DryRun"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeAccountAttributesOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeAccountAttributesOutput {
     account_attributes: Vec<AccountAttribute> = member("AccountAttributes").xml("accountAttributeSet"),
 }}

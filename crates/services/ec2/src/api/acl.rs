@@ -34,7 +34,7 @@ shape! { #[derive(Default)] Decode => pub struct CreateNetworkAclInput {
     vpc_id: String = member("VpcId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateNetworkAclOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateNetworkAclOutput {
     client_token: Option<String> = member("ClientToken").xml("clientToken"),
     network_acl: Option<NetworkAcl> = member("NetworkAcl").xml("networkAcl"),
 }}
@@ -59,17 +59,17 @@ shape! { #[derive(Default)] Decode => pub struct DescribeNetworkAclsInput {
     next_token: Option<String> = member("NextToken"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeNetworkAclsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeNetworkAclsOutput {
     network_acls: Vec<NetworkAcl> = member("NetworkAcls").xml("networkAclSet"),
     next_token: Option<String> = member("NextToken").xml("nextToken"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct IcmpTypeCode {
+shape! { #[derive(Default)] Decode Encode => pub struct IcmpTypeCode {
     code: Option<i32> = member("Code").xml("code"),
     r#type: Option<i32> = member("Type").xml("type"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct NetworkAcl {
+shape! { #[derive(Default)] Encode => pub struct NetworkAcl {
     associations: Vec<NetworkAclAssociation> = member("Associations").xml("associationSet"),
     entries: Vec<NetworkAclEntry> = member("Entries").xml("entrySet"),
     is_default: Option<bool> = member("IsDefault").xml("default"),
@@ -79,13 +79,13 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct NetworkAcl {
     vpc_id: Option<String> = member("VpcId").xml("vpcId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct NetworkAclAssociation {
+shape! { #[derive(Default)] Encode => pub struct NetworkAclAssociation {
     network_acl_association_id: Option<String> = member("NetworkAclAssociationId").xml("networkAclAssociationId"),
     network_acl_id: Option<String> = member("NetworkAclId").xml("networkAclId"),
     subnet_id: Option<String> = member("SubnetId").xml("subnetId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct NetworkAclEntry {
+shape! { #[derive(Default)] Encode => pub struct NetworkAclEntry {
     cidr_block: Option<String> = member("CidrBlock").xml("cidrBlock"),
     egress: Option<bool> = member("Egress").xml("egress"),
     icmp_type_code: Option<IcmpTypeCode> = member("IcmpTypeCode").xml("icmpTypeCode"),
@@ -96,7 +96,7 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct NetworkAclEntry {
     rule_number: Option<i32> = member("RuleNumber").xml("ruleNumber"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct PortRange {
+shape! { #[derive(Default)] Decode Encode => pub struct PortRange {
     from: Option<i32> = member("From").xml("from"),
     to: Option<i32> = member("To").xml("to"),
 }}
@@ -107,7 +107,7 @@ shape! { #[derive(Default)] Decode => pub struct ReplaceNetworkAclAssociationInp
     network_acl_id: String = member("NetworkAclId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ReplaceNetworkAclAssociationOutput {
+shape! { #[derive(Default)] Encode => pub struct ReplaceNetworkAclAssociationOutput {
     new_association_id: Option<String> = member("NewAssociationId").xml("newAssociationId"),
 }}
 

@@ -13,7 +13,7 @@ operation!(ReleaseAddress: ReleaseAddressInput => ReleaseAddressOutput);
 pub type ReleaseAddressOutput = ();
 operation!(ResetAddressAttribute: ResetAddressAttributeInput => ResetAddressAttributeOutput);
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct Address {
+shape! { #[derive(Default)] Encode => pub struct Address {
     allocation_id: Option<String> = member("AllocationId").xml("allocationId"),
     association_id: Option<String> = member("AssociationId").xml("associationId"),
     carrier_ip: Option<String> = member("CarrierIp").xml("carrierIp"),
@@ -32,7 +32,7 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct Address {
     tags: Vec<Tag> = member("Tags").xml("tagSet").sparse(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct AddressAttribute {
+shape! { #[derive(Default)] Encode => pub struct AddressAttribute {
     allocation_id: Option<String> = member("AllocationId").xml("allocationId"),
     ptr_record: Option<String> = member("PtrRecord").xml("ptrRecord"),
     ptr_record_update: Option<PtrUpdateStatus> = member("PtrRecordUpdate").xml("ptrRecordUpdate"),
@@ -54,7 +54,7 @@ shape! { #[derive(Default)] Decode => pub struct AllocateAddressInput {
     tag_specifications: Vec<TagSpecification> = member("TagSpecifications").query("TagSpecification"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct AllocateAddressOutput {
+shape! { #[derive(Default)] Encode => pub struct AllocateAddressOutput {
     allocation_id: Option<String> = member("AllocationId").xml("allocationId"),
     carrier_ip: Option<String> = member("CarrierIp").xml("carrierIp"),
     customer_owned_ip: Option<String> = member("CustomerOwnedIp").xml("customerOwnedIp"),
@@ -75,7 +75,7 @@ shape! { #[derive(Default)] Decode => pub struct AssociateAddressInput {
     public_ip: Option<String> = member("PublicIp"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct AssociateAddressOutput {
+shape! { #[derive(Default)] Encode => pub struct AssociateAddressOutput {
     association_id: Option<String> = member("AssociationId").xml("associationId"),
 }}
 
@@ -87,7 +87,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeAddressesAttributeInput
     next_token: Option<String> = member("NextToken"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeAddressesAttributeOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeAddressesAttributeOutput {
     addresses: Vec<AddressAttribute> = member("Addresses").xml("addressSet"),
     next_token: Option<String> = member("NextToken").xml("nextToken"),
 }}
@@ -99,7 +99,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeAddressesInput {
     public_ips: Vec<String> = member("PublicIps").query("PublicIp"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeAddressesOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeAddressesOutput {
     addresses: Vec<Address> = member("Addresses").xml("addressesSet"),
 }}
 
@@ -120,11 +120,11 @@ shape! { #[derive(Default)] Decode => pub struct ModifyAddressAttributeInput {
     dry_run: Option<bool> = member("DryRun"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifyAddressAttributeOutput {
+shape! { #[derive(Default)] Encode => pub struct ModifyAddressAttributeOutput {
     address: Option<AddressAttribute> = member("Address").xml("address"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct PtrUpdateStatus {
+shape! { #[derive(Default)] Encode => pub struct PtrUpdateStatus {
     reason: Option<String> = member("Reason").xml("reason"),
     status: Option<String> = member("Status").xml("status"),
     value: Option<String> = member("Value").xml("value"),
@@ -143,7 +143,7 @@ shape! { Decode => pub struct ResetAddressAttributeInput {
     dry_run: Option<bool> = member("DryRun"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ResetAddressAttributeOutput {
+shape! { #[derive(Default)] Encode => pub struct ResetAddressAttributeOutput {
     address: Option<AddressAttribute> = member("Address").xml("address"),
 }}
 

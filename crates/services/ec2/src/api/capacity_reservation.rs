@@ -24,22 +24,22 @@ shape! { #[derive(Default)] Decode => pub struct CancelCapacityReservationInput 
     quote_id: Option<String> = member("QuoteId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CancelCapacityReservationOutput {
+shape! { #[derive(Default)] Encode => pub struct CancelCapacityReservationOutput {
     r#return: Option<bool> = member("Return").xml("return"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CapacityAllocation {
+shape! { #[derive(Default)] Encode => pub struct CapacityAllocation {
     allocation_metadata: Vec<CapacityAllocationMetadataEntry> = member("AllocationMetadata").xml("allocationMetadataList"),
     allocation_type: Option<AllocationType> = member("AllocationType").xml("allocationType"),
     count: Option<i32> = member("Count").xml("count"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CapacityAllocationMetadataEntry {
+shape! { #[derive(Default)] Encode => pub struct CapacityAllocationMetadataEntry {
     key: Option<String> = member("Key").xml("key"),
     value: Option<String> = member("Value").xml("value"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CapacityReservation {
+shape! { #[derive(Default)] Encode => pub struct CapacityReservation {
     adjustment_details: Option<CapacityReservationAdjustmentDetails> = member("AdjustmentDetails").xml("adjustmentDetails"),
     adjustment_status: Option<CapacityReservationAdjustmentStatus> = member("AdjustmentStatus").xml("adjustmentStatus"),
     availability_zone: Option<String> = member("AvailabilityZone").xml("availabilityZone"),
@@ -78,7 +78,7 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct CapacityReservation 
     zero_size_preference: Option<ZeroSizePreference> = member("ZeroSizePreference").xml("zeroSizePreference"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CapacityReservationAdjustmentDetails {
+shape! { #[derive(Default)] Encode => pub struct CapacityReservationAdjustmentDetails {
     commitment_duration: Option<i64> = member("CommitmentDuration").xml("commitmentDuration"),
     commitment_end_date: Option<Timestamp> = member("CommitmentEndDate").xml("commitmentEndDate"),
     end_date: Option<Timestamp> = member("EndDate").xml("endDate"),
@@ -92,7 +92,7 @@ open_enum! { pub enum CapacityReservationAdjustmentStatus {
     Rejected = "rejected",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CapacityReservationCommitmentInfo {
+shape! { #[derive(Default)] Encode => pub struct CapacityReservationCommitmentInfo {
     commitment_duration: Option<i64> = member("CommitmentDuration").xml("commitmentDuration"),
     commitment_end_date: Option<Timestamp> = member("CommitmentEndDate").xml("commitmentEndDate"),
     committed_instance_count: Option<i32> = member("CommittedInstanceCount").xml("committedInstanceCount"),
@@ -177,7 +177,7 @@ shape! { Decode => pub struct CreateCapacityReservationInput {
     tenancy: Option<CapacityReservationTenancy> = member("Tenancy"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateCapacityReservationOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateCapacityReservationOutput {
     capacity_reservation: Option<CapacityReservation> = member("CapacityReservation").xml("capacityReservation"),
 }}
 
@@ -189,7 +189,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeCapacityReservationsInp
     next_token: Option<String> = member("NextToken"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeCapacityReservationsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeCapacityReservationsOutput {
     capacity_reservations: Vec<CapacityReservation> = member("CapacityReservations").xml("capacityReservationSet"),
     next_token: Option<String> = member("NextToken").xml("nextToken"),
 }}
@@ -204,7 +204,7 @@ open_enum! { pub enum InstanceMatchCriteria {
     Targeted = "targeted",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct InterruptibleCapacityAllocation {
+shape! { #[derive(Default)] Encode => pub struct InterruptibleCapacityAllocation {
     instance_count: Option<i32> = member("InstanceCount").xml("instanceCount"),
     interruptible_capacity_reservation_id: Option<String> = member("InterruptibleCapacityReservationId").xml("interruptibleCapacityReservationId"),
     interruption_type: Option<InterruptionType> = member("InterruptionType").xml("interruptionType"),
@@ -222,7 +222,7 @@ open_enum! { pub enum InterruptibleCapacityReservationAllocationStatus {
     Failed = "failed",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct InterruptionInfo {
+shape! { #[derive(Default)] Encode => pub struct InterruptionInfo {
     interruption_type: Option<InterruptionType> = member("InterruptionType").xml("interruptionType"),
     source_capacity_reservation_id: Option<String> = member("SourceCapacityReservationId").xml("sourceCapacityReservationId"),
 }}
@@ -245,7 +245,7 @@ shape! { #[derive(Default)] Decode => pub struct ModifyCapacityReservationInput 
     start_date: Option<Timestamp> = member("StartDate"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifyCapacityReservationOutput {
+shape! { #[derive(Default)] Encode => pub struct ModifyCapacityReservationOutput {
     adjustment_details: Option<CapacityReservationAdjustmentDetails> = member("AdjustmentDetails").xml("adjustmentDetails"),
     adjustment_status: Option<CapacityReservationAdjustmentStatus> = member("AdjustmentStatus").xml("adjustmentStatus"),
     r#return: Option<bool> = member("Return").xml("return"),

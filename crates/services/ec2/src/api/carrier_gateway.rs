@@ -6,7 +6,7 @@ operation!(CreateCarrierGateway: CreateCarrierGatewayInput => CreateCarrierGatew
 operation!(DeleteCarrierGateway: DeleteCarrierGatewayInput => DeleteCarrierGatewayOutput);
 operation!(DescribeCarrierGateways: DescribeCarrierGatewaysInput => DescribeCarrierGatewaysOutput);
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CarrierGateway {
+shape! { #[derive(Default)] Encode => pub struct CarrierGateway {
     carrier_gateway_id: Option<String> = member("CarrierGatewayId").xml("carrierGatewayId"),
     owner_id: Option<String> = member("OwnerId").xml("ownerId"),
     state: Option<CarrierGatewayState> = member("State").xml("state"),
@@ -28,7 +28,7 @@ shape! { #[derive(Default)] Decode => pub struct CreateCarrierGatewayInput {
     vpc_id: String = member("VpcId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateCarrierGatewayOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateCarrierGatewayOutput {
     carrier_gateway: Option<CarrierGateway> = member("CarrierGateway").xml("carrierGateway"),
 }}
 
@@ -37,7 +37,7 @@ shape! { #[derive(Default)] Decode => pub struct DeleteCarrierGatewayInput {
     dry_run: Option<bool> = member("DryRun"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DeleteCarrierGatewayOutput {
+shape! { #[derive(Default)] Encode => pub struct DeleteCarrierGatewayOutput {
     carrier_gateway: Option<CarrierGateway> = member("CarrierGateway").xml("carrierGateway"),
 }}
 
@@ -49,7 +49,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeCarrierGatewaysInput {
     next_token: Option<String> = member("NextToken"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeCarrierGatewaysOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeCarrierGatewaysOutput {
     carrier_gateways: Vec<CarrierGateway> = member("CarrierGateways").xml("carrierGatewaySet"),
     next_token: Option<String> = member("NextToken").xml("nextToken"),
 }}

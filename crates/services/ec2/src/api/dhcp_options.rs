@@ -21,7 +21,7 @@ shape! { #[derive(Default)] Decode => pub struct CreateDhcpOptionsInput {
     tag_specifications: Vec<TagSpecification> = member("TagSpecifications").query("TagSpecification"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateDhcpOptionsOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateDhcpOptionsOutput {
     dhcp_options: Option<DhcpOptions> = member("DhcpOptions").xml("dhcpOptions"),
 }}
 
@@ -38,17 +38,17 @@ shape! { #[derive(Default)] Decode => pub struct DescribeDhcpOptionsInput {
     next_token: Option<String> = member("NextToken"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeDhcpOptionsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeDhcpOptionsOutput {
     dhcp_options: Vec<DhcpOptions> = member("DhcpOptions").xml("dhcpOptionsSet"),
     next_token: Option<String> = member("NextToken").xml("nextToken"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DhcpConfiguration {
+shape! { #[derive(Default)] Encode => pub struct DhcpConfiguration {
     key: Option<String> = member("Key").xml("key"),
     values: Vec<AttributeValue> = member("Values").xml("valueSet"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DhcpOptions {
+shape! { #[derive(Default)] Encode => pub struct DhcpOptions {
     dhcp_configurations: Vec<DhcpConfiguration> = member("DhcpConfigurations").xml("dhcpConfigurationSet"),
     dhcp_options_id: Option<String> = member("DhcpOptionsId").xml("dhcpOptionsId"),
     owner_id: Option<String> = member("OwnerId").xml("ownerId"),

@@ -13,7 +13,7 @@ shape! { #[derive(Default)] Decode => pub struct CreateEgressOnlyInternetGateway
     vpc_id: String = member("VpcId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateEgressOnlyInternetGatewayOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateEgressOnlyInternetGatewayOutput {
     client_token: Option<String> = member("ClientToken").xml("clientToken"),
     egress_only_internet_gateway: Option<EgressOnlyInternetGateway> = member("EgressOnlyInternetGateway").xml("egressOnlyInternetGateway"),
 }}
@@ -23,7 +23,7 @@ shape! { #[derive(Default)] Decode => pub struct DeleteEgressOnlyInternetGateway
     egress_only_internet_gateway_id: String = member("EgressOnlyInternetGatewayId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DeleteEgressOnlyInternetGatewayOutput {
+shape! { #[derive(Default)] Encode => pub struct DeleteEgressOnlyInternetGatewayOutput {
     return_code: Option<bool> = member("ReturnCode").xml("returnCode"),
 }}
 
@@ -35,12 +35,12 @@ shape! { #[derive(Default)] Decode => pub struct DescribeEgressOnlyInternetGatew
     next_token: Option<String> = member("NextToken"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeEgressOnlyInternetGatewaysOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeEgressOnlyInternetGatewaysOutput {
     egress_only_internet_gateways: Vec<EgressOnlyInternetGateway> = member("EgressOnlyInternetGateways").xml("egressOnlyInternetGatewaySet"),
     next_token: Option<String> = member("NextToken").xml("nextToken"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct EgressOnlyInternetGateway {
+shape! { #[derive(Default)] Encode => pub struct EgressOnlyInternetGateway {
     attachments: Vec<InternetGatewayAttachment> = member("Attachments").xml("attachmentSet"),
     egress_only_internet_gateway_id: Option<String> = member("EgressOnlyInternetGatewayId").xml("egressOnlyInternetGatewayId"),
     tags: Vec<Tag> = member("Tags").xml("tagSet"),

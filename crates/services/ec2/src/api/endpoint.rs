@@ -24,11 +24,11 @@ shape! { #[derive(Default)] Decode => pub struct AcceptVpcEndpointConnectionsInp
     vpc_endpoint_ids: Vec<String> = member("VpcEndpointIds").query("VpcEndpointId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct AcceptVpcEndpointConnectionsOutput {
+shape! { #[derive(Default)] Encode => pub struct AcceptVpcEndpointConnectionsOutput {
     unsuccessful: Vec<UnsuccessfulItem> = member("Unsuccessful").xml("unsuccessful"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct AddedPrincipal {
+shape! { #[derive(Default)] Encode => pub struct AddedPrincipal {
     permission_type: Option<PermissionType> = member("PermissionType").xml("permissionType"),
     principal: Option<String> = member("Principal").xml("principal"),
     principal_type: Option<PrincipalType> = member("PrincipalType").xml("principalType"),
@@ -36,7 +36,7 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct AddedPrincipal {
     service_permission_id: Option<String> = member("ServicePermissionId").xml("servicePermissionId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct AllowedPrincipal {
+shape! { #[derive(Default)] Encode => pub struct AllowedPrincipal {
     permission_type: Option<PermissionType> = member("PermissionType").xml("permissionType"),
     principal: Option<String> = member("Principal").xml("principal"),
     principal_type: Option<PrincipalType> = member("PrincipalType").xml("principalType"),
@@ -65,7 +65,7 @@ shape! { #[derive(Default)] Decode => pub struct CreateVpcEndpointInput {
     vpc_id: String = member("VpcId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateVpcEndpointOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateVpcEndpointOutput {
     client_token: Option<String> = member("ClientToken").xml("clientToken"),
     vpc_endpoint: Option<VpcEndpoint> = member("VpcEndpoint").xml("vpcEndpoint"),
 }}
@@ -82,7 +82,7 @@ shape! { #[derive(Default)] Decode => pub struct CreateVpcEndpointServiceConfigu
     tag_specifications: Vec<TagSpecification> = member("TagSpecifications").query("TagSpecification"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateVpcEndpointServiceConfigurationOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateVpcEndpointServiceConfigurationOutput {
     client_token: Option<String> = member("ClientToken").xml("clientToken"),
     service_configuration: Option<ServiceConfiguration> = member("ServiceConfiguration").xml("serviceConfiguration"),
 }}
@@ -92,7 +92,7 @@ shape! { #[derive(Default)] Decode => pub struct DeleteVpcEndpointServiceConfigu
     service_ids: Vec<String> = member("ServiceIds").query("ServiceId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DeleteVpcEndpointServiceConfigurationsOutput {
+shape! { #[derive(Default)] Encode => pub struct DeleteVpcEndpointServiceConfigurationsOutput {
     unsuccessful: Vec<UnsuccessfulItem> = member("Unsuccessful").xml("unsuccessful"),
 }}
 
@@ -101,7 +101,7 @@ shape! { #[derive(Default)] Decode => pub struct DeleteVpcEndpointsInput {
     vpc_endpoint_ids: Vec<String> = member("VpcEndpointIds").query("VpcEndpointId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DeleteVpcEndpointsOutput {
+shape! { #[derive(Default)] Encode => pub struct DeleteVpcEndpointsOutput {
     unsuccessful: Vec<UnsuccessfulItem> = member("Unsuccessful").xml("unsuccessful"),
 }}
 
@@ -112,7 +112,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeVpcEndpointConnectionsI
     next_token: Option<String> = member("NextToken"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeVpcEndpointConnectionsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeVpcEndpointConnectionsOutput {
     next_token: Option<String> = member("NextToken").xml("nextToken"),
     vpc_endpoint_connections: Vec<VpcEndpointConnection> = member("VpcEndpointConnections").xml("vpcEndpointConnectionSet"),
 }}
@@ -125,7 +125,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeVpcEndpointServiceConfi
     service_ids: Vec<String> = member("ServiceIds").query("ServiceId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeVpcEndpointServiceConfigurationsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeVpcEndpointServiceConfigurationsOutput {
     next_token: Option<String> = member("NextToken").xml("nextToken"),
     service_configurations: Vec<ServiceConfiguration> = member("ServiceConfigurations").xml("serviceConfigurationSet"),
 }}
@@ -138,7 +138,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeVpcEndpointServicePermi
     service_id: String = member("ServiceId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeVpcEndpointServicePermissionsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeVpcEndpointServicePermissionsOutput {
     allowed_principals: Vec<AllowedPrincipal> = member("AllowedPrincipals").xml("allowedPrincipals"),
     next_token: Option<String> = member("NextToken").xml("nextToken"),
 }}
@@ -152,7 +152,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeVpcEndpointServicesInpu
     service_regions: Vec<String> = member("ServiceRegions").query("ServiceRegion"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeVpcEndpointServicesOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeVpcEndpointServicesOutput {
     next_token: Option<String> = member("NextToken").xml("nextToken"),
     service_details: Vec<ServiceDetail> = member("ServiceDetails").xml("serviceDetailSet"),
     service_names: Vec<String> = member("ServiceNames").xml("serviceNameSet"),
@@ -166,12 +166,12 @@ shape! { #[derive(Default)] Decode => pub struct DescribeVpcEndpointsInput {
     vpc_endpoint_ids: Vec<String> = member("VpcEndpointIds").query("VpcEndpointId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeVpcEndpointsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeVpcEndpointsOutput {
     next_token: Option<String> = member("NextToken").xml("nextToken"),
     vpc_endpoints: Vec<VpcEndpoint> = member("VpcEndpoints").xml("vpcEndpointSet"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DnsEntry {
+shape! { #[derive(Default)] Encode => pub struct DnsEntry {
     dns_name: Option<String> = member("DnsName").xml("dnsName"),
     hosted_zone_id: Option<String> = member("HostedZoneId").xml("hostedZoneId"),
 }}
@@ -182,7 +182,7 @@ open_enum! { pub enum DnsNameState {
     Failed = "failed",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DnsOptions {
+shape! { #[derive(Default)] Encode => pub struct DnsOptions {
     dns_record_ip_type: Option<DnsRecordIpType> = member("DnsRecordIpType").xml("dnsRecordIpType"),
     private_dns_only_for_inbound_resolver_endpoint: Option<bool> = member("PrivateDnsOnlyForInboundResolverEndpoint").xml("privateDnsOnlyForInboundResolverEndpoint"),
     private_dns_preference: Option<String> = member("PrivateDnsPreference").xml("privateDnsPreference"),
@@ -209,7 +209,7 @@ open_enum! { pub enum IpAddressType {
     Ipv6 = "ipv6",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct LastError {
+shape! { #[derive(Default)] Encode => pub struct LastError {
     code: Option<String> = member("Code").xml("code"),
     message: Option<String> = member("Message").xml("message"),
 }}
@@ -231,7 +231,7 @@ shape! { #[derive(Default)] Decode => pub struct ModifyVpcEndpointInput {
     vpc_endpoint_id: String = member("VpcEndpointId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifyVpcEndpointOutput {
+shape! { #[derive(Default)] Encode => pub struct ModifyVpcEndpointOutput {
     r#return: Option<bool> = member("Return").xml("return"),
 }}
 
@@ -251,7 +251,7 @@ shape! { #[derive(Default)] Decode => pub struct ModifyVpcEndpointServiceConfigu
     service_id: String = member("ServiceId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifyVpcEndpointServiceConfigurationOutput {
+shape! { #[derive(Default)] Encode => pub struct ModifyVpcEndpointServiceConfigurationOutput {
     r#return: Option<bool> = member("Return").xml("return"),
 }}
 
@@ -263,7 +263,7 @@ shape! { #[derive(Default)] Decode => pub struct ModifyVpcEndpointServicePermiss
     service_id: String = member("ServiceId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifyVpcEndpointServicePermissionsOutput {
+shape! { #[derive(Default)] Encode => pub struct ModifyVpcEndpointServicePermissionsOutput {
     added_principals: Vec<AddedPrincipal> = member("AddedPrincipals").xml("addedPrincipalSet"),
     return_value: Option<bool> = member("ReturnValue").xml("return"),
 }}
@@ -272,7 +272,7 @@ open_enum! { pub enum PayerResponsibility {
     ServiceOwner = "ServiceOwner",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct PayerResponsibilityEntry {
+shape! { #[derive(Default)] Encode => pub struct PayerResponsibilityEntry {
     payer_responsibility_type: Option<PayerResponsibilityType> = member("PayerResponsibilityType").xml("payerResponsibilityType"),
     scope: Option<PayerResponsibilityScope> = member("Scope").xml("scope"),
 }}
@@ -302,11 +302,11 @@ open_enum! { pub enum PrincipalType {
     Role = "Role",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct PrivateDnsDetails {
+shape! { #[derive(Default)] Encode => pub struct PrivateDnsDetails {
     private_dns_name: Option<String> = member("PrivateDnsName").xml("privateDnsName"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct PrivateDnsNameConfiguration {
+shape! { #[derive(Default)] Encode => pub struct PrivateDnsNameConfiguration {
     name: Option<String> = member("Name").xml("name"),
     state: Option<DnsNameState> = member("State").xml("state"),
     r#type: Option<String> = member("Type").xml("type"),
@@ -320,16 +320,16 @@ shape! { #[derive(Default)] Decode => pub struct RejectVpcEndpointConnectionsInp
     vpc_endpoint_ids: Vec<String> = member("VpcEndpointIds").query("VpcEndpointId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct RejectVpcEndpointConnectionsOutput {
+shape! { #[derive(Default)] Encode => pub struct RejectVpcEndpointConnectionsOutput {
     unsuccessful: Vec<UnsuccessfulItem> = member("Unsuccessful").xml("unsuccessful"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct SecurityGroupIdentifier {
+shape! { #[derive(Default)] Encode => pub struct SecurityGroupIdentifier {
     group_id: Option<String> = member("GroupId").xml("groupId"),
     group_name: Option<String> = member("GroupName").xml("groupName"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ServiceConfiguration {
+shape! { #[derive(Default)] Encode => pub struct ServiceConfiguration {
     acceptance_required: Option<bool> = member("AcceptanceRequired").xml("acceptanceRequired"),
     availability_zone_ids: Vec<String> = member("AvailabilityZoneIds").xml("availabilityZoneIdSet"),
     availability_zones: Vec<String> = member("AvailabilityZones").xml("availabilityZoneSet"),
@@ -355,7 +355,7 @@ open_enum! { pub enum ServiceConnectivityType {
     Ipv6 = "ipv6",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ServiceDetail {
+shape! { #[derive(Default)] Encode => pub struct ServiceDetail {
     acceptance_required: Option<bool> = member("AcceptanceRequired").xml("acceptanceRequired"),
     availability_zone_ids: Vec<String> = member("AvailabilityZoneIds").xml("availabilityZoneIdSet"),
     availability_zones: Vec<String> = member("AvailabilityZones").xml("availabilityZoneSet"),
@@ -389,7 +389,7 @@ open_enum! { pub enum ServiceType {
     GatewayLoadBalancer = "GatewayLoadBalancer",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ServiceTypeDetail {
+shape! { #[derive(Default)] Encode => pub struct ServiceTypeDetail {
     service_type: Option<ServiceType> = member("ServiceType").xml("serviceType"),
 }}
 
@@ -411,17 +411,17 @@ shape! { #[derive(Default)] Decode => pub struct SubnetConfiguration {
     subnet_id: Option<String> = member("SubnetId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct SubnetIpPrefixes {
+shape! { #[derive(Default)] Encode => pub struct SubnetIpPrefixes {
     ip_prefixes: Vec<String> = member("IpPrefixes").xml("ipPrefixSet"),
     subnet_id: Option<String> = member("SubnetId").xml("subnetId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct SupportedRegionDetail {
+shape! { #[derive(Default)] Encode => pub struct SupportedRegionDetail {
     region: Option<String> = member("Region").xml("region"),
     service_state: Option<String> = member("ServiceState").xml("serviceState"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct VpcEndpoint {
+shape! { #[derive(Default)] Encode => pub struct VpcEndpoint {
     creation_timestamp: Option<Timestamp> = member("CreationTimestamp").xml("creationTimestamp"),
     dns_entries: Vec<DnsEntry> = member("DnsEntries").xml("dnsEntrySet"),
     dns_options: Option<DnsOptions> = member("DnsOptions").xml("dnsOptions"),
@@ -450,7 +450,7 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct VpcEndpoint {
     vpc_id: Option<String> = member("VpcId").xml("vpcId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct VpcEndpointConnection {
+shape! { #[derive(Default)] Encode => pub struct VpcEndpointConnection {
     creation_timestamp: Option<Timestamp> = member("CreationTimestamp").xml("creationTimestamp"),
     dns_entries: Vec<DnsEntry> = member("DnsEntries").xml("dnsEntrySet"),
     gateway_load_balancer_arns: Vec<String> = member("GatewayLoadBalancerArns").xml("gatewayLoadBalancerArnSet"),

@@ -24,7 +24,7 @@ shape! { Decode => pub struct CreateFlowLogsInput {
     traffic_type: Option<TrafficType> = member("TrafficType"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateFlowLogsOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateFlowLogsOutput {
     client_token: Option<String> = member("ClientToken").xml("clientToken"),
     flow_log_ids: Vec<String> = member("FlowLogIds").xml("flowLogIdSet"),
     unsuccessful: Vec<UnsuccessfulItem> = member("Unsuccessful").xml("unsuccessful"),
@@ -35,7 +35,7 @@ shape! { #[derive(Default)] Decode => pub struct DeleteFlowLogsInput {
     flow_log_ids: Vec<String> = member("FlowLogIds").query("FlowLogId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DeleteFlowLogsOutput {
+shape! { #[derive(Default)] Encode => pub struct DeleteFlowLogsOutput {
     unsuccessful: Vec<UnsuccessfulItem> = member("Unsuccessful").xml("unsuccessful"),
 }}
 
@@ -47,7 +47,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeFlowLogsInput {
     next_token: Option<String> = member("NextToken"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeFlowLogsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeFlowLogsOutput {
     flow_logs: Vec<FlowLog> = member("FlowLogs").xml("flowLogSet"),
     next_token: Option<String> = member("NextToken").xml("nextToken"),
 }}
@@ -63,13 +63,13 @@ shape! { #[derive(Default)] Decode => pub struct DestinationOptionsRequest {
     per_hour_partition: Option<bool> = member("PerHourPartition"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DestinationOptionsResponse {
+shape! { #[derive(Default)] Encode => pub struct DestinationOptionsResponse {
     file_format: Option<DestinationFileFormat> = member("FileFormat").xml("fileFormat"),
     hive_compatible_partitions: Option<bool> = member("HiveCompatiblePartitions").xml("hiveCompatiblePartitions"),
     per_hour_partition: Option<bool> = member("PerHourPartition").xml("perHourPartition"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct FlowLog {
+shape! { #[derive(Default)] Encode => pub struct FlowLog {
     creation_time: Option<Timestamp> = member("CreationTime").xml("creationTime"),
     deliver_cross_account_role: Option<String> = member("DeliverCrossAccountRole").xml("deliverCrossAccountRole"),
     deliver_logs_error_message: Option<String> = member("DeliverLogsErrorMessage").xml("deliverLogsErrorMessage"),
@@ -112,7 +112,7 @@ shape! { #[derive(Default)] Decode => pub struct TagFieldSpecificationRequest {
     tag_keys: Vec<String> = member("TagKeys").query("TagKey").min(1).max(2),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct TagFieldSpecificationResponse {
+shape! { #[derive(Default)] Encode => pub struct TagFieldSpecificationResponse {
     resource_type: Option<TaggableResourceType> = member("ResourceType").xml("resourceType"),
     tag_keys: Vec<String> = member("TagKeys").xml("tagKeySet"),
 }}

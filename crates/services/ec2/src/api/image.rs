@@ -38,7 +38,7 @@ shape! { #[derive(Default)] Decode => pub struct CopyImageInput {
     tag_specifications: Vec<TagSpecification> = member("TagSpecifications").query("TagSpecification"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CopyImageOutput {
+shape! { #[derive(Default)] Encode => pub struct CopyImageOutput {
     image_id: Option<String> = member("ImageId").xml("imageId"),
 }}
 
@@ -54,11 +54,11 @@ shape! { #[derive(Default)] Decode => pub struct CreateImageInput {
     tag_specifications: Vec<TagSpecification> = member("TagSpecifications").query("TagSpecification"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateImageOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateImageOutput {
     image_id: Option<String> = member("ImageId").xml("imageId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DeleteSnapshotReturnCode {
+shape! { #[derive(Default)] Encode => pub struct DeleteSnapshotReturnCode {
     return_code: Option<SnapshotReturnCodes> = member("ReturnCode").xml("returnCode"),
     snapshot_id: Option<String> = member("SnapshotId").xml("snapshotId"),
 }}
@@ -69,7 +69,7 @@ shape! { #[derive(Default)] Decode => pub struct DeregisterImageInput {
     image_id: String = member("ImageId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DeregisterImageOutput {
+shape! { #[derive(Default)] Encode => pub struct DeregisterImageOutput {
     delete_snapshot_results: Vec<DeleteSnapshotReturnCode> = member("DeleteSnapshotResults").xml("deleteSnapshotResultSet"),
     r#return: Option<bool> = member("Return").xml("return"),
 }}
@@ -80,7 +80,7 @@ shape! { Decode => pub struct DescribeImageAttributeInput {
     image_id: String = member("ImageId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeImageAttributeOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeImageAttributeOutput {
     block_device_mappings: Vec<BlockDeviceMapping> = member("BlockDeviceMappings").xml("blockDeviceMapping").sparse(),
     boot_mode: Option<AttributeValue> = member("BootMode").xml("bootMode"),
     deregistration_protection: Option<AttributeValue> = member("DeregistrationProtection").xml("deregistrationProtection"),
@@ -109,7 +109,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeImagesInput {
     owners: Vec<String> = member("Owners").query("Owner"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeImagesOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeImagesOutput {
     images: Vec<Image> = member("Images").xml("imagesSet"),
     next_token: Option<String> = member("NextToken").xml("nextToken"),
 }}
@@ -119,7 +119,7 @@ shape! { #[derive(Default)] Decode => pub struct DisableImageDeprecationInput {
     image_id: String = member("ImageId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DisableImageDeprecationOutput {
+shape! { #[derive(Default)] Encode => pub struct DisableImageDeprecationOutput {
     r#return: Option<bool> = member("Return").xml("return"),
 }}
 
@@ -128,7 +128,7 @@ shape! { #[derive(Default)] Decode => pub struct DisableImageDeregistrationProte
     image_id: String = member("ImageId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DisableImageDeregistrationProtectionOutput {
+shape! { #[derive(Default)] Encode => pub struct DisableImageDeregistrationProtectionOutput {
     r#return: Option<String> = member("Return").xml("return"),
 }}
 
@@ -138,7 +138,7 @@ shape! { #[derive(Default)] Decode => pub struct EnableImageDeprecationInput {
     image_id: String = member("ImageId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct EnableImageDeprecationOutput {
+shape! { #[derive(Default)] Encode => pub struct EnableImageDeprecationOutput {
     r#return: Option<bool> = member("Return").xml("return"),
 }}
 
@@ -148,11 +148,11 @@ shape! { #[derive(Default)] Decode => pub struct EnableImageDeregistrationProtec
     with_cooldown: Option<bool> = member("WithCooldown"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct EnableImageDeregistrationProtectionOutput {
+shape! { #[derive(Default)] Encode => pub struct EnableImageDeregistrationProtectionOutput {
     r#return: Option<String> = member("Return").xml("return"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct Image {
+shape! { #[derive(Default)] Decode Encode => pub struct Image {
     architecture: Option<ArchitectureValues> = member("Architecture").xml("architecture"),
     block_device_mappings: Vec<BlockDeviceMapping> = member("BlockDeviceMappings").query("BlockDeviceMapping").xml("blockDeviceMapping"),
     boot_mode: Option<BootModeValues> = member("BootMode").xml("bootMode"),
@@ -230,7 +230,7 @@ open_enum! { pub enum ImageTypeValues {
     Ramdisk = "ramdisk",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct ImageWatermark {
+shape! { #[derive(Default)] Decode Encode => pub struct ImageWatermark {
     source_image_creation_time: Option<Timestamp> = member("SourceImageCreationTime").xml("sourceImageCreationTime"),
     source_image_id: Option<String> = member("SourceImageId").xml("sourceImageId"),
     source_image_region: Option<String> = member("SourceImageRegion").xml("sourceImageRegion"),
@@ -242,16 +242,16 @@ open_enum! { pub enum ImdsSupportValues {
     V20 = "v2.0",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct InstanceTypeItem {
+shape! { #[derive(Default)] Decode Encode => pub struct InstanceTypeItem {
     instance_type: Option<String> = member("InstanceType").xml("instanceType"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct InstanceTypeSpecification {
+shape! { #[derive(Default)] Decode Encode => pub struct InstanceTypeSpecification {
     supported_instance_types: Vec<InstanceTypeItem> = member("SupportedInstanceTypes").query("SupportedInstanceTypeSet").xml("supportedInstanceTypeSet"),
     unsupported_instance_types: Vec<InstanceTypeItem> = member("UnsupportedInstanceTypes").query("UnsupportedInstanceTypeSet").xml("unsupportedInstanceTypeSet"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchPermission {
+shape! { #[derive(Default)] Decode Encode => pub struct LaunchPermission {
     group: Option<PermissionGroup> = member("Group").xml("group"),
     organization_arn: Option<String> = member("OrganizationArn").xml("organizationArn"),
     organizational_unit_arn: Option<String> = member("OrganizationalUnitArn").xml("organizationalUnitArn"),
@@ -279,7 +279,7 @@ shape! { #[derive(Default)] Decode => pub struct ModifyImageAttributeInput {
     value: Option<String> = member("Value"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct OwnerOrganizationPath {
+shape! { #[derive(Default)] Decode Encode => pub struct OwnerOrganizationPath {
     path: Option<String> = member("Path").xml("path"),
 }}
 
@@ -304,7 +304,7 @@ shape! { #[derive(Default)] Decode => pub struct RegisterImageInput {
     virtualization_type: Option<String> = member("VirtualizationType"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct RegisterImageOutput {
+shape! { #[derive(Default)] Encode => pub struct RegisterImageOutput {
     image_id: Option<String> = member("ImageId").xml("imageId"),
 }}
 
@@ -318,7 +318,7 @@ open_enum! { pub enum ResetImageAttributeName {
     LaunchPermission = "launchPermission",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct ScanResults {
+shape! { #[derive(Default)] Decode Encode => pub struct ScanResults {
     critical_fix_available_since: Option<Timestamp> = member("CriticalFixAvailableSince").xml("criticalFixAvailableSince"),
     finding_scan_date: Option<Timestamp> = member("FindingScanDate").xml("findingScanDate"),
     high_fix_available_since: Option<Timestamp> = member("HighFixAvailableSince").xml("highFixAvailableSince"),

@@ -41,7 +41,7 @@ open_enum! { pub enum Affinity {
     Host = "host",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ApplicationStatusSummary {
+shape! { #[derive(Default)] Encode => pub struct ApplicationStatusSummary {
     impaired_since: Option<Timestamp> = member("ImpairedSince").xml("impairedSince"),
     status: Option<SummaryStatus> = member("Status").xml("status"),
 }}
@@ -51,7 +51,7 @@ shape! { #[derive(Default)] Decode => pub struct AssociateIamInstanceProfileInpu
     instance_id: String = member("InstanceId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct AssociateIamInstanceProfileOutput {
+shape! { #[derive(Default)] Encode => pub struct AssociateIamInstanceProfileOutput {
     iam_instance_profile_association: Option<IamInstanceProfileAssociation> = member("IamInstanceProfileAssociation").xml("iamInstanceProfileAssociation"),
 }}
 
@@ -60,18 +60,18 @@ shape! { #[derive(Default)] Decode => pub struct CapacityReservationSpecificatio
     capacity_reservation_target: Option<CapacityReservationTarget> = member("CapacityReservationTarget"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CapacityReservationSpecificationResponse {
+shape! { #[derive(Default)] Encode => pub struct CapacityReservationSpecificationResponse {
     capacity_reservation_preference: Option<CapacityReservationPreference> = member("CapacityReservationPreference").xml("capacityReservationPreference"),
     capacity_reservation_target: Option<CapacityReservationTargetResponse> = member("CapacityReservationTarget").xml("capacityReservationTarget"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct ConnectionTrackingSpecificationResponse {
+shape! { #[derive(Default)] Decode Encode => pub struct ConnectionTrackingSpecificationResponse {
     tcp_established_timeout: Option<i32> = member("TcpEstablishedTimeout").xml("tcpEstablishedTimeout"),
     udp_stream_timeout: Option<i32> = member("UdpStreamTimeout").xml("udpStreamTimeout"),
     udp_timeout: Option<i32> = member("UdpTimeout").xml("udpTimeout"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct CpuOptions {
+shape! { #[derive(Default)] Decode Encode => pub struct CpuOptions {
     amd_sev_snp: Option<AmdSevSnpSpecification> = member("AmdSevSnp").xml("amdSevSnp"),
     core_count: Option<i32> = member("CoreCount").xml("coreCount"),
     nested_virtualization: Option<NestedVirtualizationSpecification> = member("NestedVirtualization").xml("nestedVirtualization"),
@@ -110,7 +110,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeIamInstanceProfileAssoc
     next_token: Option<String> = member("NextToken"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeIamInstanceProfileAssociationsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeIamInstanceProfileAssociationsOutput {
     iam_instance_profile_associations: Vec<IamInstanceProfileAssociation> = member("IamInstanceProfileAssociations").xml("iamInstanceProfileAssociationSet"),
     next_token: Option<String> = member("NextToken").xml("nextToken"),
 }}
@@ -121,7 +121,7 @@ shape! { Decode => pub struct DescribeInstanceAttributeInput {
     instance_id: String = member("InstanceId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeInstanceAttributeOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeInstanceAttributeOutput {
     block_device_mappings: Vec<InstanceBlockDeviceMapping> = member("BlockDeviceMappings").xml("blockDeviceMapping").sparse(),
     disable_api_stop: Option<AttributeBooleanValue> = member("DisableApiStop").xml("disableApiStop"),
     disable_api_termination: Option<AttributeBooleanValue> = member("DisableApiTermination").xml("disableApiTermination"),
@@ -149,7 +149,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeInstanceCreditSpecifica
     next_token: Option<String> = member("NextToken"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeInstanceCreditSpecificationsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeInstanceCreditSpecificationsOutput {
     instance_credit_specifications: Vec<InstanceCreditSpecification> = member("InstanceCreditSpecifications").xml("instanceCreditSpecificationSet"),
     next_token: Option<String> = member("NextToken").xml("nextToken"),
 }}
@@ -164,7 +164,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeInstanceStatusInput {
     next_token: Option<String> = member("NextToken"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeInstanceStatusOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeInstanceStatusOutput {
     instance_statuses: Vec<InstanceStatus> = member("InstanceStatuses").xml("instanceStatusSet"),
     next_token: Option<String> = member("NextToken").xml("nextToken"),
 }}
@@ -178,7 +178,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeInstancesInput {
     next_token: Option<String> = member("NextToken"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeInstancesOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeInstancesOutput {
     next_token: Option<String> = member("NextToken").xml("nextToken"),
     reservations: Vec<Reservation> = member("Reservations").xml("reservationSet"),
 }}
@@ -187,11 +187,11 @@ shape! { #[derive(Default)] Decode => pub struct DisassociateIamInstanceProfileI
     association_id: String = member("AssociationId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DisassociateIamInstanceProfileOutput {
+shape! { #[derive(Default)] Encode => pub struct DisassociateIamInstanceProfileOutput {
     iam_instance_profile_association: Option<IamInstanceProfileAssociation> = member("IamInstanceProfileAssociation").xml("iamInstanceProfileAssociation"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct EbsInstanceBlockDevice {
+shape! { #[derive(Default)] Encode => pub struct EbsInstanceBlockDevice {
     associated_resource: Option<String> = member("AssociatedResource").xml("associatedResource"),
     attach_time: Option<Timestamp> = member("AttachTime").xml("attachTime"),
     delete_on_termination: Option<bool> = member("DeleteOnTermination").xml("deleteOnTermination"),
@@ -209,18 +209,18 @@ shape! { #[derive(Default)] Decode => pub struct EbsInstanceBlockDeviceSpecifica
     volume_id: Option<String> = member("VolumeId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct EbsStatusDetails {
+shape! { #[derive(Default)] Encode => pub struct EbsStatusDetails {
     impaired_since: Option<Timestamp> = member("ImpairedSince").xml("impairedSince"),
     name: Option<StatusName> = member("Name").xml("name"),
     status: Option<StatusType> = member("Status").xml("status"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct EbsStatusSummary {
+shape! { #[derive(Default)] Encode => pub struct EbsStatusSummary {
     details: Vec<EbsStatusDetails> = member("Details").xml("details"),
     status: Option<SummaryStatus> = member("Status").xml("status"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ElasticGpuAssociation {
+shape! { #[derive(Default)] Encode => pub struct ElasticGpuAssociation {
     elastic_gpu_association_id: Option<String> = member("ElasticGpuAssociationId").xml("elasticGpuAssociationId"),
     elastic_gpu_association_state: Option<String> = member("ElasticGpuAssociationState").xml("elasticGpuAssociationState"),
     elastic_gpu_association_time: Option<String> = member("ElasticGpuAssociationTime").xml("elasticGpuAssociationTime"),
@@ -232,14 +232,14 @@ shape! { #[derive(Default)] Decode => pub struct ElasticInferenceAccelerator {
     r#type: String = member("Type").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ElasticInferenceAcceleratorAssociation {
+shape! { #[derive(Default)] Encode => pub struct ElasticInferenceAcceleratorAssociation {
     elastic_inference_accelerator_arn: Option<String> = member("ElasticInferenceAcceleratorArn").xml("elasticInferenceAcceleratorArn"),
     elastic_inference_accelerator_association_id: Option<String> = member("ElasticInferenceAcceleratorAssociationId").xml("elasticInferenceAcceleratorAssociationId"),
     elastic_inference_accelerator_association_state: Option<String> = member("ElasticInferenceAcceleratorAssociationState").xml("elasticInferenceAcceleratorAssociationState"),
     elastic_inference_accelerator_association_time: Option<Timestamp> = member("ElasticInferenceAcceleratorAssociationTime").xml("elasticInferenceAcceleratorAssociationTime"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct EnclaveOptions {
+shape! { #[derive(Default)] Encode => pub struct EnclaveOptions {
     enabled: Option<bool> = member("Enabled").xml("enabled"),
 }}
 
@@ -261,7 +261,7 @@ shape! { #[derive(Default)] Decode => pub struct GetConsoleOutputInput {
     latest: Option<bool> = member("Latest"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct GetConsoleOutputOutput {
+shape! { #[derive(Default)] Encode => pub struct GetConsoleOutputOutput {
     instance_id: Option<String> = member("InstanceId").xml("instanceId"),
     output: Option<String> = member("Output").xml("output"),
     timestamp: Option<Timestamp> = member("Timestamp").xml("timestamp"),
@@ -272,7 +272,7 @@ shape! { Decode => pub struct GetDefaultCreditSpecificationInput {
     instance_family: UnlimitedSupportedInstanceFamily = member("InstanceFamily").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct GetDefaultCreditSpecificationOutput {
+shape! { #[derive(Default)] Encode => pub struct GetDefaultCreditSpecificationOutput {
     instance_family_credit_specification: Option<InstanceFamilyCreditSpecification> = member("InstanceFamilyCreditSpecification").xml("instanceFamilyCreditSpecification"),
 }}
 
@@ -280,7 +280,7 @@ shape! { #[derive(Default)] Decode => pub struct GetInstanceMetadataDefaultsInpu
     dry_run: Option<bool> = member("DryRun"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct GetInstanceMetadataDefaultsOutput {
+shape! { #[derive(Default)] Encode => pub struct GetInstanceMetadataDefaultsOutput {
     account_level: Option<InstanceMetadataDefaultsResponse> = member("AccountLevel").xml("accountLevel"),
 }}
 
@@ -289,7 +289,7 @@ shape! { #[derive(Default)] Decode => pub struct GetInstanceUefiDataInput {
     instance_id: String = member("InstanceId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct GetInstanceUefiDataOutput {
+shape! { #[derive(Default)] Encode => pub struct GetInstanceUefiDataOutput {
     instance_id: Option<String> = member("InstanceId").xml("instanceId"),
     uefi_data: Option<String> = member("UefiData").xml("uefiData").sensitive(),
 }}
@@ -299,11 +299,11 @@ shape! { #[derive(Default)] Decode => pub struct GetLaunchTemplateDataInput {
     instance_id: String = member("InstanceId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct GetLaunchTemplateDataOutput {
+shape! { #[derive(Default)] Encode => pub struct GetLaunchTemplateDataOutput {
     launch_template_data: Option<ResponseLaunchTemplateData> = member("LaunchTemplateData").xml("launchTemplateData"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct HibernationOptions {
+shape! { #[derive(Default)] Encode => pub struct HibernationOptions {
     configured: Option<bool> = member("Configured").xml("configured"),
 }}
 
@@ -327,12 +327,12 @@ open_enum! { pub enum HttpTokensState {
     Required = "required",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct IamInstanceProfile {
+shape! { #[derive(Default)] Encode => pub struct IamInstanceProfile {
     arn: Option<String> = member("Arn").xml("arn"),
     id: Option<String> = member("Id").xml("id"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct IamInstanceProfileAssociation {
+shape! { #[derive(Default)] Encode => pub struct IamInstanceProfileAssociation {
     association_id: Option<String> = member("AssociationId").xml("associationId"),
     iam_instance_profile: Option<IamInstanceProfile> = member("IamInstanceProfile").xml("iamInstanceProfile"),
     instance_id: Option<String> = member("InstanceId").xml("instanceId"),
@@ -347,7 +347,7 @@ open_enum! { pub enum IamInstanceProfileAssociationState {
     Disassociated = "disassociated",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct Instance {
+shape! { #[derive(Default)] Encode => pub struct Instance {
     ami_launch_index: Option<i32> = member("AmiLaunchIndex").xml("amiLaunchIndex"),
     architecture: Option<ArchitectureValues> = member("Architecture").xml("architecture"),
     block_device_mappings: Vec<InstanceBlockDeviceMapping> = member("BlockDeviceMappings").xml("blockDeviceMapping"),
@@ -411,12 +411,12 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct Instance {
     vpc_id: Option<String> = member("VpcId").xml("vpcId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct InstanceAttachmentEnaSrdSpecification {
+shape! { #[derive(Default)] Decode Encode => pub struct InstanceAttachmentEnaSrdSpecification {
     ena_srd_enabled: Option<bool> = member("EnaSrdEnabled").xml("enaSrdEnabled"),
     ena_srd_udp_specification: Option<InstanceAttachmentEnaSrdUdpSpecification> = member("EnaSrdUdpSpecification").xml("enaSrdUdpSpecification"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct InstanceAttachmentEnaSrdUdpSpecification {
+shape! { #[derive(Default)] Decode Encode => pub struct InstanceAttachmentEnaSrdUdpSpecification {
     ena_srd_udp_enabled: Option<bool> = member("EnaSrdUdpEnabled").xml("enaSrdUdpEnabled"),
 }}
 
@@ -444,7 +444,7 @@ open_enum! { pub enum InstanceAutoRecoveryState {
     Default = "default",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct InstanceBlockDeviceMapping {
+shape! { #[derive(Default)] Encode => pub struct InstanceBlockDeviceMapping {
     device_name: Option<String> = member("DeviceName").xml("deviceName"),
     ebs: Option<EbsInstanceBlockDevice> = member("Ebs").xml("ebs"),
 }}
@@ -461,7 +461,7 @@ open_enum! { pub enum InstanceBootModeValues {
     Uefi = "uefi",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct InstanceCreditSpecification {
+shape! { #[derive(Default)] Encode => pub struct InstanceCreditSpecification {
     cpu_credits: Option<String> = member("CpuCredits").xml("cpuCredits"),
     instance_id: Option<String> = member("InstanceId").xml("instanceId"),
 }}
@@ -471,16 +471,16 @@ shape! { #[derive(Default)] Decode => pub struct InstanceCreditSpecificationRequ
     instance_id: String = member("InstanceId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct InstanceFamilyCreditSpecification {
+shape! { #[derive(Default)] Encode => pub struct InstanceFamilyCreditSpecification {
     cpu_credits: Option<String> = member("CpuCredits").xml("cpuCredits"),
     instance_family: Option<UnlimitedSupportedInstanceFamily> = member("InstanceFamily").xml("instanceFamily"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct InstanceIpv4Prefix {
+shape! { #[derive(Default)] Decode Encode => pub struct InstanceIpv4Prefix {
     ipv4_prefix: Option<String> = member("Ipv4Prefix").xml("ipv4Prefix"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct InstanceIpv6Prefix {
+shape! { #[derive(Default)] Decode Encode => pub struct InstanceIpv6Prefix {
     ipv6_prefix: Option<String> = member("Ipv6Prefix").xml("ipv6Prefix"),
 }}
 
@@ -491,7 +491,7 @@ open_enum! { pub enum InstanceLifecycleType {
     InterruptibleCapacityReservation = "interruptible-capacity-reservation",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct InstanceMaintenanceOptions {
+shape! { #[derive(Default)] Encode => pub struct InstanceMaintenanceOptions {
     auto_recovery: Option<InstanceAutoRecoveryState> = member("AutoRecovery").xml("autoRecovery"),
     reboot_migration: Option<InstanceRebootMigrationState> = member("RebootMigration").xml("rebootMigration"),
 }}
@@ -505,7 +505,7 @@ shape! { #[derive(Default)] Decode => pub struct InstanceMarketOptionsRequest {
     spot_options: Option<SpotMarketOptions> = member("SpotOptions"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct InstanceMetadataDefaultsResponse {
+shape! { #[derive(Default)] Encode => pub struct InstanceMetadataDefaultsResponse {
     http_endpoint: Option<InstanceMetadataEndpointState> = member("HttpEndpoint").xml("httpEndpoint"),
     http_put_response_hop_limit: Option<i32> = member("HttpPutResponseHopLimit").xml("httpPutResponseHopLimit"),
     http_tokens: Option<HttpTokensState> = member("HttpTokens").xml("httpTokens"),
@@ -528,7 +528,7 @@ shape! { #[derive(Default)] Decode => pub struct InstanceMetadataOptionsRequest 
     instance_metadata_tags: Option<InstanceMetadataTagsState> = member("InstanceMetadataTags"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct InstanceMetadataOptionsResponse {
+shape! { #[derive(Default)] Encode => pub struct InstanceMetadataOptionsResponse {
     http_endpoint: Option<InstanceMetadataEndpointState> = member("HttpEndpoint").xml("httpEndpoint"),
     http_protocol_ipv6: Option<InstanceMetadataProtocolState> = member("HttpProtocolIpv6").xml("httpProtocolIpv6"),
     http_put_response_hop_limit: Option<i32> = member("HttpPutResponseHopLimit").xml("httpPutResponseHopLimit"),
@@ -552,12 +552,12 @@ open_enum! { pub enum InstanceMetadataTagsState {
     Enabled = "enabled",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct InstanceMonitoring {
+shape! { #[derive(Default)] Encode => pub struct InstanceMonitoring {
     instance_id: Option<String> = member("InstanceId").xml("instanceId"),
     monitoring: Option<Monitoring> = member("Monitoring").xml("monitoring"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct InstanceNetworkInterface {
+shape! { #[derive(Default)] Decode Encode => pub struct InstanceNetworkInterface {
     association: Option<InstanceNetworkInterfaceAssociation> = member("Association").xml("association"),
     attachment: Option<InstanceNetworkInterfaceAttachment> = member("Attachment").xml("attachment"),
     connection_tracking_configuration: Option<ConnectionTrackingSpecificationResponse> = member("ConnectionTrackingConfiguration").xml("connectionTrackingConfiguration"),
@@ -580,7 +580,7 @@ shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct InstanceNetwo
     vpc_id: Option<String> = member("VpcId").xml("vpcId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct InstanceNetworkInterfaceAssociation {
+shape! { #[derive(Default)] Decode Encode => pub struct InstanceNetworkInterfaceAssociation {
     carrier_ip: Option<String> = member("CarrierIp").xml("carrierIp"),
     customer_owned_ip: Option<String> = member("CustomerOwnedIp").xml("customerOwnedIp"),
     ip_owner_id: Option<String> = member("IpOwnerId").xml("ipOwnerId"),
@@ -588,7 +588,7 @@ shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct InstanceNetwo
     public_ip: Option<String> = member("PublicIp").xml("publicIp"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct InstanceNetworkInterfaceAttachment {
+shape! { #[derive(Default)] Decode Encode => pub struct InstanceNetworkInterfaceAttachment {
     attach_time: Option<Timestamp> = member("AttachTime").xml("attachTime"),
     attachment_id: Option<String> = member("AttachmentId").xml("attachmentId"),
     delete_on_termination: Option<bool> = member("DeleteOnTermination").xml("deleteOnTermination"),
@@ -599,7 +599,7 @@ shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct InstanceNetwo
     status: Option<AttachmentStatus> = member("Status").xml("status"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct InstanceNetworkPerformanceOptions {
+shape! { #[derive(Default)] Encode => pub struct InstanceNetworkPerformanceOptions {
     bandwidth_weighting: Option<InstanceBandwidthWeighting> = member("BandwidthWeighting").xml("bandwidthWeighting"),
 }}
 
@@ -607,7 +607,7 @@ shape! { #[derive(Default)] Decode => pub struct InstanceNetworkPerformanceOptio
     bandwidth_weighting: Option<InstanceBandwidthWeighting> = member("BandwidthWeighting"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct InstancePrivateIpAddress {
+shape! { #[derive(Default)] Decode Encode => pub struct InstancePrivateIpAddress {
     association: Option<InstanceNetworkInterfaceAssociation> = member("Association").xml("association"),
     primary: Option<bool> = member("Primary").xml("primary"),
     private_dns_name: Option<String> = member("PrivateDnsName").xml("privateDnsName"),
@@ -619,7 +619,7 @@ open_enum! { pub enum InstanceRebootMigrationState {
     Default = "default",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct InstanceSecondaryInterface {
+shape! { #[derive(Default)] Encode => pub struct InstanceSecondaryInterface {
     attachment: Option<InstanceSecondaryInterfaceAttachment> = member("Attachment").xml("attachment"),
     interface_type: Option<SecondaryInterfaceType> = member("InterfaceType").xml("interfaceType"),
     ipv6_addresses: Vec<InstanceSecondaryInterfaceIpv6Address> = member("Ipv6Addresses").xml("ipv6AddressSet"),
@@ -634,7 +634,7 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct InstanceSecondaryInt
     vlan_mode: Option<SecondaryInterfaceVlanMode> = member("VlanMode").xml("vlanMode"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct InstanceSecondaryInterfaceAttachment {
+shape! { #[derive(Default)] Encode => pub struct InstanceSecondaryInterfaceAttachment {
     attach_time: Option<Timestamp> = member("AttachTime").xml("attachTime"),
     attachment_id: Option<String> = member("AttachmentId").xml("attachmentId"),
     delete_on_termination: Option<bool> = member("DeleteOnTermination").xml("deleteOnTermination"),
@@ -644,7 +644,7 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct InstanceSecondaryInt
     status: Option<AttachmentStatus> = member("Status").xml("status"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct InstanceSecondaryInterfaceIpv6Address {
+shape! { #[derive(Default)] Encode => pub struct InstanceSecondaryInterfaceIpv6Address {
     ipv6_address: Option<String> = member("Ipv6Address").xml("ipv6Address"),
 }}
 
@@ -652,7 +652,7 @@ shape! { #[derive(Default)] Decode => pub struct InstanceSecondaryInterfaceIpv6A
     ipv6_address: Option<String> = member("Ipv6Address"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct InstanceSecondaryInterfacePrivateIpAddress {
+shape! { #[derive(Default)] Encode => pub struct InstanceSecondaryInterfacePrivateIpAddress {
     private_ip_address: Option<String> = member("PrivateIpAddress").xml("privateIpAddress"),
 }}
 
@@ -674,12 +674,12 @@ shape! { #[derive(Default)] Decode => pub struct InstanceSecondaryInterfaceSpeci
     vlan_mode: Option<SecondaryInterfaceVlanMode> = member("VlanMode"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct InstanceState {
+shape! { #[derive(Default)] Encode => pub struct InstanceState {
     code: Option<i32> = member("Code").xml("code"),
     name: Option<InstanceStateName> = member("Name").xml("name"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct InstanceStateChange {
+shape! { #[derive(Default)] Encode => pub struct InstanceStateChange {
     current_state: Option<InstanceState> = member("CurrentState").xml("currentState"),
     instance_id: Option<String> = member("InstanceId").xml("instanceId"),
     previous_state: Option<InstanceState> = member("PreviousState").xml("previousState"),
@@ -694,7 +694,7 @@ open_enum! { pub enum InstanceStateName {
     Stopped = "stopped",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct InstanceStatus {
+shape! { #[derive(Default)] Encode => pub struct InstanceStatus {
     application_status: Option<ApplicationStatusSummary> = member("ApplicationStatus").xml("applicationStatus"),
     attached_ebs_status: Option<EbsStatusSummary> = member("AttachedEbsStatus").xml("attachedEbsStatus"),
     availability_zone: Option<String> = member("AvailabilityZone").xml("availabilityZone"),
@@ -709,13 +709,13 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct InstanceStatus {
     system_status: Option<InstanceStatusSummary> = member("SystemStatus").xml("systemStatus"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct InstanceStatusDetails {
+shape! { #[derive(Default)] Encode => pub struct InstanceStatusDetails {
     impaired_since: Option<Timestamp> = member("ImpairedSince").xml("impairedSince"),
     name: Option<StatusName> = member("Name").xml("name"),
     status: Option<StatusType> = member("Status").xml("status"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct InstanceStatusEvent {
+shape! { #[derive(Default)] Encode => pub struct InstanceStatusEvent {
     code: Option<EventCode> = member("Code").xml("code"),
     description: Option<String> = member("Description").xml("description"),
     instance_event_id: Option<String> = member("InstanceEventId").xml("instanceEventId"),
@@ -724,7 +724,7 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct InstanceStatusEvent 
     not_before_deadline: Option<Timestamp> = member("NotBeforeDeadline").xml("notBeforeDeadline"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct InstanceStatusSummary {
+shape! { #[derive(Default)] Encode => pub struct InstanceStatusSummary {
     details: Vec<InstanceStatusDetails> = member("Details").xml("details"),
     status: Option<SummaryStatus> = member("Status").xml("status"),
 }}
@@ -735,7 +735,7 @@ shape! { #[derive(Default)] Decode => pub struct LaunchTemplateSpecification {
     version: Option<String> = member("Version"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct LicenseConfiguration {
+shape! { #[derive(Default)] Encode => pub struct LicenseConfiguration {
     license_configuration_arn: Option<String> = member("LicenseConfigurationArn").xml("licenseConfigurationArn"),
 }}
 
@@ -755,7 +755,7 @@ shape! { Decode => pub struct ModifyDefaultCreditSpecificationInput {
     instance_family: UnlimitedSupportedInstanceFamily = member("InstanceFamily").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifyDefaultCreditSpecificationOutput {
+shape! { #[derive(Default)] Encode => pub struct ModifyDefaultCreditSpecificationOutput {
     instance_family_credit_specification: Option<InstanceFamilyCreditSpecification> = member("InstanceFamilyCreditSpecification").xml("instanceFamilyCreditSpecification"),
 }}
 
@@ -786,7 +786,7 @@ shape! { #[derive(Default)] Decode => pub struct ModifyInstanceCapacityReservati
     instance_id: String = member("InstanceId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifyInstanceCapacityReservationAttributesOutput {
+shape! { #[derive(Default)] Encode => pub struct ModifyInstanceCapacityReservationAttributesOutput {
     r#return: Option<bool> = member("Return").xml("return"),
 }}
 
@@ -798,7 +798,7 @@ shape! { #[derive(Default)] Decode => pub struct ModifyInstanceCpuOptionsInput {
     threads_per_core: Option<i32> = member("ThreadsPerCore"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifyInstanceCpuOptionsOutput {
+shape! { #[derive(Default)] Encode => pub struct ModifyInstanceCpuOptionsOutput {
     core_count: Option<i32> = member("CoreCount").xml("coreCount"),
     instance_id: Option<String> = member("InstanceId").xml("instanceId"),
     nested_virtualization: Option<NestedVirtualizationSpecification> = member("NestedVirtualization").xml("nestedVirtualization"),
@@ -811,7 +811,7 @@ shape! { #[derive(Default)] Decode => pub struct ModifyInstanceCreditSpecificati
     instance_credit_specifications: Vec<InstanceCreditSpecificationRequest> = member("InstanceCreditSpecifications").query("InstanceCreditSpecification").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifyInstanceCreditSpecificationOutput {
+shape! { #[derive(Default)] Encode => pub struct ModifyInstanceCreditSpecificationOutput {
     successful_instance_credit_specifications: Vec<SuccessfulInstanceCreditSpecificationItem> = member("SuccessfulInstanceCreditSpecifications").xml("successfulInstanceCreditSpecificationSet"),
     unsuccessful_instance_credit_specifications: Vec<UnsuccessfulInstanceCreditSpecificationItem> = member("UnsuccessfulInstanceCreditSpecifications").xml("unsuccessfulInstanceCreditSpecificationSet"),
 }}
@@ -823,7 +823,7 @@ shape! { #[derive(Default)] Decode => pub struct ModifyInstanceMaintenanceOption
     reboot_migration: Option<InstanceRebootMigrationState> = member("RebootMigration"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifyInstanceMaintenanceOptionsOutput {
+shape! { #[derive(Default)] Encode => pub struct ModifyInstanceMaintenanceOptionsOutput {
     auto_recovery: Option<InstanceAutoRecoveryState> = member("AutoRecovery").xml("autoRecovery"),
     instance_id: Option<String> = member("InstanceId").xml("instanceId"),
     reboot_migration: Option<InstanceRebootMigrationState> = member("RebootMigration").xml("rebootMigration"),
@@ -838,7 +838,7 @@ shape! { #[derive(Default)] Decode => pub struct ModifyInstanceMetadataDefaultsI
     instance_metadata_tags: Option<DefaultInstanceMetadataTagsState> = member("InstanceMetadataTags"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifyInstanceMetadataDefaultsOutput {
+shape! { #[derive(Default)] Encode => pub struct ModifyInstanceMetadataDefaultsOutput {
     r#return: Option<bool> = member("Return").xml("return"),
 }}
 
@@ -852,7 +852,7 @@ shape! { #[derive(Default)] Decode => pub struct ModifyInstanceMetadataOptionsIn
     instance_metadata_tags: Option<InstanceMetadataTagsState> = member("InstanceMetadataTags"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifyInstanceMetadataOptionsOutput {
+shape! { #[derive(Default)] Encode => pub struct ModifyInstanceMetadataOptionsOutput {
     instance_id: Option<String> = member("InstanceId").xml("instanceId"),
     instance_metadata_options: Option<InstanceMetadataOptionsResponse> = member("InstanceMetadataOptions").xml("instanceMetadataOptions"),
 }}
@@ -868,7 +868,7 @@ shape! { #[derive(Default)] Decode => pub struct ModifyInstancePlacementInput {
     tenancy: Option<HostTenancy> = member("Tenancy"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifyInstancePlacementOutput {
+shape! { #[derive(Default)] Encode => pub struct ModifyInstancePlacementOutput {
     r#return: Option<bool> = member("Return").xml("return"),
 }}
 
@@ -880,7 +880,7 @@ shape! { #[derive(Default)] Decode => pub struct ModifyPrivateDnsNameOptionsInpu
     private_dns_hostname_type: Option<HostnameType> = member("PrivateDnsHostnameType"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifyPrivateDnsNameOptionsOutput {
+shape! { #[derive(Default)] Encode => pub struct ModifyPrivateDnsNameOptionsOutput {
     r#return: Option<bool> = member("Return").xml("return"),
 }}
 
@@ -890,11 +890,11 @@ shape! { #[derive(Default)] Decode => pub struct MonitorInstancesInput {
     metric_category_ids: Vec<String> = member("MetricCategoryIds").query("MetricCategoryId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct MonitorInstancesOutput {
+shape! { #[derive(Default)] Encode => pub struct MonitorInstancesOutput {
     instance_monitorings: Vec<InstanceMonitoring> = member("InstanceMonitorings").xml("instancesSet"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct Monitoring {
+shape! { #[derive(Default)] Encode => pub struct Monitoring {
     metric_category_ids: Vec<String> = member("MetricCategoryIds").xml("metricCategoryIdSet").sparse(),
     state: Option<MonitoringState> = member("State").xml("state"),
 }}
@@ -906,13 +906,13 @@ open_enum! { pub enum MonitoringState {
     Pending = "pending",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct PerformanceStatusSummary {
+shape! { #[derive(Default)] Encode => pub struct PerformanceStatusSummary {
     impaired_since: Option<Timestamp> = member("ImpairedSince").xml("impairedSince"),
     remediation: Option<String> = member("Remediation").xml("remediation"),
     status: Option<SummaryStatus> = member("Status").xml("status"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct Placement {
+shape! { #[derive(Default)] Decode Encode => pub struct Placement {
     affinity: Option<String> = member("Affinity").xml("affinity"),
     availability_zone: Option<String> = member("AvailabilityZone").xml("availabilityZone"),
     availability_zone_id: Option<String> = member("AvailabilityZoneId").xml("availabilityZoneId"),
@@ -931,7 +931,7 @@ shape! { #[derive(Default)] Decode => pub struct PrivateDnsNameOptionsRequest {
     hostname_type: Option<HostnameType> = member("HostnameType"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct PrivateDnsNameOptionsResponse {
+shape! { #[derive(Default)] Encode => pub struct PrivateDnsNameOptionsResponse {
     enable_resource_name_dns_aaaa_record: Option<bool> = member("EnableResourceNameDnsAAAARecord").xml("enableResourceNameDnsAAAARecord"),
     enable_resource_name_dns_a_record: Option<bool> = member("EnableResourceNameDnsARecord").xml("enableResourceNameDnsARecord"),
     hostname_type: Option<HostnameType> = member("HostnameType").xml("hostnameType"),
@@ -947,11 +947,11 @@ shape! { #[derive(Default)] Decode => pub struct ReplaceIamInstanceProfileAssoci
     iam_instance_profile: IamInstanceProfileSpecification = member("IamInstanceProfile").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ReplaceIamInstanceProfileAssociationOutput {
+shape! { #[derive(Default)] Encode => pub struct ReplaceIamInstanceProfileAssociationOutput {
     iam_instance_profile_association: Option<IamInstanceProfileAssociation> = member("IamInstanceProfileAssociation").xml("iamInstanceProfileAssociation"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct Reservation {
+shape! { #[derive(Default)] Encode => pub struct Reservation {
     groups: Vec<GroupIdentifier> = member("Groups").xml("groupSet"),
     instances: Vec<Instance> = member("Instances").xml("instancesSet"),
     owner_id: Option<String> = member("OwnerId").xml("ownerId"),
@@ -1029,7 +1029,7 @@ shape! { #[derive(Default)] Decode => pub struct StartInstancesInput {
     instance_ids: Vec<String> = member("InstanceIds").query("InstanceId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct StartInstancesOutput {
+shape! { #[derive(Default)] Encode => pub struct StartInstancesOutput {
     starting_instances: Vec<InstanceStateChange> = member("StartingInstances").xml("instancesSet"),
 }}
 
@@ -1052,11 +1052,11 @@ shape! { #[derive(Default)] Decode => pub struct StopInstancesInput {
     skip_os_shutdown: Option<bool> = member("SkipOsShutdown"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct StopInstancesOutput {
+shape! { #[derive(Default)] Encode => pub struct StopInstancesOutput {
     stopping_instances: Vec<InstanceStateChange> = member("StoppingInstances").xml("instancesSet"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct SuccessfulInstanceCreditSpecificationItem {
+shape! { #[derive(Default)] Encode => pub struct SuccessfulInstanceCreditSpecificationItem {
     instance_id: Option<String> = member("InstanceId").xml("instanceId"),
 }}
 
@@ -1075,7 +1075,7 @@ shape! { #[derive(Default)] Decode => pub struct TerminateInstancesInput {
     skip_os_shutdown: Option<bool> = member("SkipOsShutdown"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct TerminateInstancesOutput {
+shape! { #[derive(Default)] Encode => pub struct TerminateInstancesOutput {
     terminating_instances: Vec<InstanceStateChange> = member("TerminatingInstances").xml("instancesSet"),
 }}
 
@@ -1094,7 +1094,7 @@ shape! { #[derive(Default)] Decode => pub struct UnmonitorInstancesInput {
     metric_category_ids: Vec<String> = member("MetricCategoryIds").query("MetricCategoryId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct UnmonitorInstancesOutput {
+shape! { #[derive(Default)] Encode => pub struct UnmonitorInstancesOutput {
     instance_monitorings: Vec<InstanceMonitoring> = member("InstanceMonitorings").xml("instancesSet"),
 }}
 
@@ -1105,12 +1105,12 @@ open_enum! { pub enum UnsuccessfulInstanceCreditSpecificationErrorCode {
     InstanceCreditSpecificationNotSupported = "InstanceCreditSpecification.NotSupported",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct UnsuccessfulInstanceCreditSpecificationItem {
+shape! { #[derive(Default)] Encode => pub struct UnsuccessfulInstanceCreditSpecificationItem {
     error: Option<UnsuccessfulInstanceCreditSpecificationItemError> = member("Error").xml("error"),
     instance_id: Option<String> = member("InstanceId").xml("instanceId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct UnsuccessfulInstanceCreditSpecificationItemError {
+shape! { #[derive(Default)] Encode => pub struct UnsuccessfulInstanceCreditSpecificationItemError {
     code: Option<UnsuccessfulInstanceCreditSpecificationErrorCode> = member("Code").xml("code"),
     message: Option<String> = member("Message").xml("message"),
 }}

@@ -29,7 +29,7 @@ open_enum! { pub enum BootModeType {
     Uefi = "uefi",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct DefaultConnectionTrackingConfiguration {
+shape! { #[derive(Default)] Decode Encode => pub struct DefaultConnectionTrackingConfiguration {
     default_tcp_established_timeout: Option<i32> = member("DefaultTcpEstablishedTimeout").xml("defaultTcpEstablishedTimeout"),
     default_udp_stream_timeout: Option<i32> = member("DefaultUdpStreamTimeout").xml("defaultUdpStreamTimeout"),
     default_udp_timeout: Option<i32> = member("DefaultUdpTimeout").xml("defaultUdpTimeout"),
@@ -43,7 +43,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeInstanceTypeOfferingsIn
     next_token: Option<String> = member("NextToken"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeInstanceTypeOfferingsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeInstanceTypeOfferingsOutput {
     instance_type_offerings: Vec<InstanceTypeOffering> = member("InstanceTypeOfferings").xml("instanceTypeOfferingSet"),
     next_token: Option<String> = member("NextToken").xml("nextToken"),
 }}
@@ -57,12 +57,12 @@ shape! { #[derive(Default)] Decode => pub struct DescribeInstanceTypesInput {
     next_token: Option<String> = member("NextToken"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeInstanceTypesOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeInstanceTypesOutput {
     instance_types: Vec<InstanceTypeInfo> = member("InstanceTypes").xml("instanceTypeSet"),
     next_token: Option<String> = member("NextToken").xml("nextToken"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct DiskInfo {
+shape! { #[derive(Default)] Decode Encode => pub struct DiskInfo {
     count: Option<i32> = member("Count").xml("count"),
     size_in_gb: Option<i64> = member("SizeInGB").xml("sizeInGB"),
     r#type: Option<DiskType> = member("Type").xml("type"),
@@ -73,7 +73,7 @@ open_enum! { pub enum DiskType {
     Ssd = "ssd",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct EbsCardInfo {
+shape! { #[derive(Default)] Decode Encode => pub struct EbsCardInfo {
     baseline_bandwidth_in_mbps: Option<i32> = member("BaselineBandwidthInMbps").xml("baselineBandwidthInMbps"),
     baseline_iops: Option<i32> = member("BaselineIops").xml("baselineIops"),
     baseline_throughput_in_m_bps: Option<f64> = member("BaselineThroughputInMBps").xml("baselineThroughputInMBps"),
@@ -88,7 +88,7 @@ open_enum! { pub enum EbsEncryptionSupport {
     Supported = "supported",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct EbsInfo {
+shape! { #[derive(Default)] Decode Encode => pub struct EbsInfo {
     attachment_limit_type: Option<AttachmentLimitType> = member("AttachmentLimitType").xml("attachmentLimitType"),
     ebs_cards: Vec<EbsCardInfo> = member("EbsCards").query("EbsCardSet").xml("ebsCardSet"),
     ebs_optimized_info: Option<EbsOptimizedInfo> = member("EbsOptimizedInfo").xml("ebsOptimizedInfo"),
@@ -105,7 +105,7 @@ open_enum! { pub enum EbsNvmeSupport {
     Required = "required",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct EbsOptimizedInfo {
+shape! { #[derive(Default)] Decode Encode => pub struct EbsOptimizedInfo {
     baseline_bandwidth_in_mbps: Option<i32> = member("BaselineBandwidthInMbps").xml("baselineBandwidthInMbps"),
     baseline_iops: Option<i32> = member("BaselineIops").xml("baselineIops"),
     baseline_throughput_in_m_bps: Option<f64> = member("BaselineThroughputInMBps").xml("baselineThroughputInMBps"),
@@ -120,7 +120,7 @@ open_enum! { pub enum EbsOptimizedSupport {
     Default = "default",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct EfaInfo {
+shape! { #[derive(Default)] Decode Encode => pub struct EfaInfo {
     maximum_efa_interfaces: Option<i32> = member("MaximumEfaInterfaces").xml("maximumEfaInterfaces"),
 }}
 
@@ -141,23 +141,23 @@ open_enum! { pub enum FlexibleEnaQueuesSupport {
     Supported = "supported",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct FpgaDeviceInfo {
+shape! { #[derive(Default)] Decode Encode => pub struct FpgaDeviceInfo {
     count: Option<i32> = member("Count").xml("count"),
     manufacturer: Option<String> = member("Manufacturer").xml("manufacturer"),
     memory_info: Option<FpgaDeviceMemoryInfo> = member("MemoryInfo").xml("memoryInfo"),
     name: Option<String> = member("Name").xml("name"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct FpgaDeviceMemoryInfo {
+shape! { #[derive(Default)] Decode Encode => pub struct FpgaDeviceMemoryInfo {
     size_in_mi_b: Option<i32> = member("SizeInMiB").xml("sizeInMiB"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct FpgaInfo {
+shape! { #[derive(Default)] Decode Encode => pub struct FpgaInfo {
     fpgas: Vec<FpgaDeviceInfo> = member("Fpgas").xml("fpgas"),
     total_fpga_memory_in_mi_b: Option<i32> = member("TotalFpgaMemoryInMiB").xml("totalFpgaMemoryInMiB"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct GpuDeviceInfo {
+shape! { #[derive(Default)] Decode Encode => pub struct GpuDeviceInfo {
     count: Option<i32> = member("Count").xml("count"),
     gpu_partition_size: Option<f64> = member("GpuPartitionSize").xml("gpuPartitionSize"),
     logical_gpu_count: Option<i32> = member("LogicalGpuCount").xml("logicalGpuCount"),
@@ -167,28 +167,28 @@ shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct GpuDeviceInfo
     workloads: Vec<String> = member("Workloads").query("WorkloadSet").xml("workloadSet"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct GpuDeviceMemoryInfo {
+shape! { #[derive(Default)] Decode Encode => pub struct GpuDeviceMemoryInfo {
     size_in_mi_b: Option<i32> = member("SizeInMiB").xml("sizeInMiB"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct GpuInfo {
+shape! { #[derive(Default)] Decode Encode => pub struct GpuInfo {
     gpus: Vec<GpuDeviceInfo> = member("Gpus").xml("gpus"),
     total_gpu_memory_in_mi_b: Option<i32> = member("TotalGpuMemoryInMiB").xml("totalGpuMemoryInMiB"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct InferenceAcceleratorInfo {
+shape! { #[derive(Default)] Decode Encode => pub struct InferenceAcceleratorInfo {
     accelerators: Vec<InferenceDeviceInfo> = member("Accelerators").xml("accelerators").item("member"),
     total_inference_memory_in_mi_b: Option<i32> = member("TotalInferenceMemoryInMiB").xml("totalInferenceMemoryInMiB"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct InferenceDeviceInfo {
+shape! { #[derive(Default)] Decode Encode => pub struct InferenceDeviceInfo {
     count: Option<i32> = member("Count").xml("count"),
     manufacturer: Option<String> = member("Manufacturer").xml("manufacturer"),
     memory_info: Option<InferenceDeviceMemoryInfo> = member("MemoryInfo").xml("memoryInfo"),
     name: Option<String> = member("Name").xml("name"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct InferenceDeviceMemoryInfo {
+shape! { #[derive(Default)] Decode Encode => pub struct InferenceDeviceMemoryInfo {
     size_in_mi_b: Option<i32> = member("SizeInMiB").xml("sizeInMiB"),
 }}
 
@@ -197,7 +197,7 @@ open_enum! { pub enum InstanceStorageEncryptionSupport {
     Required = "required",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct InstanceStorageInfo {
+shape! { #[derive(Default)] Decode Encode => pub struct InstanceStorageInfo {
     disks: Vec<DiskInfo> = member("Disks").xml("disks"),
     encryption_support: Option<InstanceStorageEncryptionSupport> = member("EncryptionSupport").xml("encryptionSupport"),
     nvme_support: Option<EphemeralNvmeSupport> = member("NvmeSupport").xml("nvmeSupport"),
@@ -209,7 +209,7 @@ open_enum! { pub enum InstanceTypeHypervisor {
     Xen = "xen",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct InstanceTypeInfo {
+shape! { #[derive(Default)] Decode Encode => pub struct InstanceTypeInfo {
     auto_recovery_supported: Option<bool> = member("AutoRecoverySupported").xml("autoRecoverySupported"),
     bare_metal: Option<bool> = member("BareMetal").xml("bareMetal"),
     burstable_performance_supported: Option<bool> = member("BurstablePerformanceSupported").xml("burstablePerformanceSupported"),
@@ -244,7 +244,7 @@ shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct InstanceTypeI
     v_cpu_info: Option<VCpuInfo> = member("VCpuInfo").xml("vCpuInfo"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct InstanceTypeOffering {
+shape! { #[derive(Default)] Encode => pub struct InstanceTypeOffering {
     instance_type: Option<String> = member("InstanceType").xml("instanceType"),
     location: Option<String> = member("Location").xml("location"),
     location_type: Option<LocationType> = member("LocationType").xml("locationType"),
@@ -257,27 +257,27 @@ open_enum! { pub enum LocationType {
     Outpost = "outpost",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct MediaAcceleratorInfo {
+shape! { #[derive(Default)] Decode Encode => pub struct MediaAcceleratorInfo {
     accelerators: Vec<MediaDeviceInfo> = member("Accelerators").xml("accelerators"),
     total_media_memory_in_mi_b: Option<i32> = member("TotalMediaMemoryInMiB").xml("totalMediaMemoryInMiB"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct MediaDeviceInfo {
+shape! { #[derive(Default)] Decode Encode => pub struct MediaDeviceInfo {
     count: Option<i32> = member("Count").xml("count"),
     manufacturer: Option<String> = member("Manufacturer").xml("manufacturer"),
     memory_info: Option<MediaDeviceMemoryInfo> = member("MemoryInfo").xml("memoryInfo"),
     name: Option<String> = member("Name").xml("name"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct MediaDeviceMemoryInfo {
+shape! { #[derive(Default)] Decode Encode => pub struct MediaDeviceMemoryInfo {
     size_in_mi_b: Option<i32> = member("SizeInMiB").xml("sizeInMiB"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct MemoryInfo {
+shape! { #[derive(Default)] Decode Encode => pub struct MemoryInfo {
     size_in_mi_b: Option<i64> = member("SizeInMiB").xml("sizeInMiB"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct NetworkCardInfo {
+shape! { #[derive(Default)] Decode Encode => pub struct NetworkCardInfo {
     additional_flexible_network_interfaces: Option<i32> = member("AdditionalFlexibleNetworkInterfaces").xml("additionalFlexibleNetworkInterfaces"),
     baseline_bandwidth_in_gbps: Option<f64> = member("BaselineBandwidthInGbps").xml("baselineBandwidthInGbps"),
     default_ena_queue_count_per_interface: Option<i32> = member("DefaultEnaQueueCountPerInterface").xml("defaultEnaQueueCountPerInterface"),
@@ -297,7 +297,7 @@ open_enum! { pub enum NetworkCardInterfaceType {
     Secondary = "secondary",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct NetworkInfo {
+shape! { #[derive(Default)] Decode Encode => pub struct NetworkInfo {
     bandwidth_weightings: Vec<BandwidthWeightingType> = member("BandwidthWeightings").xml("bandwidthWeightings"),
     connection_tracking_configuration: Option<DefaultConnectionTrackingConfiguration> = member("ConnectionTrackingConfiguration").xml("connectionTrackingConfiguration"),
     default_network_card_index: Option<i32> = member("DefaultNetworkCardIndex").xml("defaultNetworkCardIndex"),
@@ -319,23 +319,23 @@ shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct NetworkInfo {
     secondary_network_supported: Option<bool> = member("SecondaryNetworkSupported").xml("secondaryNetworkSupported"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct NeuronDeviceCoreInfo {
+shape! { #[derive(Default)] Decode Encode => pub struct NeuronDeviceCoreInfo {
     count: Option<i32> = member("Count").xml("count"),
     version: Option<i32> = member("Version").xml("version"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct NeuronDeviceInfo {
+shape! { #[derive(Default)] Decode Encode => pub struct NeuronDeviceInfo {
     core_info: Option<NeuronDeviceCoreInfo> = member("CoreInfo").xml("coreInfo"),
     count: Option<i32> = member("Count").xml("count"),
     memory_info: Option<NeuronDeviceMemoryInfo> = member("MemoryInfo").xml("memoryInfo"),
     name: Option<String> = member("Name").xml("name"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct NeuronDeviceMemoryInfo {
+shape! { #[derive(Default)] Decode Encode => pub struct NeuronDeviceMemoryInfo {
     size_in_mi_b: Option<i32> = member("SizeInMiB").xml("sizeInMiB"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct NeuronInfo {
+shape! { #[derive(Default)] Decode Encode => pub struct NeuronInfo {
     neuron_devices: Vec<NeuronDeviceInfo> = member("NeuronDevices").xml("neuronDevices"),
     total_neuron_device_memory_in_mi_b: Option<i32> = member("TotalNeuronDeviceMemoryInMiB").xml("totalNeuronDeviceMemoryInMiB"),
 }}
@@ -345,7 +345,7 @@ open_enum! { pub enum NitroEnclavesSupport {
     Supported = "supported",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct NitroTpmInfo {
+shape! { #[derive(Default)] Decode Encode => pub struct NitroTpmInfo {
     supported_versions: Vec<String> = member("SupportedVersions").xml("supportedVersions"),
 }}
 
@@ -359,7 +359,7 @@ open_enum! { pub enum PhcSupport {
     Supported = "supported",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct PlacementGroupInfo {
+shape! { #[derive(Default)] Decode Encode => pub struct PlacementGroupInfo {
     supported_strategies: Vec<PlacementGroupStrategy> = member("SupportedStrategies").xml("supportedStrategies"),
 }}
 
@@ -369,7 +369,7 @@ open_enum! { pub enum PlacementGroupStrategy {
     Spread = "spread",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct ProcessorInfo {
+shape! { #[derive(Default)] Decode Encode => pub struct ProcessorInfo {
     manufacturer: Option<String> = member("Manufacturer").xml("manufacturer"),
     supported_architectures: Vec<ArchitectureType> = member("SupportedArchitectures").xml("supportedArchitectures"),
     supported_features: Vec<SupportedAdditionalProcessorFeature> = member("SupportedFeatures").xml("supportedFeatures"),
@@ -397,7 +397,7 @@ open_enum! { pub enum UsageClassType {
     CapacityBlock = "capacity-block",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct VCpuInfo {
+shape! { #[derive(Default)] Decode Encode => pub struct VCpuInfo {
     default_cores: Option<i32> = member("DefaultCores").xml("defaultCores"),
     default_threads_per_core: Option<i32> = member("DefaultThreadsPerCore").xml("defaultThreadsPerCore"),
     default_v_cpus: Option<i32> = member("DefaultVCpus").xml("defaultVCpus"),

@@ -26,7 +26,7 @@ shape! { #[derive(Default)] Decode => pub struct AssignIpv6AddressesInput {
     network_interface_id: String = member("NetworkInterfaceId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct AssignIpv6AddressesOutput {
+shape! { #[derive(Default)] Encode => pub struct AssignIpv6AddressesOutput {
     assigned_ipv6_addresses: Vec<String> = member("AssignedIpv6Addresses").xml("assignedIpv6Addresses"),
     assigned_ipv6_prefixes: Vec<String> = member("AssignedIpv6Prefixes").xml("assignedIpv6PrefixSet"),
     network_interface_id: Option<String> = member("NetworkInterfaceId").xml("networkInterfaceId"),
@@ -41,13 +41,13 @@ shape! { #[derive(Default)] Decode => pub struct AssignPrivateIpAddressesInput {
     secondary_private_ip_address_count: Option<i32> = member("SecondaryPrivateIpAddressCount"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct AssignPrivateIpAddressesOutput {
+shape! { #[derive(Default)] Encode => pub struct AssignPrivateIpAddressesOutput {
     assigned_ipv4_prefixes: Vec<Ipv4PrefixSpecification> = member("AssignedIpv4Prefixes").xml("assignedIpv4PrefixSet"),
     assigned_private_ip_addresses: Vec<AssignedPrivateIpAddress> = member("AssignedPrivateIpAddresses").xml("assignedPrivateIpAddressesSet"),
     network_interface_id: Option<String> = member("NetworkInterfaceId").xml("networkInterfaceId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct AssignedPrivateIpAddress {
+shape! { #[derive(Default)] Encode => pub struct AssignedPrivateIpAddress {
     private_ip_address: Option<String> = member("PrivateIpAddress").xml("privateIpAddress"),
 }}
 
@@ -61,21 +61,21 @@ shape! { #[derive(Default)] Decode => pub struct AttachNetworkInterfaceInput {
     network_interface_id: String = member("NetworkInterfaceId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct AttachNetworkInterfaceOutput {
+shape! { #[derive(Default)] Encode => pub struct AttachNetworkInterfaceOutput {
     attachment_id: Option<String> = member("AttachmentId").xml("attachmentId"),
     network_card_index: Option<i32> = member("NetworkCardIndex").xml("networkCardIndex"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct AttachmentEnaSrdSpecification {
+shape! { #[derive(Default)] Encode => pub struct AttachmentEnaSrdSpecification {
     ena_srd_enabled: Option<bool> = member("EnaSrdEnabled").xml("enaSrdEnabled"),
     ena_srd_udp_specification: Option<AttachmentEnaSrdUdpSpecification> = member("EnaSrdUdpSpecification").xml("enaSrdUdpSpecification"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct AttachmentEnaSrdUdpSpecification {
+shape! { #[derive(Default)] Encode => pub struct AttachmentEnaSrdUdpSpecification {
     ena_srd_udp_enabled: Option<bool> = member("EnaSrdUdpEnabled").xml("enaSrdUdpEnabled"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ConnectionTrackingConfiguration {
+shape! { #[derive(Default)] Encode => pub struct ConnectionTrackingConfiguration {
     tcp_established_timeout: Option<i32> = member("TcpEstablishedTimeout").xml("tcpEstablishedTimeout"),
     udp_stream_timeout: Option<i32> = member("UdpStreamTimeout").xml("udpStreamTimeout"),
     udp_timeout: Option<i32> = member("UdpTimeout").xml("udpTimeout"),
@@ -103,7 +103,7 @@ shape! { #[derive(Default)] Decode => pub struct CreateNetworkInterfaceInput {
     tag_specifications: Vec<TagSpecification> = member("TagSpecifications").query("TagSpecification"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateNetworkInterfaceOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateNetworkInterfaceOutput {
     client_token: Option<String> = member("ClientToken").xml("clientToken"),
     network_interface: Option<NetworkInterface> = member("NetworkInterface").xml("networkInterface"),
 }}
@@ -119,7 +119,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeNetworkInterfaceAttribu
     network_interface_id: String = member("NetworkInterfaceId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeNetworkInterfaceAttributeOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeNetworkInterfaceAttributeOutput {
     associate_public_ip_address: Option<bool> = member("AssociatePublicIpAddress").xml("associatePublicIpAddress"),
     attachment: Option<NetworkInterfaceAttachment> = member("Attachment").xml("attachment"),
     description: Option<AttributeValue> = member("Description").xml("description"),
@@ -137,7 +137,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeNetworkInterfacesInput 
     next_token: Option<String> = member("NextToken"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeNetworkInterfacesOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeNetworkInterfacesOutput {
     network_interfaces: Vec<NetworkInterface> = member("NetworkInterfaces").xml("networkInterfaceSet"),
     next_token: Option<String> = member("NextToken").xml("nextToken"),
 }}
@@ -157,11 +157,11 @@ shape! { #[derive(Default)] Decode => pub struct EnaSrdUdpSpecification {
     ena_srd_udp_enabled: Option<bool> = member("EnaSrdUdpEnabled"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct Ipv4PrefixSpecification {
+shape! { #[derive(Default)] Encode => pub struct Ipv4PrefixSpecification {
     ipv4_prefix: Option<String> = member("Ipv4Prefix").xml("ipv4Prefix"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct Ipv6PrefixSpecification {
+shape! { #[derive(Default)] Encode => pub struct Ipv6PrefixSpecification {
     ipv6_prefix: Option<String> = member("Ipv6Prefix").xml("ipv6Prefix"),
 }}
 
@@ -179,7 +179,7 @@ shape! { #[derive(Default)] Decode => pub struct ModifyNetworkInterfaceAttribute
     source_dest_check: Option<AttributeBooleanValue> = member("SourceDestCheck"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct NetworkInterface {
+shape! { #[derive(Default)] Encode => pub struct NetworkInterface {
     associated_subnets: Vec<String> = member("AssociatedSubnets").xml("associatedSubnetSet").sparse(),
     association: Option<NetworkInterfaceAssociation> = member("Association").xml("association"),
     attachment: Option<NetworkInterfaceAttachment> = member("Attachment").xml("attachment"),
@@ -214,7 +214,7 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct NetworkInterface {
     vpc_id: Option<String> = member("VpcId").xml("vpcId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct NetworkInterfaceAssociation {
+shape! { #[derive(Default)] Encode => pub struct NetworkInterfaceAssociation {
     allocation_id: Option<String> = member("AllocationId").xml("allocationId"),
     association_id: Option<String> = member("AssociationId").xml("associationId"),
     carrier_ip: Option<String> = member("CarrierIp").xml("carrierIp"),
@@ -224,7 +224,7 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct NetworkInterfaceAsso
     public_ip: Option<String> = member("PublicIp").xml("publicIp"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct NetworkInterfaceAttachment {
+shape! { #[derive(Default)] Encode => pub struct NetworkInterfaceAttachment {
     attach_time: Option<Timestamp> = member("AttachTime").xml("attachTime"),
     attachment_id: Option<String> = member("AttachmentId").xml("attachmentId"),
     delete_on_termination: Option<bool> = member("DeleteOnTermination").xml("deleteOnTermination"),
@@ -259,13 +259,13 @@ open_enum! { pub enum NetworkInterfaceCreationType {
     Trunk = "trunk",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct NetworkInterfaceIpv6Address {
+shape! { #[derive(Default)] Encode => pub struct NetworkInterfaceIpv6Address {
     ipv6_address: Option<String> = member("Ipv6Address").xml("ipv6Address"),
     is_primary_ipv6: Option<bool> = member("IsPrimaryIpv6").xml("isPrimaryIpv6"),
     public_ipv6_dns_name: Option<String> = member("PublicIpv6DnsName").xml("publicIpv6DnsName"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct NetworkInterfacePrivateIpAddress {
+shape! { #[derive(Default)] Encode => pub struct NetworkInterfacePrivateIpAddress {
     association: Option<NetworkInterfaceAssociation> = member("Association").xml("association"),
     primary: Option<bool> = member("Primary").xml("primary"),
     private_dns_name: Option<String> = member("PrivateDnsName").xml("privateDnsName"),
@@ -293,7 +293,7 @@ open_enum! { pub enum NetworkInterfaceType {
     AwsCodestarConnectionsManaged = "aws_codestar_connections_managed",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct PublicIpDnsNameOptions {
+shape! { #[derive(Default)] Encode => pub struct PublicIpDnsNameOptions {
     dns_hostname_type: Option<String> = member("DnsHostnameType").xml("dnsHostnameType"),
     public_dual_stack_dns_name: Option<String> = member("PublicDualStackDnsName").xml("publicDualStackDnsName"),
     public_ipv4_dns_name: Option<String> = member("PublicIpv4DnsName").xml("publicIpv4DnsName"),
@@ -306,7 +306,7 @@ shape! { #[derive(Default)] Decode => pub struct UnassignIpv6AddressesInput {
     network_interface_id: String = member("NetworkInterfaceId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct UnassignIpv6AddressesOutput {
+shape! { #[derive(Default)] Encode => pub struct UnassignIpv6AddressesOutput {
     network_interface_id: Option<String> = member("NetworkInterfaceId").xml("networkInterfaceId"),
     unassigned_ipv6_addresses: Vec<String> = member("UnassignedIpv6Addresses").xml("unassignedIpv6Addresses"),
     unassigned_ipv6_prefixes: Vec<String> = member("UnassignedIpv6Prefixes").xml("unassignedIpv6PrefixSet"),

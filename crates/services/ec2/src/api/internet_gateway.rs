@@ -22,7 +22,7 @@ shape! { #[derive(Default)] Decode => pub struct CreateInternetGatewayInput {
     tag_specifications: Vec<TagSpecification> = member("TagSpecifications").query("TagSpecification"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateInternetGatewayOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateInternetGatewayOutput {
     internet_gateway: Option<InternetGateway> = member("InternetGateway").xml("internetGateway"),
 }}
 
@@ -39,7 +39,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeInternetGatewaysInput {
     next_token: Option<String> = member("NextToken"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeInternetGatewaysOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeInternetGatewaysOutput {
     internet_gateways: Vec<InternetGateway> = member("InternetGateways").xml("internetGatewaySet"),
     next_token: Option<String> = member("NextToken").xml("nextToken"),
 }}
@@ -50,7 +50,7 @@ shape! { #[derive(Default)] Decode => pub struct DetachInternetGatewayInput {
     vpc_id: String = member("VpcId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct InternetGateway {
+shape! { #[derive(Default)] Encode => pub struct InternetGateway {
     attachments: Vec<InternetGatewayAttachment> = member("Attachments").xml("attachmentSet"),
     internet_gateway_id: Option<String> = member("InternetGatewayId").xml("internetGatewayId"),
     owner_id: Option<String> = member("OwnerId").xml("ownerId"),

@@ -15,7 +15,7 @@ shape! { #[derive(Default)] Decode => pub struct CreateKeyPairInput {
     tag_specifications: Vec<TagSpecification> = member("TagSpecifications").query("TagSpecification"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateKeyPairOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateKeyPairOutput {
     key_fingerprint: Option<String> = member("KeyFingerprint").xml("keyFingerprint"),
     key_material: Option<String> = member("KeyMaterial").xml("keyMaterial").sensitive(),
     key_name: Option<String> = member("KeyName").xml("keyName"),
@@ -29,7 +29,7 @@ shape! { #[derive(Default)] Decode => pub struct DeleteKeyPairInput {
     key_pair_id: Option<String> = member("KeyPairId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DeleteKeyPairOutput {
+shape! { #[derive(Default)] Encode => pub struct DeleteKeyPairOutput {
     key_pair_id: Option<String> = member("KeyPairId").xml("keyPairId"),
     r#return: Option<bool> = member("Return").xml("return"),
 }}
@@ -42,7 +42,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeKeyPairsInput {
     key_pair_ids: Vec<String> = member("KeyPairIds").query("KeyPairId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeKeyPairsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeKeyPairsOutput {
     key_pairs: Vec<KeyPairInfo> = member("KeyPairs").xml("keySet"),
 }}
 
@@ -53,7 +53,7 @@ shape! { #[derive(Default)] Decode => pub struct ImportKeyPairInput {
     tag_specifications: Vec<TagSpecification> = member("TagSpecifications").query("TagSpecification"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ImportKeyPairOutput {
+shape! { #[derive(Default)] Encode => pub struct ImportKeyPairOutput {
     key_fingerprint: Option<String> = member("KeyFingerprint").xml("keyFingerprint"),
     key_name: Option<String> = member("KeyName").xml("keyName"),
     key_pair_id: Option<String> = member("KeyPairId").xml("keyPairId"),
@@ -65,7 +65,7 @@ open_enum! { pub enum KeyFormat {
     Ppk = "ppk",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct KeyPairInfo {
+shape! { #[derive(Default)] Encode => pub struct KeyPairInfo {
     create_time: Option<Timestamp> = member("CreateTime").xml("createTime"),
     key_fingerprint: Option<String> = member("KeyFingerprint").xml("keyFingerprint"),
     key_name: Option<String> = member("KeyName").xml("keyName"),

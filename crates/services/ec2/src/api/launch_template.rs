@@ -10,26 +10,26 @@ operation!(DescribeLaunchTemplateVersions: DescribeLaunchTemplateVersionsInput =
 operation!(DescribeLaunchTemplates: DescribeLaunchTemplatesInput => DescribeLaunchTemplatesOutput);
 operation!(ModifyLaunchTemplate: ModifyLaunchTemplateInput => ModifyLaunchTemplateOutput);
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct AcceleratorCountRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct AcceleratorCountRequest {
     max: Option<i32> = member("Max"),
     min: Option<i32> = member("Min"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct AcceleratorTotalMemoryMiBRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct AcceleratorTotalMemoryMiBRequest {
     max: Option<i32> = member("Max"),
     min: Option<i32> = member("Min"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct BaselineEbsBandwidthMbpsRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct BaselineEbsBandwidthMbpsRequest {
     max: Option<i32> = member("Max"),
     min: Option<i32> = member("Min"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct BaselinePerformanceFactorsRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct BaselinePerformanceFactorsRequest {
     cpu: Option<CpuPerformanceFactorRequest> = member("Cpu"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct CpuPerformanceFactorRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct CpuPerformanceFactorRequest {
     references: Vec<PerformanceFactorReferenceRequest> = member("References").query("Reference").xml("Reference"),
 }}
 
@@ -43,7 +43,7 @@ shape! { #[derive(Default)] Decode => pub struct CreateLaunchTemplateInput {
     version_description: Option<String> = member("VersionDescription").min(0).max(255),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateLaunchTemplateOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateLaunchTemplateOutput {
     launch_template: Option<LaunchTemplate> = member("LaunchTemplate").xml("launchTemplate"),
     warning: Option<ValidationWarning> = member("Warning").xml("warning"),
 }}
@@ -59,7 +59,7 @@ shape! { #[derive(Default)] Decode => pub struct CreateLaunchTemplateVersionInpu
     version_description: Option<String> = member("VersionDescription").min(0).max(255),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateLaunchTemplateVersionOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateLaunchTemplateVersionOutput {
     launch_template_version: Option<LaunchTemplateVersion> = member("LaunchTemplateVersion").xml("launchTemplateVersion"),
     warning: Option<ValidationWarning> = member("Warning").xml("warning"),
 }}
@@ -70,7 +70,7 @@ shape! { #[derive(Default)] Decode => pub struct DeleteLaunchTemplateInput {
     launch_template_name: Option<String> = member("LaunchTemplateName"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DeleteLaunchTemplateOutput {
+shape! { #[derive(Default)] Encode => pub struct DeleteLaunchTemplateOutput {
     launch_template: Option<LaunchTemplate> = member("LaunchTemplate").xml("launchTemplate"),
 }}
 
@@ -81,19 +81,19 @@ shape! { #[derive(Default)] Decode => pub struct DeleteLaunchTemplateVersionsInp
     versions: Vec<String> = member("Versions").query("LaunchTemplateVersion").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DeleteLaunchTemplateVersionsOutput {
+shape! { #[derive(Default)] Encode => pub struct DeleteLaunchTemplateVersionsOutput {
     successfully_deleted_launch_template_versions: Vec<DeleteLaunchTemplateVersionsResponseSuccessItem> = member("SuccessfullyDeletedLaunchTemplateVersions").xml("successfullyDeletedLaunchTemplateVersionSet"),
     unsuccessfully_deleted_launch_template_versions: Vec<DeleteLaunchTemplateVersionsResponseErrorItem> = member("UnsuccessfullyDeletedLaunchTemplateVersions").xml("unsuccessfullyDeletedLaunchTemplateVersionSet"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DeleteLaunchTemplateVersionsResponseErrorItem {
+shape! { #[derive(Default)] Encode => pub struct DeleteLaunchTemplateVersionsResponseErrorItem {
     launch_template_id: Option<String> = member("LaunchTemplateId").xml("launchTemplateId"),
     launch_template_name: Option<String> = member("LaunchTemplateName").xml("launchTemplateName"),
     response_error: Option<ResponseError> = member("ResponseError").xml("responseError"),
     version_number: Option<i64> = member("VersionNumber").xml("versionNumber"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DeleteLaunchTemplateVersionsResponseSuccessItem {
+shape! { #[derive(Default)] Encode => pub struct DeleteLaunchTemplateVersionsResponseSuccessItem {
     launch_template_id: Option<String> = member("LaunchTemplateId").xml("launchTemplateId"),
     launch_template_name: Option<String> = member("LaunchTemplateName").xml("launchTemplateName"),
     version_number: Option<i64> = member("VersionNumber").xml("versionNumber"),
@@ -113,7 +113,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeLaunchTemplateVersionsI
     versions: Vec<String> = member("Versions").query("LaunchTemplateVersion"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeLaunchTemplateVersionsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeLaunchTemplateVersionsOutput {
     launch_template_versions: Vec<LaunchTemplateVersion> = member("LaunchTemplateVersions").xml("launchTemplateVersionSet"),
     next_token: Option<String> = member("NextToken").xml("nextToken"),
 }}
@@ -128,16 +128,16 @@ shape! { #[derive(Default)] Decode => pub struct DescribeLaunchTemplatesInput {
     next_token: Option<String> = member("NextToken"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeLaunchTemplatesOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeLaunchTemplatesOutput {
     launch_templates: Vec<LaunchTemplate> = member("LaunchTemplates").xml("launchTemplates"),
     next_token: Option<String> = member("NextToken").xml("nextToken"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct InstanceIpv6AddressRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct InstanceIpv6AddressRequest {
     ipv6_address: Option<String> = member("Ipv6Address"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct InstanceRequirementsRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct InstanceRequirementsRequest {
     accelerator_count: Option<AcceleratorCountRequest> = member("AcceleratorCount"),
     accelerator_manufacturers: Vec<AcceleratorManufacturer> = member("AcceleratorManufacturers").query("AcceleratorManufacturer").xml("AcceleratorManufacturer"),
     accelerator_names: Vec<AcceleratorName> = member("AcceleratorNames").query("AcceleratorName").xml("AcceleratorName"),
@@ -166,7 +166,7 @@ shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct InstanceRequi
     v_cpu_count: Option<VCpuCountRangeRequest> = member("VCpuCount").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct LaunchTemplate {
+shape! { #[derive(Default)] Encode => pub struct LaunchTemplate {
     create_time: Option<Timestamp> = member("CreateTime").xml("createTime"),
     created_by: Option<String> = member("CreatedBy").xml("createdBy"),
     default_version_number: Option<i64> = member("DefaultVersionNumber").xml("defaultVersionNumber"),
@@ -177,26 +177,26 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct LaunchTemplate {
     tags: Vec<Tag> = member("Tags").xml("tagSet").sparse(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateBlockDeviceMappingRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct LaunchTemplateBlockDeviceMappingRequest {
     device_name: Option<String> = member("DeviceName"),
     ebs: Option<LaunchTemplateEbsBlockDeviceRequest> = member("Ebs"),
     no_device: Option<String> = member("NoDevice"),
     virtual_name: Option<String> = member("VirtualName"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateCapacityReservationSpecificationRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct LaunchTemplateCapacityReservationSpecificationRequest {
     capacity_reservation_preference: Option<CapacityReservationPreference> = member("CapacityReservationPreference"),
     capacity_reservation_target: Option<CapacityReservationTarget> = member("CapacityReservationTarget"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateCpuOptionsRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct LaunchTemplateCpuOptionsRequest {
     amd_sev_snp: Option<AmdSevSnpSpecification> = member("AmdSevSnp"),
     core_count: Option<i32> = member("CoreCount"),
     nested_virtualization: Option<NestedVirtualizationSpecification> = member("NestedVirtualization"),
     threads_per_core: Option<i32> = member("ThreadsPerCore"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateEbsBlockDeviceRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct LaunchTemplateEbsBlockDeviceRequest {
     delete_on_termination: Option<bool> = member("DeleteOnTermination"),
     ebs_card_index: Option<i32> = member("EbsCardIndex"),
     encrypted: Option<bool> = member("Encrypted"),
@@ -210,12 +210,12 @@ shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplat
     volume_type: Option<VolumeType> = member("VolumeType"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateElasticInferenceAccelerator {
+shape! { #[derive(Default)] Decode Encode => pub struct LaunchTemplateElasticInferenceAccelerator {
     count: Option<i32> = member("Count").min(1),
     r#type: Option<String> = member("Type").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateEnclaveOptionsRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct LaunchTemplateEnclaveOptionsRequest {
     enabled: Option<bool> = member("Enabled"),
 }}
 
@@ -228,25 +228,25 @@ open_enum! { pub enum LaunchTemplateErrorCode {
     UnexpectedError = "unexpectedError",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateHibernationOptionsRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct LaunchTemplateHibernationOptionsRequest {
     configured: Option<bool> = member("Configured"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateIamInstanceProfileSpecificationRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct LaunchTemplateIamInstanceProfileSpecificationRequest {
     arn: Option<String> = member("Arn"),
     name: Option<String> = member("Name"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateInstanceMaintenanceOptionsRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct LaunchTemplateInstanceMaintenanceOptionsRequest {
     auto_recovery: Option<LaunchTemplateAutoRecoveryState> = member("AutoRecovery"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateInstanceMarketOptionsRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct LaunchTemplateInstanceMarketOptionsRequest {
     market_type: Option<MarketType> = member("MarketType"),
     spot_options: Option<LaunchTemplateSpotMarketOptionsRequest> = member("SpotOptions"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateInstanceMetadataOptionsRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct LaunchTemplateInstanceMetadataOptionsRequest {
     http_endpoint: Option<LaunchTemplateInstanceMetadataEndpointState> = member("HttpEndpoint"),
     http_protocol_ipv6: Option<LaunchTemplateInstanceMetadataProtocolIpv6> = member("HttpProtocolIpv6"),
     http_put_response_hop_limit: Option<i32> = member("HttpPutResponseHopLimit"),
@@ -254,7 +254,7 @@ shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplat
     instance_metadata_tags: Option<LaunchTemplateInstanceMetadataTagsState> = member("InstanceMetadataTags"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateInstanceNetworkInterfaceSpecificationRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct LaunchTemplateInstanceNetworkInterfaceSpecificationRequest {
     associate_carrier_ip_address: Option<bool> = member("AssociateCarrierIpAddress"),
     associate_public_ip_address: Option<bool> = member("AssociatePublicIpAddress"),
     connection_tracking_specification: Option<ConnectionTrackingSpecificationRequest> = member("ConnectionTrackingSpecification"),
@@ -280,7 +280,7 @@ shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplat
     subnet_id: Option<String> = member("SubnetId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateInstanceSecondaryInterfaceSpecificationRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct LaunchTemplateInstanceSecondaryInterfaceSpecificationRequest {
     delete_on_termination: Option<bool> = member("DeleteOnTermination"),
     device_index: Option<i32> = member("DeviceIndex"),
     ena_queue_count: Option<i32> = member("EnaQueueCount"),
@@ -294,15 +294,15 @@ shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplat
     vlan_mode: Option<SecondaryInterfaceVlanMode> = member("VlanMode"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateLicenseConfigurationRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct LaunchTemplateLicenseConfigurationRequest {
     license_configuration_arn: Option<String> = member("LicenseConfigurationArn"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateNetworkPerformanceOptionsRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct LaunchTemplateNetworkPerformanceOptionsRequest {
     bandwidth_weighting: Option<InstanceBandwidthWeighting> = member("BandwidthWeighting"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplatePlacementRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct LaunchTemplatePlacementRequest {
     affinity: Option<String> = member("Affinity"),
     availability_zone: Option<String> = member("AvailabilityZone"),
     availability_zone_id: Option<String> = member("AvailabilityZoneId"),
@@ -315,17 +315,17 @@ shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplat
     tenancy: Option<Tenancy> = member("Tenancy"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplatePrivateDnsNameOptionsRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct LaunchTemplatePrivateDnsNameOptionsRequest {
     enable_resource_name_dns_aaaa_record: Option<bool> = member("EnableResourceNameDnsAAAARecord"),
     enable_resource_name_dns_a_record: Option<bool> = member("EnableResourceNameDnsARecord"),
     hostname_type: Option<HostnameType> = member("HostnameType"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateSecondaryInterfaceIpv6AddressRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct LaunchTemplateSecondaryInterfaceIpv6AddressRequest {
     ipv6_address: Option<String> = member("Ipv6Address"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateSpotMarketOptionsRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct LaunchTemplateSpotMarketOptionsRequest {
     block_duration_minutes: Option<i32> = member("BlockDurationMinutes"),
     instance_interruption_behavior: Option<InstanceInterruptionBehavior> = member("InstanceInterruptionBehavior"),
     max_price: Option<String> = member("MaxPrice"),
@@ -333,12 +333,12 @@ shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplat
     valid_until: Option<Timestamp> = member("ValidUntil"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateTagSpecificationRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct LaunchTemplateTagSpecificationRequest {
     resource_type: Option<String> = member("ResourceType"),
     tags: Vec<Tag> = member("Tags").query("Tag").xml("Tag").sparse(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct LaunchTemplateVersion {
+shape! { #[derive(Default)] Encode => pub struct LaunchTemplateVersion {
     create_time: Option<Timestamp> = member("CreateTime").xml("createTime"),
     created_by: Option<String> = member("CreatedBy").xml("createdBy"),
     default_version: Option<bool> = member("DefaultVersion").xml("defaultVersion"),
@@ -350,17 +350,17 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct LaunchTemplateVersio
     version_number: Option<i64> = member("VersionNumber").xml("versionNumber"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplatesMonitoringRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct LaunchTemplatesMonitoringRequest {
     enabled: Option<bool> = member("Enabled"),
     metric_category_ids: Vec<String> = member("MetricCategoryIds").query("MetricCategoryId").xml("MetricCategoryId").sparse(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct MemoryGiBPerVCpuRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct MemoryGiBPerVCpuRequest {
     max: Option<f64> = member("Max"),
     min: Option<f64> = member("Min"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct MemoryMiBRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct MemoryMiBRequest {
     max: Option<i32> = member("Max"),
     min: Option<i32> = member("Min").required(),
 }}
@@ -373,25 +373,25 @@ shape! { #[derive(Default)] Decode => pub struct ModifyLaunchTemplateInput {
     launch_template_name: Option<String> = member("LaunchTemplateName"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifyLaunchTemplateOutput {
+shape! { #[derive(Default)] Encode => pub struct ModifyLaunchTemplateOutput {
     launch_template: Option<LaunchTemplate> = member("LaunchTemplate").xml("launchTemplate"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct NetworkBandwidthGbpsRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct NetworkBandwidthGbpsRequest {
     max: Option<f64> = member("Max"),
     min: Option<f64> = member("Min"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct NetworkInterfaceCountRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct NetworkInterfaceCountRequest {
     max: Option<i32> = member("Max"),
     min: Option<i32> = member("Min"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct PerformanceFactorReferenceRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct PerformanceFactorReferenceRequest {
     instance_family: Option<String> = member("InstanceFamily"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct RequestLaunchTemplateData {
+shape! { #[derive(Default)] Decode Encode => pub struct RequestLaunchTemplateData {
     block_device_mappings: Vec<LaunchTemplateBlockDeviceMappingRequest> = member("BlockDeviceMappings").query("BlockDeviceMapping").xml("BlockDeviceMapping").item("BlockDeviceMapping"),
     capacity_reservation_specification: Option<LaunchTemplateCapacityReservationSpecificationRequest> = member("CapacityReservationSpecification"),
     cpu_options: Option<LaunchTemplateCpuOptionsRequest> = member("CpuOptions"),
@@ -428,30 +428,30 @@ shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct RequestLaunch
     user_data: Option<String> = member("UserData").sensitive(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ResponseError {
+shape! { #[derive(Default)] Encode => pub struct ResponseError {
     code: Option<LaunchTemplateErrorCode> = member("Code").xml("code"),
     message: Option<String> = member("Message").xml("message"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct SecondaryInterfacePrivateIpAddressSpecificationRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct SecondaryInterfacePrivateIpAddressSpecificationRequest {
     private_ip_address: Option<String> = member("PrivateIpAddress"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct TotalLocalStorageGBRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct TotalLocalStorageGBRequest {
     max: Option<f64> = member("Max"),
     min: Option<f64> = member("Min"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct VCpuCountRangeRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct VCpuCountRangeRequest {
     max: Option<i32> = member("Max"),
     min: Option<i32> = member("Min").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ValidationError {
+shape! { #[derive(Default)] Encode => pub struct ValidationError {
     code: Option<String> = member("Code").xml("code"),
     message: Option<String> = member("Message").xml("message"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ValidationWarning {
+shape! { #[derive(Default)] Encode => pub struct ValidationWarning {
     errors: Vec<ValidationError> = member("Errors").xml("errorSet"),
 }}

@@ -17,7 +17,7 @@ shape! { #[derive(Default)] Decode => pub struct AssignPrivateNatGatewayAddressI
     private_ip_addresses: Vec<String> = member("PrivateIpAddresses").query("PrivateIpAddress"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct AssignPrivateNatGatewayAddressOutput {
+shape! { #[derive(Default)] Encode => pub struct AssignPrivateNatGatewayAddressOutput {
     nat_gateway_addresses: Vec<NatGatewayAddress> = member("NatGatewayAddresses").xml("natGatewayAddressSet"),
     nat_gateway_id: Option<String> = member("NatGatewayId").xml("natGatewayId"),
 }}
@@ -31,7 +31,7 @@ shape! { #[derive(Default)] Decode => pub struct AssociateNatGatewayAddressInput
     private_ip_addresses: Vec<String> = member("PrivateIpAddresses").query("PrivateIpAddress"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct AssociateNatGatewayAddressOutput {
+shape! { #[derive(Default)] Encode => pub struct AssociateNatGatewayAddressOutput {
     nat_gateway_addresses: Vec<NatGatewayAddress> = member("NatGatewayAddresses").xml("natGatewayAddressSet"),
     nat_gateway_id: Option<String> = member("NatGatewayId").xml("natGatewayId"),
 }}
@@ -78,7 +78,7 @@ shape! { #[derive(Default)] Decode => pub struct CreateNatGatewayInput {
     vpc_id: Option<String> = member("VpcId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateNatGatewayOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateNatGatewayOutput {
     client_token: Option<String> = member("ClientToken").xml("clientToken"),
     nat_gateway: Option<NatGateway> = member("NatGateway").xml("natGateway"),
 }}
@@ -88,7 +88,7 @@ shape! { #[derive(Default)] Decode => pub struct DeleteNatGatewayInput {
     nat_gateway_id: String = member("NatGatewayId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DeleteNatGatewayOutput {
+shape! { #[derive(Default)] Encode => pub struct DeleteNatGatewayOutput {
     nat_gateway_id: Option<String> = member("NatGatewayId").xml("natGatewayId"),
 }}
 
@@ -100,7 +100,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeNatGatewaysInput {
     next_token: Option<String> = member("NextToken"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeNatGatewaysOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeNatGatewaysOutput {
     nat_gateways: Vec<NatGateway> = member("NatGateways").xml("natGatewaySet"),
     next_token: Option<String> = member("NextToken").xml("nextToken"),
 }}
@@ -112,12 +112,12 @@ shape! { #[derive(Default)] Decode => pub struct DisassociateNatGatewayAddressIn
     nat_gateway_id: String = member("NatGatewayId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DisassociateNatGatewayAddressOutput {
+shape! { #[derive(Default)] Encode => pub struct DisassociateNatGatewayAddressOutput {
     nat_gateway_addresses: Vec<NatGatewayAddress> = member("NatGatewayAddresses").xml("natGatewayAddressSet"),
     nat_gateway_id: Option<String> = member("NatGatewayId").xml("natGatewayId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct NatGateway {
+shape! { #[derive(Default)] Encode => pub struct NatGateway {
     attached_appliances: Vec<NatGatewayAttachedAppliance> = member("AttachedAppliances").xml("attachedApplianceSet"),
     auto_provision_zones: Option<AutoProvisionZonesState> = member("AutoProvisionZones").xml("autoProvisionZones"),
     auto_scaling_ips: Option<AutoScalingIpsState> = member("AutoScalingIps").xml("autoScalingIps"),
@@ -137,7 +137,7 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct NatGateway {
     vpc_id: Option<String> = member("VpcId").xml("vpcId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct NatGatewayAddress {
+shape! { #[derive(Default)] Encode => pub struct NatGatewayAddress {
     allocation_id: Option<String> = member("AllocationId").xml("allocationId"),
     association_id: Option<String> = member("AssociationId").xml("associationId"),
     availability_zone: Option<String> = member("AvailabilityZone").xml("availabilityZone"),
@@ -178,7 +178,7 @@ open_enum! { pub enum NatGatewayApplianceType {
     NetworkFirewallProxy = "network-firewall-proxy",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct NatGatewayAttachedAppliance {
+shape! { #[derive(Default)] Encode => pub struct NatGatewayAttachedAppliance {
     appliance_arn: Option<String> = member("ApplianceArn").xml("applianceArn"),
     attachment_state: Option<NatGatewayApplianceState> = member("AttachmentState").xml("attachmentState"),
     failure_code: Option<String> = member("FailureCode").xml("failureCode"),
@@ -196,7 +196,7 @@ open_enum! { pub enum NatGatewayState {
     Deleted = "deleted",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ProvisionedBandwidth {
+shape! { #[derive(Default)] Encode => pub struct ProvisionedBandwidth {
     provision_time: Option<Timestamp> = member("ProvisionTime").xml("provisionTime"),
     provisioned: Option<String> = member("Provisioned").xml("provisioned"),
     request_time: Option<Timestamp> = member("RequestTime").xml("requestTime"),
@@ -211,7 +211,7 @@ shape! { #[derive(Default)] Decode => pub struct UnassignPrivateNatGatewayAddres
     private_ip_addresses: Vec<String> = member("PrivateIpAddresses").query("PrivateIpAddress").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct UnassignPrivateNatGatewayAddressOutput {
+shape! { #[derive(Default)] Encode => pub struct UnassignPrivateNatGatewayAddressOutput {
     nat_gateway_addresses: Vec<NatGatewayAddress> = member("NatGatewayAddresses").xml("natGatewayAddressSet"),
     nat_gateway_id: Option<String> = member("NatGatewayId").xml("natGatewayId"),
 }}

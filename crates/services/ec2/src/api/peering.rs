@@ -14,11 +14,11 @@ shape! { #[derive(Default)] Decode => pub struct AcceptVpcPeeringConnectionInput
     vpc_peering_connection_id: String = member("VpcPeeringConnectionId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct AcceptVpcPeeringConnectionOutput {
+shape! { #[derive(Default)] Encode => pub struct AcceptVpcPeeringConnectionOutput {
     vpc_peering_connection: Option<VpcPeeringConnection> = member("VpcPeeringConnection").xml("vpcPeeringConnection"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CidrBlock {
+shape! { #[derive(Default)] Encode => pub struct CidrBlock {
     cidr_block: Option<String> = member("CidrBlock").xml("cidrBlock"),
 }}
 
@@ -37,7 +37,7 @@ shape! { #[derive(Default)] Decode => pub struct CreateVpcPeeringConnectionInput
     vpc_id: String = member("VpcId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateVpcPeeringConnectionOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateVpcPeeringConnectionOutput {
     vpc_peering_connection: Option<VpcPeeringConnection> = member("VpcPeeringConnection").xml("vpcPeeringConnection"),
 }}
 
@@ -46,7 +46,7 @@ shape! { #[derive(Default)] Decode => pub struct DeleteVpcPeeringConnectionInput
     vpc_peering_connection_id: String = member("VpcPeeringConnectionId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DeleteVpcPeeringConnectionOutput {
+shape! { #[derive(Default)] Encode => pub struct DeleteVpcPeeringConnectionOutput {
     r#return: Option<bool> = member("Return").xml("return"),
 }}
 
@@ -58,12 +58,12 @@ shape! { #[derive(Default)] Decode => pub struct DescribeVpcPeeringConnectionsIn
     vpc_peering_connection_ids: Vec<String> = member("VpcPeeringConnectionIds").query("VpcPeeringConnectionId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeVpcPeeringConnectionsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeVpcPeeringConnectionsOutput {
     next_token: Option<String> = member("NextToken").xml("nextToken"),
     vpc_peering_connections: Vec<VpcPeeringConnection> = member("VpcPeeringConnections").xml("vpcPeeringConnectionSet"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct Ipv6CidrBlock {
+shape! { #[derive(Default)] Encode => pub struct Ipv6CidrBlock {
     ipv6_cidr_block: Option<String> = member("Ipv6CidrBlock").xml("ipv6CidrBlock"),
 }}
 
@@ -74,7 +74,7 @@ shape! { #[derive(Default)] Decode => pub struct ModifyVpcPeeringConnectionOptio
     vpc_peering_connection_id: String = member("VpcPeeringConnectionId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifyVpcPeeringConnectionOptionsOutput {
+shape! { #[derive(Default)] Encode => pub struct ModifyVpcPeeringConnectionOptionsOutput {
     accepter_peering_connection_options: Option<PeeringConnectionOptions> = member("AccepterPeeringConnectionOptions").xml("accepterPeeringConnectionOptions"),
     requester_peering_connection_options: Option<PeeringConnectionOptions> = member("RequesterPeeringConnectionOptions").xml("requesterPeeringConnectionOptions"),
 }}
@@ -89,7 +89,7 @@ open_enum! { pub enum MultipathResilienceStatus {
     Disabled = "disabled",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct PeeringConnectionOptions {
+shape! { #[derive(Default)] Encode => pub struct PeeringConnectionOptions {
     allow_dns_resolution_from_remote_vpc: Option<bool> = member("AllowDnsResolutionFromRemoteVpc").xml("allowDnsResolutionFromRemoteVpc"),
     allow_egress_from_local_classic_link_to_remote_vpc: Option<bool> = member("AllowEgressFromLocalClassicLinkToRemoteVpc").xml("allowEgressFromLocalClassicLinkToRemoteVpc"),
     allow_egress_from_local_vpc_to_remote_classic_link: Option<bool> = member("AllowEgressFromLocalVpcToRemoteClassicLink").xml("allowEgressFromLocalVpcToRemoteClassicLink"),
@@ -110,11 +110,11 @@ shape! { #[derive(Default)] Decode => pub struct RejectVpcPeeringConnectionInput
     vpc_peering_connection_id: String = member("VpcPeeringConnectionId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct RejectVpcPeeringConnectionOutput {
+shape! { #[derive(Default)] Encode => pub struct RejectVpcPeeringConnectionOutput {
     r#return: Option<bool> = member("Return").xml("return"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct VpcPeeringConnection {
+shape! { #[derive(Default)] Encode => pub struct VpcPeeringConnection {
     accepter_vpc_info: Option<VpcPeeringConnectionVpcInfo> = member("AccepterVpcInfo").xml("accepterVpcInfo"),
     expiration_time: Option<Timestamp> = member("ExpirationTime").xml("expirationTime"),
     multipath_resilience_status: Option<MultipathResilienceStatus> = member("MultipathResilienceStatus").xml("multipathResilienceStatus"),
@@ -124,7 +124,7 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct VpcPeeringConnection
     vpc_peering_connection_id: Option<String> = member("VpcPeeringConnectionId").xml("vpcPeeringConnectionId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct VpcPeeringConnectionOptionsDescription {
+shape! { #[derive(Default)] Encode => pub struct VpcPeeringConnectionOptionsDescription {
     allow_dns_resolution_from_remote_vpc: Option<bool> = member("AllowDnsResolutionFromRemoteVpc").xml("allowDnsResolutionFromRemoteVpc"),
     allow_egress_from_local_classic_link_to_remote_vpc: Option<bool> = member("AllowEgressFromLocalClassicLinkToRemoteVpc").xml("allowEgressFromLocalClassicLinkToRemoteVpc"),
     allow_egress_from_local_vpc_to_remote_classic_link: Option<bool> = member("AllowEgressFromLocalVpcToRemoteClassicLink").xml("allowEgressFromLocalVpcToRemoteClassicLink"),
@@ -132,7 +132,7 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct VpcPeeringConnection
     multipath_resilience_mode: Option<MultipathResilienceMode> = member("MultipathResilienceMode").xml("multipathResilienceMode"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct VpcPeeringConnectionStateReason {
+shape! { #[derive(Default)] Encode => pub struct VpcPeeringConnectionStateReason {
     code: Option<VpcPeeringConnectionStateReasonCode> = member("Code").xml("code"),
     message: Option<String> = member("Message").xml("message"),
 }}
@@ -149,7 +149,7 @@ open_enum! { pub enum VpcPeeringConnectionStateReasonCode {
     Deleting = "deleting",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct VpcPeeringConnectionVpcInfo {
+shape! { #[derive(Default)] Encode => pub struct VpcPeeringConnectionVpcInfo {
     cidr_block: Option<String> = member("CidrBlock").xml("cidrBlock"),
     cidr_block_set: Vec<CidrBlock> = member("CidrBlockSet").xml("cidrBlockSet").sparse(),
     ipv6_cidr_block_set: Vec<Ipv6CidrBlock> = member("Ipv6CidrBlockSet").xml("ipv6CidrBlockSet").sparse(),

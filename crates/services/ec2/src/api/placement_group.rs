@@ -19,7 +19,7 @@ shape! { #[derive(Default)] Decode => pub struct CreatePlacementGroupInput {
     tag_specifications: Vec<TagSpecification> = member("TagSpecifications").query("TagSpecification"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreatePlacementGroupOutput {
+shape! { #[derive(Default)] Encode => pub struct CreatePlacementGroupOutput {
     placement_group: Option<PlacementGroup> = member("PlacementGroup").xml("placementGroup"),
 }}
 
@@ -35,11 +35,11 @@ shape! { #[derive(Default)] Decode => pub struct DescribePlacementGroupsInput {
     group_names: Vec<String> = member("GroupNames").query("GroupName"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribePlacementGroupsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribePlacementGroupsOutput {
     placement_groups: Vec<PlacementGroup> = member("PlacementGroups").xml("placementGroupSet"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct PlacementGroup {
+shape! { #[derive(Default)] Encode => pub struct PlacementGroup {
     group_arn: Option<String> = member("GroupArn").xml("groupArn"),
     group_id: Option<String> = member("GroupId").xml("groupId"),
     group_name: Option<String> = member("GroupName").xml("groupName"),

@@ -26,7 +26,7 @@ shape! { #[derive(Default)] Decode => pub struct CreateManagedPrefixListInput {
     tag_specifications: Vec<TagSpecification> = member("TagSpecifications").query("TagSpecification"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateManagedPrefixListOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateManagedPrefixListOutput {
     prefix_list: Option<ManagedPrefixList> = member("PrefixList").xml("prefixList"),
 }}
 
@@ -35,7 +35,7 @@ shape! { #[derive(Default)] Decode => pub struct DeleteManagedPrefixListInput {
     prefix_list_id: String = member("PrefixListId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DeleteManagedPrefixListOutput {
+shape! { #[derive(Default)] Encode => pub struct DeleteManagedPrefixListOutput {
     prefix_list: Option<ManagedPrefixList> = member("PrefixList").xml("prefixList"),
 }}
 
@@ -47,7 +47,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeManagedPrefixListsInput
     prefix_list_ids: Vec<String> = member("PrefixListIds").query("PrefixListId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeManagedPrefixListsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeManagedPrefixListsOutput {
     next_token: Option<String> = member("NextToken").xml("nextToken"),
     prefix_lists: Vec<ManagedPrefixList> = member("PrefixLists").xml("prefixListSet"),
 }}
@@ -60,7 +60,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribePrefixListsInput {
     prefix_list_ids: Vec<String> = member("PrefixListIds").query("PrefixListId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribePrefixListsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribePrefixListsOutput {
     next_token: Option<String> = member("NextToken").xml("nextToken"),
     prefix_lists: Vec<PrefixList> = member("PrefixLists").xml("prefixListSet"),
 }}
@@ -72,7 +72,7 @@ shape! { #[derive(Default)] Decode => pub struct GetManagedPrefixListAssociation
     prefix_list_id: String = member("PrefixListId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct GetManagedPrefixListAssociationsOutput {
+shape! { #[derive(Default)] Encode => pub struct GetManagedPrefixListAssociationsOutput {
     next_token: Option<String> = member("NextToken").xml("nextToken"),
     prefix_list_associations: Vec<PrefixListAssociation> = member("PrefixListAssociations").xml("prefixListAssociationSet"),
 }}
@@ -85,12 +85,12 @@ shape! { #[derive(Default)] Decode => pub struct GetManagedPrefixListEntriesInpu
     target_version: Option<i64> = member("TargetVersion"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct GetManagedPrefixListEntriesOutput {
+shape! { #[derive(Default)] Encode => pub struct GetManagedPrefixListEntriesOutput {
     entries: Vec<PrefixListEntry> = member("Entries").xml("entrySet"),
     next_token: Option<String> = member("NextToken").xml("nextToken"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ManagedPrefixList {
+shape! { #[derive(Default)] Encode => pub struct ManagedPrefixList {
     address_family: Option<String> = member("AddressFamily").xml("addressFamily"),
     ipam_prefix_list_resolver_sync_enabled: Option<bool> = member("IpamPrefixListResolverSyncEnabled").xml("ipamPrefixListResolverSyncEnabled"),
     ipam_prefix_list_resolver_target_id: Option<String> = member("IpamPrefixListResolverTargetId").xml("ipamPrefixListResolverTargetId"),
@@ -116,22 +116,22 @@ shape! { #[derive(Default)] Decode => pub struct ModifyManagedPrefixListInput {
     remove_entries: Vec<RemovePrefixListEntry> = member("RemoveEntries").query("RemoveEntry").min(0).max(100),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifyManagedPrefixListOutput {
+shape! { #[derive(Default)] Encode => pub struct ModifyManagedPrefixListOutput {
     prefix_list: Option<ManagedPrefixList> = member("PrefixList").xml("prefixList"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct PrefixList {
+shape! { #[derive(Default)] Encode => pub struct PrefixList {
     cidrs: Vec<String> = member("Cidrs").xml("cidrSet"),
     prefix_list_id: Option<String> = member("PrefixListId").xml("prefixListId"),
     prefix_list_name: Option<String> = member("PrefixListName").xml("prefixListName"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct PrefixListAssociation {
+shape! { #[derive(Default)] Encode => pub struct PrefixListAssociation {
     resource_id: Option<String> = member("ResourceId").xml("resourceId"),
     resource_owner: Option<String> = member("ResourceOwner").xml("resourceOwner"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct PrefixListEntry {
+shape! { #[derive(Default)] Encode => pub struct PrefixListEntry {
     cidr: Option<String> = member("Cidr").xml("cidr"),
     description: Option<String> = member("Description").xml("description"),
 }}
@@ -162,6 +162,6 @@ shape! { #[derive(Default)] Decode => pub struct RestoreManagedPrefixListVersion
     previous_version: i64 = member("PreviousVersion").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct RestoreManagedPrefixListVersionOutput {
+shape! { #[derive(Default)] Encode => pub struct RestoreManagedPrefixListVersionOutput {
     prefix_list: Option<ManagedPrefixList> = member("PrefixList").xml("prefixList"),
 }}

@@ -28,7 +28,7 @@ shape! { #[derive(Default)] Decode => pub struct AssociateRouteTableInput {
     subnet_id: Option<String> = member("SubnetId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct AssociateRouteTableOutput {
+shape! { #[derive(Default)] Encode => pub struct AssociateRouteTableOutput {
     association_id: Option<String> = member("AssociationId").xml("associationId"),
     association_state: Option<RouteTableAssociationState> = member("AssociationState").xml("associationState"),
 }}
@@ -53,7 +53,7 @@ shape! { #[derive(Default)] Decode => pub struct CreateRouteInput {
     vpc_peering_connection_id: Option<String> = member("VpcPeeringConnectionId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateRouteOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateRouteOutput {
     r#return: Option<bool> = member("Return").xml("return"),
 }}
 
@@ -64,7 +64,7 @@ shape! { #[derive(Default)] Decode => pub struct CreateRouteTableInput {
     vpc_id: String = member("VpcId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateRouteTableOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateRouteTableOutput {
     client_token: Option<String> = member("ClientToken").xml("clientToken"),
     route_table: Option<RouteTable> = member("RouteTable").xml("routeTable"),
 }}
@@ -90,7 +90,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeRouteTablesInput {
     route_table_ids: Vec<String> = member("RouteTableIds").query("RouteTableId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeRouteTablesOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeRouteTablesOutput {
     next_token: Option<String> = member("NextToken").xml("nextToken"),
     route_tables: Vec<RouteTable> = member("RouteTables").xml("routeTableSet"),
 }}
@@ -112,12 +112,12 @@ shape! { #[derive(Default)] Decode => pub struct EnableVgwRoutePropagationInput 
     route_table_id: String = member("RouteTableId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct IgwFirewall {
+shape! { #[derive(Default)] Encode => pub struct IgwFirewall {
     firewall_arn: Option<String> = member("FirewallArn").xml("firewallArn"),
     status: Option<FirewallOnboardingStatus> = member("Status").xml("status"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct PropagatingVgw {
+shape! { #[derive(Default)] Encode => pub struct PropagatingVgw {
     gateway_id: Option<String> = member("GatewayId").xml("gatewayId"),
 }}
 
@@ -148,12 +148,12 @@ shape! { #[derive(Default)] Decode => pub struct ReplaceRouteTableAssociationInp
     route_table_id: String = member("RouteTableId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ReplaceRouteTableAssociationOutput {
+shape! { #[derive(Default)] Encode => pub struct ReplaceRouteTableAssociationOutput {
     association_state: Option<RouteTableAssociationState> = member("AssociationState").xml("associationState"),
     new_association_id: Option<String> = member("NewAssociationId").xml("newAssociationId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct Route {
+shape! { #[derive(Default)] Encode => pub struct Route {
     carrier_gateway_id: Option<String> = member("CarrierGatewayId").xml("carrierGatewayId"),
     core_network_arn: Option<String> = member("CoreNetworkArn").xml("coreNetworkArn"),
     destination_cidr_block: Option<String> = member("DestinationCidrBlock").xml("destinationCidrBlock"),
@@ -188,7 +188,7 @@ open_enum! { pub enum RouteState {
     Filtered = "filtered",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct RouteTable {
+shape! { #[derive(Default)] Encode => pub struct RouteTable {
     associations: Vec<RouteTableAssociation> = member("Associations").xml("associationSet"),
     owner_id: Option<String> = member("OwnerId").xml("ownerId"),
     propagating_vgws: Vec<PropagatingVgw> = member("PropagatingVgws").xml("propagatingVgwSet"),
@@ -198,7 +198,7 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct RouteTable {
     vpc_id: Option<String> = member("VpcId").xml("vpcId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct RouteTableAssociation {
+shape! { #[derive(Default)] Encode => pub struct RouteTableAssociation {
     association_state: Option<RouteTableAssociationState> = member("AssociationState").xml("associationState"),
     gateway_id: Option<String> = member("GatewayId").xml("gatewayId"),
     main: Option<bool> = member("Main").xml("main"),
@@ -208,7 +208,7 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct RouteTableAssociatio
     subnet_id: Option<String> = member("SubnetId").xml("subnetId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct RouteTableAssociationState {
+shape! { #[derive(Default)] Encode => pub struct RouteTableAssociationState {
     state: Option<RouteTableAssociationStateCode> = member("State").xml("state"),
     status_message: Option<String> = member("StatusMessage").xml("statusMessage"),
 }}

@@ -27,7 +27,7 @@ shape! { #[derive(Default)] Decode => pub struct AuthorizeSecurityGroupEgressInp
     to_port: Option<i32> = member("ToPort"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct AuthorizeSecurityGroupEgressOutput {
+shape! { #[derive(Default)] Encode => pub struct AuthorizeSecurityGroupEgressOutput {
     r#return: Option<bool> = member("Return").xml("return"),
     security_group_rules: Vec<SecurityGroupRule> = member("SecurityGroupRules").xml("securityGroupRuleSet"),
 }}
@@ -46,7 +46,7 @@ shape! { #[derive(Default)] Decode => pub struct AuthorizeSecurityGroupIngressIn
     to_port: Option<i32> = member("ToPort"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct AuthorizeSecurityGroupIngressOutput {
+shape! { #[derive(Default)] Encode => pub struct AuthorizeSecurityGroupIngressOutput {
     r#return: Option<bool> = member("Return").xml("return"),
     security_group_rules: Vec<SecurityGroupRule> = member("SecurityGroupRules").xml("securityGroupRuleSet"),
 }}
@@ -60,7 +60,7 @@ shape! { #[derive(Default)] Decode => pub struct CreateSecurityGroupInput {
     vpc_id: Option<String> = member("VpcId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateSecurityGroupOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateSecurityGroupOutput {
     group_id: Option<String> = member("GroupId").xml("groupId"),
     max_rules: Option<i32> = member("MaxRules").xml("maxRules"),
     security_group_arn: Option<String> = member("SecurityGroupArn").xml("securityGroupArn"),
@@ -73,7 +73,7 @@ shape! { #[derive(Default)] Decode => pub struct DeleteSecurityGroupInput {
     group_name: Option<String> = member("GroupName"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DeleteSecurityGroupOutput {
+shape! { #[derive(Default)] Encode => pub struct DeleteSecurityGroupOutput {
     group_id: Option<String> = member("GroupId").xml("groupId"),
     r#return: Option<bool> = member("Return").xml("return"),
 }}
@@ -86,7 +86,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeSecurityGroupRulesInput
     security_group_rule_ids: Vec<String> = member("SecurityGroupRuleIds").query("SecurityGroupRuleId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeSecurityGroupRulesOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeSecurityGroupRulesOutput {
     next_token: Option<String> = member("NextToken").xml("nextToken"),
     security_group_rules: Vec<SecurityGroupRule> = member("SecurityGroupRules").xml("securityGroupRuleSet"),
 }}
@@ -100,12 +100,12 @@ shape! { #[derive(Default)] Decode => pub struct DescribeSecurityGroupsInput {
     next_token: Option<String> = member("NextToken"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeSecurityGroupsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeSecurityGroupsOutput {
     next_token: Option<String> = member("NextToken").xml("nextToken"),
     security_groups: Vec<SecurityGroup> = member("SecurityGroups").xml("securityGroupInfo"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct IpPermission {
+shape! { #[derive(Default)] Decode Encode => pub struct IpPermission {
     from_port: Option<i32> = member("FromPort").xml("fromPort"),
     ip_protocol: Option<String> = member("IpProtocol").xml("ipProtocol"),
     ip_ranges: Vec<IpRange> = member("IpRanges").xml("ipRanges"),
@@ -115,17 +115,17 @@ shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct IpPermission 
     user_id_group_pairs: Vec<UserIdGroupPair> = member("UserIdGroupPairs").query("Groups").xml("groups"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct IpRange {
+shape! { #[derive(Default)] Decode Encode => pub struct IpRange {
     cidr_ip: Option<String> = member("CidrIp").xml("cidrIp"),
     description: Option<String> = member("Description").xml("description"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct Ipv6Range {
+shape! { #[derive(Default)] Decode Encode => pub struct Ipv6Range {
     cidr_ipv6: Option<String> = member("CidrIpv6").xml("cidrIpv6"),
     description: Option<String> = member("Description").xml("description"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct MaxRulesUpdate {
+shape! { #[derive(Default)] Encode => pub struct MaxRulesUpdate {
     message: Option<String> = member("Message").xml("message"),
     status: Option<MaxRulesUpdateStatusCode> = member("Status").xml("status"),
     value: Option<i32> = member("Value").xml("value"),
@@ -143,16 +143,16 @@ shape! { #[derive(Default)] Decode => pub struct ModifySecurityGroupRulesInput {
     security_group_rules: Vec<SecurityGroupRuleUpdate> = member("SecurityGroupRules").query("SecurityGroupRule").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifySecurityGroupRulesOutput {
+shape! { #[derive(Default)] Encode => pub struct ModifySecurityGroupRulesOutput {
     r#return: Option<bool> = member("Return").xml("return"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct PrefixListId {
+shape! { #[derive(Default)] Decode Encode => pub struct PrefixListId {
     description: Option<String> = member("Description").xml("description"),
     prefix_list_id: Option<String> = member("PrefixListId").xml("prefixListId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ReferencedSecurityGroup {
+shape! { #[derive(Default)] Encode => pub struct ReferencedSecurityGroup {
     group_id: Option<String> = member("GroupId").xml("groupId"),
     peering_status: Option<String> = member("PeeringStatus").xml("peeringStatus"),
     user_id: Option<String> = member("UserId").xml("userId"),
@@ -173,7 +173,7 @@ shape! { #[derive(Default)] Decode => pub struct RevokeSecurityGroupEgressInput 
     to_port: Option<i32> = member("ToPort"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct RevokeSecurityGroupEgressOutput {
+shape! { #[derive(Default)] Encode => pub struct RevokeSecurityGroupEgressOutput {
     r#return: Option<bool> = member("Return").xml("return"),
     revoked_security_group_rules: Vec<RevokedSecurityGroupRule> = member("RevokedSecurityGroupRules").xml("revokedSecurityGroupRuleSet"),
     unknown_ip_permissions: Vec<IpPermission> = member("UnknownIpPermissions").xml("unknownIpPermissionSet").sparse(),
@@ -193,13 +193,13 @@ shape! { #[derive(Default)] Decode => pub struct RevokeSecurityGroupIngressInput
     to_port: Option<i32> = member("ToPort"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct RevokeSecurityGroupIngressOutput {
+shape! { #[derive(Default)] Encode => pub struct RevokeSecurityGroupIngressOutput {
     r#return: Option<bool> = member("Return").xml("return"),
     revoked_security_group_rules: Vec<RevokedSecurityGroupRule> = member("RevokedSecurityGroupRules").xml("revokedSecurityGroupRuleSet"),
     unknown_ip_permissions: Vec<IpPermission> = member("UnknownIpPermissions").xml("unknownIpPermissionSet").sparse(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct RevokedSecurityGroupRule {
+shape! { #[derive(Default)] Decode Encode => pub struct RevokedSecurityGroupRule {
     cidr_ipv4: Option<String> = member("CidrIpv4").xml("cidrIpv4"),
     cidr_ipv6: Option<String> = member("CidrIpv6").xml("cidrIpv6"),
     description: Option<String> = member("Description").xml("description"),
@@ -213,7 +213,7 @@ shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct RevokedSecuri
     to_port: Option<i32> = member("ToPort").xml("toPort"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct SecurityGroup {
+shape! { #[derive(Default)] Encode => pub struct SecurityGroup {
     description: Option<String> = member("Description").xml("groupDescription"),
     group_id: Option<String> = member("GroupId").xml("groupId"),
     group_name: Option<String> = member("GroupName").xml("groupName"),
@@ -227,7 +227,7 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct SecurityGroup {
     vpc_id: Option<String> = member("VpcId").xml("vpcId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct SecurityGroupRule {
+shape! { #[derive(Default)] Encode => pub struct SecurityGroupRule {
     cidr_ipv4: Option<String> = member("CidrIpv4").xml("cidrIpv4"),
     cidr_ipv6: Option<String> = member("CidrIpv6").xml("cidrIpv6"),
     description: Option<String> = member("Description").xml("description"),
@@ -273,7 +273,7 @@ shape! { #[derive(Default)] Decode => pub struct UpdateSecurityGroupRuleDescript
     security_group_rule_descriptions: Vec<SecurityGroupRuleDescription> = member("SecurityGroupRuleDescriptions").query("SecurityGroupRuleDescription"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct UpdateSecurityGroupRuleDescriptionsEgressOutput {
+shape! { #[derive(Default)] Encode => pub struct UpdateSecurityGroupRuleDescriptionsEgressOutput {
     r#return: Option<bool> = member("Return").xml("return"),
 }}
 
@@ -285,11 +285,11 @@ shape! { #[derive(Default)] Decode => pub struct UpdateSecurityGroupRuleDescript
     security_group_rule_descriptions: Vec<SecurityGroupRuleDescription> = member("SecurityGroupRuleDescriptions").query("SecurityGroupRuleDescription"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct UpdateSecurityGroupRuleDescriptionsIngressOutput {
+shape! { #[derive(Default)] Encode => pub struct UpdateSecurityGroupRuleDescriptionsIngressOutput {
     r#return: Option<bool> = member("Return").xml("return"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct UserIdGroupPair {
+shape! { #[derive(Default)] Decode Encode => pub struct UserIdGroupPair {
     description: Option<String> = member("Description").xml("description"),
     group_id: Option<String> = member("GroupId").xml("groupId"),
     group_name: Option<String> = member("GroupName").xml("groupName"),

@@ -2,7 +2,7 @@
 
 use super::*;
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct AcceleratorCount {
+shape! { #[derive(Default)] Decode Encode => pub struct AcceleratorCount {
     max: Option<i32> = member("Max").xml("max"),
     min: Option<i32> = member("Min").xml("min"),
 }}
@@ -37,7 +37,7 @@ open_enum! { pub enum AcceleratorName {
     U30 = "u30",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct AcceleratorTotalMemoryMiB {
+shape! { #[derive(Default)] Decode Encode => pub struct AcceleratorTotalMemoryMiB {
     max: Option<i32> = member("Max").xml("max"),
     min: Option<i32> = member("Min").xml("min"),
 }}
@@ -69,11 +69,11 @@ open_enum! { pub enum AttachmentStatus {
     Detached = "detached",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct AttributeBooleanValue {
+shape! { #[derive(Default)] Decode Encode => pub struct AttributeBooleanValue {
     value: Option<bool> = member("Value").xml("value"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct AttributeValue {
+shape! { #[derive(Default)] Decode Encode => pub struct AttributeValue {
     value: Option<String> = member("Value").xml("value"),
 }}
 
@@ -83,16 +83,16 @@ open_enum! { pub enum BareMetal {
     Excluded = "excluded",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct BaselineEbsBandwidthMbps {
+shape! { #[derive(Default)] Decode Encode => pub struct BaselineEbsBandwidthMbps {
     max: Option<i32> = member("Max").xml("max"),
     min: Option<i32> = member("Min").xml("min"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct BaselinePerformanceFactors {
+shape! { #[derive(Default)] Decode Encode => pub struct BaselinePerformanceFactors {
     cpu: Option<CpuPerformanceFactor> = member("Cpu").xml("cpu"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct BlockDeviceMapping {
+shape! { #[derive(Default)] Decode Encode => pub struct BlockDeviceMapping {
     device_name: Option<String> = member("DeviceName").xml("deviceName"),
     ebs: Option<EbsBlockDevice> = member("Ebs").xml("ebs"),
     no_device: Option<String> = member("NoDevice").xml("noDevice"),
@@ -105,7 +105,7 @@ open_enum! { pub enum BlockPublicAccessMode {
     BlockIngress = "block-ingress",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct BlockPublicAccessStates {
+shape! { #[derive(Default)] Encode => pub struct BlockPublicAccessStates {
     internet_gateway_block_mode: Option<BlockPublicAccessMode> = member("InternetGatewayBlockMode").xml("internetGatewayBlockMode"),
 }}
 
@@ -127,23 +127,23 @@ open_enum! { pub enum CapacityReservationPreference {
     None = "none",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct CapacityReservationTarget {
+shape! { #[derive(Default)] Decode Encode => pub struct CapacityReservationTarget {
     capacity_reservation_id: Option<String> = member("CapacityReservationId"),
     capacity_reservation_resource_group_arn: Option<String> = member("CapacityReservationResourceGroupArn"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct CapacityReservationTargetResponse {
+shape! { #[derive(Default)] Decode Encode => pub struct CapacityReservationTargetResponse {
     capacity_reservation_id: Option<String> = member("CapacityReservationId").xml("capacityReservationId"),
     capacity_reservation_resource_group_arn: Option<String> = member("CapacityReservationResourceGroupArn").xml("capacityReservationResourceGroupArn"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct ConnectionTrackingSpecification {
+shape! { #[derive(Default)] Decode Encode => pub struct ConnectionTrackingSpecification {
     tcp_established_timeout: Option<i32> = member("TcpEstablishedTimeout").xml("tcpEstablishedTimeout"),
     udp_stream_timeout: Option<i32> = member("UdpStreamTimeout").xml("udpStreamTimeout"),
     udp_timeout: Option<i32> = member("UdpTimeout").xml("udpTimeout"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct ConnectionTrackingSpecificationRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct ConnectionTrackingSpecificationRequest {
     tcp_established_timeout: Option<i32> = member("TcpEstablishedTimeout"),
     udp_stream_timeout: Option<i32> = member("UdpStreamTimeout"),
     udp_timeout: Option<i32> = member("UdpTimeout"),
@@ -156,15 +156,15 @@ open_enum! { pub enum CpuManufacturer {
     Apple = "apple",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct CpuPerformanceFactor {
+shape! { #[derive(Default)] Decode Encode => pub struct CpuPerformanceFactor {
     references: Vec<PerformanceFactorReference> = member("References").query("ReferenceSet").xml("referenceSet"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct CreditSpecification {
+shape! { #[derive(Default)] Decode Encode => pub struct CreditSpecification {
     cpu_credits: Option<String> = member("CpuCredits").xml("cpuCredits"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct CreditSpecificationRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct CreditSpecificationRequest {
     cpu_credits: Option<String> = member("CpuCredits").required(),
 }}
 
@@ -173,7 +173,7 @@ open_enum! { pub enum DeviceType {
     InstanceStore = "instance-store",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct EbsBlockDevice {
+shape! { #[derive(Default)] Decode Encode => pub struct EbsBlockDevice {
     availability_zone: Option<String> = member("AvailabilityZone").xml("availabilityZone"),
     availability_zone_id: Option<String> = member("AvailabilityZoneId"),
     delete_on_termination: Option<bool> = member("DeleteOnTermination").xml("deleteOnTermination"),
@@ -191,20 +191,20 @@ shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct EbsBlockDevic
     volume_type: Option<VolumeType> = member("VolumeType").xml("volumeType"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct ElasticGpuSpecification {
+shape! { #[derive(Default)] Decode Encode => pub struct ElasticGpuSpecification {
     r#type: Option<String> = member("Type").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct ElasticGpuSpecificationResponse {
+shape! { #[derive(Default)] Decode Encode => pub struct ElasticGpuSpecificationResponse {
     r#type: Option<String> = member("Type").xml("type"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct EnaSrdSpecificationRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct EnaSrdSpecificationRequest {
     ena_srd_enabled: Option<bool> = member("EnaSrdEnabled"),
     ena_srd_udp_specification: Option<EnaSrdUdpSpecificationRequest> = member("EnaSrdUdpSpecification"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct EnaSrdUdpSpecificationRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct EnaSrdUdpSpecificationRequest {
     ena_srd_udp_enabled: Option<bool> = member("EnaSrdUdpEnabled"),
 }}
 
@@ -219,7 +219,7 @@ open_enum! { pub enum FirewallOnboardingStatus {
     Disabling = "disabling",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct GroupIdentifier {
+shape! { #[derive(Default)] Decode Encode => pub struct GroupIdentifier {
     group_id: Option<String> = member("GroupId").xml("groupId"),
     group_name: Option<String> = member("GroupName").xml("groupName"),
 }}
@@ -234,7 +234,7 @@ open_enum! { pub enum HypervisorType {
     Xen = "xen",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct IamInstanceProfileSpecification {
+shape! { #[derive(Default)] Decode Encode => pub struct IamInstanceProfileSpecification {
     arn: Option<String> = member("Arn").xml("arn"),
     name: Option<String> = member("Name").xml("name"),
 }}
@@ -256,12 +256,12 @@ open_enum! { pub enum InstanceInterruptionBehavior {
     Terminate = "terminate",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct InstanceIpv6Address {
+shape! { #[derive(Default)] Decode Encode => pub struct InstanceIpv6Address {
     ipv6_address: Option<String> = member("Ipv6Address").xml("ipv6Address"),
     is_primary_ipv6: Option<bool> = member("IsPrimaryIpv6").xml("isPrimaryIpv6"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct InstanceNetworkInterfaceSpecification {
+shape! { #[derive(Default)] Decode Encode => pub struct InstanceNetworkInterfaceSpecification {
     associate_carrier_ip_address: Option<bool> = member("AssociateCarrierIpAddress"),
     associate_public_ip_address: Option<bool> = member("AssociatePublicIpAddress").xml("associatePublicIpAddress"),
     connection_tracking_specification: Option<ConnectionTrackingSpecificationRequest> = member("ConnectionTrackingSpecification"),
@@ -287,7 +287,7 @@ shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct InstanceNetwo
     subnet_id: Option<String> = member("SubnetId").xml("subnetId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct InstanceRequirements {
+shape! { #[derive(Default)] Decode Encode => pub struct InstanceRequirements {
     accelerator_count: Option<AcceleratorCount> = member("AcceleratorCount").xml("acceleratorCount"),
     accelerator_manufacturers: Vec<AcceleratorManufacturer> = member("AcceleratorManufacturers").query("AcceleratorManufacturerSet").xml("acceleratorManufacturerSet").sparse(),
     accelerator_names: Vec<AcceleratorName> = member("AcceleratorNames").query("AcceleratorNameSet").xml("acceleratorNameSet").sparse(),
@@ -316,7 +316,7 @@ shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct InstanceRequi
     v_cpu_count: Option<VCpuCountRange> = member("VCpuCount").xml("vCpuCount"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct InternetGatewayAttachment {
+shape! { #[derive(Default)] Encode => pub struct InternetGatewayAttachment {
     state: Option<AttachmentStatus> = member("State").xml("state"),
     vpc_id: Option<String> = member("VpcId").xml("vpcId"),
 }}
@@ -327,11 +327,11 @@ open_enum! { pub enum IpSource {
     None = "none",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct Ipv4PrefixSpecificationRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct Ipv4PrefixSpecificationRequest {
     ipv4_prefix: Option<String> = member("Ipv4Prefix"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct Ipv4PrefixSpecificationResponse {
+shape! { #[derive(Default)] Decode Encode => pub struct Ipv4PrefixSpecificationResponse {
     ipv4_prefix: Option<String> = member("Ipv4Prefix").xml("ipv4Prefix"),
 }}
 
@@ -340,11 +340,11 @@ open_enum! { pub enum Ipv6AddressAttribute {
     Private = "private",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct Ipv6PrefixSpecificationRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct Ipv6PrefixSpecificationRequest {
     ipv6_prefix: Option<String> = member("Ipv6Prefix"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct Ipv6PrefixSpecificationResponse {
+shape! { #[derive(Default)] Decode Encode => pub struct Ipv6PrefixSpecificationResponse {
     ipv6_prefix: Option<String> = member("Ipv6Prefix").xml("ipv6Prefix"),
 }}
 
@@ -353,26 +353,26 @@ open_enum! { pub enum LaunchTemplateAutoRecoveryState {
     Disabled = "disabled",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateBlockDeviceMapping {
+shape! { #[derive(Default)] Decode Encode => pub struct LaunchTemplateBlockDeviceMapping {
     device_name: Option<String> = member("DeviceName").xml("deviceName"),
     ebs: Option<LaunchTemplateEbsBlockDevice> = member("Ebs").xml("ebs"),
     no_device: Option<String> = member("NoDevice").xml("noDevice"),
     virtual_name: Option<String> = member("VirtualName").xml("virtualName"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateCapacityReservationSpecificationResponse {
+shape! { #[derive(Default)] Decode Encode => pub struct LaunchTemplateCapacityReservationSpecificationResponse {
     capacity_reservation_preference: Option<CapacityReservationPreference> = member("CapacityReservationPreference").xml("capacityReservationPreference"),
     capacity_reservation_target: Option<CapacityReservationTargetResponse> = member("CapacityReservationTarget").xml("capacityReservationTarget"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateCpuOptions {
+shape! { #[derive(Default)] Decode Encode => pub struct LaunchTemplateCpuOptions {
     amd_sev_snp: Option<AmdSevSnpSpecification> = member("AmdSevSnp").xml("amdSevSnp"),
     core_count: Option<i32> = member("CoreCount").xml("coreCount"),
     nested_virtualization: Option<NestedVirtualizationSpecification> = member("NestedVirtualization").xml("nestedVirtualization"),
     threads_per_core: Option<i32> = member("ThreadsPerCore").xml("threadsPerCore"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateEbsBlockDevice {
+shape! { #[derive(Default)] Decode Encode => pub struct LaunchTemplateEbsBlockDevice {
     delete_on_termination: Option<bool> = member("DeleteOnTermination").xml("deleteOnTermination"),
     ebs_card_index: Option<i32> = member("EbsCardIndex").xml("ebsCardIndex"),
     encrypted: Option<bool> = member("Encrypted").xml("encrypted"),
@@ -386,25 +386,25 @@ shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplat
     volume_type: Option<VolumeType> = member("VolumeType").xml("volumeType"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateElasticInferenceAcceleratorResponse {
+shape! { #[derive(Default)] Decode Encode => pub struct LaunchTemplateElasticInferenceAcceleratorResponse {
     count: Option<i32> = member("Count").xml("count"),
     r#type: Option<String> = member("Type").xml("type"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateEnaSrdSpecification {
+shape! { #[derive(Default)] Decode Encode => pub struct LaunchTemplateEnaSrdSpecification {
     ena_srd_enabled: Option<bool> = member("EnaSrdEnabled").xml("enaSrdEnabled"),
     ena_srd_udp_specification: Option<LaunchTemplateEnaSrdUdpSpecification> = member("EnaSrdUdpSpecification").xml("enaSrdUdpSpecification"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateEnaSrdUdpSpecification {
+shape! { #[derive(Default)] Decode Encode => pub struct LaunchTemplateEnaSrdUdpSpecification {
     ena_srd_udp_enabled: Option<bool> = member("EnaSrdUdpEnabled").xml("enaSrdUdpEnabled"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateEnclaveOptions {
+shape! { #[derive(Default)] Decode Encode => pub struct LaunchTemplateEnclaveOptions {
     enabled: Option<bool> = member("Enabled").xml("enabled"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateHibernationOptions {
+shape! { #[derive(Default)] Decode Encode => pub struct LaunchTemplateHibernationOptions {
     configured: Option<bool> = member("Configured").xml("configured"),
 }}
 
@@ -413,16 +413,16 @@ open_enum! { pub enum LaunchTemplateHttpTokensState {
     Required = "required",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateIamInstanceProfileSpecification {
+shape! { #[derive(Default)] Decode Encode => pub struct LaunchTemplateIamInstanceProfileSpecification {
     arn: Option<String> = member("Arn").xml("arn"),
     name: Option<String> = member("Name").xml("name"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateInstanceMaintenanceOptions {
+shape! { #[derive(Default)] Decode Encode => pub struct LaunchTemplateInstanceMaintenanceOptions {
     auto_recovery: Option<LaunchTemplateAutoRecoveryState> = member("AutoRecovery").xml("autoRecovery"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateInstanceMarketOptions {
+shape! { #[derive(Default)] Decode Encode => pub struct LaunchTemplateInstanceMarketOptions {
     market_type: Option<MarketType> = member("MarketType").xml("marketType"),
     spot_options: Option<LaunchTemplateSpotMarketOptions> = member("SpotOptions").xml("spotOptions"),
 }}
@@ -432,7 +432,7 @@ open_enum! { pub enum LaunchTemplateInstanceMetadataEndpointState {
     Enabled = "enabled",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateInstanceMetadataOptions {
+shape! { #[derive(Default)] Decode Encode => pub struct LaunchTemplateInstanceMetadataOptions {
     http_endpoint: Option<LaunchTemplateInstanceMetadataEndpointState> = member("HttpEndpoint").xml("httpEndpoint"),
     http_protocol_ipv6: Option<LaunchTemplateInstanceMetadataProtocolIpv6> = member("HttpProtocolIpv6").xml("httpProtocolIpv6"),
     http_put_response_hop_limit: Option<i32> = member("HttpPutResponseHopLimit").xml("httpPutResponseHopLimit"),
@@ -456,7 +456,7 @@ open_enum! { pub enum LaunchTemplateInstanceMetadataTagsState {
     Enabled = "enabled",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateInstanceNetworkInterfaceSpecification {
+shape! { #[derive(Default)] Decode Encode => pub struct LaunchTemplateInstanceNetworkInterfaceSpecification {
     associate_carrier_ip_address: Option<bool> = member("AssociateCarrierIpAddress").xml("associateCarrierIpAddress"),
     associate_public_ip_address: Option<bool> = member("AssociatePublicIpAddress").xml("associatePublicIpAddress"),
     connection_tracking_specification: Option<ConnectionTrackingSpecification> = member("ConnectionTrackingSpecification").xml("connectionTrackingSpecification"),
@@ -482,7 +482,7 @@ shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplat
     subnet_id: Option<String> = member("SubnetId").xml("subnetId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateInstanceSecondaryInterfaceSpecification {
+shape! { #[derive(Default)] Decode Encode => pub struct LaunchTemplateInstanceSecondaryInterfaceSpecification {
     delete_on_termination: Option<bool> = member("DeleteOnTermination").xml("deleteOnTermination"),
     device_index: Option<i32> = member("DeviceIndex").xml("deviceIndex"),
     ena_queue_count: Option<i32> = member("EnaQueueCount").xml("enaQueueCount"),
@@ -496,15 +496,15 @@ shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplat
     vlan_mode: Option<SecondaryInterfaceVlanMode> = member("VlanMode").xml("vlanMode"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateLicenseConfiguration {
+shape! { #[derive(Default)] Decode Encode => pub struct LaunchTemplateLicenseConfiguration {
     license_configuration_arn: Option<String> = member("LicenseConfigurationArn").xml("licenseConfigurationArn"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateNetworkPerformanceOptions {
+shape! { #[derive(Default)] Decode Encode => pub struct LaunchTemplateNetworkPerformanceOptions {
     bandwidth_weighting: Option<InstanceBandwidthWeighting> = member("BandwidthWeighting").xml("bandwidthWeighting"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplatePlacement {
+shape! { #[derive(Default)] Decode Encode => pub struct LaunchTemplatePlacement {
     affinity: Option<String> = member("Affinity").xml("affinity"),
     availability_zone: Option<String> = member("AvailabilityZone").xml("availabilityZone"),
     availability_zone_id: Option<String> = member("AvailabilityZoneId").xml("availabilityZoneId"),
@@ -517,17 +517,17 @@ shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplat
     tenancy: Option<Tenancy> = member("Tenancy").xml("tenancy"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplatePrivateDnsNameOptions {
+shape! { #[derive(Default)] Decode Encode => pub struct LaunchTemplatePrivateDnsNameOptions {
     enable_resource_name_dns_aaaa_record: Option<bool> = member("EnableResourceNameDnsAAAARecord").xml("enableResourceNameDnsAAAARecord"),
     enable_resource_name_dns_a_record: Option<bool> = member("EnableResourceNameDnsARecord").xml("enableResourceNameDnsARecord"),
     hostname_type: Option<HostnameType> = member("HostnameType").xml("hostnameType"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateSecondaryInterfaceIpv6Address {
+shape! { #[derive(Default)] Decode Encode => pub struct LaunchTemplateSecondaryInterfaceIpv6Address {
     ipv6_address: Option<String> = member("Ipv6Address").xml("ipv6Address"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateSpotMarketOptions {
+shape! { #[derive(Default)] Decode Encode => pub struct LaunchTemplateSpotMarketOptions {
     block_duration_minutes: Option<i32> = member("BlockDurationMinutes").xml("blockDurationMinutes"),
     instance_interruption_behavior: Option<InstanceInterruptionBehavior> = member("InstanceInterruptionBehavior").xml("instanceInterruptionBehavior"),
     max_price: Option<String> = member("MaxPrice").xml("maxPrice"),
@@ -535,12 +535,12 @@ shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplat
     valid_until: Option<Timestamp> = member("ValidUntil").xml("validUntil"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplateTagSpecification {
+shape! { #[derive(Default)] Decode Encode => pub struct LaunchTemplateTagSpecification {
     resource_type: Option<String> = member("ResourceType").xml("resourceType"),
     tags: Vec<Tag> = member("Tags").query("TagSet").xml("tagSet").sparse(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct LaunchTemplatesMonitoring {
+shape! { #[derive(Default)] Decode Encode => pub struct LaunchTemplatesMonitoring {
     enabled: Option<bool> = member("Enabled").xml("enabled"),
     metric_category_ids: Vec<String> = member("MetricCategoryIds").query("MetricCategoryIdSet").xml("metricCategoryIdSet").sparse(),
 }}
@@ -568,22 +568,22 @@ open_enum! { pub enum MarketType {
     OnDemand = "on-demand",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct MemoryGiBPerVCpu {
+shape! { #[derive(Default)] Decode Encode => pub struct MemoryGiBPerVCpu {
     max: Option<f64> = member("Max").xml("max"),
     min: Option<f64> = member("Min").xml("min"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct MemoryMiB {
+shape! { #[derive(Default)] Decode Encode => pub struct MemoryMiB {
     max: Option<i32> = member("Max").xml("max"),
     min: Option<i32> = member("Min").xml("min"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct MultiAvailabilityZoneVolumeConfiguration {
+shape! { #[derive(Default)] Decode Encode => pub struct MultiAvailabilityZoneVolumeConfiguration {
     configuration_type: Option<MultiAzConfigurationType> = member("ConfigurationType").xml("configurationType"),
     standby_availability_zones: Vec<StandbyVolumeAvailabilityZone> = member("StandbyAvailabilityZones").query("StandbyAvailabilityZone").xml("standbyAvailabilityZoneSet"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct MultiAvailabilityZoneVolumeConfigurationRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct MultiAvailabilityZoneVolumeConfigurationRequest {
     configuration_type: Option<MultiAzConfigurationType> = member("ConfigurationType"),
     standby_availability_zones: Vec<StandbyVolumeAvailabilityZoneRequest> = member("StandbyAvailabilityZones").query("StandbyAvailabilityZone").xml("StandbyAvailabilityZone").item("StandbyAvailabilityZone"),
 }}
@@ -597,7 +597,7 @@ open_enum! { pub enum NestedVirtualizationSpecification {
     Disabled = "disabled",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct NetworkBandwidthGbps {
+shape! { #[derive(Default)] Decode Encode => pub struct NetworkBandwidthGbps {
     max: Option<f64> = member("Max").xml("max"),
     min: Option<f64> = member("Min").xml("min"),
 }}
@@ -610,7 +610,7 @@ open_enum! { pub enum NetworkFirewallConnectivityType {
     AzUnsupported = "az-unsupported",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct NetworkInterfaceCount {
+shape! { #[derive(Default)] Decode Encode => pub struct NetworkInterfaceCount {
     max: Option<i32> = member("Max").xml("max"),
     min: Option<i32> = member("Min").xml("min"),
 }}
@@ -628,17 +628,17 @@ open_enum! { pub enum OperationType {
     Remove = "remove",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct OperatorRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct OperatorRequest {
     principal: Option<String> = member("Principal"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct OperatorResponse {
+shape! { #[derive(Default)] Decode Encode => pub struct OperatorResponse {
     hidden_by_default: Option<bool> = member("HiddenByDefault").xml("hiddenByDefault"),
     managed: Option<bool> = member("Managed").xml("managed"),
     principal: Option<String> = member("Principal").xml("principal"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct PerformanceFactorReference {
+shape! { #[derive(Default)] Decode Encode => pub struct PerformanceFactorReference {
     instance_family: Option<String> = member("InstanceFamily").xml("instanceFamily"),
 }}
 
@@ -650,18 +650,18 @@ open_enum! { pub enum PlatformValues {
     Windows = "Windows",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct PrivateDnsNameOptionsOnLaunch {
+shape! { #[derive(Default)] Encode => pub struct PrivateDnsNameOptionsOnLaunch {
     enable_resource_name_dns_aaaa_record: Option<bool> = member("EnableResourceNameDnsAAAARecord").xml("enableResourceNameDnsAAAARecord"),
     enable_resource_name_dns_a_record: Option<bool> = member("EnableResourceNameDnsARecord").xml("enableResourceNameDnsARecord"),
     hostname_type: Option<HostnameType> = member("HostnameType").xml("hostnameType"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct PrivateIpAddressSpecification {
+shape! { #[derive(Default)] Decode Encode => pub struct PrivateIpAddressSpecification {
     primary: Option<bool> = member("Primary").xml("primary"),
     private_ip_address: Option<String> = member("PrivateIpAddress").xml("privateIpAddress"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct ProductCode {
+shape! { #[derive(Default)] Decode Encode => pub struct ProductCode {
     product_code_id: Option<String> = member("ProductCodeId").query("ProductCode").xml("productCode"),
     product_code_type: Option<ProductCodeValues> = member("ProductCodeType").query("Type").xml("type"),
 }}
@@ -671,7 +671,7 @@ open_enum! { pub enum ProductCodeValues {
     Marketplace = "marketplace",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct ResponseLaunchTemplateData {
+shape! { #[derive(Default)] Decode Encode => pub struct ResponseLaunchTemplateData {
     block_device_mappings: Vec<LaunchTemplateBlockDeviceMapping> = member("BlockDeviceMappings").query("BlockDeviceMappingSet").xml("blockDeviceMappingSet").sparse(),
     capacity_reservation_specification: Option<LaunchTemplateCapacityReservationSpecificationResponse> = member("CapacityReservationSpecification").xml("capacityReservationSpecification"),
     cpu_options: Option<LaunchTemplateCpuOptions> = member("CpuOptions").xml("cpuOptions"),
@@ -708,7 +708,7 @@ shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct ResponseLaunc
     user_data: Option<String> = member("UserData").xml("userData").sensitive(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct RunInstancesMonitoringEnabled {
+shape! { #[derive(Default)] Decode Encode => pub struct RunInstancesMonitoringEnabled {
     enabled: Option<bool> = member("Enabled").xml("enabled").required(),
     metric_category_ids: Vec<String> = member("MetricCategoryIds").query("MetricCategoryId").xml("MetricCategoryId").sparse(),
 }}
@@ -719,7 +719,7 @@ open_enum! { pub enum SSEType {
     None = "none",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct SecondaryInterfacePrivateIpAddressSpecification {
+shape! { #[derive(Default)] Decode Encode => pub struct SecondaryInterfacePrivateIpAddressSpecification {
     private_ip_address: Option<String> = member("PrivateIpAddress").xml("privateIpAddress"),
 }}
 
@@ -746,22 +746,22 @@ open_enum! { pub enum SpotInstanceType {
     Persistent = "persistent",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct StandbyVolumeAvailabilityZone {
+shape! { #[derive(Default)] Decode Encode => pub struct StandbyVolumeAvailabilityZone {
     availability_zone: Option<String> = member("AvailabilityZone").xml("availabilityZone"),
     availability_zone_id: Option<String> = member("AvailabilityZoneId").xml("availabilityZoneId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct StandbyVolumeAvailabilityZoneRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct StandbyVolumeAvailabilityZoneRequest {
     availability_zone: Option<String> = member("AvailabilityZone"),
     availability_zone_id: Option<String> = member("AvailabilityZoneId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct StateReason {
+shape! { #[derive(Default)] Decode Encode => pub struct StateReason {
     code: Option<String> = member("Code").xml("code"),
     message: Option<String> = member("Message").xml("message"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct Subnet {
+shape! { #[derive(Default)] Encode => pub struct Subnet {
     assign_ipv6_address_on_creation: Option<bool> = member("AssignIpv6AddressOnCreation").xml("assignIpv6AddressOnCreation"),
     availability_zone: Option<String> = member("AvailabilityZone").xml("availabilityZone"),
     availability_zone_id: Option<String> = member("AvailabilityZoneId").xml("availabilityZoneId"),
@@ -788,7 +788,7 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct Subnet {
     vpc_id: Option<String> = member("VpcId").xml("vpcId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct SubnetCidrBlockState {
+shape! { #[derive(Default)] Encode => pub struct SubnetCidrBlockState {
     state: Option<SubnetCidrBlockStateCode> = member("State").xml("state"),
     status_message: Option<String> = member("StatusMessage").xml("statusMessage"),
 }}
@@ -802,7 +802,7 @@ open_enum! { pub enum SubnetCidrBlockStateCode {
     Failed = "failed",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct SubnetIpv6CidrBlockAssociation {
+shape! { #[derive(Default)] Encode => pub struct SubnetIpv6CidrBlockAssociation {
     association_id: Option<String> = member("AssociationId").xml("associationId"),
     ip_source: Option<IpSource> = member("IpSource").xml("ipSource"),
     ipv6_address_attribute: Option<Ipv6AddressAttribute> = member("Ipv6AddressAttribute").xml("ipv6AddressAttribute"),
@@ -818,7 +818,7 @@ open_enum! { pub enum SubnetState {
     FailedInsufficientCapacity = "failed-insufficient-capacity",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct Tag {
+shape! { #[derive(Default)] Decode Encode => pub struct Tag {
     key: Option<String> = member("Key").xml("key"),
     value: Option<String> = member("Value").xml("value"),
 }}
@@ -834,7 +834,7 @@ open_enum! { pub enum Tenancy {
     Host = "host",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct TotalLocalStorageGB {
+shape! { #[derive(Default)] Decode Encode => pub struct TotalLocalStorageGB {
     max: Option<f64> = member("Max").xml("max"),
     min: Option<f64> = member("Min").xml("min"),
 }}
@@ -844,17 +844,17 @@ open_enum! { pub enum TrimState {
     Disabled = "disabled",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct UnsuccessfulItem {
+shape! { #[derive(Default)] Encode => pub struct UnsuccessfulItem {
     error: Option<UnsuccessfulItemError> = member("Error").xml("error"),
     resource_id: Option<String> = member("ResourceId").xml("resourceId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct UnsuccessfulItemError {
+shape! { #[derive(Default)] Encode => pub struct UnsuccessfulItemError {
     code: Option<String> = member("Code").xml("code"),
     message: Option<String> = member("Message").xml("message"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct VCpuCountRange {
+shape! { #[derive(Default)] Decode Encode => pub struct VCpuCountRange {
     max: Option<i32> = member("Max").xml("max"),
     min: Option<i32> = member("Min").xml("min"),
 }}
@@ -864,7 +864,7 @@ open_enum! { pub enum VirtualizationType {
     Paravirtual = "paravirtual",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct VolumePlacement {
+shape! { #[derive(Default)] Decode Encode => pub struct VolumePlacement {
     group_id: Option<String> = member("GroupId"),
     partition_number: Option<i32> = member("PartitionNumber"),
 }}

@@ -18,7 +18,7 @@ operation!(ResetSnapshotAttribute: ResetSnapshotAttributeInput => ResetSnapshotA
 pub type ResetSnapshotAttributeOutput = ();
 operation!(RestoreSnapshotTier: RestoreSnapshotTierInput => RestoreSnapshotTierOutput);
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct AssociatedKmsKey {
+shape! { #[derive(Default)] Encode => pub struct AssociatedKmsKey {
     kms_key_id: Option<String> = member("KmsKeyId").xml("kmsKeyId"),
 }}
 
@@ -37,7 +37,7 @@ shape! { #[derive(Default)] Decode => pub struct CopySnapshotInput {
     tag_specifications: Vec<TagSpecification> = member("TagSpecifications").query("TagSpecification"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CopySnapshotOutput {
+shape! { #[derive(Default)] Encode => pub struct CopySnapshotOutput {
     snapshot_id: Option<String> = member("SnapshotId").xml("snapshotId"),
     tags: Vec<Tag> = member("Tags").xml("tagSet"),
 }}
@@ -65,11 +65,11 @@ shape! { #[derive(Default)] Decode => pub struct CreateSnapshotsInput {
     tag_specifications: Vec<TagSpecification> = member("TagSpecifications").query("TagSpecification"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateSnapshotsOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateSnapshotsOutput {
     snapshots: Vec<SnapshotInfo> = member("Snapshots").xml("snapshotSet"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct CreateVolumePermission {
+shape! { #[derive(Default)] Decode Encode => pub struct CreateVolumePermission {
     group: Option<PermissionGroup> = member("Group").xml("group"),
     user_id: Option<String> = member("UserId").xml("userId"),
 }}
@@ -90,7 +90,7 @@ shape! { Decode => pub struct DescribeSnapshotAttributeInput {
     snapshot_id: String = member("SnapshotId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeSnapshotAttributeOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeSnapshotAttributeOutput {
     create_volume_permissions: Vec<CreateVolumePermission> = member("CreateVolumePermissions").xml("createVolumePermission"),
     product_codes: Vec<ProductCode> = member("ProductCodes").xml("productCodes"),
     snapshot_id: Option<String> = member("SnapshotId").xml("snapshotId"),
@@ -103,7 +103,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeSnapshotTierStatusInput
     next_token: Option<String> = member("NextToken"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeSnapshotTierStatusOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeSnapshotTierStatusOutput {
     next_token: Option<String> = member("NextToken").xml("nextToken"),
     snapshot_tier_statuses: Vec<SnapshotTierStatus> = member("SnapshotTierStatuses").xml("snapshotTierStatusSet"),
 }}
@@ -118,7 +118,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeSnapshotsInput {
     snapshot_ids: Vec<String> = member("SnapshotIds").query("SnapshotId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeSnapshotsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeSnapshotsOutput {
     next_token: Option<String> = member("NextToken").xml("nextToken"),
     snapshots: Vec<Snapshot> = member("Snapshots").xml("snapshotSet"),
 }}
@@ -145,7 +145,7 @@ shape! { #[derive(Default)] Decode => pub struct ModifySnapshotTierInput {
     storage_tier: Option<TargetStorageTier> = member("StorageTier"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifySnapshotTierOutput {
+shape! { #[derive(Default)] Encode => pub struct ModifySnapshotTierOutput {
     snapshot_id: Option<String> = member("SnapshotId").xml("snapshotId"),
     tiering_start_time: Option<Timestamp> = member("TieringStartTime").xml("tieringStartTime"),
 }}
@@ -163,14 +163,14 @@ shape! { #[derive(Default)] Decode => pub struct RestoreSnapshotTierInput {
     temporary_restore_days: Option<i32> = member("TemporaryRestoreDays"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct RestoreSnapshotTierOutput {
+shape! { #[derive(Default)] Encode => pub struct RestoreSnapshotTierOutput {
     is_permanent_restore: Option<bool> = member("IsPermanentRestore").xml("isPermanentRestore"),
     restore_duration: Option<i32> = member("RestoreDuration").xml("restoreDuration"),
     restore_start_time: Option<Timestamp> = member("RestoreStartTime").xml("restoreStartTime"),
     snapshot_id: Option<String> = member("SnapshotId").xml("snapshotId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct Snapshot {
+shape! { #[derive(Default)] Encode => pub struct Snapshot {
     associated_kms_keys: Vec<AssociatedKmsKey> = member("AssociatedKmsKeys").xml("associatedKmsKeySet").sparse(),
     availability_zone: Option<String> = member("AvailabilityZone").xml("availabilityZone"),
     completion_duration_minutes: Option<i32> = member("CompletionDurationMinutes").xml("completionDurationMinutes"),
@@ -202,7 +202,7 @@ open_enum! { pub enum SnapshotAttributeName {
     CreateVolumePermission = "createVolumePermission",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct SnapshotInfo {
+shape! { #[derive(Default)] Decode Encode => pub struct SnapshotInfo {
     availability_zone: Option<String> = member("AvailabilityZone").xml("availabilityZone"),
     description: Option<String> = member("Description").xml("description"),
     encrypted: Option<bool> = member("Encrypted").xml("encrypted"),
@@ -226,7 +226,7 @@ open_enum! { pub enum SnapshotState {
     Recovering = "recovering",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct SnapshotTierStatus {
+shape! { #[derive(Default)] Encode => pub struct SnapshotTierStatus {
     archival_complete_time: Option<Timestamp> = member("ArchivalCompleteTime").xml("archivalCompleteTime"),
     last_tiering_operation_status: Option<TieringOperationStatus> = member("LastTieringOperationStatus").xml("lastTieringOperationStatus"),
     last_tiering_operation_status_detail: Option<String> = member("LastTieringOperationStatusDetail").xml("lastTieringOperationStatusDetail"),

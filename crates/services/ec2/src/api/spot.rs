@@ -19,11 +19,11 @@ shape! { #[derive(Default)] Decode => pub struct CancelSpotInstanceRequestsInput
     spot_instance_request_ids: Vec<String> = member("SpotInstanceRequestIds").query("SpotInstanceRequestId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CancelSpotInstanceRequestsOutput {
+shape! { #[derive(Default)] Encode => pub struct CancelSpotInstanceRequestsOutput {
     cancelled_spot_instance_requests: Vec<CancelledSpotInstanceRequest> = member("CancelledSpotInstanceRequests").xml("spotInstanceRequestSet"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CancelledSpotInstanceRequest {
+shape! { #[derive(Default)] Encode => pub struct CancelledSpotInstanceRequest {
     spot_instance_request_id: Option<String> = member("SpotInstanceRequestId").xml("spotInstanceRequestId"),
     state: Option<CancelSpotInstanceRequestState> = member("State").xml("state"),
 }}
@@ -36,12 +36,12 @@ shape! { #[derive(Default)] Decode => pub struct DescribeSpotInstanceRequestsInp
     spot_instance_request_ids: Vec<String> = member("SpotInstanceRequestIds").query("SpotInstanceRequestId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeSpotInstanceRequestsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeSpotInstanceRequestsOutput {
     next_token: Option<String> = member("NextToken").xml("nextToken"),
     spot_instance_requests: Vec<SpotInstanceRequest> = member("SpotInstanceRequests").xml("spotInstanceRequestSet"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct LaunchSpecification {
+shape! { #[derive(Default)] Encode => pub struct LaunchSpecification {
     addressing_type: Option<String> = member("AddressingType").xml("addressingType"),
     block_device_mappings: Vec<BlockDeviceMapping> = member("BlockDeviceMappings").xml("blockDeviceMapping"),
     ebs_optimized: Option<bool> = member("EbsOptimized").xml("ebsOptimized"),
@@ -82,11 +82,11 @@ shape! { #[derive(Default)] Decode => pub struct RequestSpotInstancesInput {
     valid_until: Option<Timestamp> = member("ValidUntil"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct RequestSpotInstancesOutput {
+shape! { #[derive(Default)] Encode => pub struct RequestSpotInstancesOutput {
     spot_instance_requests: Vec<SpotInstanceRequest> = member("SpotInstanceRequests").xml("spotInstanceRequestSet"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct RequestSpotLaunchSpecification {
+shape! { #[derive(Default)] Decode Encode => pub struct RequestSpotLaunchSpecification {
     addressing_type: Option<String> = member("AddressingType").xml("addressingType"),
     block_device_mappings: Vec<BlockDeviceMapping> = member("BlockDeviceMappings").query("BlockDeviceMapping").xml("blockDeviceMapping"),
     ebs_optimized: Option<bool> = member("EbsOptimized").xml("ebsOptimized"),
@@ -105,7 +105,7 @@ shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct RequestSpotLa
     user_data: Option<String> = member("UserData").xml("userData").sensitive(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct SpotInstanceRequest {
+shape! { #[derive(Default)] Encode => pub struct SpotInstanceRequest {
     actual_block_hourly_price: Option<String> = member("ActualBlockHourlyPrice").xml("actualBlockHourlyPrice"),
     availability_zone_group: Option<String> = member("AvailabilityZoneGroup").xml("availabilityZoneGroup"),
     block_duration_minutes: Option<i32> = member("BlockDurationMinutes").xml("blockDurationMinutes"),
@@ -137,18 +137,18 @@ open_enum! { pub enum SpotInstanceState {
     Disabled = "disabled",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct SpotInstanceStateFault {
+shape! { #[derive(Default)] Encode => pub struct SpotInstanceStateFault {
     code: Option<String> = member("Code").xml("code"),
     message: Option<String> = member("Message").xml("message"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct SpotInstanceStatus {
+shape! { #[derive(Default)] Encode => pub struct SpotInstanceStatus {
     code: Option<String> = member("Code").xml("code"),
     message: Option<String> = member("Message").xml("message"),
     update_time: Option<Timestamp> = member("UpdateTime").xml("updateTime"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct SpotPlacement {
+shape! { #[derive(Default)] Decode Encode => pub struct SpotPlacement {
     availability_zone: Option<String> = member("AvailabilityZone").xml("availabilityZone"),
     availability_zone_id: Option<String> = member("AvailabilityZoneId").xml("availabilityZoneId"),
     group_name: Option<String> = member("GroupName").xml("groupName"),

@@ -21,7 +21,7 @@ shape! { #[derive(Default)] Decode => pub struct AssociateSubnetCidrBlockInput {
     subnet_id: String = member("SubnetId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct AssociateSubnetCidrBlockOutput {
+shape! { #[derive(Default)] Encode => pub struct AssociateSubnetCidrBlockOutput {
     ipv6_cidr_block_association: Option<SubnetIpv6CidrBlockAssociation> = member("Ipv6CidrBlockAssociation").xml("ipv6CidrBlockAssociation"),
     subnet_id: Option<String> = member("SubnetId").xml("subnetId"),
 }}
@@ -35,7 +35,7 @@ shape! { Decode => pub struct CreateSubnetCidrReservationInput {
     tag_specifications: Vec<TagSpecification> = member("TagSpecifications").query("TagSpecification"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateSubnetCidrReservationOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateSubnetCidrReservationOutput {
     subnet_cidr_reservation: Option<SubnetCidrReservation> = member("SubnetCidrReservation").xml("subnetCidrReservation"),
 }}
 
@@ -55,7 +55,7 @@ shape! { #[derive(Default)] Decode => pub struct CreateSubnetInput {
     vpc_id: String = member("VpcId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateSubnetOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateSubnetOutput {
     subnet: Option<Subnet> = member("Subnet").xml("subnet"),
 }}
 
@@ -64,7 +64,7 @@ shape! { #[derive(Default)] Decode => pub struct DeleteSubnetCidrReservationInpu
     subnet_cidr_reservation_id: String = member("SubnetCidrReservationId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DeleteSubnetCidrReservationOutput {
+shape! { #[derive(Default)] Encode => pub struct DeleteSubnetCidrReservationOutput {
     deleted_subnet_cidr_reservation: Option<SubnetCidrReservation> = member("DeletedSubnetCidrReservation").xml("deletedSubnetCidrReservation"),
 }}
 
@@ -81,7 +81,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeSubnetsInput {
     subnet_ids: Vec<String> = member("SubnetIds").query("SubnetId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeSubnetsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeSubnetsOutput {
     next_token: Option<String> = member("NextToken").xml("nextToken"),
     subnets: Vec<Subnet> = member("Subnets").xml("subnetSet"),
 }}
@@ -90,7 +90,7 @@ shape! { #[derive(Default)] Decode => pub struct DisassociateSubnetCidrBlockInpu
     association_id: String = member("AssociationId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DisassociateSubnetCidrBlockOutput {
+shape! { #[derive(Default)] Encode => pub struct DisassociateSubnetCidrBlockOutput {
     ipv6_cidr_block_association: Option<SubnetIpv6CidrBlockAssociation> = member("Ipv6CidrBlockAssociation").xml("ipv6CidrBlockAssociation"),
     subnet_id: Option<String> = member("SubnetId").xml("subnetId"),
 }}
@@ -103,7 +103,7 @@ shape! { #[derive(Default)] Decode => pub struct GetSubnetCidrReservationsInput 
     subnet_id: String = member("SubnetId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct GetSubnetCidrReservationsOutput {
+shape! { #[derive(Default)] Encode => pub struct GetSubnetCidrReservationsOutput {
     next_token: Option<String> = member("NextToken").xml("nextToken"),
     subnet_ipv4_cidr_reservations: Vec<SubnetCidrReservation> = member("SubnetIpv4CidrReservations").xml("subnetIpv4CidrReservationSet"),
     subnet_ipv6_cidr_reservations: Vec<SubnetCidrReservation> = member("SubnetIpv6CidrReservations").xml("subnetIpv6CidrReservationSet"),
@@ -123,7 +123,7 @@ shape! { #[derive(Default)] Decode => pub struct ModifySubnetAttributeInput {
     subnet_id: String = member("SubnetId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct SubnetCidrReservation {
+shape! { #[derive(Default)] Encode => pub struct SubnetCidrReservation {
     cidr: Option<String> = member("Cidr").xml("cidr"),
     description: Option<String> = member("Description").xml("description"),
     owner_id: Option<String> = member("OwnerId").xml("ownerId"),

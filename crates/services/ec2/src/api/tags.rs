@@ -27,12 +27,12 @@ shape! { #[derive(Default)] Decode => pub struct DescribeTagsInput {
     next_token: Option<String> = member("NextToken"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeTagsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeTagsOutput {
     next_token: Option<String> = member("NextToken").xml("nextToken"),
     tags: Vec<TagDescription> = member("Tags").xml("tagSet"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct TagDescription {
+shape! { #[derive(Default)] Encode => pub struct TagDescription {
     key: Option<String> = member("Key").xml("key"),
     resource_id: Option<String> = member("ResourceId").xml("resourceId"),
     resource_type: Option<String> = member("ResourceType").xml("resourceType"),

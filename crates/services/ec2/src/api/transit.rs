@@ -36,7 +36,7 @@ shape! { #[derive(Default)] Decode => pub struct AcceptTransitGatewayPeeringAtta
     transit_gateway_attachment_id: String = member("TransitGatewayAttachmentId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct AcceptTransitGatewayPeeringAttachmentOutput {
+shape! { #[derive(Default)] Encode => pub struct AcceptTransitGatewayPeeringAttachmentOutput {
     transit_gateway_peering_attachment: Option<TransitGatewayPeeringAttachment> = member("TransitGatewayPeeringAttachment").xml("transitGatewayPeeringAttachment"),
 }}
 
@@ -51,7 +51,7 @@ shape! { #[derive(Default)] Decode => pub struct AssociateTransitGatewayRouteTab
     transit_gateway_route_table_id: String = member("TransitGatewayRouteTableId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct AssociateTransitGatewayRouteTableOutput {
+shape! { #[derive(Default)] Encode => pub struct AssociateTransitGatewayRouteTableOutput {
     association: Option<TransitGatewayAssociation> = member("Association").xml("association"),
 }}
 
@@ -67,7 +67,7 @@ shape! { #[derive(Default)] Decode => pub struct CreateTransitGatewayInput {
     tag_specifications: Vec<TagSpecification> = member("TagSpecifications").query("TagSpecification"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateTransitGatewayOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateTransitGatewayOutput {
     transit_gateway: Option<TransitGateway> = member("TransitGateway").xml("transitGateway"),
 }}
 
@@ -81,7 +81,7 @@ shape! { #[derive(Default)] Decode => pub struct CreateTransitGatewayPeeringAtta
     transit_gateway_id: String = member("TransitGatewayId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateTransitGatewayPeeringAttachmentOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateTransitGatewayPeeringAttachmentOutput {
     transit_gateway_peering_attachment: Option<TransitGatewayPeeringAttachment> = member("TransitGatewayPeeringAttachment").xml("transitGatewayPeeringAttachment"),
 }}
 
@@ -99,7 +99,7 @@ shape! { #[derive(Default)] Decode => pub struct CreateTransitGatewayRouteInput 
     transit_gateway_route_table_id: String = member("TransitGatewayRouteTableId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateTransitGatewayRouteOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateTransitGatewayRouteOutput {
     route: Option<TransitGatewayRoute> = member("Route").xml("route"),
 }}
 
@@ -109,7 +109,7 @@ shape! { #[derive(Default)] Decode => pub struct CreateTransitGatewayRouteTableI
     transit_gateway_id: String = member("TransitGatewayId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateTransitGatewayRouteTableOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateTransitGatewayRouteTableOutput {
     transit_gateway_route_table: Option<TransitGatewayRouteTable> = member("TransitGatewayRouteTable").xml("transitGatewayRouteTable"),
 }}
 
@@ -122,11 +122,11 @@ shape! { #[derive(Default)] Decode => pub struct CreateTransitGatewayVpcAttachme
     vpc_id: String = member("VpcId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateTransitGatewayVpcAttachmentOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateTransitGatewayVpcAttachmentOutput {
     transit_gateway_vpc_attachment: Option<TransitGatewayVpcAttachment> = member("TransitGatewayVpcAttachment").xml("transitGatewayVpcAttachment"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct CreateTransitGatewayVpcAttachmentRequestOptions {
+shape! { #[derive(Default)] Decode Encode => pub struct CreateTransitGatewayVpcAttachmentRequestOptions {
     appliance_mode_support: Option<ApplianceModeSupportValue> = member("ApplianceModeSupport"),
     dns_support: Option<DnsSupportValue> = member("DnsSupport"),
     ipv6_support: Option<Ipv6SupportValue> = member("Ipv6Support"),
@@ -148,7 +148,7 @@ shape! { #[derive(Default)] Decode => pub struct DeleteTransitGatewayInput {
     transit_gateway_id: String = member("TransitGatewayId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DeleteTransitGatewayOutput {
+shape! { #[derive(Default)] Encode => pub struct DeleteTransitGatewayOutput {
     transit_gateway: Option<TransitGateway> = member("TransitGateway").xml("transitGateway"),
 }}
 
@@ -157,7 +157,7 @@ shape! { #[derive(Default)] Decode => pub struct DeleteTransitGatewayPeeringAtta
     transit_gateway_attachment_id: String = member("TransitGatewayAttachmentId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DeleteTransitGatewayPeeringAttachmentOutput {
+shape! { #[derive(Default)] Encode => pub struct DeleteTransitGatewayPeeringAttachmentOutput {
     transit_gateway_peering_attachment: Option<TransitGatewayPeeringAttachment> = member("TransitGatewayPeeringAttachment").xml("transitGatewayPeeringAttachment"),
 }}
 
@@ -167,7 +167,7 @@ shape! { #[derive(Default)] Decode => pub struct DeleteTransitGatewayRouteInput 
     transit_gateway_route_table_id: String = member("TransitGatewayRouteTableId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DeleteTransitGatewayRouteOutput {
+shape! { #[derive(Default)] Encode => pub struct DeleteTransitGatewayRouteOutput {
     route: Option<TransitGatewayRoute> = member("Route").xml("route"),
 }}
 
@@ -176,7 +176,7 @@ shape! { #[derive(Default)] Decode => pub struct DeleteTransitGatewayRouteTableI
     transit_gateway_route_table_id: String = member("TransitGatewayRouteTableId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DeleteTransitGatewayRouteTableOutput {
+shape! { #[derive(Default)] Encode => pub struct DeleteTransitGatewayRouteTableOutput {
     transit_gateway_route_table: Option<TransitGatewayRouteTable> = member("TransitGatewayRouteTable").xml("transitGatewayRouteTable"),
 }}
 
@@ -185,7 +185,7 @@ shape! { #[derive(Default)] Decode => pub struct DeleteTransitGatewayVpcAttachme
     transit_gateway_attachment_id: String = member("TransitGatewayAttachmentId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DeleteTransitGatewayVpcAttachmentOutput {
+shape! { #[derive(Default)] Encode => pub struct DeleteTransitGatewayVpcAttachmentOutput {
     transit_gateway_vpc_attachment: Option<TransitGatewayVpcAttachment> = member("TransitGatewayVpcAttachment").xml("transitGatewayVpcAttachment"),
 }}
 
@@ -197,7 +197,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeTransitGatewayAttachmen
     transit_gateway_attachment_ids: Vec<String> = member("TransitGatewayAttachmentIds"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeTransitGatewayAttachmentsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeTransitGatewayAttachmentsOutput {
     next_token: Option<String> = member("NextToken").xml("nextToken"),
     transit_gateway_attachments: Vec<TransitGatewayAttachment> = member("TransitGatewayAttachments").xml("transitGatewayAttachments"),
 }}
@@ -210,7 +210,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeTransitGatewayPeeringAt
     transit_gateway_attachment_ids: Vec<String> = member("TransitGatewayAttachmentIds"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeTransitGatewayPeeringAttachmentsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeTransitGatewayPeeringAttachmentsOutput {
     next_token: Option<String> = member("NextToken").xml("nextToken"),
     transit_gateway_peering_attachments: Vec<TransitGatewayPeeringAttachment> = member("TransitGatewayPeeringAttachments").xml("transitGatewayPeeringAttachments"),
 }}
@@ -223,7 +223,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeTransitGatewayRouteTabl
     transit_gateway_route_table_ids: Vec<String> = member("TransitGatewayRouteTableIds"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeTransitGatewayRouteTablesOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeTransitGatewayRouteTablesOutput {
     next_token: Option<String> = member("NextToken").xml("nextToken"),
     transit_gateway_route_tables: Vec<TransitGatewayRouteTable> = member("TransitGatewayRouteTables").xml("transitGatewayRouteTables"),
 }}
@@ -236,7 +236,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeTransitGatewayVpcAttach
     transit_gateway_attachment_ids: Vec<String> = member("TransitGatewayAttachmentIds"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeTransitGatewayVpcAttachmentsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeTransitGatewayVpcAttachmentsOutput {
     next_token: Option<String> = member("NextToken").xml("nextToken"),
     transit_gateway_vpc_attachments: Vec<TransitGatewayVpcAttachment> = member("TransitGatewayVpcAttachments").xml("transitGatewayVpcAttachments"),
 }}
@@ -249,7 +249,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeTransitGatewaysInput {
     transit_gateway_ids: Vec<String> = member("TransitGatewayIds"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeTransitGatewaysOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeTransitGatewaysOutput {
     next_token: Option<String> = member("NextToken").xml("nextToken"),
     transit_gateways: Vec<TransitGateway> = member("TransitGateways").xml("transitGatewaySet"),
 }}
@@ -261,7 +261,7 @@ shape! { #[derive(Default)] Decode => pub struct DisableTransitGatewayRouteTable
     transit_gateway_route_table_id: String = member("TransitGatewayRouteTableId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DisableTransitGatewayRouteTablePropagationOutput {
+shape! { #[derive(Default)] Encode => pub struct DisableTransitGatewayRouteTablePropagationOutput {
     propagation: Option<TransitGatewayPropagation> = member("Propagation").xml("propagation"),
 }}
 
@@ -271,7 +271,7 @@ shape! { #[derive(Default)] Decode => pub struct DisassociateTransitGatewayRoute
     transit_gateway_route_table_id: String = member("TransitGatewayRouteTableId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DisassociateTransitGatewayRouteTableOutput {
+shape! { #[derive(Default)] Encode => pub struct DisassociateTransitGatewayRouteTableOutput {
     association: Option<TransitGatewayAssociation> = member("Association").xml("association"),
 }}
 
@@ -292,7 +292,7 @@ shape! { #[derive(Default)] Decode => pub struct EnableTransitGatewayRouteTableP
     transit_gateway_route_table_id: String = member("TransitGatewayRouteTableId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct EnableTransitGatewayRouteTablePropagationOutput {
+shape! { #[derive(Default)] Encode => pub struct EnableTransitGatewayRouteTablePropagationOutput {
     propagation: Option<TransitGatewayPropagation> = member("Propagation").xml("propagation"),
 }}
 
@@ -303,7 +303,7 @@ open_enum! { pub enum EncryptionStateValue {
     Disabled = "disabled",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct EncryptionSupport {
+shape! { #[derive(Default)] Decode Encode => pub struct EncryptionSupport {
     encryption_state: Option<EncryptionStateValue> = member("EncryptionState").xml("encryptionState"),
     state_message: Option<String> = member("StateMessage").xml("stateMessage"),
 }}
@@ -321,7 +321,7 @@ shape! { #[derive(Default)] Decode => pub struct GetTransitGatewayAttachmentProp
     transit_gateway_attachment_id: String = member("TransitGatewayAttachmentId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct GetTransitGatewayAttachmentPropagationsOutput {
+shape! { #[derive(Default)] Encode => pub struct GetTransitGatewayAttachmentPropagationsOutput {
     next_token: Option<String> = member("NextToken").xml("nextToken"),
     transit_gateway_attachment_propagations: Vec<TransitGatewayAttachmentPropagation> = member("TransitGatewayAttachmentPropagations").xml("transitGatewayAttachmentPropagations"),
 }}
@@ -334,7 +334,7 @@ shape! { #[derive(Default)] Decode => pub struct GetTransitGatewayRouteTableAsso
     transit_gateway_route_table_id: String = member("TransitGatewayRouteTableId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct GetTransitGatewayRouteTableAssociationsOutput {
+shape! { #[derive(Default)] Encode => pub struct GetTransitGatewayRouteTableAssociationsOutput {
     associations: Vec<TransitGatewayRouteTableAssociation> = member("Associations").xml("associations"),
     next_token: Option<String> = member("NextToken").xml("nextToken"),
 }}
@@ -347,7 +347,7 @@ shape! { #[derive(Default)] Decode => pub struct GetTransitGatewayRouteTableProp
     transit_gateway_route_table_id: String = member("TransitGatewayRouteTableId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct GetTransitGatewayRouteTablePropagationsOutput {
+shape! { #[derive(Default)] Encode => pub struct GetTransitGatewayRouteTablePropagationsOutput {
     next_token: Option<String> = member("NextToken").xml("nextToken"),
     transit_gateway_route_table_propagations: Vec<TransitGatewayRouteTablePropagation> = member("TransitGatewayRouteTablePropagations").xml("transitGatewayRouteTablePropagations"),
 }}
@@ -364,7 +364,7 @@ shape! { #[derive(Default)] Decode => pub struct ModifyTransitGatewayInput {
     transit_gateway_id: String = member("TransitGatewayId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct ModifyTransitGatewayOptions {
+shape! { #[derive(Default)] Decode Encode => pub struct ModifyTransitGatewayOptions {
     add_transit_gateway_cidr_blocks: Vec<String> = member("AddTransitGatewayCidrBlocks"),
     amazon_side_asn: Option<i64> = member("AmazonSideAsn"),
     association_default_route_table_id: Option<String> = member("AssociationDefaultRouteTableId"),
@@ -379,7 +379,7 @@ shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct ModifyTransit
     vpn_ecmp_support: Option<VpnEcmpSupportValue> = member("VpnEcmpSupport"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifyTransitGatewayOutput {
+shape! { #[derive(Default)] Encode => pub struct ModifyTransitGatewayOutput {
     transit_gateway: Option<TransitGateway> = member("TransitGateway").xml("transitGateway"),
 }}
 
@@ -391,11 +391,11 @@ shape! { #[derive(Default)] Decode => pub struct ModifyTransitGatewayVpcAttachme
     transit_gateway_attachment_id: String = member("TransitGatewayAttachmentId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifyTransitGatewayVpcAttachmentOutput {
+shape! { #[derive(Default)] Encode => pub struct ModifyTransitGatewayVpcAttachmentOutput {
     transit_gateway_vpc_attachment: Option<TransitGatewayVpcAttachment> = member("TransitGatewayVpcAttachment").xml("transitGatewayVpcAttachment"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct ModifyTransitGatewayVpcAttachmentRequestOptions {
+shape! { #[derive(Default)] Decode Encode => pub struct ModifyTransitGatewayVpcAttachmentRequestOptions {
     appliance_mode_support: Option<ApplianceModeSupportValue> = member("ApplianceModeSupport"),
     dns_support: Option<DnsSupportValue> = member("DnsSupport"),
     ipv6_support: Option<Ipv6SupportValue> = member("Ipv6Support"),
@@ -407,12 +407,12 @@ open_enum! { pub enum MulticastSupportValue {
     Disable = "disable",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct PeeringAttachmentStatus {
+shape! { #[derive(Default)] Encode => pub struct PeeringAttachmentStatus {
     code: Option<String> = member("Code").xml("code"),
     message: Option<String> = member("Message").xml("message"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct PeeringTgwInfo {
+shape! { #[derive(Default)] Encode => pub struct PeeringTgwInfo {
     core_network_id: Option<String> = member("CoreNetworkId").xml("coreNetworkId"),
     owner_id: Option<String> = member("OwnerId").xml("ownerId"),
     region: Option<String> = member("Region").xml("region"),
@@ -424,7 +424,7 @@ shape! { #[derive(Default)] Decode => pub struct RejectTransitGatewayPeeringAtta
     transit_gateway_attachment_id: String = member("TransitGatewayAttachmentId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct RejectTransitGatewayPeeringAttachmentOutput {
+shape! { #[derive(Default)] Encode => pub struct RejectTransitGatewayPeeringAttachmentOutput {
     transit_gateway_peering_attachment: Option<TransitGatewayPeeringAttachment> = member("TransitGatewayPeeringAttachment").xml("transitGatewayPeeringAttachment"),
 }}
 
@@ -436,7 +436,7 @@ shape! { #[derive(Default)] Decode => pub struct ReplaceTransitGatewayRouteInput
     transit_gateway_route_table_id: String = member("TransitGatewayRouteTableId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ReplaceTransitGatewayRouteOutput {
+shape! { #[derive(Default)] Encode => pub struct ReplaceTransitGatewayRouteOutput {
     route: Option<TransitGatewayRoute> = member("Route").xml("route"),
 }}
 
@@ -448,7 +448,7 @@ shape! { #[derive(Default)] Decode => pub struct SearchTransitGatewayRoutesInput
     transit_gateway_route_table_id: String = member("TransitGatewayRouteTableId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct SearchTransitGatewayRoutesOutput {
+shape! { #[derive(Default)] Encode => pub struct SearchTransitGatewayRoutesOutput {
     additional_routes_available: Option<bool> = member("AdditionalRoutesAvailable").xml("additionalRoutesAvailable"),
     next_token: Option<String> = member("NextToken").xml("nextToken"),
     routes: Vec<TransitGatewayRoute> = member("Routes").xml("routeSet"),
@@ -459,7 +459,7 @@ open_enum! { pub enum SecurityGroupReferencingSupportValue {
     Disable = "disable",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct TransitGateway {
+shape! { #[derive(Default)] Encode => pub struct TransitGateway {
     creation_time: Option<Timestamp> = member("CreationTime").xml("creationTime"),
     description: Option<String> = member("Description").xml("description"),
     options: Option<TransitGatewayOptions> = member("Options").xml("options"),
@@ -470,7 +470,7 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct TransitGateway {
     transit_gateway_id: Option<String> = member("TransitGatewayId").xml("transitGatewayId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct TransitGatewayAssociation {
+shape! { #[derive(Default)] Encode => pub struct TransitGatewayAssociation {
     resource_id: Option<String> = member("ResourceId").xml("resourceId"),
     resource_type: Option<TransitGatewayAttachmentResourceType> = member("ResourceType").xml("resourceType"),
     state: Option<TransitGatewayAssociationState> = member("State").xml("state"),
@@ -485,7 +485,7 @@ open_enum! { pub enum TransitGatewayAssociationState {
     Disassociated = "disassociated",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct TransitGatewayAttachment {
+shape! { #[derive(Default)] Encode => pub struct TransitGatewayAttachment {
     association: Option<TransitGatewayAttachmentAssociation> = member("Association").xml("association"),
     creation_time: Option<Timestamp> = member("CreationTime").xml("creationTime"),
     nat_gateway_support: Option<TransitGatewayAttachmentNatGatewaySupportState> = member("NatGatewaySupport").xml("natGatewaySupport"),
@@ -499,7 +499,7 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct TransitGatewayAttach
     transit_gateway_owner_id: Option<String> = member("TransitGatewayOwnerId").xml("transitGatewayOwnerId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct TransitGatewayAttachmentAssociation {
+shape! { #[derive(Default)] Encode => pub struct TransitGatewayAttachmentAssociation {
     state: Option<TransitGatewayAssociationState> = member("State").xml("state"),
     transit_gateway_policy_table_id: Option<String> = member("TransitGatewayPolicyTableId").xml("transitGatewayPolicyTableId"),
     transit_gateway_route_table_id: Option<String> = member("TransitGatewayRouteTableId").xml("transitGatewayRouteTableId"),
@@ -512,7 +512,7 @@ open_enum! { pub enum TransitGatewayAttachmentNatGatewaySupportState {
     Disabling = "disabling",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct TransitGatewayAttachmentPropagation {
+shape! { #[derive(Default)] Encode => pub struct TransitGatewayAttachmentPropagation {
     state: Option<TransitGatewayPropagationState> = member("State").xml("state"),
     transit_gateway_route_table_id: Option<String> = member("TransitGatewayRouteTableId").xml("transitGatewayRouteTableId"),
 }}
@@ -546,7 +546,7 @@ open_enum! { pub enum TransitGatewayAttachmentState {
     Failing = "failing",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct TransitGatewayOptions {
+shape! { #[derive(Default)] Decode Encode => pub struct TransitGatewayOptions {
     amazon_side_asn: Option<i64> = member("AmazonSideAsn").xml("amazonSideAsn"),
     association_default_route_table_id: Option<String> = member("AssociationDefaultRouteTableId").xml("associationDefaultRouteTableId"),
     auto_accept_shared_attachments: Option<AutoAcceptSharedAttachmentsValue> = member("AutoAcceptSharedAttachments").xml("autoAcceptSharedAttachments"),
@@ -561,7 +561,7 @@ shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct TransitGatewa
     vpn_ecmp_support: Option<VpnEcmpSupportValue> = member("VpnEcmpSupport").xml("vpnEcmpSupport"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct TransitGatewayPeeringAttachment {
+shape! { #[derive(Default)] Encode => pub struct TransitGatewayPeeringAttachment {
     accepter_tgw_info: Option<PeeringTgwInfo> = member("AccepterTgwInfo").xml("accepterTgwInfo"),
     accepter_transit_gateway_attachment_id: Option<String> = member("AccepterTransitGatewayAttachmentId").xml("accepterTransitGatewayAttachmentId"),
     creation_time: Option<Timestamp> = member("CreationTime").xml("creationTime"),
@@ -583,7 +583,7 @@ open_enum! { pub enum TransitGatewayPeeringAttachmentMultipathResilienceStatus {
     Disabled = "disabled",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct TransitGatewayPeeringAttachmentOptions {
+shape! { #[derive(Default)] Encode => pub struct TransitGatewayPeeringAttachmentOptions {
     accepter_allow_multipath_resilience: Option<bool> = member("AccepterAllowMultipathResilience").xml("accepterAllowMultipathResilience"),
     accepter_multipath_resilience_mode: Option<TransitGatewayPeeringAttachmentMultipathResilienceMode> = member("AccepterMultipathResilienceMode").xml("accepterMultipathResilienceMode"),
     dynamic_routing: Option<DynamicRoutingValue> = member("DynamicRouting").xml("dynamicRouting"),
@@ -592,7 +592,7 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct TransitGatewayPeerin
     requester_multipath_resilience_mode: Option<TransitGatewayPeeringAttachmentMultipathResilienceMode> = member("RequesterMultipathResilienceMode").xml("requesterMultipathResilienceMode"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct TransitGatewayPropagation {
+shape! { #[derive(Default)] Encode => pub struct TransitGatewayPropagation {
     resource_id: Option<String> = member("ResourceId").xml("resourceId"),
     resource_type: Option<TransitGatewayAttachmentResourceType> = member("ResourceType").xml("resourceType"),
     state: Option<TransitGatewayPropagationState> = member("State").xml("state"),
@@ -608,7 +608,7 @@ open_enum! { pub enum TransitGatewayPropagationState {
     Disabled = "disabled",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct TransitGatewayRequestOptions {
+shape! { #[derive(Default)] Decode Encode => pub struct TransitGatewayRequestOptions {
     amazon_side_asn: Option<i64> = member("AmazonSideAsn"),
     auto_accept_shared_attachments: Option<AutoAcceptSharedAttachmentsValue> = member("AutoAcceptSharedAttachments"),
     default_route_table_association: Option<DefaultRouteTableAssociationValue> = member("DefaultRouteTableAssociation"),
@@ -620,7 +620,7 @@ shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct TransitGatewa
     vpn_ecmp_support: Option<VpnEcmpSupportValue> = member("VpnEcmpSupport"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct TransitGatewayRoute {
+shape! { #[derive(Default)] Encode => pub struct TransitGatewayRoute {
     destination_cidr_block: Option<String> = member("DestinationCidrBlock").xml("destinationCidrBlock"),
     prefix_list_id: Option<String> = member("PrefixListId").xml("prefixListId"),
     state: Option<TransitGatewayRouteState> = member("State").xml("state"),
@@ -629,7 +629,7 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct TransitGatewayRoute 
     r#type: Option<TransitGatewayRouteType> = member("Type").xml("type"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct TransitGatewayRouteAttachment {
+shape! { #[derive(Default)] Encode => pub struct TransitGatewayRouteAttachment {
     resource_id: Option<String> = member("ResourceId").xml("resourceId"),
     resource_type: Option<TransitGatewayAttachmentResourceType> = member("ResourceType").xml("resourceType"),
     transit_gateway_attachment_id: Option<String> = member("TransitGatewayAttachmentId").xml("transitGatewayAttachmentId"),
@@ -643,7 +643,7 @@ open_enum! { pub enum TransitGatewayRouteState {
     Deleted = "deleted",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct TransitGatewayRouteTable {
+shape! { #[derive(Default)] Encode => pub struct TransitGatewayRouteTable {
     creation_time: Option<Timestamp> = member("CreationTime").xml("creationTime"),
     default_association_route_table: Option<bool> = member("DefaultAssociationRouteTable").xml("defaultAssociationRouteTable"),
     default_propagation_route_table: Option<bool> = member("DefaultPropagationRouteTable").xml("defaultPropagationRouteTable"),
@@ -653,14 +653,14 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct TransitGatewayRouteT
     transit_gateway_route_table_id: Option<String> = member("TransitGatewayRouteTableId").xml("transitGatewayRouteTableId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct TransitGatewayRouteTableAssociation {
+shape! { #[derive(Default)] Encode => pub struct TransitGatewayRouteTableAssociation {
     resource_id: Option<String> = member("ResourceId").xml("resourceId"),
     resource_type: Option<TransitGatewayAttachmentResourceType> = member("ResourceType").xml("resourceType"),
     state: Option<TransitGatewayAssociationState> = member("State").xml("state"),
     transit_gateway_attachment_id: Option<String> = member("TransitGatewayAttachmentId").xml("transitGatewayAttachmentId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct TransitGatewayRouteTablePropagation {
+shape! { #[derive(Default)] Encode => pub struct TransitGatewayRouteTablePropagation {
     resource_id: Option<String> = member("ResourceId").xml("resourceId"),
     resource_type: Option<TransitGatewayAttachmentResourceType> = member("ResourceType").xml("resourceType"),
     state: Option<TransitGatewayPropagationState> = member("State").xml("state"),
@@ -689,7 +689,7 @@ open_enum! { pub enum TransitGatewayState {
     Deleted = "deleted",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct TransitGatewayVpcAttachment {
+shape! { #[derive(Default)] Encode => pub struct TransitGatewayVpcAttachment {
     creation_time: Option<Timestamp> = member("CreationTime").xml("creationTime"),
     options: Option<TransitGatewayVpcAttachmentOptions> = member("Options").xml("options"),
     state: Option<TransitGatewayAttachmentState> = member("State").xml("state"),
@@ -701,7 +701,7 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct TransitGatewayVpcAtt
     vpc_owner_id: Option<String> = member("VpcOwnerId").xml("vpcOwnerId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct TransitGatewayVpcAttachmentOptions {
+shape! { #[derive(Default)] Decode Encode => pub struct TransitGatewayVpcAttachmentOptions {
     appliance_mode_support: Option<ApplianceModeSupportValue> = member("ApplianceModeSupport").xml("applianceModeSupport"),
     dns_support: Option<DnsSupportValue> = member("DnsSupport").xml("dnsSupport"),
     ipv6_support: Option<Ipv6SupportValue> = member("Ipv6Support").xml("ipv6Support"),

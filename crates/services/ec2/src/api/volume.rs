@@ -73,12 +73,12 @@ shape! { #[derive(Default)] Decode => pub struct DescribeVolumesModificationsInp
     volume_ids: Vec<String> = member("VolumeIds").query("VolumeId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeVolumesModificationsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeVolumesModificationsOutput {
     next_token: Option<String> = member("NextToken").xml("nextToken"),
     volumes_modifications: Vec<VolumeModification> = member("VolumesModifications").xml("volumeModificationSet"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeVolumesOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeVolumesOutput {
     next_token: Option<String> = member("NextToken").xml("nextToken"),
     volumes: Vec<Volume> = member("Volumes").xml("volumeSet"),
 }}
@@ -95,7 +95,7 @@ shape! { #[derive(Default)] Decode => pub struct DisableEbsEncryptionByDefaultIn
     dry_run: Option<bool> = member("DryRun"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DisableEbsEncryptionByDefaultOutput {
+shape! { #[derive(Default)] Encode => pub struct DisableEbsEncryptionByDefaultOutput {
     ebs_encryption_by_default: Option<bool> = member("EbsEncryptionByDefault").xml("ebsEncryptionByDefault"),
 }}
 
@@ -103,7 +103,7 @@ shape! { #[derive(Default)] Decode => pub struct EnableEbsEncryptionByDefaultInp
     dry_run: Option<bool> = member("DryRun"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct EnableEbsEncryptionByDefaultOutput {
+shape! { #[derive(Default)] Encode => pub struct EnableEbsEncryptionByDefaultOutput {
     ebs_encryption_by_default: Option<bool> = member("EbsEncryptionByDefault").xml("ebsEncryptionByDefault"),
 }}
 
@@ -111,7 +111,7 @@ shape! { #[derive(Default)] Decode => pub struct GetEbsDefaultKmsKeyIdInput {
     dry_run: Option<bool> = member("DryRun"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct GetEbsDefaultKmsKeyIdOutput {
+shape! { #[derive(Default)] Encode => pub struct GetEbsDefaultKmsKeyIdOutput {
     kms_key_id: Option<String> = member("KmsKeyId").xml("kmsKeyId"),
 }}
 
@@ -119,7 +119,7 @@ shape! { #[derive(Default)] Decode => pub struct GetEbsEncryptionByDefaultInput 
     dry_run: Option<bool> = member("DryRun"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct GetEbsEncryptionByDefaultOutput {
+shape! { #[derive(Default)] Encode => pub struct GetEbsEncryptionByDefaultOutput {
     ebs_encryption_by_default: Option<bool> = member("EbsEncryptionByDefault").xml("ebsEncryptionByDefault"),
     sse_type: Option<SSEType> = member("SseType").xml("sseType"),
 }}
@@ -129,7 +129,7 @@ shape! { #[derive(Default)] Decode => pub struct ModifyEbsDefaultKmsKeyIdInput {
     kms_key_id: String = member("KmsKeyId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifyEbsDefaultKmsKeyIdOutput {
+shape! { #[derive(Default)] Encode => pub struct ModifyEbsDefaultKmsKeyIdOutput {
     kms_key_id: Option<String> = member("KmsKeyId").xml("kmsKeyId"),
 }}
 
@@ -145,7 +145,7 @@ shape! { #[derive(Default)] Decode => pub struct ModifyVolumeInput {
     volume_type: Option<VolumeType> = member("VolumeType"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifyVolumeOutput {
+shape! { #[derive(Default)] Encode => pub struct ModifyVolumeOutput {
     volume_modification: Option<VolumeModification> = member("VolumeModification").xml("volumeModification"),
 }}
 
@@ -159,7 +159,7 @@ shape! { #[derive(Default)] Decode => pub struct ResetEbsDefaultKmsKeyIdInput {
     dry_run: Option<bool> = member("DryRun"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ResetEbsDefaultKmsKeyIdOutput {
+shape! { #[derive(Default)] Encode => pub struct ResetEbsDefaultKmsKeyIdOutput {
     kms_key_id: Option<String> = member("KmsKeyId").xml("kmsKeyId"),
 }}
 
@@ -168,7 +168,7 @@ open_enum! { pub enum TrimOnAttach {
     Disabled = "disabled",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct Volume {
+shape! { #[derive(Default)] Encode => pub struct Volume {
     attachments: Vec<VolumeAttachment> = member("Attachments").xml("attachmentSet"),
     availability_zone: Option<String> = member("AvailabilityZone").xml("availabilityZone"),
     availability_zone_id: Option<String> = member("AvailabilityZoneId").xml("availabilityZoneId"),
@@ -197,7 +197,7 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct Volume {
     volume_type: Option<VolumeType> = member("VolumeType").xml("volumeType"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct VolumeAttachment {
+shape! { #[derive(Default)] Encode => pub struct VolumeAttachment {
     associated_resource: Option<String> = member("AssociatedResource").xml("associatedResource"),
     attach_time: Option<Timestamp> = member("AttachTime").xml("attachTime"),
     availability_zone: Option<String> = member("AvailabilityZone").xml("availabilityZone"),
@@ -220,7 +220,7 @@ open_enum! { pub enum VolumeAttachmentState {
     Busy = "busy",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct VolumeModification {
+shape! { #[derive(Default)] Encode => pub struct VolumeModification {
     end_time: Option<Timestamp> = member("EndTime").xml("endTime"),
     modification_state: Option<VolumeModificationState> = member("ModificationState").xml("modificationState"),
     operator: Option<OperatorResponse> = member("Operator").xml("operator"),
@@ -251,7 +251,7 @@ open_enum! { pub enum VolumeModificationState {
     Failed = "failed",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct VolumePlacementResponse {
+shape! { #[derive(Default)] Encode => pub struct VolumePlacementResponse {
     group_id: Option<String> = member("GroupId").xml("groupId"),
     partition_number: Option<i32> = member("PartitionNumber").xml("partitionNumber"),
 }}

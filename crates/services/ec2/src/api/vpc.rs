@@ -34,7 +34,7 @@ shape! { #[derive(Default)] Decode => pub struct AssociateVpcCidrBlockInput {
     vpc_id: String = member("VpcId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct AssociateVpcCidrBlockOutput {
+shape! { #[derive(Default)] Encode => pub struct AssociateVpcCidrBlockOutput {
     cidr_block_association: Option<VpcCidrBlockAssociation> = member("CidrBlockAssociation").xml("cidrBlockAssociation"),
     ipv6_cidr_block_association: Option<VpcIpv6CidrBlockAssociation> = member("Ipv6CidrBlockAssociation").xml("ipv6CidrBlockAssociation"),
     vpc_id: Option<String> = member("VpcId").xml("vpcId"),
@@ -47,7 +47,7 @@ shape! { #[derive(Default)] Decode => pub struct CreateDefaultSubnetInput {
     ipv6_native: Option<bool> = member("Ipv6Native"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateDefaultSubnetOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateDefaultSubnetOutput {
     subnet: Option<Subnet> = member("Subnet").xml("subnet"),
 }}
 
@@ -55,7 +55,7 @@ shape! { #[derive(Default)] Decode => pub struct CreateDefaultVpcInput {
     dry_run: Option<bool> = member("DryRun"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateDefaultVpcOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateDefaultVpcOutput {
     vpc: Option<Vpc> = member("Vpc").xml("vpc"),
 }}
 
@@ -67,7 +67,7 @@ shape! { Decode => pub struct CreateVpcBlockPublicAccessExclusionInput {
     vpc_id: Option<String> = member("VpcId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateVpcBlockPublicAccessExclusionOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateVpcBlockPublicAccessExclusionOutput {
     vpc_block_public_access_exclusion: Option<VpcBlockPublicAccessExclusion> = member("VpcBlockPublicAccessExclusion").xml("vpcBlockPublicAccessExclusion"),
 }}
 
@@ -87,7 +87,7 @@ shape! { #[derive(Default)] Decode => pub struct CreateVpcInput {
     vpc_encryption_control: Option<VpcEncryptionControlConfiguration> = member("VpcEncryptionControl"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateVpcOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateVpcOutput {
     vpc: Option<Vpc> = member("Vpc").xml("vpc"),
 }}
 
@@ -96,7 +96,7 @@ shape! { #[derive(Default)] Decode => pub struct DeleteVpcBlockPublicAccessExclu
     exclusion_id: String = member("ExclusionId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DeleteVpcBlockPublicAccessExclusionOutput {
+shape! { #[derive(Default)] Encode => pub struct DeleteVpcBlockPublicAccessExclusionOutput {
     vpc_block_public_access_exclusion: Option<VpcBlockPublicAccessExclusion> = member("VpcBlockPublicAccessExclusion").xml("vpcBlockPublicAccessExclusion"),
 }}
 
@@ -111,7 +111,7 @@ shape! { Decode => pub struct DescribeVpcAttributeInput {
     vpc_id: String = member("VpcId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeVpcAttributeOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeVpcAttributeOutput {
     enable_dns_hostnames: Option<AttributeBooleanValue> = member("EnableDnsHostnames").xml("enableDnsHostnames"),
     enable_dns_support: Option<AttributeBooleanValue> = member("EnableDnsSupport").xml("enableDnsSupport"),
     enable_network_address_usage_metrics: Option<AttributeBooleanValue> = member("EnableNetworkAddressUsageMetrics").xml("enableNetworkAddressUsageMetrics"),
@@ -126,7 +126,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeVpcBlockPublicAccessExc
     next_token: Option<String> = member("NextToken"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeVpcBlockPublicAccessExclusionsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeVpcBlockPublicAccessExclusionsOutput {
     next_token: Option<String> = member("NextToken").xml("nextToken"),
     vpc_block_public_access_exclusions: Vec<VpcBlockPublicAccessExclusion> = member("VpcBlockPublicAccessExclusions").xml("vpcBlockPublicAccessExclusionSet"),
 }}
@@ -135,7 +135,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeVpcBlockPublicAccessOpt
     dry_run: Option<bool> = member("DryRun"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeVpcBlockPublicAccessOptionsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeVpcBlockPublicAccessOptionsOutput {
     vpc_block_public_access_options: Option<VpcBlockPublicAccessOptions> = member("VpcBlockPublicAccessOptions").xml("vpcBlockPublicAccessOptions"),
 }}
 
@@ -147,7 +147,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeVpcsInput {
     vpc_ids: Vec<String> = member("VpcIds").query("VpcId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeVpcsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeVpcsOutput {
     next_token: Option<String> = member("NextToken").xml("nextToken"),
     vpcs: Vec<Vpc> = member("Vpcs").xml("vpcSet"),
 }}
@@ -156,7 +156,7 @@ shape! { #[derive(Default)] Decode => pub struct DisassociateVpcCidrBlockInput {
     association_id: String = member("AssociationId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DisassociateVpcCidrBlockOutput {
+shape! { #[derive(Default)] Encode => pub struct DisassociateVpcCidrBlockOutput {
     cidr_block_association: Option<VpcCidrBlockAssociation> = member("CidrBlockAssociation").xml("cidrBlockAssociation"),
     ipv6_cidr_block_association: Option<VpcIpv6CidrBlockAssociation> = member("Ipv6CidrBlockAssociation").xml("ipv6CidrBlockAssociation"),
     vpc_id: Option<String> = member("VpcId").xml("vpcId"),
@@ -191,7 +191,7 @@ shape! { Decode => pub struct ModifyVpcBlockPublicAccessExclusionInput {
     internet_gateway_exclusion_mode: InternetGatewayExclusionMode = member("InternetGatewayExclusionMode").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifyVpcBlockPublicAccessExclusionOutput {
+shape! { #[derive(Default)] Encode => pub struct ModifyVpcBlockPublicAccessExclusionOutput {
     vpc_block_public_access_exclusion: Option<VpcBlockPublicAccessExclusion> = member("VpcBlockPublicAccessExclusion").xml("vpcBlockPublicAccessExclusion"),
 }}
 
@@ -200,7 +200,7 @@ shape! { Decode => pub struct ModifyVpcBlockPublicAccessOptionsInput {
     internet_gateway_block_mode: InternetGatewayBlockMode = member("InternetGatewayBlockMode").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifyVpcBlockPublicAccessOptionsOutput {
+shape! { #[derive(Default)] Encode => pub struct ModifyVpcBlockPublicAccessOptionsOutput {
     vpc_block_public_access_options: Option<VpcBlockPublicAccessOptions> = member("VpcBlockPublicAccessOptions").xml("vpcBlockPublicAccessOptions"),
 }}
 
@@ -210,17 +210,17 @@ shape! { Decode => pub struct ModifyVpcTenancyInput {
     vpc_id: String = member("VpcId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifyVpcTenancyOutput {
+shape! { #[derive(Default)] Encode => pub struct ModifyVpcTenancyOutput {
     return_value: Option<bool> = member("ReturnValue").xml("return"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct NetworkFirewallAssociation {
+shape! { #[derive(Default)] Encode => pub struct NetworkFirewallAssociation {
     firewall_arn: Option<String> = member("FirewallArn").xml("firewallArn"),
     firewall_mode: Option<FirewallMode> = member("FirewallMode").xml("firewallMode"),
     firewall_onboarding_status: Option<FirewallOnboardingStatus> = member("FirewallOnboardingStatus").xml("firewallOnboardingStatus"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct Vpc {
+shape! { #[derive(Default)] Encode => pub struct Vpc {
     block_public_access_states: Option<BlockPublicAccessStates> = member("BlockPublicAccessStates").xml("blockPublicAccessStates"),
     cidr_block: Option<String> = member("CidrBlock").xml("cidrBlock"),
     cidr_block_association_set: Vec<VpcCidrBlockAssociation> = member("CidrBlockAssociationSet").xml("cidrBlockAssociationSet"),
@@ -242,7 +242,7 @@ open_enum! { pub enum VpcAttributeName {
     EnableNetworkAddressUsageMetrics = "enableNetworkAddressUsageMetrics",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct VpcBlockPublicAccessExclusion {
+shape! { #[derive(Default)] Encode => pub struct VpcBlockPublicAccessExclusion {
     creation_timestamp: Option<Timestamp> = member("CreationTimestamp").xml("creationTimestamp"),
     deletion_timestamp: Option<Timestamp> = member("DeletionTimestamp").xml("deletionTimestamp"),
     exclusion_id: Option<String> = member("ExclusionId").xml("exclusionId"),
@@ -272,7 +272,7 @@ open_enum! { pub enum VpcBlockPublicAccessExclusionsAllowed {
     NotAllowed = "not-allowed",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct VpcBlockPublicAccessOptions {
+shape! { #[derive(Default)] Encode => pub struct VpcBlockPublicAccessOptions {
     aws_account_id: Option<String> = member("AwsAccountId").xml("awsAccountId"),
     aws_region: Option<String> = member("AwsRegion").xml("awsRegion"),
     exclusions_allowed: Option<VpcBlockPublicAccessExclusionsAllowed> = member("ExclusionsAllowed").xml("exclusionsAllowed"),
@@ -289,13 +289,13 @@ open_enum! { pub enum VpcBlockPublicAccessState {
     UpdateComplete = "update-complete",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct VpcCidrBlockAssociation {
+shape! { #[derive(Default)] Encode => pub struct VpcCidrBlockAssociation {
     association_id: Option<String> = member("AssociationId").xml("associationId"),
     cidr_block: Option<String> = member("CidrBlock").xml("cidrBlock"),
     cidr_block_state: Option<VpcCidrBlockState> = member("CidrBlockState").xml("cidrBlockState"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct VpcCidrBlockState {
+shape! { #[derive(Default)] Encode => pub struct VpcCidrBlockState {
     state: Option<VpcCidrBlockStateCode> = member("State").xml("state"),
     status_message: Option<String> = member("StatusMessage").xml("statusMessage"),
 }}
@@ -309,7 +309,7 @@ open_enum! { pub enum VpcCidrBlockStateCode {
     Failed = "failed",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct VpcEncryptionControl {
+shape! { #[derive(Default)] Encode => pub struct VpcEncryptionControl {
     mode: Option<VpcEncryptionControlMode> = member("Mode").xml("mode"),
     resource_exclusions: Option<VpcEncryptionControlExclusions> = member("ResourceExclusions").xml("resourceExclusions"),
     state: Option<VpcEncryptionControlState> = member("State").xml("state"),
@@ -333,7 +333,7 @@ shape! { Decode => pub struct VpcEncryptionControlConfiguration {
     vpc_peering_exclusion: Option<VpcEncryptionControlExclusionStateInput> = member("VpcPeeringExclusion"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct VpcEncryptionControlExclusion {
+shape! { #[derive(Default)] Encode => pub struct VpcEncryptionControlExclusion {
     state: Option<VpcEncryptionControlExclusionState> = member("State").xml("state"),
     state_message: Option<String> = member("StateMessage").xml("stateMessage"),
 }}
@@ -350,7 +350,7 @@ open_enum! { pub enum VpcEncryptionControlExclusionStateInput {
     Disable = "disable",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct VpcEncryptionControlExclusions {
+shape! { #[derive(Default)] Encode => pub struct VpcEncryptionControlExclusions {
     api_gateway_v2: Option<VpcEncryptionControlExclusion> = member("ApiGatewayV2").xml("apiGatewayV2"),
     egress_only_internet_gateway: Option<VpcEncryptionControlExclusion> = member("EgressOnlyInternetGateway").xml("egressOnlyInternetGateway"),
     elastic_file_system: Option<VpcEncryptionControlExclusion> = member("ElasticFileSystem").xml("elasticFileSystem"),
@@ -380,7 +380,7 @@ open_enum! { pub enum VpcEncryptionControlState {
     DeleteFailed = "delete-failed",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct VpcIpv6CidrBlockAssociation {
+shape! { #[derive(Default)] Encode => pub struct VpcIpv6CidrBlockAssociation {
     association_id: Option<String> = member("AssociationId").xml("associationId"),
     ip_source: Option<IpSource> = member("IpSource").xml("ipSource"),
     ipv6_address_attribute: Option<Ipv6AddressAttribute> = member("Ipv6AddressAttribute").xml("ipv6AddressAttribute"),

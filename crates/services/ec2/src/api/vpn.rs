@@ -25,11 +25,11 @@ operation!(ModifyVpnConnection: ModifyVpnConnectionInput => ModifyVpnConnectionO
 operation!(ModifyVpnConnectionOptions: ModifyVpnConnectionOptionsInput => ModifyVpnConnectionOptionsOutput);
 operation!(ModifyVpnTunnelOptions: ModifyVpnTunnelOptionsInput => ModifyVpnTunnelOptionsOutput);
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct AdditionalKeyExchangeMethodsListValue {
+shape! { #[derive(Default)] Decode Encode => pub struct AdditionalKeyExchangeMethodsListValue {
     value: Option<i32> = member("Value").xml("value"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct AdditionalKeyExchangeMethodsRequestListValue {
+shape! { #[derive(Default)] Decode Encode => pub struct AdditionalKeyExchangeMethodsRequestListValue {
     value: Option<i32> = member("Value"),
 }}
 
@@ -44,11 +44,11 @@ shape! { #[derive(Default)] Decode => pub struct AttachVpnGatewayInput {
     vpn_gateway_id: String = member("VpnGatewayId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct AttachVpnGatewayOutput {
+shape! { #[derive(Default)] Encode => pub struct AttachVpnGatewayOutput {
     vpc_attachment: Option<VpcAttachment> = member("VpcAttachment").xml("attachment"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct CloudWatchLogOptions {
+shape! { #[derive(Default)] Decode Encode => pub struct CloudWatchLogOptions {
     bgp_log_enabled: Option<bool> = member("BgpLogEnabled").xml("bgpLogEnabled"),
     bgp_log_group_arn: Option<String> = member("BgpLogGroupArn").xml("bgpLogGroupArn"),
     bgp_log_output_format: Option<String> = member("BgpLogOutputFormat").xml("bgpLogOutputFormat"),
@@ -57,7 +57,7 @@ shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct CloudWatchLog
     log_output_format: Option<String> = member("LogOutputFormat").xml("logOutputFormat"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct CloudWatchLogOptionsSpecification {
+shape! { #[derive(Default)] Decode Encode => pub struct CloudWatchLogOptionsSpecification {
     bgp_log_enabled: Option<bool> = member("BgpLogEnabled"),
     bgp_log_group_arn: Option<String> = member("BgpLogGroupArn"),
     bgp_log_output_format: Option<String> = member("BgpLogOutputFormat"),
@@ -78,7 +78,7 @@ shape! { Decode => pub struct CreateCustomerGatewayInput {
     r#type: GatewayType = member("Type").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateCustomerGatewayOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateCustomerGatewayOutput {
     customer_gateway: Option<CustomerGateway> = member("CustomerGateway").xml("customerGateway"),
 }}
 
@@ -94,7 +94,7 @@ shape! { #[derive(Default)] Decode => pub struct CreateVpnConnectionInput {
     vpn_gateway_id: Option<String> = member("VpnGatewayId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateVpnConnectionOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateVpnConnectionOutput {
     vpn_connection: Option<VpnConnection> = member("VpnConnection").xml("vpnConnection"),
 }}
 
@@ -111,11 +111,11 @@ shape! { Decode => pub struct CreateVpnGatewayInput {
     r#type: GatewayType = member("Type").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateVpnGatewayOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateVpnGatewayOutput {
     vpn_gateway: Option<VpnGateway> = member("VpnGateway").xml("vpnGateway"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CustomerGateway {
+shape! { #[derive(Default)] Encode => pub struct CustomerGateway {
     bgp_asn: Option<String> = member("BgpAsn").xml("bgpAsn"),
     bgp_asn_extended: Option<String> = member("BgpAsnExtended").xml("bgpAsnExtended"),
     certificate_arn: Option<String> = member("CertificateArn").xml("certificateArn"),
@@ -153,7 +153,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeCustomerGatewaysInput {
     filters: Vec<Filter> = member("Filters").query("Filter"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeCustomerGatewaysOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeCustomerGatewaysOutput {
     customer_gateways: Vec<CustomerGateway> = member("CustomerGateways").xml("customerGatewaySet"),
 }}
 
@@ -163,7 +163,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeVpnConnectionsInput {
     vpn_connection_ids: Vec<String> = member("VpnConnectionIds").query("VpnConnectionId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeVpnConnectionsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeVpnConnectionsOutput {
     vpn_connections: Vec<VpnConnection> = member("VpnConnections").xml("vpnConnectionSet"),
 }}
 
@@ -173,7 +173,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeVpnGatewaysInput {
     vpn_gateway_ids: Vec<String> = member("VpnGatewayIds").query("VpnGatewayId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeVpnGatewaysOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeVpnGatewaysOutput {
     vpn_gateways: Vec<VpnGateway> = member("VpnGateways").xml("vpnGatewaySet"),
 }}
 
@@ -194,11 +194,11 @@ open_enum! { pub enum GatewayType {
     Ipsec1 = "ipsec.1",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct IKEVersionsListValue {
+shape! { #[derive(Default)] Decode Encode => pub struct IKEVersionsListValue {
     value: Option<String> = member("Value").xml("value"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct IKEVersionsRequestListValue {
+shape! { #[derive(Default)] Decode Encode => pub struct IKEVersionsRequestListValue {
     value: Option<String> = member("Value"),
 }}
 
@@ -220,11 +220,11 @@ shape! { #[derive(Default)] Decode => pub struct ModifyVpnConnectionOptionsInput
     vpn_connection_id: String = member("VpnConnectionId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifyVpnConnectionOptionsOutput {
+shape! { #[derive(Default)] Encode => pub struct ModifyVpnConnectionOptionsOutput {
     vpn_connection: Option<VpnConnection> = member("VpnConnection").xml("vpnConnection"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifyVpnConnectionOutput {
+shape! { #[derive(Default)] Encode => pub struct ModifyVpnConnectionOutput {
     vpn_connection: Option<VpnConnection> = member("VpnConnection").xml("vpnConnection"),
 }}
 
@@ -237,11 +237,11 @@ shape! { #[derive(Default)] Decode => pub struct ModifyVpnTunnelOptionsInput {
     vpn_tunnel_outside_ip_address: String = member("VpnTunnelOutsideIpAddress").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifyVpnTunnelOptionsOutput {
+shape! { #[derive(Default)] Encode => pub struct ModifyVpnTunnelOptionsOutput {
     vpn_connection: Option<VpnConnection> = member("VpnConnection").xml("vpnConnection"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct ModifyVpnTunnelOptionsSpecification {
+shape! { #[derive(Default)] Decode Encode => pub struct ModifyVpnTunnelOptionsSpecification {
     dpd_timeout_action: Option<String> = member("DPDTimeoutAction"),
     dpd_timeout_seconds: Option<i32> = member("DPDTimeoutSeconds"),
     enable_tunnel_lifecycle_control: Option<bool> = member("EnableTunnelLifecycleControl"),
@@ -266,51 +266,51 @@ shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct ModifyVpnTunn
     tunnel_inside_ipv6_cidr: Option<String> = member("TunnelInsideIpv6Cidr"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct Phase1DHGroupNumbersListValue {
+shape! { #[derive(Default)] Decode Encode => pub struct Phase1DHGroupNumbersListValue {
     value: Option<i32> = member("Value").xml("value"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct Phase1DHGroupNumbersRequestListValue {
+shape! { #[derive(Default)] Decode Encode => pub struct Phase1DHGroupNumbersRequestListValue {
     value: Option<i32> = member("Value"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct Phase1EncryptionAlgorithmsListValue {
+shape! { #[derive(Default)] Decode Encode => pub struct Phase1EncryptionAlgorithmsListValue {
     value: Option<String> = member("Value").xml("value"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct Phase1EncryptionAlgorithmsRequestListValue {
+shape! { #[derive(Default)] Decode Encode => pub struct Phase1EncryptionAlgorithmsRequestListValue {
     value: Option<String> = member("Value"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct Phase1IntegrityAlgorithmsListValue {
+shape! { #[derive(Default)] Decode Encode => pub struct Phase1IntegrityAlgorithmsListValue {
     value: Option<String> = member("Value").xml("value"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct Phase1IntegrityAlgorithmsRequestListValue {
+shape! { #[derive(Default)] Decode Encode => pub struct Phase1IntegrityAlgorithmsRequestListValue {
     value: Option<String> = member("Value"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct Phase2DHGroupNumbersListValue {
+shape! { #[derive(Default)] Decode Encode => pub struct Phase2DHGroupNumbersListValue {
     value: Option<i32> = member("Value").xml("value"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct Phase2DHGroupNumbersRequestListValue {
+shape! { #[derive(Default)] Decode Encode => pub struct Phase2DHGroupNumbersRequestListValue {
     value: Option<i32> = member("Value"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct Phase2EncryptionAlgorithmsListValue {
+shape! { #[derive(Default)] Decode Encode => pub struct Phase2EncryptionAlgorithmsListValue {
     value: Option<String> = member("Value").xml("value"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct Phase2EncryptionAlgorithmsRequestListValue {
+shape! { #[derive(Default)] Decode Encode => pub struct Phase2EncryptionAlgorithmsRequestListValue {
     value: Option<String> = member("Value"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct Phase2IntegrityAlgorithmsListValue {
+shape! { #[derive(Default)] Decode Encode => pub struct Phase2IntegrityAlgorithmsListValue {
     value: Option<String> = member("Value").xml("value"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct Phase2IntegrityAlgorithmsRequestListValue {
+shape! { #[derive(Default)] Decode Encode => pub struct Phase2IntegrityAlgorithmsRequestListValue {
     value: Option<String> = member("Value"),
 }}
 
@@ -324,7 +324,7 @@ open_enum! { pub enum TunnelInsideIpVersion {
     Ipv6 = "ipv6",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct TunnelOption {
+shape! { #[derive(Default)] Decode Encode => pub struct TunnelOption {
     dpd_timeout_action: Option<String> = member("DpdTimeoutAction").xml("dpdTimeoutAction"),
     dpd_timeout_seconds: Option<i32> = member("DpdTimeoutSeconds").xml("dpdTimeoutSeconds"),
     enable_tunnel_lifecycle_control: Option<bool> = member("EnableTunnelLifecycleControl").xml("enableTunnelLifecycleControl"),
@@ -350,7 +350,7 @@ shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct TunnelOption 
     tunnel_inside_ipv6_cidr: Option<String> = member("TunnelInsideIpv6Cidr").xml("tunnelInsideIpv6Cidr"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct VgwTelemetry {
+shape! { #[derive(Default)] Encode => pub struct VgwTelemetry {
     accepted_route_count: Option<i32> = member("AcceptedRouteCount").xml("acceptedRouteCount"),
     certificate_arn: Option<String> = member("CertificateArn").xml("certificateArn"),
     last_status_change: Option<Timestamp> = member("LastStatusChange").xml("lastStatusChange"),
@@ -359,24 +359,24 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct VgwTelemetry {
     status_message: Option<String> = member("StatusMessage").xml("statusMessage"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct VpcAttachment {
+shape! { #[derive(Default)] Encode => pub struct VpcAttachment {
     state: Option<AttachmentStatus> = member("State").xml("state"),
     vpc_id: Option<String> = member("VpcId").xml("vpcId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct VpnAdditionalKeyExchange {
+shape! { #[derive(Default)] Decode Encode => pub struct VpnAdditionalKeyExchange {
     additional_key_exchange_round: Option<i32> = member("AdditionalKeyExchangeRound").xml("additionalKeyExchangeRound"),
     key_exchange_methods: Vec<AdditionalKeyExchangeMethodsListValue> = member("KeyExchangeMethods").query("KeyExchangeMethodSet").xml("keyExchangeMethodSet"),
     requirement: Option<AdditionalKeyExchangeRequirement> = member("Requirement").xml("requirement"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct VpnAdditionalKeyExchangeRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct VpnAdditionalKeyExchangeRequest {
     additional_key_exchange_round: Option<i32> = member("AdditionalKeyExchangeRound").min(1).max(7).required(),
     key_exchange_methods: Vec<AdditionalKeyExchangeMethodsRequestListValue> = member("KeyExchangeMethods").query("KeyExchangeMethod").xml("KeyExchangeMethod"),
     requirement: Option<AdditionalKeyExchangeRequirement> = member("Requirement"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct VpnConnection {
+shape! { #[derive(Default)] Encode => pub struct VpnConnection {
     category: Option<String> = member("Category").xml("category"),
     core_network_arn: Option<String> = member("CoreNetworkArn").xml("coreNetworkArn"),
     core_network_attachment_arn: Option<String> = member("CoreNetworkAttachmentArn").xml("coreNetworkAttachmentArn"),
@@ -396,7 +396,7 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct VpnConnection {
     vpn_gateway_id: Option<String> = member("VpnGatewayId").xml("vpnGatewayId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct VpnConnectionOptions {
+shape! { #[derive(Default)] Decode Encode => pub struct VpnConnectionOptions {
     enable_acceleration: Option<bool> = member("EnableAcceleration").xml("enableAcceleration"),
     local_ipv4_network_cidr: Option<String> = member("LocalIpv4NetworkCidr").xml("localIpv4NetworkCidr"),
     local_ipv6_network_cidr: Option<String> = member("LocalIpv6NetworkCidr").xml("localIpv6NetworkCidr"),
@@ -410,7 +410,7 @@ shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct VpnConnection
     tunnel_options: Vec<TunnelOption> = member("TunnelOptions").query("TunnelOptionSet").xml("tunnelOptionSet"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct VpnConnectionOptionsSpecification {
+shape! { #[derive(Default)] Decode Encode => pub struct VpnConnectionOptionsSpecification {
     enable_acceleration: Option<bool> = member("EnableAcceleration"),
     local_ipv4_network_cidr: Option<String> = member("LocalIpv4NetworkCidr"),
     local_ipv6_network_cidr: Option<String> = member("LocalIpv6NetworkCidr"),
@@ -424,7 +424,7 @@ shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct VpnConnection
     tunnel_options: Vec<VpnTunnelOptionsSpecification> = member("TunnelOptions").item("member"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct VpnGateway {
+shape! { #[derive(Default)] Encode => pub struct VpnGateway {
     amazon_side_asn: Option<i64> = member("AmazonSideAsn").xml("amazonSideAsn"),
     availability_zone: Option<String> = member("AvailabilityZone").xml("availabilityZone"),
     state: Option<VpnState> = member("State").xml("state"),
@@ -441,7 +441,7 @@ open_enum! { pub enum VpnState {
     Deleted = "deleted",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct VpnStaticRoute {
+shape! { #[derive(Default)] Encode => pub struct VpnStaticRoute {
     destination_cidr_block: Option<String> = member("DestinationCidrBlock").xml("destinationCidrBlock"),
     source: Option<VpnStaticRouteSource> = member("Source").xml("source"),
     state: Option<VpnState> = member("State").xml("state"),
@@ -456,15 +456,15 @@ open_enum! { pub enum VpnTunnelBandwidth {
     Large = "large",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct VpnTunnelLogOptions {
+shape! { #[derive(Default)] Decode Encode => pub struct VpnTunnelLogOptions {
     cloud_watch_log_options: Option<CloudWatchLogOptions> = member("CloudWatchLogOptions").xml("cloudWatchLogOptions"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct VpnTunnelLogOptionsSpecification {
+shape! { #[derive(Default)] Decode Encode => pub struct VpnTunnelLogOptionsSpecification {
     cloud_watch_log_options: Option<CloudWatchLogOptionsSpecification> = member("CloudWatchLogOptions"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct VpnTunnelOptionsSpecification {
+shape! { #[derive(Default)] Decode Encode => pub struct VpnTunnelOptionsSpecification {
     dpd_timeout_action: Option<String> = member("DPDTimeoutAction"),
     dpd_timeout_seconds: Option<i32> = member("DPDTimeoutSeconds"),
     enable_tunnel_lifecycle_control: Option<bool> = member("EnableTunnelLifecycleControl"),

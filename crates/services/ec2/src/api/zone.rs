@@ -5,7 +5,7 @@ use super::*;
 operation!(DescribeAvailabilityZones: DescribeAvailabilityZonesInput => DescribeAvailabilityZonesOutput);
 operation!(DescribeRegions: DescribeRegionsInput => DescribeRegionsOutput);
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct AvailabilityZone {
+shape! { #[derive(Default)] Encode => pub struct AvailabilityZone {
     geography: Vec<AvailabilityZoneGeography> = member("Geography").xml("geographySet"),
     group_long_name: Option<String> = member("GroupLongName").xml("groupLongName"),
     group_name: Option<String> = member("GroupName").xml("groupName"),
@@ -22,11 +22,11 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct AvailabilityZone {
     zone_type: Option<String> = member("ZoneType").xml("zoneType"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct AvailabilityZoneGeography {
+shape! { #[derive(Default)] Encode => pub struct AvailabilityZoneGeography {
     name: Option<String> = member("Name").xml("name"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct AvailabilityZoneMessage {
+shape! { #[derive(Default)] Encode => pub struct AvailabilityZoneMessage {
     message: Option<String> = member("Message").xml("message"),
 }}
 
@@ -44,7 +44,7 @@ open_enum! { pub enum AvailabilityZoneState {
     Constrained = "constrained",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct AvailabilityZoneSubGeography {
+shape! { #[derive(Default)] Encode => pub struct AvailabilityZoneSubGeography {
     name: Option<String> = member("Name").xml("name"),
 }}
 
@@ -56,7 +56,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeAvailabilityZonesInput 
     zone_names: Vec<String> = member("ZoneNames").query("ZoneName"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeAvailabilityZonesOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeAvailabilityZonesOutput {
     availability_zones: Vec<AvailabilityZone> = member("AvailabilityZones").xml("availabilityZoneInfo"),
 }}
 
@@ -67,17 +67,17 @@ shape! { #[derive(Default)] Decode => pub struct DescribeRegionsInput {
     region_names: Vec<String> = member("RegionNames").query("RegionName"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeRegionsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeRegionsOutput {
     regions: Vec<Region> = member("Regions").xml("regionInfo"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct Region {
+shape! { #[derive(Default)] Encode => pub struct Region {
     endpoint: Option<String> = member("Endpoint").xml("regionEndpoint"),
     geography: Vec<RegionGeography> = member("Geography").xml("geographySet"),
     opt_in_status: Option<String> = member("OptInStatus").xml("optInStatus"),
     region_name: Option<String> = member("RegionName").xml("regionName"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct RegionGeography {
+shape! { #[derive(Default)] Encode => pub struct RegionGeography {
     name: Option<String> = member("Name").xml("name"),
 }}

@@ -54,14 +54,15 @@ pub fn launch(tx: &mut Tx, input: &api::RunInstancesInput, own_tags: &[(&str, St
     let mut tags = tags_for(tx, "instance")?;
     own_tags.iter().for_each(|(key, value)| tags.insert(key, value));
 
-    let (model, plan) = prepare(tx, input)?;
-    let mappings = storage::for_launch(tx, &model, &input.block_device_mappings)?;
+    let (first, plan) = prepare(tx, input)?;
+    let mappings = storage::for_launch(tx, &first, &input.block_device_mappings)?;
     let mut instances = Vec::new();
     for launch_index in 0..count {
         if launch_index >= input.min_count.unsigned_abs() as usize && plan.is_exhausted(tx) {
             break;
         }
-        let mut instance = Instance { id: tx.new_id()?, launch_index, ..model.clone() };
+        let id = if launch_index == 0 { first.id.clone() } else { tx.new_id()? };
+        let mut instance = Instance { id, launch_index, ..first.clone() };
         PlacementGroup::assign(tx, &mut instance, &input.placement.clone().unwrap_or_default())?;
         instance.profile =
             input.iam_instance_profile.as_ref().map(|it| Profile::requested(tx, it)).transpose()?.flatten();
@@ -112,7 +113,7 @@ fn boot_image(tx: &mut Tx, reference: &str) -> Result<(Id<Image>, api::Image)> {
     Ok((id, source_image))
 }
 
-/// What all instances of a request have in common, and where they are to go.
+/// The first instance of a request, which the others are copies of, and where they are to go.
 fn prepare(tx: &mut Tx, input: &api::RunInstancesInput) -> Result<(Instance, Plan)> {
     let (image, source_image) = boot_image(tx, required(given(&input.image_id), "ImageId")?)?;
     let instance_type = given(&input.instance_type).unwrap_or(DEFAULT_TYPE).to_owned();
@@ -133,7 +134,7 @@ fn prepare(tx: &mut Tx, input: &api::RunInstancesInput) -> Result<(Instance, Pla
     let subnet = &plan.subnet;
     let names = input.private_dns_name_options.clone().unwrap_or_default();
     let mut instance = Instance {
-        id: Id::new(""),
+        id: tx.new_id()?,
         state: State::Running,
         changed: tx.now(),
         launched: tx.now(),

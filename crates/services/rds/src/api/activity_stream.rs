@@ -13,7 +13,7 @@ shape! { Decode => pub struct StartActivityStreamInput {
     resource_arn: String = member("ResourceArn").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct StartActivityStreamOutput {
+shape! { #[derive(Default)] Encode => pub struct StartActivityStreamOutput {
     apply_immediately: Option<bool> = member("ApplyImmediately"),
     engine_native_audit_fields_included: Option<bool> = member("EngineNativeAuditFieldsIncluded"),
     kinesis_stream_name: Option<String> = member("KinesisStreamName"),
@@ -27,7 +27,7 @@ shape! { #[derive(Default)] Decode => pub struct StopActivityStreamInput {
     resource_arn: String = member("ResourceArn").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct StopActivityStreamOutput {
+shape! { #[derive(Default)] Encode => pub struct StopActivityStreamOutput {
     kinesis_stream_name: Option<String> = member("KinesisStreamName"),
     kms_key_id: Option<String> = member("KmsKeyId"),
     status: Option<ActivityStreamStatus> = member("Status"),

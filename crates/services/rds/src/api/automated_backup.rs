@@ -7,7 +7,7 @@ operation!(DescribeDBInstanceAutomatedBackups: DescribeDBInstanceAutomatedBackup
 operation!(StartDBInstanceAutomatedBackupsReplication: StartDBInstanceAutomatedBackupsReplicationInput => StartDBInstanceAutomatedBackupsReplicationOutput);
 operation!(StopDBInstanceAutomatedBackupsReplication: StopDBInstanceAutomatedBackupsReplicationInput => StopDBInstanceAutomatedBackupsReplicationOutput);
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DBInstanceAutomatedBackup {
+shape! { #[derive(Default)] Encode => pub struct DBInstanceAutomatedBackup {
     additional_storage_volumes: Vec<AdditionalStorageVolume> = member("AdditionalStorageVolumes"),
     allocated_storage: Option<i32> = member("AllocatedStorage"),
     availability_zone: Option<String> = member("AvailabilityZone"),
@@ -50,7 +50,7 @@ shape! { #[derive(Default)] Decode => pub struct DeleteDBInstanceAutomatedBackup
     dbi_resource_id: Option<String> = member("DbiResourceId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DeleteDBInstanceAutomatedBackupOutput {
+shape! { #[derive(Default)] Encode => pub struct DeleteDBInstanceAutomatedBackupOutput {
     db_instance_automated_backup: Option<DBInstanceAutomatedBackup> = member("DBInstanceAutomatedBackup"),
 }}
 
@@ -63,12 +63,12 @@ shape! { #[derive(Default)] Decode => pub struct DescribeDBInstanceAutomatedBack
     max_records: Option<i32> = member("MaxRecords"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeDBInstanceAutomatedBackupsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeDBInstanceAutomatedBackupsOutput {
     db_instance_automated_backups: Vec<DBInstanceAutomatedBackup> = member("DBInstanceAutomatedBackups").item("DBInstanceAutomatedBackup"),
     marker: Option<String> = member("Marker"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct RestoreWindow {
+shape! { #[derive(Default)] Encode => pub struct RestoreWindow {
     earliest_time: Option<Timestamp> = member("EarliestTime"),
     latest_time: Option<Timestamp> = member("LatestTime"),
 }}
@@ -81,7 +81,7 @@ shape! { #[derive(Default)] Decode => pub struct StartDBInstanceAutomatedBackups
     tags: Vec<Tag> = member("Tags").item("Tag"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct StartDBInstanceAutomatedBackupsReplicationOutput {
+shape! { #[derive(Default)] Encode => pub struct StartDBInstanceAutomatedBackupsReplicationOutput {
     db_instance_automated_backup: Option<DBInstanceAutomatedBackup> = member("DBInstanceAutomatedBackup"),
 }}
 
@@ -89,6 +89,6 @@ shape! { #[derive(Default)] Decode => pub struct StopDBInstanceAutomatedBackupsR
     source_db_instance_arn: String = member("SourceDBInstanceArn").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct StopDBInstanceAutomatedBackupsReplicationOutput {
+shape! { #[derive(Default)] Encode => pub struct StopDBInstanceAutomatedBackupsReplicationOutput {
     db_instance_automated_backup: Option<DBInstanceAutomatedBackup> = member("DBInstanceAutomatedBackup"),
 }}

@@ -15,7 +15,7 @@ operation!(RestoreDBClusterToPointInTime: RestoreDBClusterToPointInTimeInput => 
 operation!(StartDBCluster: StartDBClusterInput => StartDBClusterOutput);
 operation!(StopDBCluster: StopDBClusterInput => StopDBClusterOutput);
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ClusterPendingModifiedValues {
+shape! { #[derive(Default)] Encode => pub struct ClusterPendingModifiedValues {
     allocated_storage: Option<i32> = member("AllocatedStorage"),
     backup_retention_period: Option<i32> = member("BackupRetentionPeriod"),
     certificate_details: Option<CertificateDetails> = member("CertificateDetails"),
@@ -101,11 +101,11 @@ shape! { #[derive(Default)] Decode => pub struct CreateDBClusterInput {
     with_express_configuration: Option<bool> = member("WithExpressConfiguration"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateDBClusterOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateDBClusterOutput {
     db_cluster: Option<DBCluster> = member("DBCluster"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DBCluster {
+shape! { #[derive(Default)] Encode => pub struct DBCluster {
     activity_stream_kinesis_stream_name: Option<String> = member("ActivityStreamKinesisStreamName"),
     activity_stream_kms_key_id: Option<String> = member("ActivityStreamKmsKeyId"),
     activity_stream_mode: Option<ActivityStreamMode> = member("ActivityStreamMode"),
@@ -205,25 +205,25 @@ shape! { #[derive(Default)] Decode => pub struct DBClusterAssociatedRole {
     role_arn: String = member("RoleArn").min(20).max(2048).required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DBClusterMember {
+shape! { #[derive(Default)] Encode => pub struct DBClusterMember {
     db_cluster_parameter_group_status: Option<String> = member("DBClusterParameterGroupStatus"),
     db_instance_identifier: Option<String> = member("DBInstanceIdentifier"),
     is_cluster_writer: Option<bool> = member("IsClusterWriter"),
     promotion_tier: Option<i32> = member("PromotionTier"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DBClusterOptionGroupStatus {
+shape! { #[derive(Default)] Encode => pub struct DBClusterOptionGroupStatus {
     db_cluster_option_group_name: Option<String> = member("DBClusterOptionGroupName"),
     status: Option<String> = member("Status"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DBClusterRole {
+shape! { #[derive(Default)] Encode => pub struct DBClusterRole {
     feature_name: Option<String> = member("FeatureName"),
     role_arn: Option<String> = member("RoleArn"),
     status: Option<String> = member("Status"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DBClusterStatusInfo {
+shape! { #[derive(Default)] Encode => pub struct DBClusterStatusInfo {
     message: Option<String> = member("Message"),
     normal: Option<bool> = member("Normal"),
     status: Option<String> = member("Status"),
@@ -244,7 +244,7 @@ shape! { #[derive(Default)] Decode => pub struct DeleteDBClusterInput {
     skip_final_snapshot: Option<bool> = member("SkipFinalSnapshot"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DeleteDBClusterOutput {
+shape! { #[derive(Default)] Encode => pub struct DeleteDBClusterOutput {
     db_cluster: Option<DBCluster> = member("DBCluster"),
 }}
 
@@ -256,7 +256,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeDBClustersInput {
     max_records: Option<i32> = member("MaxRecords"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeDBClustersOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeDBClustersOutput {
     db_clusters: Vec<DBCluster> = member("DBClusters").item("DBCluster"),
     marker: Option<String> = member("Marker"),
 }}
@@ -265,7 +265,7 @@ shape! { #[derive(Default)] Decode => pub struct DisableHttpEndpointInput {
     resource_arn: String = member("ResourceArn").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DisableHttpEndpointOutput {
+shape! { #[derive(Default)] Encode => pub struct DisableHttpEndpointOutput {
     http_endpoint_enabled: Option<bool> = member("HttpEndpointEnabled"),
     resource_arn: Option<String> = member("ResourceArn"),
 }}
@@ -274,7 +274,7 @@ shape! { #[derive(Default)] Decode => pub struct EnableHttpEndpointInput {
     resource_arn: String = member("ResourceArn").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct EnableHttpEndpointOutput {
+shape! { #[derive(Default)] Encode => pub struct EnableHttpEndpointOutput {
     http_endpoint_enabled: Option<bool> = member("HttpEndpointEnabled"),
     resource_arn: Option<String> = member("ResourceArn"),
 }}
@@ -284,11 +284,11 @@ shape! { #[derive(Default)] Decode => pub struct FailoverDBClusterInput {
     target_db_instance_identifier: Option<String> = member("TargetDBInstanceIdentifier"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct FailoverDBClusterOutput {
+shape! { #[derive(Default)] Encode => pub struct FailoverDBClusterOutput {
     db_cluster: Option<DBCluster> = member("DBCluster"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct LimitlessDatabase {
+shape! { #[derive(Default)] Encode => pub struct LimitlessDatabase {
     min_required_acu: Option<f64> = member("MinRequiredACU"),
     status: Option<LimitlessDatabaseStatus> = member("Status"),
 }}
@@ -367,7 +367,7 @@ shape! { #[derive(Default)] Decode => pub struct ModifyDBClusterInput {
     vpc_security_group_ids: Vec<String> = member("VpcSecurityGroupIds").item("VpcSecurityGroupId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifyDBClusterOutput {
+shape! { #[derive(Default)] Encode => pub struct ModifyDBClusterOutput {
     db_cluster: Option<DBCluster> = member("DBCluster"),
 }}
 
@@ -375,11 +375,11 @@ shape! { #[derive(Default)] Decode => pub struct PromoteReadReplicaDBClusterInpu
     db_cluster_identifier: String = member("DBClusterIdentifier").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct PromoteReadReplicaDBClusterOutput {
+shape! { #[derive(Default)] Encode => pub struct PromoteReadReplicaDBClusterOutput {
     db_cluster: Option<DBCluster> = member("DBCluster"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct RdsCustomClusterConfiguration {
+shape! { #[derive(Default)] Decode Encode => pub struct RdsCustomClusterConfiguration {
     interconnect_subnet_id: Option<String> = member("InterconnectSubnetId"),
     replica_mode: Option<ReplicaMode> = member("ReplicaMode"),
     transit_gateway_multicast_domain_id: Option<String> = member("TransitGatewayMulticastDomainId"),
@@ -430,7 +430,7 @@ shape! { #[derive(Default)] Decode => pub struct RestoreDBClusterFromSnapshotInp
     vpc_security_group_ids: Vec<String> = member("VpcSecurityGroupIds").item("VpcSecurityGroupId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct RestoreDBClusterFromSnapshotOutput {
+shape! { #[derive(Default)] Encode => pub struct RestoreDBClusterFromSnapshotOutput {
     db_cluster: Option<DBCluster> = member("DBCluster"),
 }}
 
@@ -479,7 +479,7 @@ shape! { #[derive(Default)] Decode => pub struct RestoreDBClusterToPointInTimeIn
     vpc_security_group_ids: Vec<String> = member("VpcSecurityGroupIds").item("VpcSecurityGroupId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct RestoreDBClusterToPointInTimeOutput {
+shape! { #[derive(Default)] Encode => pub struct RestoreDBClusterToPointInTimeOutput {
     db_cluster: Option<DBCluster> = member("DBCluster"),
 }}
 
@@ -492,7 +492,7 @@ shape! { #[derive(Default)] Decode => pub struct ScalingConfiguration {
     timeout_action: Option<String> = member("TimeoutAction"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ScalingConfigurationInfo {
+shape! { #[derive(Default)] Encode => pub struct ScalingConfigurationInfo {
     auto_pause: Option<bool> = member("AutoPause"),
     max_capacity: Option<i32> = member("MaxCapacity"),
     min_capacity: Option<i32> = member("MinCapacity"),
@@ -507,7 +507,7 @@ shape! { #[derive(Default)] Decode => pub struct ServerlessV2ScalingConfiguratio
     seconds_until_auto_pause: Option<i32> = member("SecondsUntilAutoPause"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ServerlessV2ScalingConfigurationInfo {
+shape! { #[derive(Default)] Encode => pub struct ServerlessV2ScalingConfigurationInfo {
     max_capacity: Option<f64> = member("MaxCapacity"),
     min_capacity: Option<f64> = member("MinCapacity"),
     seconds_until_auto_pause: Option<i32> = member("SecondsUntilAutoPause"),
@@ -517,7 +517,7 @@ shape! { #[derive(Default)] Decode => pub struct StartDBClusterInput {
     db_cluster_identifier: String = member("DBClusterIdentifier").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct StartDBClusterOutput {
+shape! { #[derive(Default)] Encode => pub struct StartDBClusterOutput {
     db_cluster: Option<DBCluster> = member("DBCluster"),
 }}
 
@@ -525,6 +525,6 @@ shape! { #[derive(Default)] Decode => pub struct StopDBClusterInput {
     db_cluster_identifier: String = member("DBClusterIdentifier").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct StopDBClusterOutput {
+shape! { #[derive(Default)] Encode => pub struct StopDBClusterOutput {
     db_cluster: Option<DBCluster> = member("DBCluster"),
 }}

@@ -19,7 +19,7 @@ shape! { #[derive(Default)] Decode => pub struct CreateDBClusterEndpointInput {
     tags: Vec<Tag> = member("Tags").item("Tag"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DBClusterEndpoint {
+shape! { #[derive(Default)] Encode => pub struct DBClusterEndpoint {
     custom_endpoint_type: Option<String> = member("CustomEndpointType"),
     db_cluster_endpoint_arn: Option<String> = member("DBClusterEndpointArn"),
     db_cluster_endpoint_identifier: Option<String> = member("DBClusterEndpointIdentifier"),
@@ -44,7 +44,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeDBClusterEndpointsInput
     max_records: Option<i32> = member("MaxRecords"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeDBClusterEndpointsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeDBClusterEndpointsOutput {
     db_cluster_endpoints: Vec<DBClusterEndpoint> = member("DBClusterEndpoints").item("DBClusterEndpointList"),
     marker: Option<String> = member("Marker"),
 }}

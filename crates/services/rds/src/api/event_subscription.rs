@@ -14,7 +14,7 @@ shape! { #[derive(Default)] Decode => pub struct AddSourceIdentifierToSubscripti
     subscription_name: String = member("SubscriptionName").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct AddSourceIdentifierToSubscriptionOutput {
+shape! { #[derive(Default)] Encode => pub struct AddSourceIdentifierToSubscriptionOutput {
     event_subscription: Option<EventSubscription> = member("EventSubscription"),
 }}
 
@@ -28,7 +28,7 @@ shape! { #[derive(Default)] Decode => pub struct CreateEventSubscriptionInput {
     tags: Vec<Tag> = member("Tags").item("Tag"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateEventSubscriptionOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateEventSubscriptionOutput {
     event_subscription: Option<EventSubscription> = member("EventSubscription"),
 }}
 
@@ -36,7 +36,7 @@ shape! { #[derive(Default)] Decode => pub struct DeleteEventSubscriptionInput {
     subscription_name: String = member("SubscriptionName").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DeleteEventSubscriptionOutput {
+shape! { #[derive(Default)] Encode => pub struct DeleteEventSubscriptionOutput {
     event_subscription: Option<EventSubscription> = member("EventSubscription"),
 }}
 
@@ -47,12 +47,12 @@ shape! { #[derive(Default)] Decode => pub struct DescribeEventSubscriptionsInput
     subscription_name: Option<String> = member("SubscriptionName"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeEventSubscriptionsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeEventSubscriptionsOutput {
     event_subscriptions_list: Vec<EventSubscription> = member("EventSubscriptionsList").item("EventSubscription"),
     marker: Option<String> = member("Marker"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct EventSubscription {
+shape! { #[derive(Default)] Encode => pub struct EventSubscription {
     cust_subscription_id: Option<String> = member("CustSubscriptionId"),
     customer_aws_id: Option<String> = member("CustomerAwsId"),
     enabled: Option<bool> = member("Enabled"),
@@ -73,7 +73,7 @@ shape! { #[derive(Default)] Decode => pub struct ModifyEventSubscriptionInput {
     subscription_name: String = member("SubscriptionName").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifyEventSubscriptionOutput {
+shape! { #[derive(Default)] Encode => pub struct ModifyEventSubscriptionOutput {
     event_subscription: Option<EventSubscription> = member("EventSubscription"),
 }}
 
@@ -82,6 +82,6 @@ shape! { #[derive(Default)] Decode => pub struct RemoveSourceIdentifierFromSubsc
     subscription_name: String = member("SubscriptionName").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct RemoveSourceIdentifierFromSubscriptionOutput {
+shape! { #[derive(Default)] Encode => pub struct RemoveSourceIdentifierFromSubscriptionOutput {
     event_subscription: Option<EventSubscription> = member("EventSubscription"),
 }}

@@ -22,7 +22,7 @@ shape! { #[derive(Default)] Decode => pub struct CreateGlobalClusterInput {
     tags: Vec<Tag> = member("Tags").item("Tag"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateGlobalClusterOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateGlobalClusterOutput {
     global_cluster: Option<GlobalCluster> = member("GlobalCluster"),
 }}
 
@@ -30,7 +30,7 @@ shape! { #[derive(Default)] Decode => pub struct DeleteGlobalClusterInput {
     global_cluster_identifier: String = member("GlobalClusterIdentifier").min(1).max(255).required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DeleteGlobalClusterOutput {
+shape! { #[derive(Default)] Encode => pub struct DeleteGlobalClusterOutput {
     global_cluster: Option<GlobalCluster> = member("GlobalCluster"),
 }}
 
@@ -41,7 +41,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeGlobalClustersInput {
     max_records: Option<i32> = member("MaxRecords"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeGlobalClustersOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeGlobalClustersOutput {
     global_clusters: Vec<GlobalCluster> = member("GlobalClusters").item("GlobalClusterMember"),
     marker: Option<String> = member("Marker"),
 }}
@@ -53,11 +53,11 @@ shape! { #[derive(Default)] Decode => pub struct FailoverGlobalClusterInput {
     target_db_cluster_identifier: String = member("TargetDbClusterIdentifier").min(1).max(255).required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct FailoverGlobalClusterOutput {
+shape! { #[derive(Default)] Encode => pub struct FailoverGlobalClusterOutput {
     global_cluster: Option<GlobalCluster> = member("GlobalCluster"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct FailoverState {
+shape! { #[derive(Default)] Encode => pub struct FailoverState {
     from_db_cluster_arn: Option<String> = member("FromDbClusterArn"),
     is_data_loss_allowed: Option<bool> = member("IsDataLossAllowed"),
     status: Option<FailoverStatus> = member("Status"),
@@ -70,7 +70,7 @@ open_enum! { pub enum FailoverStatus {
     Cancelling = "cancelling",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct GlobalCluster {
+shape! { #[derive(Default)] Encode => pub struct GlobalCluster {
     database_name: Option<String> = member("DatabaseName"),
     deletion_protection: Option<bool> = member("DeletionProtection"),
     endpoint: Option<String> = member("Endpoint"),
@@ -88,7 +88,7 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct GlobalCluster {
     tag_list: Vec<Tag> = member("TagList").item("Tag"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct GlobalClusterMember {
+shape! { #[derive(Default)] Encode => pub struct GlobalClusterMember {
     db_cluster_arn: Option<String> = member("DBClusterArn"),
     global_write_forwarding_status: Option<WriteForwardingStatus> = member("GlobalWriteForwardingStatus"),
     is_writer: Option<bool> = member("IsWriter"),
@@ -109,7 +109,7 @@ shape! { #[derive(Default)] Decode => pub struct ModifyGlobalClusterInput {
     new_global_cluster_identifier: Option<String> = member("NewGlobalClusterIdentifier").min(1).max(255),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifyGlobalClusterOutput {
+shape! { #[derive(Default)] Encode => pub struct ModifyGlobalClusterOutput {
     global_cluster: Option<GlobalCluster> = member("GlobalCluster"),
 }}
 
@@ -118,7 +118,7 @@ shape! { #[derive(Default)] Decode => pub struct RemoveFromGlobalClusterInput {
     global_cluster_identifier: String = member("GlobalClusterIdentifier").min(1).max(255).required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct RemoveFromGlobalClusterOutput {
+shape! { #[derive(Default)] Encode => pub struct RemoveFromGlobalClusterOutput {
     global_cluster: Option<GlobalCluster> = member("GlobalCluster"),
 }}
 
@@ -127,6 +127,6 @@ shape! { #[derive(Default)] Decode => pub struct SwitchoverGlobalClusterInput {
     target_db_cluster_identifier: String = member("TargetDbClusterIdentifier").min(1).max(255).required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct SwitchoverGlobalClusterOutput {
+shape! { #[derive(Default)] Encode => pub struct SwitchoverGlobalClusterOutput {
     global_cluster: Option<GlobalCluster> = member("GlobalCluster"),
 }}

@@ -21,7 +21,7 @@ open_enum! { pub enum ActivityStreamPolicyStatus {
     UnlockingPolicy = "unlocking-policy",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct AdditionalStorageVolumeOutput {
+shape! { #[derive(Default)] Encode => pub struct AdditionalStorageVolumeOutput {
     allocated_storage: Option<i32> = member("AllocatedStorage"),
     iops: Option<i32> = member("IOPS"),
     max_allocated_storage: Option<i32> = member("MaxAllocatedStorage"),
@@ -109,7 +109,7 @@ shape! { #[derive(Default)] Decode => pub struct CreateDBInstanceInput {
     vpc_security_group_ids: Vec<String> = member("VpcSecurityGroupIds").item("VpcSecurityGroupId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateDBInstanceOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateDBInstanceOutput {
     db_instance: Option<DBInstance> = member("DBInstance"),
 }}
 
@@ -166,11 +166,11 @@ shape! { #[derive(Default)] Decode => pub struct CreateDBInstanceReadReplicaInpu
     vpc_security_group_ids: Vec<String> = member("VpcSecurityGroupIds").item("VpcSecurityGroupId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateDBInstanceReadReplicaOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateDBInstanceReadReplicaOutput {
     db_instance: Option<DBInstance> = member("DBInstance"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DBInstance {
+shape! { #[derive(Default)] Encode => pub struct DBInstance {
     activity_stream_engine_native_audit_fields_included: Option<bool> = member("ActivityStreamEngineNativeAuditFieldsIncluded"),
     activity_stream_kinesis_stream_name: Option<String> = member("ActivityStreamKinesisStreamName"),
     activity_stream_kms_key_id: Option<String> = member("ActivityStreamKmsKeyId"),
@@ -269,20 +269,20 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct DBInstance {
     vpc_security_groups: Vec<VpcSecurityGroupMembership> = member("VpcSecurityGroups").item("VpcSecurityGroupMembership"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DBInstanceRole {
+shape! { #[derive(Default)] Encode => pub struct DBInstanceRole {
     feature_name: Option<String> = member("FeatureName"),
     role_arn: Option<String> = member("RoleArn"),
     status: Option<String> = member("Status"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DBInstanceStatusInfo {
+shape! { #[derive(Default)] Encode => pub struct DBInstanceStatusInfo {
     message: Option<String> = member("Message"),
     normal: Option<bool> = member("Normal"),
     status: Option<String> = member("Status"),
     status_type: Option<String> = member("StatusType"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DBParameterGroupStatus {
+shape! { #[derive(Default)] Encode => pub struct DBParameterGroupStatus {
     db_parameter_group_name: Option<String> = member("DBParameterGroupName"),
     parameter_apply_status: Option<String> = member("ParameterApplyStatus"),
 }}
@@ -294,7 +294,7 @@ shape! { #[derive(Default)] Decode => pub struct DeleteDBInstanceInput {
     skip_final_snapshot: Option<bool> = member("SkipFinalSnapshot"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DeleteDBInstanceOutput {
+shape! { #[derive(Default)] Encode => pub struct DeleteDBInstanceOutput {
     db_instance: Option<DBInstance> = member("DBInstance"),
 }}
 
@@ -305,12 +305,12 @@ shape! { #[derive(Default)] Decode => pub struct DescribeDBInstancesInput {
     max_records: Option<i32> = member("MaxRecords"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeDBInstancesOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeDBInstancesOutput {
     db_instances: Vec<DBInstance> = member("DBInstances").item("DBInstance"),
     marker: Option<String> = member("Marker"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct Endpoint {
+shape! { #[derive(Default)] Encode => pub struct Endpoint {
     address: Option<String> = member("Address"),
     hosted_zone_id: Option<String> = member("HostedZoneId"),
     port: Option<i32> = member("Port"),
@@ -395,16 +395,16 @@ shape! { #[derive(Default)] Decode => pub struct ModifyDBInstanceInput {
     vpc_security_group_ids: Vec<String> = member("VpcSecurityGroupIds").item("VpcSecurityGroupId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifyDBInstanceOutput {
+shape! { #[derive(Default)] Encode => pub struct ModifyDBInstanceOutput {
     db_instance: Option<DBInstance> = member("DBInstance"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct OptionGroupMembership {
+shape! { #[derive(Default)] Encode => pub struct OptionGroupMembership {
     option_group_name: Option<String> = member("OptionGroupName"),
     status: Option<String> = member("Status"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct PendingModifiedValues {
+shape! { #[derive(Default)] Encode => pub struct PendingModifiedValues {
     additional_storage_volumes: Vec<AdditionalStorageVolume> = member("AdditionalStorageVolumes").sparse(),
     allocated_storage: Option<i32> = member("AllocatedStorage"),
     automation_mode: Option<AutomationMode> = member("AutomationMode"),
@@ -431,7 +431,7 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct PendingModifiedValue
     storage_type: Option<String> = member("StorageType"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct PrimaryEndpoint {
+shape! { #[derive(Default)] Encode => pub struct PrimaryEndpoint {
     address: Option<String> = member("Address"),
     hosted_zone_id: Option<String> = member("HostedZoneId"),
 }}
@@ -443,7 +443,7 @@ shape! { #[derive(Default)] Decode => pub struct PromoteReadReplicaInput {
     tag_specifications: Vec<TagSpecification> = member("TagSpecifications").item("item"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct PromoteReadReplicaOutput {
+shape! { #[derive(Default)] Encode => pub struct PromoteReadReplicaOutput {
     db_instance: Option<DBInstance> = member("DBInstance"),
 }}
 
@@ -452,7 +452,7 @@ shape! { #[derive(Default)] Decode => pub struct RebootDBInstanceInput {
     force_failover: Option<bool> = member("ForceFailover"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct RebootDBInstanceOutput {
+shape! { #[derive(Default)] Encode => pub struct RebootDBInstanceOutput {
     db_instance: Option<DBInstance> = member("DBInstance"),
 }}
 
@@ -509,7 +509,7 @@ shape! { #[derive(Default)] Decode => pub struct RestoreDBInstanceFromDBSnapshot
     vpc_security_group_ids: Vec<String> = member("VpcSecurityGroupIds").item("VpcSecurityGroupId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct RestoreDBInstanceFromDBSnapshotOutput {
+shape! { #[derive(Default)] Encode => pub struct RestoreDBInstanceFromDBSnapshotOutput {
     db_instance: Option<DBInstance> = member("DBInstance"),
 }}
 
@@ -570,7 +570,7 @@ shape! { #[derive(Default)] Decode => pub struct RestoreDBInstanceToPointInTimeI
     vpc_security_group_ids: Vec<String> = member("VpcSecurityGroupIds").item("VpcSecurityGroupId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct RestoreDBInstanceToPointInTimeOutput {
+shape! { #[derive(Default)] Encode => pub struct RestoreDBInstanceToPointInTimeOutput {
     db_instance: Option<DBInstance> = member("DBInstance"),
 }}
 
@@ -579,7 +579,7 @@ shape! { #[derive(Default)] Decode => pub struct StartDBInstanceInput {
     db_instance_identifier: String = member("DBInstanceIdentifier").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct StartDBInstanceOutput {
+shape! { #[derive(Default)] Encode => pub struct StartDBInstanceOutput {
     db_instance: Option<DBInstance> = member("DBInstance"),
 }}
 
@@ -589,6 +589,6 @@ shape! { #[derive(Default)] Decode => pub struct StopDBInstanceInput {
     detach_from_db_capacity_reservation: Option<bool> = member("DetachFromDBCapacityReservation"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct StopDBInstanceOutput {
+shape! { #[derive(Default)] Encode => pub struct StopDBInstanceOutput {
     db_instance: Option<DBInstance> = member("DBInstance"),
 }}

@@ -7,7 +7,7 @@ operation!(DescribeDBEngineVersions: DescribeDBEngineVersionsInput => DescribeDB
 operation!(DescribeOptionGroupOptions: DescribeOptionGroupOptionsInput => DescribeOptionGroupOptionsOutput);
 operation!(DescribeOrderableDBInstanceOptions: DescribeOrderableDBInstanceOptionsInput => DescribeOrderableDBInstanceOptionsOutput);
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct AvailableAdditionalStorageVolumesOption {
+shape! { #[derive(Default)] Encode => pub struct AvailableAdditionalStorageVolumesOption {
     max_iops: Option<i32> = member("MaxIops"),
     max_iops_per_gib: Option<f64> = member("MaxIopsPerGib"),
     max_storage_size: Option<i32> = member("MaxStorageSize"),
@@ -22,13 +22,13 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct AvailableAdditionalS
     supports_storage_throughput: Option<bool> = member("SupportsStorageThroughput"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct AvailableProcessorFeature {
+shape! { #[derive(Default)] Encode => pub struct AvailableProcessorFeature {
     allowed_values: Option<String> = member("AllowedValues"),
     default_value: Option<String> = member("DefaultValue"),
     name: Option<String> = member("Name"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct Certificate {
+shape! { #[derive(Default)] Encode => pub struct Certificate {
     certificate_arn: Option<String> = member("CertificateArn"),
     certificate_identifier: Option<String> = member("CertificateIdentifier"),
     certificate_type: Option<String> = member("CertificateType"),
@@ -39,17 +39,17 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct Certificate {
     valid_till: Option<Timestamp> = member("ValidTill"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CharacterSet {
+shape! { #[derive(Default)] Encode => pub struct CharacterSet {
     character_set_description: Option<String> = member("CharacterSetDescription"),
     character_set_name: Option<String> = member("CharacterSetName"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CustomDBEngineVersionAMI {
+shape! { #[derive(Default)] Encode => pub struct CustomDBEngineVersionAMI {
     image_id: Option<String> = member("ImageId"),
     status: Option<String> = member("Status"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DBEngineVersion {
+shape! { #[derive(Default)] Encode => pub struct DBEngineVersion {
     create_time: Option<Timestamp> = member("CreateTime"),
     custom_db_engine_version_manifest: Option<String> = member("CustomDBEngineVersionManifest"),
     db_engine_description: Option<String> = member("DBEngineDescription"),
@@ -98,7 +98,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeCertificatesInput {
     max_records: Option<i32> = member("MaxRecords"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeCertificatesOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeCertificatesOutput {
     certificates: Vec<Certificate> = member("Certificates").item("Certificate"),
     default_certificate_for_new_launches: Option<String> = member("DefaultCertificateForNewLaunches"),
     marker: Option<String> = member("Marker"),
@@ -117,7 +117,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeDBEngineVersionsInput {
     max_records: Option<i32> = member("MaxRecords"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeDBEngineVersionsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeDBEngineVersionsOutput {
     db_engine_versions: Vec<DBEngineVersion> = member("DBEngineVersions").item("DBEngineVersion"),
     marker: Option<String> = member("Marker"),
 }}
@@ -130,7 +130,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeOptionGroupOptionsInput
     max_records: Option<i32> = member("MaxRecords"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeOptionGroupOptionsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeOptionGroupOptionsOutput {
     marker: Option<String> = member("Marker"),
     option_group_options: Vec<OptionGroupOption> = member("OptionGroupOptions").item("OptionGroupOption"),
 }}
@@ -147,17 +147,17 @@ shape! { #[derive(Default)] Decode => pub struct DescribeOrderableDBInstanceOpti
     vpc: Option<bool> = member("Vpc"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeOrderableDBInstanceOptionsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeOrderableDBInstanceOptionsOutput {
     marker: Option<String> = member("Marker"),
     orderable_db_instance_options: Vec<OrderableDBInstanceOption> = member("OrderableDBInstanceOptions").item("OrderableDBInstanceOption"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct MinimumEngineVersionPerAllowedValue {
+shape! { #[derive(Default)] Encode => pub struct MinimumEngineVersionPerAllowedValue {
     allowed_value: Option<String> = member("AllowedValue"),
     minimum_engine_version: Option<String> = member("MinimumEngineVersion"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct OptionGroupOption {
+shape! { #[derive(Default)] Encode => pub struct OptionGroupOption {
     copyable_cross_account: Option<bool> = member("CopyableCrossAccount"),
     copyable_cross_region: Option<bool> = member("CopyableCrossRegion"),
     default_port: Option<i32> = member("DefaultPort"),
@@ -178,7 +178,7 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct OptionGroupOption {
     vpc_only: Option<bool> = member("VpcOnly"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct OptionGroupOptionSetting {
+shape! { #[derive(Default)] Encode => pub struct OptionGroupOptionSetting {
     allowed_values: Option<String> = member("AllowedValues"),
     apply_type: Option<String> = member("ApplyType"),
     default_value: Option<String> = member("DefaultValue"),
@@ -189,12 +189,12 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct OptionGroupOptionSet
     setting_name: Option<String> = member("SettingName"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct OptionVersion {
+shape! { #[derive(Default)] Encode => pub struct OptionVersion {
     is_default: Option<bool> = member("IsDefault"),
     version: Option<String> = member("Version"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct OrderableDBInstanceOption {
+shape! { #[derive(Default)] Encode => pub struct OrderableDBInstanceOption {
     availability_zone_group: Option<String> = member("AvailabilityZoneGroup"),
     availability_zones: Vec<AvailabilityZone> = member("AvailabilityZones").item("AvailabilityZone"),
     available_additional_storage_volumes_options: Vec<AvailableAdditionalStorageVolumesOption> = member("AvailableAdditionalStorageVolumesOptions").item("AvailableAdditionalStorageVolumesOption"),
@@ -237,16 +237,16 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct OrderableDBInstanceO
     vpc: Option<bool> = member("Vpc"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ServerlessV2FeaturesSupport {
+shape! { #[derive(Default)] Encode => pub struct ServerlessV2FeaturesSupport {
     max_capacity: Option<f64> = member("MaxCapacity"),
     min_capacity: Option<f64> = member("MinCapacity"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct Timezone {
+shape! { #[derive(Default)] Encode => pub struct Timezone {
     timezone_name: Option<String> = member("TimezoneName"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct UpgradeTarget {
+shape! { #[derive(Default)] Encode => pub struct UpgradeTarget {
     auto_upgrade: Option<bool> = member("AutoUpgrade"),
     description: Option<String> = member("Description"),
     engine: Option<String> = member("Engine"),

@@ -16,7 +16,7 @@ shape! { #[derive(Default)] Decode => pub struct CopyOptionGroupInput {
     target_option_group_identifier: String = member("TargetOptionGroupIdentifier").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CopyOptionGroupOutput {
+shape! { #[derive(Default)] Encode => pub struct CopyOptionGroupOutput {
     option_group: Option<OptionGroup> = member("OptionGroup"),
 }}
 
@@ -28,7 +28,7 @@ shape! { #[derive(Default)] Decode => pub struct CreateOptionGroupInput {
     tags: Vec<Tag> = member("Tags").item("Tag"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateOptionGroupOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateOptionGroupOutput {
     option_group: Option<OptionGroup> = member("OptionGroup"),
 }}
 
@@ -45,7 +45,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeOptionGroupsInput {
     option_group_name: Option<String> = member("OptionGroupName"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeOptionGroupsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeOptionGroupsOutput {
     marker: Option<String> = member("Marker"),
     option_groups_list: Vec<OptionGroup> = member("OptionGroupsList").item("OptionGroup"),
 }}
@@ -57,7 +57,7 @@ shape! { #[derive(Default)] Decode => pub struct ModifyOptionGroupInput {
     options_to_remove: Vec<String> = member("OptionsToRemove"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifyOptionGroupOutput {
+shape! { #[derive(Default)] Encode => pub struct ModifyOptionGroupOutput {
     option_group: Option<OptionGroup> = member("OptionGroup"),
 }}
 
@@ -70,7 +70,7 @@ shape! { #[derive(Default)] Decode => pub struct OptionConfiguration {
     vpc_security_group_memberships: Vec<String> = member("VpcSecurityGroupMemberships").item("VpcSecurityGroupId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct OptionGroup {
+shape! { #[derive(Default)] Encode => pub struct OptionGroup {
     allows_vpc_and_non_vpc_instance_memberships: Option<bool> = member("AllowsVpcAndNonVpcInstanceMemberships"),
     copy_timestamp: Option<Timestamp> = member("CopyTimestamp"),
     engine_name: Option<String> = member("EngineName"),
@@ -85,7 +85,7 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct OptionGroup {
     vpc_id: Option<String> = member("VpcId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct OptionSetting {
+shape! { #[derive(Default)] Decode Encode => pub struct OptionSetting {
     allowed_values: Option<String> = member("AllowedValues"),
     apply_type: Option<String> = member("ApplyType"),
     data_type: Option<String> = member("DataType"),
@@ -97,7 +97,7 @@ shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct OptionSetting
     value: Option<String> = member("Value").sensitive(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct RdsOption {
+shape! { #[derive(Default)] Encode => pub struct RdsOption {
     db_security_group_memberships: Vec<DBSecurityGroupMembership> = member("DBSecurityGroupMemberships").item("DBSecurityGroup"),
     option_description: Option<String> = member("OptionDescription"),
     option_name: Option<String> = member("OptionName"),

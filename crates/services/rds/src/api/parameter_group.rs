@@ -33,7 +33,7 @@ shape! { #[derive(Default)] Decode => pub struct CopyDBClusterParameterGroupInpu
     target_db_cluster_parameter_group_identifier: String = member("TargetDBClusterParameterGroupIdentifier").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CopyDBClusterParameterGroupOutput {
+shape! { #[derive(Default)] Encode => pub struct CopyDBClusterParameterGroupOutput {
     db_cluster_parameter_group: Option<DBClusterParameterGroup> = member("DBClusterParameterGroup"),
 }}
 
@@ -44,7 +44,7 @@ shape! { #[derive(Default)] Decode => pub struct CopyDBParameterGroupInput {
     target_db_parameter_group_identifier: String = member("TargetDBParameterGroupIdentifier").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CopyDBParameterGroupOutput {
+shape! { #[derive(Default)] Encode => pub struct CopyDBParameterGroupOutput {
     db_parameter_group: Option<DBParameterGroup> = member("DBParameterGroup"),
 }}
 
@@ -55,7 +55,7 @@ shape! { #[derive(Default)] Decode => pub struct CreateDBClusterParameterGroupIn
     tags: Vec<Tag> = member("Tags").item("Tag"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateDBClusterParameterGroupOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateDBClusterParameterGroupOutput {
     db_cluster_parameter_group: Option<DBClusterParameterGroup> = member("DBClusterParameterGroup"),
 }}
 
@@ -66,18 +66,18 @@ shape! { #[derive(Default)] Decode => pub struct CreateDBParameterGroupInput {
     tags: Vec<Tag> = member("Tags").item("Tag"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateDBParameterGroupOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateDBParameterGroupOutput {
     db_parameter_group: Option<DBParameterGroup> = member("DBParameterGroup"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DBClusterParameterGroup {
+shape! { #[derive(Default)] Encode => pub struct DBClusterParameterGroup {
     db_cluster_parameter_group_arn: Option<String> = member("DBClusterParameterGroupArn"),
     db_cluster_parameter_group_name: Option<String> = member("DBClusterParameterGroupName"),
     db_parameter_group_family: Option<String> = member("DBParameterGroupFamily"),
     description: Option<String> = member("Description"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DBParameterGroup {
+shape! { #[derive(Default)] Encode => pub struct DBParameterGroup {
     db_parameter_group_arn: Option<String> = member("DBParameterGroupArn"),
     db_parameter_group_family: Option<String> = member("DBParameterGroupFamily"),
     db_parameter_group_name: Option<String> = member("DBParameterGroupName"),
@@ -99,7 +99,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeDBClusterParameterGroup
     max_records: Option<i32> = member("MaxRecords"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeDBClusterParameterGroupsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeDBClusterParameterGroupsOutput {
     db_cluster_parameter_groups: Vec<DBClusterParameterGroup> = member("DBClusterParameterGroups").item("DBClusterParameterGroup"),
     marker: Option<String> = member("Marker"),
 }}
@@ -112,7 +112,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeDBClusterParametersInpu
     source: Option<String> = member("Source"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeDBClusterParametersOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeDBClusterParametersOutput {
     marker: Option<String> = member("Marker"),
     parameters: Vec<Parameter> = member("Parameters").item("Parameter"),
 }}
@@ -124,7 +124,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeDBParameterGroupsInput 
     max_records: Option<i32> = member("MaxRecords"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeDBParameterGroupsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeDBParameterGroupsOutput {
     db_parameter_groups: Vec<DBParameterGroup> = member("DBParameterGroups").item("DBParameterGroup"),
     marker: Option<String> = member("Marker"),
 }}
@@ -137,7 +137,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeDBParametersInput {
     source: Option<String> = member("Source"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeDBParametersOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeDBParametersOutput {
     marker: Option<String> = member("Marker"),
     parameters: Vec<Parameter> = member("Parameters").item("Parameter"),
 }}
@@ -149,7 +149,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeEngineDefaultClusterPar
     max_records: Option<i32> = member("MaxRecords"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeEngineDefaultClusterParametersOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeEngineDefaultClusterParametersOutput {
     engine_defaults: Option<EngineDefaults> = member("EngineDefaults"),
 }}
 
@@ -160,11 +160,11 @@ shape! { #[derive(Default)] Decode => pub struct DescribeEngineDefaultParameters
     max_records: Option<i32> = member("MaxRecords"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeEngineDefaultParametersOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeEngineDefaultParametersOutput {
     engine_defaults: Option<EngineDefaults> = member("EngineDefaults"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct EngineDefaults {
+shape! { #[derive(Default)] Encode => pub struct EngineDefaults {
     db_parameter_group_family: Option<String> = member("DBParameterGroupFamily"),
     marker: Option<String> = member("Marker"),
     parameters: Vec<Parameter> = member("Parameters").item("Parameter"),
@@ -175,7 +175,7 @@ shape! { #[derive(Default)] Decode => pub struct ModifyDBClusterParameterGroupIn
     parameters: Vec<Parameter> = member("Parameters").item("Parameter").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifyDBClusterParameterGroupOutput {
+shape! { #[derive(Default)] Encode => pub struct ModifyDBClusterParameterGroupOutput {
     db_cluster_parameter_group_name: Option<String> = member("DBClusterParameterGroupName"),
 }}
 
@@ -184,11 +184,11 @@ shape! { #[derive(Default)] Decode => pub struct ModifyDBParameterGroupInput {
     parameters: Vec<Parameter> = member("Parameters").item("Parameter").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifyDBParameterGroupOutput {
+shape! { #[derive(Default)] Encode => pub struct ModifyDBParameterGroupOutput {
     db_parameter_group_name: Option<String> = member("DBParameterGroupName"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct Parameter {
+shape! { #[derive(Default)] Decode Encode => pub struct Parameter {
     allowed_values: Option<String> = member("AllowedValues"),
     apply_method: Option<ApplyMethod> = member("ApplyMethod"),
     apply_type: Option<String> = member("ApplyType"),
@@ -208,7 +208,7 @@ shape! { #[derive(Default)] Decode => pub struct ResetDBClusterParameterGroupInp
     reset_all_parameters: Option<bool> = member("ResetAllParameters"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ResetDBClusterParameterGroupOutput {
+shape! { #[derive(Default)] Encode => pub struct ResetDBClusterParameterGroupOutput {
     db_cluster_parameter_group_name: Option<String> = member("DBClusterParameterGroupName"),
 }}
 
@@ -218,6 +218,6 @@ shape! { #[derive(Default)] Decode => pub struct ResetDBParameterGroupInput {
     reset_all_parameters: Option<bool> = member("ResetAllParameters"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ResetDBParameterGroupOutput {
+shape! { #[derive(Default)] Encode => pub struct ResetDBParameterGroupOutput {
     db_parameter_group_name: Option<String> = member("DBParameterGroupName"),
 }}

@@ -36,7 +36,7 @@ shape! { #[derive(Default)] Decode => pub struct ConnectionPoolConfiguration {
     session_pinning_filters: Vec<String> = member("SessionPinningFilters"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ConnectionPoolConfigurationInfo {
+shape! { #[derive(Default)] Encode => pub struct ConnectionPoolConfigurationInfo {
     connection_borrow_timeout: Option<i32> = member("ConnectionBorrowTimeout"),
     init_query: Option<String> = member("InitQuery").sensitive(),
     max_connections_percent: Option<i32> = member("MaxConnectionsPercent"),
@@ -54,7 +54,7 @@ shape! { #[derive(Default)] Decode => pub struct CreateDBProxyEndpointInput {
     vpc_subnet_ids: Vec<String> = member("VpcSubnetIds").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateDBProxyEndpointOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateDBProxyEndpointOutput {
     db_proxy_endpoint: Option<DBProxyEndpoint> = member("DBProxyEndpoint"),
 }}
 
@@ -74,11 +74,11 @@ shape! { Decode => pub struct CreateDBProxyInput {
     vpc_subnet_ids: Vec<String> = member("VpcSubnetIds").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateDBProxyOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateDBProxyOutput {
     db_proxy: Option<DBProxy> = member("DBProxy"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DBProxy {
+shape! { #[derive(Default)] Encode => pub struct DBProxy {
     auth: Vec<UserAuthConfigInfo> = member("Auth"),
     created_date: Option<Timestamp> = member("CreatedDate"),
     db_proxy_arn: Option<String> = member("DBProxyArn"),
@@ -99,7 +99,7 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct DBProxy {
     vpc_subnet_ids: Vec<String> = member("VpcSubnetIds"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DBProxyEndpoint {
+shape! { #[derive(Default)] Encode => pub struct DBProxyEndpoint {
     created_date: Option<Timestamp> = member("CreatedDate"),
     db_proxy_endpoint_arn: Option<String> = member("DBProxyEndpointArn"),
     db_proxy_endpoint_name: Option<String> = member("DBProxyEndpointName"),
@@ -140,7 +140,7 @@ open_enum! { pub enum DBProxyStatus {
     Reactivating = "reactivating",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DBProxyTarget {
+shape! { #[derive(Default)] Encode => pub struct DBProxyTarget {
     endpoint: Option<String> = member("Endpoint"),
     port: Option<i32> = member("Port"),
     rds_resource_id: Option<String> = member("RdsResourceId"),
@@ -151,7 +151,7 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct DBProxyTarget {
     r#type: Option<TargetType> = member("Type"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DBProxyTargetGroup {
+shape! { #[derive(Default)] Encode => pub struct DBProxyTargetGroup {
     connection_pool_config: Option<ConnectionPoolConfigurationInfo> = member("ConnectionPoolConfig"),
     created_date: Option<Timestamp> = member("CreatedDate"),
     db_proxy_name: Option<String> = member("DBProxyName"),
@@ -171,7 +171,7 @@ shape! { #[derive(Default)] Decode => pub struct DeleteDBProxyEndpointInput {
     db_proxy_endpoint_name: String = member("DBProxyEndpointName").min(1).max(63).required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DeleteDBProxyEndpointOutput {
+shape! { #[derive(Default)] Encode => pub struct DeleteDBProxyEndpointOutput {
     db_proxy_endpoint: Option<DBProxyEndpoint> = member("DBProxyEndpoint"),
 }}
 
@@ -179,7 +179,7 @@ shape! { #[derive(Default)] Decode => pub struct DeleteDBProxyInput {
     db_proxy_name: String = member("DBProxyName").min(1).max(63).required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DeleteDBProxyOutput {
+shape! { #[derive(Default)] Encode => pub struct DeleteDBProxyOutput {
     db_proxy: Option<DBProxy> = member("DBProxy"),
 }}
 
@@ -190,7 +190,7 @@ shape! { #[derive(Default)] Decode => pub struct DeregisterDBProxyTargetsInput {
     target_group_name: Option<String> = member("TargetGroupName").min(1).max(63),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DeregisterDBProxyTargetsOutput {
+shape! { #[derive(Default)] Encode => pub struct DeregisterDBProxyTargetsOutput {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DescribeDBProxiesInput {
@@ -200,7 +200,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeDBProxiesInput {
     max_records: Option<i32> = member("MaxRecords").min(20).max(100),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeDBProxiesOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeDBProxiesOutput {
     db_proxies: Vec<DBProxy> = member("DBProxies"),
     marker: Option<String> = member("Marker"),
 }}
@@ -213,7 +213,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeDBProxyEndpointsInput {
     max_records: Option<i32> = member("MaxRecords").min(20).max(100),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeDBProxyEndpointsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeDBProxyEndpointsOutput {
     db_proxy_endpoints: Vec<DBProxyEndpoint> = member("DBProxyEndpoints"),
     marker: Option<String> = member("Marker"),
 }}
@@ -226,7 +226,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeDBProxyTargetGroupsInpu
     target_group_name: Option<String> = member("TargetGroupName").min(1).max(63),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeDBProxyTargetGroupsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeDBProxyTargetGroupsOutput {
     marker: Option<String> = member("Marker"),
     target_groups: Vec<DBProxyTargetGroup> = member("TargetGroups"),
 }}
@@ -239,7 +239,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeDBProxyTargetsInput {
     target_group_name: Option<String> = member("TargetGroupName").min(1).max(63),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeDBProxyTargetsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeDBProxyTargetsOutput {
     marker: Option<String> = member("Marker"),
     targets: Vec<DBProxyTarget> = member("Targets"),
 }}
@@ -268,7 +268,7 @@ shape! { #[derive(Default)] Decode => pub struct ModifyDBProxyEndpointInput {
     vpc_security_group_ids: Vec<String> = member("VpcSecurityGroupIds"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifyDBProxyEndpointOutput {
+shape! { #[derive(Default)] Encode => pub struct ModifyDBProxyEndpointOutput {
     db_proxy_endpoint: Option<DBProxyEndpoint> = member("DBProxyEndpoint"),
 }}
 
@@ -284,7 +284,7 @@ shape! { #[derive(Default)] Decode => pub struct ModifyDBProxyInput {
     security_groups: Vec<String> = member("SecurityGroups"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifyDBProxyOutput {
+shape! { #[derive(Default)] Encode => pub struct ModifyDBProxyOutput {
     db_proxy: Option<DBProxy> = member("DBProxy"),
 }}
 
@@ -295,7 +295,7 @@ shape! { #[derive(Default)] Decode => pub struct ModifyDBProxyTargetGroupInput {
     target_group_name: String = member("TargetGroupName").min(1).max(63).required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifyDBProxyTargetGroupOutput {
+shape! { #[derive(Default)] Encode => pub struct ModifyDBProxyTargetGroupOutput {
     db_proxy_target_group: Option<DBProxyTargetGroup> = member("DBProxyTargetGroup"),
 }}
 
@@ -306,7 +306,7 @@ shape! { #[derive(Default)] Decode => pub struct RegisterDBProxyTargetsInput {
     target_group_name: Option<String> = member("TargetGroupName").min(1).max(63),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct RegisterDBProxyTargetsOutput {
+shape! { #[derive(Default)] Encode => pub struct RegisterDBProxyTargetsOutput {
     db_proxy_targets: Vec<DBProxyTarget> = member("DBProxyTargets"),
 }}
 
@@ -315,7 +315,7 @@ open_enum! { pub enum TargetConnectionNetworkType {
     Ipv6 = "IPV6",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct TargetHealth {
+shape! { #[derive(Default)] Encode => pub struct TargetHealth {
     description: Option<String> = member("Description"),
     reason: Option<TargetHealthReason> = member("Reason"),
     state: Option<TargetState> = member("State"),
@@ -358,7 +358,7 @@ shape! { #[derive(Default)] Decode => pub struct UserAuthConfig {
     user_name: Option<String> = member("UserName").min(1).max(128),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct UserAuthConfigInfo {
+shape! { #[derive(Default)] Encode => pub struct UserAuthConfigInfo {
     auth_scheme: Option<AuthScheme> = member("AuthScheme"),
     client_password_auth_type: Option<ClientPasswordAuthType> = member("ClientPasswordAuthType"),
     description: Option<String> = member("Description"),

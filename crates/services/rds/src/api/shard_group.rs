@@ -20,7 +20,7 @@ shape! { #[derive(Default)] Decode => pub struct CreateDBShardGroupInput {
     tags: Vec<Tag> = member("Tags").item("Tag"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DBShardGroup {
+shape! { #[derive(Default)] Encode => pub struct DBShardGroup {
     compute_redundancy: Option<i32> = member("ComputeRedundancy"),
     db_cluster_identifier: Option<String> = member("DBClusterIdentifier"),
     db_shard_group_arn: Option<String> = member("DBShardGroupArn"),
@@ -45,7 +45,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeDBShardGroupsInput {
     max_records: Option<i32> = member("MaxRecords").min(20).max(100),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeDBShardGroupsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeDBShardGroupsOutput {
     db_shard_groups: Vec<DBShardGroup> = member("DBShardGroups").item("DBShardGroup"),
     marker: Option<String> = member("Marker"),
 }}

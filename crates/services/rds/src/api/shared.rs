@@ -14,7 +14,7 @@ open_enum! { pub enum ActivityStreamStatus {
     Stopping = "stopping",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct AdditionalStorageVolume {
+shape! { #[derive(Default)] Decode Encode => pub struct AdditionalStorageVolume {
     allocated_storage: Option<i32> = member("AllocatedStorage"),
     iops: Option<i32> = member("IOPS"),
     max_allocated_storage: Option<i32> = member("MaxAllocatedStorage"),
@@ -23,11 +23,11 @@ shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct AdditionalSto
     volume_name: Option<String> = member("VolumeName").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct AvailabilityZone {
+shape! { #[derive(Default)] Encode => pub struct AvailabilityZone {
     name: Option<String> = member("Name"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CertificateDetails {
+shape! { #[derive(Default)] Encode => pub struct CertificateDetails {
     ca_identifier: Option<String> = member("CAIdentifier"),
     valid_till: Option<Timestamp> = member("ValidTill"),
 }}
@@ -37,16 +37,16 @@ shape! { #[derive(Default)] Decode => pub struct CloudwatchLogsExportConfigurati
     enable_log_types: Vec<String> = member("EnableLogTypes"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DBInstanceAutomatedBackupsReplication {
+shape! { #[derive(Default)] Encode => pub struct DBInstanceAutomatedBackupsReplication {
     db_instance_automated_backups_arn: Option<String> = member("DBInstanceAutomatedBackupsArn"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DBSecurityGroupMembership {
+shape! { #[derive(Default)] Encode => pub struct DBSecurityGroupMembership {
     db_security_group_name: Option<String> = member("DBSecurityGroupName"),
     status: Option<String> = member("Status"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DBSubnetGroup {
+shape! { #[derive(Default)] Encode => pub struct DBSubnetGroup {
     db_subnet_group_arn: Option<String> = member("DBSubnetGroupArn"),
     db_subnet_group_description: Option<String> = member("DBSubnetGroupDescription"),
     db_subnet_group_name: Option<String> = member("DBSubnetGroupName"),
@@ -61,7 +61,7 @@ open_enum! { pub enum DatabaseInsightsMode {
     Advanced = "advanced",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DomainMembership {
+shape! { #[derive(Default)] Encode => pub struct DomainMembership {
     auth_secret_arn: Option<String> = member("AuthSecretArn"),
     dns_ips: Vec<String> = member("DnsIps"),
     domain: Option<String> = member("Domain"),
@@ -81,22 +81,22 @@ open_enum! { pub enum MasterUserAuthenticationType {
     IamDbAuth = "iam-db-auth",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct MasterUserSecret {
+shape! { #[derive(Default)] Encode => pub struct MasterUserSecret {
     kms_key_id: Option<String> = member("KmsKeyId"),
     secret_arn: Option<String> = member("SecretArn"),
     secret_status: Option<String> = member("SecretStatus"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct Outpost {
+shape! { #[derive(Default)] Encode => pub struct Outpost {
     arn: Option<String> = member("Arn"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct PendingCloudwatchLogsExports {
+shape! { #[derive(Default)] Encode => pub struct PendingCloudwatchLogsExports {
     log_types_to_disable: Vec<String> = member("LogTypesToDisable"),
     log_types_to_enable: Vec<String> = member("LogTypesToEnable"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct ProcessorFeature {
+shape! { #[derive(Default)] Decode Encode => pub struct ProcessorFeature {
     name: Option<String> = member("Name"),
     value: Option<String> = member("Value"),
 }}
@@ -112,14 +112,14 @@ open_enum! { pub enum StorageEncryptionType {
     SseRds = "sse-rds",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct Subnet {
+shape! { #[derive(Default)] Encode => pub struct Subnet {
     subnet_availability_zone: Option<AvailabilityZone> = member("SubnetAvailabilityZone"),
     subnet_identifier: Option<String> = member("SubnetIdentifier"),
     subnet_outpost: Option<Outpost> = member("SubnetOutpost"),
     subnet_status: Option<String> = member("SubnetStatus"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct Tag {
+shape! { #[derive(Default)] Decode Encode => pub struct Tag {
     key: Option<String> = member("Key"),
     value: Option<String> = member("Value"),
 }}
@@ -135,7 +135,7 @@ open_enum! { pub enum UpgradeRolloutOrder {
     Last = "last",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct VpcSecurityGroupMembership {
+shape! { #[derive(Default)] Encode => pub struct VpcSecurityGroupMembership {
     status: Option<String> = member("Status"),
     vpc_security_group_id: Option<String> = member("VpcSecurityGroupId"),
 }}

@@ -24,7 +24,7 @@ shape! { #[derive(Default)] Decode => pub struct CopyDBClusterSnapshotInput {
     target_db_cluster_snapshot_identifier: String = member("TargetDBClusterSnapshotIdentifier").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CopyDBClusterSnapshotOutput {
+shape! { #[derive(Default)] Encode => pub struct CopyDBClusterSnapshotOutput {
     db_cluster_snapshot: Option<DBClusterSnapshot> = member("DBClusterSnapshot"),
 }}
 
@@ -43,7 +43,7 @@ shape! { #[derive(Default)] Decode => pub struct CopyDBSnapshotInput {
     target_db_snapshot_identifier: String = member("TargetDBSnapshotIdentifier").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CopyDBSnapshotOutput {
+shape! { #[derive(Default)] Encode => pub struct CopyDBSnapshotOutput {
     db_snapshot: Option<DBSnapshot> = member("DBSnapshot"),
 }}
 
@@ -53,7 +53,7 @@ shape! { #[derive(Default)] Decode => pub struct CreateDBClusterSnapshotInput {
     tags: Vec<Tag> = member("Tags").item("Tag"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateDBClusterSnapshotOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateDBClusterSnapshotOutput {
     db_cluster_snapshot: Option<DBClusterSnapshot> = member("DBClusterSnapshot"),
 }}
 
@@ -63,11 +63,11 @@ shape! { #[derive(Default)] Decode => pub struct CreateDBSnapshotInput {
     tags: Vec<Tag> = member("Tags").item("Tag"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateDBSnapshotOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateDBSnapshotOutput {
     db_snapshot: Option<DBSnapshot> = member("DBSnapshot"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DBClusterSnapshot {
+shape! { #[derive(Default)] Encode => pub struct DBClusterSnapshot {
     allocated_storage: Option<i32> = member("AllocatedStorage"),
     availability_zones: Vec<String> = member("AvailabilityZones").item("AvailabilityZone"),
     backup_retention_period: Option<i32> = member("BackupRetentionPeriod"),
@@ -100,17 +100,17 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct DBClusterSnapshot {
     vpc_id: Option<String> = member("VpcId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DBClusterSnapshotAttribute {
+shape! { #[derive(Default)] Encode => pub struct DBClusterSnapshotAttribute {
     attribute_name: Option<String> = member("AttributeName"),
     attribute_values: Vec<String> = member("AttributeValues").item("AttributeValue"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DBClusterSnapshotAttributesResult {
+shape! { #[derive(Default)] Encode => pub struct DBClusterSnapshotAttributesResult {
     db_cluster_snapshot_attributes: Vec<DBClusterSnapshotAttribute> = member("DBClusterSnapshotAttributes").item("DBClusterSnapshotAttribute"),
     db_cluster_snapshot_identifier: Option<String> = member("DBClusterSnapshotIdentifier"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DBSnapshot {
+shape! { #[derive(Default)] Encode => pub struct DBSnapshot {
     additional_storage_volumes: Vec<AdditionalStorageVolume> = member("AdditionalStorageVolumes"),
     allocated_storage: Option<i32> = member("AllocatedStorage"),
     availability_zone: Option<String> = member("AvailabilityZone"),
@@ -155,12 +155,12 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct DBSnapshot {
     vpc_id: Option<String> = member("VpcId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DBSnapshotAttribute {
+shape! { #[derive(Default)] Encode => pub struct DBSnapshotAttribute {
     attribute_name: Option<String> = member("AttributeName"),
     attribute_values: Vec<String> = member("AttributeValues").item("AttributeValue"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DBSnapshotAttributesResult {
+shape! { #[derive(Default)] Encode => pub struct DBSnapshotAttributesResult {
     db_snapshot_attributes: Vec<DBSnapshotAttribute> = member("DBSnapshotAttributes").item("DBSnapshotAttribute"),
     db_snapshot_identifier: Option<String> = member("DBSnapshotIdentifier"),
 }}
@@ -169,7 +169,7 @@ shape! { #[derive(Default)] Decode => pub struct DeleteDBClusterSnapshotInput {
     db_cluster_snapshot_identifier: String = member("DBClusterSnapshotIdentifier").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DeleteDBClusterSnapshotOutput {
+shape! { #[derive(Default)] Encode => pub struct DeleteDBClusterSnapshotOutput {
     db_cluster_snapshot: Option<DBClusterSnapshot> = member("DBClusterSnapshot"),
 }}
 
@@ -177,7 +177,7 @@ shape! { #[derive(Default)] Decode => pub struct DeleteDBSnapshotInput {
     db_snapshot_identifier: String = member("DBSnapshotIdentifier").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DeleteDBSnapshotOutput {
+shape! { #[derive(Default)] Encode => pub struct DeleteDBSnapshotOutput {
     db_snapshot: Option<DBSnapshot> = member("DBSnapshot"),
 }}
 
@@ -185,7 +185,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeDBClusterSnapshotAttrib
     db_cluster_snapshot_identifier: String = member("DBClusterSnapshotIdentifier").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeDBClusterSnapshotAttributesOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeDBClusterSnapshotAttributesOutput {
     db_cluster_snapshot_attributes_result: Option<DBClusterSnapshotAttributesResult> = member("DBClusterSnapshotAttributesResult"),
 }}
 
@@ -201,7 +201,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeDBClusterSnapshotsInput
     snapshot_type: Option<String> = member("SnapshotType"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeDBClusterSnapshotsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeDBClusterSnapshotsOutput {
     db_cluster_snapshots: Vec<DBClusterSnapshot> = member("DBClusterSnapshots").item("DBClusterSnapshot"),
     marker: Option<String> = member("Marker"),
 }}
@@ -210,7 +210,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeDBSnapshotAttributesInp
     db_snapshot_identifier: String = member("DBSnapshotIdentifier").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeDBSnapshotAttributesOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeDBSnapshotAttributesOutput {
     db_snapshot_attributes_result: Option<DBSnapshotAttributesResult> = member("DBSnapshotAttributesResult"),
 }}
 
@@ -226,7 +226,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeDBSnapshotsInput {
     snapshot_type: Option<String> = member("SnapshotType"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeDBSnapshotsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeDBSnapshotsOutput {
     db_snapshots: Vec<DBSnapshot> = member("DBSnapshots").item("DBSnapshot"),
     marker: Option<String> = member("Marker"),
 }}
@@ -238,7 +238,7 @@ shape! { #[derive(Default)] Decode => pub struct ModifyDBClusterSnapshotAttribut
     values_to_remove: Vec<String> = member("ValuesToRemove").item("AttributeValue"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifyDBClusterSnapshotAttributeOutput {
+shape! { #[derive(Default)] Encode => pub struct ModifyDBClusterSnapshotAttributeOutput {
     db_cluster_snapshot_attributes_result: Option<DBClusterSnapshotAttributesResult> = member("DBClusterSnapshotAttributesResult"),
 }}
 
@@ -249,6 +249,6 @@ shape! { #[derive(Default)] Decode => pub struct ModifyDBSnapshotAttributeInput 
     values_to_remove: Vec<String> = member("ValuesToRemove").item("AttributeValue"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifyDBSnapshotAttributeOutput {
+shape! { #[derive(Default)] Encode => pub struct ModifyDBSnapshotAttributeOutput {
     db_snapshot_attributes_result: Option<DBSnapshotAttributesResult> = member("DBSnapshotAttributesResult"),
 }}

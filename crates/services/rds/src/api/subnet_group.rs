@@ -15,7 +15,7 @@ shape! { #[derive(Default)] Decode => pub struct CreateDBSubnetGroupInput {
     tags: Vec<Tag> = member("Tags").item("Tag"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateDBSubnetGroupOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateDBSubnetGroupOutput {
     db_subnet_group: Option<DBSubnetGroup> = member("DBSubnetGroup"),
 }}
 
@@ -30,7 +30,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeDBSubnetGroupsInput {
     max_records: Option<i32> = member("MaxRecords"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeDBSubnetGroupsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeDBSubnetGroupsOutput {
     db_subnet_groups: Vec<DBSubnetGroup> = member("DBSubnetGroups").item("DBSubnetGroup"),
     marker: Option<String> = member("Marker"),
 }}
@@ -41,6 +41,6 @@ shape! { #[derive(Default)] Decode => pub struct ModifyDBSubnetGroupInput {
     subnet_ids: Vec<String> = member("SubnetIds").item("SubnetIdentifier").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifyDBSubnetGroupOutput {
+shape! { #[derive(Default)] Encode => pub struct ModifyDBSubnetGroupOutput {
     db_subnet_group: Option<DBSubnetGroup> = member("DBSubnetGroup"),
 }}

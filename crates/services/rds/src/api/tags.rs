@@ -18,7 +18,7 @@ shape! { #[derive(Default)] Decode => pub struct ListTagsForResourceInput {
     resource_name: String = member("ResourceName").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ListTagsForResourceOutput {
+shape! { #[derive(Default)] Encode => pub struct ListTagsForResourceOutput {
     tag_list: Vec<Tag> = member("TagList").item("Tag"),
 }}
 

@@ -2,6 +2,12 @@
 
 /// The parameters that are accepted and not modelled.
 pub const MEMBERS: &[(&str, &str)] = &[
+    ("AdditionalStorageVolume", "AllocatedStorage"),
+    ("AdditionalStorageVolume", "IOPS"),
+    ("AdditionalStorageVolume", "MaxAllocatedStorage"),
+    ("AdditionalStorageVolume", "StorageThroughput"),
+    ("AdditionalStorageVolume", "StorageType"),
+    ("AdditionalStorageVolume", "VolumeName"),
     ("CopyDBSnapshotInput", "CopyOptionGroup"),
     ("CopyDBSnapshotInput", "OptionGroupName"),
     ("CopyDBSnapshotInput", "SnapshotAvailabilityZone"),
@@ -110,6 +116,9 @@ pub const MEMBERS: &[(&str, &str)] = &[
     ("ModifyOptionGroupInput", "ApplyImmediately"),
     ("OptionConfiguration", "DBSecurityGroupMemberships"),
     ("PromoteReadReplicaInput", "TagSpecifications"),
+    ("RdsCustomClusterConfiguration", "InterconnectSubnetId"),
+    ("RdsCustomClusterConfiguration", "ReplicaMode"),
+    ("RdsCustomClusterConfiguration", "TransitGatewayMulticastDomainId"),
     ("RestoreDBClusterFromSnapshotInput", "AssociatedRoles"),
     ("RestoreDBClusterFromSnapshotInput", "DataGroupRestoreConfigurations"),
     ("RestoreDBClusterFromSnapshotInput", "DatabaseName"),

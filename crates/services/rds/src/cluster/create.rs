@@ -176,7 +176,15 @@ impl DbCluster {
             code::DB_CLUSTER_QUOTA_EXCEEDED_FAULT,
             "The maximum number of DB clusters has been reached.",
         )?;
-        Ok(Self { name: Database::free_name(cx, name)?, db, ..Self::default() })
+        Ok(Self {
+            name: Database::free_name(cx, name)?,
+            db,
+            aurora: Default::default(),
+            zones: Vec::new(),
+            global: None,
+            source: None,
+            writer: None,
+        })
     }
 
     /// Applies the settings to a new cluster, and stores it.
@@ -247,7 +255,7 @@ impl DbCluster {
                 )
             })?;
         }
-        let group = DbSubnetGroup::named(tx, self.db.network.subnet_group.as_str())?;
+        let group = DbSubnetGroup::named(tx, self.db.network.group_name())?;
         let chosen = tx.recorded_choice("zones", |cx| {
             let regional =
                 cx.catalog().region(cx.region()).into_iter().flat_map(|region| region.zones).map(|zone| zone.name);

@@ -99,7 +99,7 @@ pub fn failover_db_cluster(tx: &mut Tx, input: api::FailoverDBClusterInput) -> R
             cluster.name
         );
     }
-    cluster.writer = target.map(|target| target.db.resource_id.clone()).or(cluster.next_writer(tx));
+    cluster.writer = target.and_then(|target| target.db.resource_id.clone()).or(cluster.next_writer(tx));
     ensure!(
         cluster.writer.is_some(),
         DbCluster::INVALID_STATE,

@@ -30,7 +30,7 @@ use super::global_cluster::GlobalCluster;
 use super::instance::DbInstance;
 use super::prelude::*;
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone)]
 pub struct DbCluster {
     pub name: Id<Self>,
     pub db: Database,
@@ -90,7 +90,7 @@ impl DbCluster {
     }
 
     pub fn is_writer(&self, member: &DbInstance) -> bool {
-        self.writer.as_ref() == Some(&member.db.resource_id)
+        self.writer.is_some() && self.writer == member.db.resource_id
     }
 
     /// Elects a writer, if the cluster has members and none of them is the writer.
@@ -105,7 +105,7 @@ impl DbCluster {
     /// The reader with the lowest promotion tier.
     fn next_writer(&self, cx: &Snapshot) -> Option<String> {
         let readers = self.members(cx).into_iter().filter(|member| !self.is_writer(member));
-        readers.min_by_key(|member| member.promotion_tier).map(|member| member.db.resource_id.clone())
+        readers.min_by_key(|member| member.promotion_tier).and_then(|member| member.db.resource_id.clone())
     }
 
     /// Refuses an instance that a request wants to add.
@@ -135,9 +135,8 @@ impl DbCluster {
             code::INVALID_PARAMETER_VALUE,
             "Instances cannot be added to the DB cluster {name}."
         );
-        let subnets = &self.db.network.subnet_group;
-        let is_same =
-            settings.db_subnet_group_name.as_ref().is_none_or(|group| group.eq_ignore_ascii_case(subnets.as_str()));
+        let subnets = self.db.network.group_name();
+        let is_same = settings.db_subnet_group_name.as_ref().is_none_or(|group| group.eq_ignore_ascii_case(subnets));
         admit!(
             cx,
             rules::CLUSTER,

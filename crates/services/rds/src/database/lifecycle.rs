@@ -65,14 +65,15 @@ impl Database {
         db.set_password::<T>(tx, settings, &arn)?;
         if db.is_new() {
             // Retained backups keep the ID of a database that is gone.
-            db.resource_id = names::resource_id(tx, T::KIND.type_name(), |cx, id| {
+            let id = names::resource_id(tx, T::KIND.type_name(), |cx, id| {
                 cx.find_by(T::BY_RESOURCE_ID, id).is_none()
                     && cx.find_by(T::AUTOMATED, id).is_none()
                     && AutomatedBackup::identified(cx, id).is_err()
             })?;
+            db.resource_id = Some(id);
         }
-        store_if_default(tx, db.network.subnet_group.as_str(), DbSubnetGroup::named);
-        store_if_default(tx, &db.parameter_group, ParameterGroup::<T>::named);
+        store_if_default(tx, db.network.group_name(), DbSubnetGroup::named);
+        db.parameter_group.iter().for_each(|name| store_if_default(tx, name, ParameterGroup::<T>::named));
         db.option_group.iter().for_each(|group| store_if_default(tx, group.as_str(), OptionGroup::named));
         Ok(tx.put(record))
     }
@@ -81,7 +82,7 @@ impl Database {
     pub fn remove<T: Db>(tx: &mut Tx, id: &Id<T>, retains_backups: bool) -> Result<()> {
         let record = tx.delete::<T>(id)?;
         record.db().master.delete_secret(tx)?;
-        if retains_backups { Ok(()) } else { DbSnapshot::<T>::delete_automated(tx, &record.db().resource_id) }
+        if retains_backups { Ok(()) } else { DbSnapshot::<T>::delete_automated(tx, record.db().stored_id()) }
     }
 }
 

@@ -54,8 +54,8 @@ pub trait Db: Resource + HasParameters + HasSnapshots {
 
 #[derive(Debug, Clone, Default)]
 pub struct Database {
-    /// Empty until the database is first stored.
-    pub resource_id: String,
+    /// Absent until the database is first stored.
+    pub resource_id: Option<String>,
     pub created: Timestamp,
     pub state: State,
     pub engine: Engine,
@@ -67,7 +67,8 @@ pub struct Database {
     pub name: Option<String>,
     pub port: i32,
     pub network: Network,
-    pub parameter_group: String,
+    /// Absent until a new database has taken its settings.
+    pub parameter_group: Option<String>,
     pub option_group: Option<Id<OptionGroup>>,
     pub backup_days: i32,
     pub windows: Windows,
@@ -127,8 +128,13 @@ impl Database {
         }
     }
 
+    /// The resource ID of a database that has been stored.
+    pub fn stored_id(&self) -> &str {
+        self.resource_id.as_deref().expect("storing a database gives it a resource ID")
+    }
+
     pub fn is_new(&self) -> bool {
-        self.resource_id.is_empty()
+        self.resource_id.is_none()
     }
 
     /// Takes the settings, or refuses them. It changes nothing else, so it can also try out what is to be pending.
@@ -144,9 +150,9 @@ impl Database {
     }
 
     pub fn links<T: Db>(&self, links: &mut Links) {
-        links.alias(T::BY_RESOURCE_ID, &self.resource_id);
-        links.holds(&self.network.subnet_group);
-        links.holds(&Id::<ParameterGroup<T>>::new(&self.parameter_group));
+        self.resource_id.iter().for_each(|id| links.alias(T::BY_RESOURCE_ID, id));
+        self.network.subnet_group.iter().for_each(|group| links.holds(group));
+        self.parameter_group.iter().for_each(|name| links.holds(&Id::<ParameterGroup<T>>::new(name)));
         self.option_group.iter().for_each(|group| links.holds(group));
         self.network.groups.iter().for_each(|group| links.mentions(group));
         self.master.secret.iter().for_each(|secret| links.mentions(&secret.id));
@@ -158,11 +164,10 @@ impl Database {
     /// A database that has the default groups moves on to those of a new major version.
     fn set_groups<T: Db>(&mut self, cx: &Snapshot, settings: &Settings) -> Result<()> {
         let (may_move, engine) = (self.is_new() || settings.engine.is_some(), &self.engine);
-        let kept =
-            Some(&self.parameter_group).filter(|name| !name.is_empty() && !ParameterGroup::<T>::is_default(name));
+        let kept = self.parameter_group.as_ref().filter(|name| !ParameterGroup::<T>::is_default(name));
         if may_move || settings.db_parameter_group_name.is_some() {
             self.parameter_group =
-                ParameterGroup::<T>::for_engine(cx, settings.db_parameter_group_name.as_ref().or(kept), engine)?;
+                Some(ParameterGroup::<T>::for_engine(cx, settings.db_parameter_group_name.as_ref().or(kept), engine)?);
         }
         let kept = self.option_group.as_ref().map(Id::as_str).filter(|name| !OptionGroup::is_default(name));
         if !T::IS_CLUSTER && (may_move || settings.option_group_name.is_some()) {

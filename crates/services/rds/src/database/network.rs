@@ -13,14 +13,24 @@ const SQL_SERVER_RESERVED: &[i32] = &[1234, 1434, 3260, 3343, 3389, 47001, 49152
 
 #[derive(Debug, Clone, Default)]
 pub struct Network {
-    pub subnet_group: Id<DbSubnetGroup>,
-    pub vpc: VpcId,
+    /// Absent, as is the VPC, until a new database has taken its settings.
+    pub subnet_group: Option<Id<DbSubnetGroup>>,
+    pub vpc: Option<VpcId>,
     pub groups: Vec<SecurityGroupId>,
     pub is_public: bool,
     is_dual_stack: bool,
 }
 
 impl Network {
+    /// The name of its subnet group, or of the one that it gets unless a request names another.
+    pub fn group_name(&self) -> &str {
+        self.subnet_group.as_ref().map_or(DEFAULT, Id::as_str)
+    }
+
+    pub fn shown_vpc(&self) -> Option<String> {
+        self.vpc.as_ref()?.shown()
+    }
+
     pub fn shown_type(&self) -> Option<String> {
         Some(if self.is_dual_stack { "DUAL" } else { "IPV4" }.into())
     }
@@ -37,7 +47,7 @@ impl Network {
 
     fn admit_public(&self, cx: &Snapshot) -> Result<()> {
         const START: &str = "Cannot create a publicly accessible DBInstance. The specified VPC";
-        let Some(vpc) = ec2::find_vpc(cx, &self.vpc) else { return Ok(()) };
+        let Some(vpc) = self.vpc.as_ref().and_then(|id| ec2::find_vpc(cx, id)) else { return Ok(()) };
         admit!(
             cx,
             NETWORK,
@@ -112,27 +122,29 @@ impl Database {
             "DB Security Groups can only be associated with VPC DB Instances using API versions 2012-01-15 through 2012-09-17."
         );
         self.set_port(cx, settings.port)?;
-        let (is_new, network) = (self.is_new(), &mut self.network);
-        let is_placed = !network.subnet_group.as_str().is_empty();
-        let present = if is_placed { network.subnet_group.as_str() } else { DEFAULT };
-        let group = DbSubnetGroup::named(cx, settings.db_subnet_group_name.as_deref().unwrap_or(present))?;
-        let vpc = group.vpc().cloned().unwrap_or_default();
-        let changes_vpc = vpc != network.vpc;
+        let is_new = self.is_new();
+        let network = &mut self.network;
+        let group = DbSubnetGroup::named(cx, settings.db_subnet_group_name.as_deref().unwrap_or(network.group_name()))?;
+        let Some(vpc) = group.vpc() else {
+            refuse!(code::INVALID_SUBNET, "The DB subnet group {} has no subnets.", group.name)
+        };
+        let changes_vpc = Some(vpc) != network.vpc.as_ref();
         admit!(
             cx,
             NETWORK,
-            is_new || changes_vpc || group.name == network.subnet_group,
+            is_new || changes_vpc || Some(&group.name) == network.subnet_group.as_ref(),
             code::INVALID_VPC_NETWORK_STATE_FAULT,
             "You cannot move DB instance to subnet group {}. The specified DB subnet group and DB instance are in the same VPC. Choose a DB subnet group in different VPC than the specified DB instance and try again.",
             group.name
         );
         if changes_vpc || settings.vpc_security_group_ids.is_some() {
-            network.groups = security_groups(cx, &vpc, settings.vpc_security_group_ids.as_deref().unwrap_or_default())?;
+            network.groups = security_groups(cx, vpc, settings.vpc_security_group_ids.as_deref().unwrap_or_default())?;
         }
-        if !is_placed {
+        if network.subnet_group.is_none() {
             network.is_public = group.name.as_str() == DEFAULT && !self.engine.is_aurora();
         }
-        (network.subnet_group, network.vpc) = (group.name.clone(), vpc);
+        network.subnet_group = Some(group.name.clone());
+        network.vpc = Some(vpc.clone());
         set(&mut network.is_public, settings.publicly_accessible);
         if network.is_public && (changes_vpc || settings.publicly_accessible.is_some()) {
             network.admit_public(cx)?;

@@ -12,7 +12,7 @@ pub struct DbReference {
 
 impl DbReference {
     pub fn of(cx: &Snapshot, record: &impl Db) -> Self {
-        Self { scope: cx.scope().clone(), resource_id: record.db().resource_id.clone() }
+        Self { scope: cx.scope().clone(), resource_id: record.db().stored_id().to_owned() }
     }
 
     pub fn find<T: Db>(&self, cx: &Snapshot) -> Option<Arc<T>> {

@@ -49,7 +49,7 @@ pub fn instance(cx: &Snapshot, instance: &DbInstance) -> api::DBInstance {
         availability_zone: instance.placement.zone(),
         secondary_availability_zone: instance.placement.standby_zone(),
         db_parameter_groups: vec![api::DBParameterGroupStatus {
-            db_parameter_group_name: Some(db.parameter_group.clone()),
+            db_parameter_group_name: db.parameter_group.clone(),
             parameter_apply_status: Some(apply_status.into()),
         }],
         promotion_tier: instance.promotion_tier,
@@ -72,7 +72,7 @@ pub fn instance(cx: &Snapshot, instance: &DbInstance) -> api::DBInstance {
 
 fn database(cx: &Snapshot, db: Database) -> api::DBInstance {
     let (certificate, stream) = (db.shown_certificate(), db.stream.as_ref());
-    let metrics = || cx.scope().arn("logs", format!("log-group:RDSOSMetrics:log-stream:{}", db.resource_id));
+    let metrics = db.monitoring.as_ref().map(|_| format!("log-group:RDSOSMetrics:log-stream:{}", db.stored_id()));
     api::DBInstance {
         pending_modified_values: Some(pending(&db)),
         db_instance_status: db.state.shown(),
@@ -82,7 +82,7 @@ fn database(cx: &Snapshot, db: Database) -> api::DBInstance {
         backup_target: Some("region".into()),
         preferred_backup_window: db.windows.backup(),
         preferred_maintenance_window: db.windows.maintenance(),
-        db_subnet_group: cx.find::<DbSubnetGroup>(&db.network.subnet_group).map(|group| group.describe(cx)),
+        db_subnet_group: cx.find::<DbSubnetGroup>(db.network.group_name()).map(|group| group.describe(cx)),
         vpc_security_groups: Network::shown_groups(&db.network.groups),
         publicly_accessible: Some(db.network.is_public),
         network_type: db.network.shown_type(),
@@ -101,7 +101,7 @@ fn database(cx: &Snapshot, db: Database) -> api::DBInstance {
         dedicated_log_volume: Some(db.has_log_volume),
         iam_database_authentication_enabled: Some(db.has_iam_authentication),
         monitoring_interval: Some(db.monitoring.as_ref().map_or(0, |monitoring| monitoring.seconds)),
-        enhanced_monitoring_resource_arn: db.monitoring.is_some().then(metrics),
+        enhanced_monitoring_resource_arn: metrics.map(|stream| cx.scope().arn("logs", stream)),
         database_insights_mode: db.insights.mode(),
         performance_insights_enabled: Some(db.insights.is_on),
         performance_insights_kms_key_id: db.insights.key(),
@@ -116,7 +116,7 @@ fn database(cx: &Snapshot, db: Database) -> api::DBInstance {
         master_user_secret: db.master.shown_secret(),
         master_username: db.master.user,
         monitoring_role_arn: db.monitoring.and_then(|monitoring| monitoring.role),
-        dbi_resource_id: Some(db.resource_id),
+        dbi_resource_id: db.resource_id,
         db_instance_class: db.class,
         db_name: db.name,
         engine: Some(db.engine.name),
@@ -155,7 +155,7 @@ fn pending(db: &Database) -> api::PendingModifiedValues {
         dedicated_log_volume: pending.dedicated_log_volume.filter(|&is_on| is_on != db.has_log_volume),
         multi_az: pending.multi_az.filter(|&is_on| is_on != db.is_multi_az),
         backup_retention_period: pending.backup_retention_period,
-        db_subnet_group_name: pending.db_subnet_group_name.filter(|name| name != db.network.subnet_group.as_str()),
+        db_subnet_group_name: pending.db_subnet_group_name.filter(|name| name != db.network.group_name()),
         processor_features: pending.processor_features.unwrap_or_default(),
         ..Default::default()
     }

@@ -31,7 +31,7 @@ use super::database::{DbReference, Settings};
 use super::prelude::*;
 use super::snapshot::DbSnapshot;
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone)]
 pub struct DbInstance {
     pub name: Id<Self>,
     /// For a member of a cluster, only what the cluster does not decide. See [`DbInstance::effective`].
@@ -95,7 +95,18 @@ impl Db for DbInstance {
 
 impl DbInstance {
     fn new(cx: &Snapshot, name: &str, db: Database) -> Result<Self> {
-        Ok(Self { name: Database::free_name(cx, name)?, db, ..Self::default() })
+        Ok(Self {
+            name: Database::free_name(cx, name)?,
+            db,
+            placement: Placement::default(),
+            cluster: None,
+            promotion_tier: None,
+            source: None,
+            replicas: Vec::new(),
+            replica_mode: None,
+            backup_replicas: Vec::new(),
+            awaits_reboot: false,
+        })
     }
 
     /// Applies the settings to a new instance, and stores it.

@@ -41,14 +41,14 @@ impl Placement {
     /// Adds, removes and regroups hosts until they are what the database asks for. The members of a cluster take the
     /// zones in turn.
     pub fn update_hosts(&mut self, tx: &mut Tx, db: &Database, zone: Option<&str>, turn: usize) -> Result<()> {
-        let group = DbSubnetGroup::named(tx, db.network.subnet_group.as_str())?;
+        let group = DbSubnetGroup::named(tx, db.network.group_name())?;
         zone.iter().try_for_each(|zone| admit_zone(tx, db, &group, zone))?;
         let wanted = 1 + usize::from(db.is_multi_az);
         let has_moved = self.subnets().any(|id| group.subnets.iter().all(|subnet| subnet.id != *id));
         Self(self.0.split_off(if has_moved { 0 } else { wanted.min(self.0.len()) })).remove_hosts(tx)?;
 
         let is_attachable = |id: &&SecurityGroupId| {
-            ec2::find_security_group(tx, id.as_str()).is_some_and(|it| it.vpc == db.network.vpc)
+            ec2::find_security_group(tx, id.as_str()).is_some_and(|it| Some(it.vpc) == db.network.vpc)
         };
         let groups: Vec<_> = db.network.groups.iter().filter(is_attachable).cloned().collect();
         self.interfaces().try_for_each(|interface| ec2::regroup_managed_interface(tx, interface, &groups))?;

@@ -87,11 +87,13 @@ fn vpc_of(cx: &Snapshot, subnets: &[String]) -> Result<ec2::VpcId> {
         code::INVALID_PARAMETER_VALUE,
         "A DB proxy needs subnets in at least two Availability Zones."
     );
-    Ok(subnets.first().map(|subnet| subnet.vpc.clone()).unwrap_or_default())
+    let first = subnets.into_iter().next();
+    first.map(|subnet| subnet.vpc).ok_or_else(|| error!(code::INVALID_SUBNET, "A DB proxy needs subnets."))
 }
 
 fn group_ids(cx: &Snapshot, vpc: Option<&String>, ids: &[String]) -> Result<Vec<String>> {
-    Ok(security_groups(cx, &vpc.map(Id::new).unwrap_or_default(), ids)?.iter().map(Id::to_string).collect())
+    let Some(vpc) = vpc else { return Ok(ids.to_vec()) };
+    Ok(security_groups(cx, &Id::new(vpc), ids)?.iter().map(Id::to_string).collect())
 }
 
 pub fn create_db_proxy(tx: &mut Tx, input: api::CreateDBProxyInput) -> Result<api::CreateDBProxyOutput> {

@@ -66,7 +66,7 @@ impl<T: Db> Resource for DbSnapshot<T> {
     fn links(&self, links: &mut Links) {
         let db = self.source.db();
         match self.origin {
-            Origin::Automated => links.alias(T::AUTOMATED, &db.resource_id),
+            Origin::Automated => links.alias(T::AUTOMATED, db.stored_id()),
             // As on AWS, where a final snapshot is the usual reason that an option group cannot be deleted.
             _ => db.option_group.iter().for_each(|group| links.holds(group)),
         }
@@ -241,7 +241,7 @@ impl<T: Db> DbSnapshot<T> {
         let (home, named) = given(name).map(|name| Self::visible(cx, &name)).transpose()?.unzip();
         let is_picked = move |it: &Arc<Self>| {
             source.iter().all(|name| it.source.id().as_str().eq_ignore_ascii_case(name))
-                && resource_id.iter().all(|id| it.source.db().resource_id == *id)
+                && resource_id.iter().all(|id| it.source.db().stored_id() == id)
                 && (kind.is_none() || it.shown_type() == kind)
         };
         let picked = paging.named_or_all(cx, named).filter(is_picked);

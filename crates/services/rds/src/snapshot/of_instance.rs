@@ -49,7 +49,7 @@ impl HasSnapshots for DbInstance {
             iops: db.storage.iops,
             storage_throughput: db.storage.throughput,
             port: Some(db.port),
-            vpc_id: db.network.vpc.shown(),
+            vpc_id: db.network.shown_vpc(),
             instance_create_time: Some(db.created),
             master_username: db.master.user,
             option_group_name: db.option_group.as_ref().and_then(Id::shown),
@@ -57,7 +57,7 @@ impl HasSnapshots for DbInstance {
             kms_key_id: db.key,
             timezone: db.timezone,
             iam_database_authentication_enabled: Some(db.has_iam_authentication),
-            dbi_resource_id: Some(db.resource_id),
+            dbi_resource_id: db.resource_id,
             ..Default::default()
         }
     }

@@ -13,7 +13,7 @@ use super::version::{Content, Version};
 use super::{TAGS, api, code};
 use crate::kms;
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone)]
 pub struct Secret {
     pub name: Id<Self>,
     pub arn: String,
@@ -95,7 +95,24 @@ impl Secret {
         }
         let suffix = tx.generate("secret-suffix", |entropy| entropy.text(ALPHANUMERIC, 6))?;
         let arn = tx.scope().arn("secretsmanager", format!("secret:{name}-{suffix}"));
-        Ok(Self { name: Id::new(name), arn, created: tx.now(), changed: tx.now(), ..Self::default() })
+        Ok(Self {
+            name: Id::new(name),
+            arn,
+            created: tx.now(),
+            changed: tx.now(),
+            description: None,
+            key: None,
+            policy: None,
+            versions: Vec::new(),
+            stages: BTreeMap::new(),
+            is_rotating: None,
+            rotation: None,
+            rotation_function: None,
+            rotated: None,
+            owner: None,
+            user: None,
+            deleted: None,
+        })
     }
 
     /// The secret with this name or ARN. An ARN may lack its random suffix.

@@ -26,7 +26,8 @@ const TAGS: TagRules =
 
 tag_shape!(api::Tag { key, value });
 
-/// The value of the account's or a public parameter, named by its name or ARN and perhaps `:version`.
+/// The value of the account's or a public parameter, named by its name or ARN and perhaps `:version`. That of a
+/// SecureString is not given out, since callers show the value in replies and errors.
 pub fn parameter_value(cx: &Snapshot, name: &str) -> Option<String> {
-    reading::read(cx, name, true).ok()?.value
+    reading::read(cx, name, false).ok().filter(|it| it.r#type != Some(api::ParameterType::SecureString))?.value
 }

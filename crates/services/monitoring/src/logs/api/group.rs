@@ -64,7 +64,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeLogGroupsInput {
     next_token: Option<String> = member("nextToken").min(1),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeLogGroupsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeLogGroupsOutput {
     log_groups: Vec<LogGroup> = member("logGroups"),
     next_token: Option<String> = member("nextToken"),
 }}
@@ -82,7 +82,7 @@ shape! { #[derive(Default)] Decode => pub struct ListTagsForResourceInput {
     resource_arn: String = member("resourceArn").min(1).max(1011).required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ListTagsForResourceOutput {
+shape! { #[derive(Default)] Encode => pub struct ListTagsForResourceOutput {
     tags: BTreeMap<String, String> = member("tags"),
 }}
 
@@ -90,11 +90,11 @@ shape! { #[derive(Default)] Decode => pub struct ListTagsLogGroupInput {
     log_group_name: String = member("logGroupName").min(1).max(512).required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ListTagsLogGroupOutput {
+shape! { #[derive(Default)] Encode => pub struct ListTagsLogGroupOutput {
     tags: BTreeMap<String, String> = member("tags"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct LogGroup {
+shape! { #[derive(Default)] Encode => pub struct LogGroup {
     arn: Option<String> = member("arn"),
     bearer_token_authentication_enabled: Option<bool> = member("bearerTokenAuthenticationEnabled"),
     creation_time: Option<i64> = member("creationTime"),

@@ -16,15 +16,15 @@ shape! { #[derive(Default)] Decode => pub struct AddTagsToResourceInput {
     tags: Vec<Tag> = member("Tags").item("Tag").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct AddTagsToResourceOutput {
+shape! { #[derive(Default)] Encode => pub struct AddTagsToResourceOutput {
     tag_list: Vec<Tag> = member("TagList").item("Tag"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct AvailabilityZone {
+shape! { #[derive(Default)] Encode => pub struct AvailabilityZone {
     name: Option<String> = member("Name"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CacheSubnetGroup {
+shape! { #[derive(Default)] Encode => pub struct CacheSubnetGroup {
     arn: Option<String> = member("ARN"),
     cache_subnet_group_description: Option<String> = member("CacheSubnetGroupDescription"),
     cache_subnet_group_name: Option<String> = member("CacheSubnetGroupName"),
@@ -40,7 +40,7 @@ shape! { #[derive(Default)] Decode => pub struct CreateCacheSubnetGroupInput {
     tags: Vec<Tag> = member("Tags").item("Tag"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateCacheSubnetGroupOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateCacheSubnetGroupOutput {
     cache_subnet_group: Option<CacheSubnetGroup> = member("CacheSubnetGroup"),
 }}
 
@@ -54,7 +54,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeCacheSubnetGroupsInput 
     max_records: Option<i32> = member("MaxRecords"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeCacheSubnetGroupsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeCacheSubnetGroupsOutput {
     cache_subnet_groups: Vec<CacheSubnetGroup> = member("CacheSubnetGroups").item("CacheSubnetGroup"),
     marker: Option<String> = member("Marker"),
 }}
@@ -63,7 +63,7 @@ shape! { #[derive(Default)] Decode => pub struct ListTagsForResourceInput {
     resource_name: String = member("ResourceName").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ListTagsForResourceOutput {
+shape! { #[derive(Default)] Encode => pub struct ListTagsForResourceOutput {
     tag_list: Vec<Tag> = member("TagList").item("Tag"),
 }}
 
@@ -73,7 +73,7 @@ shape! { #[derive(Default)] Decode => pub struct ModifyCacheSubnetGroupInput {
     subnet_ids: Vec<String> = member("SubnetIds").item("SubnetIdentifier"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifyCacheSubnetGroupOutput {
+shape! { #[derive(Default)] Encode => pub struct ModifyCacheSubnetGroupOutput {
     cache_subnet_group: Option<CacheSubnetGroup> = member("CacheSubnetGroup"),
 }}
 
@@ -88,22 +88,22 @@ shape! { #[derive(Default)] Decode => pub struct RemoveTagsFromResourceInput {
     tag_keys: Vec<String> = member("TagKeys").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct RemoveTagsFromResourceOutput {
+shape! { #[derive(Default)] Encode => pub struct RemoveTagsFromResourceOutput {
     tag_list: Vec<Tag> = member("TagList").item("Tag"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct Subnet {
+shape! { #[derive(Default)] Encode => pub struct Subnet {
     subnet_availability_zone: Option<AvailabilityZone> = member("SubnetAvailabilityZone"),
     subnet_identifier: Option<String> = member("SubnetIdentifier"),
     subnet_outpost: Option<SubnetOutpost> = member("SubnetOutpost"),
     supported_network_types: Vec<NetworkType> = member("SupportedNetworkTypes"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct SubnetOutpost {
+shape! { #[derive(Default)] Encode => pub struct SubnetOutpost {
     subnet_outpost_arn: Option<String> = member("SubnetOutpostArn"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct Tag {
+shape! { #[derive(Default)] Decode Encode => pub struct Tag {
     key: Option<String> = member("Key"),
     value: Option<String> = member("Value"),
 }}

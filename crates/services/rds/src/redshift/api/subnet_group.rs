@@ -12,12 +12,12 @@ pub type DeleteTagsOutput = ();
 operation!(DescribeClusterSubnetGroups: DescribeClusterSubnetGroupsInput => DescribeClusterSubnetGroupsOutput);
 operation!(ModifyClusterSubnetGroup: ModifyClusterSubnetGroupInput => ModifyClusterSubnetGroupOutput);
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct AvailabilityZone {
+shape! { #[derive(Default)] Encode => pub struct AvailabilityZone {
     name: Option<String> = member("Name"),
     supported_platforms: Vec<SupportedPlatform> = member("SupportedPlatforms").item("SupportedPlatform"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ClusterSubnetGroup {
+shape! { #[derive(Default)] Encode => pub struct ClusterSubnetGroup {
     cluster_subnet_group_name: Option<String> = member("ClusterSubnetGroupName"),
     description: Option<String> = member("Description"),
     subnet_group_status: Option<String> = member("SubnetGroupStatus"),
@@ -34,7 +34,7 @@ shape! { #[derive(Default)] Decode => pub struct CreateClusterSubnetGroupInput {
     tags: Vec<Tag> = member("Tags").item("Tag"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateClusterSubnetGroupOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateClusterSubnetGroupOutput {
     cluster_subnet_group: Option<ClusterSubnetGroup> = member("ClusterSubnetGroup"),
 }}
 
@@ -60,7 +60,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeClusterSubnetGroupsInpu
     tag_values: Vec<String> = member("TagValues").item("TagValue"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeClusterSubnetGroupsOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeClusterSubnetGroupsOutput {
     cluster_subnet_groups: Vec<ClusterSubnetGroup> = member("ClusterSubnetGroups").item("ClusterSubnetGroup"),
     marker: Option<String> = member("Marker"),
 }}
@@ -71,21 +71,21 @@ shape! { #[derive(Default)] Decode => pub struct ModifyClusterSubnetGroupInput {
     subnet_ids: Vec<String> = member("SubnetIds").item("SubnetIdentifier").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ModifyClusterSubnetGroupOutput {
+shape! { #[derive(Default)] Encode => pub struct ModifyClusterSubnetGroupOutput {
     cluster_subnet_group: Option<ClusterSubnetGroup> = member("ClusterSubnetGroup"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct Subnet {
+shape! { #[derive(Default)] Encode => pub struct Subnet {
     subnet_availability_zone: Option<AvailabilityZone> = member("SubnetAvailabilityZone"),
     subnet_identifier: Option<String> = member("SubnetIdentifier"),
     subnet_status: Option<String> = member("SubnetStatus"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct SupportedPlatform {
+shape! { #[derive(Default)] Encode => pub struct SupportedPlatform {
     name: Option<String> = member("Name"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct Tag {
+shape! { #[derive(Default)] Decode Encode => pub struct Tag {
     key: Option<String> = member("Key"),
     value: Option<String> = member("Value"),
 }}

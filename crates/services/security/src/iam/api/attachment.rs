@@ -20,7 +20,7 @@ shape! { #[derive(Default)] Decode => pub struct AttachRolePolicyInput {
     role_name: String = member("RoleName").min(1).max(64).required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct AttachedPolicy {
+shape! { #[derive(Default)] Encode => pub struct AttachedPolicy {
     policy_arn: Option<String> = member("PolicyArn"),
     policy_name: Option<String> = member("PolicyName"),
 }}
@@ -48,7 +48,7 @@ shape! { #[derive(Default)] Decode => pub struct GetRolePolicyInput {
     role_name: String = member("RoleName").min(1).max(64).required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct GetRolePolicyOutput {
+shape! { #[derive(Default)] Encode => pub struct GetRolePolicyOutput {
     policy_document: Option<String> = member("PolicyDocument"),
     policy_name: Option<String> = member("PolicyName"),
     role_name: Option<String> = member("RoleName"),
@@ -61,7 +61,7 @@ shape! { #[derive(Default)] Decode => pub struct ListAttachedRolePoliciesInput {
     role_name: String = member("RoleName").min(1).max(64).required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ListAttachedRolePoliciesOutput {
+shape! { #[derive(Default)] Encode => pub struct ListAttachedRolePoliciesOutput {
     attached_policies: Vec<AttachedPolicy> = member("AttachedPolicies"),
     is_truncated: Option<bool> = member("IsTruncated"),
     marker: Option<String> = member("Marker"),
@@ -76,7 +76,7 @@ shape! { #[derive(Default)] Decode => pub struct ListEntitiesForPolicyInput {
     policy_usage_filter: Option<PolicyUsageType> = member("PolicyUsageFilter"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ListEntitiesForPolicyOutput {
+shape! { #[derive(Default)] Encode => pub struct ListEntitiesForPolicyOutput {
     is_truncated: Option<bool> = member("IsTruncated"),
     marker: Option<String> = member("Marker"),
     policy_groups: Vec<PolicyGroup> = member("PolicyGroups"),
@@ -90,23 +90,23 @@ shape! { #[derive(Default)] Decode => pub struct ListRolePoliciesInput {
     role_name: String = member("RoleName").min(1).max(64).required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ListRolePoliciesOutput {
+shape! { #[derive(Default)] Encode => pub struct ListRolePoliciesOutput {
     is_truncated: Option<bool> = member("IsTruncated"),
     marker: Option<String> = member("Marker"),
     policy_names: Vec<String> = member("PolicyNames"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct PolicyGroup {
+shape! { #[derive(Default)] Encode => pub struct PolicyGroup {
     group_id: Option<String> = member("GroupId"),
     group_name: Option<String> = member("GroupName"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct PolicyRole {
+shape! { #[derive(Default)] Encode => pub struct PolicyRole {
     role_id: Option<String> = member("RoleId"),
     role_name: Option<String> = member("RoleName"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct PolicyUser {
+shape! { #[derive(Default)] Encode => pub struct PolicyUser {
     user_id: Option<String> = member("UserId"),
     user_name: Option<String> = member("UserName"),
 }}

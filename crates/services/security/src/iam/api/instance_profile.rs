@@ -29,7 +29,7 @@ shape! { #[derive(Default)] Decode => pub struct CreateInstanceProfileInput {
     tags: Vec<Tag> = member("Tags").max(50),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateInstanceProfileOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateInstanceProfileOutput {
     instance_profile: Option<InstanceProfile> = member("InstanceProfile"),
 }}
 
@@ -41,11 +41,11 @@ shape! { #[derive(Default)] Decode => pub struct GetInstanceProfileInput {
     instance_profile_name: String = member("InstanceProfileName").min(1).max(128).required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct GetInstanceProfileOutput {
+shape! { #[derive(Default)] Encode => pub struct GetInstanceProfileOutput {
     instance_profile: Option<InstanceProfile> = member("InstanceProfile"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct InstanceProfile {
+shape! { #[derive(Default)] Encode => pub struct InstanceProfile {
     arn: Option<String> = member("Arn"),
     create_date: Option<Timestamp> = member("CreateDate"),
     instance_profile_id: Option<String> = member("InstanceProfileId"),
@@ -61,7 +61,7 @@ shape! { #[derive(Default)] Decode => pub struct ListInstanceProfileTagsInput {
     max_items: Option<i32> = member("MaxItems").min(1).max(1000),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ListInstanceProfileTagsOutput {
+shape! { #[derive(Default)] Encode => pub struct ListInstanceProfileTagsOutput {
     is_truncated: Option<bool> = member("IsTruncated"),
     marker: Option<String> = member("Marker"),
     tags: Vec<Tag> = member("Tags"),
@@ -73,7 +73,7 @@ shape! { #[derive(Default)] Decode => pub struct ListInstanceProfilesForRoleInpu
     role_name: String = member("RoleName").min(1).max(64).required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ListInstanceProfilesForRoleOutput {
+shape! { #[derive(Default)] Encode => pub struct ListInstanceProfilesForRoleOutput {
     instance_profiles: Vec<InstanceProfile> = member("InstanceProfiles"),
     is_truncated: Option<bool> = member("IsTruncated"),
     marker: Option<String> = member("Marker"),
@@ -85,7 +85,7 @@ shape! { #[derive(Default)] Decode => pub struct ListInstanceProfilesInput {
     path_prefix: Option<String> = member("PathPrefix").min(1).max(512),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ListInstanceProfilesOutput {
+shape! { #[derive(Default)] Encode => pub struct ListInstanceProfilesOutput {
     instance_profiles: Vec<InstanceProfile> = member("InstanceProfiles"),
     is_truncated: Option<bool> = member("IsTruncated"),
     marker: Option<String> = member("Marker"),

@@ -8,7 +8,16 @@ use std::collections::BTreeMap;
 use mocklord_wire::model::*;
 use mocklord_wire::protocol::rest;
 use mocklord_wire::time::Timestamp;
-use mocklord_wire::{open_enum, operation, shape};
+use mocklord_wire::{open_enum, operation};
+
+macro_rules! shape {
+    ($(#[$attribute:meta])* $($codec:ident)+ => pub struct $name:ident { $($field:ident: $ty:ty = $member:expr,)* }) => {
+        #[derive(Debug, Clone)]
+        $(#[$attribute])*
+        pub struct $name { $(pub(crate) $field: $ty,)* }
+        mocklord_wire::codecs!([$($codec)+] $name { $($field: $ty = $member,)* });
+    };
+}
 
 pub mod code;
 mod unread;

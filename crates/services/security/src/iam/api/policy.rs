@@ -28,7 +28,7 @@ shape! { #[derive(Default)] Decode => pub struct CreatePolicyInput {
     tags: Vec<Tag> = member("Tags").max(50),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreatePolicyOutput {
+shape! { #[derive(Default)] Encode => pub struct CreatePolicyOutput {
     policy: Option<Policy> = member("Policy"),
 }}
 
@@ -38,7 +38,7 @@ shape! { #[derive(Default)] Decode => pub struct CreatePolicyVersionInput {
     set_as_default: Option<bool> = member("SetAsDefault"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreatePolicyVersionOutput {
+shape! { #[derive(Default)] Encode => pub struct CreatePolicyVersionOutput {
     policy_version: Option<PolicyVersion> = member("PolicyVersion"),
 }}
 
@@ -55,7 +55,7 @@ shape! { #[derive(Default)] Decode => pub struct GetPolicyInput {
     policy_arn: String = member("PolicyArn").min(20).max(2048).required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct GetPolicyOutput {
+shape! { #[derive(Default)] Encode => pub struct GetPolicyOutput {
     policy: Option<Policy> = member("Policy"),
 }}
 
@@ -64,7 +64,7 @@ shape! { #[derive(Default)] Decode => pub struct GetPolicyVersionInput {
     version_id: String = member("VersionId").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct GetPolicyVersionOutput {
+shape! { #[derive(Default)] Encode => pub struct GetPolicyVersionOutput {
     policy_version: Option<PolicyVersion> = member("PolicyVersion"),
 }}
 
@@ -77,7 +77,7 @@ shape! { #[derive(Default)] Decode => pub struct ListPoliciesInput {
     scope: Option<PolicyScopeType> = member("Scope"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ListPoliciesOutput {
+shape! { #[derive(Default)] Encode => pub struct ListPoliciesOutput {
     is_truncated: Option<bool> = member("IsTruncated"),
     marker: Option<String> = member("Marker"),
     policies: Vec<Policy> = member("Policies"),
@@ -89,7 +89,7 @@ shape! { #[derive(Default)] Decode => pub struct ListPolicyTagsInput {
     policy_arn: String = member("PolicyArn").min(20).max(2048).required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ListPolicyTagsOutput {
+shape! { #[derive(Default)] Encode => pub struct ListPolicyTagsOutput {
     is_truncated: Option<bool> = member("IsTruncated"),
     marker: Option<String> = member("Marker"),
     tags: Vec<Tag> = member("Tags"),
@@ -101,13 +101,13 @@ shape! { #[derive(Default)] Decode => pub struct ListPolicyVersionsInput {
     policy_arn: String = member("PolicyArn").min(20).max(2048).required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ListPolicyVersionsOutput {
+shape! { #[derive(Default)] Encode => pub struct ListPolicyVersionsOutput {
     is_truncated: Option<bool> = member("IsTruncated"),
     marker: Option<String> = member("Marker"),
     versions: Vec<PolicyVersion> = member("Versions"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct Policy {
+shape! { #[derive(Default)] Encode => pub struct Policy {
     arn: Option<String> = member("Arn"),
     attachment_count: Option<i32> = member("AttachmentCount"),
     create_date: Option<Timestamp> = member("CreateDate"),
@@ -128,7 +128,7 @@ open_enum! { pub enum PolicyScopeType {
     Local = "Local",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct PolicyVersion {
+shape! { #[derive(Default)] Encode => pub struct PolicyVersion {
     create_date: Option<Timestamp> = member("CreateDate"),
     document: Option<String> = member("Document"),
     is_default_version: Option<bool> = member("IsDefaultVersion"),

@@ -32,7 +32,7 @@ shape! { #[derive(Default)] Decode => pub struct CreateRoleInput {
     tags: Vec<Tag> = member("Tags").max(50),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateRoleOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateRoleOutput {
     role: Option<Role> = member("Role"),
 }}
 
@@ -48,7 +48,7 @@ shape! { #[derive(Default)] Decode => pub struct GetRoleInput {
     role_name: String = member("RoleName").min(1).max(64).required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct GetRoleOutput {
+shape! { #[derive(Default)] Encode => pub struct GetRoleOutput {
     role: Option<Role> = member("Role"),
 }}
 
@@ -58,7 +58,7 @@ shape! { #[derive(Default)] Decode => pub struct ListRoleTagsInput {
     role_name: String = member("RoleName").min(1).max(64).required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ListRoleTagsOutput {
+shape! { #[derive(Default)] Encode => pub struct ListRoleTagsOutput {
     is_truncated: Option<bool> = member("IsTruncated"),
     marker: Option<String> = member("Marker"),
     tags: Vec<Tag> = member("Tags"),
@@ -70,7 +70,7 @@ shape! { #[derive(Default)] Decode => pub struct ListRolesInput {
     path_prefix: Option<String> = member("PathPrefix").min(1).max(512),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ListRolesOutput {
+shape! { #[derive(Default)] Encode => pub struct ListRolesOutput {
     is_truncated: Option<bool> = member("IsTruncated"),
     marker: Option<String> = member("Marker"),
     roles: Vec<Role> = member("Roles"),
@@ -101,7 +101,7 @@ shape! { #[derive(Default)] Decode => pub struct UpdateRoleDescriptionInput {
     role_name: String = member("RoleName").min(1).max(64).required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct UpdateRoleDescriptionOutput {
+shape! { #[derive(Default)] Encode => pub struct UpdateRoleDescriptionOutput {
     role: Option<Role> = member("Role"),
 }}
 
@@ -113,5 +113,5 @@ shape! { #[derive(Default)] Decode => pub struct UpdateRoleInput {
     role_name: String = member("RoleName").min(1).max(64).required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct UpdateRoleOutput {
+shape! { #[derive(Default)] Encode => pub struct UpdateRoleOutput {
 }}

@@ -2,7 +2,7 @@
 
 use super::*;
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct AttachedPermissionsBoundary {
+shape! { #[derive(Default)] Encode => pub struct AttachedPermissionsBoundary {
     permissions_boundary_arn: Option<String> = member("PermissionsBoundaryArn"),
     permissions_boundary_type: Option<PermissionsBoundaryAttachmentType> = member("PermissionsBoundaryType"),
 }}
@@ -16,7 +16,7 @@ open_enum! { pub enum PolicyUsageType {
     PermissionsBoundary = "PermissionsBoundary",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct Role {
+shape! { #[derive(Default)] Encode => pub struct Role {
     arn: Option<String> = member("Arn"),
     assume_role_policy_document: Option<String> = member("AssumeRolePolicyDocument"),
     create_date: Option<Timestamp> = member("CreateDate"),
@@ -32,17 +32,17 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct Role {
     tags: Vec<Tag> = member("Tags").sparse(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct RoleLastUsed {
+shape! { #[derive(Default)] Encode => pub struct RoleLastUsed {
     last_used_date: Option<Timestamp> = member("LastUsedDate"),
     region: Option<String> = member("Region"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct SourceRoleTemplate {
+shape! { #[derive(Default)] Encode => pub struct SourceRoleTemplate {
     template_arn: Option<String> = member("TemplateArn"),
     template_minor_version: Option<i32> = member("TemplateMinorVersion"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct Tag {
+shape! { #[derive(Default)] Decode Encode => pub struct Tag {
     key: Option<String> = member("Key").min(1).max(128).required(),
     value: Option<String> = member("Value").min(0).max(256).required(),
 }}

@@ -10,7 +10,7 @@ operation!(ListAliases: ListAliasesInput => ListAliasesOutput);
 operation!(UpdateAlias: UpdateAliasInput => UpdateAliasOutput);
 pub type UpdateAliasOutput = ();
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct AliasListEntry {
+shape! { #[derive(Default)] Encode => pub struct AliasListEntry {
     alias_arn: Option<String> = member("AliasArn"),
     alias_name: Option<String> = member("AliasName"),
     creation_date: Option<Timestamp> = member("CreationDate"),
@@ -33,7 +33,7 @@ shape! { #[derive(Default)] Decode => pub struct ListAliasesInput {
     marker: Option<String> = member("Marker").min(1).max(1024),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ListAliasesOutput {
+shape! { #[derive(Default)] Encode => pub struct ListAliasesOutput {
     aliases: Vec<AliasListEntry> = member("Aliases"),
     next_marker: Option<String> = member("NextMarker"),
     truncated: Option<bool> = member("Truncated"),

@@ -22,18 +22,18 @@ shape! { #[derive(Default)] Decode => pub struct CreateGrantInput {
     retiring_service_principal: Option<String> = member("RetiringServicePrincipal").min(1).max(128),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateGrantOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateGrantOutput {
     grant_id: Option<String> = member("GrantId"),
     grant_token: Option<String> = member("GrantToken"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct GrantConstraints {
+shape! { #[derive(Default)] Decode Encode => pub struct GrantConstraints {
     encryption_context_equals: BTreeMap<String, String> = member("EncryptionContextEquals").sparse(),
     encryption_context_subset: BTreeMap<String, String> = member("EncryptionContextSubset").sparse(),
     source_arn: Option<String> = member("SourceArn").min(20).max(512),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct GrantListEntry {
+shape! { #[derive(Default)] Encode => pub struct GrantListEntry {
     constraints: Option<GrantConstraints> = member("Constraints"),
     creation_date: Option<Timestamp> = member("CreationDate"),
     grant_id: Option<String> = member("GrantId"),
@@ -78,7 +78,7 @@ shape! { #[derive(Default)] Decode => pub struct ListGrantsInput {
     marker: Option<String> = member("Marker").min(1).max(1024),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ListGrantsOutput {
+shape! { #[derive(Default)] Encode => pub struct ListGrantsOutput {
     grants: Vec<GrantListEntry> = member("Grants"),
     next_marker: Option<String> = member("NextMarker"),
     truncated: Option<bool> = member("Truncated"),

@@ -18,7 +18,7 @@ shape! { #[derive(Default)] Decode => pub struct CancelKeyDeletionInput {
     key_id: String = member("KeyId").min(1).max(2048).required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CancelKeyDeletionOutput {
+shape! { #[derive(Default)] Encode => pub struct CancelKeyDeletionOutput {
     key_id: Option<String> = member("KeyId"),
 }}
 
@@ -36,7 +36,7 @@ shape! { #[derive(Default)] Decode => pub struct CreateKeyInput {
     xks_key_id: Option<String> = member("XksKeyId").min(1).max(128),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateKeyOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateKeyOutput {
     key_metadata: Option<KeyMetadata> = member("KeyMetadata"),
 }}
 
@@ -61,7 +61,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeKeyInput {
     key_id: String = member("KeyId").min(1).max(2048).required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeKeyOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeKeyOutput {
     key_metadata: Option<KeyMetadata> = member("KeyMetadata"),
 }}
 
@@ -93,7 +93,7 @@ open_enum! { pub enum KeyAgreementAlgorithmSpec {
     Ecdh = "ECDH",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct KeyListEntry {
+shape! { #[derive(Default)] Encode => pub struct KeyListEntry {
     key_arn: Option<String> = member("KeyArn"),
     key_id: Option<String> = member("KeyId"),
 }}
@@ -103,7 +103,7 @@ open_enum! { pub enum KeyManagerType {
     Customer = "CUSTOMER",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct KeyMetadata {
+shape! { #[derive(Default)] Encode => pub struct KeyMetadata {
     aws_account_id: Option<String> = member("AWSAccountId"),
     arn: Option<String> = member("Arn"),
     cloud_hsm_cluster_id: Option<String> = member("CloudHsmClusterId"),
@@ -181,7 +181,7 @@ shape! { #[derive(Default)] Decode => pub struct ListKeysInput {
     resource_owners: Vec<ResourceOwnerType> = member("ResourceOwners").min(1).max(2),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ListKeysOutput {
+shape! { #[derive(Default)] Encode => pub struct ListKeysOutput {
     keys: Vec<KeyListEntry> = member("Keys"),
     next_marker: Option<String> = member("NextMarker"),
     truncated: Option<bool> = member("Truncated"),
@@ -194,13 +194,13 @@ open_enum! { pub enum MacAlgorithmSpec {
     HmacSha512 = "HMAC_SHA_512",
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct MultiRegionConfiguration {
+shape! { #[derive(Default)] Encode => pub struct MultiRegionConfiguration {
     multi_region_key_type: Option<MultiRegionKeyType> = member("MultiRegionKeyType"),
     primary_key: Option<MultiRegionKey> = member("PrimaryKey"),
     replica_keys: Vec<MultiRegionKey> = member("ReplicaKeys"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct MultiRegionKey {
+shape! { #[derive(Default)] Encode => pub struct MultiRegionKey {
     arn: Option<String> = member("Arn"),
     region: Option<String> = member("Region"),
 }}
@@ -227,7 +227,7 @@ shape! { #[derive(Default)] Decode => pub struct ScheduleKeyDeletionInput {
     pending_window_in_days: Option<i32> = member("PendingWindowInDays").min(1).max(365),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ScheduleKeyDeletionOutput {
+shape! { #[derive(Default)] Encode => pub struct ScheduleKeyDeletionOutput {
     deletion_date: Option<Timestamp> = member("DeletionDate"),
     key_id: Option<String> = member("KeyId"),
     key_state: Option<KeyState> = member("KeyState"),
@@ -255,6 +255,6 @@ shape! { #[derive(Default)] Decode => pub struct UpdateKeyDescriptionInput {
     key_id: String = member("KeyId").min(1).max(2048).required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct XksKeyConfigurationType {
+shape! { #[derive(Default)] Encode => pub struct XksKeyConfigurationType {
     id: Option<String> = member("Id"),
 }}

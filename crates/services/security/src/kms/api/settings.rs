@@ -30,7 +30,7 @@ shape! { #[derive(Default)] Decode => pub struct GetKeyPolicyInput {
     policy_name: Option<String> = member("PolicyName").min(1).max(128),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct GetKeyPolicyOutput {
+shape! { #[derive(Default)] Encode => pub struct GetKeyPolicyOutput {
     policy: Option<String> = member("Policy"),
     policy_name: Option<String> = member("PolicyName"),
 }}
@@ -39,7 +39,7 @@ shape! { #[derive(Default)] Decode => pub struct GetKeyRotationStatusInput {
     key_id: String = member("KeyId").min(1).max(2048).required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct GetKeyRotationStatusOutput {
+shape! { #[derive(Default)] Encode => pub struct GetKeyRotationStatusOutput {
     key_id: Option<String> = member("KeyId"),
     key_rotation_enabled: Option<bool> = member("KeyRotationEnabled"),
     next_rotation_date: Option<Timestamp> = member("NextRotationDate"),
@@ -53,7 +53,7 @@ shape! { #[derive(Default)] Decode => pub struct ListResourceTagsInput {
     marker: Option<String> = member("Marker").min(1).max(1024),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ListResourceTagsOutput {
+shape! { #[derive(Default)] Encode => pub struct ListResourceTagsOutput {
     next_marker: Option<String> = member("NextMarker"),
     tags: Vec<Tag> = member("Tags"),
     truncated: Option<bool> = member("Truncated"),

@@ -2,7 +2,7 @@
 
 use super::*;
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct Tag {
+shape! { #[derive(Default)] Decode Encode => pub struct Tag {
     tag_key: Option<String> = member("TagKey").min(1).max(128).required(),
     tag_value: Option<String> = member("TagValue").min(0).max(256).required(),
 }}

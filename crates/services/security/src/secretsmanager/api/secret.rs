@@ -27,20 +27,20 @@ shape! { #[derive(Default)] Decode => pub struct CreateSecretInput {
     r#type: Option<String> = member("Type").min(0).max(256),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CreateSecretOutput {
+shape! { #[derive(Default)] Encode => pub struct CreateSecretOutput {
     arn: Option<String> = member("ARN"),
     name: Option<String> = member("Name"),
     replication_status: Vec<ReplicationStatusType> = member("ReplicationStatus").sparse(),
     version_id: Option<String> = member("VersionId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CrossAccountPrimaryType {
+shape! { #[derive(Default)] Encode => pub struct CrossAccountPrimaryType {
     primary_secret_arn: Option<String> = member("PrimarySecretARN"),
     replication_status: Option<StatusType> = member("ReplicationStatus"),
     status_message: Option<String> = member("StatusMessage"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CrossAccountReplicaEntry {
+shape! { #[derive(Default)] Encode => pub struct CrossAccountReplicaEntry {
     replica_secret_arn: Option<String> = member("ReplicaSecretARN"),
     replication_role_arn: Option<String> = member("ReplicationRoleARN"),
     replication_status: Option<StatusType> = member("ReplicationStatus"),
@@ -53,7 +53,7 @@ shape! { #[derive(Default)] Decode => pub struct DeleteSecretInput {
     secret_id: String = member("SecretId").min(1).max(2048).required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DeleteSecretOutput {
+shape! { #[derive(Default)] Encode => pub struct DeleteSecretOutput {
     arn: Option<String> = member("ARN"),
     deletion_date: Option<Timestamp> = member("DeletionDate"),
     name: Option<String> = member("Name"),
@@ -63,7 +63,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeSecretInput {
     secret_id: String = member("SecretId").min(1).max(2048).required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeSecretOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeSecretOutput {
     arn: Option<String> = member("ARN"),
     created_date: Option<Timestamp> = member("CreatedDate"),
     cross_account_primary: Option<CrossAccountPrimaryType> = member("CrossAccountPrimary"),
@@ -113,7 +113,7 @@ shape! { #[derive(Default)] Decode => pub struct ListSecretsInput {
     sort_order: Option<SortOrderType> = member("SortOrder"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ListSecretsOutput {
+shape! { #[derive(Default)] Encode => pub struct ListSecretsOutput {
     next_token: Option<String> = member("NextToken"),
     secret_list: Vec<SecretListEntry> = member("SecretList"),
 }}
@@ -123,7 +123,7 @@ shape! { #[derive(Default)] Decode => pub struct ReplicaRegionType {
     region: Option<String> = member("Region").min(1).max(128),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ReplicationStatusType {
+shape! { #[derive(Default)] Encode => pub struct ReplicationStatusType {
     kms_key_id: Option<String> = member("KmsKeyId"),
     last_accessed_date: Option<Timestamp> = member("LastAccessedDate"),
     region: Option<String> = member("Region"),
@@ -135,12 +135,12 @@ shape! { #[derive(Default)] Decode => pub struct RestoreSecretInput {
     secret_id: String = member("SecretId").min(1).max(2048).required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct RestoreSecretOutput {
+shape! { #[derive(Default)] Encode => pub struct RestoreSecretOutput {
     arn: Option<String> = member("ARN"),
     name: Option<String> = member("Name"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct SecretListEntry {
+shape! { #[derive(Default)] Decode Encode => pub struct SecretListEntry {
     arn: Option<String> = member("ARN").min(20).max(2048),
     created_date: Option<Timestamp> = member("CreatedDate"),
     deleted_date: Option<Timestamp> = member("DeletedDate"),
@@ -183,7 +183,7 @@ open_enum! { pub enum StatusType {
     Detached = "Detached",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct Tag {
+shape! { #[derive(Default)] Decode Encode => pub struct Tag {
     key: Option<String> = member("Key").min(1).max(128),
     value: Option<String> = member("Value").min(0).max(256),
 }}
@@ -208,7 +208,7 @@ shape! { #[derive(Default)] Decode => pub struct UpdateSecretInput {
     r#type: Option<String> = member("Type").min(0).max(256),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct UpdateSecretOutput {
+shape! { #[derive(Default)] Encode => pub struct UpdateSecretOutput {
     arn: Option<String> = member("ARN"),
     name: Option<String> = member("Name"),
     version_id: Option<String> = member("VersionId"),

@@ -12,7 +12,7 @@ shape! { #[derive(Default)] Decode => pub struct CancelRotateSecretInput {
     secret_id: String = member("SecretId").min(1).max(2048).required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct CancelRotateSecretOutput {
+shape! { #[derive(Default)] Encode => pub struct CancelRotateSecretOutput {
     arn: Option<String> = member("ARN"),
     name: Option<String> = member("Name"),
     version_id: Option<String> = member("VersionId"),
@@ -23,7 +23,7 @@ shape! { #[derive(Default)] Decode => pub struct DeleteResourcePolicyInput {
     secret_id: String = member("SecretId").min(1).max(2048).required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DeleteResourcePolicyOutput {
+shape! { #[derive(Default)] Encode => pub struct DeleteResourcePolicyOutput {
     arn: Option<String> = member("ARN"),
     name: Option<String> = member("Name"),
     policy_name: Option<String> = member("PolicyName"),
@@ -34,7 +34,7 @@ shape! { #[derive(Default)] Decode => pub struct GetResourcePolicyInput {
     secret_id: String = member("SecretId").min(1).max(2048).required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct GetResourcePolicyOutput {
+shape! { #[derive(Default)] Encode => pub struct GetResourcePolicyOutput {
     arn: Option<String> = member("ARN"),
     name: Option<String> = member("Name"),
     policy_name: Option<String> = member("PolicyName"),
@@ -48,7 +48,7 @@ shape! { #[derive(Default)] Decode => pub struct PutResourcePolicyInput {
     secret_id: String = member("SecretId").min(1).max(2048).required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct PutResourcePolicyOutput {
+shape! { #[derive(Default)] Encode => pub struct PutResourcePolicyOutput {
     arn: Option<String> = member("ARN"),
     name: Option<String> = member("Name"),
     policy_name: Option<String> = member("PolicyName"),
@@ -64,7 +64,7 @@ shape! { #[derive(Default)] Decode => pub struct RotateSecretInput {
     secret_id: String = member("SecretId").min(1).max(2048).required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct RotateSecretOutput {
+shape! { #[derive(Default)] Encode => pub struct RotateSecretOutput {
     arn: Option<String> = member("ARN"),
     name: Option<String> = member("Name"),
     version_id: Option<String> = member("VersionId"),

@@ -2,12 +2,12 @@
 
 use super::*;
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct ExternalSecretRotationMetadataItem {
+shape! { #[derive(Default)] Decode Encode => pub struct ExternalSecretRotationMetadataItem {
     key: Option<String> = member("Key").min(1).max(256),
     value: Option<String> = member("Value").min(1).max(2048),
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct RotationRulesType {
+shape! { #[derive(Default)] Decode Encode => pub struct RotationRulesType {
     automatically_after_days: Option<i64> = member("AutomaticallyAfterDays").min(1).max(1000),
     duration: Option<String> = member("Duration").min(2).max(3),
     schedule_expression: Option<String> = member("ScheduleExpression").min(1).max(256),

@@ -7,6 +7,8 @@ pub const MEMBERS: &[(&str, &str)] = &[
     ("CreateSecretInput", "ForceOverwriteReplicaSecret"),
     ("CreateSecretInput", "Type"),
     ("DeleteResourcePolicyInput", "PolicyName"),
+    ("ExternalSecretRotationMetadataItem", "Key"),
+    ("ExternalSecretRotationMetadataItem", "Value"),
     ("GetResourcePolicyInput", "PolicyName"),
     ("ListSecretsInput", "SortBy"),
     ("ListSecretsInput", "SortOrder"),

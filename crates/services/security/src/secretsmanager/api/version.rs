@@ -13,7 +13,7 @@ shape! { #[derive(Default)] Decode => pub struct GetSecretValueInput {
     version_stage: Option<String> = member("VersionStage").min(1).max(256),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct GetSecretValueOutput {
+shape! { #[derive(Default)] Encode => pub struct GetSecretValueOutput {
     arn: Option<String> = member("ARN"),
     created_date: Option<Timestamp> = member("CreatedDate"),
     name: Option<String> = member("Name"),
@@ -30,7 +30,7 @@ shape! { #[derive(Default)] Decode => pub struct ListSecretVersionIdsInput {
     secret_id: String = member("SecretId").min(1).max(2048).required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ListSecretVersionIdsOutput {
+shape! { #[derive(Default)] Encode => pub struct ListSecretVersionIdsOutput {
     arn: Option<String> = member("ARN"),
     name: Option<String> = member("Name"),
     next_token: Option<String> = member("NextToken"),
@@ -46,14 +46,14 @@ shape! { #[derive(Default)] Decode => pub struct PutSecretValueInput {
     version_stages: Vec<String> = member("VersionStages").min(1).max(20),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct PutSecretValueOutput {
+shape! { #[derive(Default)] Encode => pub struct PutSecretValueOutput {
     arn: Option<String> = member("ARN"),
     name: Option<String> = member("Name"),
     version_id: Option<String> = member("VersionId"),
     version_stages: Vec<String> = member("VersionStages"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct SecretVersionsListEntry {
+shape! { #[derive(Default)] Encode => pub struct SecretVersionsListEntry {
     created_date: Option<Timestamp> = member("CreatedDate"),
     kms_key_ids: Vec<String> = member("KmsKeyIds"),
     last_accessed_date: Option<Timestamp> = member("LastAccessedDate"),
@@ -68,7 +68,7 @@ shape! { #[derive(Default)] Decode => pub struct UpdateSecretVersionStageInput {
     version_stage: String = member("VersionStage").min(1).max(256).required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct UpdateSecretVersionStageOutput {
+shape! { #[derive(Default)] Encode => pub struct UpdateSecretVersionStageOutput {
     arn: Option<String> = member("ARN"),
     name: Option<String> = member("Name"),
 }}

@@ -15,21 +15,21 @@ shape! { Decode => pub struct AddTagsToResourceInput {
     tags: Vec<Tag> = member("Tags").max(1000).required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct AddTagsToResourceOutput {
+shape! { #[derive(Default)] Encode => pub struct AddTagsToResourceOutput {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DeleteParameterInput {
     name: String = member("Name").min(1).max(2048).required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DeleteParameterOutput {
+shape! { #[derive(Default)] Encode => pub struct DeleteParameterOutput {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DeleteParametersInput {
     names: Vec<String> = member("Names").min(1).max(10).required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DeleteParametersOutput {
+shape! { #[derive(Default)] Encode => pub struct DeleteParametersOutput {
     deleted_parameters: Vec<String> = member("DeletedParameters"),
     invalid_parameters: Vec<String> = member("InvalidParameters"),
 }}
@@ -39,7 +39,7 @@ shape! { Decode => pub struct ListTagsForResourceInput {
     resource_type: ResourceTypeForTagging = member("ResourceType").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ListTagsForResourceOutput {
+shape! { #[derive(Default)] Encode => pub struct ListTagsForResourceOutput {
     tag_list: Vec<Tag> = member("TagList"),
 }}
 
@@ -57,7 +57,7 @@ shape! { #[derive(Default)] Decode => pub struct PutParameterInput {
     value: String = member("Value").required().sensitive(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct PutParameterOutput {
+shape! { #[derive(Default)] Encode => pub struct PutParameterOutput {
     tier: Option<ParameterTier> = member("Tier"),
     version: Option<i64> = member("Version"),
 }}
@@ -68,7 +68,7 @@ shape! { Decode => pub struct RemoveTagsFromResourceInput {
     tag_keys: Vec<String> = member("TagKeys").required(),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct RemoveTagsFromResourceOutput {
+shape! { #[derive(Default)] Encode => pub struct RemoveTagsFromResourceOutput {
 }}
 
 open_enum! { pub enum ResourceTypeForTagging {
@@ -84,7 +84,7 @@ open_enum! { pub enum ResourceTypeForTagging {
     CloudConnector = "CloudConnector",
 }}
 
-shape! { #[derive(Default, PartialEq)] Decode Encode => pub struct Tag {
+shape! { #[derive(Default)] Decode Encode => pub struct Tag {
     key: Option<String> = member("Key").min(1).max(128).required(),
     value: Option<String> = member("Value").min(0).max(256).required(),
 }}

@@ -15,7 +15,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeParametersInput {
     shared: Option<bool> = member("Shared"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct DescribeParametersOutput {
+shape! { #[derive(Default)] Encode => pub struct DescribeParametersOutput {
     next_token: Option<String> = member("NextToken"),
     parameters: Vec<ParameterMetadata> = member("Parameters"),
 }}
@@ -25,7 +25,7 @@ shape! { #[derive(Default)] Decode => pub struct GetParameterInput {
     with_decryption: Option<bool> = member("WithDecryption"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct GetParameterOutput {
+shape! { #[derive(Default)] Encode => pub struct GetParameterOutput {
     parameter: Option<Parameter> = member("Parameter"),
 }}
 
@@ -38,7 +38,7 @@ shape! { #[derive(Default)] Decode => pub struct GetParametersByPathInput {
     with_decryption: Option<bool> = member("WithDecryption"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct GetParametersByPathOutput {
+shape! { #[derive(Default)] Encode => pub struct GetParametersByPathOutput {
     next_token: Option<String> = member("NextToken"),
     parameters: Vec<Parameter> = member("Parameters"),
 }}
@@ -48,12 +48,12 @@ shape! { #[derive(Default)] Decode => pub struct GetParametersInput {
     with_decryption: Option<bool> = member("WithDecryption"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct GetParametersOutput {
+shape! { #[derive(Default)] Encode => pub struct GetParametersOutput {
     invalid_parameters: Vec<String> = member("InvalidParameters"),
     parameters: Vec<Parameter> = member("Parameters"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct Parameter {
+shape! { #[derive(Default)] Encode => pub struct Parameter {
     arn: Option<String> = member("ARN"),
     data_type: Option<String> = member("DataType"),
     last_modified_date: Option<Timestamp> = member("LastModifiedDate"),
@@ -65,13 +65,13 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct Parameter {
     version: Option<i64> = member("Version"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ParameterInlinePolicy {
+shape! { #[derive(Default)] Encode => pub struct ParameterInlinePolicy {
     policy_status: Option<String> = member("PolicyStatus"),
     policy_text: Option<String> = member("PolicyText"),
     policy_type: Option<String> = member("PolicyType"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct ParameterMetadata {
+shape! { #[derive(Default)] Encode => pub struct ParameterMetadata {
     arn: Option<String> = member("ARN"),
     allowed_pattern: Option<String> = member("AllowedPattern"),
     data_type: Option<String> = member("DataType"),

@@ -7,7 +7,7 @@ operation!(GetCallerIdentity: GetCallerIdentityInput => GetCallerIdentityOutput)
 shape! { #[derive(Default)] Decode => pub struct GetCallerIdentityInput {
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct GetCallerIdentityOutput {
+shape! { #[derive(Default)] Encode => pub struct GetCallerIdentityOutput {
     account: Option<String> = member("Account"),
     arn: Option<String> = member("Arn"),
     user_id: Option<String> = member("UserId"),

@@ -20,7 +20,7 @@ shape! { #[derive(Default)] Decode => pub struct AssumeRoleInput {
     transitive_tag_keys: Vec<String> = member("TransitiveTagKeys").max(50),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct AssumeRoleOutput {
+shape! { #[derive(Default)] Encode => pub struct AssumeRoleOutput {
     assumed_role_user: Option<AssumedRoleUser> = member("AssumedRoleUser"),
     credentials: Option<Credentials> = member("Credentials"),
     packed_policy_size: Option<i32> = member("PackedPolicySize"),
@@ -29,12 +29,12 @@ shape! { #[derive(Default, PartialEq)] Encode => pub struct AssumeRoleOutput {
     source_identity: Option<String> = member("SourceIdentity"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct AssumedRoleUser {
+shape! { #[derive(Default)] Encode => pub struct AssumedRoleUser {
     arn: Option<String> = member("Arn"),
     assumed_role_id: Option<String> = member("AssumedRoleId"),
 }}
 
-shape! { #[derive(Default, PartialEq)] Encode => pub struct Credentials {
+shape! { #[derive(Default)] Encode => pub struct Credentials {
     access_key_id: Option<String> = member("AccessKeyId"),
     expiration: Option<Timestamp> = member("Expiration"),
     secret_access_key: Option<String> = member("SecretAccessKey").sensitive(),
