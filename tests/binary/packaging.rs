@@ -72,6 +72,20 @@ fn everything_that_the_crate_needs_is_copied() {
 }
 
 #[test]
+fn every_published_package_has_the_licence_and_the_notice() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let members = ["crates", "crates/services"].into_iter().flat_map(|parent| fs::read_dir(root.join(parent)).unwrap());
+    for folder in members.map(|entry| entry.unwrap().path()).chain([root.join("catalog")]) {
+        let is_published =
+            fs::read_to_string(folder.join("Cargo.toml")).is_ok_and(|it| !it.contains("publish = false"));
+        for name in ["LICENSE", "NOTICE"].into_iter().filter(|_| is_published) {
+            let is_linked = fs::read(folder.join(name)).ok() == fs::read(root.join(name)).ok();
+            assert!(is_linked, "run: ln -sr {name} {}/", folder.display());
+        }
+    }
+}
+
+#[test]
 fn the_image_is_built_with_the_oldest_supported_rust() {
     let builder = instructions(DOCKERFILE, "FROM").next().unwrap();
     assert!(builder.starts_with(concat!("rust:", env!("CARGO_PKG_RUST_VERSION"), "-")), "built from {builder}");

@@ -13,6 +13,7 @@ mod recordings;
 mod seeds;
 mod support;
 mod verify;
+mod wire;
 
 use std::process::ExitCode;
 use std::thread;
@@ -34,6 +35,7 @@ fn main() -> Result<ExitCode> {
         seeds::tests(),
         recordings::tests(),
         cases::tests()?,
+        wire::tests(),
         compose::tests(),
     ];
     Ok(libtest_mimic::run(&arguments, tests.into_iter().flatten().collect()).exit_code())

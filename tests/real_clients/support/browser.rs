@@ -106,6 +106,34 @@ impl Browser {
         }
     }
 
+    /// Waits until an expression is true.
+    pub fn expect_true(&mut self, expression: &str) -> Result<()> {
+        let start = Instant::now();
+        while self.evaluate(expression).unwrap_or_default() != true {
+            ensure!(start.elapsed() < PATIENCE, "{expression} never held");
+            thread::sleep(Duration::from_millis(50));
+        }
+        Ok(())
+    }
+
+    pub fn click(&mut self, selector: &str) -> Result<()> {
+        self.expect(selector, "")?;
+        self.evaluate(&format!("document.querySelector({selector:?}).click()"))?;
+        Ok(())
+    }
+
+    /// Goes to another view of the same page.
+    pub fn go_to(&mut self, fragment: &str) -> Result<()> {
+        self.evaluate(&format!("location.hash = {fragment:?}"))?;
+        Ok(())
+    }
+
+    pub fn resize(&mut self, width: u32) -> Result<()> {
+        let metrics = json!({"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": false});
+        self.send("Emulation.setDeviceMetricsOverride", metrics)?;
+        Ok(())
+    }
+
     /// Presses keys such as `/`, `Enter` and `ArrowDown`.
     pub fn press(&mut self, keys: &[&str]) -> Result<()> {
         for &key in keys {

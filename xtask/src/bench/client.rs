@@ -55,7 +55,13 @@ impl Client {
         self.send(&format!("{method} /moto-api/{route}"), "", "")
     }
 
-    fn call(&mut self, service: &str, form: &str) -> Result<String> {
+    /// Calls an awsJson service. `target` is its prefix, a dot and the action.
+    pub fn json(&mut self, service: &str, target: &str, body: &serde_json::Value) -> Result<String> {
+        let headers = format!("Authorization: {}\r\nX-Amz-Target: {target}\r\n", authorization(service));
+        self.send("POST /", &headers, &body.to_string())
+    }
+
+    pub fn call(&mut self, service: &str, form: &str) -> Result<String> {
         self.send("POST /", &format!("Authorization: {}\r\nContent-Type: {FORM}\r\n", authorization(service)), form)
     }
 

@@ -3,6 +3,7 @@
 mod calls;
 mod client;
 mod contender;
+mod growth;
 mod measure;
 mod replay;
 mod report;
@@ -13,6 +14,7 @@ mod terraform;
 mod throughput;
 mod wrk;
 
+use std::path::{self, PathBuf};
 use std::thread;
 
 use anyhow::Result;
@@ -28,6 +30,8 @@ enum Section {
     Throughput,
     /// Mocklord with 100,000 resources against 100
     Scale,
+    /// Paged listings and state.json, with ten times the resources
+    Growth,
     /// Mocklord's replay against its live writes (needs wrk)
     Replay,
     /// Apply and destroy of examples/database (needs micromamba)
@@ -41,10 +45,20 @@ pub struct Options {
     /// Measure only these servers [default: all]
     #[arg(long, value_name = "NAME", num_args = 1..)]
     only: Vec<Name>,
+    /// Measure this Mocklord, and build none
+    #[arg(long, value_name = "FILE")]
+    binary: Option<PathBuf>,
+    /// The smaller number of resources in the growth section
+    #[arg(long, value_name = "N", default_value_t = 1000)]
+    few: usize,
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let contenders = chosen(&options.only).map(Contender::prepare).collect::<Result<Vec<_>>>()?;
+    let prepare = |name| match (name, &options.binary) {
+        (Name::Mocklord, Some(binary)) => Ok(Contender { name, program: path::absolute(binary)? }),
+        _ => Contender::prepare(name),
+    };
+    let contenders = chosen(&options.only).map(prepare).collect::<Result<Vec<_>>>()?;
     let mocklord = contenders.iter().find(|contender| contender.name == Name::Mocklord);
     println!("Measured on {} cores, over loopback.", thread::available_parallelism()?);
     for section in chosen(&options.sections) {
@@ -52,8 +66,11 @@ pub fn run(options: &Options) -> Result<()> {
             (Section::Startup, _) => startup::run(&contenders)?,
             (Section::Throughput, _) => throughput::run(&contenders)?,
             (Section::Scale, Some(mocklord)) => scale::run(mocklord)?,
+            (Section::Growth, Some(mocklord)) => growth::run(mocklord, options.few)?,
             (Section::Replay, Some(mocklord)) => replay::run(mocklord)?,
-            (Section::Scale | Section::Replay, None) => eprintln!("Leaving out a section that measures only Mocklord."),
+            (Section::Scale | Section::Growth | Section::Replay, None) => {
+                eprintln!("Leaving out a section that measures only Mocklord.")
+            }
             (Section::Terraform, _) => terraform::run(&contenders)?,
         }
     }

@@ -29,11 +29,12 @@ struct Affected {
 }
 
 impl Affected {
+    /// What a user made is named before the parts that came with it.
     fn add(&mut self, item: &Item) {
         self.count += 1;
-        if self.examples.len() < EXAMPLES {
-            self.examples.push(item.to_string());
-        }
+        let position = if item.is_owned() { 0 } else { self.examples.len() };
+        self.examples.insert(position, item.to_string());
+        self.examples.truncate(EXAMPLES);
     }
 }
 

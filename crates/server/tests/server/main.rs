@@ -1,5 +1,6 @@
 //! The server through HTTP, with every service.
 
+mod codecs;
 mod control;
 mod http;
 mod recording;

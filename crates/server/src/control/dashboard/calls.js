@@ -1,6 +1,6 @@
 // The latest calls, newest first, with what each changed or why it was refused.
 
-import { empty, h, href, number, place } from "./dom.js";
+import { empty, h, href, number, urlState } from "./dom.js";
 import { link } from "./model.js";
 
 /**
@@ -25,9 +25,26 @@ const SORTS = {
   everything: () => true,
 };
 
+const CALLS_KEPT = 1000;
+
+/** As on the server, the most numerous sort of call loses its oldest first. @param {Call[]} calls Oldest first. */
+export function latest(calls) {
+  const sortOf = (call) => (call.error ? "refusal" : call.changes || call.unmodelled.length ? "change" : "read");
+  const sorts = [...Map.groupBy(calls, sortOf).values()];
+  for (let count = calls.length; count > CALLS_KEPT; count--) sorts.reduce((a, b) => (b.length > a.length ? b : a)).shift();
+  return sorts.flat().sort((a, b) => a.number - b.number);
+}
+
+/** What a search looks through. @param {Call} call */
+export function callText({ name, account, region, error, changes, unmodelled }) {
+  const changed = (changes ?? []).flatMap(Object.values);
+  return [name, account, region, error && Object.values(error), changed, unmodelled.length > 0 && "not modelled", unmodelled]
+    .flat().filter(Boolean).join(" ").toLowerCase();
+}
+
 /** @param {import("./model.js").Model} model @param {Call[]} calls Those that pass the toolbar's filters. */
 export function callsView(model, calls) {
-  const chosen = Object.hasOwn(SORTS, place().sort) ? place().sort : Object.keys(SORTS)[0];
+  const chosen = Object.hasOwn(SORTS, urlState().sort) ? urlState().sort : Object.keys(SORTS)[0];
   const entry = ([sort, fits]) =>
     h("a", { href: href({ sort }), "aria-current": sort === chosen && "true", "data-key": `sort ${sort}` },
       h("span", {}, sort), h("span.count", {}, number(calls.filter(fits).length)));
@@ -37,8 +54,15 @@ export function callsView(model, calls) {
     h("tbody", {}, shown.map((call) => row(model, call))));
   return {
     sidebar: [h("h2", {}, "Latest calls"), Object.entries(SORTS).map(entry)],
-    content: shown.length > 0 ? table : empty("No such calls yet", "They appear here as clients make them."),
+    content: shown.length > 0 ? table : none(calls),
   };
+}
+
+/** @param {Call[]} others The calls of other sorts. */
+function none(others) {
+  const { q, scope } = urlState();
+  if (!q && !scope && others.length === 0) return empty("No calls yet", "They appear here as clients make them.");
+  return empty("No such calls", h("a", { href: href({ q: null, scope: null, sort: "everything" }) }, "Show all calls"));
 }
 
 /** @param {import("./model.js").Model} model @param {Call} call */
@@ -50,7 +74,7 @@ function row(model, call) {
   };
   const changes = [...Map.groupBy(call.changes ?? [], (change) => change.verb)].map(([verb, all]) =>
     h("div", {}, h(`span.badge.${verb === "created" ? "good" : ""}`, {}, verb), h("span.resources", {}, all.map(resource))));
-  return h("tr", {},
+  return h("tr", { "data-key": call.number },
     h("td.muted", {}, new Date(call.time).toLocaleTimeString("en-GB")),
     h("td", {}, h("span.muted", {}, `${service} `), h("strong", {}, action)),
     h("td.muted", { title: call.account }, call.region),

@@ -1,6 +1,6 @@
 // One resource: its tags, its neighbours, and all that its Describe action shows.
 
-import { h, href, number } from "./dom.js";
+import { h, href, truncated } from "./dom.js";
 import { label, link, status, typeName } from "./model.js";
 import { badge } from "./resources.js";
 
@@ -12,24 +12,37 @@ export function detailsView(model, item) {
   const section = (heading, content) => content && [h("h3", {}, heading), content];
   const members = Object.entries(item.details).filter(([name]) => !SHOWN_AS_TAGS.includes(name));
   return [
-    h("a.close", { href: href({ open: null }), "aria-label": "Close details", title: "Close (Esc)" }, "×"),
+    close(),
     h("p.muted", {}, `${typeName(item.kind)} · ${item.region} · ${item.account}`),
     h("h2", {}, label(item), " ", badge(status(item))),
     item.name && h("code.id", {}, item.id),
     item.kind === "ec2:vpc" && h("p", {}, h("a", { href: href({ view: "networks", vpc: item.key, open: null }) }, "See its picture")),
     section("Tags", pairs(Object.entries(item.tags), (text) => text)),
-    section("Uses", neighbours(model.targets(item))),
-    section("Used by", neighbours(item.referrers)),
+    section("Uses", neighbours("uses", model.targets(item))),
+    section("Used by", neighbours("used-by", item.referrers)),
     section("Attributes", pairs(members.filter(isWorthShowing), (json) => value(model, item, json))),
   ];
 }
+
+/** For a link to a resource that is not there. @param {string} key */
+export function missingView(key) {
+  const id = key.split("/").slice(3).join("/") || key;
+  return [
+    close(),
+    h("h2", {}, id),
+    h("p.muted", {}, "This resource does not exist. It may have been deleted, or the server reset."),
+    h("p", {}, h("a", { href: href({ view: "calls", q: id, sort: null, scope: null, open: null }) }, "Look for it in the calls")),
+  ];
+}
+
+const close = () => h("a.close", { href: href({ open: null }), "aria-label": "Close details", title: "Close (Esc)" }, "×");
 
 /** @param {[string, any]} member */
 const isWorthShowing = ([, json]) => typeof json !== "object" || Object.keys(json).length > 0;
 
 /** @param {[string, any][]} entries @param {(json: any) => import("./dom.js").Child} show */
 function pairs(entries, show) {
-  const pair = ([name, json]) => h(`div.${typeof json === "object" ? "nested" : ""}`, {}, h("dt", {}, name), h("dd", {}, show(json)));
+  const pair = ([name, json]) => h(`div.${typeof json === "object" ? "nested" : ""}`, { "data-key": name }, h("dt", {}, name), h("dd", {}, show(json)));
   return entries.length > 0 && h("dl", {}, entries.map(pair));
 }
 
@@ -42,9 +55,8 @@ function value(model, owner, json) {
   return target && target !== owner ? link(target, "a", json) : String(json);
 }
 
-/** @param {import("./model.js").Item[]} items */
-function neighbours(items) {
-  const chips = items.slice(0, MOST_NEIGHBOURS).map((item) => link(item, "a.chip", h("small", {}, typeName(item.kind)), label(item)));
-  const rest = items.length - chips.length;
-  return items.length > 0 && h("div.chips", {}, chips, rest > 0 && h("span.muted", {}, `and ${number(rest)} more`));
+/** @param {string} name @param {import("./model.js").Item[]} items */
+function neighbours(name, items) {
+  const chip = (item) => link(item, "a.chip", h("small", {}, typeName(item.kind)), label(item));
+  return items.length > 0 && h("div.chips", {}, truncated(items, MOST_NEIGHBOURS, name, chip));
 }

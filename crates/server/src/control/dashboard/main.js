@@ -1,39 +1,54 @@
 // Keeps the page in step with the server and with the URL.
 
-import { callsView } from "./calls.js";
-import { api, connectControls, say, showRecorder } from "./controls.js";
-import { detailsView } from "./details.js";
-import { byId, fill, h, href, place } from "./dom.js";
-import { Model, matcher, searchText } from "./model.js";
+import { callText, callsView, latest } from "./calls.js";
+import { api, connectControls, say, showControls } from "./controls.js";
+import { detailsView, missingView } from "./details.js";
+import { byId, fill, h, href, urlState } from "./dom.js";
+import { Model, matcher, ranked, searchText } from "./model.js";
 import { networksView } from "./picture.js";
 import { resourcesView } from "./resources.js";
 
 const POLL_MS = 1000;
-const CALLS_KEPT = 1000;
 const LOST = "The server does not answer.";
+/** Where the details cover the whole page, as style.css has it. */
+const NARROW = matchMedia("(max-width: 860px)");
 
 let model = new Model([]);
 /** @type {import("./calls.js").Call[]} */
 let calls = [];
-/** @type {number | undefined} */
-let revision;
+/** Which server the page shows, and at which revision. @type {{server?: string, revision?: number}} */
+let shown = {};
 /** The key of the resource whose details are open. @type {string | undefined} */
 let opened;
+/** Which list is on show, and how far each earlier one was scrolled. */
+const scrolling = { list: "", offsets: new Map() };
+/** While a button is held down, nothing may move under the pointer. */
+const pointer = { isDown: false, hasMissedUpdate: false };
 
 function render() {
-  const { view, scope, q = "", defaults, open } = place();
+  const { view, scope, q = "", defaults, open, kind, vpc, sort } = urlState();
   const matches = matcher(q);
   const isInScope = ({ account, region }) => !scope || scope === `${account}/${region}` || (region === "global" && scope.startsWith(account));
-  const items = model.items.filter((item) => isInScope(item) && (defaults || view === "networks" || !item.is_pristine) && matches(() => searchText(item)));
+  const found = q ? ranked(model.items.filter((item) => matches(() => searchText(item))), q) : model.items;
+  const items = found.filter((item) => isInScope(item) && (defaults || view === "networks" || !item.is_pristine));
   const views = new Map([
     ["networks", () => networksView(model, items)],
-    ["calls", () => callsView(model, calls.filter((call) => isInScope(call) && matches(() => JSON.stringify(call).toLowerCase())))],
+    ["calls", () => callsView(model, calls.filter((call) => isInScope(call) && matches(() => callText(call))))],
   ]);
-  const { sidebar, content } = views.get(view)?.() ?? resourcesView(items);
-  fill(byId("sidebar"), sidebar);
-  fill(byId("content"), content);
+  const { sidebar, content } = views.get(view)?.() ?? resourcesView(items, found);
+  renderPanes([view, scope, q, kind, vpc, sort].join(), sidebar, content);
   renderChrome(view, scope ?? "", q, Boolean(defaults));
-  renderDetails(model.byKey.get(open));
+  renderDetails(open);
+}
+
+/** Each list keeps its own scroll position. @param {string} list @param {import("./dom.js").Child} sidebar @param {import("./dom.js").Child} content */
+function renderPanes(list, sidebar, content) {
+  const pane = byId("content");
+  scrolling.offsets.set(scrolling.list, [pane.scrollLeft, pane.scrollTop]);
+  fill(byId("sidebar"), sidebar);
+  fill(pane, content);
+  if (list !== scrolling.list) pane.scrollTo(...(scrolling.offsets.get(list) ?? [0, 0]));
+  scrolling.list = list;
 }
 
 /** @param {string} view @param {string} scope @param {string} query @param {boolean} showsDefaults */
@@ -42,36 +57,50 @@ function renderChrome(view, scope, query, showsDefaults) {
     tab.href = href({ view: tab.dataset.view, open: null });
     tab.setAttribute("aria-current", String(tab.dataset.view === view));
   }
-  const scopes = [...new Set(model.items.filter((item) => item.region !== "global").map((item) => item.scope))].sort();
-  if (byId("scope").dataset.scopes !== scopes.join()) {
-    byId("scope").dataset.scopes = scopes.join();
-    fill(byId("scope"), new Option("All accounts and regions", ""), scopes.map((it) => new Option(it.replace("/", " · "), it)));
-  }
-  byId("scope").value = scope;
+  const used = model.items.filter((item) => item.region !== "global").map((item) => item.scope);
+  const option = (value) => h("option", { value, "data-key": value }, value.replace("/", " · ") || "All accounts and regions");
+  fill(byId("scope"), [...new Set(["", scope, ...used])].sort().map(option));
+  if (byId("scope").value !== scope) byId("scope").value = scope;
   if (document.activeElement !== byId("search")) byId("search").value = query;
   byId("defaults").checked = showsDefaults;
   fill(byId("defaults-label"), "Show defaults ", h("span.count", {}, model.items.filter((item) => item.is_pristine).length));
 }
 
-/** Focus follows the pane: into it when it opens, and back to the resource's link when it closes. */
-function renderDetails(item) {
+/** Focus follows the pane: into it when it opens, and back to the resource's link when it closes. @param {string | undefined} key */
+function renderDetails(key) {
   const pane = byId("details");
-  pane.hidden = !item;
-  if (item) fill(pane, detailsView(model, item));
-  if (item?.key === opened) return;
-  if (item) pane.scrollTop = 0;
-  (item ? pane : [...byId("content").querySelectorAll("a")].find((link) => link.dataset.key === opened))?.focus();
-  opened = item?.key;
+  pane.hidden = !key;
+  for (const covered of document.querySelectorAll("header, .toolbar, #sidebar, #content")) covered.inert = Boolean(key) && NARROW.matches;
+  if (key) fill(pane, model.byKey.has(key) ? detailsView(model, model.byKey.get(key)) : missingView(key));
+  if (key === opened) return;
+  if (key) pane.scrollTop = 0;
+  (key ? pane : [...byId("content").querySelectorAll("a")].find((link) => link.dataset.key === opened))?.focus();
+  opened = key;
 }
 
 async function refresh() {
-  const news = await api(`calls.json?after=${calls.at(-1)?.number ?? 0}`);
-  const isStale = news.revision !== revision;
-  const known = calls.at(-1)?.number ?? 0;
-  calls = [...calls, ...news.calls.filter((call) => call.number > known)].slice(-CALLS_KEPT);
-  if (isStale) [model] = await Promise.all([api("resources.json").then((items) => new Model(items)), showRecorder()]);
-  revision = news.revision;
-  if (isStale || (news.calls.length > 0 && place().view === "calls")) render();
+  const lastNumber = () => calls.at(-1)?.number ?? 0;
+  const { server, revision, calls: news } = await api(`calls.json?after=${lastNumber()}`);
+  if (shown.server && server !== shown.server) {
+    say("The server has restarted.");
+    calls = [];
+    shown = {};
+    return refresh();
+  }
+  const known = lastNumber();
+  calls = latest([...calls, ...news.filter((call) => call.number > known)]);
+  const isStale = revision !== shown.revision;
+  if (isStale) [model] = await Promise.all([api("resources.json").then((items) => new Model(items)), showControls()]);
+  shown = { server, revision };
+  if (!isStale && !(news.length > 0 && urlState().view === "calls")) return;
+  if (pointer.isDown) pointer.hasMissedUpdate = true;
+  else render();
+}
+
+/** The click comes after this event, so the update waits for one more turn. */
+function onPointerUp() {
+  if (pointer.hasMissedUpdate) setTimeout(render);
+  Object.assign(pointer, { isDown: false, hasMissedUpdate: false });
 }
 
 /** A large state is fetched less often, so that the page never takes more than a fraction of anyone's time. */
@@ -81,8 +110,6 @@ async function poll() {
     await refresh();
     if (byId("status").textContent === LOST) say("");
   } catch {
-    // The next server to answer may be another one.
-    [calls, revision] = [[], undefined];
     say(LOST, true);
   }
   setTimeout(poll, POLL_MS + 4 * (performance.now() - start));
@@ -99,7 +126,7 @@ function onKey(event) {
   const isTyping = event.target.matches("input:not([type=checkbox]), select");
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   const list = event.target.closest("#sidebar, .list");
-  if (event.key === "Escape" && place().open) {
+  if (event.key === "Escape" && urlState().open) {
     location.hash = href({ open: null });
   } else if (event.key === "/" && !isTyping) {
     byId("search").select();
@@ -120,5 +147,8 @@ byId("scope").addEventListener("change", (event) => refine({ scope: event.target
 byId("defaults").addEventListener("change", (event) => refine({ defaults: event.target.checked ? "1" : null }));
 addEventListener("hashchange", render);
 addEventListener("keydown", onKey);
+NARROW.addEventListener("change", render);
+document.querySelector(".panes").addEventListener("pointerdown", (event) => (pointer.isDown = event.button === 0));
+for (const type of ["pointerup", "pointercancel", "blur"]) addEventListener(type, onPointerUp);
 connectControls(refresh);
 poll();

@@ -67,9 +67,15 @@ const SPELLED_OUT = new Map(Object.entries({
   subgrp: "subnet group", subnetgroup: "subnet group",
 }));
 
+/** Other words by which a search finds a kind. */
+const ALSO_CALLED = new Map(Object.entries({
+  "ec2:elastic-ip": "eip", "ec2:image": "ami", "ec2:instance": "machine server", "ec2:network-acl": "nacl",
+  "ec2:volume": "disk ebs", "rds:cluster": "database", "rds:db": "database",
+}));
+
 /** @param {string} kind */
 export function typeName(kind) {
-  const type = kind.split(":")[1];
+  const type = kind.split(":").at(-1);
   return (SPELLED_OUT.get(type) ?? type.replaceAll("-", " ")).replace(/\b(acl|cidr|db|dhcp|ip|nat|vpc|vpn)\b/g, (word) => word.toUpperCase());
 }
 
@@ -82,7 +88,20 @@ export function matcher(query) {
 /** @param {Item} item */
 export function searchText(item) {
   const values = (json) => (json && typeof json === "object" ? Object.values(json).flatMap(values) : [json]);
-  return (item.text ??= values([item.kind, item.id, Object.entries(item.tags), item.details]).join(" ").toLowerCase());
+  const tags = () => Object.entries(item.tags).map(([key, value]) => `${key}=${value}`);
+  const labels = () => [typeName(item.kind), ALSO_CALLED.get(item.kind), summary(item), item.scope, item.is_default ? "default" : ""];
+  return (item.text ??= values([item.kind, item.id, tags(), labels(), item.details]).join(" ").toLowerCase());
+}
+
+/** The items with those first whose ID or name is the query, and then those in whose it occurs. @param {Item[]} items @param {string} query */
+export function ranked(items, query) {
+  const wanted = query.trim().toLowerCase();
+  const rank = (item) => {
+    const names = [item.id, label(item)].map((name) => name.toLowerCase());
+    return names.includes(wanted) ? 0 : names.some((name) => name.includes(wanted)) ? 1 : 2;
+  };
+  const groups = Map.groupBy(items, rank);
+  return [0, 1, 2].flatMap((it) => groups.get(it) ?? []);
 }
 
 /** @param {Item} item @returns {string | undefined} */
@@ -104,7 +123,7 @@ export function summary({ details: it }) {
     it.Routes && `${it.Routes.length} route${it.Routes.length === 1 ? "" : "s"}`,
     it.AvailabilityZone ?? it.Placement?.AvailabilityZone,
   ].filter(Boolean);
-  return facts.map((fact) => fact.trim()).join(" · ") || (it.Description ?? "");
+  return facts.map((fact) => String(fact).trim()).join(" · ") || (it.Description ?? "");
 }
 
 /** A link that opens a resource's details. @param {Item} item @param {string} tag @param {...import("./dom.js").Child} content */

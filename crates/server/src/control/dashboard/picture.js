@@ -1,12 +1,18 @@
 // A picture of a VPC: its gateways above, its zones side by side, and in each subnet its routes and what runs there.
 
-import { empty, h, href, number, place } from "./dom.js";
+import { empty, h, href, truncated, urlState } from "./dom.js";
 import { link, status, typeName } from "./model.js";
 
 /** @typedef {import("./model.js").Item} Item */
 
+const MOST_VPCS = 500;
 const MOST_SUBNETS = 40;
 const MOST_TENANTS = 12;
+
+/** How far a subnet's traffic gets, in the order in which subnets are shown. */
+const REACHES = { public: "routed to an internet gateway", private: "default route to another gateway", isolated: "no default route" };
+/** The sorts of what runs in a subnet. The rare ones come first, so that a fleet of machines hides none. */
+const SORTS = ["database", "gateway", "machine"];
 
 /** What stands at a VPC's edge. */
 const EDGE = /gateway|peering|transit-gateway-attachment|vpc-endpoint$/;
@@ -18,13 +24,13 @@ const TARGETS = [
 /** @param {import("./model.js").Model} model @param {Item[]} items Those that pass the toolbar's filters. */
 export function networksView(model, items) {
   const vpcs = items.filter((item) => item.kind === "ec2:vpc").sort((a, b) => a.is_default - b.is_default);
-  const chosen = model.byKey.get(place().vpc) ?? vpcs[0];
+  const chosen = model.byKey.get(urlState().vpc) ?? vpcs[0];
   const entry = (vpc) =>
     h("a.tall", { href: href({ vpc: vpc.key }), "aria-current": vpc === chosen && "true", "data-key": `vpc ${vpc.key}` },
       h("span", {}, vpc.name ?? (vpc.is_default ? "default" : vpc.id)), h("span.count", {}, `${vpc.details.CidrBlock} · ${vpc.region}`));
   return {
-    sidebar: [h("h2", {}, "Networks"), vpcs.slice(0, 500).map(entry)],
-    content: chosen ? new Picture(model, chosen).draw() : empty("No VPC here", "Create one, or widen the search."),
+    sidebar: [h("h2", {}, "Networks"), truncated(vpcs, MOST_VPCS, "vpcs", entry)],
+    content: chosen ? new Picture(model, chosen).draw() : empty("No VPC here", h("a", { href: href({ q: null, scope: null }) }, "Show all VPCs")),
   };
 }
 
@@ -47,35 +53,36 @@ class Picture {
     const { details } = this.vpc;
     const blocks = [...details.CidrBlockAssociationSet, ...(details.Ipv6CidrBlockAssociationSet ?? [])];
     const zones = [...Map.groupBy(this.subnets, (subnet) => subnet.details.AvailabilityZone)].sort(([a], [b]) => a.localeCompare(b));
-    const key = (reach, text) => h(`span.key.${reach}`, {}, text);
+    const key = ([reach, text]) => h(`span.key.${reach}`, {}, `${reach}: ${text}`);
     return h("figure.picture", {},
       h("div.edge", {}, this.edge.map((item) => link(item, "a.chip.gateway", h("small", {}, typeName(item.kind)), shortName(item)))),
       h("div.vpc", {},
         h("h2", {}, link(this.vpc), blocks.map((block) => h("code", {}, block.CidrBlock ?? block.Ipv6CidrBlock))),
         h("div.zones", {}, zones.map(([name, subnets]) => this.zone(name, subnets)), zones.length === 0 && h("p.muted", {}, "No subnets yet."))),
-      h("figcaption", {}, key("public", "routed to an internet gateway"), key("private", "routed to another gateway"), key("isolated", "no default route")));
+      h("figcaption", {}, Object.entries(REACHES).map(key)));
   }
 
   /** @param {string} name @param {Item[]} subnets */
   zone(name, subnets) {
-    const rank = (subnet) => ["public", "private", "isolated"].indexOf(this.reach(subnet));
-    const shown = subnets.toSorted((a, b) => rank(a) - rank(b)).slice(0, MOST_SUBNETS);
-    return h("section.zone", {}, h("h3", {}, name), shown.map((subnet) => this.subnet(subnet)), rest(subnets.length - shown.length));
+    const rank = (subnet) => Object.keys(REACHES).indexOf(this.reach(subnet));
+    const sorted = subnets.toSorted((a, b) => rank(a) - rank(b));
+    return h("section.zone", { "data-key": name }, h("h3", {}, name), truncated(sorted, MOST_SUBNETS, name, (subnet) => this.subnet(subnet)));
   }
 
   /** @param {Item} subnet */
   subnet(subnet) {
     const tenants = (this.tenants.get(subnet.id) ?? []).map(({ item }) => item);
+    tenants.sort((a, b) => SORTS.indexOf(sortOf(a)) - SORTS.indexOf(sortOf(b)));
     const tenant = (item) => {
       const isStandby = item.details.SecondaryAvailabilityZone === subnet.details.AvailabilityZone;
       const facts = [item.details.InstanceType ?? item.details.Engine ?? typeName(item.kind), isStandby && "standby"];
-      const sort = item.kind === "ec2:instance" ? "machine" : item.kind.startsWith("rds:") ? "database" : "gateway";
       const isDown = ["failed", "stopped"].includes(status(item));
-      return link(item, `a.chip.${sort}.${isDown ? "down" : ""}`, h("small", {}, [...facts, isDown && status(item)].filter(Boolean).join(" · ")), shortName(item));
+      return link(item, `a.chip.${sortOf(item)}.${isDown ? "down" : ""}`, h("small", {}, [...facts, isDown && status(item)].filter(Boolean).join(" · ")), shortName(item));
     };
-    return h(`article.subnet.${this.reach(subnet)}`, {},
-      h("h4", {}, link(subnet), h("code", {}, subnet.details.CidrBlock ?? "IPv6 only")),
-      h("div.chips", {}, tenants.slice(0, MOST_TENANTS).map(tenant), rest(tenants.length - MOST_TENANTS)),
+    const reach = this.reach(subnet);
+    return h(`article.subnet.${reach}`, { "data-key": subnet.id },
+      h("h4", {}, link(subnet), h("span", {}, h("code", {}, subnet.details.CidrBlock ?? "IPv6 only"), h("span.reach", { title: REACHES[reach] }, reach))),
+      h("div.chips", {}, truncated(tenants, MOST_TENANTS, subnet.id, tenant)),
       h("ul.routes", {}, this.routes(subnet).map((route) => this.route(route))));
   }
 
@@ -96,10 +103,11 @@ class Picture {
 
   /** @param {Item} subnet */
   reach(subnet) {
-    const isDefault = (route) => (route.DestinationCidrBlock ?? route.DestinationIpv6CidrBlock ?? "").endsWith("/0");
-    const defaults = this.routes(subnet).filter((route) => isDefault(route) && route.State !== "blackhole");
-    if (defaults.some((route) => route.GatewayId?.startsWith("igw-"))) return "public";
-    return defaults.length > 0 ? "private" : "isolated";
+    const active = this.routes(subnet).filter((route) => route.State !== "blackhole");
+    if (active.some((route) => route.GatewayId?.startsWith("igw-"))) return "public";
+    // A default route may come in two halves.
+    const isDefault = (route) => /\/[01]$/.test(route.DestinationCidrBlock ?? route.DestinationIpv6CidrBlock ?? "");
+    return active.some(isDefault) ? "private" : "isolated";
   }
 }
 
@@ -116,5 +124,5 @@ function subnetsOf({ kind, details }) {
 /** @param {Item} item */
 const shortName = (item) => item.name ?? item.details.ServiceName?.split(".").slice(3).join(".") ?? item.id;
 
-/** @param {number} count */
-const rest = (count) => count > 0 && h("span.muted", {}, `and ${number(count)} more`);
+/** @param {Item} item */
+const sortOf = ({ kind }) => (kind === "ec2:instance" ? "machine" : kind.startsWith("rds:") ? "database" : "gateway");

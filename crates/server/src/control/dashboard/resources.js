@@ -1,15 +1,32 @@
 // The table of resources, and the list of types beside it.
 
-import { empty, h, href, number, place } from "./dom.js";
+import { empty, h, href, number, urlState } from "./dom.js";
 import { label, link, status, summary, typeName } from "./model.js";
 
 const PAGE = 200;
 
-/** @param {import("./model.js").Item[]} items Those that pass the toolbar's filters. */
-export function resourcesView(items) {
-  const { kind, rows } = place();
+/**
+ * @param {import("./model.js").Item[]} items Those that pass the toolbar's filters.
+ * @param {import("./model.js").Item[]} found Those that the search finds, whatever the other filters are.
+ */
+export function resourcesView(items, found) {
+  const { kind, rows } = urlState();
   const chosen = kind ? items.filter((item) => item.kind === kind) : items;
-  return { sidebar: types(items, kind), content: table(chosen, Number(rows) || PAGE) };
+  return { sidebar: types(items, kind), content: chosen.length > 0 ? table(chosen, Number(rows) || PAGE) : nothing(found) };
+}
+
+/** Says which filters stand in the way, with a link past them. @param {import("./model.js").Item[]} found */
+function nothing(found) {
+  const { kind, scope, q } = urlState();
+  const own = found.filter((item) => !item.is_pristine);
+  const hidden = own.length > 0 || !(kind || scope || q) ? own : found;
+  if (hidden.length > 0) {
+    const filters = [kind && `the type ${typeName(kind)}`, scope && `the region ${scope}`, hidden !== own && "hidden defaults"];
+    const all = href({ kind: null, scope: null, ...(hidden !== own && { defaults: "1" }) });
+    return empty("Hidden by filters", `In the way: ${filters.filter(Boolean).join(", ")}. `, h("a", { href: all }, `Show ${number(hidden.length)} more`));
+  }
+  if (q) return empty("No match", `No resource matches “${q}”. `, h("a", { href: href({ q: null }) }, "Clear the search"));
+  return empty("Nothing here", "Point a client at this server with ", h("code", {}, `AWS_ENDPOINT_URL=${location.origin}`), ".");
 }
 
 /** @param {import("./model.js").Item[]} items @param {string | undefined} chosen */
@@ -17,23 +34,22 @@ function types(items, chosen) {
   const entry = (kind, text, count) =>
     h("a", { href: href({ kind, rows: null }), "aria-current": kind === (chosen ?? null) && "true", "data-key": `kind ${kind}` },
       h("span", {}, text), h("span.count", {}, number(count)));
-  const kinds = [...Map.groupBy(items, (item) => item.kind)];
+  const byKind = Map.groupBy(items, (item) => item.kind);
+  if (chosen && !byKind.has(chosen)) byKind.set(chosen, []);
+  const kinds = [...byKind].sort(([a], [b]) => a.localeCompare(b));
   const services = [...Map.groupBy(kinds, ([kind]) => kind.split(":")[0])];
   return [
     entry(null, "everything", items.length),
-    services.map(([service, own]) => [h("h2", {}, service), own.map(([kind, all]) => entry(kind, typeName(kind), all.length))]),
+    services.map(([service, own]) => [h("h2", { "data-key": service }, service), own.map(([kind, all]) => entry(kind, typeName(kind), all.length))]),
   ];
 }
 
 /** @param {import("./model.js").Item[]} items @param {number} limit */
 function table(items, limit) {
-  if (items.length === 0) {
-    return empty("Nothing here", "Point a client at this server with ", h("code", {}, `AWS_ENDPOINT_URL=${location.origin}`), ", or widen the search.");
-  }
-  const { open } = place();
+  const { open } = urlState();
   const hasScopes = items.some((item) => item.scope !== items[0].scope);
   const row = (item) =>
-    h(`tr.${item.standing}.${item.key === open ? "open" : ""}`, {},
+    h(`tr.${item.standing}.${item.key === open ? "open" : ""}`, { "data-key": item.key },
       h("td", {}, link(item, /-[0-9a-f]{17}$/.test(label(item)) ? "a.bare" : "a.name"), item.name && h("code.id", {}, item.id)),
       h("td.muted", {}, typeName(item.kind)),
       h("td", {}, summary(item)),
@@ -42,7 +58,7 @@ function table(items, limit) {
   const headings = ["Name", "Type", "Summary", hasScopes && "Region", "State"].filter(Boolean);
   return [
     h("table.list.items", {},
-      h("thead", {}, h("tr", {}, headings.map((text) => h("th", { scope: "col" }, text)))),
+      h("thead", {}, h("tr", {}, headings.map((text) => h(`th.${text.toLowerCase()}`, { scope: "col" }, text)))),
       h("tbody", {}, items.slice(0, limit).map(row))),
     items.length > limit &&
       h("p.more", {}, `${number(limit)} of ${number(items.length)}. `, h("a", { href: href({ rows: String(limit + PAGE) }) }, "Show more")),

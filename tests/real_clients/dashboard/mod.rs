@@ -1,5 +1,9 @@
 //! The dashboard in a real browser.
 
+mod controls;
+mod updates;
+mod views;
+
 use std::fs;
 
 use anyhow::{Result, ensure};
@@ -11,17 +15,25 @@ use crate::support::{Browser, Server, root, test};
 const MARKUP: &str = "<img src=x onerror=\"document.title='hacked'\"><b>bold</b>";
 
 pub fn tests() -> Vec<Trial> {
-    vec![
+    let own = vec![
         test("dashboard::shows_a_stack_and_keeps_text_as_text", shows_a_stack),
         test("dashboard::drives_the_recorder", drives_the_recorder),
         test("dashboard::copes_with_10_000_resources", copes_with_many),
         test("dashboard::keeps_other_pages_out", keeps_other_pages_out),
-    ]
+    ];
+    [own, controls::tests(), updates::tests(), views::tests()].into_iter().flatten().collect()
 }
 
 fn marked_up_vpc() -> String {
     let tags = json!([{"ResourceType": "vpc", "Tags": [{"Key": "Name", "Value": MARKUP}, {"Key": MARKUP, "Value": "needle"}]}]);
     json!({"action": "CreateVpc", "parameters": {"CidrBlock": "10.9.0.0/16", "TagSpecifications": tags}}).to_string()
+}
+
+/// A line of a recording that creates the VPC 10.0.0.0/16 with this ID and name.
+fn vpc(id: &str, name: &str) -> String {
+    let tags = json!([{"ResourceType": "vpc", "Tags": [{"Key": "Name", "Value": name}]}]);
+    let parameters = json!({"CidrBlock": "10.0.0.0/16", "TagSpecifications": tags});
+    json!({"action": "CreateVpc", "parameters": parameters, "values": {"vpc": id}}).to_string()
 }
 
 fn open(server: &Server, recording: &str) -> Result<Browser> {
