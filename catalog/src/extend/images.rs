@@ -133,7 +133,8 @@ fn is_image_id(id: &str) -> bool {
 
 /// Brings a date, or a time with or without an offset, into the form that DescribeImages shows.
 fn creation_date(text: &str) -> Result<String, Cause> {
-    let parse = |suffix| DateTime::from_str(&format!("{text}{suffix}"), Format::DateTimeWithOffset).ok();
+    let joined = text.replacen(' ', "T", 1);
+    let parse = |suffix| DateTime::from_str(&format!("{joined}{suffix}"), Format::DateTimeWithOffset).ok();
     ["", "Z", "T00:00:00Z"]
         .into_iter()
         .find_map(parse)
@@ -154,6 +155,11 @@ mod tests {
         assert_eq!(catalog.image("us-east-1", "ami-12345678"), None);
         let base = catalog.images("us-east-1").into_iter().find(|image| image.name == "base").unwrap();
         assert_eq!(catalog.image("us-east-1", &base.id), Some(base));
+    }
+
+    #[test]
+    fn a_date_may_have_a_space_before_its_time() {
+        assert_eq!(creation_date("2026-03-04 05:06:07").unwrap(), "2026-03-04T05:06:07.000Z");
     }
 
     #[test]

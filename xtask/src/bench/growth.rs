@@ -5,7 +5,7 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
-use super::calls::element;
+use super::calls::{create_vpc, element};
 use super::client::Client;
 use super::contender::Contender;
 use super::measure::{medians, seconds};
@@ -40,7 +40,7 @@ const LISTINGS: &[Listing] = &[
         ..ec2("DescribeSnapshots", |client, volume, _| client.ec2(&format!("Action=CreateSnapshot&VolumeId={volume}")))
     },
     Listing {
-        prepare: Some(|client| element(&client.ec2("Action=CreateVpc&CidrBlock=10.0.0.0/8")?, "vpcId")),
+        prepare: Some(large_vpc),
         ..ec2("DescribeSubnets", |client, vpc, number| {
             let start = std::net::Ipv4Addr::from_bits(0x0a00_0000 + 16 * u32::try_from(number)?);
             client.ec2(&format!("Action=CreateSubnet&VpcId={vpc}&CidrBlock={start}/28"))
@@ -118,7 +118,7 @@ pub fn run(mocklord: &Contender, few: usize) -> Result<()> {
 
 /// Milliseconds to create the resources, and to read all pages.
 fn measure(mocklord: &Contender, listing: &Listing, count: usize) -> Result<[f64; 2]> {
-    let rules = "quotas,cidr-range,policy-document";
+    let rules = "quotas,policy-document";
     let server = Server::start_with(mocklord, |command| command.args(["--skip-rule", rules]))?;
     let mut client = server.client();
     let parent = listing.prepare.map(|prepare| prepare(&mut client)).transpose()?.unwrap_or_default();
@@ -138,6 +138,15 @@ fn read_all(client: &mut Client, listing: &Listing, count: usize) -> Result<()> 
         token = (listing.page)(client, listing.name, token.as_deref())?;
     }
     Ok(())
+}
+
+/// A VPC with room for 65,536 subnets of the smallest size.
+fn large_vpc(client: &mut Client) -> Result<String> {
+    let vpc = create_vpc(client)?;
+    for second in 1..16 {
+        client.ec2(&format!("Action=AssociateVpcCidrBlock&VpcId={vpc}&CidrBlock=10.{second}.0.0/16"))?;
+    }
+    Ok(vpc)
 }
 
 fn tagged_volume(client: &mut Client, _: &str, _: usize) -> Result<String> {

@@ -69,7 +69,7 @@ pub fn run(options: &Options) -> Result<()> {
             (Section::Growth, Some(mocklord)) => growth::run(mocklord, options.few)?,
             (Section::Replay, Some(mocklord)) => replay::run(mocklord)?,
             (Section::Scale | Section::Growth | Section::Replay, None) => {
-                eprintln!("Leaving out a section that measures only Mocklord.")
+                eprintln!("Leaving out a section that measures only Mocklord.");
             }
             (Section::Terraform, _) => terraform::run(&contenders)?,
         }

@@ -14,6 +14,10 @@ impl Tags {
         self.0.size()
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn get(&self, key: &str) -> Option<&str> {
         self.0.get(key).map(SmolStr::as_str)
     }

@@ -184,8 +184,22 @@ fn stem<'a>(item: &'a Packed, items: &'a [Packed], by_id: &HashMap<&str, (usize,
 /// One line for each place where two documents differ.
 pub fn differences(expected: &Json, actual: &Json) -> Vec<String> {
     let mut lines = Vec::new();
-    compare(&mut Vec::new(), Some(expected), Some(actual), &mut lines);
+    compare(&mut Vec::new(), Some(&with_plain_numbers(expected)), Some(&with_plain_numbers(actual)), &mut lines);
     lines
+}
+
+/// Tools that reformat JSON write 4.0 as 4, or the other way round.
+fn with_plain_numbers(json: &Json) -> Json {
+    match json {
+        Json::Number(number) => {
+            number.to_string().strip_suffix(".0").and_then(|whole| whole.parse().ok()).unwrap_or_else(|| json.clone())
+        }
+        Json::Array(items) => items.iter().map(with_plain_numbers).collect(),
+        Json::Object(members) => {
+            members.iter().map(|(name, value)| (name.clone(), with_plain_numbers(value))).collect()
+        }
+        _ => json.clone(),
+    }
 }
 
 /// How deep a resource lies in a document.

@@ -131,3 +131,12 @@ fn a_parameter_that_a_launch_would_drop_is_reported_wherever_it_is_given() {
     let unmodelled = each(&aws.control("calls.json", "").json()["calls"], "unmodelled");
     assert_eq!(unmodelled, [json!(["Affinity", "KernelId"]), json!(["KernelId"])]);
 }
+
+#[test]
+fn a_whole_number_may_be_written_with_a_point() {
+    let aws = Aws::start();
+    aws.replay(r#"{"action": "CreateVolume", "parameters": {"AvailabilityZone": "us-east-1a", "Size": 1200.0}}"#);
+    assert_eq!(aws.ok("DescribeVolumes", json!({}))["Volumes"][0]["Size"], 1200);
+    assert_eq!(differences(&json!({"a": [{"Size": 4}]}), &json!({"a": [{"Size": 4.0}]})), [""; 0]);
+    assert_eq!(differences(&json!({"Size": 4}), &json!({"Size": 4.5})), ["~ Size: 4 -> 4.5"]);
+}

@@ -60,6 +60,10 @@ fn read_value(member: &Member, ty: Type, json: &Json, unknown: &mut Vec<String>)
             seconds.as_f64().map(|seconds| Value::Time(Timestamp::from_millis((seconds * 1000.0).round() as i64)))
         }
         (_, Json::String(text)) => Value::parse(ty, text),
+        (Type::Integer | Type::Long, Json::Number(number)) => {
+            let text = number.to_string();
+            Value::parse(ty, text.strip_suffix(".0").unwrap_or(&text))
+        }
         (_, Json::Number(_) | Json::Bool(_)) => Value::parse(ty, &json.to_string()),
         _ => None,
     };
