@@ -32,7 +32,8 @@ pub enum PolicyKind {
 impl PolicyKind {
     /// Refuses a malformed document with the service's code.
     pub fn admit(self, cx: &Snapshot, document: &str, code: Code) -> Result<()> {
-        cx.admit(POLICY_DOCUMENT, self.check(document).map_err(|message| Error::new(code, message))).map(drop)
+        cx.admit(POLICY_DOCUMENT, self.check(document).map_err(|message| Error::new(code, message)))?;
+        Ok(())
     }
 
     fn check(self, text: &str) -> Check {

@@ -64,7 +64,7 @@ impl Journal {
         self.path.as_deref()
     }
 
-    pub fn len(&self) -> u64 {
+    pub fn size(&self) -> u64 {
         self.mark.length + self.pending.len() as u64
     }
 
@@ -124,7 +124,7 @@ impl Journal {
                 return Ok(());
             }
             Some(path) if !fs::metadata(path).is_ok_and(|metadata| Mark::of(&metadata) == self.mark) => {
-                self.take_over()?
+                self.take_over()?;
             }
             _ => {}
         }
@@ -132,7 +132,7 @@ impl Journal {
             self.truncate(self.mark.length)?;
             return Err(error);
         }
-        self.mark.length = self.len() + lines.len() as u64;
+        self.mark.length = self.size() + lines.len() as u64;
         self.pending.clear();
         Ok(())
     }

@@ -140,7 +140,7 @@ impl Tally {
             }
             Effect::Refused(error) if is_expected(&event.name, error) => {}
             Effect::Refused(error) => {
-                self.refuse(key(), event.time, error, call.is_some_and(|call| call.action.is_write()))
+                self.refuse(key(), event.time, error, call.is_some_and(|call| call.action.is_write()));
             }
         }
         let room = limits::CALLS_KEPT.saturating_sub(self.unmodelled.len());

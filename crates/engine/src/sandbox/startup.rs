@@ -55,7 +55,7 @@ fn load(settings: &Settings, cloud: &Arc<Cloud>, clock: &Clock) -> Result<Writer
     let mut journal =
         settings.recording.as_deref().map_or_else(Journal::temporary, Journal::named).with_context(about_file)?;
     let is_resumed = match settings.existing {
-        _ if journal.len() == 0 => false,
+        _ if journal.size() == 0 => false,
         Existing::Resume => true,
         Existing::Append => {
             recording::check(cloud, &journal.read()?).with_context(about_file)?;

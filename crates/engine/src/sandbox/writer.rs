@@ -59,7 +59,7 @@ impl Writer {
     }
 
     pub fn recorded_bytes(&self) -> u64 {
-        self.journal.len()
+        self.journal.size()
     }
 
     pub fn has_staged(&self) -> bool {
@@ -193,7 +193,7 @@ impl Writer {
     /// Starts this server's part of the file: all of it, or what follows the lines of an earlier one.
     pub(super) fn begin(&mut self) -> Result<()> {
         let mut lines = Lines::with_header();
-        if self.journal.len() > 0 {
+        if self.journal.size() > 0 {
             self.journal.tidy().map_err(unwritable)?;
             lines.event(&Event::Reset {});
         }
@@ -217,7 +217,7 @@ impl Writer {
     }
 
     fn append(&mut self, lines: &Lines) -> Result<()> {
-        if self.journal.len() + lines.as_bytes().len() as u64 <= self.size_limit {
+        if self.journal.size() + lines.as_bytes().len() as u64 <= self.size_limit {
             self.journal.append(lines).map_err(unwritable)?;
             self.ends_in_gap = false;
             return Ok(());

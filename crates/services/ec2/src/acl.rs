@@ -247,7 +247,8 @@ describe_action!(
 pub fn delete_network_acl(tx: &mut Tx, input: api::DeleteNetworkAclInput) -> Result<()> {
     let acl = tx.get::<Acl>(&input.network_acl_id)?;
     ensure!(!acl.is_default, code::INVALID_PARAMETER_VALUE, "cannot delete default network ACL {}", acl.id);
-    tx.delete::<Acl>(&acl.id).map(drop)
+    tx.delete::<Acl>(&acl.id)?;
+    Ok(())
 }
 
 pub fn create_network_acl_entry(tx: &mut Tx, input: api::CreateNetworkAclEntryInput) -> Result<()> {

@@ -253,7 +253,8 @@ pub fn disassociate_address(tx: &mut Tx, input: api::DisassociateAddressInput) -
         None => Address::at(tx, required(given(&input.public_ip), "publicIp or associationId")?)?,
     };
     address.ensure_not_managed(tx)?;
-    tx.update::<Address>(&address.id, |address| address.association = None).map(drop)
+    tx.update::<Address>(&address.id, |address| address.association = None)?;
+    Ok(())
 }
 
 pub fn release_address(tx: &mut Tx, input: api::ReleaseAddressInput) -> Result<()> {
@@ -263,7 +264,8 @@ pub fn release_address(tx: &mut Tx, input: api::ReleaseAddressInput) -> Result<(
     let is_free =
         address.association.as_ref().is_none_or(|it| tx.find::<Vpc>(&it.vpc).is_some_and(|vpc| vpc.is_default));
     ensure!(is_free, code::INVALID_IP_ADDRESS_IN_USE, "Address {} is in use.", address.public);
-    tx.delete::<Address>(&address.id).map(drop)
+    tx.delete::<Address>(&address.id)?;
+    Ok(())
 }
 
 pub fn describe_addresses_attribute(

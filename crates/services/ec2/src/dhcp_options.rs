@@ -105,7 +105,8 @@ fn check(cx: &Snapshot, key: &str, values: &[String]) -> Result<()> {
     if !is_possible {
         return Err(refusal());
     }
-    cx.admit(rules::DHCP_OPTIONS, is_well_formed.then_some(()).ok_or_else(refusal)).map(drop)
+    cx.admit(rules::DHCP_OPTIONS, is_well_formed.then_some(()).ok_or_else(refusal))?;
+    Ok(())
 }
 
 pub fn create_dhcp_options(tx: &mut Tx, input: api::CreateDhcpOptionsInput) -> Result<api::CreateDhcpOptionsOutput> {
@@ -134,11 +135,13 @@ pub fn associate_dhcp_options(tx: &mut Tx, input: api::AssociateDhcpOptionsInput
         "default" => None,
         id => Some(tx.get::<DhcpOptions>(id)?.id.clone()),
     };
-    tx.update::<Vpc>(&input.vpc_id, |vpc| vpc.dhcp_options = options).map(drop)
+    tx.update::<Vpc>(&input.vpc_id, |vpc| vpc.dhcp_options = options)?;
+    Ok(())
 }
 
 pub fn delete_dhcp_options(tx: &mut Tx, input: api::DeleteDhcpOptionsInput) -> Result<()> {
-    tx.delete::<DhcpOptions>(&input.dhcp_options_id).map(drop)
+    tx.delete::<DhcpOptions>(&input.dhcp_options_id)?;
+    Ok(())
 }
 
 #[cfg(test)]

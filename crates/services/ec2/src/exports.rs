@@ -89,7 +89,8 @@ pub fn default_security_group(cx: &Snapshot, vpc: &VpcId) -> Result<SecurityGrou
 
 /// Under the `zone` rule, refuses a zone that the region lacks with the caller's own error.
 pub fn admit_zone(cx: &Snapshot, name: &str, refusal: impl FnOnce() -> Error) -> Result<()> {
-    Zone::named(cx, name, refusal).map(drop)
+    Zone::named(cx, name, refusal)?;
+    Ok(())
 }
 
 /// Creates an interface that holds its subnet and groups, and that users can neither detach nor delete.
@@ -104,7 +105,8 @@ pub fn create_managed_interface(tx: &mut Tx, wanted: &ManagedInterface) -> Resul
 pub fn regroup_managed_interface(tx: &mut Tx, id: &InterfaceId, groups: &[SecurityGroupId]) -> Result<()> {
     let mut interface = tx.edit::<Interface>(id)?;
     interface.set_groups(tx, groups)?;
-    interface.save(tx).map(drop)
+    interface.save(tx)?;
+    Ok(())
 }
 
 /// No resource may hold the interface any more.

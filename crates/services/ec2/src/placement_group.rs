@@ -85,7 +85,8 @@ impl PlacementGroup {
                 group.name
             );
         }
-        cx.admit(rules::PLACEMENT_GROUP, group.check(cx, instance)).map(drop)
+        cx.admit(rules::PLACEMENT_GROUP, group.check(cx, instance))?;
+        Ok(())
     }
 
     fn check(&self, cx: &Snapshot, instance: &Instance) -> Result<()> {
@@ -168,7 +169,8 @@ pub fn describe_placement_groups(
 
 pub fn delete_placement_group(tx: &mut Tx, input: api::DeletePlacementGroupInput) -> Result<()> {
     let group = PlacementGroup::named(tx, &input.group_name)?;
-    tx.delete::<PlacementGroup>(&group.id).map(drop)
+    tx.delete::<PlacementGroup>(&group.id)?;
+    Ok(())
 }
 
 #[cfg(test)]

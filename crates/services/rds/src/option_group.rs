@@ -265,7 +265,8 @@ pub fn delete_option_group(tx: &mut Tx, input: api::DeleteOptionGroupInput) -> R
         code::INVALID_OPTION_GROUP_STATE_FAULT,
         "Default option groups cannot be deleted."
     );
-    tx.delete::<OptionGroup>(&input.option_group_name).map(drop)
+    tx.delete::<OptionGroup>(&input.option_group_name)?;
+    Ok(())
 }
 
 pub fn describe_option_groups(

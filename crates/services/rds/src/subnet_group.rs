@@ -120,7 +120,8 @@ pub fn modify_db_subnet_group(
 }
 
 pub fn delete_db_subnet_group(tx: &mut Tx, input: api::DeleteDBSubnetGroupInput) -> Result<()> {
-    tx.delete::<DbSubnetGroup>(&input.db_subnet_group_name).map(drop)
+    tx.delete::<DbSubnetGroup>(&input.db_subnet_group_name)?;
+    Ok(())
 }
 
 pub fn describe_db_subnet_groups(

@@ -1,5 +1,7 @@
 //! Properties that every action has, tried with made-up calls, and the mechanisms that all of them share.
 
+#![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
+
 mod generate;
 mod listings;
 mod tours;

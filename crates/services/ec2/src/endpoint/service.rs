@@ -218,7 +218,8 @@ pub fn delete_vpc_endpoint_service_configurations(
             code::INVALID_VPC_ENDPOINT_SERVICE_NOT_FOUND,
             "The VpcEndpointService Id '{id}' does not exist"
         );
-        tx.delete::<EndpointService>(id).map(drop)
+        tx.delete::<EndpointService>(id)?;
+        Ok(())
     });
     Ok(api::DeleteVpcEndpointServiceConfigurationsOutput { unsuccessful })
 }

@@ -171,8 +171,8 @@ fn change_mapping(
     tx.update::<Volume>(&volume.id, |volume| {
         let own = volume.attachments.iter_mut().filter(|it| it.instance == instance.id);
         own.for_each(|attachment| set(&mut attachment.goes_with_instance, goes_with_instance));
-    })
-    .map(drop)
+    })?;
+    Ok(())
 }
 
 fn set_monitoring(tx: &mut Tx, ids: &[String], is_on: bool) -> Result<Vec<api::InstanceMonitoring>> {

@@ -12,13 +12,15 @@ pub fn admit(cx: &Snapshot, instance: &Instance) -> Result<()> {
     let Some(facts) = instance.type_facts(cx) else { return Ok(()) };
     instance_type::admit_offered(cx, &facts.name, &instance.zone)?;
     cx.admit(rules::IMAGE_FITS_TYPE, check_image(&instance.source_image, &facts))?;
-    cx.admit(rules::INSTANCE_FEATURES, check_features(instance, &facts)).map(drop)
+    cx.admit(rules::INSTANCE_FEATURES, check_features(instance, &facts))?;
+    Ok(())
 }
 
 /// A stopped instance may be given a type that it cannot start with, but not one that its image cannot run on.
 pub fn admit_image(cx: &Snapshot, instance: &Instance) -> Result<()> {
     let Some(facts) = instance.type_facts(cx) else { return Ok(()) };
-    cx.admit(rules::IMAGE_FITS_TYPE, check_image(&instance.source_image, &facts)).map(drop)
+    cx.admit(rules::IMAGE_FITS_TYPE, check_image(&instance.source_image, &facts))?;
+    Ok(())
 }
 
 pub fn admit_subnet(cx: &Snapshot, instance: &Instance, subnet: &Subnet) -> Result<()> {

@@ -281,7 +281,8 @@ impl Interface {
 fn release(tx: &mut Tx, id: &str, blocks: impl IntoIterator<Item = IpNet>) -> Result<()> {
     let mut interface = Interface::edit_own(tx, id)?;
     blocks.into_iter().try_for_each(|block| interface.release_address(block))?;
-    interface.save(tx).map(drop)
+    interface.save(tx)?;
+    Ok(())
 }
 
 pub fn assign_private_ip_addresses(

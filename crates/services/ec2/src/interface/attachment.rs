@@ -151,7 +151,8 @@ pub fn detach_network_interface(tx: &mut Tx, input: api::DetachNetworkInterfaceI
         code::OPERATION_NOT_PERMITTED,
         "The network interface at device index 0 and networkCard index 0 cannot be detached."
     );
-    tx.update::<Interface>(&interface.id, |interface| interface.attachment = None).map(drop)
+    tx.update::<Interface>(&interface.id, |interface| interface.attachment = None)?;
+    Ok(())
 }
 
 #[cfg(test)]

@@ -136,7 +136,8 @@ impl Interface {
     /// Deletes it, and gives back its addresses.
     pub fn remove(tx: &mut Tx, id: &Id<Self>) -> Result<()> {
         Self { held: Vec::new(), ..tx.edit(id)? }.save(tx)?;
-        tx.delete::<Self>(id).map(drop)
+        tx.delete::<Self>(id)?;
+        Ok(())
     }
 
     /// Gives it these groups, or with none its VPC's default group.
@@ -312,7 +313,8 @@ pub fn modify_network_interface_attribute(tx: &mut Tx, input: api::ModifyNetwork
     set(&mut interface.checks_source, flag(&input.source_dest_check));
     set(&mut interface.has_primary_ipv6, input.enable_primary_ipv6);
     set(&mut interface.wants_public_address, input.associate_public_ip_address);
-    interface.save(tx).map(drop)
+    interface.save(tx)?;
+    Ok(())
 }
 
 #[cfg(test)]

@@ -108,7 +108,8 @@ fn remove(
         };
         interface.release_address(AddressUnit::IPV4_ADDRESS.parse(private)?)?;
     }
-    interface.save(tx).map(drop)
+    interface.save(tx)?;
+    Ok(())
 }
 
 pub fn associate_nat_gateway_address(

@@ -98,7 +98,8 @@ impl RouteTable {
 pub fn create_main(tx: &mut Tx, vpc: &Vpc) -> Result<()> {
     let table = RouteTable::new(tx, vpc, true)?;
     let table = tx.put(table);
-    Association::create(tx, &table, Subject::Main(vpc.id.clone())).map(drop)
+    Association::create(tx, &table, Subject::Main(vpc.id.clone()))?;
+    Ok(())
 }
 
 pub fn create_route_table(tx: &mut Tx, input: api::CreateRouteTableInput) -> Result<api::CreateRouteTableOutput> {
@@ -124,7 +125,8 @@ describe_action!(
 );
 
 pub fn delete_route_table(tx: &mut Tx, input: api::DeleteRouteTableInput) -> Result<()> {
-    tx.delete::<RouteTable>(&input.route_table_id).map(drop)
+    tx.delete::<RouteTable>(&input.route_table_id)?;
+    Ok(())
 }
 
 pub fn enable_vgw_route_propagation(tx: &mut Tx, input: api::EnableVgwRoutePropagationInput) -> Result<()> {
@@ -146,5 +148,6 @@ pub fn enable_vgw_route_propagation(tx: &mut Tx, input: api::EnableVgwRoutePropa
 
 pub fn disable_vgw_route_propagation(tx: &mut Tx, input: api::DisableVgwRoutePropagationInput) -> Result<()> {
     let gateway = tx.get::<VpnGateway>(&input.gateway_id)?;
-    tx.update::<RouteTable>(&input.route_table_id, |table| table.propagating.retain(|id| *id != gateway.id)).map(drop)
+    tx.update::<RouteTable>(&input.route_table_id, |table| table.propagating.retain(|id| *id != gateway.id))?;
+    Ok(())
 }

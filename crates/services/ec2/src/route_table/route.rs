@@ -161,7 +161,8 @@ impl RouteTable {
 
     fn admit(&self, cx: &Snapshot, vpc: &Vpc, route: &Route) -> Result<()> {
         route.target.admit(cx, self.id.as_str(), &vpc.id)?;
-        cx.admit(rules::ROUTE_TARGET, route.check(cx, vpc)).map(drop)
+        cx.admit(rules::ROUTE_TARGET, route.check(cx, vpc))?;
+        Ok(())
     }
 }
 

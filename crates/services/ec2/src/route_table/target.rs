@@ -74,7 +74,8 @@ macro_rules! targets {
                         let hop = <$kind as RouteTarget>::get(cx, id)?;
                         let is_usable = hop.serves(cx, vpc) || hop.will_serve(vpc);
                         let check = is_usable.then_some(()).ok_or_else(|| hop.refusal(table));
-                        cx.admit(rules::SAME_NETWORK, check).map(drop)
+                        cx.admit(rules::SAME_NETWORK, check)?;
+Ok(())
                     })*
                 }
             }

@@ -207,7 +207,8 @@ pub fn delete_snapshot(tx: &mut Tx, input: api::DeleteSnapshotInput) -> Result<(
     if let Some(image) = tx.linked::<Image, _>(id).next() {
         refuse!(code::INVALID_SNAPSHOT_IN_USE, "The snapshot {id} is currently in use by {}", image.id);
     }
-    tx.delete::<EbsSnapshot>(id).map(drop)
+    tx.delete::<EbsSnapshot>(id)?;
+    Ok(())
 }
 
 pub fn describe_snapshot_attribute(
@@ -278,7 +279,8 @@ pub fn reset_snapshot_attribute(tx: &mut Tx, input: api::ResetSnapshotAttributeI
         "The attribute {} cannot be reset.",
         input.attribute
     );
-    tx.update::<EbsSnapshot>(&input.snapshot_id, |snapshot| snapshot.shared_with = Grantees::default()).map(drop)
+    tx.update::<EbsSnapshot>(&input.snapshot_id, |snapshot| snapshot.shared_with = Grantees::default())?;
+    Ok(())
 }
 
 #[cfg(test)]

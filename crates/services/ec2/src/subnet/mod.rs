@@ -294,7 +294,8 @@ pub fn modify_subnet_attribute(tx: &mut Tx, input: api::ModifySubnetAttributeInp
 }
 
 pub fn delete_subnet(tx: &mut Tx, input: api::DeleteSubnetInput) -> Result<()> {
-    tx.delete::<Subnet>(&input.subnet_id).map(drop)
+    tx.delete::<Subnet>(&input.subnet_id)?;
+    Ok(())
 }
 
 /// The subnets in which an endpoint or an attachment is to have interfaces. `code` refuses one of another VPC.

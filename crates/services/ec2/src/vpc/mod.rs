@@ -223,7 +223,8 @@ pub fn modify_vpc_tenancy(tx: &mut Tx, input: api::ModifyVpcTenancyInput) -> Res
 }
 
 pub fn delete_vpc(tx: &mut Tx, input: api::DeleteVpcInput) -> Result<()> {
-    tx.delete::<Vpc>(&input.vpc_id).map(drop)
+    tx.delete::<Vpc>(&input.vpc_id)?;
+    Ok(())
 }
 
 #[cfg(test)]

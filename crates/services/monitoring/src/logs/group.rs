@@ -67,7 +67,8 @@ fn identified(cx: &Snapshot, text: &str) -> Result<Id<LogGroup>> {
 }
 
 fn change(tx: &mut Tx, text: &str, change: impl FnOnce(&mut LogGroup)) -> Result<()> {
-    tx.update(identified(tx, text)?, change).map(drop)
+    tx.update(identified(tx, text)?, change)?;
+    Ok(())
 }
 
 fn admit_key(cx: &Snapshot, key: &str) -> Result<()> {

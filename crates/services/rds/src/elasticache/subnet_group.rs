@@ -79,7 +79,8 @@ pub fn modify_cache_subnet_group(
 }
 
 pub fn delete_cache_subnet_group(tx: &mut Tx, input: api::DeleteCacheSubnetGroupInput) -> Result<()> {
-    tx.delete::<Group>(&input.cache_subnet_group_name).map(drop)
+    tx.delete::<Group>(&input.cache_subnet_group_name)?;
+    Ok(())
 }
 
 pub fn describe_cache_subnet_groups(

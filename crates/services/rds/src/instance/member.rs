@@ -38,7 +38,8 @@ impl DbInstance {
         self.db.apply::<Self>(tx, &settings)?;
         self.db.network.groups.clone_from(&cluster.db.network.groups);
         self.db.class = cluster.db.class.clone().or(self.db.class);
-        self.save(tx, &settings).map(drop)
+        self.save(tx, &settings)?;
+        Ok(())
     }
 
     /// The instances of a Multi-AZ DB cluster come and go with it.

@@ -203,7 +203,8 @@ impl<T: HasParameters> ParameterGroup<T> {
             code::INVALID_DB_PARAMETER_GROUP_STATE,
             "Default DBParameterGroup cannot be deleted: {name}"
         );
-        tx.delete::<Self>(name).map(drop)
+        tx.delete::<Self>(name)?;
+        Ok(())
     }
 
     fn listed(cx: &Snapshot, name: Option<String>, Listing(paging): Listing) -> Result<Page<T::Group>> {

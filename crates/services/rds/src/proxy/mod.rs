@@ -73,7 +73,8 @@ impl Proxy {
             code::INVALID_PARAMETER_VALUE,
             "Invalid IdleClientTimeout - valid range is 1 - 28800"
         );
-        cx.admit(rules::PROXY, authentication::check(&self.shown)).map(drop)
+        cx.admit(rules::PROXY, authentication::check(&self.shown))?;
+        Ok(())
     }
 }
 

@@ -69,7 +69,8 @@ pub fn modify_cluster_subnet_group(
 }
 
 pub fn delete_cluster_subnet_group(tx: &mut Tx, input: api::DeleteClusterSubnetGroupInput) -> Result<()> {
-    tx.delete::<Group>(&input.cluster_subnet_group_name).map(drop)
+    tx.delete::<Group>(&input.cluster_subnet_group_name)?;
+    Ok(())
 }
 
 pub fn describe_cluster_subnet_groups(

@@ -133,7 +133,8 @@ pub fn ensure_attachable(cx: &Snapshot, arn: &str) -> Result<()> {
     if matches!(parse_arn::<Policy>(arn), Some(("aws", _))) {
         cx.admit(MANAGED_POLICY, found).map(drop)
     } else {
-        found.map(drop)
+        found?;
+        Ok(())
     }
 }
 

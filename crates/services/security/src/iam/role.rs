@@ -123,16 +123,19 @@ pub fn update_role_description(
 
 pub fn update_assume_role_policy(tx: &mut Tx, input: api::UpdateAssumeRolePolicyInput) -> Result<()> {
     PolicyKind::Trust.admit(tx, &input.policy_document, code::MALFORMED_POLICY_DOCUMENT)?;
-    tx.update::<Role>(&input.role_name, |role| role.trust = input.policy_document).map(drop)
+    tx.update::<Role>(&input.role_name, |role| role.trust = input.policy_document)?;
+    Ok(())
 }
 
 pub fn put_role_permissions_boundary(tx: &mut Tx, input: api::PutRolePermissionsBoundaryInput) -> Result<()> {
     policy::ensure_attachable(tx, &input.permissions_boundary)?;
-    tx.update::<Role>(&input.role_name, |role| role.boundary = Some(input.permissions_boundary)).map(drop)
+    tx.update::<Role>(&input.role_name, |role| role.boundary = Some(input.permissions_boundary))?;
+    Ok(())
 }
 
 pub fn delete_role_permissions_boundary(tx: &mut Tx, input: api::DeleteRolePermissionsBoundaryInput) -> Result<()> {
-    tx.update::<Role>(&input.role_name, |role| role.boundary = None).map(drop)
+    tx.update::<Role>(&input.role_name, |role| role.boundary = None)?;
+    Ok(())
 }
 
 pub fn tag_role(tx: &mut Tx, input: api::TagRoleInput) -> Result<()> {

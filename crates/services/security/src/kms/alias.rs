@@ -70,11 +70,13 @@ pub fn create_alias(tx: &mut Tx, input: api::CreateAliasInput) -> Result<()> {
 
 pub fn update_alias(tx: &mut Tx, input: api::UpdateAliasInput) -> Result<()> {
     let target = (Key::live(tx, &input.target_key_id)?.id, tx.now());
-    tx.update::<KeyAlias>(&input.alias_name, |alias| (alias.key, alias.updated) = target).map(drop)
+    tx.update::<KeyAlias>(&input.alias_name, |alias| (alias.key, alias.updated) = target)?;
+    Ok(())
 }
 
 pub fn delete_alias(tx: &mut Tx, input: api::DeleteAliasInput) -> Result<()> {
-    tx.delete::<KeyAlias>(&input.alias_name).map(drop)
+    tx.delete::<KeyAlias>(&input.alias_name)?;
+    Ok(())
 }
 
 pub fn list_aliases(cx: &Snapshot, input: api::ListAliasesInput) -> Result<api::ListAliasesOutput> {

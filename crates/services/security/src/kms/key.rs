@@ -141,7 +141,8 @@ impl Key {
     }
 
     pub fn change(tx: &mut Tx, reference: &str, change: impl FnOnce(&mut Self)) -> Result<()> {
-        tx.update(Self::live(tx, reference)?.id, change).map(drop)
+        tx.update(Self::live(tx, reference)?.id, change)?;
+        Ok(())
     }
 }
 

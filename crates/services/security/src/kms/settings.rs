@@ -42,7 +42,8 @@ pub fn get_key_policy(cx: &Snapshot, input: api::GetKeyPolicyInput) -> Result<ap
 pub fn put_key_policy(tx: &mut Tx, input: api::PutKeyPolicyInput) -> Result<()> {
     ensure_default_name(input.policy_name.as_deref())?;
     admit_policy(tx, &input.policy, input.bypass_policy_lockout_safety_check)?;
-    tx.update::<Key>(Key::own(tx, &input.key_id)?.id, |key| key.policy = input.policy).map(drop)
+    tx.update::<Key>(Key::own(tx, &input.key_id)?.id, |key| key.policy = input.policy)?;
+    Ok(())
 }
 
 pub fn get_key_rotation_status(

@@ -48,7 +48,8 @@ pub fn rotate_managed_secret(tx: &mut Tx, id: &SecretId) -> Result<()> {
 }
 
 pub fn delete_managed_secret(tx: &mut Tx, id: &SecretId) -> Result<()> {
-    tx.delete::<Secret>(id).map(drop)
+    tx.delete::<Secret>(id)?;
+    Ok(())
 }
 
 impl Secret {
