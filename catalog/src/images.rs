@@ -13,6 +13,8 @@ table!(OWNERS = "ec2/image-owners.tsv");
 
 /// The region whose Amazon images are imitated in those of which we have none.
 const MODEL_REGION: &str = "us-east-1";
+/// The accounts of fck-nat, AlmaLinux and Rocky Linux, whose images have no owner alias.
+const COMMUNITY: &[&str] = &["568608671756", "764336703387", "792107900819"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Image {
@@ -47,11 +49,13 @@ pub struct RootSnapshot {
 
 /// The operating system, as far as billing tells them apart.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "kebab-case")]
 pub enum Platform {
     #[default]
     Linux,
     Rhel,
+    Suse,
+    UbuntuPro,
     Windows,
 }
 
@@ -61,6 +65,8 @@ impl Platform {
         match self {
             Self::Linux => "Linux/UNIX",
             Self::Rhel => "Red Hat Enterprise Linux",
+            Self::Suse => "SUSE Linux",
+            Self::UbuntuPro => "Ubuntu Pro Linux",
             Self::Windows => "Windows",
         }
     }
@@ -70,12 +76,16 @@ impl Platform {
         match self {
             Self::Linux => "RunInstances",
             Self::Rhel => "RunInstances:0010",
+            Self::Suse => "RunInstances:000g",
+            Self::UbuntuPro => "RunInstances:0g00",
             Self::Windows => "RunInstances:0002",
         }
     }
 
     fn from_details(details: &str) -> Option<Self> {
-        [Self::Linux, Self::Rhel, Self::Windows].into_iter().find(|platform| platform.details() == details)
+        [Self::Linux, Self::Rhel, Self::Suse, Self::UbuntuPro, Self::Windows]
+            .into_iter()
+            .find(|platform| platform.details() == details)
     }
 }
 
@@ -93,7 +103,7 @@ impl Image {
             name: name.into(),
             owner_id: OWNERS.row(&[owner, &region.partition]).map_or(owner, |mut row| row.text()).into(),
             // AWS shows this alias for verified publishers as well as for itself.
-            owner_alias: Some("amazon".into()),
+            owner_alias: (!COMMUNITY.contains(&owner)).then(|| "amazon".into()),
             public: true,
             architecture: row.parse()?,
             creation_date: row.text().into(),
@@ -200,6 +210,13 @@ mod tests {
                 "ubuntu/images/hvm-ssd-gp3/ubuntu-noble-24.04-arm64-server-",
                 "debian-12-amd64-",
                 "RHEL-9.",
+                "AlmaLinux OS 9",
+                "Rocky-9-EC2-Base-",
+                "amazon-eks-node-al2023-x86_64-standard-",
+                "bottlerocket-aws-ecs-2-x86_64-",
+                "fck-nat-al2023-",
+                "suse-sles-15-sp",
+                "ubuntu-pro-server/images/hvm-ssd-gp3/ubuntu-noble-",
                 "Windows_Server-2022-English-Full-Base-",
             ] {
                 let image = images.iter().find(|image| image.name.starts_with(start));

@@ -43,6 +43,7 @@ pub struct Catalog {
     regions: BTreeMap<String, Region>,
     instance_types: BTreeMap<String, instance_types::AddedType>,
     images: Vec<images::AddedImage>,
+    parameters: BTreeMap<String, public_parameters::AddedValue>,
     rds: rds::Added,
 }
 

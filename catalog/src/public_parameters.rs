@@ -1,5 +1,7 @@
 //! The public SSM parameters that name the latest images.
 
+use std::collections::BTreeMap;
+
 use aws_smithy_types::DateTime;
 use aws_smithy_types::date_time::Format;
 use serde_json::{Map, Value};
@@ -10,6 +12,9 @@ use super::{Catalog, Region, images};
 table!(PARAMETERS = "ec2/image-parameters.tsv");
 table!(SYNTHETIC_PARAMETERS = "ec2/synthetic-image-parameters.tsv");
 
+/// When a user's parameter was last modified: the start of 2026.
+const ADDED_AT: i64 = 1_767_225_600;
+
 /// A parameter of type `String`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct PublicParameter {
@@ -17,6 +22,14 @@ pub struct PublicParameter {
     pub value: String,
     pub version: u32,
     pub last_modified: DateTime,
+}
+
+/// The value of a user's parameter.
+#[derive(Clone, Debug)]
+pub(super) enum AddedValue {
+    Text(String),
+    /// The ID that the image of this name has in the region.
+    Image(String),
 }
 
 impl Catalog {
@@ -27,7 +40,7 @@ impl Catalog {
     /// The parameters whose name begins with `prefix`, by name.
     pub fn public_parameters(&self, region: &str, prefix: &str) -> Vec<PublicParameter> {
         let Some(region) = self.region(region) else { return Vec::new() };
-        let mut parameters: Vec<_> = PARAMETERS
+        let by_name: BTreeMap<String, PublicParameter> = PARAMETERS
             .rows(&[images::source_region(&region.name)])
             .chain(SYNTHETIC_PARAMETERS.all())
             .filter(|row| {
@@ -36,10 +49,19 @@ impl Catalog {
             })
             .filter_map(|row| read(&region, row))
             .flatten()
+            .chain(self.parameters.iter().filter_map(|(name, value)| self.added_parameter(&region, name, value)))
             .filter(|parameter| parameter.name.starts_with(prefix))
+            .map(|parameter| (parameter.name.clone(), parameter))
             .collect();
-        parameters.sort_by(|a, b| a.name.cmp(&b.name));
-        parameters
+        by_name.into_values().collect()
+    }
+
+    fn added_parameter(&self, region: &Region, name: &str, value: &AddedValue) -> Option<PublicParameter> {
+        let value = match value {
+            AddedValue::Text(text) => text.clone(),
+            AddedValue::Image(name) => self.images(&region.name).into_iter().find(|image| image.name == *name)?.id,
+        };
+        Some(PublicParameter { name: name.into(), value, version: 1, last_modified: DateTime::from_secs(ADDED_AT) })
     }
 }
 
@@ -75,6 +97,10 @@ mod tests {
                 "ami-amazon-linux-latest/amzn2-ami-hvm-x86_64-gp2",
                 "ecs/optimized-ami/amazon-linux-2023/recommended/image_id",
                 "canonical/ubuntu/server/24.04/stable/current/amd64/hvm/ebs-gp3/ami-id",
+                "eks/optimized-ami/1.33/amazon-linux-2023/x86_64/standard/recommended/image_id",
+                "bottlerocket/aws-ecs-2/arm64/latest/image_id",
+                "canonical/ubuntu/server-minimal/noble/stable/current/arm64/hvm/ebs-gp3/ami-id",
+                "suse/sles/15-sp7/x86_64/latest",
                 "debian/release/bookworm/latest/arm64",
                 "ami-windows-latest/Windows_Server-2025-English-Full-Base",
             ] {

@@ -9,54 +9,46 @@ use anyhow::Result;
 use clap::builder::BoolishValueParser;
 use hyper::Uri;
 use mocklord_core::scope::Scope;
+use mocklord_terraform::environment;
 use tokio::process::Command;
 
 use super::client::Address;
 
-const NO_FILE: &str = if cfg!(windows) { "NUL" } else { "/dev/null" };
+/// The services that are Mocklord's reason to be. Sent to another server, nothing of a stack would be judged.
+const NEVER_ELSEWHERE: &[&str] = &["EC2", "RDS"];
 
 #[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Clients")]
 pub struct Clients {
-    /// The region of clients that name none
-    #[arg(long, env = "MOCKLORD_REGION", default_value = Scope::DEFAULT_REGION)]
-    region: String,
+    /// The region of clients that name none [default: us-east-1; `verify` first tries your environment and profile]
+    #[arg(long, env = "MOCKLORD_REGION")]
+    pub region: Option<String>,
     /// Keep the AWS provider's sleeps, of up to 80 s for a database
     #[arg(long, env = "MOCKLORD_REAL_WAITS", value_parser = BoolishValueParser::new())]
-    real_waits: bool,
+    pub real_waits: bool,
 }
 
 pub struct Environment {
     set: Vec<(&'static str, String)>,
     unset: Vec<OsString>,
+    /// The inherited variables that send one service to another mock.
+    pub elsewhere: Vec<String>,
 }
 
 impl Clients {
     pub fn environment(&self, url: &str) -> Environment {
-        let mut set = vec![
-            ("AWS_ENDPOINT_URL", url),
-            ("AWS_ACCESS_KEY_ID", "testing"),
-            ("AWS_SECRET_ACCESS_KEY", "testing"),
-            ("AWS_REGION", &self.region),
-            ("AWS_DEFAULT_REGION", &self.region),
-            ("AWS_CONFIG_FILE", NO_FILE),
-            ("AWS_SHARED_CREDENTIALS_FILE", NO_FILE),
-            ("AWS_EC2_METADATA_DISABLED", "true"),
-        ];
-        if !self.real_waits {
-            // The provider's own switch for its tests: with both set, its waiters poll without sleeping first.
-            set.extend([("VCR_MODE", "REPLAY_ONLY"), ("VCR_PATH", "mocklord")]);
+        let set = environment::for_mock(url, self.region.as_deref().unwrap_or(Scope::DEFAULT_REGION), self.real_waits);
+        let mut changes = Environment { set, unset: Vec::new(), elsewhere: Vec::new() };
+        for (own_name, value) in env::vars_os() {
+            let name = own_name.to_string_lossy();
+            let service = name.strip_prefix("AWS_ENDPOINT_URL_").filter(|service| !NEVER_ELSEWHERE.contains(service));
+            if service.is_some() && is_loopback(&value.to_string_lossy()) {
+                changes.elsewhere.push(name.into_owned());
+            } else if environment::is_about_aws(&name) && changes.set.iter().all(|(set, _)| *set != name) {
+                changes.unset.push(own_name);
+            }
         }
-        let is_dropped = |name: &str, value: &str| {
-            let is_another_mock = name.starts_with("AWS_ENDPOINT_URL_") && is_loopback(value);
-            let is_about_aws = ["AWS_", "TF_AWS_"].iter().any(|prefix| name.starts_with(prefix))
-                || ["VCR_MODE", "VCR_PATH"].contains(&name);
-            is_about_aws && !is_another_mock && set.iter().all(|(own, _)| *own != name)
-        };
-        let inherited =
-            env::vars_os().filter(|(name, value)| is_dropped(&name.to_string_lossy(), &value.to_string_lossy()));
-        let unset = inherited.map(|(name, _)| name).collect();
-        Environment { set: set.into_iter().map(|(name, value)| (name, value.to_owned())).collect(), unset }
+        changes
     }
 }
 
@@ -75,7 +67,7 @@ impl Environment {
     }
 }
 
-pub fn is_loopback(url: &str) -> bool {
+fn is_loopback(url: &str) -> bool {
     let is_local = |host: &str| {
         host == "localhost" || host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback())
     };
@@ -111,7 +103,7 @@ pub struct Env {
 
 impl Env {
     pub fn run(self) -> Result<ExitCode> {
-        let Environment { set, unset } = self.clients.environment(&self.address.url()?);
+        let Environment { set, unset, .. } = self.clients.environment(&self.address.url()?);
         let is_plain = |name: &&str| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
         let unset = unset.iter().filter_map(|name| name.to_str()).filter(is_plain).map(|name| match self.format {
             Format::Sh => format!("unset {name}\n"),

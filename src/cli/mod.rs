@@ -9,7 +9,6 @@ mod run;
 mod serve;
 mod signals;
 mod state;
-mod terraform;
 mod verify;
 
 use std::ffi::OsString;
@@ -39,7 +38,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    Verify(verify::Verify),
+    Verify(Box<verify::Verify>),
     Run(run::Run),
     Serve(serve::Serve),
     Env(environment::Env),
@@ -56,8 +55,18 @@ enum Command {
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    let cli = Cli::parse_from(with_terraform_flags(std::env::args_os().collect()));
-    let result = match cli.command.unwrap_or(Command::Serve(serve::Serve { options: cli.options })) {
+    let arguments: Vec<OsString> = std::env::args_os().collect();
+    let result = if run::shim::is_called(&arguments) { run::shim::run(&arguments) } else { run_command(arguments) };
+    logging::flush();
+    result.unwrap_or_else(|error| {
+        note(format_args!("{error:#}"));
+        ExitCode::from(COULD_NOT_RUN)
+    })
+}
+
+fn run_command(arguments: Vec<OsString>) -> Result<ExitCode> {
+    let cli = Cli::parse_from(with_terraform_flags(arguments));
+    match cli.command.unwrap_or(Command::Serve(serve::Serve { options: cli.options })) {
         Command::Verify(verify) => verify.run(),
         Command::Run(run) => run.run(),
         Command::Serve(serve) => serve.run(),
@@ -70,12 +79,7 @@ pub fn main() -> ExitCode {
             clap_complete::generate(shell, &mut Cli::command(), "mocklord", &mut script);
             print(script)
         }
-    };
-    logging::flush();
-    result.unwrap_or_else(|error| {
-        note(format_args!("{error:#}"));
-        ExitCode::from(COULD_NOT_RUN)
-    })
+    }
 }
 
 /// `verify` also takes `-var` and `-var-file` as Terraform spells them.
@@ -103,11 +107,6 @@ fn print(text: impl AsRef<[u8]>) -> Result<ExitCode> {
 /// Tells the user something on standard error, if that can be written.
 fn note(text: impl std::fmt::Display) {
     let _ = writeln!(io::stderr(), "mocklord: {text}");
-}
-
-/// `1 call`, `2 calls`.
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// Rows with their columns lined up.

@@ -23,13 +23,13 @@ impl Signal {
     }
 }
 
-pub use platform::{Signals, kill_group};
+pub use platform::Signals;
 
 #[cfg(unix)]
 mod platform {
     use std::io;
 
-    use rustix::process::{Pid, kill_process, kill_process_group};
+    use rustix::process::{Pid, kill_process};
     use tokio::signal::unix::{self, SignalKind};
 
     use super::Signal;
@@ -43,8 +43,16 @@ mod platform {
             Ok(Self([unix::signal(SignalKind::interrupt())?, unix::signal(SignalKind::terminate())?], None))
         }
 
-        /// For a command with a child, which should learn that the terminal is gone.
+        /// For a command with a child, which should learn that the terminal is gone, unless it runs under `nohup`.
         pub fn with_hangup(self) -> io::Result<Self> {
+            // A child inherits that a signal is ignored, and no safe call tells it for this process.
+            if std::process::Command::new("/bin/sh")
+                .args(["-c", "kill -s HUP $$"])
+                .status()
+                .is_ok_and(|it| it.success())
+            {
+                return Ok(self);
+            }
             Ok(Self(self.0, Some(unix::signal(SignalKind::hangup())?)))
         }
 
@@ -75,11 +83,6 @@ mod platform {
                 |tty| rustix::termios::tcgetpgrp(tty).is_ok_and(|group| group == rustix::process::getpgrp());
             self == Self::Interrupt && std::fs::File::open("/dev/tty").is_ok_and(is_foreground)
         }
-    }
-
-    /// Ends a child that leads a process group, and its descendants.
-    pub fn kill_group(child: &mut tokio::process::Child) {
-        let _ = pid(child).map(|pid| kill_process_group(pid, rustix::process::Signal::KILL));
     }
 }
 
@@ -113,9 +116,5 @@ mod platform {
         pub fn reaches_children(self) -> bool {
             true
         }
-    }
-
-    pub fn kill_group(child: &mut tokio::process::Child) {
-        let _ = child.start_kill();
     }
 }

@@ -1,15 +1,14 @@
 //! `mocklord state`, and the comparison of a state with an expected one.
 
-use std::fs;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 use mocklord_core::store::Ownership;
-use mocklord_engine::inventory::{Item, stable};
+use mocklord_engine::inventory::Item;
 use mocklord_engine::sandbox::Sandbox;
-use mocklord_engine::text;
 use mocklord_server::Config;
+use mocklord_verify::expected::Expectation;
 use serde_json::Value as Json;
 
 use super::client::Address;
@@ -64,48 +63,22 @@ impl State {
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Expected state")]
-pub struct Expectation {
+pub struct Expect {
     /// Compare the state with this file, as `mocklord state --json` writes it
     #[arg(long, value_name = "FILE")]
-    pub expect: Option<PathBuf>,
+    expect: Option<PathBuf>,
     /// Write that file, in place of comparing
-    #[arg(long, requires = "expect")]
+    #[arg(long)]
     update: bool,
 }
 
-/// What comparing with the expected state came to.
-pub enum Comparison {
-    Written,
-    /// The differences, if any.
-    Compared(Vec<String>),
-}
-
-impl Expectation {
-    /// Fails now, and not after a long run, if the file cannot be compared with.
-    pub fn check(&self) -> Result<()> {
-        self.expect.as_ref().filter(|_| !self.update).map_or(Ok(()), |path| read(path).map(drop))
+impl Expect {
+    /// `otherwise` is the file if the flags name none.
+    pub fn expectation(&self, otherwise: Option<PathBuf>) -> Result<Option<Expectation>> {
+        let file = self.expect.clone().or(otherwise);
+        ensure!(file.is_some() || !self.update, "--update needs --expect FILE, to know what to write");
+        Ok(file.map(|file| Expectation { file, is_update: self.update }))
     }
-
-    pub fn compare(&self, sandbox: &Sandbox) -> Result<Option<Comparison>> {
-        let Some(path) = &self.expect else { return Ok(None) };
-        let actual = sandbox.stable_state()?;
-        if self.update {
-            fs::write(path, pretty(&actual)).with_context(|| format!("cannot write {}", path.display()))?;
-            return Ok(Some(Comparison::Written));
-        }
-        Ok(Some(Comparison::Compared(stable::differences(&read(path)?, &actual))))
-    }
-}
-
-fn read(path: &PathBuf) -> Result<Json> {
-    let bytes = fs::read(path).with_context(|| format!("cannot read {}; --update writes it", path.display()))?;
-    let parse = || {
-        let json: Json =
-            serde_json::from_str(&text::decode(&bytes).map_err(|error| anyhow!("line {}: {error}", error.line))?)?;
-        ensure!(json.is_object(), "expected a JSON object");
-        Ok(json)
-    };
-    parse().with_context(|| format!("{} is not an expected state", path.display()))
 }
 
 fn pretty(json: &Json) -> String {

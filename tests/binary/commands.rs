@@ -14,17 +14,22 @@ const FIXTURE: &str =
     r#"{"action": "CreateVpc", "parameters": {"CidrBlock": "10.0.0.0/16"}, "values": {"vpc": "vpc-0abc"}}"#;
 
 /// A folder with these files, and a `terraform` that does nothing.
-fn folder(files: &[(&str, &str)]) -> TempDir {
+pub fn folder(files: &[(&str, &str)]) -> TempDir {
     let folder = TempDir::new().unwrap();
     fs::create_dir(folder.path().join("bin")).unwrap();
     std::os::unix::fs::symlink("/bin/echo", folder.path().join("bin/terraform")).unwrap();
-    files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+    for (name, text) in files {
+        let path = folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
     folder
 }
 
-fn within(folder: &TempDir, arguments: &[&str]) -> Command {
+pub fn within(folder: &TempDir, arguments: &[&str]) -> Command {
     let mut command = mocklord(arguments);
     command.current_dir(folder).env("PATH", format!("{}/bin:/usr/bin:/bin", folder.path().display()));
+    command.env("MOCKLORD_CACHE_DIR", folder.path().join(".cache"));
     command
 }
 
@@ -35,6 +40,7 @@ fn run_isolates_its_child_and_passes_on_its_status() {
         ("AWS_SESSION_TOKEN", "production"),
         ("AWS_ACCESS_KEY_ID", "production"),
         ("AWS_ENDPOINT_URL_SQS", "https://production.example"),
+        ("AWS_ENDPOINT_URL_EC2", "http://localhost:9000/production"),
         ("AWS_ENDPOINT_URL_S3", "http://localhost:9000"),
     ];
     let printed = exits_with(7, mocklord(&["run", "--", "sh", "-c", "env; exit 7"]).envs(inherited));
@@ -42,6 +48,7 @@ fn run_isolates_its_child_and_passes_on_its_status() {
     for line in [
         "AWS_ENDPOINT_URL=http://127.0.0.1:",
         "AWS_ENDPOINT_URL_S3=",
+        "sent to another server, and not judged:\n  AWS_ENDPOINT_URL_S3",
         "AWS_CONFIG_FILE=/dev/null",
         "VCR_MODE=REPLAY_ONLY",
     ] {
@@ -107,79 +114,45 @@ fn run_compares_with_the_expected_state() {
 }
 
 #[test]
-fn run_guards_real_state() {
-    let state = |account: &str| {
-        let instance = serde_json::json!({"attributes": {"arn": format!("arn:aws:ec2:us-east-1:{account}:vpc/vpc-1")}});
-        serde_json::json!({"resources": [{"mode": "managed", "type": "aws_vpc", "instances": [instance]}]}).to_string()
-    };
-    let local = folder(&[
-        ("main.tf", ""),
-        ("terraform.tfstate", &state("999988887777")),
-        ("mock.tfstate", &state("123456789012")),
-    ]);
-    assert_has(&exits_with(2, &mut within(&local, &["run", "terraform", "apply"])), "999988887777");
-    exits_with(2, &mut within(&local, &["run", "sh", "-c", "cd bin && terraform -chdir=.. state rm x"]));
-    exits_with(0, &mut within(&local, &["run", "terraform", "plan"]));
-    exits_with(0, &mut within(&local, &["run", "terraform", "apply", "-state=mock.tfstate"]));
-    exits_with(0, &mut within(&local, &["run", "--no-guard", "terraform", "apply"]));
-
-    let remote = folder(&[("main.tf", "terraform {\n  backend \"gcs\" {}\n}\n")]);
-    assert_has(&exits_with(2, &mut within(&remote, &["run", "terraform", "destroy"])), "gcs");
-    exits_with(0, &mut within(&remote, &["run", "terraform", "init", "-backend=false"]));
-    exits_with(0, &mut within(&remote, &["run", "terraform", "test"]));
+fn verify_says_why_it_cannot_start() {
+    let stack = folder(&[("main.tf", ""), ("bin/terragrunt.hcl", "")]);
+    assert_has(&exits_with(2, within(&stack, &["verify"]).env("PATH", "")), "neither terraform nor tofu");
+    assert_has(&exits_with(2, &mut within(&folder(&[]), &["verify"])), "no .tf files");
+    assert_has(&exits_with(2, &mut within(&stack, &["verify", "bin"])), "is a Terragrunt unit");
+    assert_has(&exits_with(2, &mut within(&stack, &["verify", "-var-file=none.tfvars"])), "none.tfvars");
+    assert_has(
+        &exits_with(2, &mut within(&folder(&[("main.tf", "\nresource {{")]), &["verify"])),
+        "main.tf cannot be made safe: line 2",
+    );
 }
 
 #[test]
-fn verify_refuses_what_could_reach_outside_and_names_the_flag() {
-    for (file, text, flag) in [
-        (
-            "main.tf",
-            "resource \"local_file\" \"a\" {}",
-            "main.tf:1: the provider hashicorp/local acts on the outside world; --allow-provider local",
-        ),
-        (
-            "main.tf",
-            "terraform {\n required_providers {\n aws = { source = \"other/aws\" }\n }\n}",
-            "--allow-provider aws",
-        ),
-        (
-            "main.tf",
-            "resource \"terraform_data\" \"a\" {\n provisioner \"local-exec\" {}\n}",
-            "main.tf:2: the provisioner",
-        ),
-        (
-            "main.tf.json",
-            r#"{"resource": {"null_resource": {"a": {"provisioner": [{"local-exec": {}}]}}}}"#,
-            "--allow-provisioners",
-        ),
-        ("main.tf", "provider \"aws\" {\n endpoints {\n ec2 = \"https://ec2.example\"\n }\n}", "--allow-endpoints"),
-        (
-            "main.tf",
-            "terraform {\n required_providers {\n aws = { version = \"~> 4.0\" }\n }\n}",
-            "--allow-old-provider",
-        ),
-        (
-            ".terraform.lock.hcl",
-            "provider \"example.test/hashicorp/aws\" {\n version = \"5.1.0\"\n}",
-            "--allow-old-provider",
-        ),
+fn verify_stops_unless_terraform_has_recorded_a_local_backend() {
+    assert_has(
+        &exits_with(2, &mut within(&folder(&[("main.tf", "")]), &["verify"])),
+        "could not be replaced with a local one",
+    );
+}
+
+#[test]
+fn the_settings_file_is_strict_and_allows_nothing() {
+    for (text, complaint) in [
+        ("# Ours.\n\nskip_rules = []", "mocklord.toml:3: there is no key `skip_rules`; the nearest is `skip-rule`"),
+        ("allow-provisioners = true", "mocklord.toml:1: `allow-provisioners` can only be given on the command line"),
+        ("binary = \"./evil\"", "mocklord.toml:1: unknown variant `./evil`"),
+        ("seed = 1\norders = \"many\"", "mocklord.toml:2: invalid type"),
     ] {
-        assert_has(&exits_with(2, &mut within(&folder(&[("empty.tf", ""), (file, text)]), &["verify"])), flag);
+        assert_has(
+            &exits_with(2, &mut within(&folder(&[("main.tf", ""), ("mocklord.toml", text)]), &["verify"])),
+            complaint,
+        );
     }
 }
 
 #[test]
-fn verify_tells_a_syntax_error_from_a_missing_tool() {
-    let broken = folder(&[("main.tf", "\nresource {{")]);
-    assert_has(&exits_with(1, &mut within(&broken, &["verify"])), "main.tf: line 2");
-    assert_has(&exits_with(2, within(&broken, &["verify"]).env("PATH", "")), "neither terraform nor tofu");
-    assert_has(&exits_with(2, &mut within(&broken, &["verify", "bin"])), "no .tf files");
-    assert_has(&exits_with(2, &mut within(&broken, &["verify", "-var-file=none.tfvars"])), "none.tfvars");
-}
-
-#[test]
 fn verify_stops_a_command_that_hangs() {
-    let hanging = folder(&[("main.tf", ""), ("hang", "#!/bin/sh\n[ $1 != apply ] || sleep 60\n")]);
+    let record = r#"mkdir -p .terraform; echo '{"backend": {"type": "local"}}' >.terraform/terraform.tfstate"#;
+    let hanging = folder(&[("main.tf", ""), ("hang", &format!("#!/bin/sh\n{record}\n[ $1 != apply ] || sleep 60\n"))]);
     fs::set_permissions(hanging.path().join("hang"), fs::Permissions::from_mode(0o755)).unwrap();
     assert_has(&exits_with(3, &mut within(&hanging, &["verify", "--binary", "./hang", "--timeout", "2"])), "--timeout");
 }

@@ -4,6 +4,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod commands;
+mod guard;
 mod packaging;
 mod persistence;
 mod releases;

@@ -2,6 +2,7 @@
 
 mod images;
 mod instance_types;
+mod parameters;
 mod rds;
 mod regions;
 mod source;
@@ -24,6 +25,7 @@ struct Document<'a> {
     zones: Vec<&'a RawValue>,
     instance_types: Vec<&'a RawValue>,
     images: Vec<&'a RawValue>,
+    ssm_parameters: Vec<&'a RawValue>,
     db_versions: Vec<&'a RawValue>,
     db_classes: Vec<&'a RawValue>,
     db_parameters: Vec<&'a RawValue>,
@@ -39,6 +41,7 @@ impl Catalog {
             source.each(&document.zones, |entry| draft.add_zone(entry))?;
             source.each(&document.instance_types, |entry| draft.add_instance_type(entry))?;
             source.each(&document.images, |entry| draft.add_image(entry))?;
+            source.each(&document.ssm_parameters, |entry| draft.add_parameter(entry))?;
             source.each(&document.db_versions, |entry| draft.add_db_version(entry))?;
             source.each(&document.db_classes, |entry| draft.add_db_class(entry))?;
             source.each(&document.db_parameters, |entry| draft.add_db_parameter(entry))?;

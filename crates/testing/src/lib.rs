@@ -11,7 +11,6 @@ mod wire;
 
 use std::sync::Arc;
 
-pub use self::http::{Reply, exchange};
 pub use json::{each, with};
 pub use mocklord_core::service::Services;
 use mocklord_core::service::{Action, Service};
@@ -20,6 +19,8 @@ pub use mocklord_server::Config;
 use mocklord_server::Server;
 use mocklord_wire::model::Protocol;
 pub use serde_json::{Value as Json, json};
+
+pub use self::http::{Reply, exchange};
 
 /// Defines `Aws`, a [`Client`] of a server with these services, and imports what tests need beside it.
 #[macro_export]

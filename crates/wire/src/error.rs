@@ -47,11 +47,12 @@ struct Details {
     message: String,
     status: Option<u16>,
     hint: Option<String>,
+    rule: Option<&'static str>,
 }
 
 impl Error {
     pub fn new(code: Code, message: impl Into<String>) -> Self {
-        Self(Box::new(Details { code, message: message.into(), status: None, hint: None }))
+        Self(Box::new(Details { code, message: message.into(), status: None, hint: None, rule: None }))
     }
 
     /// A fault on this side. Its status is 400 all the same, since clients retry a 5xx for many minutes.
@@ -69,6 +70,16 @@ impl Error {
     pub fn with_hint(mut self, hint: String) -> Self {
         self.0.hint = Some(hint);
         self
+    }
+
+    /// Names the admission rule that refuses.
+    pub fn with_rule(mut self, rule: &'static str) -> Self {
+        self.0.rule = Some(rule);
+        self
+    }
+
+    pub fn rule(&self) -> Option<&'static str> {
+        self.0.rule
     }
 
     pub fn code(&self) -> Code {

@@ -1,169 +1,214 @@
-//! Keeps `mocklord run` from letting Terraform overwrite the state of a real deployment with the mock's IDs.
-//!
-//! This is a best effort: it reads the command line, and cannot see into a script.
+//! Keeps Terraform under `mocklord run` from overwriting the state of a real deployment. It refuses when it cannot tell.
 
-use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::{fs, io};
 
-use anyhow::{Result, bail};
-use mocklord_core::scope::{AccountId, Arn};
+use anyhow::{Context, Result, anyhow, bail};
+use mocklord_terraform::environment::Environment;
+use mocklord_terraform::hcl::{self, Body, File};
 use serde_json::Value as Json;
 
-use crate::cli::terraform::source::{self, Verdict};
+use super::invocation::{Invocation, is_terraform};
+use super::states::States;
 
 const WAY_OUT: &str = "`mocklord verify` works on a copy, and --no-guard runs the command all the same";
 
-/// Subcommands that change a state.
-const WRITING: &[&str] = &["apply", "destroy", "import", "refresh", "taint", "untaint"];
-const WRITING_STATE_COMMANDS: &[&str] = &["mv", "push", "replace-provider", "rm"];
-/// Those that lock a remote backend, create a state in it, or run there.
-const REACHING_BACKEND: &[&str] = &["force-unlock", "init", "plan", "workspace"];
+/// Subcommands that open no backend, or only read one. Any that is not listed here is taken to write.
+const READING: &[&str] = &[
+    "",
+    "env list",
+    "env show",
+    "fmt",
+    "get",
+    "graph",
+    "login",
+    "logout",
+    "metadata",
+    "modules",
+    "output",
+    "providers",
+    "show",
+    "state",
+    "state list",
+    "state pull",
+    "state show",
+    "test",
+    "validate",
+    "version",
+    "workspace",
+    "workspace list",
+    "workspace show",
+];
+/// Those that leave a local state as it is, but lock a remote one, create one, or run there.
+const REACHING: &[&str] =
+    &["console", "env select", "force-unlock", "init", "plan", "query", "workspace new", "workspace select"];
 
-/// One Terraform command within a command line.
-struct Invocation<'a> {
-    folder: PathBuf,
-    /// The subcommand, and what follows it.
-    words: &'a [&'a str],
+/// The settings of a local backend. Each may have several values while it is being changed.
+#[derive(Default)]
+struct LocalBackend {
+    paths: Vec<String>,
+    workspace_dirs: Vec<String>,
 }
 
-enum Backend {
-    Local { path: Option<String> },
-    Remote(String),
+/// The state files that a call may write, if it is safe.
+pub fn check(call: &Invocation) -> Result<Vec<PathBuf>> {
+    state_files(call).map_err(|error| anyhow!("{error:#}. {WAY_OUT}"))
 }
 
-pub fn check(command: &[OsString], accounts: &BTreeSet<AccountId>) -> Result<()> {
-    let arguments: Vec<_> = command.iter().map(|argument| argument.to_string_lossy()).collect();
-    // An argument may be a line of shell, as in `sh -c "cd infra && terraform apply"`.
-    let is_script = |text: &str| text.split_whitespace().any(is_terraform) && !is_terraform(text);
-    let split = |text: &'_ str| -> Vec<String> {
-        if !is_script(text) {
-            return vec![text.to_owned()];
-        }
+/// Checks the calls that no shim will see, since the command line names Terraform by a path.
+pub fn check_command_line(command: &[OsString]) -> Result<()> {
+    // An argument may be a line of shell, as in `sh -c "cd infra && /usr/bin/terraform apply"`.
+    let words_of = |text: &str| {
+        let is_script = text.split_whitespace().any(is_terraform) && !is_terraform(text);
         let spaced = text.replace([';', '&', '|', '\n', '(', ')'], " ; ");
-        spaced.split_whitespace().map(|word| word.trim_matches(['"', '\'']).to_owned()).collect()
+        shlex::split(&spaced).filter(|_| is_script).unwrap_or_else(|| vec![text.to_owned()])
     };
-    let words: Vec<String> = arguments.iter().flat_map(|argument| split(argument)).collect();
-    let words: Vec<&str> = words.iter().map(String::as_str).collect();
-
+    let words: Vec<String> = command.iter().flat_map(|argument| words_of(&argument.to_string_lossy())).collect();
     let mut folder = PathBuf::from(".");
-    for statement in words.split(|word| *word == ";") {
-        if let [.., "cd", target] = statement {
+    let mut environment = Environment::of_this_process();
+    for statement in words.split(|word| word == ";") {
+        if let [.., cd, target] = statement
+            && cd == "cd"
+        {
             folder.push(target);
         }
-        let Some(start) = statement.iter().position(|word| is_terraform(word)) else { continue };
-        let rest = &statement[start + 1..];
-        let (options, words) = rest.split_at(rest.iter().take_while(|word| word.starts_with('-')).count());
-        Invocation { folder: folder.join(flag(options, "chdir").unwrap_or(".")), words }.check(accounts)?;
+        environment = environment
+            .with(statement.iter().filter_map(|word| word.split_once('=')).filter(|(name, _)| name.starts_with("TF_")));
+        if let Some(start) =
+            statement.iter().position(|word| is_terraform(word) && Path::new(word).components().count() > 1)
+        {
+            check(&Invocation::new(&folder, &statement[start + 1..], environment.clone())?)?;
+        }
     }
     Ok(())
 }
 
-fn is_terraform(word: &str) -> bool {
-    Path::new(word).file_stem().is_some_and(|stem| stem == "terraform" || stem == "tofu")
+/// The files that a call may take its state from. It fails if the backend is not a local one.
+pub fn state_files_read(call: &Invocation) -> Result<Vec<PathBuf>> {
+    if ["test", "validate"].contains(&&*call.subcommand) {
+        return Ok(Vec::new());
+    }
+    let usual = local_backend(call)?.files(call.workspace().as_deref());
+    Ok(usual
+        .into_iter()
+        .chain(call.values("state").into_iter().map(PathBuf::from))
+        .map(|file| call.folder.join(file))
+        .collect())
 }
 
-/// The value of `-name=value` or `-name value`.
-fn flag<'a>(words: &[&'a str], name: &str) -> Option<&'a str> {
-    words.iter().enumerate().find_map(|(index, word)| {
-        let rest = word.strip_prefix('-')?.trim_start_matches('-').strip_prefix(name)?;
-        if rest.is_empty() { words.get(index + 1).copied() } else { rest.strip_prefix('=') }
-    })
+fn state_files(call: &Invocation) -> Result<Vec<PathBuf>> {
+    let subcommand = &*call.subcommand;
+    let is_offline = subcommand == "init" && call.values("backend").last() == Some(&"false");
+    if READING.contains(&subcommand) || is_offline || call.has_flag("help") || call.has_flag("h") {
+        return Ok(Vec::new());
+    }
+    let backend = local_backend(call)?;
+    let is_migration = subcommand == "init"
+        && (call.has_flag("migrate-state") || call.has_flag("force-copy") || backend.paths.len() > 1);
+    if REACHING.contains(&subcommand) && !is_migration {
+        return Ok(Vec::new());
+    }
+    let named = call.operand().filter(|_| subcommand.starts_with("workspace") || subcommand.starts_with("env"));
+    let mut files = backend.files(named.map(str::to_owned).or(call.workspace()).as_deref());
+    if let Some(state) = call.values("state").last() {
+        files = vec![state.into()];
+    }
+    files.extend(
+        ["state-out", "backup", "backup-out"]
+            .iter()
+            .flat_map(|name| call.values(name))
+            .filter(|it| *it != "-")
+            .map(PathBuf::from),
+    );
+    let files: Vec<PathBuf> = files.iter().map(|file| call.folder.join(file)).collect();
+
+    let states = States::open(&call.environment);
+    if let Some(plan) = call.operand().filter(|_| subcommand == "apply") {
+        states.check_plan(&call.folder.join(plan))?;
+    }
+    files.iter().try_for_each(|file| states.check(file))?;
+    Ok(files)
 }
 
-impl Invocation<'_> {
-    fn check(&self, accounts: &BTreeSet<AccountId>) -> Result<()> {
-        let (writes, subcommand) = match self.words {
-            ["state", action, ..] => (WRITING_STATE_COMMANDS.contains(action), "state"),
-            [subcommand, ..] => (WRITING.contains(subcommand), *subcommand),
-            [] => return Ok(()),
-        };
-        let reaches_backend = REACHING_BACKEND.contains(&subcommand) && flag(self.words, "backend") != Some("false");
-        if !(writes || reaches_backend) || self.words.iter().any(|word| ["-help", "--help", "-h"].contains(word)) {
-            return Ok(());
-        }
-        match self.backend() {
-            Backend::Remote(kind) => bail!("`{subcommand}` would write to the remote backend '{kind}'. {WAY_OUT}"),
-            Backend::Local { path } if writes => {
-                self.state_files(path).iter().try_for_each(|file| check_state(file, accounts))
-            }
-            Backend::Local { .. } => Ok(()),
-        }
+/// The backend that the folder was initialised with, together with the one that its files and flags name.
+fn local_backend(call: &Invocation) -> Result<LocalBackend> {
+    let refuse = |kind: &str| anyhow!("`{}` would write to the remote backend '{kind}'", call.subcommand);
+    let mut backend = LocalBackend::default();
+    let record: Json = match fs::read(call.data_folder().join("terraform.tfstate")) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Json::Null,
+        bytes => serde_json::from_slice(&bytes?).context("Terraform's record of the backend cannot be read")?,
+    };
+    let recorded = record["state_store"]["type"].as_str().or(record["backend"]["type"].as_str());
+    if let Some(kind) = recorded.filter(|kind| *kind != "local") {
+        return Err(refuse(kind));
     }
+    backend.add(|name| record["backend"]["config"][name].as_str());
 
-    fn data_folder(&self) -> PathBuf {
-        self.folder.join(env::var_os("TF_DATA_DIR").unwrap_or(".terraform".into()))
-    }
-
-    /// The one that the folder was initialised with, or else the one that its files name.
-    fn backend(&self) -> Backend {
-        let initialised = read_json(&self.data_folder().join("terraform.tfstate")).unwrap_or_default();
-        let mut kind = initialised["backend"]["type"].as_str().map(str::to_owned);
-        let mut path = initialised["backend"]["config"]["path"].as_str().map(str::to_owned);
-        let mut files = source::files_in(&self.folder).unwrap_or_default();
-        files.sort_by_key(|file| source::is_override(file));
+    // An override replaces what came before it. Of a `.tf` file and its `.tofu` twin, either may count.
+    for dialect in [hcl::Dialect::Terraform, hcl::Dialect::OpenTofu] {
         let mut declared = None;
-        for file in files {
-            // Terraform reports a file that cannot be read, and then writes nothing.
-            let _ = source::visit(&file, &mut |place| {
-                match place.path {
-                    ["terraform", "backend", "local", "path"] => path = path.take().or(place.text.map(str::to_owned)),
-                    ["terraform", "backend" | "state_store", name] | ["terraform", name @ "cloud"] => {
-                        declared = Some((*name).to_owned());
-                    }
-                    _ => {}
-                }
-                Verdict::Keep
-            });
+        for path in dialect.files_in(&call.folder).unwrap_or_default() {
+            let file = File::read(&path)
+                .with_context(|| format!("{} cannot be read, so it may name a backend", path.display()))?;
+            let settings = file
+                .body
+                .blocks
+                .into_iter()
+                .filter(|block| block.kind == "terraform")
+                .flat_map(|block| block.body.blocks);
+            declared = settings
+                .filter(|block| ["backend", "cloud", "state_store"].contains(&&*block.kind))
+                .next_back()
+                .or(declared);
         }
-        kind = kind.filter(|kind| kind != "local").or(declared);
-        kind.filter(|kind| kind != "local").map_or(Backend::Local { path }, Backend::Remote)
-    }
-
-    fn state_files(&self, configured: Option<String>) -> Vec<PathBuf> {
-        let workspace =
-            env::var("TF_WORKSPACE").or_else(|_| fs::read_to_string(self.data_folder().join("environment")));
-        let usual = match workspace.as_deref().map(str::trim) {
-            Ok(name) if name != "default" && !name.is_empty() => {
-                format!("terraform.tfstate.d/{name}/terraform.tfstate")
+        match declared {
+            Some(block) if block.kind == "backend" && block.label(0) == "local" => {
+                backend.add_plain(&block.body, recorded.is_some())?
             }
-            _ => configured.unwrap_or("terraform.tfstate".into()),
+            Some(block) => return Err(refuse(block.labels.first().unwrap_or(&block.kind))),
+            None => {}
+        }
+    }
+    for setting in call.values("backend-config") {
+        match setting.split_once('=') {
+            Some((key, value)) => backend.add(|name| (name == key.trim()).then_some(value)),
+            None => backend.add_plain(
+                &File::read(&call.folder.join(setting)).with_context(|| format!("{setting} cannot be read"))?.body,
+                false,
+            )?,
+        }
+    }
+    Ok(backend)
+}
+
+impl LocalBackend {
+    fn add<'a>(&mut self, setting: impl Fn(&str) -> Option<&'a str>) {
+        for (values, name) in [(&mut self.paths, "path"), (&mut self.workspace_dirs, "workspace_dir")] {
+            let new = setting(name).filter(|value| values.iter().all(|known| known != value));
+            values.extend(new.map(str::to_owned));
+        }
+    }
+
+    /// OpenTofu lets a setting be an expression. Only once it `is_recorded` is its value known.
+    fn add_plain(&mut self, body: &Body, is_recorded: bool) -> Result<()> {
+        if let Some(attribute) =
+            body.attributes.iter().find(|attribute| attribute.value.as_text().is_none() && !is_recorded)
+        {
+            bail!("the backend's {} is not plain text, so it may lead to a real state", attribute.name);
+        }
+        self.add(|name| body.text(name));
+        Ok(())
+    }
+
+    fn files(&self, workspace: Option<&str>) -> Vec<PathBuf> {
+        let or_usual = |values: &[String], usual: &str| -> Vec<PathBuf> {
+            if values.is_empty() { vec![usual.into()] } else { values.iter().map(PathBuf::from).collect() }
         };
-        let files = [flag(self.words, "state").unwrap_or(&usual)].into_iter().chain(flag(self.words, "state-out"));
-        files.map(|file| self.folder.join(file)).collect()
+        let Some(workspace) = workspace else { return or_usual(&self.paths, "terraform.tfstate") };
+        or_usual(&self.workspace_dirs, "terraform.tfstate.d")
+            .iter()
+            .map(|it| it.join(workspace).join("terraform.tfstate"))
+            .collect()
     }
-}
-
-fn check_state(file: &Path, accounts: &BTreeSet<AccountId>) -> Result<()> {
-    let state = read_json(file).unwrap_or_default();
-    let shown = file.components().filter(|part| part.as_os_str() != ".").collect::<PathBuf>();
-    if state.get("encrypted_data").is_some() {
-        bail!("{} is encrypted, so it may be the state of a real account. {WAY_OUT}", shown.display());
-    }
-    let is_aws = |resource: &&Json| {
-        resource["mode"] == "managed" && resource["type"].as_str().is_some_and(|name| name.starts_with("aws_"))
-    };
-    let resources = state["resources"].as_array().into_iter().flatten().filter(is_aws);
-    let attributes: Vec<&Json> =
-        resources.filter_map(|it| it["instances"].as_array()).flatten().map(|it| &it["attributes"]).collect();
-    let owner = |attributes: &&Json| {
-        let in_arn = attributes["arn"].as_str().and_then(Arn::parse).and_then(|arn| arn.account.parse().ok());
-        in_arn.or_else(|| attributes["owner_id"].as_str()?.parse().ok())
-    };
-    let owners: BTreeSet<AccountId> = attributes.iter().filter_map(owner).collect();
-    if let Some(stranger) = owners.difference(accounts).next() {
-        bail!("{} is the state of account {stranger}, and the command would overwrite it. {WAY_OUT}", shown.display());
-    }
-    if owners.is_empty() && !attributes.is_empty() {
-        bail!(
-            "{} holds AWS resources that may be real, and the command would overwrite it. {WAY_OUT}",
-            shown.display()
-        );
-    }
-    Ok(())
-}
-
-fn read_json(path: &Path) -> Option<Json> {
-    serde_json::from_slice(&fs::read(path).ok()?).ok()
 }

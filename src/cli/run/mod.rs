@@ -1,26 +1,33 @@
 //! `mocklord run`: any command, against a private server.
 
 mod guard;
+mod invocation;
+pub mod shim;
+mod states;
 
+use std::convert::Infallible;
 use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::process::{ExitCode, ExitStatus};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use mocklord_engine::inventory::{self, Item};
 use mocklord_engine::recording::Existing;
 use mocklord_engine::sandbox::Sandbox;
 use mocklord_engine::sandbox::activity::Tally;
 use mocklord_engine::text::OneLine;
 use mocklord_server::Server;
+use mocklord_verify::expected::{Comparison, Expectation};
+use mocklord_verify::report::counted;
 use tokio::process::Command;
 
+use self::shim::Shims;
 use super::environment::Clients;
 use super::options::Options;
 use super::signals::{self, Signals};
-use super::state::{Comparison, Expectation};
-use super::{counted, logging, note};
+use super::state::Expect;
+use super::{logging, note};
 
 /// How long a refusal has to repeat before the user is told why nothing happens.
 const PATIENCE: Duration = Duration::from_secs(15);
@@ -42,7 +49,7 @@ pub struct Run {
     /// Fail if the command leaves resources behind
     #[arg(long)]
     fail_on_leftovers: bool,
-    /// Run Terraform even if it would write to a remote backend, or to the state of another account
+    /// Run Terraform even if it would write to a remote backend, or to a state that may be real
     #[arg(long)]
     no_guard: bool,
     /// Log each change and refusal, as `serve` does
@@ -51,7 +58,7 @@ pub struct Run {
     #[command(flatten)]
     clients: Clients,
     #[command(flatten)]
-    expectation: Expectation,
+    expect: Expect,
     #[command(flatten)]
     options: Options,
 }
@@ -59,73 +66,82 @@ pub struct Run {
 impl Run {
     pub fn run(self) -> Result<ExitCode> {
         logging::start(self.verbose);
-        self.expectation.check()?;
+        let expectation = self.expect.expectation(None)?;
+        expectation.iter().try_for_each(Expectation::check)?;
         let mut config = self.options.config(self.options.port.unwrap_or(0))?;
-        // What is drawn without leaving a trace that can be masked, such as a zone, has to repeat too.
-        config.sandbox.seed = config.sandbox.seed.or(self.expectation.expect.is_some().then_some(0));
-        let is_resumed = config.sandbox.existing == Existing::Resume;
+        // What is generated without leaving a trace that can be masked, such as a zone, has to repeat too.
+        config.sandbox.seed = config.sandbox.seed.or(expectation.is_some().then_some(0));
         let server = Server::start(mocklord_services::SERVICES, &config)?;
         let sandbox = server.sandbox();
+        let shims = Shims::create(!self.no_guard).context("cannot set up the guard")?;
         if !self.no_guard {
-            let accounts =
-                sandbox.state().scopes().map(|scope| scope.account).chain([sandbox.cloud.default_account]).collect();
-            guard::check(&self.command, &accounts)?;
+            guard::check_command_line(&self.command)?;
         }
 
-        let fixtures = if is_resumed { Vec::new() } else { sandbox.owned() };
-        let status = signals::runtime()?.block_on(self.supervise(&server))?;
+        let fixtures = if config.sandbox.existing == Existing::Resume { Vec::new() } else { sandbox.owned() };
+        let environment = self.clients.environment(&server.url());
+        let mut command = shims.command(&self.command)?;
+        environment.apply(command.env("MOCKLORD_URL", server.url()));
+        let status = signals::runtime()?.block_on(async {
+            tokio::select! {
+                status = supervise(command) => status,
+                never = warn_if_stuck(sandbox) => match never {},
+            }
+        })?;
         logging::flush();
         let leftovers = inventory::without(sandbox.owned(), &fixtures);
         sum_up(&sandbox.activity.tally(), &leftovers);
+        list("sent to another server, and not judged", &environment.elsewhere);
+        ensure!(!shims.has_refused(), "the guard has refused a call of Terraform");
         if status != 0 {
             return Ok(ExitCode::from(status));
         }
-        let is_as_expected = self.compare(sandbox)?;
+        let is_as_expected = expectation.map_or(Ok(true), |expectation| compare(&expectation, sandbox))?;
         Ok(ExitCode::from(u8::from(!is_as_expected || (self.fail_on_leftovers && !leftovers.is_empty()))))
     }
+}
 
-    async fn supervise(&self, server: &Server) -> Result<u8> {
-        let mut signals = Signals::catch()?.with_hangup()?;
-        let (program, arguments) = self.command.split_first().context("there is no command to run")?;
-        let mut command = Command::new(program);
-        self.clients.environment(&server.url()).apply(command.args(arguments).env("MOCKLORD_URL", server.url()));
-        let mut child = match command.spawn() {
-            Ok(child) => child,
-            Err(error) => {
-                note(format_args!("cannot run {}: {error}", program.display()));
-                return Ok(if error.kind() == ErrorKind::NotFound { 127 } else { 126 });
-            }
-        };
-        let mut has_warned = false;
-        loop {
-            tokio::select! {
-                status = child.wait() => return Ok(exit_status(status?)),
-                // Terraform takes a second interrupt as an order to quit without saving its state.
-                signal = signals.next() => if !signal.reaches_children() {
-                    signal.send_to(&child);
-                },
-                () = tokio::time::sleep(Duration::from_secs(1)), if !has_warned => {
-                    if let Some(refusal) = server.sandbox().activity.tally().stuck(PATIENCE) {
-                        note(format_args!("the command keeps retrying {}", OneLine(refusal)));
-                        has_warned = true;
-                    }
-                }
-            }
+/// Runs a command to its end, passes signals on to it, and returns its exit status as a shell would.
+async fn supervise(mut command: Command) -> Result<u8> {
+    let mut signals = Signals::catch()?.with_hangup()?;
+    let mut child = match command.spawn() {
+        Ok(child) => child,
+        Err(error) => {
+            note(format_args!("cannot run {}: {error}", command.as_std().get_program().display()));
+            return Ok(if error.kind() == ErrorKind::NotFound { 127 } else { 126 });
+        }
+    };
+    loop {
+        tokio::select! {
+            status = child.wait() => return Ok(exit_status(status?)),
+            // Terraform takes a second interrupt as an order to quit without saving its state.
+            signal = signals.next() => if !signal.reaches_children() {
+                signal.send_to(&child);
+            },
         }
     }
+}
 
-    fn compare(&self, sandbox: &Sandbox) -> Result<bool> {
-        match self.expectation.compare(sandbox)? {
-            Some(Comparison::Compared(differences)) if !differences.is_empty() => {
-                list("the state is not as expected; --update accepts it", &differences);
-                return Ok(false);
-            }
-            Some(Comparison::Compared(_)) => note("the state is as expected"),
-            Some(Comparison::Written) => note("wrote the expected state"),
-            None => {}
+async fn warn_if_stuck(sandbox: &Sandbox) -> Infallible {
+    loop {
+        tokio::time::sleep(Duration::from_secs(1)).await;
+        if let Some(refusal) = sandbox.activity.tally().stuck(PATIENCE) {
+            note(format_args!("the command keeps retrying {}", OneLine(refusal)));
+            return std::future::pending().await;
         }
-        Ok(true)
     }
+}
+
+fn compare(expectation: &Expectation, sandbox: &Sandbox) -> Result<bool> {
+    match expectation.compare(sandbox)? {
+        Comparison::Compared(differences) if !differences.is_empty() => {
+            list("the state is not as expected; --update accepts it", &differences);
+            return Ok(false);
+        }
+        Comparison::Compared(_) => note("the state is as expected"),
+        Comparison::Written => note("wrote the expected state"),
+    }
+    Ok(true)
 }
 
 fn exit_status(status: ExitStatus) -> u8 {

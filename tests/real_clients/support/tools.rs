@@ -21,6 +21,8 @@ impl Engine {
     pub const TERRAFORM: Self = Self { program: "terraform", provider: "aws-6" };
     /// This provider has no switch for its sleeps: a database takes it 80 s to create, and as long to delete.
     pub const TERRAFORM_AWS_5: Self = Self { program: "terraform", provider: "aws-5" };
+    pub const TERRAFORM_AWS_4: Self = Self { program: "terraform", provider: "aws-4" };
+    pub const TERRAFORM_AWS_3: Self = Self { program: "terraform", provider: "aws-3" };
     pub const OPENTOFU: Self = Self { program: "tofu", provider: "aws-6" };
 }
 
@@ -55,6 +57,7 @@ impl Sandbox {
             .env_clear()
             .env("PATH", env::join_paths([bin].into_iter().chain(env::split_paths(&inherited)))?)
             .env("HOME", self.path())
+            .env("MOCKLORD_CACHE_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"))
             .env("TF_CLI_CONFIG_FILE", self.tools.join(format!("{}.tfrc", self.engine.provider)))
             .envs([("TF_IN_AUTOMATION", "1"), ("TF_INPUT", "0"), ("CHECKPOINT_DISABLE", "1")])
             .envs([("AWS_ACCESS_KEY_ID", "testing"), ("AWS_SECRET_ACCESS_KEY", "testing")])

@@ -9,9 +9,11 @@ mod replay;
 mod report;
 mod scale;
 mod server;
+mod stack;
 mod startup;
 mod terraform;
 mod throughput;
+mod verdict;
 mod wrk;
 
 use std::path::{self, PathBuf};
@@ -24,6 +26,8 @@ use self::contender::{Contender, Name};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Section {
+    /// `mocklord verify` beside plain Terraform commands (needs micromamba)
+    Verdict,
     /// Time to the first reply, memory, and the first calls that load a catalog
     Startup,
     /// Reads and writes a second (needs wrk)
@@ -63,12 +67,13 @@ pub fn run(options: &Options) -> Result<()> {
     println!("Measured on {} cores, over loopback.", thread::available_parallelism()?);
     for section in chosen(&options.sections) {
         match (section, mocklord) {
+            (Section::Verdict, Some(mocklord)) => verdict::run(mocklord)?,
             (Section::Startup, _) => startup::run(&contenders)?,
             (Section::Throughput, _) => throughput::run(&contenders)?,
             (Section::Scale, Some(mocklord)) => scale::run(mocklord)?,
             (Section::Growth, Some(mocklord)) => growth::run(mocklord, options.few)?,
             (Section::Replay, Some(mocklord)) => replay::run(mocklord)?,
-            (Section::Scale | Section::Growth | Section::Replay, None) => {
+            (Section::Verdict | Section::Scale | Section::Growth | Section::Replay, None) => {
                 eprintln!("Leaving out a section that measures only Mocklord.");
             }
             (Section::Terraform, _) => terraform::run(&contenders)?,

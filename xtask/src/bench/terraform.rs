@@ -1,22 +1,15 @@
 //! Apply plus destroy of `examples/database`, with and without the AWS provider's sleeps.
 
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 
 use anyhow::Result;
 use serde_json::json;
-use tempfile::TempDir;
 
-use super::contender::{Contender, Name, isolated, output_of};
-use super::measure::seconds;
+use super::contender::{Contender, Name};
 use super::report::Target::AtLeast;
 use super::report::{heading, table, targets};
 use super::server::Server;
-use crate::files::root;
-
-/// The provider retries some failures for most of an hour.
-const TIME_LIMIT: &str = "15m";
+use super::stack::{self, Stack};
 
 /// Whether the provider sleeps before it polls for a resource's state.
 #[derive(Clone, Copy, PartialEq)]
@@ -27,10 +20,10 @@ enum Sleeps {
 
 pub fn run(contenders: &[Contender]) -> Result<()> {
     heading("Terraform");
-    let tools = output_of(Command::new(root().join("tests/real_clients/install")).stderr(Stdio::inherit()))?;
+    let tools = stack::tools()?;
     let times = |name, cycle: fn(&Stack, &Contender, Sleeps) -> Result<f64>| -> Result<Option<[f64; 2]>> {
         let Some(contender) = contenders.iter().find(|contender| contender.name == name) else { return Ok(None) };
-        let time = |sleeps| cycle(&Stack::new(Path::new(tools.trim()))?, contender, sleeps);
+        let time = |sleeps| cycle(&Stack::example(&tools)?.initialised()?, contender, sleeps);
         Ok(Some([time(Sleeps::Kept)?, time(Sleeps::Removed)?]))
     };
     let (mocklord, moto) = (times(Name::Mocklord, under_mocklord_run)?, times(Name::Moto, on_moto)?);
@@ -79,39 +72,4 @@ fn on_moto(stack: &Stack, moto: &Contender, sleeps: Sleeps) -> Result<f64> {
             command.env("VCR_MODE", "REPLAY_ONLY").env("VCR_PATH", stack.folder.path());
         }
     })
-}
-
-/// An initialised copy of the example.
-struct Stack {
-    folder: TempDir,
-    terraform: PathBuf,
-    config: PathBuf,
-}
-
-impl Stack {
-    fn new(tools: &Path) -> Result<Self> {
-        let folder = TempDir::new()?;
-        for entry in fs::read_dir(root().join("examples/database"))? {
-            let entry = entry?;
-            if entry.path().extension().is_some_and(|extension| extension == "tf") {
-                fs::copy(entry.path(), folder.path().join(entry.file_name()))?;
-            }
-        }
-        let stack = Self { folder, terraform: tools.join("bin/terraform"), config: tools.join("aws-6.tfrc") };
-        stack.terraform(|_| (), &["init"])?;
-        Ok(stack)
-    }
-
-    /// Seconds for an apply and a destroy.
-    fn cycle(&self, wrap: impl Fn(&mut Command)) -> Result<f64> {
-        let step = |verb| self.terraform(&wrap, &[verb, "-auto-approve"]);
-        seconds(|| step("apply").and_then(|_| step("destroy")))
-    }
-
-    /// Runs Terraform. `wrap` may set its environment, or put another command in front of it.
-    fn terraform(&self, wrap: impl Fn(&mut Command), arguments: &[&str]) -> Result<String> {
-        let mut command = isolated(Path::new("timeout"), self.folder.path());
-        wrap(command.args(["--kill-after=10s", TIME_LIMIT]).env("TF_CLI_CONFIG_FILE", &self.config));
-        output_of(command.arg(&self.terraform).args(arguments).args(["-input=false", "-no-color"]))
-    }
 }

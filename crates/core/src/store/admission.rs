@@ -69,7 +69,7 @@ impl Rule {
     /// Marks an error as this rule's, so that the log can say how to get past it.
     pub fn refusal(self, error: Error) -> Error {
         let catalog = if self.uses_catalog { "--catalog FILE adds to the catalog, and " } else { "" };
-        error.with_hint(format!("{catalog}--skip-rule {} turns this check off", self.name))
+        error.with_rule(self.name).with_hint(format!("{catalog}--skip-rule {} turns this check off", self.name))
     }
 }
 
@@ -83,8 +83,13 @@ pub struct RuleSettings {
 
 impl Snapshot {
     pub fn enforces(&self, rule: Rule) -> bool {
-        let settings = &self.world.rules;
-        !(self.is_admitted || settings.is_lenient || settings.skipped.contains(rule.name))
+        let is_off = self.world.rules.is_lenient || self.skips(rule) || self.waived_rules.contains(&rule.name);
+        !(self.is_admitted || is_off)
+    }
+
+    /// Whether the user has turned this very rule off.
+    pub fn skips(&self, rule: Rule) -> bool {
+        self.world.rules.skipped.contains(rule.name)
     }
 
     /// Passes on a check's refusal while the rule is on. While it is off, a failed check gives `None`.
@@ -106,6 +111,8 @@ impl Snapshot {
         if total <= limit || !self.enforces(QUOTAS) {
             return Ok(());
         }
-        Err(Error::new(code, message).with_hint(format!("the quota is {limit}; --quota {}=N raises it", quota.name)))
+        Err(Error::new(code, message)
+            .with_rule(QUOTAS.name)
+            .with_hint(format!("the quota is {limit}; --quota {}=N raises it", quota.name)))
     }
 }

@@ -25,6 +25,7 @@ pub struct Snapshot {
     /// The tables of this scope. A transaction changes them here, and those of other homes in the store.
     pub(super) regional: Tables,
     pub(super) is_admitted: bool,
+    pub(super) waived_rules: Vec<&'static str>,
     now: Timestamp,
     access_key: Option<Arc<str>>,
 }
@@ -38,6 +39,7 @@ impl Snapshot {
             scope,
             regional,
             is_admitted: false,
+            waived_rules: Vec::new(),
             now,
             access_key: None,
         }
@@ -53,13 +55,20 @@ impl Snapshot {
         self.is_admitted
     }
 
+    /// Turns these admission rules off for the call.
+    pub fn waiving(self, rules: &[&'static str]) -> Self {
+        Self { waived_rules: rules.to_vec(), ..self }
+    }
+
     pub fn signed_by(self, access_key: Option<Arc<str>>) -> Self {
         Self { access_key, ..self }
     }
 
     /// The same instant, seen from another account or region.
     pub fn at(&self, scope: Scope) -> Self {
-        Self::new(&self.world, &self.current_store(), scope, self.now).admitted(self.is_admitted)
+        Self::new(&self.world, &self.current_store(), scope, self.now)
+            .admitted(self.is_admitted)
+            .waiving(&self.waived_rules)
     }
 
     /// Every account and region in which a call has changed something.

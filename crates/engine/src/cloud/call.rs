@@ -20,6 +20,8 @@ pub struct Call {
     pub service: &'static Service,
     pub action: &'static Action,
     pub access_key: Option<Arc<str>>,
+    /// The admission rules that are off for this call alone.
+    pub waived_rules: Vec<&'static str>,
     /// Always a structure.
     pub(super) input: Value,
     unknown: Vec<String>,
@@ -42,7 +44,15 @@ impl Call {
             }
         })?;
         let Parameters { fields, unknown } = read(action.input).map_err(|fault| service.error(&fault))?;
-        Ok(Self { scope, service, action, access_key: None, input: Value::Structure(fields), unknown })
+        Ok(Self {
+            scope,
+            service,
+            action,
+            access_key: None,
+            waived_rules: Vec::new(),
+            input: Value::Structure(fields),
+            unknown,
+        })
     }
 
     pub fn fields(&self) -> &Fields {

@@ -134,6 +134,7 @@ impl Cloud {
 
     fn dispatch(&self, state: &State, call: &Call, context: CallContext) -> Result<Outcome> {
         let cx = self.snapshot(state, call.scope.clone(), context.time).admitted(context.is_admitted);
+        let cx = cx.waiving(&call.waived_rules);
         call.check(&cx)?;
         let write = match &call.action.handler {
             Handler::Write(write) => write,

@@ -3,13 +3,14 @@
 
 pub mod activity;
 mod clock;
+pub mod referee;
 pub mod schedule;
 mod settings;
 mod startup;
 mod writer;
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use arc_swap::ArcSwap;
 use async_lock::{Mutex, MutexGuard};
@@ -19,6 +20,7 @@ use mocklord_wire::error::{Error, Result};
 
 use self::activity::Activity;
 pub use self::clock::Clock;
+use self::referee::{Referee, Ruling};
 use self::schedule::Schedule;
 pub use self::settings::Settings;
 pub use self::writer::{ReplayError, Writer};
@@ -32,6 +34,7 @@ pub struct Sandbox {
     pub activity: Activity,
     /// Present when changing calls are held back, to try another order.
     pub schedule: Option<Schedule>,
+    pub referee: OnceLock<Arc<dyn Referee>>,
     state: ArcSwap<State>,
     revision: AtomicU64,
     /// Not tokio's mutex, whose strict order makes every write wait for a sleeping task once two have met.
@@ -78,6 +81,28 @@ impl Sandbox {
             Some(schedule) => schedule.wait(self, call).await,
             None => None,
         };
+        let Some(referee) = self.referee.get() else { return self.run(call).await };
+        let mut call = call.clone();
+        loop {
+            let result = self.run(&call).await;
+            let changes = result.as_ref().map(|(_, changes)| &changes[..]);
+            match tokio::task::block_in_place(|| referee.review(self, &call, changes)) {
+                Ruling::Retry => {}
+                Ruling::Waive(rule) if !call.waived_rules.contains(&rule) => call.waived_rules.push(rule),
+                Ruling::Uphold | Ruling::Waive(_) => return result,
+                Ruling::Replace(error) => return Err(error),
+            }
+        }
+    }
+
+    /// Runs a call that no client made: without the admission rules, and with these values in place of generated ones.
+    /// This blocks, as [`control`](Self::control) does.
+    pub fn provide(&self, call: &Call, values: Values) -> Result<(Output, Vec<Change>)> {
+        let context = CallContext { time: self.clock.now(), is_admitted: true, values };
+        self.control(|writer| writer.call(call, context))
+    }
+
+    async fn run(&self, call: &Call) -> Result<(Output, Vec<Change>)> {
         if !call.action.is_write() {
             let outcome = self.cloud.execute(&self.state.load(), call, CallContext::live(self.clock.now()))?;
             return Ok((outcome.output, Vec::new()));
@@ -93,7 +118,7 @@ impl Sandbox {
 
     async fn write(&self, call: &Call, values: Values) -> Result<(Output, Vec<Change>)> {
         let mut writer = self.writer.lock().await;
-        let done = writer.call(call, values)?;
+        let done = writer.call(call, CallContext { values, ..CallContext::live(self.clock.now()) })?;
         self.publish(writer);
         Ok(done)
     }

@@ -101,9 +101,14 @@ impl Schedule {
         if queue.races.is_empty() { queue.last_overtaking.clone() } else { queue.races.iter().cloned().collect() }
     }
 
+    /// Notes that the client is still at work, so that its silence does not count as waiting.
+    pub fn note_activity(&self) {
+        self.lock().last_heard = Instant::now();
+    }
+
     /// Returns when the call may run. A read may at once.
     pub(super) async fn wait(&self, sandbox: &Sandbox, call: &Call) -> Option<Turn<'_>> {
-        self.lock().last_heard = Instant::now();
+        self.note_activity();
         if !call.action.is_write() {
             return None;
         }

@@ -38,6 +38,7 @@ impl Sandbox {
             clock,
             activity: Activity::default(),
             schedule: settings.schedule.map(Schedule::new),
+            referee: Default::default(),
             state,
             revision: 0.into(),
             writer: Mutex::new(writer),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 use mocklord_core::limits;
 use mocklord_core::service::Output;
-use mocklord_core::store::{Change, Values};
+use mocklord_core::store::Change;
 use mocklord_wire::error::{Error, Result};
 
 use super::Clock;
@@ -66,9 +66,9 @@ impl Writer {
         self.staged.is_some()
     }
 
-    pub(super) fn call(&mut self, call: &Call, values: Values) -> Result<(Output, Vec<Change>)> {
-        let time = self.clock.now();
-        let outcome = self.cloud.execute(self.state(), call, CallContext { values, ..CallContext::live(time) })?;
+    pub(super) fn call(&mut self, call: &Call, context: CallContext) -> Result<(Output, Vec<Change>)> {
+        let time = context.time;
+        let outcome = self.cloud.execute(self.state(), call, context)?;
         let Some(commit) = outcome.commit else { return Ok((outcome.output, Vec::new())) };
         if self.is_recording {
             self.append(Lines::default().call(call, time, &commit.values))?;

@@ -2,6 +2,7 @@
 
 pub mod attributes;
 pub mod create;
+pub mod unknown;
 
 use mocklord_catalog::{self as catalog, Platform};
 use mocklord_core::ids::Entropy;
@@ -194,14 +195,14 @@ impl Image {
 
 pub fn describe_images(cx: &Snapshot, input: api::DescribeImagesInput) -> Result<api::DescribeImagesOutput> {
     let (owners, users) = (&input.owners, &input.executable_users);
-    ensure_not_many_unknown(
-        Image::KIND,
-        &input.image_ids,
-        |id| Image::visible(cx, id).is_ok(),
-        "The image ids '[{}]' do not exist",
-    )?;
+    let find =
+        |id: &str| Image::visible(cx, id).or_else(|error| unknown::placeholder(cx, id).map(Arc::new).ok_or(error));
+    ensure_not_many_unknown(Image::KIND, &input.image_ids, |id| find(id).is_ok(), "The image ids '[{}]' do not exist")?;
     let paging = Paging::new(input.max_results, input.next_token);
-    let images = Image::all_visible(cx, &input.image_ids, &paging)?.filter(|image| {
+    let named: Vec<_> = input.image_ids.iter().map(|id| find(id)).collect::<Result<_>>()?;
+    let images =
+        if named.is_empty() { Image::all_visible(cx, &[], &paging)? } else { mocklord_core::paging::in_order(named) };
+    let images = images.filter(|image| {
         let is_owner = |name: &String| {
             image.details.owner_id == Some(sharing::account(cx, name))
                 || image.details.image_owner_alias.as_ref() == Some(name)
@@ -223,6 +224,7 @@ pub fn deregister_image(tx: &mut Tx, input: api::DeregisterImageInput) -> Result
         image.id
     );
     tx.delete::<Image>(&image.id)?;
+    unknown::note_deregistered(tx, &image.id);
     let results = image.snapshots().filter(|_| input.delete_associated_snapshots == Some(true)).map(|id| {
         let code = tx
             .delete::<EbsSnapshot>(&id)

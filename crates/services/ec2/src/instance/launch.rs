@@ -1,7 +1,6 @@
 //! RunInstances.
 
 use aws_smithy_types::base64;
-use mocklord_catalog::Platform;
 use mocklord_core::limits;
 use mocklord_wire::model::{Encode, json};
 
@@ -17,7 +16,7 @@ use crate::prelude::*;
 use crate::sharing::Shared;
 use crate::spot::SpotRequest;
 use crate::vpc::Vpc;
-use crate::{instance_type, launch_template, volume};
+use crate::{instance_type, launch_template};
 
 const DEFAULT_TYPE: &str = "m1.small";
 const LONGEST_TOKEN: usize = 64;
@@ -106,9 +105,7 @@ fn boot_image(tx: &mut Tx, reference: &str) -> Result<(Id<Image>, api::Image)> {
     };
     let Recorded(source_image) = tx.recorded_choice("image", |cx| {
         let image = cx.admit(rules::AMI, Image::visible(cx, id.as_str()))?;
-        let root = api::EbsBlockDevice { volume_size: Some(volume::PLACEHOLDER_SIZE), ..Default::default() };
-        let placeholder = || api::Image { architecture: None, ..image::bootable(Platform::Linux, "/dev/sda1", root) };
-        Ok(Recorded(image.map_or_else(placeholder, |image| image::source_image(&image.details))))
+        Ok(Recorded(image.map_or_else(image::unknown::details, |image| image::source_image(&image.details))))
     })?;
     Ok((id, source_image))
 }

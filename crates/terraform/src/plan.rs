@@ -1,0 +1,112 @@
+//! Reads a plan as `show -json` prints it. Only names and IDs are taken from it, since its values may be secret.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use serde::Deserialize;
+use serde_json::Value as Json;
+
+#[derive(Deserialize)]
+pub struct Plan {
+    #[serde(default)]
+    resource_changes: Vec<ResourceChange>,
+    #[serde(default)]
+    output_changes: std::collections::BTreeMap<String, Change>,
+}
+
+#[derive(Deserialize)]
+pub struct ResourceChange {
+    pub address: String,
+    change: Change,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+struct Change {
+    actions: Vec<String>,
+    before: Json,
+    after: Json,
+    replace_paths: Vec<Vec<Json>>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Action {
+    Create,
+    Update,
+    Replace,
+    Destroy,
+}
+
+impl Plan {
+    pub fn changes(&self) -> impl Iterator<Item = &ResourceChange> {
+        self.resource_changes.iter().filter(|resource| resource.action().is_some())
+    }
+
+    /// The IDs of the resources that a `removed` block leaves in place.
+    pub fn forgotten_ids(&self) -> impl Iterator<Item = &str> {
+        let forgotten = self.resource_changes.iter().filter(|resource| resource.change.actions == ["forget"]);
+        forgotten
+            .flat_map(|resource| ["id", "identifier", "name"].map(|name| resource.change.before[name].as_str()))
+            .flatten()
+    }
+
+    pub fn changed_outputs(&self) -> impl Iterator<Item = &String> {
+        self.output_changes.iter().filter(|(_, change)| change.actions != ["no-op"]).map(|(name, _)| name)
+    }
+}
+
+impl ResourceChange {
+    pub fn action(&self) -> Option<Action> {
+        let has = |action: &str| self.change.actions.iter().any(|own| own == action);
+        match (has("create"), has("delete")) {
+            (true, true) => Some(Action::Replace),
+            (true, false) => Some(Action::Create),
+            (false, true) => Some(Action::Destroy),
+            (false, false) => has("update").then_some(Action::Update),
+        }
+    }
+
+    /// The attributes that force a replacement, or else those that an update changes.
+    pub fn attributes(&self) -> BTreeSet<String> {
+        let Change { before, after, replace_paths, .. } = &self.change;
+        if self.action() != Some(Action::Update) {
+            return replace_paths
+                .iter()
+                .map(|path| path.iter().filter_map(Json::as_str).collect::<Vec<_>>().join("."))
+                .collect();
+        }
+        let [mut old, mut new] = [BTreeSet::new(), BTreeSet::new()];
+        leaves(before, "", &mut old);
+        leaves(after, "", &mut new);
+        old.symmetric_difference(&new).map(|(path, _)| path.clone()).collect()
+    }
+}
+
+impl fmt::Display for ResourceChange {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let verb = match self.action() {
+            Some(Action::Create) => "created",
+            Some(Action::Replace) => "replaced",
+            Some(Action::Destroy) => "destroyed",
+            Some(Action::Update) | None => "updated",
+        };
+        let attributes = Vec::from_iter(self.attributes()).join(", ");
+        write!(f, "{} would be {verb}{}{attributes}", self.address, if attributes.is_empty() { "" } else { ": " })
+    }
+}
+
+/// Each value that is set, with its path. List indexes are left out, since sets have no order.
+fn leaves(json: &Json, path: &str, found: &mut BTreeSet<(String, String)>) {
+    match json {
+        Json::Array(items) => items.iter().for_each(|item| leaves(item, path, found)),
+        Json::Object(members) => {
+            let dot = if path.is_empty() { "" } else { "." };
+            members.iter().for_each(|(name, value)| leaves(value, &format!("{path}{dot}{name}"), found));
+        }
+        Json::Null => {}
+        Json::String(text) if text.is_empty() => {}
+        scalar => {
+            found.insert((path.to_owned(), scalar.to_string()));
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! A real provider behind a relay: its schema, and a process for each of its configurations.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use anyhow::{Context, Result};
+use bytes::Bytes;
+use prost::Message;
+use tokio::sync::OnceCell;
+
+use super::grpc::{Method, Reply, Request, Status};
+use super::instance::{Instance, Launcher};
+use super::messages::ConfigureRequest;
+use super::schema::Schemas;
+use crate::cache::Cache;
+use crate::packages::Package;
+
+type Slot = Arc<OnceCell<Arc<Instance>>>;
+
+pub struct Provider {
+    pub package: Package,
+    pub schemas: Schemas,
+    launcher: Launcher,
+    /// The process that validates. It also takes the first configuration.
+    first: Slot,
+    /// By the configuration.
+    configured: Mutex<HashMap<Bytes, Arc<Configured>>>,
+    /// The replies to validating a configuration, by request.
+    validated: Mutex<HashMap<Bytes, Reply>>,
+}
+
+struct Configured {
+    instance: Slot,
+    reply: OnceCell<Reply>,
+}
+
+impl Provider {
+    /// Reads the schema from the cache, or else from a process. Terraform will see only the types among `words`.
+    pub async fn new(package: Package, launcher: Launcher, cache: &Cache, words: &BTreeSet<String>) -> Result<Self> {
+        let first = Slot::default();
+        let entry = cache.entry("schemas", package.identity()?);
+        let mut schemas = match entry.read().and_then(|bytes| Schemas::decode(Bytes::from(bytes)).ok()) {
+            Some(schemas) => schemas,
+            None => {
+                let instance =
+                    first.get_or_try_init(async || Instance::start(&package.binary, &launcher).await.map(Arc::new));
+                let schemas = read_schemas(instance.await?).await;
+                let schemas = schemas.with_context(|| format!("cannot read the schema of {}", package.source()))?;
+                entry.write(&schemas.encode_to_vec());
+                schemas
+            }
+        };
+        schemas.retain(words);
+        Ok(Self { package, schemas, launcher, first, configured: Mutex::default(), validated: Mutex::default() })
+    }
+
+    /// Starts the first process ahead of the first call. A failure shows again in that call.
+    pub async fn warm_up(&self) {
+        let _ = self.instance(&self.first).await;
+    }
+
+    async fn instance<'a>(&self, slot: &'a Slot) -> Result<&'a Arc<Instance>, Status> {
+        let start = async || {
+            let instance = Instance::start(&self.package.binary, &self.launcher).await.map_err(Status::internal)?;
+            if !self.schemas.types.capabilities.schema_is_optional {
+                instance.ask_for_schema().await?;
+            }
+            Ok(Arc::new(instance))
+        };
+        slot.get_or_try_init(start).await
+    }
+
+    fn configured(&self, configuration: Bytes) -> Arc<Configured> {
+        let mut all = self.configured.lock().unwrap_or_else(PoisonError::into_inner);
+        let instance = if all.is_empty() { Arc::clone(&self.first) } else { Slot::default() };
+        let new = || Arc::new(Configured { instance, reply: OnceCell::new() });
+        Arc::clone(all.entry(configuration).or_insert_with(new))
+    }
+
+    async fn validate_configuration(&self, request: &Request) -> Result<Reply, Status> {
+        let validated = || self.validated.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(reply) = validated().get(&request.message) {
+            return Ok(reply.clone());
+        }
+        let reply = self.instance(&self.first).await?.call(request).await?;
+        validated().insert(request.message.clone(), reply.clone());
+        Ok(reply)
+    }
+}
+
+async fn read_schemas(instance: &Instance) -> Result<Schemas, Status> {
+    let types = instance.ask_for_schema().await?.decode()?;
+    // Older providers lack the method.
+    let identities = instance.ask("GetResourceIdentitySchemas").await.unwrap_or_default().decode()?;
+    Ok(Schemas { protocol: instance.protocol, types, identities })
+}
+
+/// One of Terraform's connections. It opens one for each configuration of a provider.
+pub struct Connection {
+    pub provider: Arc<Provider>,
+    configured: OnceLock<Arc<Configured>>,
+}
+
+impl Connection {
+    pub(super) fn new(provider: Arc<Provider>) -> Self {
+        Self { provider, configured: OnceLock::new() }
+    }
+
+    /// The real provider's reply. One that cannot have changed is not asked for again.
+    pub async fn forward(&self, request: &Request) -> Result<Reply, Status> {
+        let provider = &self.provider;
+        match request.method() {
+            Method::Schema => {
+                let mut types = provider.schemas.types.clone();
+                types.capabilities.schema_is_optional = true;
+                Ok(Reply::of(&types))
+            }
+            Method::IdentitySchemas => Ok(Reply::of(&provider.schemas.identities)),
+            Method::ValidateProvider => provider.validate_configuration(request).await,
+            Method::Configure => {
+                let configuration = request.decode::<ConfigureRequest>()?.config.unwrap_or_default().msgpack;
+                let configured = self.configured.get_or_init(|| provider.configured(configuration));
+                let configure = async || provider.instance(&configured.instance).await?.call(request).await;
+                configured.reply.get_or_try_init(configure).await.cloned()
+            }
+            _ => {
+                let slot = self.configured.get().map_or(&provider.first, |configured| &configured.instance);
+                provider.instance(slot).await?.call(request).await
+            }
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! Terraform's values as they travel: MessagePack, with an extension for what is not known yet.
+
+pub use rmpv::Value;
+
+use super::messages::DynamicValue;
+
+pub fn decode(encoded: Option<&DynamicValue>) -> Value {
+    encoded.and_then(|encoded| rmpv::decode::read_value(&mut &encoded.msgpack[..]).ok()).unwrap_or(Value::Nil)
+}
+
+pub fn encode(value: &Value) -> Option<DynamicValue> {
+    let mut bytes = Vec::new();
+    rmpv::encode::write_value(&mut bytes, value).ok()?;
+    Some(DynamicValue { msgpack: bytes.into(), ..DynamicValue::default() })
+}
+
+pub fn unknown() -> Value {
+    Value::Ext(0, vec![0])
+}
+
+/// What Terraform's values can do beyond MessagePack's. Indexing by a name that is absent gives null.
+pub trait ValueExt {
+    fn is_unknown(&self) -> bool;
+
+    /// Whether it is neither null nor empty.
+    fn is_given(&self) -> bool;
+
+    /// Its items, if it is a list or a set.
+    fn items(&self) -> &[Value];
+
+    /// Its members, if it is an object or a map.
+    fn members(&self) -> impl Iterator<Item = (&str, &Value)>;
+
+    fn members_mut(&mut self) -> impl Iterator<Item = (&str, &mut Value)>;
+
+    /// Replaces a member, if it has one of that name.
+    fn set(&mut self, name: &str, value: impl Into<Value>);
+
+    /// A member that is text, and not empty.
+    fn text(&self, name: &str) -> Option<&str>;
+
+    /// Every text within it.
+    fn texts(&self) -> Vec<&str>;
+}
+
+impl ValueExt for Value {
+    fn is_unknown(&self) -> bool {
+        self.is_ext()
+    }
+
+    fn is_given(&self) -> bool {
+        match self {
+            Self::Nil => false,
+            Self::String(text) => !text.as_bytes().is_empty(),
+            Self::Array(items) => !items.is_empty(),
+            Self::Map(members) => !members.is_empty(),
+            _ => true,
+        }
+    }
+
+    fn items(&self) -> &[Value] {
+        self.as_array().map_or(&[], Vec::as_slice)
+    }
+
+    fn members(&self) -> impl Iterator<Item = (&str, &Value)> {
+        self.as_map().into_iter().flatten().filter_map(|(name, value)| Some((name.as_str()?, value)))
+    }
+
+    fn members_mut(&mut self) -> impl Iterator<Item = (&str, &mut Value)> {
+        let members = if let Self::Map(members) = self { &mut members[..] } else { &mut [] };
+        members.iter_mut().filter_map(|(name, value)| Some((name.as_str()?, value)))
+    }
+
+    fn set(&mut self, name: &str, value: impl Into<Value>) {
+        if let Some((_, member)) = self.members_mut().find(|(own, _)| *own == name) {
+            *member = value.into();
+        }
+    }
+
+    fn text(&self, name: &str) -> Option<&str> {
+        self[name].as_str().filter(|text| !text.is_empty())
+    }
+
+    fn texts(&self) -> Vec<&str> {
+        let inner = self.items().iter().chain(self.members().map(|(_, value)| value));
+        self.as_str().into_iter().chain(inner.flat_map(Self::texts)).collect()
+    }
+}

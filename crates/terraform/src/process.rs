@@ -1,0 +1,69 @@
+//! Child processes that cannot outlive this one, however it ends.
+
+use std::io;
+
+use tokio::process::{Child, Command};
+
+use crate::confinement::Confinement;
+
+/// A child and its descendants. Dropping it kills them all.
+pub struct Process {
+    pub child: Child,
+    #[cfg(unix)]
+    _watchdog: Watchdog,
+}
+
+impl Process {
+    pub fn spawn(command: &mut Command, confinement: &Confinement) -> io::Result<Self> {
+        #[cfg(unix)]
+        let watchdog = Watchdog::start()?;
+        #[cfg(unix)]
+        command.process_group(watchdog.group().as_raw_pid());
+        Ok(Self {
+            child: confinement.spawn(command.kill_on_drop(true))?,
+            #[cfg(unix)]
+            _watchdog: watchdog,
+        })
+    }
+}
+
+/// A shell that leads a process group, and kills that group when its input ends. The kernel ends that input with this
+/// process, even after `kill -9`.
+#[cfg(unix)]
+struct Watchdog(std::process::Child);
+
+#[cfg(unix)]
+impl Watchdog {
+    fn start() -> io::Result<Self> {
+        use std::os::unix::process::CommandExt;
+        use std::process::{Command, Stdio};
+
+        let mut shell = Command::new("/bin/sh");
+        shell.args(["-c", "trap '' HUP INT TERM; read -r _; kill -s KILL 0"]).env_clear().process_group(0);
+        shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(Self)
+    }
+
+    fn group(&self) -> rustix::process::Pid {
+        rustix::process::Pid::from_child(&self.0)
+    }
+}
+
+#[cfg(unix)]
+impl Drop for Watchdog {
+    fn drop(&mut self) {
+        // Both fail only if the group has ended already.
+        let _ = rustix::process::kill_process_group(self.group(), rustix::process::Signal::KILL);
+        let _ = self.0.wait();
+    }
+}
+
+/// A private temporary folder, with a path that is short enough to hold sockets.
+pub fn work_folder() -> io::Result<tempfile::TempDir> {
+    const LONGEST_BASE: usize = 60;
+    let base = std::fs::canonicalize(std::env::temp_dir())?;
+    let base = if cfg!(unix) && base.as_os_str().len() > LONGEST_BASE { std::fs::canonicalize("/tmp")? } else { base };
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder.prefix("mocklord-").tempdir_in(base)
+}

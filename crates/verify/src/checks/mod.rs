@@ -1,0 +1,337 @@
+//! The checks, in their order.
+
+mod coverage;
+mod drift;
+mod missing;
+mod orders;
+
+use std::collections::BTreeSet;
+use std::time::Instant;
+
+use anyhow::Result;
+use mocklord_core::store::Rule;
+use mocklord_engine::inventory::{self, Item};
+use mocklord_terraform::confinement::Support;
+use mocklord_terraform::output::Output;
+use mocklord_terraform::plan::{Action, ResourceChange};
+use serde_json::Value as Json;
+
+use crate::diagnosis::Diagnosis;
+use crate::expected::Comparison;
+use crate::judge::Options;
+use crate::report::{Check, Finding, Place, Report, Verdict, counted};
+use crate::runner::{self, Mock, Operation, Runner};
+use crate::stack::{Guess, Invalid, Stack, Subject};
+use crate::{Settings, guess, referee};
+
+const SET_UP: &str = "set-up";
+const UPGRADES: &str = "upgrades";
+const APPLIES: &str = "applies";
+const EXPECTED: &str = "as-expected";
+const IDEMPOTENT: &str = "idempotent";
+const DESTROYS: &str = "destroys";
+const ORDERS: &str = "order-independent";
+
+/// How often one command is tried, each time with more of the copy repaired.
+const MOST_TRIES: usize = 25;
+
+pub async fn run(settings: &Settings) -> Report {
+    let report = Report { stack: settings.folder.display().to_string(), ..Report::default() };
+    let mut checks = Checks { settings, report, latest: Instant::now(), undeclared: Vec::new() };
+    if let Err(error) = checks.run().await {
+        checks.stop(&error);
+    }
+    checks.report.conclude();
+    checks.report
+}
+
+struct Checks<'a> {
+    settings: &'a Settings,
+    report: Report,
+    /// When the latest check ended.
+    latest: Instant,
+    /// The key pairs and images that the account would have to hold.
+    undeclared: Vec<crate::report::Entry>,
+}
+
+/// What is left to do after a run through the checks.
+enum Next {
+    Nothing,
+    /// Start again, in this region.
+    TryRegion(String),
+}
+
+/// Runs a command, and again for as long as that gets it further.
+async fn attempt(
+    settings: &Settings,
+    stack: &mut Stack,
+    runner: &Runner<'_>,
+    operation: Operation,
+    step: &str,
+) -> Result<(Output, Diagnosis)> {
+    let mut diagnosis = Diagnosis::default();
+    let mut tries = 0;
+    loop {
+        let since = {
+            let mut ledger = runner.court.referee.ledger();
+            ledger.made_up.extend(stack.guesses.iter().flat_map(|guess| guess::distinctive_texts(&guess.value)));
+            ledger.incidents.len()
+        };
+        let output = runner.execute(stack, operation, step).await?;
+        tries += 1;
+        let is_repaired = diagnosis.add(settings, stack, &runner.court, &output, since)?;
+        if !is_repaired || tries == MOST_TRIES {
+            return Ok((output, diagnosis));
+        }
+    }
+}
+
+impl Checks<'_> {
+    async fn run(&mut self) -> Result<()> {
+        let settings = self.settings;
+        settings.expectation.iter().try_for_each(|expectation| expectation.check())?;
+        let mut stack = Stack::open(settings, &settings.folder).await?;
+        let result = self.run_on(&mut stack).await;
+        coverage::describe(settings, &stack, &mut self.report);
+        let Some(finding) = missing::finding(settings, &stack, &self.undeclared) else { return result };
+        // The checks ran on guesses that nobody asked for, only to find all that is missing.
+        let Report { stack, versions, resources, .. } = std::mem::take(&mut self.report);
+        self.report = Report { stack, versions, ..Report::default() };
+        self.report.resources.total = resources.total;
+        self.add(SET_UP, finding);
+        Ok(())
+    }
+
+    async fn run_on(&mut self, stack: &mut Stack) -> Result<()> {
+        stack.install(self.settings).await?;
+        if let Next::TryRegion(region) = self.run_checks(stack).await? {
+            self.report = Report { stack: std::mem::take(&mut self.report.stack), ..Report::default() };
+            stack.forget_incidents();
+            let reason = format!("{region}, as that of a zone in the stack");
+            stack.add_guess(Guess { subject: Subject::Region, value: region.into(), reason, place: Place::default() });
+            self.run_checks(stack).await?;
+        }
+        Ok(())
+    }
+
+    async fn run_checks(&mut self, stack: &mut Stack) -> Result<Next> {
+        let settings = self.settings;
+        let mock = Mock::start(settings, Options::of(settings, stack, stack.fallback_region()), None)?;
+        let fixtures = mock.sandbox().owned();
+        let later = || [IDEMPOTENT, DESTROYS].into_iter().chain((settings.orders > 0).then_some(ORDERS));
+
+        let old_state = match &settings.old_folder {
+            None => Json::Null,
+            Some(folder) => match self.apply_old(folder, stack, &mock).await? {
+                Some(state) => state,
+                None => return Ok(self.skip([APPLIES].into_iter().chain(later()), "the upgrade cannot be planned")),
+            },
+        };
+        let runner = Runner::start(settings, stack, &mock, &old_state).await?;
+        runner.initialise(stack).await?;
+        let mut kept = BTreeSet::new();
+        if settings.old_folder.is_some() && !self.upgrades(stack, &runner, &mut kept).await? {
+            return Ok(self.skip([APPLIES].into_iter().chain(later()), "the upgrade cannot be planned"));
+        }
+
+        let (output, diagnosis) = attempt(settings, stack, &runner, Operation::Apply, "applying").await?;
+        if let Some(region) = diagnosis.likely_region.clone().filter(|_| !stack.has_guessed_region()) {
+            return Ok(Next::TryRegion(region));
+        }
+        let state = runner.state();
+        coverage::count(settings, stack, &state, &output, &diagnosis, &mut self.report);
+        self.note_conditions(&mock);
+        let passed = Finding::passed(counted(self.report.resources.total, "resource"));
+        if !self.conclude(APPLIES, diagnosis, passed) || missing::finding(settings, stack, &[]).is_some() {
+            return Ok(self.skip(later(), "the stack does not apply"));
+        }
+        if let Some(expectation) = &settings.expectation {
+            self.add(EXPECTED, expected(expectation.compare(mock.sandbox())?));
+        }
+        // An upgraded deployment need not be what a new one is.
+        let is_reference = settings.orders > 0 && settings.old_folder.is_none();
+        let reached = is_reference.then(|| mock.sandbox().stable_state()).transpose()?;
+
+        self.idempotent(stack, &runner).await?;
+        self.destroys(stack, &runner, &fixtures, &kept).await?;
+        drop(runner);
+        if settings.orders > 0 {
+            let finding = orders::check(settings, stack, &mock, &state, reached, &mut self.report).await?;
+            self.add(ORDERS, finding);
+        }
+        Ok(Next::Nothing)
+    }
+
+    /// The old version's state, unless it does not apply. The new version gets the providers that only it has.
+    async fn apply_old(&mut self, folder: &std::path::Path, new: &mut Stack, mock: &Mock) -> Result<Option<Json>> {
+        let settings = self.settings;
+        let mut old = Stack::open(settings, folder).await?;
+        old.install(settings).await?;
+        let runner = Runner::start(settings, &old, mock, &Json::Null).await?;
+        runner.initialise(&old).await?;
+        // It was deployed when AWS had other things on offer.
+        let rules = settings.services.rules().into_iter();
+        let by_catalog = rules.filter(|rule: &Rule| rule.uses_catalog && rule.name != "ami");
+        mock.court.referee.ledger().waived_rules = by_catalog.map(|rule| rule.name).collect();
+        let (_, mut diagnosis) =
+            attempt(settings, &mut old, &runner, Operation::Apply, "applying the old version").await?;
+        mock.court.referee.ledger().waived_rules.clear();
+
+        old.packages.retain(|package| new.packages.iter().all(|other| other.address != package.address));
+        new.packages.append(&mut old.packages);
+        let is_new_guess = |guess: &Guess| new.guesses.iter().all(|other| missing::name(other) != missing::name(guess));
+        let only_old: Vec<Guess> = old.guesses.iter().filter(|guess| is_new_guess(guess)).cloned().collect();
+        new.guesses.extend(only_old);
+        let Some(finding) = diagnosis.failure() else {
+            self.keep(diagnosis);
+            return Ok(Some(runner.state()));
+        };
+        self.keep(diagnosis);
+        self.add(
+            UPGRADES,
+            Finding { summary: format!("the old version does not apply: {}", finding.summary), ..finding },
+        );
+        Ok(None)
+    }
+
+    /// `kept` gets the IDs of what the upgrade stops managing.
+    async fn upgrades(&mut self, stack: &mut Stack, runner: &Runner<'_>, kept: &mut BTreeSet<String>) -> Result<bool> {
+        let (output, diagnosis) =
+            attempt(self.settings, stack, runner, Operation::Plan, "planning the upgrade").await?;
+        if output.status != Some(2) {
+            return Ok(self.conclude(UPGRADES, diagnosis, Finding::passed("nothing changes")));
+        }
+        let plan = runner.plan(stack).await?;
+        kept.extend(plan.forgotten_ids().map(str::to_owned));
+        let count = |action| plan.changes().filter(|change| change.action() == Some(action)).count();
+        let [created, updated, replaced, destroyed] =
+            [Action::Create, Action::Update, Action::Replace, Action::Destroy].map(count);
+        let is_loss = |change: &&ResourceChange| matches!(change.action(), Some(Action::Replace | Action::Destroy));
+        let summary = format!("creates {created}, updates {updated}, replaces {replaced}, destroys {destroyed}");
+        Ok(self.conclude(UPGRADES, diagnosis, Finding::passed(summary).with(plan.changes().filter(is_loss))))
+    }
+
+    async fn idempotent(&mut self, stack: &mut Stack, runner: &Runner<'_>) -> Result<()> {
+        let (output, diagnosis) = attempt(self.settings, stack, runner, Operation::Plan, "planning").await?;
+        let finding = match output.status {
+            Some(2) => {
+                drift::finding(self.settings, stack, &runner.plan(stack).await?, &runner.court, &mut self.report)
+            }
+            _ => Finding::passed("the next plan is empty"),
+        };
+        self.conclude(IDEMPOTENT, diagnosis, finding);
+        Ok(())
+    }
+
+    async fn destroys(
+        &mut self,
+        stack: &mut Stack,
+        runner: &Runner<'_>,
+        fixtures: &[Item],
+        kept: &BTreeSet<String>,
+    ) -> Result<()> {
+        let court = &runner.court;
+        let mut kept = kept.clone();
+        kept.extend(coverage::kept_on_purpose(&runner.state()));
+        stack.allow_destruction()?;
+        referee::lift_protection(&court.sandbox, &court.referee);
+        let (_, diagnosis) = attempt(self.settings, stack, runner, Operation::Destroy, "destroying").await?;
+
+        let mut leftovers = inventory::without(court.sandbox.owned(), fixtures);
+        {
+            let ledger = court.referee.ledger();
+            kept.extend(ledger.supplies.names.iter().chain(ledger.remains.keys()).cloned());
+        }
+        let held: BTreeSet<String> = leftovers
+            .iter()
+            .filter(|it| kept.contains(&it.id))
+            .flat_map(|it| &it.links)
+            .map(|(_, id)| id.clone())
+            .collect();
+        leftovers.retain(|it| {
+            !kept.contains(&it.id) && !held.contains(&it.id) && !it.links.iter().any(|(_, id)| kept.contains(id))
+        });
+        let finding = match &leftovers[..] {
+            [] => Finding::passed("nothing is left behind"),
+            _ => Finding::new(Verdict::Failed, format!("{} left behind", counted(leftovers.len(), "resource")))
+                .with(&leftovers),
+        };
+        self.conclude(DESTROYS, diagnosis, finding);
+        Ok(())
+    }
+
+    /// Notes what weakened or narrowed the run.
+    fn note_conditions(&mut self, mock: &Mock) {
+        let court = &mock.court;
+        let kernel = match runner::kernel_support(self.settings) {
+            Support::Nothing => {
+                Some("the kernel's layer of safety is unavailable: it needs Landlock, in Linux 6.2 or later")
+            }
+            Support::Files => {
+                Some("the kernel's layer of safety covers files and not the network, which needs Linux 6.7")
+            }
+            Support::FilesAndNetwork => None,
+        };
+        let options = &court.options;
+        let has_endpoints = court.findings().has_dropped_endpoints
+            || !(options.inherited_endpoints.is_empty() || options.keeps_endpoints);
+        let endpoints = has_endpoints
+            .then_some("the endpoints of the stack and the environment are left out; --allow-endpoints keeps them");
+        self.report.notes.extend(kernel.into_iter().chain(endpoints).map(str::to_owned));
+        let unmodelled = &court.referee.ledger().unmodelled;
+        self.report.notes.extend(
+            unmodelled.iter().map(|(action, name)| format!("not checked: {name} of {action}, which is not modelled")),
+        );
+    }
+
+    /// Adds a check: what went wrong, or else the given finding. Returns whether it passed.
+    fn conclude(&mut self, name: &'static str, mut diagnosis: Diagnosis, otherwise: Finding) -> bool {
+        let finding = diagnosis.failure().unwrap_or(otherwise);
+        let has_passed = finding.verdict == Verdict::Passed;
+        self.keep(diagnosis);
+        self.add(name, finding);
+        has_passed
+    }
+
+    fn keep(&mut self, diagnosis: Diagnosis) {
+        self.report.faults.extend(diagnosis.sorted_faults().cloned());
+        self.undeclared.extend(diagnosis.undeclared);
+        diagnosis.entries.into_iter().for_each(|(category, entry)| self.report.add_entry(category, entry));
+    }
+
+    fn add(&mut self, name: &'static str, finding: Finding) {
+        let seconds = std::mem::replace(&mut self.latest, Instant::now()).elapsed().as_millis() as f64 / 1000.0;
+        self.report.checks.push(Check { name, finding, seconds });
+    }
+
+    fn skip(&mut self, names: impl IntoIterator<Item = &'static str>, why: &str) -> Next {
+        names.into_iter().for_each(|name| self.add(name, Finding::new(Verdict::Skipped, why)));
+        Next::Nothing
+    }
+
+    fn stop(&mut self, error: &anyhow::Error) {
+        let mut diagnosis = Diagnosis::default();
+        error
+            .downcast_ref()
+            .into_iter()
+            .flat_map(|Invalid(errors)| errors)
+            .for_each(|error| diagnosis.add_error(error));
+        let text = format!("{error:#}");
+        let mut lines = text.lines();
+        self.conclude(
+            SET_UP,
+            diagnosis,
+            Finding::new(Verdict::CouldNotRun, lines.next().unwrap_or_default()).with(lines),
+        );
+    }
+}
+
+fn expected(comparison: Comparison) -> Finding {
+    match comparison {
+        Comparison::Written => Finding::passed("wrote the expected state"),
+        Comparison::Compared(differences) if differences.is_empty() => Finding::passed("the state is as expected"),
+        Comparison::Compared(differences) => {
+            Finding::new(Verdict::Failed, "the state differs; --update accepts it").with(differences)
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! A layer of safety: the relay puts the sandbox's endpoint and dummy credentials into the AWS provider's configuration,
+//! whatever its version and whatever the stack or the environment says.
+
+use mocklord_core::ids::Entropy;
+use mocklord_core::scope::{AccountId, Arn, Scope};
+use mocklord_terraform::plugin::schema::Block;
+use mocklord_terraform::plugin::value::{Value, ValueExt};
+
+use super::Court;
+
+/// The secret key with which the copy marks the providers whose profile is the stack's main one.
+pub const MAIN_ACCOUNT: &str = "mocklord-main-account";
+
+/// Settings that choose a real identity or a route to the real AWS.
+const CLEARED: &[&str] = &[
+    "allowed_account_ids",
+    "custom_ca_bundle",
+    "ec2_metadata_service_endpoint",
+    "forbidden_account_ids",
+    "http_proxy",
+    "https_proxy",
+    "no_proxy",
+    "profile",
+    "shared_config_files",
+    "shared_credentials_file",
+    "shared_credentials_files",
+    "skip_credentials_validation",
+    "skip_requesting_account_id",
+    "sts_region",
+    "token",
+    "use_dualstack_endpoint",
+    "use_fips_endpoint",
+];
+const CLEARED_BLOCKS: &[&str] = &["assume_role", "assume_role_with_web_identity"];
+const SWITCHED_ON: &[&str] = &["s3_force_path_style", "s3_use_path_style", "skip_get_ec2_platforms"];
+
+/// Where one configuration of the provider works.
+#[derive(Debug, Clone)]
+pub struct Target {
+    pub scope: Scope,
+    /// Whether some service is sent to another server.
+    pub has_other_endpoints: bool,
+}
+
+pub fn redirect(config: &mut Value, schema: &Block, court: &Court) -> Target {
+    let named = config.text("region").or(court.options.regions.for_profile(config.text("profile")));
+    if named.is_none() {
+        court.findings().has_used_fallback_region = true;
+    }
+    let scope = Scope::new(account(config, court), named.unwrap_or(&court.options.fallback_region));
+    let endpoints = endpoints(config, schema, court);
+    let has_other_endpoints = endpoints.texts().iter().any(|url| *url != court.url);
+
+    CLEARED.iter().for_each(|name| config.set(name, Value::Nil));
+    CLEARED_BLOCKS.iter().for_each(|name| config.set(name, Vec::<Value>::new()));
+    SWITCHED_ON.iter().for_each(|name| config.set(name, true));
+    config.set("endpoints", vec![endpoints]);
+    config.set("region", &*scope.region);
+    // An access key of twelve digits names its account.
+    config.set("access_key", scope.account.to_string());
+    config.set("secret_key", "testing");
+    config.set("max_retries", 1);
+    Target { scope, has_other_endpoints }
+}
+
+/// That of the role that it assumes, or else one for each profile.
+fn account(config: &Value, court: &Court) -> AccountId {
+    let role = config["assume_role"].items().iter().rev().find_map(|role| role.text("role_arn"));
+    let of_role = role.and_then(Arn::parse).and_then(|arn| arn.account.parse().ok());
+    let profile = config.text("profile").filter(|_| config.text("secret_key") != Some(MAIN_ACCOUNT));
+    let of_profile =
+        profile.and_then(|profile| Entropy::keyed(&[profile.as_bytes()]).text("123456789", 12).parse().ok());
+    of_role.or(of_profile).unwrap_or(court.sandbox.cloud.default_account)
+}
+
+fn endpoints(config: &Value, schema: &Block, court: &Court) -> Value {
+    let blocks = schema.blocks.iter().filter(|block| block.name == "endpoints");
+    let endpoint = |service: &str| {
+        let in_stack = config["endpoints"].items().iter().find_map(|block| block.text(service));
+        let own = in_stack.or(court.options.inherited_endpoints.get(service).map(String::as_str));
+        if in_stack.is_some() && !court.options.keeps_endpoints {
+            court.findings().has_dropped_endpoints = true;
+        }
+        own.filter(|_| court.options.keeps_endpoints).unwrap_or(&court.url).into()
+    };
+    Value::Map(
+        blocks
+            .flat_map(|block| &block.block.attributes)
+            .map(|it| (it.name.as_str().into(), endpoint(&it.name)))
+            .collect(),
+    )
+}

@@ -1,0 +1,137 @@
+//! The values of a resource that no provider has made. They are well formed, so that what uses them can be judged.
+
+use mocklord_core::ids::Entropy;
+use mocklord_core::scope::Scope;
+use mocklord_terraform::plugin::schema::{Block, Type};
+use mocklord_terraform::plugin::value::{self, Value, ValueExt};
+
+use crate::guess::{self, Guesser};
+use crate::referee::supply;
+
+/// The services whose name in an ARN is not the word after `aws_` in a type's name.
+const SERVICES: &[(&str, &str)] = &[
+    ("aws_alb", "elasticloadbalancing"),
+    ("aws_api_gateway", "apigateway"),
+    ("aws_cloudwatch_event", "events"),
+    ("aws_cloudwatch_log", "logs"),
+    ("aws_db", "rds"),
+    ("aws_efs", "elasticfilesystem"),
+    ("aws_kinesis_firehose", "firehose"),
+    ("aws_lb", "elasticloadbalancing"),
+    ("aws_networkfirewall", "network-firewall"),
+    ("aws_sfn", "states"),
+];
+/// What made-up names start with.
+const MADE_UP: &str = "standin";
+/// The attributes that hold what a person calls a resource, the likeliest first.
+const NAMES: &[&str] = &["name", "bucket", "function_name", "identifier", "cluster_identifier", "family", "alarm_name"];
+
+/// A state in which what the provider would compute is not known yet.
+pub fn with_unknowns(mut state: Value, schema: &Block) -> Value {
+    for attribute in schema.attributes.iter().filter(|attribute| attribute.is_computed) {
+        if state[&*attribute.name].is_nil() {
+            state.set(&attribute.name, value::unknown());
+        }
+    }
+    state
+}
+
+/// `base`, with every member that `top` gives and knows.
+pub fn overlaid(mut base: Value, top: &Value) -> Value {
+    top.members().filter(|(_, it)| it.is_given() && !it.is_unknown()).for_each(|(name, it)| base.set(name, it.clone()));
+    base
+}
+
+pub struct Filler<'a> {
+    type_name: &'a str,
+    scope: &'a Scope,
+    /// What makes this resource's values differ from those of any other.
+    key: Vec<u8>,
+    name: String,
+    guesser: Guesser,
+    /// The texts that it has made up.
+    pub made_up: Vec<String>,
+}
+
+impl<'a> Filler<'a> {
+    pub fn new(type_name: &'a str, scope: &'a Scope, state: &Value, key: Vec<u8>) -> Self {
+        let name = NAMES.iter().find_map(|name| state.text(name)).map(str::to_owned);
+        let name = name.unwrap_or_else(|| format!("{MADE_UP}{}", Entropy::keyed(&[&key]).hex(9)));
+        Self { type_name, scope, key, name, guesser: Guesser::in_region(&scope.region), made_up: Vec::new() }
+    }
+
+    /// Replaces every unknown value.
+    pub fn fill(&mut self, name: &str, value: &mut Value, ty: &Type) {
+        match (value, ty) {
+            (value, _) if value.is_unknown() => *value = self.make(name, ty),
+            (Value::Array(items), Type::List(ty)) => items.iter_mut().for_each(|item| self.fill(name, item, ty)),
+            (Value::Array(items), _) => items.iter_mut().for_each(|item| self.fill(name, item, &Type::Other)),
+            (value, Type::Map(ty)) => value.members_mut().for_each(|(_, member)| self.fill(name, member, ty)),
+            (value, Type::Object(types)) => {
+                value
+                    .members_mut()
+                    .for_each(|(name, member)| self.fill(name, member, types.get(name).unwrap_or(&Type::Other)));
+            }
+            (value, _) => value.members_mut().for_each(|(name, member)| self.fill(name, member, &Type::Other)),
+        }
+    }
+
+    /// A list gets an item, since stacks often take the first.
+    fn make(&mut self, name: &str, ty: &Type) -> Value {
+        match ty {
+            Type::Text => self.text(name).into(),
+            Type::Number => if name.ends_with("port") { 443 } else { 1 }.into(),
+            Type::Bool => false.into(),
+            Type::List(item) => vec![self.make(name, item)].into(),
+            Type::Map(_) => Value::Map(Vec::new()),
+            Type::Object(types) => {
+                Value::Map(types.iter().map(|(name, ty)| (name.as_str().into(), self.make(name, ty))).collect())
+            }
+            Type::Other => Value::Nil,
+        }
+    }
+
+    fn text(&mut self, attribute: &str) -> String {
+        let own_kind = self.type_name.trim_start_matches("aws_").replace('_', "-").replace("ami", "image");
+        let text = match attribute {
+            "region" => return self.scope.region.to_string(),
+            "owner_id" | "account_id" | "registry_id" => return self.scope.account.to_string(),
+            // The base64 of `stand-in`.
+            _ if attribute == "data" || attribute.contains("base64") => return "c3RhbmQtaW4=".into(),
+            "response_body" | "body" => "203.0.113.10".into(),
+            "id" | "ids" => supply::id_for(&own_kind, &self.key).unwrap_or_else(|| self.name.clone()),
+            "arn" | "arns" | "invoke_arn" | "qualified_arn" | "execution_arn" => self.arn(),
+            _ if NAMES.contains(&attribute) => self.name.clone(),
+            _ if attribute.ends_with("dns_name") || attribute.ends_with("domain_name") || attribute == "fqdn" => {
+                format!("{MADE_UP}{}.example.com", Entropy::keyed(&[&self.key]).hex(9))
+            }
+            _ => {
+                let text = self.guesser.text(&[attribute]);
+                let id = supply::kind_of_id(&text)
+                    .and_then(|kind| supply::id_for(kind, &[&self.key, text.as_bytes()].concat()));
+                id.unwrap_or_else(|| {
+                    text.replace("guessed", &format!("{MADE_UP}{}", Entropy::keyed(&[&self.key]).hex(4)))
+                })
+            }
+        };
+        let is_given_name = text == self.name && !text.starts_with(MADE_UP);
+        self.made_up.extend((guess::is_distinctive(&text) && !is_given_name).then(|| text.clone()));
+        text
+    }
+
+    fn arn(&self) -> String {
+        let words: Vec<&str> = self.type_name.split('_').collect();
+        let known = SERVICES.iter().find(|(start, _)| self.type_name.starts_with(start)).map(|(_, service)| *service);
+        let service = known.or(words.get(1).copied()).unwrap_or("standin");
+        let kind = words.last().copied().unwrap_or_default();
+        let name = &self.name;
+        match service {
+            "s3" => format!("arn:{}:s3:::{name}", self.scope.partition()),
+            "iam" | "cloudfront" | "route53" => self.scope.global_arn(service, format_args!("{kind}/{name}")),
+            "sns" | "sqs" => self.scope.arn(service, name),
+            "lambda" | "secretsmanager" => self.scope.arn(service, format_args!("{kind}:{name}")),
+            "states" => self.scope.arn(service, format_args!("stateMachine:{name}")),
+            _ => self.scope.arn(service, format_args!("{kind}/{name}")),
+        }
+    }
+}

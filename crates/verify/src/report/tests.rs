@@ -1,0 +1,82 @@
+//! Snapshots of each form. `UPDATE_SNAPSHOTS=1 cargo test -p mocklord-verify` writes them anew.
+
+use std::path::Path;
+use std::{env, fs};
+
+use super::*;
+
+fn sample() -> Report {
+    let place =
+        |line, address: &str| Place { file: Some("main.tf".into()), line: Some(line), address: Some(address.into()) };
+    let fault = Fault {
+        message: "InvalidParameterValue: <no> class \u{1b}[2J\u{ffff}\n'db.t9.huge'".into(),
+        code: Some("InvalidParameterValue"),
+        rule: Some("db-class"),
+        hint: Some("--skip-rule db-class turns this check off".into()),
+        places: [place(6, "aws_db_instance.db[0]"), place(6, "aws_db_instance.db[1]")].into(),
+    };
+    let entry = |name: &str, reason: &str, accepted, line| {
+        vec![Entry {
+            name: name.into(),
+            reason: reason.into(),
+            accepted,
+            is_secret: false,
+            places: [place(line, name)].into(),
+        }]
+    };
+    let check = |name, finding| Check { name, finding, seconds: 0.25 };
+    let mut report = Report {
+        stack: "infra".into(),
+        checks: vec![
+            check("upgrades", Finding::passed("nothing changes")),
+            check("applies", Finding::new(Verdict::Failed, "1 fault").with(fault.lines())),
+            check("destroys", Finding::new(Verdict::Skipped, "the stack does not apply")),
+        ],
+        notes: vec!["the output url would change".into()],
+        faults: vec![fault],
+        assumed: entry("data.aws_vpc.shared", "a VPC", true, 1),
+        guessed: entry("var.name", "by its type and name", false, 2),
+        unjudged: entry("aws_sqs_queue.jobs", "Mocklord lacks sqs:CreateQueue", false, 3),
+        resources: Coverage { judged: 2, total: 3 },
+        versions: [("Terraform".into(), "1.15.5".into()), ("hashicorp/aws".into(), "6.46.0".into())].into(),
+        ..Report::default()
+    };
+    report.conclude();
+    report
+}
+
+#[track_caller]
+fn assert_snapshot(name: &str, actual: &str) {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/report/snapshots").join(name);
+    if env::var_os("UPDATE_SNAPSHOTS").is_some() {
+        fs::write(&path, actual).unwrap();
+    }
+    assert_eq!(actual, fs::read_to_string(path).unwrap());
+}
+
+#[test]
+fn as_text() {
+    assert_snapshot("report.txt", &anstream::adapter::strip_str(&text::render(&sample())).to_string());
+}
+
+#[test]
+fn as_json() {
+    assert_snapshot("report.json", &serde_json::to_string_pretty(&sample()).unwrap());
+}
+
+#[test]
+fn as_junit() {
+    let xml = junit::render(&sample()).unwrap();
+    roxmltree::Document::parse(&xml).unwrap();
+    assert_snapshot("report.xml", &xml);
+}
+
+#[test]
+fn an_open_point_keeps_a_stack_from_passing() {
+    let mut report = Report { checks: Vec::new(), ..sample() };
+    report.conclude();
+    assert_eq!(report.verdict.exit_status(), 3);
+    report.guessed.iter_mut().chain(&mut report.unjudged).for_each(|entry| entry.accepted = true);
+    report.conclude();
+    assert_eq!(report.verdict.exit_status(), 0);
+}

@@ -1,0 +1,123 @@
+//! What to verify, and how.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use mocklord_core::filters::wildcard_match;
+use mocklord_core::service::Services;
+use mocklord_engine::sandbox;
+use mocklord_terraform::environment::Environment;
+use serde_json::{Map, Value as Json};
+
+use crate::expected::Expectation;
+
+pub struct Settings {
+    pub folder: PathBuf,
+    /// An older version of the stack, to upgrade from.
+    pub old_folder: Option<PathBuf>,
+    /// Terraform or OpenTofu, if the choice is not left to the stack.
+    pub program: Option<PathBuf>,
+    /// The variables that child processes inherit, before they are made safe.
+    pub environment: Environment,
+    pub services: Services,
+    pub sandbox: sandbox::Settings,
+    /// Values of variables. Those of `variable_files` and then of `assignments` take precedence.
+    pub variables: Map<String, Json>,
+    pub variable_files: Vec<PathBuf>,
+    /// Each is `NAME=VALUE`.
+    pub assignments: Vec<String>,
+    /// The outputs of each `terraform_remote_state`, by its name.
+    pub remote_states: BTreeMap<String, Map<String, Json>>,
+    pub workspace: Option<String>,
+    /// For a provider that names none.
+    pub region: Option<String>,
+    pub has_real_waits: bool,
+    /// Whether anything that is missing may be made up.
+    pub may_guess: bool,
+    pub accepted: Accepted,
+    pub allowances: Allowances,
+    pub layers: Layers,
+    /// How many more applies to run, with their calls in other orders.
+    pub orders: u64,
+    pub order_seed: u64,
+    /// How long a refused call may be retried while nothing changes.
+    pub patience: Duration,
+    /// How long one command may take.
+    pub timeout: Duration,
+    pub expectation: Option<Expectation>,
+    pub on_progress: Box<dyn Fn(Progress)>,
+}
+
+impl Settings {
+    pub fn new(folder: PathBuf, services: Services, environment: Environment) -> Self {
+        Self {
+            folder,
+            old_folder: None,
+            program: None,
+            environment,
+            services,
+            sandbox: sandbox::Settings::default(),
+            variables: Map::new(),
+            variable_files: Vec::new(),
+            assignments: Vec::new(),
+            remote_states: BTreeMap::new(),
+            workspace: None,
+            region: None,
+            has_real_waits: false,
+            may_guess: false,
+            accepted: Accepted::default(),
+            allowances: Allowances::default(),
+            layers: Layers::ALL,
+            orders: 0,
+            order_seed: 1,
+            patience: Duration::from_secs(15),
+            timeout: Duration::from_secs(1800),
+            expectation: None,
+            on_progress: Box::new(|_| {}),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Progress<'a> {
+    /// A step begins, such as `applying`.
+    Step(&'a str),
+    /// The step has finished with this resource.
+    Resource(&'a str),
+}
+
+/// The names of the report's entries that the user has accepted. A `*` stands for any text.
+#[derive(Debug, Clone, Default)]
+pub struct Accepted {
+    pub exists: Vec<String>,
+    pub guessed: Vec<String>,
+    pub unjudged: Vec<String>,
+}
+
+pub(crate) fn is_among(name: &str, patterns: &[String]) -> bool {
+    patterns.iter().any(|pattern| pattern == name || wildcard_match(pattern, name))
+}
+
+/// What may really act on the world.
+#[derive(Debug, Clone, Default)]
+pub struct Allowances {
+    /// By type, `namespace/type` or address.
+    pub providers: Vec<String>,
+    pub provisioners: bool,
+    pub endpoints: bool,
+}
+
+/// The layers of safety. Only tests turn any off, to show that each holds without the others.
+#[derive(Debug, Clone, Copy)]
+pub struct Layers {
+    pub kernel: bool,
+    pub relay: bool,
+    pub backend: bool,
+    pub copy: bool,
+}
+
+impl Layers {
+    pub const ALL: Self = Self { kernel: true, relay: true, backend: true, copy: true };
+    pub const NONE: Self = Self { kernel: false, relay: false, backend: false, copy: false };
+}

@@ -1,0 +1,169 @@
+//! A temporary copy of a stack, at the same depth as the original and among the same neighbours.
+//!
+//! The stack and the modules that it uses are real copies. Everything else around them is a symbolic link, so a
+//! relative path resolves as it does at home, and a large repository costs nothing.
+
+use std::path::{Component, Path, PathBuf};
+use std::{fs, io};
+
+use anyhow::{Context, Result, ensure};
+use mocklord_terraform::process;
+use tempfile::TempDir;
+
+/// Folders that are large, and that no stack writes to.
+const LINKED: &[&str] = &[".git", ".venv", "node_modules", "target"];
+/// The endings of Terraform's working data, and of tests, whose modules `init` would fetch.
+const LEFT_OUT: &[&str] = &[
+    ".terraform",
+    ".tfquery.hcl",
+    ".tfstate",
+    ".tfstate.backup",
+    ".tfstate.lock.info",
+    ".tftest.hcl",
+    ".tftest.json",
+    ".tofutest.hcl",
+    ".tofutest.json",
+    "terraform.tfstate.d",
+];
+
+pub struct Copy {
+    work: TempDir,
+    /// The stack's own folder, which is never written to.
+    pub original: PathBuf,
+    pub folder: PathBuf,
+}
+
+impl Copy {
+    pub fn of(original: PathBuf) -> Result<Self> {
+        let work = process::work_folder().context("there is no folder for temporary files")?;
+        let copy = Self { folder: mirrored(work.path(), &original), work, original };
+        copy.fill().with_context(|| format!("cannot copy {}", copy.original.display()))?;
+        Ok(copy)
+    }
+
+    /// The one folder in which Terraform and the providers may write. It holds the copy.
+    pub fn work_folder(&self) -> &Path {
+        self.work.path()
+    }
+
+    /// Gives a file of the copy other content. It fails for one whose folder is only linked to.
+    pub fn write(&self, name: impl AsRef<Path>, content: impl AsRef<[u8]>) -> Result<()> {
+        let file = self.folder.join(&name);
+        let folder = fs::canonicalize(file.parent().unwrap_or(&file))?;
+        ensure!(folder.starts_with(self.work.path()), "{} lies outside the copy", name.as_ref().display());
+        // The file itself may be a link, or read-only.
+        if file.symlink_metadata().is_ok() {
+            fs::remove_file(&file)?;
+        }
+        Ok(fs::write(file, content)?)
+    }
+
+    /// Makes sure that a module's folder is a real one in the copy, and returns its path from the stack's folder.
+    pub fn adopt(&self, module: &Path) -> io::Result<PathBuf> {
+        let mut real = fs::canonicalize(self.folder.join(module))?;
+        if !real.starts_with(self.work.path()) {
+            self.open_up(&real)?;
+            self.copy_entries(&real, Depth::Files)?;
+            real = self.mirrored(&real);
+        } else if let Ok(rest) = real.strip_prefix(self.mirrored(Path::new("/"))) {
+            // It may be a folder above the stack, which so far holds links.
+            let original = Path::new("/").join(rest);
+            if self.original.starts_with(&original) {
+                self.copy_entries(&original, Depth::Files)?;
+            }
+        }
+        let shared = self.folder.components().zip(real.components()).take_while(|(a, b)| a == b).count();
+        let up = self.folder.components().skip(shared).map(|_| Component::ParentDir);
+        Ok(up.chain(real.components().skip(shared)).collect())
+    }
+
+    fn mirrored(&self, original: &Path) -> PathBuf {
+        mirrored(self.work.path(), original)
+    }
+
+    fn fill(&self) -> io::Result<()> {
+        fs::create_dir(self.work.path().join("tmp"))?;
+        self.open_up(&self.original)?;
+        self.copy_entries(&self.original, Depth::All)?;
+        let installed = self.original.join(".terraform/modules");
+        if installed.is_dir() {
+            fs::create_dir_all(self.mirrored(&installed))?;
+            self.copy_entries(&installed, Depth::All)?;
+        }
+        Ok(())
+    }
+
+    /// Makes a folder and those above it real ones, with links to what they hold.
+    fn open_up(&self, original: &Path) -> io::Result<()> {
+        for folder in original.ancestors().collect::<Vec<_>>().into_iter().rev() {
+            let mirrored = self.mirrored(folder);
+            if mirrored.is_symlink() {
+                fs::remove_file(&mirrored)?;
+            } else if mirrored.exists() {
+                continue;
+            }
+            fs::create_dir_all(&mirrored)?;
+            // A folder above the stack may well be one that can be entered and not listed.
+            for entry in self.entries(folder).unwrap_or_default() {
+                link(&entry, &self.mirrored(&entry))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Puts copies in place of links. What cannot be read stays a link, and fails only if the stack uses it.
+    fn copy_entries(&self, folder: &Path, depth: Depth) -> io::Result<()> {
+        for entry in self.entries(folder)? {
+            let mirrored = self.mirrored(&entry);
+            if mirrored.is_symlink() {
+                fs::remove_file(&mirrored)?;
+            } else if mirrored.exists() {
+                continue;
+            }
+            let is_wanted_folder =
+                depth == Depth::All && !entry.is_symlink() && !LINKED.iter().any(|it| entry.ends_with(it));
+            if entry.is_file() && fs::File::open(&entry).is_ok() {
+                fs::copy(&entry, &mirrored)?;
+            } else if is_wanted_folder && fs::read_dir(&entry).is_ok() {
+                fs::create_dir(&mirrored)?;
+                self.copy_entries(&entry, depth)?;
+            } else {
+                link(&entry, &mirrored)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// What a folder holds, without what the stack's copy leaves out and without this copy.
+    fn entries(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {
+        let mut entries = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+        let is_left_out = |entry: &Path| LEFT_OUT.iter().any(|end| entry.to_string_lossy().ends_with(end));
+        entries
+            .retain(|entry| entry != self.work.path() && !(folder.starts_with(&self.original) && is_left_out(entry)));
+        Ok(entries)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Depth {
+    Files,
+    All,
+}
+
+fn mirrored(work: &Path, original: &Path) -> PathBuf {
+    let parts = original.components().filter(|part| matches!(part, Component::Normal(_)));
+    work.join("copy").join(parts.collect::<PathBuf>())
+}
+
+/// A link that is one at home keeps its target, so that a relative one stays within the copy.
+fn link(original: &Path, at: &Path) -> io::Result<()> {
+    let target = fs::read_link(original).unwrap_or_else(|_| original.to_owned());
+    #[cfg(unix)]
+    return std::os::unix::fs::symlink(target, at);
+    #[cfg(windows)]
+    return if original.is_dir() {
+        std::os::windows::fs::symlink_dir(target, at)
+    } else {
+        std::os::windows::fs::symlink_file(target, at)
+    };
+}

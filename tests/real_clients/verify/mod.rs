@@ -1,0 +1,186 @@
+//! `mocklord verify` and `mocklord run`, around real Terraform and OpenTofu.
+
+mod inputs;
+mod safety;
+mod scenarios;
+mod upgrades;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use libtest_mimic::Trial;
+use serde_json::json;
+
+use crate::failing::{Fault, Stage};
+use crate::support::{Engine, Outcome, Run, Sandbox, Server, Stack, entries, name_of, root, stacks_in, test};
+
+const VPC: &str = "resource \"aws_vpc\" \"main\" {\n  cidr_block = \"10.0.0.0/16\"\n}\n";
+
+pub fn tests() -> Result<Vec<Trial>> {
+    let good = stacks_in("examples")?.into_iter().filter(|folder| name_of(folder) != "tofu-test");
+    let good = good.map(|folder| test(format!("verify::passes::{}", name_of(&folder)), move || passes(&folder)));
+    let bad = stacks_in("examples/failing")?.into_iter();
+    let bad = bad
+        .map(|folder| test(format!("verify::names_the_fault::{}", name_of(&folder)), move || names_the_fault(&folder)));
+    let others = [
+        test("verify::passes_in_other_orders_once_depends_on_is_there", passes_in_other_orders),
+        test("verify::finds_a_race_whichever_chain_goes_first", finds_the_race_the_other_way_round),
+        test("verify::cannot_judge_what_it_lacks", cannot_judge),
+        test("verify::leaves_a_real_deployment_untouched", leaves_the_folder_untouched),
+        test("run::passes_tofu_test", passes_tofu_test),
+        test("run::reports_a_leak_and_shares_state", reports_a_leak),
+    ];
+    Ok(good
+        .chain(bad)
+        .chain(others)
+        .chain([scenarios::tests(), inputs::tests(), safety::tests(), upgrades::tests()].into_iter().flatten())
+        .collect())
+}
+
+fn mocklord(sandbox: &Sandbox, arguments: &[&str]) -> Result<Outcome> {
+    sandbox.command(Server::binary())?.args(arguments).run()
+}
+
+fn sandbox_with(files: &[(&str, &str)]) -> Result<Sandbox> {
+    let sandbox = Sandbox::new(Engine::TERRAFORM)?;
+    for (name, text) in files {
+        let path = sandbox.path().join(name);
+        fs::create_dir_all(path.parent().unwrap_or(&path))?;
+        fs::write(path, text)?;
+    }
+    Ok(sandbox)
+}
+
+/// Verifies the folder `stack`, which has this one file.
+fn verify_text(main: &str, options: &[&str]) -> Result<Outcome> {
+    mocklord(&sandbox_with(&[("stack/main.tf", main)])?, &[&["verify", "stack"], options].concat())
+}
+
+/// A file under `scenarios`.
+fn scenario(file: &str) -> Result<String> {
+    Ok(fs::read_to_string(root().join("tests/real_clients/verify/scenarios").join(file))?)
+}
+
+fn verify(folder: &Path, options: &[&str]) -> Result<Outcome> {
+    mocklord(&sandbox_with(&[])?, &[&["verify", &folder.to_string_lossy()], options].concat())
+}
+
+fn passes(folder: &Path) -> Result<()> {
+    verify(folder, &[])?
+        .succeeds()?
+        .prints("pass applies")?
+        .prints("pass idempotent")?
+        .prints("pass destroys")
+        .map(drop)
+}
+
+fn names_the_fault(folder: &Path) -> Result<()> {
+    let Fault { stage, symptom, culprit } = Fault::of(folder)?;
+    let options: &[&str] = if matches!(stage, Stage::AnotherOrder) { &["--orders", "1"] } else { &[] };
+    let outcome = verify(folder, options)?.exits_with(1)?.prints(&symptom)?.prints(&culprit.unwrap_or_default())?;
+    match stage {
+        Stage::Apply => outcome.prints("FAIL applies")?.prints("main.tf:"),
+        Stage::Plan => outcome.prints("pass applies")?.prints("FAIL idempotent"),
+        Stage::AnotherOrder => {
+            let outcome = outcome.prints("pass applies")?.prints("FAIL order-independent")?.prints("--order-seed 1")?;
+            outcome.prints("raced: CreateNatGateway(")?.prints("went before AttachInternetGateway(")
+        }
+    }
+    .map(drop)
+}
+
+fn passes_in_other_orders() -> Result<()> {
+    let faulty = fs::read_to_string(root().join("examples/failing/missing-depends-on/main.tf"))?;
+    let sandbox = sandbox_with(&[("stack/main.tf", &faulty.replace("# The cure: ", ""))])?;
+    mocklord(&sandbox, &["verify", "stack", "--orders", "2"])?
+        .succeeds()?
+        .prints("the same state in 2 more orders")
+        .map(drop)
+}
+
+/// Seed 3 draws the opposite lots to seed 1, which `names_the_fault` uses.
+fn finds_the_race_the_other_way_round() -> Result<()> {
+    verify(&root().join("examples/failing/missing-depends-on"), &["--orders", "1", "--order-seed", "3"])?
+        .exits_with(1)?
+        .prints("went before AttachInternetGateway(")
+        .map(drop)
+}
+
+fn cannot_judge() -> Result<()> {
+    let stack = "resource \"aws_sqs_queue\" \"a\" {}\nresource \"aws_s3_bucket\" \"b\" {}\n";
+    mocklord(&sandbox_with(&[("stack/main.tf", stack)])?, &["verify", "stack"])?
+        .exits_with(3)?
+        .prints("sqs:CreateQueue")
+        .map(drop)
+}
+
+fn leaves_the_folder_untouched() -> Result<()> {
+    let main = r#"
+        terraform {
+          backend "s3" {
+            bucket = "production"
+            key    = "network"
+          }
+        }
+        provider "aws" {
+          profile             = "production"
+          allowed_account_ids = ["999988887777"]
+        }
+        module "network" {
+          source = "../../modules/network"
+        }"#;
+    let module = VPC.replace(
+        "\"10.0.0.0/16\"",
+        "file(\"${path.module}/../../block.txt\")\n  lifecycle {\n    prevent_destroy = true\n  }",
+    );
+    let instance = json!({"attributes": {"id": "vpc-0aaa", "arn": "arn:aws:ec2:us-east-1:999988887777:vpc/vpc-0aaa"}});
+    let state = json!({"version": 4, "resources": [{"mode": "managed", "type": "aws_vpc", "name": "main", "instances": [instance]}]});
+    let sandbox = sandbox_with(&[
+        ("repo/live/production/main.tf", main),
+        ("repo/live/production/terraform.tfstate", &state.to_string()),
+        (
+            "repo/live/production/.terraform/terraform.tfstate",
+            r#"{"version": 3, "backend": {"type": "s3", "config": {}}}"#,
+        ),
+        ("repo/modules/network/main.tf", &module),
+        ("repo/block.txt", "10.0.0.0/16"),
+    ])?;
+    let before = contents(&sandbox.path().join("repo"))?;
+    mocklord(&sandbox, &["verify", "repo/live/production"])?.succeeds()?.prints("1 resource")?;
+    let apply = ["run", "--", "terraform", "-chdir=repo/live/production", "apply", "-auto-approve"];
+    mocklord(&sandbox, &apply)?.exits_with(2)?.complains("remote backend 's3'")?;
+    ensure!(contents(&sandbox.path().join("repo"))? == before, "the folder has changed");
+    Ok(())
+}
+
+fn contents(folder: &Path) -> Result<BTreeMap<PathBuf, Vec<u8>>> {
+    let mut found = BTreeMap::from([(folder.to_owned(), Vec::new())]);
+    for path in entries(folder)? {
+        found.extend(if path.is_dir() { contents(&path)? } else { [(path.clone(), fs::read(path)?)].into() });
+    }
+    Ok(found)
+}
+
+fn passes_tofu_test() -> Result<()> {
+    let stack = Stack::new(&root().join("examples/tofu-test"), Engine::OPENTOFU)?;
+    let outcome = mocklord(&stack.sandbox, &["run", "--fail-on-leftovers", "--", "tofu", "test", "-no-color"])?;
+    outcome.succeeds()?.prints("2 passed, 0 failed").map(drop)
+}
+
+fn reports_a_leak() -> Result<()> {
+    let stack = Stack::new(sandbox_with(&[("main.tf", VPC)])?.path(), Engine::TERRAFORM)?;
+    let run = |subcommand| {
+        let options = ["run", "--fail-on-leftovers", "--recording", "mock.jsonl", "--resume"];
+        mocklord(
+            &stack.sandbox,
+            &[&options[..], &["--", "terraform", subcommand, "-auto-approve", "-no-color"]].concat(),
+        )
+    };
+    let applied = run("apply")?.exits_with(1)?;
+    let state = stack.state()?;
+    let id = state["resources"][0]["instances"][0]["attributes"]["id"].as_str().unwrap_or("none");
+    applied.complains(&format!("1 resource left behind: {id}"))?;
+    run("destroy")?.succeeds()?.prints("1 destroyed").map(drop)
+}
