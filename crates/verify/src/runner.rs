@@ -192,7 +192,7 @@ impl<'a> Runner<'a> {
         let on_progress = &self.settings.on_progress;
         on_progress(Progress::Step(step));
         Output::of(command, &self.confinement, self.settings.timeout, |address| {
-            on_progress(Progress::Resource(address))
+            on_progress(Progress::Resource(address));
         })
         .await
     }

@@ -151,20 +151,14 @@ fn local_backend(call: &Invocation) -> Result<LocalBackend> {
         for path in dialect.files_in(&call.folder).unwrap_or_default() {
             let file = File::read(&path)
                 .with_context(|| format!("{} cannot be read, so it may name a backend", path.display()))?;
-            let settings = file
-                .body
-                .blocks
-                .into_iter()
-                .filter(|block| block.kind == "terraform")
-                .flat_map(|block| block.body.blocks);
-            declared = settings
-                .filter(|block| ["backend", "cloud", "state_store"].contains(&&*block.kind))
-                .next_back()
-                .or(declared);
+            let blocks = file.body.blocks.into_iter();
+            let mut settings = blocks.filter(|block| block.kind == "terraform").flat_map(|block| block.body.blocks);
+            let last = settings.rfind(|block| ["backend", "cloud", "state_store"].contains(&&*block.kind));
+            declared = last.or(declared);
         }
         match declared {
             Some(block) if block.kind == "backend" && block.label(0) == "local" => {
-                backend.add_plain(&block.body, recorded.is_some())?
+                backend.add_plain(&block.body, recorded.is_some())?;
             }
             Some(block) => return Err(refuse(block.labels.first().unwrap_or(&block.kind))),
             None => {}

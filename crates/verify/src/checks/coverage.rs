@@ -52,7 +52,7 @@ pub fn count(
     }
 
     let mut add = |category, name: String, reason: &str, place| {
-        report.add_entry(category, entry(settings, category, name, reason.into(), place))
+        report.add_entry(category, entry(settings, category, name, reason.into(), place));
     };
     for instance in unreached {
         let place = Place { address: Some(instance.clone()), ..Place::default() };
