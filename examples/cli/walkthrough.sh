@@ -61,6 +61,17 @@ expect "state of $instance" running \
 echo "== A subnet in use cannot go"
 refused DependencyViolation aws ec2 delete-subnet --subnet-id "$subnet"
 
+echo "== A folder goes to a bucket and back, with a file that needs several parts"
+folder=$(mktemp -d)
+mkdir "$folder/up"
+head -c 9000000 /dev/urandom >"$folder/up/large file"
+aws s3 mb s3://walkthrough >/dev/null
+aws s3 sync --quiet "$folder/up" s3://walkthrough
+aws s3 sync --quiet s3://walkthrough "$folder/down"
+diff -r "$folder/up" "$folder/down"
+rm -r "$folder"
+aws s3 rb --force s3://walkthrough >/dev/null
+
 echo "== Clean up"
 aws ec2 terminate-instances --instance-ids "$instance" >/dev/null
 aws ec2 wait instance-terminated --instance-ids "$instance"

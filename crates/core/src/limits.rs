@@ -10,6 +10,8 @@ const MIB: usize = 1 << 20;
 pub const BODY: usize = 4 * MIB;
 /// The body of a PUT, which may be an S3 object or a part of one, in bytes.
 pub const PUT_BODY: usize = 16 * MIB;
+/// An S3 object that is uploaded in parts, in bytes.
+pub const OBJECT: usize = 128 * MIB;
 /// The request line and the headers together, in bytes.
 pub const HEAD: usize = 256 * 1024;
 /// The instances of one launch, and any other count of resources that one call asks for.

@@ -11,4 +11,4 @@ pub use crate::ids::Id;
 pub use crate::paging::{self, Paging};
 pub use crate::settings::{set, set_some};
 pub use crate::store::{Alias, Kind, Links, Ownership, Relation, Resource, Snapshot, Tags, Tx};
-pub use crate::{admit, filters};
+pub use crate::{admit, filters, set_given};

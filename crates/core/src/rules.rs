@@ -1,14 +1,19 @@
 //! The admission rules that apply in every service.
 
 crate::rules! {
+    ACM_REFERENCE = "acm-reference": "A certificate that another service is given exists, and is issued.";
     EC2_REFERENCE = "ec2-reference": "The subnets and security groups that another service is given exist, and a subnet group stays in one VPC.";
+    ELB_REFERENCE = "elbv2-reference": "A load balancer or target group that another service is given exists.";
     FILTER_NAME = "filter-name": "A filter is one that the action has.";
-    IAM_REFERENCE = "iam-reference": "A role or instance profile that another service is given exists, and a role trusts that service.";
-    KMS_REFERENCE = "kms-reference": "A KMS key that another service is given exists in the region, and is enabled.";
+    IAM_REFERENCE = "iam-reference": "A role, instance profile or server certificate that another service is given exists, as does a policy's principal, and a role trusts that service.";
+    KMS_REFERENCE = "kms-reference": "A KMS key that another service is given exists in the region, is enabled, and admits CloudWatch Logs if that is the service.";
+    LOGS_REFERENCE = "logs-reference": "A log group that another service is given exists, and a resource policy lets that service write.";
     NAME_FORMAT = "name-format": "A name has only the characters, and the length, that its service allows.";
     PARAMETER_VALUE = "parameter-value": "A parameter is within the bounds, or among the values, that AWS's API model gives it.";
     POLICY_DOCUMENT = "policy-document": "A policy document follows the grammar of its kind.";
     REGION = "region": "The region exists." using catalog;
+    S3_REFERENCE = "s3-reference": "A bucket that another service is given exists, and admits that service.";
+    SNS_REFERENCE = "sns-reference": "A topic that another service is given exists, and admits that service.";
     SSM_REFERENCE = "ssm-reference": "An SSM parameter that another service is given exists.";
     TAG_FORMAT = "tag-format": "Tags keep to the service's limits on number, length and characters, and no key starts with `aws:`.";
     UNKNOWN_PARAMETER = "unknown-parameter": "An EC2 request has only parameters of its action. Other services ignore the rest, as on AWS.";

@@ -66,6 +66,12 @@ impl Error {
         self
     }
 
+    /// The same refusal, as another service would pass it on.
+    pub fn with_code(mut self, code: Code) -> Self {
+        self.0.code = code;
+        self
+    }
+
     /// Adds advice for the log. Clients never see it, since AWS would not give it.
     pub fn with_hint(mut self, hint: String) -> Self {
         self.0.hint = Some(hint);

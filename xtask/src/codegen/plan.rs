@@ -126,6 +126,9 @@ impl<'m> Plan<'m> {
 
     /// The variants of an enum as pairs of name and value, unless it is better left as text.
     pub fn variants(&self, model_name: &str) -> Option<Vec<(String, &'m str)>> {
+        if self.settings.plain.iter().any(|name| name == model_name) {
+            return None;
+        }
         let more = self.settings.more_values.get(model_name).into_iter().flatten();
         let values = self.model.shapes[model_name].values.iter().chain(more);
         let variants: Vec<_> = values.map(|value| (variant_name(value), value.as_str())).collect();

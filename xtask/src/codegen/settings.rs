@@ -47,6 +47,8 @@ pub struct Settings {
     pub copied: BTreeMap<String, String>,
     /// Shapes that are both encoded and decoded, with all that they hold, as `reshape` and `json::decode` need.
     pub two_way: Vec<String>,
+    /// Enums that are left as text, since AWS refuses a value with a code of its own, or takes more than the model has.
+    pub plain: Vec<String>,
     /// Values that AWS takes for an enum although the model lacks them.
     pub more_values: BTreeMap<String, Vec<String>>,
 }

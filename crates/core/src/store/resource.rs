@@ -4,11 +4,11 @@ use std::any::Any;
 use std::fmt::Debug;
 use std::sync::Arc;
 
-use mocklord_wire::error::{Code, Error};
+use mocklord_wire::error::{Code, Error, Result};
 use mocklord_wire::model::Encode;
 use serde::{Deserialize, Serialize};
 
-use super::{Key, Link, Links, Snapshot};
+use super::{Key, Link, Links, Snapshot, Tx};
 use crate::code;
 use crate::ids::Id;
 use crate::scope::{Level, Scope};
@@ -29,6 +29,11 @@ pub trait Resource: Debug + Clone + Send + Sync + 'static {
 
     fn ownership(&self) -> Ownership {
         Ownership::Owned
+    }
+
+    /// Answers a change that a resource which it links to has [announced](Tx::announce).
+    fn react(&self, _tx: &mut Tx) -> Result<()> {
+        Ok(())
     }
 }
 
@@ -52,6 +57,7 @@ pub trait AnyResource: Any + Debug + Send + Sync {
     fn all_links(&self, origin: &Scope) -> Vec<Link>;
     fn description(&self, cx: &Snapshot) -> Box<dyn Encode>;
     fn current_ownership(&self) -> Ownership;
+    fn react_to_change(&self, tx: &mut Tx) -> Result<()>;
 }
 
 /// The record as a `T`, if it is one.
@@ -80,6 +86,10 @@ impl<T: Resource> AnyResource for T {
 
     fn current_ownership(&self) -> Ownership {
         self.ownership()
+    }
+
+    fn react_to_change(&self, tx: &mut Tx) -> Result<()> {
+        self.react(tx)
     }
 }
 

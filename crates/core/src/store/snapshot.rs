@@ -195,6 +195,11 @@ impl Snapshot {
         [Level::Regional, Level::Global, Level::Shared].into_iter().find_map(|level| self.tables_at(level).get(key))
     }
 
+    /// Whether there is a resource of a kind, such as `s3:bucket`, whose type the caller cannot name.
+    pub fn has(&self, kind: &'static str, id: &str) -> bool {
+        self.entry(&Key { name: id.into(), space: kind }).is_some()
+    }
+
     /// The account and region in which a resource was created.
     pub fn origin<T: Resource>(&self, id: &Id<T>) -> &Scope {
         let entry = self.tables(T::KIND).get(&Key::of(id));

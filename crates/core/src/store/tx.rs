@@ -116,6 +116,23 @@ impl Tx {
         self.set_tags_at(Location { key, home: Home::Regional(self.scope().clone()) }, tags);
     }
 
+    /// Lets the resources of this region that link to one [react](Resource::react) to its change.
+    pub fn announce<T: Resource>(&mut self, id: &Id<T>) -> Result<()> {
+        let target = self.locate(T::KIND, Key::of(id));
+        let keys: Vec<Key> = self.regional.referrers(&target).map(|(key, _)| key).collect();
+        for key in keys {
+            if let Some(record) = self.regional.get(&key).map(|entry| Arc::clone(&entry.record)) {
+                record.react_to_change(self)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A transaction whose changes are thrown away, to learn whether some work would succeed.
+    pub fn trial(cx: &Snapshot) -> Self {
+        Self::new(cx.clone(), GeneratedValues::new(Vec::new(), super::Values::new()))
+    }
+
     /// Does part of the work in another account or region.
     pub fn within<R>(&mut self, scope: Scope, work: impl FnOnce(&mut Self) -> R) -> R {
         let home = self.scope().clone();

@@ -1,6 +1,8 @@
 //! What other services may know of EC2, and do in it.
 
+use super::address::{self, Address};
 use super::cidr::Family;
+use super::endpoint::service::BALANCER;
 use super::interface::Interface;
 use super::interface::addresses::AddressRequest;
 use super::internet_gateway::InternetGateway;
@@ -47,6 +49,22 @@ pub struct ManagedInterface<'a> {
     pub description: &'a str,
     /// None stands for the VPC's default group.
     pub groups: &'a [SecurityGroupId],
+}
+
+/// The public address that a service wants for its interface.
+#[derive(Debug, Clone, Copy)]
+pub enum PublicAddress<'a> {
+    None,
+    Assigned,
+    /// By its allocation ID.
+    Elastic(&'a str),
+}
+
+#[derive(Debug)]
+pub struct InterfaceFacts {
+    pub id: InterfaceId,
+    pub private_address: Option<String>,
+    pub elastic_address: Option<String>,
 }
 
 impl From<Arc<Subnet>> for SubnetFacts {
@@ -100,6 +118,53 @@ pub fn create_managed_interface(tx: &mut Tx, wanted: &ManagedInterface) -> Resul
         Interface::managed(tx, &subnet, &AddressRequest::default(), wanted.requester, wanted.description.into())?;
     interface.set_groups(tx, wanted.groups)?;
     Ok(interface.save(tx)?.id.clone())
+}
+
+/// Like [`create_managed_interface`], with a choice of addresses, and with no group unless it is given one.
+pub fn create_addressed_interface(
+    tx: &mut Tx,
+    wanted: &ManagedInterface,
+    private: &Option<String>,
+    public: PublicAddress,
+) -> Result<InterfaceFacts> {
+    let subnet = tx.get::<Subnet>(wanted.subnet)?;
+    let request = AddressRequest::for_primary(private)?;
+    let mut interface = Interface::managed(tx, &subnet, &request, wanted.requester, wanted.description.into())?;
+    if !wanted.groups.is_empty() {
+        interface.set_groups(tx, wanted.groups)?;
+    }
+    if let PublicAddress::Assigned = public {
+        interface.public_address = Some(address::generate_public(tx)?);
+    }
+    let interface = interface.save(tx)?;
+    let mut elastic_address = None;
+    if let (PublicAddress::Elastic(id), Some(private)) = (public, interface.primary_address()) {
+        let address = tx.edit::<Address>(id)?;
+        ensure!(
+            address.association.is_none(),
+            code::RESOURCE_ALREADY_ASSOCIATED,
+            "The allocation ID '{id}' is not available for use"
+        );
+        elastic_address = Some(address.associate(tx, &interface, private)?.public.to_string());
+    }
+    Ok(InterfaceFacts {
+        id: interface.id.clone(),
+        private_address: interface.primary_address().map(|it| it.to_string()),
+        elastic_address,
+    })
+}
+
+pub fn vpc_contains(cx: &Snapshot, id: &VpcId, address: std::net::IpAddr) -> bool {
+    cx.find::<Vpc>(id).is_some_and(|vpc| vpc.contains(address.into()))
+}
+
+pub fn zone_id(cx: &Snapshot, name: &str) -> Option<String> {
+    Zone::all(cx).iter().find(|zone| zone.name == name).map(|zone| zone.id.to_string())
+}
+
+/// Whether an endpoint service offers the load balancer with this ARN.
+pub fn offers_balancer(cx: &Snapshot, arn: &str) -> bool {
+    cx.find_by(&BALANCER, arn).is_some()
 }
 
 pub fn regroup_managed_interface(tx: &mut Tx, id: &InterfaceId, groups: &[SecurityGroupId]) -> Result<()> {

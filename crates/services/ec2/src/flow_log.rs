@@ -166,6 +166,16 @@ fn settings(cx: &Snapshot, input: &api::CreateFlowLogsInput) -> Result<api::Flow
             "Invalid ARN: '{arn}' is not one of {service}."
         );
     }
+    if let Some(arn) = destination.and_then(Arn::parse).filter(|_| kind == Destination::S3) {
+        let bucket = arn.resource.split('/').next().unwrap_or_default();
+        admit!(
+            cx,
+            general_rules::S3_REFERENCE,
+            cx.has("s3:bucket", bucket),
+            code::INVALID_PARAMETER,
+            "LogDestination: {bucket} does not exist"
+        );
+    }
     let options = input.destination_options.clone().unwrap_or_default();
     let in_arn = destination.and_then(|arn| arn.split_once(":log-group:")).map(|(_, name)| name.trim_end_matches(":*"));
     Ok(api::FlowLog {
@@ -238,7 +248,8 @@ mod tests {
 
     #[test]
     fn a_log_to_s3_takes_no_role_is_made_once_and_goes_with_its_subnet() {
-        let Network { aws, subnet, .. } = Network::start();
+        let Network { aws, subnet, .. } =
+            Network::on(Aws::with(Config::default().skip_rule("s3-reference")), "10.0", "us-east-1a");
         let request = json!({
             "ResourceType": "Subnet", "ResourceIds": [subnet], "TrafficType": "ALL", "LogDestinationType": "s3",
             "LogDestination": "arn:aws:s3:::logs"
@@ -256,7 +267,7 @@ mod tests {
 
     #[test]
     fn a_log_of_a_transit_gateway_has_no_traffic_type_and_a_format_has_real_fields() {
-        let aws = Aws::start();
+        let aws = Aws::with(Config::default().skip_rule("s3-reference"));
         let gateway = &aws.ok("CreateTransitGateway", json!({}))["TransitGateway"]["TransitGatewayId"];
         let log = json!({"ResourceType": "TransitGateway", "ResourceIds": [gateway], "LogDestinationType": "s3"});
         let request = |more| with(with(log.clone(), json!({"LogDestination": "arn:aws:s3:::logs"})), more);

@@ -25,6 +25,7 @@ mod interface;
 mod internet_gateway;
 mod key_pair;
 mod launch_template;
+mod launching;
 mod nat_gateway;
 mod peering;
 mod placement_group;
@@ -45,6 +46,7 @@ mod vpn;
 mod zone;
 
 pub use exports::*;
+pub use launching::*;
 use mocklord_core::service::{Codes, Service};
 
 pub static SERVICE: Service = Service {

@@ -3,6 +3,7 @@
 use mocklord_core::service::Services;
 use mocklord_security::kms;
 
-static SERVICES: Services = Services::new(&[&kms::SERVICE, &crate::logs::SERVICE]);
+static SERVICES: Services =
+    Services::new(&[&kms::SERVICE, &crate::logs::SERVICE, &crate::sns::SERVICE, &crate::cloudwatch::SERVICE]);
 
 mocklord_testing::fixtures!(SERVICES);

@@ -1,4 +1,4 @@
-//! Event subscriptions. Their SNS topics are not checked, and no event is ever sent.
+//! Event subscriptions. No event is ever sent.
 
 use std::collections::BTreeSet;
 
@@ -122,6 +122,15 @@ impl Subscription {
         );
         let is_topic = mocklord_core::scope::Arn::parse(&self.topic).is_some_and(|arn| arn.service == "sns");
         admit!(tx, rules::EVENTS, is_topic, code::SNS_INVALID_TOPIC, "{} is not the ARN of an SNS topic.", self.topic);
+        let own_topic = self.topic.strip_prefix(&tx.scope().arn("sns", ""));
+        admit!(
+            tx,
+            mocklord_core::rules::SNS_REFERENCE,
+            own_topic.is_none_or(|name| tx.has("sns:topic", name)),
+            code::SNS_TOPIC_ARN_NOT_FOUND,
+            "The topic {} does not exist.",
+            self.topic
+        );
         Ok(Some(tx.put(self).describe(tx)))
     }
 }
@@ -214,7 +223,7 @@ mod tests {
 
     #[test]
     fn sources_and_categories_are_of_the_source_type() {
-        let aws = Aws::start();
+        let aws = Aws::with(crate::fixtures::Config::default().skip_rule("sns-reference"));
         let named = |more| with(json!({"SubscriptionName": "alerts"}), more);
         let request = |kind: &str, more| {
             with(named(json!({"SnsTopicArn": "arn:aws:sns:us-east-1:123456789012:ops", "SourceType": kind})), more)

@@ -7,3 +7,4 @@ pub mod kms;
 pub mod secretsmanager;
 pub mod ssm;
 pub mod sts;
+pub mod x509;

@@ -65,12 +65,19 @@ const SPELLED_OUT = new Map(Object.entries({
   "auto-backup": "automated backup", "cluster-pg": "cluster parameter group", db: "db instance",
   es: "event subscription", natgateway: "nat gateway", og: "option group", pg: "parameter group",
   subgrp: "subnet group", subnetgroup: "subnet group",
+  autoScalingGroup: "Auto Scaling group", launchConfiguration: "launch configuration", lifecycleHook: "lifecycle hook",
+  scalingPolicy: "scaling policy", scheduledUpdateGroupAction: "scheduled action", loadbalancer: "load balancer",
+  targetgroup: "target group", truststore: "trust store", hostedzone: "hosted zone", rrset: "record",
+  healthcheck: "health check", delegationset: "delegation set", queryloggingconfig: "query log",
+  cidrcollection: "cidr collection", mfa: "MFA device",
 }));
 
 /** Other words by which a search finds a kind. */
 const ALSO_CALLED = new Map(Object.entries({
   "ec2:elastic-ip": "eip", "ec2:image": "ami", "ec2:instance": "machine server", "ec2:network-acl": "nacl",
   "ec2:volume": "disk ebs", "rds:cluster": "database", "rds:db": "database",
+  "autoscaling:autoScalingGroup": "asg", "elasticfilesystem:file-system": "efs",
+  "elasticloadbalancing:loadbalancer": "alb nlb elb", "route53:hostedzone": "dns", "route53:rrset": "dns",
 }));
 
 /** @param {string} kind */

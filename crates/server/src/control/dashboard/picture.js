@@ -118,7 +118,8 @@ function subnetsOf({ kind, details }) {
     return [details.AvailabilityZone, details.SecondaryAvailabilityZone].flatMap((zone) => inZone(zone)?.SubnetIdentifier ?? []);
   }
   if (kind === "ec2:vpc-endpoint") return details.SubnetIds ?? [];
-  return /^ec2:(instance|nat-?gateway)$/.test(kind) && details.SubnetId ? [details.SubnetId] : [];
+  if (kind === "elasticloadbalancing:loadbalancer") return details.AvailabilityZones.map((zone) => zone.SubnetId);
+  return /^ec2:(instance|nat-?gateway)$|:mount-target$/.test(kind) && details.SubnetId ? [details.SubnetId] : [];
 }
 
 /** @param {Item} item */

@@ -1,4 +1,4 @@
-//! The endpoint services that an account offers. Their load balancers are taken to exist.
+//! The endpoint services that an account offers.
 
 use api::{ServiceType, State};
 use mocklord_core::ids::Entropy;
@@ -7,6 +7,8 @@ use mocklord_core::scope::Arn;
 use super::{Endpoint, dns, on_wire};
 use crate::prelude::*;
 use crate::zone::Zone;
+
+pub const BALANCER: Alias<EndpointService> = Alias::new("offered-load-balancer");
 
 #[derive(Debug, Clone)]
 pub struct EndpointService {
@@ -59,6 +61,10 @@ impl Resource for EndpointService {
             tags: detail.tags,
             ..Default::default()
         }
+    }
+
+    fn links(&self, links: &mut Links) {
+        self.network_balancers.iter().chain(&self.gateway_balancers).for_each(|arn| links.alias(&BALANCER, arn));
     }
 }
 
@@ -117,7 +123,7 @@ impl EndpointService {
         }
     }
 
-    fn check(&self) -> Result<()> {
+    fn check(&self, cx: &Snapshot) -> Result<()> {
         ensure!(
             self.network_balancers.is_empty() != self.gateway_balancers.is_empty(),
             code::INVALID_PARAMETER,
@@ -128,6 +134,14 @@ impl EndpointService {
                 arn.service == "elasticloadbalancing" && !arn.resource.starts_with("loadbalancer/app/")
             });
             ensure!(is_usable, code::INVALID_PARAMETER, "'{arn}' is not the ARN of a network or gateway load balancer");
+            let own = arn.strip_prefix(&cx.scope().arn("elasticloadbalancing", "loadbalancer/"));
+            admit!(
+                cx,
+                general_rules::ELB_REFERENCE,
+                own.is_none_or(|id| cx.has("elasticloadbalancing:loadbalancer", id)),
+                code::INVALID_PARAMETER,
+                "The load balancer '{arn}' does not exist"
+            );
         }
         Ok(())
     }
@@ -163,7 +177,7 @@ pub fn create_vpc_endpoint_service_configuration(
         regions: or(input.supported_regions, tx.region()),
         principals: Vec::new(),
     };
-    service.check()?;
+    service.check(tx)?;
     let tags = tags::requested::<EndpointService>(tx, &input.tag_specifications)?;
     Ok(api::CreateVpcEndpointServiceConfigurationOutput {
         service_configuration: Some(tx.create(service, tags).describe(tx)),
@@ -204,7 +218,7 @@ pub fn modify_vpc_endpoint_service_configuration(
         );
         amend(&mut service.regions, input.add_supported_regions, &input.remove_supported_regions);
     });
-    service?.check()?;
+    service?.check(tx)?;
     Ok(api::ModifyVpcEndpointServiceConfigurationOutput { r#return: Some(true) })
 }
 
@@ -322,7 +336,7 @@ mod tests {
     #[test]
     fn a_connection_waits_for_acceptance_and_holds_the_service() {
         let Network { aws, vpc, .. } = Network::start();
-        let balancer = "arn:aws:elasticloadbalancing:us-east-1:123456789012:loadbalancer/net/web/1";
+        let balancer = "arn:aws:elasticloadbalancing:us-east-1:111122223333:loadbalancer/net/web/1";
         let service = &aws.ok("CreateVpcEndpointServiceConfiguration", json!({"NetworkLoadBalancerArns": [balancer]}))
             ["ServiceConfiguration"];
         let endpoint = &aws.ok(

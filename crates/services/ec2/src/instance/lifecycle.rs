@@ -27,7 +27,8 @@ fn change_state(
             );
             instance.capacity_reservation = None;
             work(tx, &mut instance)?;
-            tx.put(Instance { state: goal, changed: tx.now(), ..instance });
+            let instance = tx.put(Instance { state: goal, changed: tx.now(), ..instance });
+            tx.announce(&instance.id)?;
         }
         Ok(api::InstanceStateChange {
             instance_id: text(id),

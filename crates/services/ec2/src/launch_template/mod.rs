@@ -10,7 +10,7 @@ const NAME: Alias<LaunchTemplate> = Alias::new("launch-template-name");
 #[derive(Debug, Clone)]
 pub struct LaunchTemplate {
     id: Id<Self>,
-    name: String,
+    pub name: String,
     created: Timestamp,
     /// Oldest first, and never empty, since the default version cannot be deleted.
     versions: Vec<Arc<Version>>,
@@ -64,7 +64,7 @@ impl LaunchTemplate {
         })
     }
 
-    fn requested(cx: &Snapshot, id: &Option<String>, name: &Option<String>) -> Result<Self> {
+    pub fn requested(cx: &Snapshot, id: &Option<String>, name: &Option<String>) -> Result<Self> {
         match (given(id), given(name)) {
             (Some(id), None) => cx.get(id),
             (None, Some(name)) => Self::named(cx, name),
@@ -83,7 +83,7 @@ impl LaunchTemplate {
     }
 
     /// The version with this number, `$Latest` or `$Default`.
-    fn version(&self, name: &str) -> Result<&Arc<Version>> {
+    pub fn version(&self, name: &str) -> Result<&Arc<Version>> {
         let numbered = |number| self.versions.iter().find(|version| version.number == number);
         let found = match name {
             "$Latest" => self.versions.last(),

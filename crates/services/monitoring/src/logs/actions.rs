@@ -6,6 +6,13 @@ use super::*;
 
 #[rustfmt::skip]
 pub static ACTIONS: Actions = Actions::new(|| [
+    write(filter::delete_metric_filter),
+    write(filter::delete_subscription_filter),
+    read(filter::describe_metric_filters),
+    read(filter::describe_subscription_filters),
+    write(filter::put_metric_filter),
+    write(filter::put_subscription_filter),
+
     write(group::associate_kms_key),
     write(group::create_log_group),
     write(group::delete_log_group),
@@ -18,4 +25,12 @@ pub static ACTIONS: Actions = Actions::new(|| [
     write(group::put_retention_policy),
     write(group::tag_resource),
     write(group::untag_resource),
+
+    write(policy::delete_resource_policy),
+    read(policy::describe_resource_policies),
+    write(policy::put_resource_policy),
+
+    write(stream::create_log_stream),
+    write(stream::delete_log_stream),
+    read(stream::describe_log_streams),
 ].into());

@@ -44,7 +44,7 @@ impl Resource for LogGroup {
             log_group_name: self.name.shown(),
             creation_time: Some(self.created.millis()),
             retention_in_days: self.retention_days,
-            metric_filter_count: Some(0),
+            metric_filter_count: cx.count_linked::<super::filter::MetricFilter, _>(&self.name).try_into().ok(),
             arn: Some(format!("{arn}:*")),
             stored_bytes: Some(0),
             kms_key_id: self.key.clone(),
@@ -61,7 +61,7 @@ impl Resource for LogGroup {
 }
 
 /// The group with this name or ARN.
-fn identified(cx: &Snapshot, text: &str) -> Result<Id<LogGroup>> {
+pub fn identified(cx: &Snapshot, text: &str) -> Result<Id<LogGroup>> {
     let name = text.strip_prefix(&cx.scope().arn("logs", "log-group:")).unwrap_or(text);
     Ok(cx.get::<LogGroup>(name.trim_end_matches(":*"))?.name.clone())
 }
@@ -79,7 +79,8 @@ fn admit_key(cx: &Snapshot, key: &str) -> Result<()> {
         code::INVALID_PARAMETER_EXCEPTION,
         "Specified KMS key '{key}' must be given by its ARN"
     );
-    let is_usable = kms::key(cx, key).is_some_and(|key| key.is_enabled);
+    let is_usable =
+        kms::key(cx, key).is_some_and(|key| key.is_enabled) && kms::admits_service(cx, key, "logs.amazonaws.com");
     admit!(
         cx,
         KMS_REFERENCE,

@@ -1,9 +1,9 @@
 //! Instance profiles.
 
 use mocklord_core::prelude::*;
-use mocklord_core::tagging::{listed, paged, untag};
+use mocklord_core::tagging::listed;
 
-use super::entity::{Entity, paging};
+use super::entity::{Entity, paging, tag_actions};
 use super::role::Role;
 use super::{TAGS, api, code};
 
@@ -113,23 +113,11 @@ pub fn remove_role_from_instance_profile(tx: &mut Tx, input: api::RemoveRoleFrom
     Ok(())
 }
 
-pub fn tag_instance_profile(tx: &mut Tx, input: api::TagInstanceProfileInput) -> Result<()> {
-    let profile = tx.get::<InstanceProfile>(&input.instance_profile_name)?;
-    TAGS.tag(tx, &profile.name, &input.tags)
-}
-
-pub fn untag_instance_profile(tx: &mut Tx, input: api::UntagInstanceProfileInput) -> Result<()> {
-    tx.get::<InstanceProfile>(&input.instance_profile_name).map(|profile| untag(tx, &profile.name, &input.tag_keys))
-}
-
-pub fn list_instance_profile_tags(
-    cx: &Snapshot,
-    input: api::ListInstanceProfileTagsInput,
-) -> Result<api::ListInstanceProfileTagsOutput> {
-    let paging = paging(input.max_items, input.marker);
-    let tags = cx.tags(cx.get::<InstanceProfile>(&input.instance_profile_name)?.id());
-    let (tags, marker) = paged(&tags, &paging)?;
-    Ok(api::ListInstanceProfileTagsOutput { tags, is_truncated: Some(marker.is_some()), marker })
+tag_actions! {
+    InstanceProfile.instance_profile_name:
+    tag_instance_profile(TagInstanceProfileInput),
+    untag_instance_profile(UntagInstanceProfileInput),
+    list_instance_profile_tags(ListInstanceProfileTagsInput) -> ListInstanceProfileTagsOutput,
 }
 
 #[cfg(test)]

@@ -1,16 +1,24 @@
-//! IAM: roles, policies and instance profiles. Policies are stored and checked for form, but not enforced.
+//! IAM: identities, their policies and credentials, and identity providers. Policies are stored and checked for form, but not enforced.
 
 mod actions;
 #[rustfmt::skip]
 mod api;
+mod account;
 mod attachment;
 mod code;
+mod credential;
 mod entity;
 mod exports;
+mod group;
 mod instance_profile;
+mod linked_role;
+mod mfa;
 mod policy;
+mod provider;
 mod role;
 mod rules;
+mod server_certificate;
+mod user;
 
 pub use exports::*;
 use mocklord_core::service::{Codes, Service};

@@ -5,8 +5,8 @@ use mocklord_core::policy::PolicyKind;
 use mocklord_core::prelude::*;
 use mocklord_core::tagging::{listed, untag};
 
+use super::attachment::usage;
 use super::entity::{Entity, encoded, paging, parse_arn, size};
-use super::role::{ATTACHED, BOUNDED};
 use super::rules::{MANAGED_POLICY, quota};
 use super::{TAGS, api, code};
 
@@ -49,15 +49,15 @@ impl Resource for Policy {
     }
 
     fn describe(&self, cx: &Snapshot) -> api::Policy {
-        let users = |alias| cx.all_by(alias, &self.entity.arn).count().try_into().ok();
+        let (attached, bounded) = usage(cx, &self.entity.arn);
         api::Policy {
             policy_name: self.name.shown(),
             policy_id: Some(self.entity.unique_id.clone()),
             arn: Some(self.entity.arn.clone()),
             path: Some(self.entity.path.clone()),
             default_version_id: Some(self.default_version.clone()),
-            attachment_count: users(&ATTACHED),
-            permissions_boundary_usage_count: users(&BOUNDED),
+            attachment_count: attached.try_into().ok(),
+            permissions_boundary_usage_count: bounded.try_into().ok(),
             is_attachable: Some(true),
             description: self.description.clone(),
             create_date: Some(self.entity.created),
@@ -175,7 +175,7 @@ pub fn list_policies(cx: &Snapshot, input: api::ListPoliciesInput) -> Result<api
         .map(|policy| (paging::key_of(&*policy).to_string(), policy))
         .chain(of_aws)
         .filter(|(_, policy)| policy.entity.is_under(input.path_prefix.as_deref()))
-        .filter(|(_, policy)| input.only_attached != Some(true) || cx.find_by(&ATTACHED, &policy.entity.arn).is_some());
+        .filter(|(_, policy)| input.only_attached != Some(true) || usage(cx, &policy.entity.arn).0 > 0);
     let (policies, marker) = paging.by_key(policies)?;
     let policies = policies.iter().map(|policy| policy.describe(cx)).collect();
     Ok(api::ListPoliciesOutput { policies, is_truncated: Some(marker.is_some()), marker })

@@ -1,14 +1,16 @@
 //! Roles.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use mocklord_core::policy::PolicyKind;
 use mocklord_core::prelude::*;
-use mocklord_core::tagging::{listed, paged, untag};
+use mocklord_core::store::Quota;
+use mocklord_core::tagging::listed;
 
+use super::attachment::{Identity, Policies, set_boundary};
+use super::entity::tag_actions;
 use super::entity::{Entity, encoded, paging};
-use super::policy::{self, Policy};
+use super::rules::quota;
 use super::{TAGS, api, code};
+use super::{admit_policy, linked_role};
 
 #[derive(Debug, Clone)]
 pub struct Role {
@@ -16,18 +18,9 @@ pub struct Role {
     pub entity: Entity,
     pub trust: String,
     pub longest_session_seconds: i32,
-    /// Documents by name.
-    pub inline: BTreeMap<String, String>,
-    /// The ARNs of managed policies.
-    pub attached: BTreeSet<String>,
-    pub boundary: Option<String>,
-    description: Option<String>,
+    pub description: Option<String>,
+    policies: Policies,
 }
-
-/// The roles that have a policy attached, by its ARN.
-pub const ATTACHED: Alias<Role> = Alias::new("attached-policy");
-/// The roles that have a policy as their boundary, by its ARN.
-pub const BOUNDED: Alias<Role> = Alias::new("permissions-boundary");
 
 impl Resource for Role {
     const KIND: &Kind = &Kind::new("iam:role", code::NO_SUCH_ENTITY, "The role with name {} cannot be found.")
@@ -51,10 +44,7 @@ impl Resource for Role {
             assume_role_policy_document: encoded(&self.trust),
             description: self.description.clone(),
             max_session_duration: Some(self.longest_session_seconds),
-            permissions_boundary: self.boundary.clone().map(|arn| api::AttachedPermissionsBoundary {
-                permissions_boundary_type: Some("Policy".into()),
-                permissions_boundary_arn: Some(arn),
-            }),
+            permissions_boundary: self.policies.shown_boundary(),
             tags: listed(&cx.tags(&self.name)),
             role_last_used: Some(api::RoleLastUsed::default()),
             ..Default::default()
@@ -62,27 +52,60 @@ impl Resource for Role {
     }
 
     fn links(&self, links: &mut Links) {
-        self.attached.iter().for_each(|arn| links.alias(&ATTACHED, arn));
-        self.boundary.iter().for_each(|arn| links.alias(&BOUNDED, arn));
-        self.attached.iter().chain(&self.boundary).filter_map(|arn| Policy::id_in(arn)).for_each(|id| links.holds(&id));
+        self.policies.link::<Self>(links);
+    }
+}
+
+impl Identity for Role {
+    const MOST_ATTACHED: Quota = quota::POLICIES_PER_ROLE;
+    const INLINE_SIZE: Quota = quota::INLINE_POLICY_SIZE;
+
+    fn entity(&self) -> &Entity {
+        &self.entity
+    }
+
+    fn policies(&self) -> &Policies {
+        &self.policies
+    }
+
+    fn policies_mut(&mut self) -> &mut Policies {
+        &mut self.policies
+    }
+
+    fn ensure_modifiable(&self, cx: &Snapshot) -> Result<()> {
+        admit!(
+            cx,
+            super::rules::LINKED_ROLE,
+            !self.entity.path.starts_with(linked_role::PATH),
+            code::UNMODIFIABLE_ENTITY,
+            "Cannot perform the operation on the protected role '{}' - this role is only modifiable by AWS",
+            self.name
+        );
+        Ok(())
+    }
+}
+
+impl Role {
+    pub fn new(tx: &mut Tx, name: &str, path: Option<String>, trust: String, policies: Policies) -> Result<Self> {
+        tx.admit_quota(
+            quota::ROLES,
+            tx.count::<Self>() + 1,
+            code::LIMIT_EXCEEDED,
+            "Cannot exceed quota for RolesPerAccount",
+        )?;
+        let entity = Entity::new::<Self>(tx, name, path, "AROA")?;
+        Ok(Self { name: Id::new(name), entity, trust, longest_session_seconds: 3600, description: None, policies })
     }
 }
 
 pub fn create_role(tx: &mut Tx, input: api::CreateRoleInput) -> Result<api::CreateRoleOutput> {
-    let name = Id::new(&input.role_name);
-    ensure!(tx.find::<Role>(&name).is_none(), code::ENTITY_ALREADY_EXISTS, "Role with name {name} already exists.");
-    PolicyKind::Trust.admit(tx, &input.assume_role_policy_document, code::MALFORMED_POLICY_DOCUMENT)?;
-    input.permissions_boundary.iter().try_for_each(|arn| policy::ensure_attachable(tx, arn))?;
-    let role = Role {
-        entity: Entity::new::<Role>(tx, name.as_str(), input.path, "AROA")?,
-        name,
-        trust: input.assume_role_policy_document,
-        longest_session_seconds: input.max_session_duration.unwrap_or(3600),
-        inline: BTreeMap::new(),
-        attached: BTreeSet::new(),
-        boundary: input.permissions_boundary,
-        description: input.description,
-    };
+    let name = &input.role_name;
+    ensure!(tx.find::<Role>(name).is_none(), code::ENTITY_ALREADY_EXISTS, "Role with name {name} already exists.");
+    admit_policy(tx, PolicyKind::Trust, &input.assume_role_policy_document, code::MALFORMED_POLICY_DOCUMENT)?;
+    let policies = Policies::bounded_by(tx, input.permissions_boundary)?;
+    let mut role = Role::new(tx, name, input.path, input.assume_role_policy_document, policies)?;
+    set(&mut role.longest_session_seconds, input.max_session_duration);
+    role.description = input.description;
     let tags = TAGS.requested(tx, &input.tags)?;
     Ok(api::CreateRoleOutput { role: Some(tx.create(role, tags).describe(tx)) })
 }
@@ -100,9 +123,8 @@ pub fn list_roles(cx: &Snapshot, input: api::ListRolesInput) -> Result<api::List
 
 pub fn delete_role(tx: &mut Tx, input: api::DeleteRoleInput) -> Result<()> {
     let role = tx.delete::<Role>(&input.role_name)?;
-    ensure!(role.attached.is_empty(), code::DELETE_CONFLICT, "Cannot delete entity, must detach all policies first.");
-    ensure!(role.inline.is_empty(), code::DELETE_CONFLICT, "Cannot delete entity, must delete policies first.");
-    Ok(())
+    role.ensure_modifiable(tx)?;
+    role.policies.ensure_none()
 }
 
 pub fn update_role(tx: &mut Tx, input: api::UpdateRoleInput) -> Result<api::UpdateRoleOutput> {
@@ -122,36 +144,24 @@ pub fn update_role_description(
 }
 
 pub fn update_assume_role_policy(tx: &mut Tx, input: api::UpdateAssumeRolePolicyInput) -> Result<()> {
-    PolicyKind::Trust.admit(tx, &input.policy_document, code::MALFORMED_POLICY_DOCUMENT)?;
+    admit_policy(tx, PolicyKind::Trust, &input.policy_document, code::MALFORMED_POLICY_DOCUMENT)?;
     tx.update::<Role>(&input.role_name, |role| role.trust = input.policy_document)?;
     Ok(())
 }
 
 pub fn put_role_permissions_boundary(tx: &mut Tx, input: api::PutRolePermissionsBoundaryInput) -> Result<()> {
-    policy::ensure_attachable(tx, &input.permissions_boundary)?;
-    tx.update::<Role>(&input.role_name, |role| role.boundary = Some(input.permissions_boundary))?;
-    Ok(())
+    set_boundary::<Role>(tx, &input.role_name, Some(input.permissions_boundary))
 }
 
 pub fn delete_role_permissions_boundary(tx: &mut Tx, input: api::DeleteRolePermissionsBoundaryInput) -> Result<()> {
-    tx.update::<Role>(&input.role_name, |role| role.boundary = None)?;
-    Ok(())
+    set_boundary::<Role>(tx, &input.role_name, None)
 }
 
-pub fn tag_role(tx: &mut Tx, input: api::TagRoleInput) -> Result<()> {
-    let role = tx.get::<Role>(&input.role_name)?;
-    TAGS.tag(tx, &role.name, &input.tags)
-}
-
-pub fn untag_role(tx: &mut Tx, input: api::UntagRoleInput) -> Result<()> {
-    tx.get::<Role>(&input.role_name).map(|role| untag(tx, &role.name, &input.tag_keys))
-}
-
-pub fn list_role_tags(cx: &Snapshot, input: api::ListRoleTagsInput) -> Result<api::ListRoleTagsOutput> {
-    let paging = paging(input.max_items, input.marker);
-    let tags = cx.tags(&cx.get::<Role>(&input.role_name)?.name);
-    let (tags, marker) = paged(&tags, &paging)?;
-    Ok(api::ListRoleTagsOutput { tags, is_truncated: Some(marker.is_some()), marker })
+tag_actions! {
+    Role.role_name:
+    tag_role(TagRoleInput),
+    untag_role(UntagRoleInput),
+    list_role_tags(ListRoleTagsInput) -> ListRoleTagsOutput,
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! What other services may know of KMS. Callers word their own errors, under the rule `kms-reference`.
 
+use mocklord_core::policy::{self, PolicyKind};
 use mocklord_core::prelude::*;
 use mocklord_core::scope::Arn;
 
@@ -42,4 +43,11 @@ pub fn mention_key(links: &mut Links, arn: &str) {
     if let Some((_, id)) = arn.rsplit_once(":key/") {
         links.mentions(&Id::<Key>::new(id));
     }
+}
+
+/// Whether the key's policy might let a service such as `logs.amazonaws.com` encrypt. That of an unknown key does.
+pub fn admits_service(cx: &Snapshot, reference: &str, service: &str) -> bool {
+    let might_allow = |key: &Key, action| policy::admits_service(PolicyKind::Resource, &key.policy, service, action);
+    let actions = ["kms:Encrypt", "kms:GenerateDataKey", "kms:Sign"];
+    Key::resolve(cx, reference).ok().is_none_or(|key| actions.into_iter().any(|action| might_allow(&key, action)))
 }

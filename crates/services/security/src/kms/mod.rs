@@ -12,6 +12,7 @@ mod managed;
 mod settings;
 
 pub use exports::*;
+pub(crate) use key::days;
 use mocklord_core::paging::Paging;
 use mocklord_core::service::{Codes, Service};
 use mocklord_core::tag_shape;

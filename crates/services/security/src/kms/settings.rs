@@ -1,6 +1,6 @@
 //! A key's policy, rotation and tags.
 
-use mocklord_core::policy::PolicyKind;
+use mocklord_core::policy::{Effect, PolicyKind, Statement};
 use mocklord_core::prelude::*;
 use mocklord_core::rules::POLICY_DOCUMENT;
 use mocklord_core::tagging::{paged, untag};
@@ -11,11 +11,11 @@ use super::{TAGS, api, code, paging};
 
 /// Whom the policy lets in is not worked out: it locks the caller out only if nobody at all could replace it.
 pub fn admit_policy(cx: &Snapshot, policy: &str, bypass_lockout_check: Option<bool>) -> Result<()> {
-    PolicyKind::Resource.admit(cx, policy, code::MALFORMED_POLICY_DOCUMENT_EXCEPTION)?;
-    let text = policy.to_lowercase();
-    let may_be_replaced = ["kms:*", "kms:put", "\"action\":\"*\"", "\"action\": \"*\"", "[\"*\"]", "notaction"]
-        .iter()
-        .any(|action| text.contains(action));
+    let document =
+        crate::iam::admit_policy(cx, PolicyKind::Resource, policy, code::MALFORMED_POLICY_DOCUMENT_EXCEPTION)?;
+    let lets_replace =
+        |statement: &Statement| statement.effect == Effect::Allow && statement.covers_action("kms:PutKeyPolicy");
+    let may_be_replaced = document.is_none_or(|document| document.statements.iter().any(lets_replace));
     admit!(
         cx,
         POLICY_DOCUMENT,

@@ -64,7 +64,12 @@ pub fn get_resource_policy(cx: &Snapshot, input: api::GetResourcePolicyInput) ->
 }
 
 pub fn put_resource_policy(tx: &mut Tx, input: api::PutResourcePolicyInput) -> Result<api::PutResourcePolicyOutput> {
-    PolicyKind::Resource.admit(tx, &input.resource_policy, code::MALFORMED_POLICY_DOCUMENT_EXCEPTION)?;
+    crate::iam::admit_policy(
+        tx,
+        PolicyKind::Resource,
+        &input.resource_policy,
+        code::MALFORMED_POLICY_DOCUMENT_EXCEPTION,
+    )?;
     let (arn, name) = set_policy(tx, &input.secret_id, Some(input.resource_policy))?;
     Ok(api::PutResourcePolicyOutput { arn, name, ..Default::default() })
 }

@@ -21,8 +21,14 @@ macro_rules! shape {
 
 pub mod code;
 mod unread;
+mod filter;
+pub use filter::*;
 mod group;
 pub use group::*;
+mod policy;
+pub use policy::*;
+mod stream;
+pub use stream::*;
 
 pub static MODEL: ServiceModel = ServiceModel {
     name: "logs",

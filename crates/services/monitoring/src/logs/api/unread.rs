@@ -2,6 +2,10 @@
 
 /// The parameters that are accepted and not modelled.
 pub const MEMBERS: &[(&str, &str)] = &[
+    ("DeleteResourcePolicyInput", "expectedRevisionId"),
     ("DescribeLogGroupsInput", "accountIdentifiers"),
     ("DescribeLogGroupsInput", "includeLinkedAccounts"),
+    ("DescribeLogStreamsInput", "descending"),
+    ("DescribeLogStreamsInput", "orderBy"),
+    ("PutResourcePolicyInput", "expectedRevisionId"),
 ];

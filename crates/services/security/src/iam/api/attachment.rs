@@ -2,22 +2,54 @@
 
 use super::*;
 
+operation!(AttachGroupPolicy: AttachGroupPolicyInput => AttachGroupPolicyOutput);
+pub type AttachGroupPolicyOutput = ();
 operation!(AttachRolePolicy: AttachRolePolicyInput => AttachRolePolicyOutput);
 pub type AttachRolePolicyOutput = ();
+operation!(AttachUserPolicy: AttachUserPolicyInput => AttachUserPolicyOutput);
+pub type AttachUserPolicyOutput = ();
+operation!(DeleteGroupPolicy: DeleteGroupPolicyInput => DeleteGroupPolicyOutput);
+pub type DeleteGroupPolicyOutput = ();
 operation!(DeleteRolePolicy: DeleteRolePolicyInput => DeleteRolePolicyOutput);
 pub type DeleteRolePolicyOutput = ();
+operation!(DeleteUserPolicy: DeleteUserPolicyInput => DeleteUserPolicyOutput);
+pub type DeleteUserPolicyOutput = ();
+operation!(DetachGroupPolicy: DetachGroupPolicyInput => DetachGroupPolicyOutput);
+pub type DetachGroupPolicyOutput = ();
 operation!(DetachRolePolicy: DetachRolePolicyInput => DetachRolePolicyOutput);
 pub type DetachRolePolicyOutput = ();
+operation!(DetachUserPolicy: DetachUserPolicyInput => DetachUserPolicyOutput);
+pub type DetachUserPolicyOutput = ();
+operation!(GetGroupPolicy: GetGroupPolicyInput => GetGroupPolicyOutput);
 operation!(GetRolePolicy: GetRolePolicyInput => GetRolePolicyOutput);
+operation!(GetUserPolicy: GetUserPolicyInput => GetUserPolicyOutput);
+operation!(ListAttachedGroupPolicies: ListAttachedGroupPoliciesInput => ListAttachedGroupPoliciesOutput);
 operation!(ListAttachedRolePolicies: ListAttachedRolePoliciesInput => ListAttachedRolePoliciesOutput);
+operation!(ListAttachedUserPolicies: ListAttachedUserPoliciesInput => ListAttachedUserPoliciesOutput);
 operation!(ListEntitiesForPolicy: ListEntitiesForPolicyInput => ListEntitiesForPolicyOutput);
+operation!(ListGroupPolicies: ListGroupPoliciesInput => ListGroupPoliciesOutput);
 operation!(ListRolePolicies: ListRolePoliciesInput => ListRolePoliciesOutput);
+operation!(ListUserPolicies: ListUserPoliciesInput => ListUserPoliciesOutput);
+operation!(PutGroupPolicy: PutGroupPolicyInput => PutGroupPolicyOutput);
+pub type PutGroupPolicyOutput = ();
 operation!(PutRolePolicy: PutRolePolicyInput => PutRolePolicyOutput);
 pub type PutRolePolicyOutput = ();
+operation!(PutUserPolicy: PutUserPolicyInput => PutUserPolicyOutput);
+pub type PutUserPolicyOutput = ();
+
+shape! { #[derive(Default)] Decode => pub struct AttachGroupPolicyInput {
+    group_name: String = member("GroupName").min(1).max(128).required(),
+    policy_arn: String = member("PolicyArn").min(20).max(2048).required(),
+}}
 
 shape! { #[derive(Default)] Decode => pub struct AttachRolePolicyInput {
     policy_arn: String = member("PolicyArn").min(20).max(2048).required(),
     role_name: String = member("RoleName").min(1).max(64).required(),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct AttachUserPolicyInput {
+    policy_arn: String = member("PolicyArn").min(20).max(2048).required(),
+    user_name: String = member("UserName").min(1).max(64).required(),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct AttachedPolicy {
@@ -25,14 +57,34 @@ shape! { #[derive(Default)] Encode => pub struct AttachedPolicy {
     policy_name: Option<String> = member("PolicyName"),
 }}
 
+shape! { #[derive(Default)] Decode => pub struct DeleteGroupPolicyInput {
+    group_name: String = member("GroupName").min(1).max(128).required(),
+    policy_name: String = member("PolicyName").min(1).max(128).required(),
+}}
+
 shape! { #[derive(Default)] Decode => pub struct DeleteRolePolicyInput {
     policy_name: String = member("PolicyName").min(1).max(128).required(),
     role_name: String = member("RoleName").min(1).max(64).required(),
 }}
 
+shape! { #[derive(Default)] Decode => pub struct DeleteUserPolicyInput {
+    policy_name: String = member("PolicyName").min(1).max(128).required(),
+    user_name: String = member("UserName").min(1).max(128).required(),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct DetachGroupPolicyInput {
+    group_name: String = member("GroupName").min(1).max(128).required(),
+    policy_arn: String = member("PolicyArn").min(20).max(2048).required(),
+}}
+
 shape! { #[derive(Default)] Decode => pub struct DetachRolePolicyInput {
     policy_arn: String = member("PolicyArn").min(20).max(2048).required(),
     role_name: String = member("RoleName").min(1).max(64).required(),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct DetachUserPolicyInput {
+    policy_arn: String = member("PolicyArn").min(20).max(2048).required(),
+    user_name: String = member("UserName").min(1).max(64).required(),
 }}
 
 open_enum! { pub enum EntityType {
@@ -41,6 +93,17 @@ open_enum! { pub enum EntityType {
     Group = "Group",
     LocalManagedPolicy = "LocalManagedPolicy",
     AwsManagedPolicy = "AWSManagedPolicy",
+}}
+
+shape! { #[derive(Default)] Decode => pub struct GetGroupPolicyInput {
+    group_name: String = member("GroupName").min(1).max(128).required(),
+    policy_name: String = member("PolicyName").min(1).max(128).required(),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct GetGroupPolicyOutput {
+    group_name: Option<String> = member("GroupName"),
+    policy_document: Option<String> = member("PolicyDocument"),
+    policy_name: Option<String> = member("PolicyName"),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct GetRolePolicyInput {
@@ -54,6 +117,30 @@ shape! { #[derive(Default)] Encode => pub struct GetRolePolicyOutput {
     role_name: Option<String> = member("RoleName"),
 }}
 
+shape! { #[derive(Default)] Decode => pub struct GetUserPolicyInput {
+    policy_name: String = member("PolicyName").min(1).max(128).required(),
+    user_name: String = member("UserName").min(1).max(128).required(),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct GetUserPolicyOutput {
+    policy_document: Option<String> = member("PolicyDocument"),
+    policy_name: Option<String> = member("PolicyName"),
+    user_name: Option<String> = member("UserName"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct ListAttachedGroupPoliciesInput {
+    group_name: String = member("GroupName").min(1).max(128).required(),
+    marker: Option<String> = member("Marker").min(1).max(320),
+    max_items: Option<i32> = member("MaxItems").min(1).max(1000),
+    path_prefix: Option<String> = member("PathPrefix").min(1).max(512),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct ListAttachedGroupPoliciesOutput {
+    attached_policies: Vec<AttachedPolicy> = member("AttachedPolicies"),
+    is_truncated: Option<bool> = member("IsTruncated"),
+    marker: Option<String> = member("Marker"),
+}}
+
 shape! { #[derive(Default)] Decode => pub struct ListAttachedRolePoliciesInput {
     marker: Option<String> = member("Marker").min(1).max(320),
     max_items: Option<i32> = member("MaxItems").min(1).max(1000),
@@ -62,6 +149,19 @@ shape! { #[derive(Default)] Decode => pub struct ListAttachedRolePoliciesInput {
 }}
 
 shape! { #[derive(Default)] Encode => pub struct ListAttachedRolePoliciesOutput {
+    attached_policies: Vec<AttachedPolicy> = member("AttachedPolicies"),
+    is_truncated: Option<bool> = member("IsTruncated"),
+    marker: Option<String> = member("Marker"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct ListAttachedUserPoliciesInput {
+    marker: Option<String> = member("Marker").min(1).max(320),
+    max_items: Option<i32> = member("MaxItems").min(1).max(1000),
+    path_prefix: Option<String> = member("PathPrefix").min(1).max(512),
+    user_name: String = member("UserName").min(1).max(64).required(),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct ListAttachedUserPoliciesOutput {
     attached_policies: Vec<AttachedPolicy> = member("AttachedPolicies"),
     is_truncated: Option<bool> = member("IsTruncated"),
     marker: Option<String> = member("Marker"),
@@ -84,6 +184,18 @@ shape! { #[derive(Default)] Encode => pub struct ListEntitiesForPolicyOutput {
     policy_users: Vec<PolicyUser> = member("PolicyUsers"),
 }}
 
+shape! { #[derive(Default)] Decode => pub struct ListGroupPoliciesInput {
+    group_name: String = member("GroupName").min(1).max(128).required(),
+    marker: Option<String> = member("Marker").min(1).max(320),
+    max_items: Option<i32> = member("MaxItems").min(1).max(1000),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct ListGroupPoliciesOutput {
+    is_truncated: Option<bool> = member("IsTruncated"),
+    marker: Option<String> = member("Marker"),
+    policy_names: Vec<String> = member("PolicyNames"),
+}}
+
 shape! { #[derive(Default)] Decode => pub struct ListRolePoliciesInput {
     marker: Option<String> = member("Marker").min(1).max(320),
     max_items: Option<i32> = member("MaxItems").min(1).max(1000),
@@ -91,6 +203,18 @@ shape! { #[derive(Default)] Decode => pub struct ListRolePoliciesInput {
 }}
 
 shape! { #[derive(Default)] Encode => pub struct ListRolePoliciesOutput {
+    is_truncated: Option<bool> = member("IsTruncated"),
+    marker: Option<String> = member("Marker"),
+    policy_names: Vec<String> = member("PolicyNames"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct ListUserPoliciesInput {
+    marker: Option<String> = member("Marker").min(1).max(320),
+    max_items: Option<i32> = member("MaxItems").min(1).max(1000),
+    user_name: String = member("UserName").min(1).max(128).required(),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct ListUserPoliciesOutput {
     is_truncated: Option<bool> = member("IsTruncated"),
     marker: Option<String> = member("Marker"),
     policy_names: Vec<String> = member("PolicyNames"),
@@ -111,8 +235,20 @@ shape! { #[derive(Default)] Encode => pub struct PolicyUser {
     user_name: Option<String> = member("UserName"),
 }}
 
+shape! { #[derive(Default)] Decode => pub struct PutGroupPolicyInput {
+    group_name: String = member("GroupName").min(1).max(128).required(),
+    policy_document: String = member("PolicyDocument").min(1).max(131072).required(),
+    policy_name: String = member("PolicyName").min(1).max(128).required(),
+}}
+
 shape! { #[derive(Default)] Decode => pub struct PutRolePolicyInput {
     policy_document: String = member("PolicyDocument").min(1).max(131072).required(),
     policy_name: String = member("PolicyName").min(1).max(128).required(),
     role_name: String = member("RoleName").min(1).max(64).required(),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct PutUserPolicyInput {
+    policy_document: String = member("PolicyDocument").min(1).max(131072).required(),
+    policy_name: String = member("PolicyName").min(1).max(128).required(),
+    user_name: String = member("UserName").min(1).max(128).required(),
 }}

@@ -21,16 +21,32 @@ macro_rules! shape {
 
 pub mod code;
 mod unread;
+mod account;
+pub use account::*;
 mod attachment;
 pub use attachment::*;
+mod credential;
+pub use credential::*;
+mod group;
+pub use group::*;
 mod instance_profile;
 pub use instance_profile::*;
+mod linked_role;
+pub use linked_role::*;
+mod mfa;
+pub use mfa::*;
 mod policy;
 pub use policy::*;
+mod provider;
+pub use provider::*;
 mod role;
 pub use role::*;
+mod server_certificate;
+pub use server_certificate::*;
 mod shared;
 pub use shared::*;
+mod user;
+pub use user::*;
 
 pub static MODEL: ServiceModel = ServiceModel {
     name: "iam",

@@ -46,3 +46,14 @@ shape! { #[derive(Default)] Decode Encode => pub struct Tag {
     key: Option<String> = member("Key").min(1).max(128).required(),
     value: Option<String> = member("Value").min(0).max(256).required(),
 }}
+
+shape! { #[derive(Default)] Encode => pub struct User {
+    arn: Option<String> = member("Arn"),
+    create_date: Option<Timestamp> = member("CreateDate"),
+    password_last_used: Option<Timestamp> = member("PasswordLastUsed"),
+    path: Option<String> = member("Path"),
+    permissions_boundary: Option<AttachedPermissionsBoundary> = member("PermissionsBoundary"),
+    tags: Vec<Tag> = member("Tags").sparse(),
+    user_id: Option<String> = member("UserId"),
+    user_name: Option<String> = member("UserName"),
+}}

@@ -1,0 +1,63 @@
+//! The tags of zones and health checks.
+
+use mocklord_core::prelude::*;
+use mocklord_core::tagging::{TagRules, listed, untag};
+
+use super::api::TagResourceType;
+use super::health_check::HealthCheck;
+use super::zone::Zone;
+use super::{api, bare, code};
+
+const TAGS: TagRules = TagRules { invalid: code::INVALID_INPUT, too_many: code::INVALID_INPUT, is_restricted: false };
+
+mocklord_core::tag_shape!(api::Tag { key, value });
+
+fn change<T: Resource>(tx: &mut Tx, input: &api::ChangeTagsForResourceInput) -> Result<()> {
+    let record = tx.get::<T>(bare(&input.resource_id))?;
+    untag(tx, record.id(), &input.remove_tag_keys);
+    TAGS.tag(tx, record.id(), &input.add_tags)
+}
+
+pub fn change_tags_for_resource(
+    tx: &mut Tx,
+    input: api::ChangeTagsForResourceInput,
+) -> Result<api::ChangeTagsForResourceOutput> {
+    if input.resource_type == TagResourceType::Hostedzone {
+        change::<Zone>(tx, &input)?
+    } else {
+        change::<HealthCheck>(tx, &input)?
+    }
+    Ok(api::ChangeTagsForResourceOutput::default())
+}
+
+fn tag_set(cx: &Snapshot, kind: &TagResourceType, id: &str) -> Result<api::ResourceTagSet> {
+    let id = bare(id);
+    let tags = if *kind == TagResourceType::Hostedzone {
+        cx.tags(cx.get::<Zone>(id)?.id())
+    } else {
+        cx.tags(cx.get::<HealthCheck>(id)?.id())
+    };
+    Ok(api::ResourceTagSet { resource_type: Some(kind.clone()), resource_id: Some(id.into()), tags: listed(&tags) })
+}
+
+pub fn list_tags_for_resource(
+    cx: &Snapshot,
+    input: api::ListTagsForResourceInput,
+) -> Result<api::ListTagsForResourceOutput> {
+    Ok(api::ListTagsForResourceOutput {
+        resource_tag_set: Some(tag_set(cx, &input.resource_type, &input.resource_id)?),
+    })
+}
+
+pub fn list_tags_for_resources(
+    cx: &Snapshot,
+    input: api::ListTagsForResourcesInput,
+) -> Result<api::ListTagsForResourcesOutput> {
+    Ok(api::ListTagsForResourcesOutput {
+        resource_tag_sets: input
+            .resource_ids
+            .iter()
+            .map(|id| tag_set(cx, &input.resource_type, id))
+            .collect::<Result<_>>()?,
+    })
+}

@@ -1,0 +1,102 @@
+//! Where a bucket would send its events. Queues and functions are taken to exist.
+
+use mocklord_core::policy::matches_pattern;
+use mocklord_core::rules::SNS_REFERENCE;
+use mocklord_core::scope::Arn;
+use mocklord_monitoring::sns;
+
+use super::identify;
+use crate::prelude::*;
+
+/// What the three kinds of destination have in common.
+struct Destination<'a> {
+    service: &'static str,
+    id: &'a mut Option<String>,
+    arn: &'a str,
+    events: &'a [api::Event],
+    filter: &'a Option<api::NotificationConfigurationFilter>,
+}
+
+macro_rules! destinations {
+    ($service:literal, $list:expr, $arn:ident) => {
+        $list.iter_mut().map(|it| Destination {
+            service: $service,
+            id: &mut it.id,
+            arn: it.$arn.as_deref().unwrap_or_default(),
+            events: &it.events,
+            filter: &it.filter,
+        })
+    };
+}
+
+impl Destination<'_> {
+    fn affix(&self, name: api::FilterRuleName) -> &str {
+        let mut rules = self.filter.iter().flat_map(|filter| &filter.key).flat_map(|key| &key.filter_rules);
+        rules.find(|rule| rule.name.as_ref() == Some(&name)).and_then(|rule| rule.value.as_deref()).unwrap_or_default()
+    }
+
+    fn covers(&self, other: &Self, fits: fn(&str, &str) -> bool, name: api::FilterRuleName) -> bool {
+        fits(self.affix(name.clone()), other.affix(name.clone())) || fits(other.affix(name.clone()), self.affix(name))
+    }
+
+    fn overlaps(&self, other: &Self) -> bool {
+        let is_alike = |a: &api::Event, b: &api::Event| {
+            matches_pattern(a.as_str(), b.as_str()) || matches_pattern(b.as_str(), a.as_str())
+        };
+        self.events.iter().any(|own| other.events.iter().any(|event| is_alike(own, event)))
+            && self.covers(other, |a, b| a.starts_with(b), api::FilterRuleName::Prefix)
+            && self.covers(other, |a, b| a.ends_with(b), api::FilterRuleName::Suffix)
+    }
+}
+
+pub fn put_bucket_notification_configuration(
+    tx: &mut Tx,
+    input: api::PutBucketNotificationConfigurationInput,
+) -> Result<()> {
+    let mut bucket = tx.edit::<Bucket>(&input.bucket)?;
+    let home = bucket.home(tx);
+    let mut wanted = input.notification_configuration;
+    let mut destinations: Vec<_> = destinations!("sns", wanted.topic_configurations, topic_arn)
+        .chain(destinations!("sqs", wanted.queue_configurations, queue_arn))
+        .chain(destinations!("lambda", wanted.lambda_function_configurations, lambda_function_arn))
+        .collect();
+    ensure!(destinations.len() <= 100, code::INVALID_ARGUMENT, "A bucket has at most 100 notification configurations");
+    for (index, destination) in destinations.iter().enumerate() {
+        let text = destination.arn;
+        let arn = Arn::parse(text).filter(|arn| arn.service == destination.service);
+        let arn = arn.ok_or_else(|| error!(code::INVALID_ARGUMENT, "The ARN could not be parsed: {text}"))?;
+        admit!(
+            tx,
+            rules::CONFIGURATION,
+            arn.region == home.region(),
+            code::INVALID_ARGUMENT,
+            "The notification destination service region is not valid for the bucket location constraint: {text}"
+        );
+        admit!(
+            tx,
+            rules::CONFIGURATION,
+            !destinations[..index].iter().any(|earlier| earlier.overlaps(destination)),
+            code::INVALID_ARGUMENT,
+            "Configuration is ambiguously defined. Cannot have overlapping suffixes in two rules if the prefixes are overlapping for the same event type."
+        );
+        let is_checked = destination.service == "sns" && input.skip_destination_validation != Some(true);
+        admit!(
+            tx,
+            SNS_REFERENCE,
+            !is_checked || sns::admits_service(&home, text, "s3.amazonaws.com"),
+            code::INVALID_ARGUMENT,
+            "Unable to validate the following destination configurations: {text}"
+        );
+    }
+    destinations.iter_mut().try_for_each(|destination| identify(tx, destination.id))?;
+    bucket.notifications = wanted;
+    tx.put(bucket);
+    Ok(())
+}
+
+pub fn get_bucket_notification_configuration(
+    cx: &Snapshot,
+    input: api::GetBucketNotificationConfigurationInput,
+) -> Result<api::GetBucketNotificationConfigurationOutput> {
+    Ok(cx.get::<Bucket>(&input.bucket)?.notifications.clone())
+}

@@ -1,0 +1,97 @@
+//! A bucket's replication rules.
+
+use std::collections::BTreeSet;
+
+use mocklord_core::rules::S3_REFERENCE;
+use mocklord_core::scope::Arn;
+
+use super::{ensure_unique, identify, stored};
+use crate::prelude::*;
+
+fn check(cx: &Snapshot, source: &Bucket, wanted: &[api::ReplicationRule]) -> Result<()> {
+    ensure!(
+        source.is_versioned(),
+        code::INVALID_REQUEST,
+        "Versioning must be 'Enabled' on the bucket to apply a replication configuration"
+    );
+    ensure_unique(wanted.iter().map(|rule| &rule.id))?;
+    let mut priorities = BTreeSet::new();
+    for rule in wanted {
+        if rule.filter.is_some() {
+            ensure!(
+                rule.delete_marker_replication.is_some(),
+                code::INVALID_REQUEST,
+                "DeleteMarkerReplication must be specified for this version of Cross Region Replication configuration schema."
+            );
+            ensure!(
+                priorities.insert(rule.priority.unwrap_or(0)),
+                code::INVALID_REQUEST,
+                "Found duplicate priority {}",
+                rule.priority.unwrap_or(0)
+            );
+        } else {
+            ensure!(
+                rule.delete_marker_replication.is_none(),
+                code::INVALID_REQUEST,
+                "DeleteMarkerReplication cannot be used for this version of Cross Region Replication configuration schema."
+            );
+        }
+        let destination = rule.destination.clone().unwrap_or_default();
+        let takes_encrypted =
+            rule.source_selection_criteria.as_ref().is_some_and(|it| it.sse_kms_encrypted_objects.is_some());
+        ensure!(
+            takes_encrypted || destination.encryption_configuration.is_none(),
+            code::INVALID_REQUEST,
+            "SseKmsEncryptedObjects must be specified if EncryptionConfiguration is present."
+        );
+        let arn = destination.bucket.unwrap_or_default();
+        let name =
+            Arn::parse(&arn).ok_or_else(|| error!(code::INVALID_ARGUMENT, "Invalid bucket ARN: {arn}"))?.resource;
+        ensure!(
+            name != source.name.as_str(),
+            code::INVALID_REQUEST,
+            "Destination bucket cannot be the same as the source bucket."
+        );
+        let target = cx.find::<Bucket>(name);
+        let is_foreign = destination.account.is_some_and(|account| Some(account) != cx.owner());
+        admit!(
+            cx,
+            S3_REFERENCE,
+            target.is_some() || is_foreign,
+            code::INVALID_REQUEST,
+            "Destination bucket must exist: {name}"
+        );
+        ensure!(
+            target.is_none_or(|target| target.is_versioned()),
+            code::INVALID_REQUEST,
+            "Destination bucket must have versioning enabled: {name}"
+        );
+    }
+    Ok(())
+}
+
+pub fn put_bucket_replication(tx: &mut Tx, input: api::PutBucketReplicationInput) -> Result<()> {
+    let mut bucket = tx.edit::<Bucket>(&input.bucket)?;
+    let mut replication = input.replication_configuration;
+    tx.admit(rules::CONFIGURATION, check(tx, &bucket, &replication.rules))?;
+    replication.rules.iter_mut().try_for_each(|rule| identify(tx, &mut rule.id))?;
+    bucket.replication = Some(replication);
+    tx.put(bucket);
+    Ok(())
+}
+
+pub fn get_bucket_replication(
+    cx: &Snapshot,
+    input: api::GetBucketReplicationInput,
+) -> Result<api::GetBucketReplicationOutput> {
+    let replication = stored(
+        &cx.get::<Bucket>(&input.bucket)?.replication,
+        code::REPLICATION_CONFIGURATION_NOT_FOUND_ERROR,
+        "replication",
+    )?;
+    Ok(api::GetBucketReplicationOutput { replication_configuration: Some(replication) })
+}
+
+pub fn delete_bucket_replication(tx: &mut Tx, input: api::DeleteBucketReplicationInput) -> Result<()> {
+    Bucket::set(tx, &input.bucket, |bucket| bucket.replication = None)
+}

@@ -1,0 +1,20 @@
+//! S3 Control: the tags of buckets, and the account's block on public access.
+
+mod account;
+mod actions;
+#[rustfmt::skip]
+mod api;
+mod code;
+mod tags;
+
+pub(crate) use account::blocked;
+use mocklord_core::service::{Codes, Service};
+
+pub static SERVICE: Service = Service {
+    model: &api::MODEL,
+    actions: &actions::ACTIONS,
+    codes: Codes { missing: code::INVALID_REQUEST, invalid: code::INVALID_REQUEST },
+    rules: &[],
+    quotas: &[],
+    create_defaults: None,
+};

@@ -1,0 +1,52 @@
+//! S3: general purpose buckets with their configurations, and objects. No rule of a configuration is ever carried out.
+
+mod acl;
+mod actions;
+#[rustfmt::skip]
+mod api;
+mod bucket;
+mod code;
+mod configuration;
+pub mod control;
+mod exports;
+#[cfg(test)]
+mod fixtures;
+mod object;
+mod policy;
+
+pub use exports::*;
+use mocklord_core::service::{Codes, Service};
+use mocklord_core::tagging::TagRules;
+
+pub static SERVICE: Service = Service {
+    model: &api::MODEL,
+    actions: &actions::ACTIONS,
+    codes: Codes { missing: code::MALFORMED_XML, invalid: code::MALFORMED_XML },
+    rules: rules::ALL,
+    quotas: quota::ALL,
+    create_defaults: None,
+};
+
+const TAGS: TagRules = TagRules { invalid: code::INVALID_TAG, too_many: code::BAD_REQUEST, is_restricted: true };
+
+mocklord_core::tag_shape!(api::Tag { key, value });
+
+mod rules {
+    mocklord_core::rules! {
+        ACCESS = "bucket-access": "A bucket takes no ACL while ACLs are off, and nothing public while public access is blocked.";
+        CONFIGURATION = "bucket-configuration": "The parts of a bucket's configuration suit each other, and the bucket's versioning and region.";
+    }
+}
+
+mod quota {
+    mocklord_core::quotas! {
+        BUCKETS = "buckets": 10000, "Buckets in an account.";
+    }
+}
+
+mod prelude {
+    pub use mocklord_core::prelude::*;
+
+    pub(crate) use crate::bucket::Bucket;
+    pub(crate) use crate::{api, code, rules};
+}

@@ -1,0 +1,171 @@
+//! What a request says of an object, beside its bytes.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use mocklord_core::rules::KMS_REFERENCE;
+use mocklord_security::kms;
+use mocklord_wire::protocol::Query;
+
+use crate::api::ServerSideEncryption;
+use crate::prelude::*;
+use crate::{acl, bucket};
+
+#[derive(Debug, Clone, Default)]
+pub struct Attributes {
+    pub content: Content,
+    pub redirect: Option<String>,
+    pub storage_class: Option<api::StorageClass>,
+    pub encryption: Option<ServerSideEncryption>,
+    pub key: Option<String>,
+    pub has_bucket_key: Option<bool>,
+    pub tags: Vec<api::Tag>,
+    pub grants: Vec<api::Grant>,
+    pub retention: api::ObjectLockRetention,
+    pub legal_hold: Option<api::ObjectLockLegalHoldStatus>,
+}
+
+/// What a copy takes over from its source, unless it is told not to.
+#[derive(Debug, Clone, Default)]
+pub struct Content {
+    pub cache_control: Option<String>,
+    pub disposition: Option<String>,
+    pub encoding: Option<String>,
+    pub language: Option<String>,
+    pub media_type: Option<String>,
+    pub expires: Option<String>,
+    pub metadata: BTreeMap<String, String>,
+}
+
+/// Takes the attributes out of the input of any action that makes an object.
+macro_rules! requested_attributes {
+    ($cx:expr, $bucket:expr, $input:ident) => {
+        $crate::object::attributes::Attributes {
+            grants: $crate::acl::requested_grants!($bucket, $input, &None)?,
+            content: $crate::object::attributes::Content {
+                cache_control: $input.cache_control,
+                disposition: $input.content_disposition,
+                encoding: $input.content_encoding,
+                language: $input.content_language,
+                media_type: $input.content_type,
+                expires: $input.expires,
+                metadata: $input.metadata,
+            },
+            redirect: $input.website_redirect_location,
+            storage_class: $input.storage_class,
+            encryption: $input.server_side_encryption,
+            key: $input.ssekms_key_id,
+            has_bucket_key: $input.bucket_key_enabled,
+            tags: $crate::object::attributes::parse_tags($input.tagging.as_deref())?,
+            retention: api::ObjectLockRetention {
+                mode: $input.object_lock_mode.map(|mode| mode.as_str().into()),
+                retain_until_date: $input.object_lock_retain_until_date,
+                ..Default::default()
+            },
+            legal_hold: $input.object_lock_legal_hold_status,
+        }
+        .completed($cx, $bucket)
+    };
+}
+
+pub(super) use requested_attributes;
+
+pub fn parse_tags(header: Option<&str>) -> Result<Vec<api::Tag>> {
+    let pairs = Query::pairs(header.unwrap_or_default().as_bytes())
+        .map_err(|fault| error!(code::INVALID_ARGUMENT, "x-amz-tagging: {fault}"))?;
+    Ok(pairs.into_iter().map(|(key, value)| api::Tag { key: Some(key.into()), value: Some(value.into()) }).collect())
+}
+
+pub fn admit_tags(cx: &Snapshot, tags: &[api::Tag]) -> Result<()> {
+    admit!(
+        cx,
+        mocklord_core::rules::TAG_FORMAT,
+        bucket::tag_set(cx, tags)?.len() <= 10,
+        code::BAD_REQUEST,
+        "Object tags cannot be greater than 10"
+    );
+    Ok(())
+}
+
+pub fn ensure_lockable(bucket: &Bucket) -> Result<()> {
+    ensure!(bucket.lock.is_some(), code::INVALID_REQUEST, "Bucket is missing Object Lock Configuration");
+    Ok(())
+}
+
+impl Attributes {
+    /// Checks them, and adds the bucket's defaults.
+    pub fn completed(mut self, cx: &Snapshot, bucket: &Bucket) -> Result<Self> {
+        admit_tags(cx, &self.tags)?;
+        if !acl::is_private(bucket, &self.grants) {
+            acl::admit_grants(cx, bucket, &self.grants)?;
+        }
+        let size: usize = self.content.metadata.iter().map(|(key, value)| key.len() + value.len()).sum();
+        ensure!(
+            size <= 2048,
+            code::METADATA_TOO_LARGE,
+            "Your metadata headers exceed the maximum allowed metadata size of 2048 bytes"
+        );
+        self.storage_class.take_if(|class| *class == api::StorageClass::Standard);
+        self.encrypt(&bucket.home(cx), bucket)?;
+        self.lock(cx, bucket)?;
+        Ok(self)
+    }
+
+    fn encrypt(&mut self, cx: &Snapshot, bucket: &Bucket) -> Result<()> {
+        let rule = bucket.encryption.as_ref().and_then(|it| it.rules.first()).cloned().unwrap_or_default();
+        if self.encryption.is_none() {
+            let default = rule.apply_server_side_encryption_by_default.unwrap_or_default();
+            self.encryption = default.sse_algorithm.or(Some(ServerSideEncryption::Aes256));
+            self.key = self.key.take().or(default.kms_master_key_id);
+        }
+        self.key.take_if(|key| key.is_empty());
+        if self.encryption == Some(ServerSideEncryption::Aes256) {
+            ensure!(
+                self.key.is_none(),
+                code::INVALID_ARGUMENT,
+                "Server Side Encryption with AWS KMS managed key requires HTTP header x-amz-server-side-encryption : aws:kms"
+            );
+            self.has_bucket_key = None;
+            return Ok(());
+        }
+        self.has_bucket_key = self.has_bucket_key.or(rule.bucket_key_enabled).filter(|&is_on| is_on);
+        self.key = Some(match &self.key {
+            None => kms::default_key_arn(cx, "s3"),
+            Some(key) => {
+                let found = kms::key(cx, key).ok_or_else(|| error!(code::KMS_NOT_FOUND, "Invalid keyId '{key}'"));
+                cx.admit(KMS_REFERENCE, found)?.map_or_else(|| kms::placeholder_key_arn(cx, key), |found| found.arn)
+            }
+        });
+        Ok(())
+    }
+
+    fn lock(&mut self, cx: &Snapshot, bucket: &Bucket) -> Result<()> {
+        let is_retained = self.retention.mode.is_some();
+        ensure!(
+            is_retained == self.retention.retain_until_date.is_some(),
+            code::INVALID_ARGUMENT,
+            "x-amz-object-lock-retain-until-date and x-amz-object-lock-mode must both be supplied"
+        );
+        if is_retained || self.legal_hold.is_some() {
+            ensure_lockable(bucket)?;
+        }
+        if let Some(default) = bucket
+            .lock
+            .as_ref()
+            .and_then(|lock| lock.rule.as_ref()?.default_retention.as_ref())
+            .filter(|_| !is_retained)
+        {
+            let days = i64::from(default.days.unwrap_or(0)) + 365 * i64::from(default.years.unwrap_or(0));
+            self.retention.mode = default.mode.clone();
+            self.retention.retain_until_date = Some(cx.now() + Duration::from_secs(days.unsigned_abs() * 86_400));
+        }
+        Ok(())
+    }
+
+    /// Whether a retention period keeps the version as it is.
+    pub fn is_retained(&self, cx: &Snapshot, bypasses_governance: Option<bool>) -> bool {
+        let is_bypassed =
+            self.retention.mode == Some(api::ObjectLockRetentionMode::Governance) && bypasses_governance == Some(true);
+        !is_bypassed && self.retention.retain_until_date.is_some_and(|end| end > cx.now())
+    }
+}

@@ -1,0 +1,157 @@
+//! Objects, each a key with its versions. Their bytes are kept in memory and in the recording.
+
+mod attributes;
+mod checksum;
+pub mod listing;
+pub mod multipart;
+pub mod read;
+pub mod settings;
+pub mod write;
+
+use mocklord_core::hidden::Hidden;
+
+use self::attributes::Attributes;
+use crate::prelude::*;
+
+/// The ID of the one version that a key has while versioning is not on.
+const NULL: &str = "null";
+
+#[derive(Debug, Clone)]
+pub struct Object {
+    /// `bucket/key`, so that the store keeps a bucket's objects in the order of their keys.
+    id: Id<Self>,
+    bucket: Id<Bucket>,
+    /// From oldest to newest, and never empty.
+    versions: Vec<Arc<Version>>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Version {
+    id: String,
+    modified: Timestamp,
+    is_delete_marker: bool,
+    pub body: Hidden<Arc<[u8]>>,
+    etag: String,
+    checksum: api::Checksum,
+    attributes: Attributes,
+}
+
+impl Resource for Object {
+    const KIND: &Kind = &Kind::new("s3:object", code::NO_SUCH_KEY, "The specified key does not exist: {}").shared();
+
+    type Description = api::Object;
+
+    fn id(&self) -> &Id<Self> {
+        &self.id
+    }
+
+    fn describe(&self, _: &Snapshot) -> api::Object {
+        self.versions.last().map(|version| version.listed(self.key())).unwrap_or_default()
+    }
+
+    fn links(&self, links: &mut Links) {
+        links.holds(&self.bucket);
+    }
+}
+
+impl Object {
+    fn id_of(bucket: &str, key: &str) -> Id<Self> {
+        Id::new(format!("{bucket}/{key}"))
+    }
+
+    fn key(&self) -> &str {
+        &self.id.as_str()[self.bucket.as_str().len() + 1..]
+    }
+
+    /// The newest version, unless it is a delete marker.
+    fn current(&self) -> Option<&Arc<Version>> {
+        self.versions.last().filter(|version| !version.is_delete_marker)
+    }
+
+    /// The version with this ID, or else the current one.
+    pub fn version(cx: &Snapshot, bucket: &str, key: &str, id: Option<&str>) -> Result<Arc<Version>> {
+        cx.get::<Bucket>(bucket)?;
+        let object = cx.find(Self::id_of(bucket, key));
+        let Some(id) = id.filter(|id| !id.is_empty()) else {
+            return object
+                .and_then(|object: Arc<Self>| object.current().cloned())
+                .ok_or_else(|| Self::KIND.not_found(key));
+        };
+        let version = object.and_then(|object| object.versions.iter().find(|version| version.id == id).cloned());
+        let version =
+            version.ok_or_else(|| error!(code::NO_SUCH_VERSION, "The specified version does not exist: {id}"))?;
+        ensure!(
+            !version.is_delete_marker,
+            code::METHOD_NOT_ALLOWED,
+            "The specified method is not allowed against a delete marker."
+        );
+        Ok(version)
+    }
+
+    /// Makes it the key's current version, under a new ID if the bucket is versioned.
+    fn add(tx: &mut Tx, bucket: &Bucket, key: &str, mut version: Version) -> Result<Arc<Version>> {
+        ensure!(
+            key.len() <= 1024,
+            code::KEY_TOO_LONG_ERROR,
+            "Your key is too long: it has {} bytes, and the most is 1024",
+            key.len()
+        );
+        if bucket.is_versioned() {
+            version.id = tx.generate("version-id", |entropy| entropy.text(mocklord_core::text::ALPHANUMERIC, 32))?;
+        }
+        let id = Self::id_of(bucket.name.as_str(), key);
+        let mut versions = tx.find(&id).map(|object: Arc<Self>| object.versions.clone()).unwrap_or_default();
+        versions.retain(|old| old.id != version.id);
+        let version = Arc::new(version);
+        versions.push(Arc::clone(&version));
+        tx.put(Self { id, bucket: bucket.name.clone(), versions });
+        Ok(version)
+    }
+}
+
+impl Version {
+    fn new(cx: &Snapshot, body: Arc<[u8]>, checksum: api::Checksum, attributes: Attributes) -> Self {
+        let etag = checksum::etag(&body);
+        Self {
+            id: NULL.into(),
+            modified: cx.now(),
+            is_delete_marker: false,
+            body: Hidden(body),
+            etag,
+            checksum,
+            attributes,
+        }
+    }
+
+    fn size(&self) -> Option<i64> {
+        self.body.0.len().try_into().ok()
+    }
+
+    /// Its ID as a reply's header, which a bucket that was never versioned leaves out.
+    fn shown_id(&self, bucket: &Bucket) -> Option<String> {
+        bucket.versioning.status.as_ref().map(|_| self.id.clone())
+    }
+
+    fn storage_class(&self) -> &str {
+        self.attributes.storage_class.as_ref().map_or("STANDARD", |class| class.as_str())
+    }
+
+    fn listed(&self, key: &str) -> api::Object {
+        api::Object {
+            key: Some(key.into()),
+            last_modified: Some(self.modified),
+            e_tag: Some(self.etag.clone()),
+            size: self.size(),
+            storage_class: Some(self.storage_class().into()),
+            ..Default::default()
+        }
+    }
+
+    fn has_etag(&self, wanted: &str) -> bool {
+        wanted.split(',').any(|wanted| wanted == "*" || wanted.trim().trim_matches('"') == self.etag.trim_matches('"'))
+    }
+}
+
+fn precondition_failed() -> Error {
+    error!(code::PRECONDITION_FAILED, "At least one of the pre-conditions you specified did not hold")
+}

@@ -1,0 +1,277 @@
+//! Multipart uploads.
+
+use std::collections::BTreeMap;
+
+use mocklord_core::limits;
+
+use super::attributes::{Attributes, requested_attributes};
+use super::checksum::{self, with_checksums};
+use super::write::{Source, ensure_expected};
+use super::{Object, Version, read};
+use crate::api::{ChecksumAlgorithm, ChecksumType};
+use crate::prelude::*;
+
+const SMALLEST_PART: usize = 5 << 20;
+
+#[derive(Debug, Clone)]
+struct Upload {
+    id: Id<Self>,
+    bucket: Id<Bucket>,
+    key: String,
+    started: Timestamp,
+    attributes: Attributes,
+    algorithm: Option<ChecksumAlgorithm>,
+    checksum_type: Option<ChecksumType>,
+    parts: BTreeMap<i32, Arc<Version>>,
+}
+
+impl Resource for Upload {
+    const KIND: &Kind = &Kind::new(
+        "s3:upload",
+        code::NO_SUCH_UPLOAD,
+        "The specified upload {} does not exist. It may have been aborted or completed.",
+    )
+    .shared()
+    .named_by("Key");
+
+    type Description = api::MultipartUpload;
+
+    fn id(&self) -> &Id<Self> {
+        &self.id
+    }
+
+    fn describe(&self, _: &Snapshot) -> api::MultipartUpload {
+        api::MultipartUpload {
+            upload_id: self.id.shown(),
+            key: Some(self.key.clone()),
+            initiated: Some(self.started),
+            checksum_algorithm: self.algorithm.clone(),
+            ..Default::default()
+        }
+    }
+
+    fn links(&self, links: &mut Links) {
+        links.part_of(&self.bucket);
+    }
+}
+
+impl Upload {
+    fn find(cx: &Snapshot, bucket: &str, key: &str, id: &str) -> Result<Self> {
+        let bucket = cx.get::<Bucket>(bucket)?;
+        let upload = cx.find::<Self>(id).filter(|upload| upload.bucket == bucket.name && upload.key == key);
+        upload.map(Arc::unwrap_or_clone).ok_or_else(|| Self::KIND.not_found(id))
+    }
+
+    fn add(mut self, tx: &mut Tx, number: i32, body: Arc<[u8]>, checksum: api::Checksum) -> Result<Arc<Version>> {
+        ensure!(
+            (1..=10_000).contains(&number),
+            code::INVALID_ARGUMENT,
+            "Part number must be an integer between 1 and 10000, inclusive"
+        );
+        let part = Arc::new(Version::new(tx, body, checksum, Attributes::default()));
+        self.parts.insert(number, Arc::clone(&part));
+        let size: usize = self.parts.values().map(|part| part.body.0.len()).sum();
+        ensure!(
+            size <= limits::OBJECT,
+            code::ENTITY_TOO_LARGE,
+            "The upload is over Mocklord's limit of {} bytes for an object",
+            limits::OBJECT
+        );
+        tx.put(self);
+        Ok(part)
+    }
+}
+
+pub fn create_multipart_upload(
+    tx: &mut Tx,
+    input: api::CreateMultipartUploadInput,
+) -> Result<api::CreateMultipartUploadOutput> {
+    let bucket = tx.get::<Bucket>(&input.bucket)?;
+    let upload = Upload {
+        id: Id::new(tx.generate("upload-id", |entropy| entropy.text(mocklord_core::text::ALPHANUMERIC, 64))?),
+        bucket: bucket.name.clone(),
+        started: tx.now(),
+        attributes: requested_attributes!(tx, &bucket, input)?,
+        key: input.key.clone(),
+        algorithm: input.checksum_algorithm.clone(),
+        checksum_type: input.checksum_type,
+        parts: BTreeMap::new(),
+    };
+    Ok(api::CreateMultipartUploadOutput {
+        upload_id: tx.put(upload).id.shown(),
+        bucket: Some(input.bucket),
+        key: Some(input.key),
+        checksum_algorithm: input.checksum_algorithm,
+        ..Default::default()
+    })
+}
+
+pub fn upload_part(tx: &mut Tx, input: api::UploadPartInput) -> Result<api::UploadPartOutput> {
+    let upload = Upload::find(tx, &input.bucket, &input.key, &input.upload_id)?;
+    let body: Arc<[u8]> = input.body.unwrap_or_default().0.into();
+    let claimed = with_checksums!(api::Checksum::default(), input);
+    let checksum = checksum::verified(&body, input.content_md5, claimed, upload.algorithm.clone())?;
+    let part = upload.add(tx, input.part_number, body, checksum)?;
+    Ok(with_checksums!(api::UploadPartOutput { e_tag: Some(part.etag.clone()), ..Default::default() }, part.checksum))
+}
+
+pub fn upload_part_copy(tx: &mut Tx, input: api::UploadPartCopyInput) -> Result<api::UploadPartCopyOutput> {
+    let upload = Upload::find(tx, &input.bucket, &input.key, &input.upload_id)?;
+    let source = Source::find(tx, &input.copy_source, input.copy_source_if_match, input.copy_source_if_none_match)?;
+    let whole = &source.version.body.0;
+    let body = read::range(input.copy_source_range.as_deref(), whole.len())?
+        .map_or_else(|| whole.clone(), |range| whole[range].into());
+    let checksum = checksum::of_whole(upload.algorithm.clone(), &body);
+    let part = upload.add(tx, input.part_number, body, checksum)?;
+    let result = api::CopyPartResult {
+        e_tag: Some(part.etag.clone()),
+        last_modified: Some(part.modified),
+        ..Default::default()
+    };
+    Ok(api::UploadPartCopyOutput {
+        copy_part_result: Some(with_checksums!(result, part.checksum)),
+        copy_source_version_id: source.shown_id,
+        ..Default::default()
+    })
+}
+
+pub fn complete_multipart_upload(
+    tx: &mut Tx,
+    input: api::CompleteMultipartUploadInput,
+) -> Result<api::CompleteMultipartUploadOutput> {
+    let upload = Upload::find(tx, &input.bucket, &input.key, &input.upload_id)?;
+    ensure_expected(tx, &input.bucket, &input.key, input.if_match, input.if_none_match)?;
+    let listed = input.multipart_upload.unwrap_or_default().parts;
+    ensure!(!listed.is_empty(), code::INVALID_REQUEST, "You must specify at least one part");
+    ensure!(
+        listed.is_sorted_by(|a, b| a.part_number < b.part_number),
+        code::INVALID_PART_ORDER,
+        "The list of parts was not in ascending order. Parts must be ordered by part number."
+    );
+    let mut parts: Vec<&[u8]> = Vec::new();
+    for wanted in &listed {
+        let number = wanted.part_number.unwrap_or(0);
+        let part =
+            upload.parts.get(&number).filter(|part| wanted.e_tag.as_ref().is_some_and(|etag| part.has_etag(etag)));
+        let part = part.ok_or_else(|| {
+            error!(code::INVALID_PART, "The part {number} could not be found, or its entity tag did not match.")
+        })?;
+        ensure!(
+            parts.last().is_none_or(|earlier| earlier.len() >= SMALLEST_PART),
+            code::ENTITY_TOO_SMALL,
+            "Your proposed upload is smaller than the minimum allowed size"
+        );
+        parts.push(&part.body.0);
+    }
+    let body: Arc<[u8]> = parts.concat().into();
+    let checksum = match upload.algorithm {
+        Some(algorithm)
+            if algorithm != ChecksumAlgorithm::Crc64nvme && upload.checksum_type != Some(ChecksumType::FullObject) =>
+        {
+            checksum::of_parts(&algorithm, &parts)
+        }
+        algorithm => checksum::of_whole(algorithm, &body),
+    };
+    let version =
+        Version { etag: checksum::multipart_etag(&parts), ..Version::new(tx, body, checksum, upload.attributes) };
+    let bucket = tx.get::<Bucket>(&input.bucket)?;
+    let version = Object::add(tx, &bucket, &input.key, version)?;
+    tx.delete::<Upload>(&upload.id)?;
+    let output = api::CompleteMultipartUploadOutput {
+        location: Some(format!("https://{}.s3.amazonaws.com/{}", input.bucket, input.key)),
+        bucket: Some(input.bucket),
+        key: Some(input.key),
+        e_tag: Some(version.etag.clone()),
+        version_id: version.shown_id(&bucket),
+        checksum_type: version.checksum.checksum_type.clone(),
+        server_side_encryption: version.attributes.encryption.clone(),
+        ..Default::default()
+    };
+    Ok(with_checksums!(output, version.checksum))
+}
+
+pub fn abort_multipart_upload(
+    tx: &mut Tx,
+    input: api::AbortMultipartUploadInput,
+) -> Result<api::AbortMultipartUploadOutput> {
+    tx.delete::<Upload>(Upload::find(tx, &input.bucket, &input.key, &input.upload_id)?.id)?;
+    Ok(api::AbortMultipartUploadOutput::default())
+}
+
+pub fn list_parts(cx: &Snapshot, input: api::ListPartsInput) -> Result<api::ListPartsOutput> {
+    let upload = Upload::find(cx, &input.bucket, &input.key, &input.upload_id)?;
+    let mut rest =
+        upload.parts.iter().filter(|(number, _)| Some(**number) > input.part_number_marker).map(|(number, part)| {
+            let shown = api::Part {
+                part_number: Some(*number),
+                last_modified: Some(part.modified),
+                e_tag: Some(part.etag.clone()),
+                size: part.size(),
+                ..Default::default()
+            };
+            with_checksums!(shown, part.checksum)
+        });
+    let most = input.max_parts.unwrap_or(1000).clamp(0, 1000);
+    let parts: Vec<_> = rest.by_ref().take(most as usize).collect();
+    Ok(api::ListPartsOutput {
+        is_truncated: Some(rest.next().is_some()),
+        next_part_number_marker: parts.last().and_then(|part| part.part_number),
+        max_parts: Some(most),
+        parts,
+        bucket: Some(input.bucket),
+        key: Some(input.key),
+        upload_id: Some(input.upload_id),
+        ..Default::default()
+    })
+}
+
+pub fn list_multipart_uploads(
+    cx: &Snapshot,
+    input: api::ListMultipartUploadsInput,
+) -> Result<api::ListMultipartUploadsOutput> {
+    let bucket = cx.get::<Bucket>(&input.bucket)?;
+    let mut uploads: Vec<_> = cx.linked::<Upload, _>(&bucket.name).map(|upload| upload.describe(cx)).collect();
+    let is_after = |it: &api::MultipartUpload| {
+        it.key > input.key_marker
+            || (it.key == input.key_marker && input.upload_id_marker.is_some() && it.upload_id > input.upload_id_marker)
+    };
+    uploads.retain(|it| {
+        is_after(it) && it.key.as_ref().zip(input.prefix.as_ref()).is_none_or(|(key, prefix)| key.starts_with(prefix))
+    });
+    uploads.sort_by(|a, b| a.key.cmp(&b.key));
+    let most = input.max_uploads.unwrap_or(1000).clamp(1, 1000);
+    let is_truncated = uploads.len() > most as usize;
+    uploads.truncate(most as usize);
+    let last = uploads.last().cloned().unwrap_or_default();
+    Ok(api::ListMultipartUploadsOutput {
+        bucket: Some(input.bucket),
+        prefix: input.prefix,
+        next_key_marker: last.key,
+        next_upload_id_marker: last.upload_id,
+        max_uploads: Some(most),
+        is_truncated: Some(is_truncated),
+        uploads,
+        ..Default::default()
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::{Aws, json, site, with};
+
+    #[test]
+    fn only_the_last_part_may_be_small() {
+        let aws = Aws::with_bucket();
+        let key = site(json!({"Key": "big"}));
+        let upload = with(key.clone(), json!({"UploadId": aws.ok("CreateMultipartUpload", key.clone())["UploadId"]}));
+        let parts = [1, 2].map(|number| {
+            let part = aws.ok("UploadPart", with(upload.clone(), json!({"PartNumber": number, "Body": "b25l"})));
+            json!({"PartNumber": number, "ETag": part["ETag"]})
+        });
+        let complete = |parts: &[_]| with(upload.clone(), json!({"MultipartUpload": {"Parts": parts}}));
+        aws.refused("CompleteMultipartUpload", complete(&parts), "EntityTooSmall");
+        assert!(aws.ok("CompleteMultipartUpload", complete(&parts[1..]))["ETag"].as_str().unwrap().ends_with("-1\""));
+        assert_eq!(aws.ok("GetObject", key)["Body"], "b25l");
+        aws.refused("ListParts", upload, "NoSuchUpload");
+    }
+}

@@ -1,0 +1,102 @@
+//! Reading an object.
+
+use std::ops::Range;
+
+use mocklord_wire::model::Blob;
+
+use super::checksum::with_checksums;
+use super::{Object, precondition_failed};
+use crate::prelude::*;
+
+/// The bytes that a `Range` header asks for. One that is malformed asks for nothing in particular.
+pub(super) fn range(header: Option<&str>, size: usize) -> Result<Option<Range<usize>>> {
+    let Some((first, last)) = header.and_then(|header| header.strip_prefix("bytes=")?.split_once('-')) else {
+        return Ok(None);
+    };
+    let range = match (first.parse::<usize>(), last.parse::<usize>()) {
+        (Ok(first), Ok(last)) if first <= last => first..size.min(last.saturating_add(1)),
+        (Ok(first), _) if last.is_empty() => first..size,
+        (_, Ok(length)) if first.is_empty() => size.saturating_sub(length)..size,
+        _ => return Ok(None),
+    };
+    ensure!(!range.is_empty(), code::INVALID_RANGE, "The requested range is not satisfiable");
+    Ok(Some(range))
+}
+
+/// What GetObject and HeadObject share: the version, the bytes that are asked for, and the headers.
+macro_rules! headers {
+    ($cx:expr, $input:ident, $Output:ident) => {{
+        let version = Object::version($cx, &$input.bucket, &$input.key, $input.version_id.as_deref())?;
+        let is_after = |time: Timestamp| version.modified.millis() / 1000 > time.millis() / 1000;
+        if $input.if_match.map_or($input.if_unmodified_since.is_some_and(is_after), |etag| !version.has_etag(&etag)) {
+            return Err(precondition_failed());
+        }
+        let is_changed =
+            $input.if_none_match.map_or($input.if_modified_since.is_none_or(is_after), |etag| !version.has_etag(&etag));
+        ensure!(is_changed, code::NOT_MODIFIED, "Not Modified");
+        let size = version.body.0.len();
+        let part = range($input.range.as_deref(), size)?;
+        let bytes = part.clone().unwrap_or(0..size);
+        let attributes = version.attributes.clone();
+        let content = attributes.content;
+        let mut output = api::$Output {
+            accept_ranges: Some("bytes".into()),
+            last_modified: Some(version.modified),
+            content_length: bytes.len().try_into().ok(),
+            content_range: part.as_ref().map(|part| format!("bytes {}-{}/{size}", part.start, part.end - 1)),
+            e_tag: Some(version.etag.clone()),
+            version_id: version.shown_id(&*$cx.get(&$input.bucket)?),
+            cache_control: $input.response_cache_control.or(content.cache_control),
+            content_disposition: $input.response_content_disposition.or(content.disposition),
+            content_encoding: $input.response_content_encoding.or(content.encoding),
+            content_language: $input.response_content_language.or(content.language),
+            content_type: $input.response_content_type.or(content.media_type).or(Some("binary/octet-stream".into())),
+            expires: $input.response_expires.map(Timestamp::to_http_date).or(content.expires),
+            metadata: content.metadata,
+            website_redirect_location: attributes.redirect,
+            server_side_encryption: attributes.encryption,
+            ssekms_key_id: attributes.key,
+            bucket_key_enabled: attributes.has_bucket_key,
+            storage_class: attributes.storage_class,
+            tag_count: attributes.tags.len().try_into().ok().filter(|&count| count > 0),
+            object_lock_mode: attributes.retention.mode.map(|mode| mode.as_str().into()),
+            object_lock_retain_until_date: attributes.retention.retain_until_date,
+            object_lock_legal_hold_status: attributes.legal_hold,
+            ..Default::default()
+        };
+        if $input.checksum_mode.is_some() && part.is_none() {
+            output.checksum_type = version.checksum.checksum_type.clone();
+            output = with_checksums!(output, version.checksum);
+        }
+        (version, bytes, output)
+    }};
+}
+
+pub fn get_object(cx: &Snapshot, input: api::GetObjectInput) -> Result<api::GetObjectOutput> {
+    let (version, bytes, output) = headers!(cx, input, GetObjectOutput);
+    let is_archived = matches!(output.storage_class, Some(api::StorageClass::Glacier | api::StorageClass::DeepArchive));
+    ensure!(!is_archived, code::INVALID_OBJECT_STATE, "The operation is not valid for the object's storage class");
+    Ok(api::GetObjectOutput { body: Some(Blob(version.body.0[bytes].into())), ..output })
+}
+
+pub fn head_object(cx: &Snapshot, input: api::HeadObjectInput) -> Result<api::HeadObjectOutput> {
+    let (_, _, output) = headers!(cx, input, HeadObjectOutput);
+    Ok(output)
+}
+
+pub fn get_object_attributes(
+    cx: &Snapshot,
+    input: api::GetObjectAttributesInput,
+) -> Result<api::GetObjectAttributesOutput> {
+    let version = Object::version(cx, &input.bucket, &input.key, input.version_id.as_deref())?;
+    let wants = |attribute| input.object_attributes.contains(&attribute);
+    Ok(api::GetObjectAttributesOutput {
+        last_modified: Some(version.modified),
+        version_id: version.shown_id(&*cx.get(&input.bucket)?),
+        e_tag: wants(api::ObjectAttributes::ETag).then(|| version.etag.replace('"', "")),
+        checksum: wants(api::ObjectAttributes::Checksum).then(|| version.checksum.clone()),
+        storage_class: wants(api::ObjectAttributes::StorageClass).then(|| version.storage_class().into()),
+        object_size: version.size().filter(|_| wants(api::ObjectAttributes::ObjectSize)),
+        ..Default::default()
+    })
+}

@@ -1,0 +1,8 @@
+//! The error codes: those of AWS's model, and those that it lacks.
+
+pub use super::api::code::*;
+
+mocklord_wire::codes! {
+    INVALID_QUERY_PARAMETER = "InvalidQueryParameter";
+    VALIDATION_ERROR = "ValidationError";
+}

@@ -1,0 +1,160 @@
+//! A listener's rules, the default one among them.
+
+use mocklord_core::paging::sorted;
+use mocklord_core::prelude::*;
+
+use super::api::LoadBalancerTypeEnum as Type;
+use super::balancer::Balancer;
+use super::listener::Listener;
+use super::tags::TAGS;
+use super::target_group::TargetGroup;
+use super::{action, api, arn, by_arn, code, condition, edit, id_in, new_id, paging, quota, rules};
+
+#[derive(Debug, Clone)]
+pub struct Rule {
+    id: Id<Self>,
+    listener: Id<Listener>,
+    pub balancer: Id<Balancer>,
+    /// The default rule has none.
+    priority: Option<i32>,
+    conditions: Vec<api::RuleCondition>,
+    pub actions: Vec<api::Action>,
+    transforms: Vec<api::RuleTransform>,
+}
+
+impl Resource for Rule {
+    const KIND: &Kind = &Kind::new("elasticloadbalancing:listener-rule", code::RULE_NOT_FOUND, "Rule '{}' not found");
+
+    type Description = api::Rule;
+
+    fn id(&self) -> &Id<Self> {
+        &self.id
+    }
+
+    fn describe(&self, cx: &Snapshot) -> api::Rule {
+        api::Rule {
+            rule_arn: arn(cx, &self.id),
+            priority: Some(self.priority.map_or("default".into(), |priority| priority.to_string())),
+            conditions: self.conditions.clone(),
+            actions: self.actions.clone(),
+            is_default: Some(self.priority.is_none()),
+            transforms: self.transforms.clone(),
+        }
+    }
+
+    fn links(&self, links: &mut Links) {
+        links.part_of(&self.listener);
+        links.mentions(&self.balancer);
+        action::target_groups(&self.actions).filter_map(id_in::<TargetGroup>).for_each(|group| links.holds(&group));
+    }
+
+    fn ownership(&self) -> Ownership {
+        if self.priority.is_none() { Ownership::Provided } else { Ownership::Owned }
+    }
+}
+
+impl Rule {
+    pub fn new(id: Id<Self>, listener: &Listener) -> Self {
+        Self {
+            id,
+            listener: listener.id.clone(),
+            balancer: listener.balancer.clone(),
+            priority: None,
+            conditions: Vec::new(),
+            actions: Vec::new(),
+            transforms: Vec::new(),
+        }
+    }
+
+    /// Checks and stores it, with these actions or else its present ones.
+    pub fn save(mut self, tx: &mut Tx, listener: &Listener, actions: Vec<api::Action>) -> Result<Arc<Self>> {
+        if !actions.is_empty() {
+            self.actions = actions.into_iter().map(|it| action::completed(it, listener)).collect::<Result<_>>()?;
+        }
+        action::admit(tx, listener, &self.actions)?;
+        if self.priority.is_some() {
+            self.conditions.iter_mut().for_each(condition::complete);
+            tx.admit(rules::LISTENER, condition::check(&self.conditions))?;
+        }
+        Ok(tx.put(self))
+    }
+
+    fn ensure_sole(&self, cx: &Snapshot) -> Result<()> {
+        let is_taken =
+            cx.linked::<Self, _>(&self.listener).any(|other| other.id != self.id && other.priority == self.priority);
+        ensure!(!is_taken, code::PRIORITY_IN_USE, "Priority '{}' is currently in use", self.priority.unwrap_or(0));
+        Ok(())
+    }
+
+    fn custom(cx: &Snapshot, arn: &str) -> Result<Self> {
+        let rule = edit::<Self>(cx, arn)?;
+        ensure!(
+            rule.priority.is_some(),
+            code::OPERATION_NOT_PERMITTED,
+            "Default rule '{arn}' cannot be modified or deleted"
+        );
+        Ok(rule)
+    }
+}
+
+pub fn create_rule(tx: &mut Tx, input: api::CreateRuleInput) -> Result<api::CreateRuleOutput> {
+    let listener = by_arn::<Listener>(tx, &input.listener_arn)?;
+    admit!(
+        tx,
+        rules::LISTENER,
+        listener.protocol.balancer_type() != Type::Gateway,
+        code::VALIDATION_ERROR,
+        "Rules are not supported for gateway load balancers"
+    );
+    let rule = Rule {
+        priority: Some(input.priority),
+        conditions: input.conditions,
+        transforms: input.transforms,
+        ..Rule::new(new_id(tx, &listener.id)?, &listener)
+    };
+    rule.ensure_sole(tx)?;
+    let rule = rule.save(tx, &listener, input.actions)?;
+    let total = tx.count_linked::<Rule, _>(&rule.balancer) - tx.count_linked::<Listener, _>(&rule.balancer);
+    tx.admit_quota(quota::RULES, total, code::TOO_MANY_RULES, "The quota for the number of rules has been reached")?;
+    TAGS.tag(tx, &rule.id, &input.tags)?;
+    Ok(api::CreateRuleOutput { rules: vec![rule.describe(tx)] })
+}
+
+pub fn modify_rule(tx: &mut Tx, input: api::ModifyRuleInput) -> Result<api::ModifyRuleOutput> {
+    let mut rule = Rule::custom(tx, &input.rule_arn)?;
+    set(&mut rule.conditions, Some(input.conditions).filter(|it| !it.is_empty()));
+    set(
+        &mut rule.transforms,
+        Some(input.transforms).filter(|it| !it.is_empty() || input.reset_transforms == Some(true)),
+    );
+    let listener = tx.get(&rule.listener)?;
+    Ok(api::ModifyRuleOutput { rules: vec![rule.save(tx, &listener, input.actions)?.describe(tx)] })
+}
+
+pub fn set_rule_priorities(tx: &mut Tx, input: api::SetRulePrioritiesInput) -> Result<api::SetRulePrioritiesOutput> {
+    let mut changed = Vec::new();
+    for pair in input.rule_priorities {
+        let rule = Rule::custom(tx, pair.rule_arn.as_deref().unwrap_or_default())?;
+        changed.push(tx.put(Rule { priority: pair.priority.or(rule.priority), ..rule }));
+    }
+    changed.iter().try_for_each(|rule| rule.ensure_sole(tx))?;
+    Ok(api::SetRulePrioritiesOutput { rules: changed.iter().map(|rule| rule.describe(tx)).collect() })
+}
+
+pub fn describe_rules(cx: &Snapshot, input: api::DescribeRulesInput) -> Result<api::DescribeRulesOutput> {
+    let found: Vec<Arc<Rule>> = match input.listener_arn {
+        Some(arn) => cx.linked(&by_arn::<Listener>(cx, &arn)?.id).collect(),
+        None if input.rule_arns.is_empty() => {
+            refuse!(code::VALIDATION_ERROR, "You must specify either listener rule ARNs or a listener ARN")
+        }
+        None => input.rule_arns.iter().map(|arn| by_arn(cx, arn)).collect::<Result<_>>()?,
+    };
+    let ordered = sorted(found, |rule| format!("{:010} {}", rule.priority.unwrap_or(i32::MAX), rule.id));
+    let (found, next_marker) = paging(input.page_size, input.marker).by_key(ordered)?;
+    Ok(api::DescribeRulesOutput { rules: found.iter().map(|rule| rule.describe(cx)).collect(), next_marker })
+}
+
+pub fn delete_rule(tx: &mut Tx, input: api::DeleteRuleInput) -> Result<api::DeleteRuleOutput> {
+    tx.delete::<Rule>(Rule::custom(tx, &input.rule_arn)?.id)?;
+    Ok(api::DeleteRuleOutput::default())
+}
