@@ -73,7 +73,7 @@ pub fn from_headers(bucket: &Bucket, canned: Option<&str>, headers: [&Option<Str
         "authenticated-read" => grants.push(to_group(AUTHENTICATED, Permission::Read)),
         "aws-exec-read" => grants.push(to_user(Some(EC2.into()), Permission::Read)),
         "log-delivery-write" => {
-            grants.extend([Permission::Write, Permission::ReadAcp].map(|it| to_group(LOG_DELIVERY, it)))
+            grants.extend([Permission::Write, Permission::ReadAcp].map(|it| to_group(LOG_DELIVERY, it)));
         }
         other => refuse!(code::INVALID_ARGUMENT, "{other} is not a canned ACL"),
     }

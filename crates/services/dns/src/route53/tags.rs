@@ -23,9 +23,9 @@ pub fn change_tags_for_resource(
     input: api::ChangeTagsForResourceInput,
 ) -> Result<api::ChangeTagsForResourceOutput> {
     if input.resource_type == TagResourceType::Hostedzone {
-        change::<Zone>(tx, &input)?
+        change::<Zone>(tx, &input)?;
     } else {
-        change::<HealthCheck>(tx, &input)?
+        change::<HealthCheck>(tx, &input)?;
     }
     Ok(api::ChangeTagsForResourceOutput::default())
 }

@@ -110,7 +110,7 @@ pub fn update_open_id_connect_provider_thumbprint(
 ) -> Result<()> {
     admit_thumbprints(tx, &input.thumbprint_list)?;
     tx.update::<OidcProvider>(&input.open_id_connect_provider_arn, |provider| {
-        provider.thumbprints = input.thumbprint_list
+        provider.thumbprints = input.thumbprint_list;
     })?;
     Ok(())
 }
@@ -136,7 +136,7 @@ pub fn remove_client_id_from_open_id_connect_provider(
     input: api::RemoveClientIDFromOpenIDConnectProviderInput,
 ) -> Result<()> {
     tx.update::<OidcProvider>(&input.open_id_connect_provider_arn, |provider| {
-        provider.clients.retain(|client| *client != input.client_id)
+        provider.clients.retain(|client| *client != input.client_id);
     })?;
     Ok(())
 }

@@ -58,7 +58,7 @@ pub fn enable_metrics_collection(tx: &mut Tx, input: api::EnableMetricsCollectio
 
 pub fn disable_metrics_collection(tx: &mut Tx, input: api::DisableMetricsCollectionInput) -> Result<()> {
     tx.update::<Group>(&input.auto_scaling_group_name, |group| {
-        group.settings.enabled_metrics.retain(|it| !is_among(&input.metrics, &it.metric))
+        group.settings.enabled_metrics.retain(|it| !is_among(&input.metrics, &it.metric));
     })?;
     Ok(())
 }
@@ -110,7 +110,7 @@ pub fn describe_notification_configurations(
 
 pub fn delete_notification_configuration(tx: &mut Tx, input: api::DeleteNotificationConfigurationInput) -> Result<()> {
     tx.update::<Group>(&input.auto_scaling_group_name, |group| {
-        group.notifications.retain(|it| it.topic_arn.as_ref() != Some(&input.topic_arn))
+        group.notifications.retain(|it| it.topic_arn.as_ref() != Some(&input.topic_arn));
     })?;
     Ok(())
 }

@@ -54,7 +54,7 @@ pub fn create_or_update_tags(tx: &mut Tx, input: api::CreateOrUpdateTagsInput) -
 pub fn delete_tags(tx: &mut Tx, input: api::DeleteTagsInput) -> Result<()> {
     for tag in input.tags {
         let group = tx.update::<Group>(tag.resource_id.unwrap_or_default(), |group| {
-            group.propagated.retain(|key| *key != tag.key)
+            group.propagated.retain(|key| *key != tag.key);
         })?;
         untag(tx, &group.name, &[tag.key]);
     }

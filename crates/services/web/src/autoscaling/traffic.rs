@@ -60,11 +60,9 @@ impl Group {
         for identifier in identifiers {
             let position =
                 self.settings.traffic_sources.iter().position(|source| source.identifier.as_ref() == Some(&identifier));
+            let what = if identifier.starts_with("arn:") { "Target Groups" } else { "Load Balancers" };
             let position = position.ok_or_else(|| {
-                error!(
-                    code::VALIDATION_ERROR,
-                    "Trying to remove Target Groups or Load Balancers that are not part of the group: {identifier}"
-                )
+                error!(code::VALIDATION_ERROR, "Trying to remove {what} that are not part of the group: {identifier}")
             })?;
             self.settings.traffic_sources.remove(position);
             self.members.iter().for_each(|member| elbv2::enlist(tx, &identifier, &member.id, false));

@@ -176,7 +176,7 @@ pub fn update_file_system_protection(
         replication_overwrite_protection: input.replication_overwrite_protection,
     };
     tx.update::<FileSystem>(bare(&input.file_system_id), |system| {
-        system.settings.file_system_protection = Some(protection.clone())
+        system.settings.file_system_protection = Some(protection.clone());
     })?;
     Ok(protection)
 }
