@@ -8,6 +8,10 @@ table!(SERVICES = "ec2/endpoint-services.tsv");
 /// How the names of services begin, AWS's own and those of other accounts.
 const NAMESPACES: [&str; 5] = ["com.amazonaws.", "cn.com.amazonaws.", "eu.amazonaws.", "aws.", "io."];
 
+/// From the SES developer guide.
+const ZONES_WITHOUT_SMTP: [&str; 8] =
+    ["use1-az2", "use1-az3", "use1-az5", "usw1-az2", "usw2-az4", "apne2-az4", "cac1-az3", "cac1-az4"];
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct EndpointService {
     /// Such as `com.amazonaws.eu-west-1.ecr.api`.
@@ -42,6 +46,11 @@ impl Catalog {
         let is_elsewhere = name.split('.').any(|label| label != region && self.has_region(label));
         let is_well_formed = NAMESPACES.iter().any(|namespace| name.starts_with(namespace));
         if is_well_formed && !is_elsewhere { Lookup::Unknown } else { Lookup::Wrong }
+    }
+
+    /// Whether a service is in the zone with this ID. Few are known to lack one.
+    pub fn endpoint_service_is_in(&self, name: &str, zone_id: &str) -> bool {
+        !name.ends_with(".email-smtp") || !ZONES_WITHOUT_SMTP.contains(&zone_id)
     }
 
     pub fn endpoint_services(&self, region: &str) -> Vec<EndpointService> {

@@ -35,7 +35,7 @@ pub use rds::{
     AllowedValues, ClassOffer, DbEngine, DbFamily, DbOption, DbOptionSetting, DbParameter, DbVersion, ParameterLevel,
     StorageLimits, compare_versions,
 };
-pub use regions::{Region, Zone};
+pub use regions::{EdgeZone, Region, Zone};
 
 /// The built-in data, together with a user's additions.
 #[derive(Clone, Debug, Default)]

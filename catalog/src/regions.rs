@@ -7,6 +7,7 @@ use super::Catalog;
 use super::table::{Row, table};
 
 table!(REGIONS = "ec2/regions.tsv");
+table!(EDGE_ZONES = "ec2/edge-zones.tsv");
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Region {
@@ -26,6 +27,23 @@ pub struct Region {
 pub struct Zone {
     pub name: String,
     pub id: String,
+}
+
+/// A Local or Wavelength Zone, which an account can use once it has opted in to the group.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct EdgeZone {
+    pub zone: Zone,
+    pub group: &'static str,
+}
+
+impl EdgeZone {
+    pub fn is_wavelength(&self) -> bool {
+        self.zone.name.contains("-wlz-")
+    }
+
+    pub fn border_group(&self) -> &str {
+        if self.is_wavelength() { &self.zone.name } else { self.group }
+    }
 }
 
 impl Region {
@@ -69,6 +87,14 @@ impl Catalog {
         let built_in = REGIONS.all().filter_map(|mut row| Region::read(row.text(), row));
         let all = built_in.chain(self.regions.values().cloned());
         all.map(|region| (region.name.clone(), region)).collect::<BTreeMap<_, _>>().into_values().collect()
+    }
+
+    pub fn edge_zones(&self, region: &str) -> Vec<EdgeZone> {
+        let read = |mut row: Row| EdgeZone {
+            zone: Zone { name: row.text().into(), id: row.text().into() },
+            group: row.text(),
+        };
+        EDGE_ZONES.rows(&[region]).map(read).collect()
     }
 
     pub fn has_region(&self, name: &str) -> bool {

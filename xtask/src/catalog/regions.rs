@@ -36,7 +36,7 @@ const ENABLED_BY_DEFAULT: [&str; 17] = [
 ];
 
 /// Zones that many accounts have in place of one of moto's. For us-west-1 moto has a and b, and cfn-lint a and c.
-const UNLISTED_ZONES: [(&str, &str); 1] = [("us-west-1", "c=usw1-az2")];
+const UNLISTED_ZONES: [(&str, &str); 2] = [("cn-north-1", "d=cnn1-az4"), ("us-west-1", "c=usw1-az2")];
 
 #[derive(Deserialize)]
 struct Region {

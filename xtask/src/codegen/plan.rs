@@ -85,6 +85,9 @@ impl<'m> Plan<'m> {
 
             let input = operation.input.as_ref().map_or(&*EMPTY, |input| plan.shape(input));
             plan.add(format!("{name}Input"), "", input, Direction::In, module);
+            if settings.encoded_inputs.contains(name) {
+                plan.add(format!("{name}Input"), "", input, Direction::Out, module);
+            }
             let output_alias = match &operation.output {
                 None => Some("()".to_owned()),
                 Some(output) if nested.contains(&*output.shape) => {

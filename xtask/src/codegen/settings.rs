@@ -49,6 +49,8 @@ pub struct Settings {
     pub two_way: Vec<String>,
     /// Enums that are left as text, since AWS refuses a value with a code of its own, or takes more than the model has.
     pub plain: Vec<String>,
+    /// Actions whose whole input `reshape` or `layered` copies from. Its required members become `Option`s.
+    pub encoded_inputs: Vec<String>,
     /// Values that AWS takes for an enum although the model lacks them.
     pub more_values: BTreeMap<String, Vec<String>>,
 }

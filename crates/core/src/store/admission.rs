@@ -24,6 +24,8 @@ pub struct Quota {
     pub name: &'static str,
     pub summary: &'static str,
     pub default: usize,
+    /// Names that it had in earlier releases, which users can still give.
+    pub former_names: &'static [&'static str],
 }
 
 /// Declares a service's admission rules, and `ALL` of them. Those that judge by the catalog end in `using catalog`.
@@ -42,10 +44,10 @@ macro_rules! rules {
 /// Declares a service's quotas, and `ALL` of them.
 #[macro_export]
 macro_rules! quotas {
-    ($($constant:ident = $name:literal: $default:literal, $summary:literal;)*) => {
+    ($($constant:ident = $name:literal $(formerly $former:literal)?: $default:literal, $summary:literal;)*) => {
         $(
             #[doc = $summary]
-            pub const $constant: $crate::store::Quota = $crate::store::Quota { name: $name, summary: $summary, default: $default };
+            pub const $constant: $crate::store::Quota = $crate::store::Quota { name: $name, summary: $summary, default: $default, former_names: &[$($former)?] };
         )*
         pub const ALL: &[$crate::store::Quota] = &[$($constant),*];
     };

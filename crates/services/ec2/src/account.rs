@@ -1,6 +1,6 @@
 //! What EC2 says of the account as a whole.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::instance::credits::Credits;
 use super::prelude::*;
@@ -11,6 +11,9 @@ use super::vpc::Vpc;
 pub struct Settings {
     id: Id<Self>,
     pub encrypts_volumes: bool,
+    has_serial_console: bool,
+    /// The groups of Local and Wavelength Zones that it has opted in to.
+    pub zone_groups: BTreeSet<String>,
     pub volume_key: Option<String>,
     /// The mode of VPC Block Public Access, and when it was set.
     pub public_access: Option<(api::InternetGatewayBlockMode, Timestamp)>,
@@ -39,6 +42,8 @@ impl Settings {
             Arc::new(Self {
                 id: Id::new(cx.region()),
                 encrypts_volumes: false,
+                has_serial_console: false,
+                zone_groups: BTreeSet::new(),
                 volume_key: None,
                 public_access: None,
                 metadata: Default::default(),
@@ -75,6 +80,32 @@ pub fn describe_account_attributes(
         attribute_values: vec![api::AccountAttributeValue { attribute_value: Some(value) }],
     });
     Ok(api::DescribeAccountAttributesOutput { account_attributes: shown.collect() })
+}
+
+pub fn enable_serial_console_access(
+    tx: &mut Tx,
+    _: api::EnableSerialConsoleAccessInput,
+) -> Result<api::EnableSerialConsoleAccessOutput> {
+    Settings::change(tx, |settings| settings.has_serial_console = true);
+    Ok(api::EnableSerialConsoleAccessOutput { serial_console_access_enabled: Some(true) })
+}
+
+pub fn disable_serial_console_access(
+    tx: &mut Tx,
+    _: api::DisableSerialConsoleAccessInput,
+) -> Result<api::DisableSerialConsoleAccessOutput> {
+    Settings::change(tx, |settings| settings.has_serial_console = false);
+    Ok(api::DisableSerialConsoleAccessOutput { serial_console_access_enabled: Some(false) })
+}
+
+pub fn get_serial_console_access_status(
+    cx: &Snapshot,
+    _: api::GetSerialConsoleAccessStatusInput,
+) -> Result<api::GetSerialConsoleAccessStatusOutput> {
+    Ok(api::GetSerialConsoleAccessStatusOutput {
+        serial_console_access_enabled: Some(Settings::of(cx).has_serial_console),
+        managed_by: Some(api::ManagedBy::Account),
+    })
 }
 
 #[cfg(test)]

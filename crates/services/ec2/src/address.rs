@@ -18,6 +18,8 @@ pub struct Address {
     pub public: Ipv4Addr,
     pub association: Option<Association>,
     ptr_record: Option<String>,
+    /// Absent where it is the region.
+    border_group: Option<String>,
 }
 
 #[derive(Debug, Clone)]
@@ -43,7 +45,7 @@ impl Resource for Address {
             public_ip: text(self.public),
             domain: Some(api::DomainType::Vpc),
             public_ipv4_pool: text("amazon"),
-            network_border_group: text(cx.region()),
+            network_border_group: self.border_group.clone().or(text(cx.region())),
             association_id: association.and_then(|it| text(&it.id)),
             private_ip_address: association.and_then(|it| text(it.private)),
             network_interface_id: association.and_then(|it| it.interface.shown()),
@@ -165,7 +167,9 @@ pub fn allocate_address(tx: &mut Tx, input: api::AllocateAddressInput) -> Result
     if let Some(pool) = given(&input.public_ipv4_pool).filter(|pool| *pool != "amazon") {
         refuse!(code::INVALID_PUBLIC_IPV4_POOL_ID_NOT_FOUND, "The pool ID '{pool}' does not exist.");
     }
-    super::vpc::blocks::ensure_no_pool([&input.ipam_pool_id, &None], &None)?;
+    if let Some(pool) = given(&input.ipam_pool_id) {
+        refuse!(code::UNSUPPORTED_OPERATION, "Mocklord does not allocate Elastic IPs from IPAM pools, such as {pool}.");
+    }
     super::zone::admit_border_group(tx, &input.network_border_group)?;
     tx.admit_quota(
         quota::ADDRESSES,
@@ -182,8 +186,18 @@ pub fn allocate_address(tx: &mut Tx, input: api::AllocateAddressInput) -> Result
         None => generate_public(tx)?,
     };
     let id = tx.new_id()?;
-    let api::Address { allocation_id, domain, network_border_group, public_ip, public_ipv4_pool, .. } =
-        tx.create(Address { id, public, association: None, ptr_record: None }, tags).describe(tx);
+    let api::Address { allocation_id, domain, network_border_group, public_ip, public_ipv4_pool, .. } = tx
+        .create(
+            Address {
+                id,
+                public,
+                association: None,
+                ptr_record: None,
+                border_group: given(&input.network_border_group).and_then(text),
+            },
+            tags,
+        )
+        .describe(tx);
     Ok(api::AllocateAddressOutput {
         allocation_id,
         domain,

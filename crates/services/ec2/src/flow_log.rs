@@ -103,7 +103,12 @@ fn settings(cx: &Snapshot, input: &api::CreateFlowLogsInput) -> Result<api::Flow
         "Please only provide LogGroupName or only provide LogDestination."
     );
     ensure!(
-        destination.is_some() || (group.is_some() && kind == Destination::CloudWatchLogs),
+        group.is_none() || kind == Destination::CloudWatchLogs,
+        code::INVALID_PARAMETER,
+        "LogDestination type must be cloud-watch-logs if LogGroupName is provided."
+    );
+    ensure!(
+        destination.is_some() || group.is_some(),
         code::INVALID_PARAMETER,
         "LogDestination can't be empty if LogGroupName is not provided."
     );

@@ -7,6 +7,7 @@ mocklord_core::rules! {
     CAPACITY_RESERVATION = "capacity-reservation":
         "A capacity reservation that an instance targets fits it and has room.";
     CIDR_RANGE = "cidr-range": "An address block has a size and a range that AWS allows where it is used.";
+    CLIENT_VPN = "client-vpn": "A Client VPN endpoint's port, timeout, logs, groups and subnets are ones that it takes.";
     COMBINATION = "parameter-combination":
         "An EC2 request has no parameters that exclude each other, and has those that its others need.";
     DEVICE_NAME = "device-name":
@@ -18,6 +19,7 @@ mocklord_core::rules! {
          one endpoint for a service.";
     ENDPOINT_SERVICE = "endpoint-service":
         "A VPC endpoint's service is in the region, and takes endpoints of that type." using catalog;
+    FLEET = "fleet-options": "A fleet's options suit its type, and a Spot Fleet names a role.";
     FLOW_LOG = "flow-log": "A flow log's destination, role, format and traffic type suit each other and its source.";
     GATEWAY_PER_VPC = "gateway-per-vpc":
         "A VPC has at most one egress-only, one carrier and one virtual private gateway.";
@@ -36,9 +38,12 @@ mocklord_core::rules! {
         "An instance type exists, and is offered in the region and the zone." using catalog;
     INTERNET_GATEWAY = "internet-gateway":
         "An Elastic IP and a public NAT gateway need an internet gateway in their VPC.";
+    IPAM = "ipam":
+        "An IPAM's regions, its tier and the locales of its pools suit each other and what is allocated." using catalog;
     KEY_PAIR = "key-pair": "An instance's key pair exists in the region.";
     METADATA_OPTIONS = "metadata-options":
         "The metadata hop limit is in range, and tags that the metadata shows have keys that can be paths.";
+    MULTICAST = "multicast": "A multicast domain's gateway, options and subnets allow what is asked of it.";
     PEERING_OVERLAP = "peering-overlap": "A peering of VPCs whose blocks overlap fails.";
     PLACEMENT_GROUP = "placement-group":
         "An instance's type and zone suit the strategy of its placement group." using catalog;
@@ -70,7 +75,8 @@ pub mod quota {
         ACLS = "network-acls-per-vpc": 200, "Network ACLs in a VPC.";
         ACL_ENTRIES = "rules-per-network-acl": 20, "Rules of a network ACL, in each direction and address family.";
         ADDRESSES = "elastic-ips-per-region": 5, "Elastic IP addresses in a region.";
-        GATEWAY_ENDPOINTS = "gateway-endpoints-per-vpc": 20, "Gateway endpoints in a VPC.";
+        GATEWAY_ENDPOINTS = "gateway-endpoints-per-region" formerly "gateway-endpoints-per-vpc": 20,
+            "Gateway endpoints in a region.";
         GROUPS_PER_INTERFACE = "security-groups-per-interface": 5, "Security groups of a network interface.";
         GROUP_RULES = "rules-per-security-group": 60,
             "Rules of a security group, in each direction and address family.";
@@ -78,9 +84,11 @@ pub mod quota {
         INTERFACE_ENDPOINTS = "interface-endpoints-per-vpc": 50,
             "Interface and Gateway Load Balancer endpoints in a VPC.";
         INTERNET_GATEWAYS = "internet-gateways-per-region": 5, "Internet gateways in a region.";
+        IPAMS = "ipams-per-region": 1, "IPAMs in a region.";
         IPV4_BLOCKS = "ipv4-blocks-per-vpc": 5, "IPv4 blocks of a VPC, the primary one included.";
         IPV6_BLOCKS = "ipv6-blocks-per-vpc": 5, "IPv6 blocks of a VPC.";
         KEY_PAIRS = "key-pairs-per-region": 5000, "Key pairs in a region.";
+        NAT_ADDRESSES = "elastic-ips-per-nat-gateway": 2, "Elastic IP addresses of a public NAT gateway.";
         NAT_GATEWAYS = "nat-gateways-per-zone": 5, "NAT gateways in an availability zone.";
         PREFIX_LISTS = "prefix-lists-per-region": 100, "Prefix lists in a region.";
         PREFIX_LIST_ENTRIES = "entries-per-prefix-list": 1000, "Entries of a prefix list.";

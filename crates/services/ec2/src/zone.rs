@@ -6,6 +6,7 @@ use std::str::FromStr;
 use mocklord_catalog::{self as catalog, UnknownName};
 use smol_str::SmolStr;
 
+use super::account::Settings;
 use super::prelude::*;
 
 /// An availability zone, as a resource remembers it.
@@ -48,6 +49,7 @@ impl Zone {
     /// The zone of this name. `refusal` words the error, which differs between actions.
     pub fn named(cx: &Snapshot, name: &str, refusal: impl FnOnce() -> Error) -> Result<Self> {
         let known = cx.catalog().region(cx.region()).and_then(|region| region.zone(name).map(Self::from));
+        let known = known.or_else(|| opted_in(cx).find(|it| it.zone.name == name).map(|it| Self::from(&it.zone)));
         Ok(cx.admit(rules::ZONE, known.ok_or_else(refusal))?.unwrap_or_else(|| Self::placeholder(name)))
     }
 
@@ -72,6 +74,7 @@ impl Zone {
             }
             (None, Some(id)) => tx.recorded_choice("zone", |cx| {
                 let known = cx.catalog().region(cx.region()).and_then(|region| region.zone_by_id(id).map(Self::from));
+                let known = known.or_else(|| opted_in(cx).find(|it| it.zone.id == id).map(|it| Self::from(&it.zone)));
                 let known = cx.admit(rules::ZONE, known.ok_or_else(|| refusal(cx, "availabilityZoneId", id)))?;
                 Ok(known.unwrap_or_else(|| Self::placeholder(id)))
             }),
@@ -89,6 +92,11 @@ impl Zone {
     fn placeholder(name: &str) -> Self {
         Self { name: name.into(), id: name.replace('/', "-").into() }
     }
+}
+
+fn opted_in(cx: &Snapshot) -> impl Iterator<Item = catalog::EdgeZone> {
+    let settings = Settings::of(cx);
+    cx.catalog().edge_zones(cx.region()).into_iter().filter(move |it| settings.zone_groups.contains(it.group))
 }
 
 const ZONE_FILTERS: Filters<api::AvailabilityZone> = filters! {
@@ -114,22 +122,9 @@ pub fn describe_availability_zones(
     input: api::DescribeAvailabilityZonesInput,
 ) -> Result<api::DescribeAvailabilityZonesOutput> {
     let region = cx.catalog().region(cx.region());
-    let mut zones = if input.zone_names.is_empty() && input.zone_ids.is_empty() { Zone::all(cx) } else { Vec::new() };
-    for name in &input.zone_names {
-        let zone = region.as_ref().and_then(|region| region.zone(name));
-        zones.push(
-            zone.ok_or_else(|| error!(code::INVALID_PARAMETER_VALUE, "Invalid availability zone: [{name}]"))?.into(),
-        );
-    }
-    for id in &input.zone_ids {
-        let zone = region.as_ref().and_then(|region| region.zone_by_id(id));
-        zones.push(
-            zone.ok_or_else(|| error!(code::INVALID_PARAMETER_VALUE, "Invalid availability zone-id: [{id}]"))?.into(),
-        );
-    }
-    zones.sort_by(|a, b| a.name.cmp(&b.name));
-    zones.dedup();
-    let shown = zones.iter().map(|zone| api::AvailabilityZone {
+    let is_listing = input.zone_names.is_empty() && input.zone_ids.is_empty();
+    let unlisted = region.iter().filter(|_| !is_listing).flat_map(|region| &region.unlisted_zones).map(Zone::from);
+    let show = |zone: Zone| api::AvailabilityZone {
         zone_name: text(&zone.name),
         zone_id: text(&zone.id),
         zone_type: text("availability-zone"),
@@ -140,8 +135,57 @@ pub fn describe_availability_zones(
         group_name: Some(format!("{}-zg-1", cx.region())),
         group_long_name: region.as_ref().map(|region| format!("{} 1", region.long_name)),
         ..Default::default()
+    };
+    let mut shown = Vec::from_iter(Zone::all(cx).into_iter().chain(unlisted).map(show));
+    let parent = shown.first().cloned().unwrap_or_default();
+    for edge in cx.catalog().edge_zones(cx.region()) {
+        let is_opted_in = Settings::of(cx).zone_groups.contains(edge.group);
+        if is_opted_in || input.all_availability_zones == Some(true) {
+            shown.push(api::AvailabilityZone {
+                zone_type: text(if edge.is_wavelength() { "wavelength-zone" } else { "local-zone" }),
+                opt_in_status: Some(if is_opted_in { "opted-in" } else { "not-opted-in" }.into()),
+                network_border_group: text(edge.border_group()),
+                group_name: text(edge.group),
+                group_long_name: None,
+                parent_zone_name: parent.zone_name.clone(),
+                parent_zone_id: parent.zone_id.clone(),
+                ..show(Zone::from(&edge.zone))
+            });
+        }
+    }
+    if let Some(name) = input.zone_names.iter().find(|&name| shown.iter().all(|it| it.zone_name.as_ref() != Some(name)))
+    {
+        refuse!(code::INVALID_PARAMETER_VALUE, "Invalid availability zone: [{name}]");
+    }
+    if let Some(id) = input.zone_ids.iter().find(|&id| shown.iter().all(|it| it.zone_id.as_ref() != Some(id))) {
+        refuse!(code::INVALID_PARAMETER_VALUE, "Invalid availability zone-id: [{id}]");
+    }
+    let is_among = |wanted: &[String], own: &Option<String>| own.as_ref().is_some_and(|own| wanted.contains(own));
+    shown.retain(|it| {
+        is_listing || is_among(&input.zone_names, &it.zone_name) || is_among(&input.zone_ids, &it.zone_id)
     });
     Ok(api::DescribeAvailabilityZonesOutput { availability_zones: ZONE_FILTERS.apply(cx, &input.filters, shown)? })
+}
+
+pub fn modify_availability_zone_group(
+    tx: &mut Tx,
+    input: api::ModifyAvailabilityZoneGroupInput,
+) -> Result<api::ModifyAvailabilityZoneGroupOutput> {
+    let group = input.group_name;
+    admit!(
+        tx,
+        rules::ZONE,
+        tx.catalog().edge_zones(tx.region()).iter().any(|it| it.group == group),
+        code::INVALID_AVAILABILITY_ZONE_GROUP,
+        "Invalid availability zone group: [{group}]"
+    );
+    ensure!(
+        input.opt_in_status == api::ModifyAvailabilityZoneOptInStatus::OptedIn,
+        code::INVALID_OPT_IN_STATUS,
+        "To opt out of the zone group {group}, contact AWS Support."
+    );
+    Settings::change(tx, |settings| settings.zone_groups.extend([group]));
+    Ok(api::ModifyAvailabilityZoneGroupOutput { r#return: Some(true) })
 }
 
 /// Every region of the partition can be used here, so those that need it count as opted in.
@@ -166,13 +210,13 @@ pub fn describe_regions(cx: &Snapshot, input: api::DescribeRegionsInput) -> Resu
     Ok(api::DescribeRegionsOutput { regions: REGION_FILTERS.apply(cx, &input.filters, shown)? })
 }
 
-/// A region is its only network border group, since there are no Local Zones here.
+/// A network border group is the region, or that of a zone which the account has opted in to.
 pub fn admit_border_group(cx: &Snapshot, group: &Option<String>) -> Result<()> {
     let group = given(group).unwrap_or(cx.region());
     admit!(
         cx,
         rules::ZONE,
-        group == cx.region(),
+        group == cx.region() || opted_in(cx).any(|it| it.border_group() == group),
         code::INVALID_PARAMETER_VALUE,
         "The network border group '{group}' is not valid"
     );

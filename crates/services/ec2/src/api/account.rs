@@ -3,6 +3,9 @@
 use super::*;
 
 operation!(DescribeAccountAttributes: DescribeAccountAttributesInput => DescribeAccountAttributesOutput);
+operation!(DisableSerialConsoleAccess: DisableSerialConsoleAccessInput => DisableSerialConsoleAccessOutput);
+operation!(EnableSerialConsoleAccess: EnableSerialConsoleAccessInput => EnableSerialConsoleAccessOutput);
+operation!(GetSerialConsoleAccessStatus: GetSerialConsoleAccessStatusInput => GetSerialConsoleAccessStatusOutput);
 
 shape! { #[derive(Default)] Encode => pub struct AccountAttribute {
     attribute_name: Option<String> = member("AttributeName").xml("attributeName"),
@@ -25,4 +28,29 @@ shape! { #[derive(Default)] Decode => pub struct DescribeAccountAttributesInput 
 
 shape! { #[derive(Default)] Encode => pub struct DescribeAccountAttributesOutput {
     account_attributes: Vec<AccountAttribute> = member("AccountAttributes").xml("accountAttributeSet"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct DisableSerialConsoleAccessInput {
+    dry_run: Option<bool> = member("DryRun"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct DisableSerialConsoleAccessOutput {
+    serial_console_access_enabled: Option<bool> = member("SerialConsoleAccessEnabled").xml("serialConsoleAccessEnabled"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct EnableSerialConsoleAccessInput {
+    dry_run: Option<bool> = member("DryRun"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct EnableSerialConsoleAccessOutput {
+    serial_console_access_enabled: Option<bool> = member("SerialConsoleAccessEnabled").xml("serialConsoleAccessEnabled"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct GetSerialConsoleAccessStatusInput {
+    dry_run: Option<bool> = member("DryRun"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct GetSerialConsoleAccessStatusOutput {
+    managed_by: Option<ManagedBy> = member("ManagedBy").xml("managedBy"),
+    serial_console_access_enabled: Option<bool> = member("SerialConsoleAccessEnabled").xml("serialConsoleAccessEnabled"),
 }}

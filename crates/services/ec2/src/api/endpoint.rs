@@ -203,12 +203,6 @@ open_enum! { pub enum DnsRecordIpType {
     ServiceDefined = "service-defined",
 }}
 
-open_enum! { pub enum IpAddressType {
-    Ipv4 = "ipv4",
-    Dualstack = "dualstack",
-    Ipv6 = "ipv6",
-}}
-
 shape! { #[derive(Default)] Encode => pub struct LastError {
     code: Option<String> = member("Code").xml("code"),
     message: Option<String> = member("Message").xml("message"),

@@ -14,6 +14,7 @@ operation!(GetDefaultCreditSpecification: GetDefaultCreditSpecificationInput => 
 operation!(GetInstanceMetadataDefaults: GetInstanceMetadataDefaultsInput => GetInstanceMetadataDefaultsOutput);
 operation!(GetInstanceUefiData: GetInstanceUefiDataInput => GetInstanceUefiDataOutput);
 operation!(GetLaunchTemplateData: GetLaunchTemplateDataInput => GetLaunchTemplateDataOutput);
+operation!(GetPasswordData: GetPasswordDataInput => GetPasswordDataOutput);
 operation!(ModifyDefaultCreditSpecification: ModifyDefaultCreditSpecificationInput => ModifyDefaultCreditSpecificationOutput);
 operation!(ModifyInstanceAttribute: ModifyInstanceAttributeInput => ModifyInstanceAttributeOutput);
 pub type ModifyInstanceAttributeOutput = ();
@@ -301,6 +302,17 @@ shape! { #[derive(Default)] Decode => pub struct GetLaunchTemplateDataInput {
 
 shape! { #[derive(Default)] Encode => pub struct GetLaunchTemplateDataOutput {
     launch_template_data: Option<ResponseLaunchTemplateData> = member("LaunchTemplateData").xml("launchTemplateData"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct GetPasswordDataInput {
+    dry_run: Option<bool> = member("DryRun"),
+    instance_id: String = member("InstanceId").required(),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct GetPasswordDataOutput {
+    instance_id: Option<String> = member("InstanceId").xml("instanceId"),
+    password_data: Option<String> = member("PasswordData").xml("passwordData").sensitive(),
+    timestamp: Option<Timestamp> = member("Timestamp").xml("timestamp"),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct HibernationOptions {
@@ -910,19 +922,6 @@ shape! { #[derive(Default)] Encode => pub struct PerformanceStatusSummary {
     impaired_since: Option<Timestamp> = member("ImpairedSince").xml("impairedSince"),
     remediation: Option<String> = member("Remediation").xml("remediation"),
     status: Option<SummaryStatus> = member("Status").xml("status"),
-}}
-
-shape! { #[derive(Default)] Decode Encode => pub struct Placement {
-    affinity: Option<String> = member("Affinity").xml("affinity"),
-    availability_zone: Option<String> = member("AvailabilityZone").xml("availabilityZone"),
-    availability_zone_id: Option<String> = member("AvailabilityZoneId").xml("availabilityZoneId"),
-    group_id: Option<String> = member("GroupId").xml("groupId"),
-    group_name: Option<String> = member("GroupName").xml("groupName"),
-    host_id: Option<String> = member("HostId").xml("hostId"),
-    host_resource_group_arn: Option<String> = member("HostResourceGroupArn").xml("hostResourceGroupArn"),
-    partition_number: Option<i32> = member("PartitionNumber").xml("partitionNumber"),
-    spread_domain: Option<String> = member("SpreadDomain").xml("spreadDomain"),
-    tenancy: Option<Tenancy> = member("Tenancy").xml("tenancy"),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct PrivateDnsNameOptionsRequest {

@@ -5,14 +5,6 @@ use super::*;
 operation!(DescribeInstanceTypeOfferings: DescribeInstanceTypeOfferingsInput => DescribeInstanceTypeOfferingsOutput);
 operation!(DescribeInstanceTypes: DescribeInstanceTypesInput => DescribeInstanceTypesOutput);
 
-open_enum! { pub enum ArchitectureType {
-    I386 = "i386",
-    X8664 = "x86_64",
-    Arm64 = "arm64",
-    X8664Mac = "x86_64_mac",
-    Arm64Mac = "arm64_mac",
-}}
-
 open_enum! { pub enum AttachmentLimitType {
     Shared = "shared",
     Dedicated = "dedicated",

@@ -10,29 +10,6 @@ operation!(DescribeLaunchTemplateVersions: DescribeLaunchTemplateVersionsInput =
 operation!(DescribeLaunchTemplates: DescribeLaunchTemplatesInput => DescribeLaunchTemplatesOutput);
 operation!(ModifyLaunchTemplate: ModifyLaunchTemplateInput => ModifyLaunchTemplateOutput);
 
-shape! { #[derive(Default)] Decode Encode => pub struct AcceleratorCountRequest {
-    max: Option<i32> = member("Max"),
-    min: Option<i32> = member("Min"),
-}}
-
-shape! { #[derive(Default)] Decode Encode => pub struct AcceleratorTotalMemoryMiBRequest {
-    max: Option<i32> = member("Max"),
-    min: Option<i32> = member("Min"),
-}}
-
-shape! { #[derive(Default)] Decode Encode => pub struct BaselineEbsBandwidthMbpsRequest {
-    max: Option<i32> = member("Max"),
-    min: Option<i32> = member("Min"),
-}}
-
-shape! { #[derive(Default)] Decode Encode => pub struct BaselinePerformanceFactorsRequest {
-    cpu: Option<CpuPerformanceFactorRequest> = member("Cpu"),
-}}
-
-shape! { #[derive(Default)] Decode Encode => pub struct CpuPerformanceFactorRequest {
-    references: Vec<PerformanceFactorReferenceRequest> = member("References").query("Reference").xml("Reference"),
-}}
-
 shape! { #[derive(Default)] Decode => pub struct CreateLaunchTemplateInput {
     client_token: Option<String> = member("ClientToken").token(),
     dry_run: Option<bool> = member("DryRun"),
@@ -51,7 +28,7 @@ shape! { #[derive(Default)] Encode => pub struct CreateLaunchTemplateOutput {
 shape! { #[derive(Default)] Decode => pub struct CreateLaunchTemplateVersionInput {
     client_token: Option<String> = member("ClientToken").token(),
     dry_run: Option<bool> = member("DryRun"),
-    launch_template_data: RequestLaunchTemplateData = member("LaunchTemplateData").required(),
+    launch_template_data: Option<RequestLaunchTemplateData> = member("LaunchTemplateData"),
     launch_template_id: Option<String> = member("LaunchTemplateId"),
     launch_template_name: Option<String> = member("LaunchTemplateName"),
     resolve_alias: Option<bool> = member("ResolveAlias"),
@@ -135,35 +112,6 @@ shape! { #[derive(Default)] Encode => pub struct DescribeLaunchTemplatesOutput {
 
 shape! { #[derive(Default)] Decode Encode => pub struct InstanceIpv6AddressRequest {
     ipv6_address: Option<String> = member("Ipv6Address"),
-}}
-
-shape! { #[derive(Default)] Decode Encode => pub struct InstanceRequirementsRequest {
-    accelerator_count: Option<AcceleratorCountRequest> = member("AcceleratorCount"),
-    accelerator_manufacturers: Vec<AcceleratorManufacturer> = member("AcceleratorManufacturers").query("AcceleratorManufacturer").xml("AcceleratorManufacturer"),
-    accelerator_names: Vec<AcceleratorName> = member("AcceleratorNames").query("AcceleratorName").xml("AcceleratorName"),
-    accelerator_total_memory_mi_b: Option<AcceleratorTotalMemoryMiBRequest> = member("AcceleratorTotalMemoryMiB"),
-    accelerator_types: Vec<AcceleratorType> = member("AcceleratorTypes").query("AcceleratorType").xml("AcceleratorType"),
-    allowed_instance_types: Vec<String> = member("AllowedInstanceTypes").query("AllowedInstanceType").xml("AllowedInstanceType").min(0).max(400),
-    bare_metal: Option<BareMetal> = member("BareMetal"),
-    baseline_ebs_bandwidth_mbps: Option<BaselineEbsBandwidthMbpsRequest> = member("BaselineEbsBandwidthMbps"),
-    baseline_performance_factors: Option<BaselinePerformanceFactorsRequest> = member("BaselinePerformanceFactors"),
-    burstable_performance: Option<BurstablePerformance> = member("BurstablePerformance"),
-    cpu_manufacturers: Vec<CpuManufacturer> = member("CpuManufacturers").query("CpuManufacturer").xml("CpuManufacturer"),
-    excluded_instance_types: Vec<String> = member("ExcludedInstanceTypes").query("ExcludedInstanceType").xml("ExcludedInstanceType").min(0).max(400),
-    instance_generations: Vec<InstanceGeneration> = member("InstanceGenerations").query("InstanceGeneration").xml("InstanceGeneration"),
-    local_storage: Option<LocalStorage> = member("LocalStorage"),
-    local_storage_types: Vec<LocalStorageType> = member("LocalStorageTypes").query("LocalStorageType").xml("LocalStorageType"),
-    max_spot_price_as_percentage_of_optimal_on_demand_price: Option<i32> = member("MaxSpotPriceAsPercentageOfOptimalOnDemandPrice"),
-    memory_gi_b_per_v_cpu: Option<MemoryGiBPerVCpuRequest> = member("MemoryGiBPerVCpu"),
-    memory_mi_b: Option<MemoryMiBRequest> = member("MemoryMiB").required(),
-    network_bandwidth_gbps: Option<NetworkBandwidthGbpsRequest> = member("NetworkBandwidthGbps"),
-    network_interface_count: Option<NetworkInterfaceCountRequest> = member("NetworkInterfaceCount"),
-    on_demand_max_price_percentage_over_lowest_price: Option<i32> = member("OnDemandMaxPricePercentageOverLowestPrice"),
-    require_encryption_in_transit: Option<bool> = member("RequireEncryptionInTransit"),
-    require_hibernate_support: Option<bool> = member("RequireHibernateSupport"),
-    spot_max_price_percentage_over_lowest_price: Option<i32> = member("SpotMaxPricePercentageOverLowestPrice"),
-    total_local_storage_gb: Option<TotalLocalStorageGBRequest> = member("TotalLocalStorageGB"),
-    v_cpu_count: Option<VCpuCountRangeRequest> = member("VCpuCount").required(),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct LaunchTemplate {
@@ -355,16 +303,6 @@ shape! { #[derive(Default)] Decode Encode => pub struct LaunchTemplatesMonitorin
     metric_category_ids: Vec<String> = member("MetricCategoryIds").query("MetricCategoryId").xml("MetricCategoryId").sparse(),
 }}
 
-shape! { #[derive(Default)] Decode Encode => pub struct MemoryGiBPerVCpuRequest {
-    max: Option<f64> = member("Max"),
-    min: Option<f64> = member("Min"),
-}}
-
-shape! { #[derive(Default)] Decode Encode => pub struct MemoryMiBRequest {
-    max: Option<i32> = member("Max"),
-    min: Option<i32> = member("Min").required(),
-}}
-
 shape! { #[derive(Default)] Decode => pub struct ModifyLaunchTemplateInput {
     client_token: Option<String> = member("ClientToken").token(),
     default_version: Option<String> = member("DefaultVersion").query("SetDefaultVersion"),
@@ -375,20 +313,6 @@ shape! { #[derive(Default)] Decode => pub struct ModifyLaunchTemplateInput {
 
 shape! { #[derive(Default)] Encode => pub struct ModifyLaunchTemplateOutput {
     launch_template: Option<LaunchTemplate> = member("LaunchTemplate").xml("launchTemplate"),
-}}
-
-shape! { #[derive(Default)] Decode Encode => pub struct NetworkBandwidthGbpsRequest {
-    max: Option<f64> = member("Max"),
-    min: Option<f64> = member("Min"),
-}}
-
-shape! { #[derive(Default)] Decode Encode => pub struct NetworkInterfaceCountRequest {
-    max: Option<i32> = member("Max"),
-    min: Option<i32> = member("Min"),
-}}
-
-shape! { #[derive(Default)] Decode Encode => pub struct PerformanceFactorReferenceRequest {
-    instance_family: Option<String> = member("InstanceFamily"),
 }}
 
 shape! { #[derive(Default)] Decode Encode => pub struct RequestLaunchTemplateData {
@@ -435,16 +359,6 @@ shape! { #[derive(Default)] Encode => pub struct ResponseError {
 
 shape! { #[derive(Default)] Decode Encode => pub struct SecondaryInterfacePrivateIpAddressSpecificationRequest {
     private_ip_address: Option<String> = member("PrivateIpAddress"),
-}}
-
-shape! { #[derive(Default)] Decode Encode => pub struct TotalLocalStorageGBRequest {
-    max: Option<f64> = member("Max"),
-    min: Option<f64> = member("Min"),
-}}
-
-shape! { #[derive(Default)] Decode Encode => pub struct VCpuCountRangeRequest {
-    max: Option<i32> = member("Max"),
-    min: Option<i32> = member("Min").required(),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct ValidationError {

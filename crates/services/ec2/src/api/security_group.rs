@@ -8,6 +8,7 @@ operation!(CreateSecurityGroup: CreateSecurityGroupInput => CreateSecurityGroupO
 operation!(DeleteSecurityGroup: DeleteSecurityGroupInput => DeleteSecurityGroupOutput);
 operation!(DescribeSecurityGroupRules: DescribeSecurityGroupRulesInput => DescribeSecurityGroupRulesOutput);
 operation!(DescribeSecurityGroups: DescribeSecurityGroupsInput => DescribeSecurityGroupsOutput);
+operation!(GetSecurityGroupsForVpc: GetSecurityGroupsForVpcInput => GetSecurityGroupsForVpcOutput);
 operation!(ModifySecurityGroupRules: ModifySecurityGroupRulesInput => ModifySecurityGroupRulesOutput);
 operation!(RevokeSecurityGroupEgress: RevokeSecurityGroupEgressInput => RevokeSecurityGroupEgressOutput);
 operation!(RevokeSecurityGroupIngress: RevokeSecurityGroupIngressInput => RevokeSecurityGroupIngressOutput);
@@ -103,6 +104,19 @@ shape! { #[derive(Default)] Decode => pub struct DescribeSecurityGroupsInput {
 shape! { #[derive(Default)] Encode => pub struct DescribeSecurityGroupsOutput {
     next_token: Option<String> = member("NextToken").xml("nextToken"),
     security_groups: Vec<SecurityGroup> = member("SecurityGroups").xml("securityGroupInfo"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct GetSecurityGroupsForVpcInput {
+    dry_run: Option<bool> = member("DryRun"),
+    filters: Vec<Filter> = member("Filters").query("Filter"),
+    max_results: Option<i32> = member("MaxResults").min(5).max(1000),
+    next_token: Option<String> = member("NextToken"),
+    vpc_id: String = member("VpcId").required(),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct GetSecurityGroupsForVpcOutput {
+    next_token: Option<String> = member("NextToken").xml("nextToken"),
+    security_group_for_vpcs: Vec<SecurityGroupForVpc> = member("SecurityGroupForVpcs").xml("securityGroupForVpcSet"),
 }}
 
 shape! { #[derive(Default)] Decode Encode => pub struct IpPermission {
@@ -225,6 +239,16 @@ shape! { #[derive(Default)] Encode => pub struct SecurityGroup {
     security_group_arn: Option<String> = member("SecurityGroupArn").xml("securityGroupArn"),
     tags: Vec<Tag> = member("Tags").xml("tagSet").sparse(),
     vpc_id: Option<String> = member("VpcId").xml("vpcId"),
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct SecurityGroupForVpc {
+    description: Option<String> = member("Description").xml("description"),
+    group_id: Option<String> = member("GroupId").xml("groupId"),
+    group_name: Option<String> = member("GroupName").xml("groupName"),
+    max_rules: Option<i32> = member("MaxRules").xml("maxRules"),
+    owner_id: Option<String> = member("OwnerId").xml("ownerId"),
+    primary_vpc_id: Option<String> = member("PrimaryVpcId").xml("primaryVpcId"),
+    tags: Vec<Tag> = member("Tags").query("TagSet").xml("tagSet"),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct SecurityGroupRule {

@@ -7,6 +7,11 @@ shape! { #[derive(Default)] Decode Encode => pub struct AcceleratorCount {
     min: Option<i32> = member("Min").xml("min"),
 }}
 
+shape! { #[derive(Default)] Decode Encode => pub struct AcceleratorCountRequest {
+    max: Option<i32> = member("Max"),
+    min: Option<i32> = member("Min"),
+}}
+
 open_enum! { pub enum AcceleratorManufacturer {
     AmazonWebServices = "amazon-web-services",
     Amd = "amd",
@@ -42,6 +47,11 @@ shape! { #[derive(Default)] Decode Encode => pub struct AcceleratorTotalMemoryMi
     min: Option<i32> = member("Min").xml("min"),
 }}
 
+shape! { #[derive(Default)] Decode Encode => pub struct AcceleratorTotalMemoryMiBRequest {
+    max: Option<i32> = member("Max"),
+    min: Option<i32> = member("Min"),
+}}
+
 open_enum! { pub enum AcceleratorType {
     Gpu = "gpu",
     Fpga = "fpga",
@@ -52,6 +62,14 @@ open_enum! { pub enum AcceleratorType {
 open_enum! { pub enum AmdSevSnpSpecification {
     Enabled = "enabled",
     Disabled = "disabled",
+}}
+
+open_enum! { pub enum ArchitectureType {
+    I386 = "i386",
+    X8664 = "x86_64",
+    Arm64 = "arm64",
+    X8664Mac = "x86_64_mac",
+    Arm64Mac = "arm64_mac",
 }}
 
 open_enum! { pub enum ArchitectureValues {
@@ -88,8 +106,17 @@ shape! { #[derive(Default)] Decode Encode => pub struct BaselineEbsBandwidthMbps
     min: Option<i32> = member("Min").xml("min"),
 }}
 
+shape! { #[derive(Default)] Decode Encode => pub struct BaselineEbsBandwidthMbpsRequest {
+    max: Option<i32> = member("Max"),
+    min: Option<i32> = member("Min"),
+}}
+
 shape! { #[derive(Default)] Decode Encode => pub struct BaselinePerformanceFactors {
     cpu: Option<CpuPerformanceFactor> = member("Cpu").xml("cpu"),
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct BaselinePerformanceFactorsRequest {
+    cpu: Option<CpuPerformanceFactorRequest> = member("Cpu"),
 }}
 
 shape! { #[derive(Default)] Decode Encode => pub struct BlockDeviceMapping {
@@ -158,6 +185,10 @@ open_enum! { pub enum CpuManufacturer {
 
 shape! { #[derive(Default)] Decode Encode => pub struct CpuPerformanceFactor {
     references: Vec<PerformanceFactorReference> = member("References").query("ReferenceSet").xml("referenceSet"),
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct CpuPerformanceFactorRequest {
+    references: Vec<PerformanceFactorReferenceRequest> = member("References").query("Reference").xml("Reference"),
 }}
 
 shape! { #[derive(Default)] Decode Encode => pub struct CreditSpecification {
@@ -316,9 +347,44 @@ shape! { #[derive(Default)] Decode Encode => pub struct InstanceRequirements {
     v_cpu_count: Option<VCpuCountRange> = member("VCpuCount").xml("vCpuCount"),
 }}
 
+shape! { #[derive(Default)] Decode Encode => pub struct InstanceRequirementsRequest {
+    accelerator_count: Option<AcceleratorCountRequest> = member("AcceleratorCount"),
+    accelerator_manufacturers: Vec<AcceleratorManufacturer> = member("AcceleratorManufacturers").query("AcceleratorManufacturer").xml("AcceleratorManufacturer"),
+    accelerator_names: Vec<AcceleratorName> = member("AcceleratorNames").query("AcceleratorName").xml("AcceleratorName"),
+    accelerator_total_memory_mi_b: Option<AcceleratorTotalMemoryMiBRequest> = member("AcceleratorTotalMemoryMiB"),
+    accelerator_types: Vec<AcceleratorType> = member("AcceleratorTypes").query("AcceleratorType").xml("AcceleratorType"),
+    allowed_instance_types: Vec<String> = member("AllowedInstanceTypes").query("AllowedInstanceType").xml("AllowedInstanceType").min(0).max(400),
+    bare_metal: Option<BareMetal> = member("BareMetal"),
+    baseline_ebs_bandwidth_mbps: Option<BaselineEbsBandwidthMbpsRequest> = member("BaselineEbsBandwidthMbps"),
+    baseline_performance_factors: Option<BaselinePerformanceFactorsRequest> = member("BaselinePerformanceFactors"),
+    burstable_performance: Option<BurstablePerformance> = member("BurstablePerformance"),
+    cpu_manufacturers: Vec<CpuManufacturer> = member("CpuManufacturers").query("CpuManufacturer").xml("CpuManufacturer"),
+    excluded_instance_types: Vec<String> = member("ExcludedInstanceTypes").query("ExcludedInstanceType").xml("ExcludedInstanceType").min(0).max(400),
+    instance_generations: Vec<InstanceGeneration> = member("InstanceGenerations").query("InstanceGeneration").xml("InstanceGeneration"),
+    local_storage: Option<LocalStorage> = member("LocalStorage"),
+    local_storage_types: Vec<LocalStorageType> = member("LocalStorageTypes").query("LocalStorageType").xml("LocalStorageType"),
+    max_spot_price_as_percentage_of_optimal_on_demand_price: Option<i32> = member("MaxSpotPriceAsPercentageOfOptimalOnDemandPrice"),
+    memory_gi_b_per_v_cpu: Option<MemoryGiBPerVCpuRequest> = member("MemoryGiBPerVCpu"),
+    memory_mi_b: Option<MemoryMiBRequest> = member("MemoryMiB").required(),
+    network_bandwidth_gbps: Option<NetworkBandwidthGbpsRequest> = member("NetworkBandwidthGbps"),
+    network_interface_count: Option<NetworkInterfaceCountRequest> = member("NetworkInterfaceCount"),
+    on_demand_max_price_percentage_over_lowest_price: Option<i32> = member("OnDemandMaxPricePercentageOverLowestPrice"),
+    require_encryption_in_transit: Option<bool> = member("RequireEncryptionInTransit"),
+    require_hibernate_support: Option<bool> = member("RequireHibernateSupport"),
+    spot_max_price_percentage_over_lowest_price: Option<i32> = member("SpotMaxPricePercentageOverLowestPrice"),
+    total_local_storage_gb: Option<TotalLocalStorageGBRequest> = member("TotalLocalStorageGB"),
+    v_cpu_count: Option<VCpuCountRangeRequest> = member("VCpuCount").required(),
+}}
+
 shape! { #[derive(Default)] Encode => pub struct InternetGatewayAttachment {
     state: Option<AttachmentStatus> = member("State").xml("state"),
     vpc_id: Option<String> = member("VpcId").xml("vpcId"),
+}}
+
+open_enum! { pub enum IpAddressType {
+    Ipv4 = "ipv4",
+    Dualstack = "dualstack",
+    Ipv6 = "ipv6",
 }}
 
 open_enum! { pub enum IpSource {
@@ -573,9 +639,19 @@ shape! { #[derive(Default)] Decode Encode => pub struct MemoryGiBPerVCpu {
     min: Option<f64> = member("Min").xml("min"),
 }}
 
+shape! { #[derive(Default)] Decode Encode => pub struct MemoryGiBPerVCpuRequest {
+    max: Option<f64> = member("Max"),
+    min: Option<f64> = member("Min"),
+}}
+
 shape! { #[derive(Default)] Decode Encode => pub struct MemoryMiB {
     max: Option<i32> = member("Max").xml("max"),
     min: Option<i32> = member("Min").xml("min"),
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct MemoryMiBRequest {
+    max: Option<i32> = member("Max"),
+    min: Option<i32> = member("Min").required(),
 }}
 
 shape! { #[derive(Default)] Decode Encode => pub struct MultiAvailabilityZoneVolumeConfiguration {
@@ -602,6 +678,11 @@ shape! { #[derive(Default)] Decode Encode => pub struct NetworkBandwidthGbps {
     min: Option<f64> = member("Min").xml("min"),
 }}
 
+shape! { #[derive(Default)] Decode Encode => pub struct NetworkBandwidthGbpsRequest {
+    max: Option<f64> = member("Max"),
+    min: Option<f64> = member("Min"),
+}}
+
 open_enum! { pub enum NetworkFirewallConnectivityType {
     Flexible = "flexible",
     OutboundOnly = "outbound-only",
@@ -613,6 +694,11 @@ open_enum! { pub enum NetworkFirewallConnectivityType {
 shape! { #[derive(Default)] Decode Encode => pub struct NetworkInterfaceCount {
     max: Option<i32> = member("Max").xml("max"),
     min: Option<i32> = member("Min").xml("min"),
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct NetworkInterfaceCountRequest {
+    max: Option<i32> = member("Max"),
+    min: Option<i32> = member("Min"),
 }}
 
 open_enum! { pub enum NetworkInterfaceStatus {
@@ -642,8 +728,25 @@ shape! { #[derive(Default)] Decode Encode => pub struct PerformanceFactorReferen
     instance_family: Option<String> = member("InstanceFamily").xml("instanceFamily"),
 }}
 
+shape! { #[derive(Default)] Decode Encode => pub struct PerformanceFactorReferenceRequest {
+    instance_family: Option<String> = member("InstanceFamily"),
+}}
+
 open_enum! { pub enum PermissionGroup {
     All = "all",
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct Placement {
+    affinity: Option<String> = member("Affinity").xml("affinity"),
+    availability_zone: Option<String> = member("AvailabilityZone").xml("availabilityZone"),
+    availability_zone_id: Option<String> = member("AvailabilityZoneId").xml("availabilityZoneId"),
+    group_id: Option<String> = member("GroupId").xml("groupId"),
+    group_name: Option<String> = member("GroupName").xml("groupName"),
+    host_id: Option<String> = member("HostId").xml("hostId"),
+    host_resource_group_arn: Option<String> = member("HostResourceGroupArn").xml("hostResourceGroupArn"),
+    partition_number: Option<i32> = member("PartitionNumber").xml("partitionNumber"),
+    spread_domain: Option<String> = member("SpreadDomain").xml("spreadDomain"),
+    tenancy: Option<Tenancy> = member("Tenancy").xml("tenancy"),
 }}
 
 open_enum! { pub enum PlatformValues {
@@ -746,6 +849,13 @@ open_enum! { pub enum SpotInstanceType {
     Persistent = "persistent",
 }}
 
+shape! { #[derive(Default)] Decode Encode => pub struct SpotPlacement {
+    availability_zone: Option<String> = member("AvailabilityZone").xml("availabilityZone"),
+    availability_zone_id: Option<String> = member("AvailabilityZoneId").xml("availabilityZoneId"),
+    group_name: Option<String> = member("GroupName").xml("groupName"),
+    tenancy: Option<Tenancy> = member("Tenancy").xml("tenancy"),
+}}
+
 shape! { #[derive(Default)] Decode Encode => pub struct StandbyVolumeAvailabilityZone {
     availability_zone: Option<String> = member("AvailabilityZone").xml("availabilityZone"),
     availability_zone_id: Option<String> = member("AvailabilityZoneId").xml("availabilityZoneId"),
@@ -823,9 +933,9 @@ shape! { #[derive(Default)] Decode Encode => pub struct Tag {
     value: Option<String> = member("Value").xml("value"),
 }}
 
-shape! { #[derive(Default)] Decode => pub struct TagSpecification {
-    resource_type: Option<String> = member("ResourceType"),
-    tags: Vec<Tag> = member("Tags").query("Tag"),
+shape! { #[derive(Default)] Decode Encode => pub struct TagSpecification {
+    resource_type: Option<String> = member("ResourceType").xml("resourceType"),
+    tags: Vec<Tag> = member("Tags").query("Tag").xml("Tag"),
 }}
 
 open_enum! { pub enum Tenancy {
@@ -837,6 +947,11 @@ open_enum! { pub enum Tenancy {
 shape! { #[derive(Default)] Decode Encode => pub struct TotalLocalStorageGB {
     max: Option<f64> = member("Max").xml("max"),
     min: Option<f64> = member("Min").xml("min"),
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct TotalLocalStorageGBRequest {
+    max: Option<f64> = member("Max"),
+    min: Option<f64> = member("Min"),
 }}
 
 open_enum! { pub enum TrimState {
@@ -857,6 +972,11 @@ shape! { #[derive(Default)] Encode => pub struct UnsuccessfulItemError {
 shape! { #[derive(Default)] Decode Encode => pub struct VCpuCountRange {
     max: Option<i32> = member("Max").xml("max"),
     min: Option<i32> = member("Min").xml("min"),
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct VCpuCountRangeRequest {
+    max: Option<i32> = member("Max"),
+    min: Option<i32> = member("Min").required(),
 }}
 
 open_enum! { pub enum VirtualizationType {

@@ -147,10 +147,3 @@ shape! { #[derive(Default)] Encode => pub struct SpotInstanceStatus {
     message: Option<String> = member("Message").xml("message"),
     update_time: Option<Timestamp> = member("UpdateTime").xml("updateTime"),
 }}
-
-shape! { #[derive(Default)] Decode Encode => pub struct SpotPlacement {
-    availability_zone: Option<String> = member("AvailabilityZone").xml("availabilityZone"),
-    availability_zone_id: Option<String> = member("AvailabilityZoneId").xml("availabilityZoneId"),
-    group_name: Option<String> = member("GroupName").xml("groupName"),
-    tenancy: Option<Tenancy> = member("Tenancy").xml("tenancy"),
-}}

@@ -3,32 +3,52 @@
 use super::*;
 
 operation!(AcceptTransitGatewayPeeringAttachment: AcceptTransitGatewayPeeringAttachmentInput => AcceptTransitGatewayPeeringAttachmentOutput);
+operation!(AssociateTransitGatewayMulticastDomain: AssociateTransitGatewayMulticastDomainInput => AssociateTransitGatewayMulticastDomainOutput);
 operation!(AssociateTransitGatewayRouteTable: AssociateTransitGatewayRouteTableInput => AssociateTransitGatewayRouteTableOutput);
 operation!(CreateTransitGateway: CreateTransitGatewayInput => CreateTransitGatewayOutput);
+operation!(CreateTransitGatewayConnect: CreateTransitGatewayConnectInput => CreateTransitGatewayConnectOutput);
+operation!(CreateTransitGatewayConnectPeer: CreateTransitGatewayConnectPeerInput => CreateTransitGatewayConnectPeerOutput);
+operation!(CreateTransitGatewayMulticastDomain: CreateTransitGatewayMulticastDomainInput => CreateTransitGatewayMulticastDomainOutput);
 operation!(CreateTransitGatewayPeeringAttachment: CreateTransitGatewayPeeringAttachmentInput => CreateTransitGatewayPeeringAttachmentOutput);
+operation!(CreateTransitGatewayPolicyTable: CreateTransitGatewayPolicyTableInput => CreateTransitGatewayPolicyTableOutput);
 operation!(CreateTransitGatewayRoute: CreateTransitGatewayRouteInput => CreateTransitGatewayRouteOutput);
 operation!(CreateTransitGatewayRouteTable: CreateTransitGatewayRouteTableInput => CreateTransitGatewayRouteTableOutput);
 operation!(CreateTransitGatewayVpcAttachment: CreateTransitGatewayVpcAttachmentInput => CreateTransitGatewayVpcAttachmentOutput);
 operation!(DeleteTransitGateway: DeleteTransitGatewayInput => DeleteTransitGatewayOutput);
+operation!(DeleteTransitGatewayConnect: DeleteTransitGatewayConnectInput => DeleteTransitGatewayConnectOutput);
+operation!(DeleteTransitGatewayConnectPeer: DeleteTransitGatewayConnectPeerInput => DeleteTransitGatewayConnectPeerOutput);
+operation!(DeleteTransitGatewayMulticastDomain: DeleteTransitGatewayMulticastDomainInput => DeleteTransitGatewayMulticastDomainOutput);
 operation!(DeleteTransitGatewayPeeringAttachment: DeleteTransitGatewayPeeringAttachmentInput => DeleteTransitGatewayPeeringAttachmentOutput);
+operation!(DeleteTransitGatewayPolicyTable: DeleteTransitGatewayPolicyTableInput => DeleteTransitGatewayPolicyTableOutput);
 operation!(DeleteTransitGatewayRoute: DeleteTransitGatewayRouteInput => DeleteTransitGatewayRouteOutput);
 operation!(DeleteTransitGatewayRouteTable: DeleteTransitGatewayRouteTableInput => DeleteTransitGatewayRouteTableOutput);
 operation!(DeleteTransitGatewayVpcAttachment: DeleteTransitGatewayVpcAttachmentInput => DeleteTransitGatewayVpcAttachmentOutput);
+operation!(DeregisterTransitGatewayMulticastGroupMembers: DeregisterTransitGatewayMulticastGroupMembersInput => DeregisterTransitGatewayMulticastGroupMembersOutput);
+operation!(DeregisterTransitGatewayMulticastGroupSources: DeregisterTransitGatewayMulticastGroupSourcesInput => DeregisterTransitGatewayMulticastGroupSourcesOutput);
 operation!(DescribeTransitGatewayAttachments: DescribeTransitGatewayAttachmentsInput => DescribeTransitGatewayAttachmentsOutput);
+operation!(DescribeTransitGatewayConnectPeers: DescribeTransitGatewayConnectPeersInput => DescribeTransitGatewayConnectPeersOutput);
+operation!(DescribeTransitGatewayConnects: DescribeTransitGatewayConnectsInput => DescribeTransitGatewayConnectsOutput);
+operation!(DescribeTransitGatewayMulticastDomains: DescribeTransitGatewayMulticastDomainsInput => DescribeTransitGatewayMulticastDomainsOutput);
 operation!(DescribeTransitGatewayPeeringAttachments: DescribeTransitGatewayPeeringAttachmentsInput => DescribeTransitGatewayPeeringAttachmentsOutput);
+operation!(DescribeTransitGatewayPolicyTables: DescribeTransitGatewayPolicyTablesInput => DescribeTransitGatewayPolicyTablesOutput);
 operation!(DescribeTransitGatewayRouteTables: DescribeTransitGatewayRouteTablesInput => DescribeTransitGatewayRouteTablesOutput);
 operation!(DescribeTransitGatewayVpcAttachments: DescribeTransitGatewayVpcAttachmentsInput => DescribeTransitGatewayVpcAttachmentsOutput);
 operation!(DescribeTransitGateways: DescribeTransitGatewaysInput => DescribeTransitGatewaysOutput);
 operation!(DisableTransitGatewayRouteTablePropagation: DisableTransitGatewayRouteTablePropagationInput => DisableTransitGatewayRouteTablePropagationOutput);
+operation!(DisassociateTransitGatewayMulticastDomain: DisassociateTransitGatewayMulticastDomainInput => DisassociateTransitGatewayMulticastDomainOutput);
 operation!(DisassociateTransitGatewayRouteTable: DisassociateTransitGatewayRouteTableInput => DisassociateTransitGatewayRouteTableOutput);
 operation!(EnableTransitGatewayRouteTablePropagation: EnableTransitGatewayRouteTablePropagationInput => EnableTransitGatewayRouteTablePropagationOutput);
 operation!(GetTransitGatewayAttachmentPropagations: GetTransitGatewayAttachmentPropagationsInput => GetTransitGatewayAttachmentPropagationsOutput);
+operation!(GetTransitGatewayMulticastDomainAssociations: GetTransitGatewayMulticastDomainAssociationsInput => GetTransitGatewayMulticastDomainAssociationsOutput);
 operation!(GetTransitGatewayRouteTableAssociations: GetTransitGatewayRouteTableAssociationsInput => GetTransitGatewayRouteTableAssociationsOutput);
 operation!(GetTransitGatewayRouteTablePropagations: GetTransitGatewayRouteTablePropagationsInput => GetTransitGatewayRouteTablePropagationsOutput);
 operation!(ModifyTransitGateway: ModifyTransitGatewayInput => ModifyTransitGatewayOutput);
 operation!(ModifyTransitGatewayVpcAttachment: ModifyTransitGatewayVpcAttachmentInput => ModifyTransitGatewayVpcAttachmentOutput);
+operation!(RegisterTransitGatewayMulticastGroupMembers: RegisterTransitGatewayMulticastGroupMembersInput => RegisterTransitGatewayMulticastGroupMembersOutput);
+operation!(RegisterTransitGatewayMulticastGroupSources: RegisterTransitGatewayMulticastGroupSourcesInput => RegisterTransitGatewayMulticastGroupSourcesOutput);
 operation!(RejectTransitGatewayPeeringAttachment: RejectTransitGatewayPeeringAttachmentInput => RejectTransitGatewayPeeringAttachmentOutput);
 operation!(ReplaceTransitGatewayRoute: ReplaceTransitGatewayRouteInput => ReplaceTransitGatewayRouteOutput);
+operation!(SearchTransitGatewayMulticastGroups: SearchTransitGatewayMulticastGroupsInput => SearchTransitGatewayMulticastGroupsOutput);
 operation!(SearchTransitGatewayRoutes: SearchTransitGatewayRoutesInput => SearchTransitGatewayRoutesOutput);
 
 shape! { #[derive(Default)] Decode => pub struct AcceptTransitGatewayPeeringAttachmentInput {
@@ -45,6 +65,17 @@ open_enum! { pub enum ApplianceModeSupportValue {
     Disable = "disable",
 }}
 
+shape! { #[derive(Default)] Decode => pub struct AssociateTransitGatewayMulticastDomainInput {
+    dry_run: Option<bool> = member("DryRun"),
+    subnet_ids: Vec<String> = member("SubnetIds").required(),
+    transit_gateway_attachment_id: String = member("TransitGatewayAttachmentId").required(),
+    transit_gateway_multicast_domain_id: String = member("TransitGatewayMulticastDomainId").required(),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct AssociateTransitGatewayMulticastDomainOutput {
+    associations: Option<TransitGatewayMulticastDomainAssociations> = member("Associations").xml("associations"),
+}}
+
 shape! { #[derive(Default)] Decode => pub struct AssociateTransitGatewayRouteTableInput {
     dry_run: Option<bool> = member("DryRun"),
     transit_gateway_attachment_id: String = member("TransitGatewayAttachmentId").required(),
@@ -55,9 +86,48 @@ shape! { #[derive(Default)] Encode => pub struct AssociateTransitGatewayRouteTab
     association: Option<TransitGatewayAssociation> = member("Association").xml("association"),
 }}
 
+open_enum! { pub enum AutoAcceptSharedAssociationsValue {
+    Enable = "enable",
+    Disable = "disable",
+}}
+
 open_enum! { pub enum AutoAcceptSharedAttachmentsValue {
     Enable = "enable",
     Disable = "disable",
+}}
+
+open_enum! { pub enum BgpStatus {
+    Up = "up",
+    Down = "down",
+}}
+
+shape! { Decode => pub struct CreateTransitGatewayConnectInput {
+    dry_run: Option<bool> = member("DryRun"),
+    options: CreateTransitGatewayConnectRequestOptions = member("Options").required(),
+    tag_specifications: Vec<TagSpecification> = member("TagSpecifications").query("TagSpecification"),
+    transport_transit_gateway_attachment_id: String = member("TransportTransitGatewayAttachmentId").required(),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct CreateTransitGatewayConnectOutput {
+    transit_gateway_connect: Option<TransitGatewayConnect> = member("TransitGatewayConnect").xml("transitGatewayConnect"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct CreateTransitGatewayConnectPeerInput {
+    bgp_options: Option<TransitGatewayConnectRequestBgpOptions> = member("BgpOptions"),
+    dry_run: Option<bool> = member("DryRun"),
+    inside_cidr_blocks: Vec<String> = member("InsideCidrBlocks").required(),
+    peer_address: String = member("PeerAddress").required(),
+    tag_specifications: Vec<TagSpecification> = member("TagSpecifications").query("TagSpecification"),
+    transit_gateway_address: Option<String> = member("TransitGatewayAddress"),
+    transit_gateway_attachment_id: String = member("TransitGatewayAttachmentId").required(),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct CreateTransitGatewayConnectPeerOutput {
+    transit_gateway_connect_peer: Option<TransitGatewayConnectPeer> = member("TransitGatewayConnectPeer").xml("transitGatewayConnectPeer"),
+}}
+
+shape! { Decode => pub struct CreateTransitGatewayConnectRequestOptions {
+    protocol: ProtocolValue = member("Protocol").required(),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct CreateTransitGatewayInput {
@@ -65,6 +135,23 @@ shape! { #[derive(Default)] Decode => pub struct CreateTransitGatewayInput {
     dry_run: Option<bool> = member("DryRun"),
     options: Option<TransitGatewayRequestOptions> = member("Options"),
     tag_specifications: Vec<TagSpecification> = member("TagSpecifications").query("TagSpecification"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct CreateTransitGatewayMulticastDomainInput {
+    dry_run: Option<bool> = member("DryRun"),
+    options: Option<CreateTransitGatewayMulticastDomainRequestOptions> = member("Options"),
+    tag_specifications: Vec<TagSpecification> = member("TagSpecifications").query("TagSpecification"),
+    transit_gateway_id: String = member("TransitGatewayId").required(),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct CreateTransitGatewayMulticastDomainOutput {
+    transit_gateway_multicast_domain: Option<TransitGatewayMulticastDomain> = member("TransitGatewayMulticastDomain").xml("transitGatewayMulticastDomain"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct CreateTransitGatewayMulticastDomainRequestOptions {
+    auto_accept_shared_associations: Option<AutoAcceptSharedAssociationsValue> = member("AutoAcceptSharedAssociations"),
+    igmpv2_support: Option<Igmpv2SupportValue> = member("Igmpv2Support"),
+    static_sources_support: Option<StaticSourcesSupportValue> = member("StaticSourcesSupport"),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct CreateTransitGatewayOutput {
@@ -89,6 +176,16 @@ shape! { #[derive(Default)] Decode => pub struct CreateTransitGatewayPeeringAtta
     allow_multipath_resilience: Option<bool> = member("AllowMultipathResilience"),
     dynamic_routing: Option<DynamicRoutingValue> = member("DynamicRouting"),
     multipath_resilience_mode: Option<TransitGatewayPeeringAttachmentMultipathResilienceMode> = member("MultipathResilienceMode"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct CreateTransitGatewayPolicyTableInput {
+    dry_run: Option<bool> = member("DryRun"),
+    tag_specifications: Vec<TagSpecification> = member("TagSpecifications"),
+    transit_gateway_id: String = member("TransitGatewayId").required(),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct CreateTransitGatewayPolicyTableOutput {
+    transit_gateway_policy_table: Option<TransitGatewayPolicyTable> = member("TransitGatewayPolicyTable").xml("transitGatewayPolicyTable"),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct CreateTransitGatewayRouteInput {
@@ -143,9 +240,36 @@ open_enum! { pub enum DefaultRouteTablePropagationValue {
     Disable = "disable",
 }}
 
+shape! { #[derive(Default)] Decode => pub struct DeleteTransitGatewayConnectInput {
+    dry_run: Option<bool> = member("DryRun"),
+    transit_gateway_attachment_id: String = member("TransitGatewayAttachmentId").required(),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct DeleteTransitGatewayConnectOutput {
+    transit_gateway_connect: Option<TransitGatewayConnect> = member("TransitGatewayConnect").xml("transitGatewayConnect"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct DeleteTransitGatewayConnectPeerInput {
+    dry_run: Option<bool> = member("DryRun"),
+    transit_gateway_connect_peer_id: String = member("TransitGatewayConnectPeerId").required(),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct DeleteTransitGatewayConnectPeerOutput {
+    transit_gateway_connect_peer: Option<TransitGatewayConnectPeer> = member("TransitGatewayConnectPeer").xml("transitGatewayConnectPeer"),
+}}
+
 shape! { #[derive(Default)] Decode => pub struct DeleteTransitGatewayInput {
     dry_run: Option<bool> = member("DryRun"),
     transit_gateway_id: String = member("TransitGatewayId").required(),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct DeleteTransitGatewayMulticastDomainInput {
+    dry_run: Option<bool> = member("DryRun"),
+    transit_gateway_multicast_domain_id: String = member("TransitGatewayMulticastDomainId").required(),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct DeleteTransitGatewayMulticastDomainOutput {
+    transit_gateway_multicast_domain: Option<TransitGatewayMulticastDomain> = member("TransitGatewayMulticastDomain").xml("transitGatewayMulticastDomain"),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct DeleteTransitGatewayOutput {
@@ -159,6 +283,15 @@ shape! { #[derive(Default)] Decode => pub struct DeleteTransitGatewayPeeringAtta
 
 shape! { #[derive(Default)] Encode => pub struct DeleteTransitGatewayPeeringAttachmentOutput {
     transit_gateway_peering_attachment: Option<TransitGatewayPeeringAttachment> = member("TransitGatewayPeeringAttachment").xml("transitGatewayPeeringAttachment"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct DeleteTransitGatewayPolicyTableInput {
+    dry_run: Option<bool> = member("DryRun"),
+    transit_gateway_policy_table_id: String = member("TransitGatewayPolicyTableId").required(),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct DeleteTransitGatewayPolicyTableOutput {
+    transit_gateway_policy_table: Option<TransitGatewayPolicyTable> = member("TransitGatewayPolicyTable").xml("transitGatewayPolicyTable"),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DeleteTransitGatewayRouteInput {
@@ -189,6 +322,28 @@ shape! { #[derive(Default)] Encode => pub struct DeleteTransitGatewayVpcAttachme
     transit_gateway_vpc_attachment: Option<TransitGatewayVpcAttachment> = member("TransitGatewayVpcAttachment").xml("transitGatewayVpcAttachment"),
 }}
 
+shape! { #[derive(Default)] Decode => pub struct DeregisterTransitGatewayMulticastGroupMembersInput {
+    dry_run: Option<bool> = member("DryRun"),
+    group_ip_address: Option<String> = member("GroupIpAddress"),
+    network_interface_ids: Vec<String> = member("NetworkInterfaceIds"),
+    transit_gateway_multicast_domain_id: Option<String> = member("TransitGatewayMulticastDomainId"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct DeregisterTransitGatewayMulticastGroupMembersOutput {
+    deregistered_multicast_group_members: Option<TransitGatewayMulticastDeregisteredGroupMembers> = member("DeregisteredMulticastGroupMembers").xml("deregisteredMulticastGroupMembers"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct DeregisterTransitGatewayMulticastGroupSourcesInput {
+    dry_run: Option<bool> = member("DryRun"),
+    group_ip_address: Option<String> = member("GroupIpAddress"),
+    network_interface_ids: Vec<String> = member("NetworkInterfaceIds"),
+    transit_gateway_multicast_domain_id: Option<String> = member("TransitGatewayMulticastDomainId"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct DeregisterTransitGatewayMulticastGroupSourcesOutput {
+    deregistered_multicast_group_sources: Option<TransitGatewayMulticastDeregisteredGroupSources> = member("DeregisteredMulticastGroupSources").xml("deregisteredMulticastGroupSources"),
+}}
+
 shape! { #[derive(Default)] Decode => pub struct DescribeTransitGatewayAttachmentsInput {
     dry_run: Option<bool> = member("DryRun"),
     filters: Vec<Filter> = member("Filters").query("Filter"),
@@ -202,6 +357,45 @@ shape! { #[derive(Default)] Encode => pub struct DescribeTransitGatewayAttachmen
     transit_gateway_attachments: Vec<TransitGatewayAttachment> = member("TransitGatewayAttachments").xml("transitGatewayAttachments"),
 }}
 
+shape! { #[derive(Default)] Decode => pub struct DescribeTransitGatewayConnectPeersInput {
+    dry_run: Option<bool> = member("DryRun"),
+    filters: Vec<Filter> = member("Filters").query("Filter"),
+    max_results: Option<i32> = member("MaxResults").min(5).max(1000),
+    next_token: Option<String> = member("NextToken"),
+    transit_gateway_connect_peer_ids: Vec<String> = member("TransitGatewayConnectPeerIds"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct DescribeTransitGatewayConnectPeersOutput {
+    next_token: Option<String> = member("NextToken").xml("nextToken"),
+    transit_gateway_connect_peers: Vec<TransitGatewayConnectPeer> = member("TransitGatewayConnectPeers").xml("transitGatewayConnectPeerSet"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct DescribeTransitGatewayConnectsInput {
+    dry_run: Option<bool> = member("DryRun"),
+    filters: Vec<Filter> = member("Filters").query("Filter"),
+    max_results: Option<i32> = member("MaxResults").min(5).max(1000),
+    next_token: Option<String> = member("NextToken"),
+    transit_gateway_attachment_ids: Vec<String> = member("TransitGatewayAttachmentIds"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct DescribeTransitGatewayConnectsOutput {
+    next_token: Option<String> = member("NextToken").xml("nextToken"),
+    transit_gateway_connects: Vec<TransitGatewayConnect> = member("TransitGatewayConnects").xml("transitGatewayConnectSet"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct DescribeTransitGatewayMulticastDomainsInput {
+    dry_run: Option<bool> = member("DryRun"),
+    filters: Vec<Filter> = member("Filters").query("Filter"),
+    max_results: Option<i32> = member("MaxResults").min(5).max(1000),
+    next_token: Option<String> = member("NextToken"),
+    transit_gateway_multicast_domain_ids: Vec<String> = member("TransitGatewayMulticastDomainIds"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct DescribeTransitGatewayMulticastDomainsOutput {
+    next_token: Option<String> = member("NextToken").xml("nextToken"),
+    transit_gateway_multicast_domains: Vec<TransitGatewayMulticastDomain> = member("TransitGatewayMulticastDomains").xml("transitGatewayMulticastDomains"),
+}}
+
 shape! { #[derive(Default)] Decode => pub struct DescribeTransitGatewayPeeringAttachmentsInput {
     dry_run: Option<bool> = member("DryRun"),
     filters: Vec<Filter> = member("Filters").query("Filter"),
@@ -213,6 +407,19 @@ shape! { #[derive(Default)] Decode => pub struct DescribeTransitGatewayPeeringAt
 shape! { #[derive(Default)] Encode => pub struct DescribeTransitGatewayPeeringAttachmentsOutput {
     next_token: Option<String> = member("NextToken").xml("nextToken"),
     transit_gateway_peering_attachments: Vec<TransitGatewayPeeringAttachment> = member("TransitGatewayPeeringAttachments").xml("transitGatewayPeeringAttachments"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct DescribeTransitGatewayPolicyTablesInput {
+    dry_run: Option<bool> = member("DryRun"),
+    filters: Vec<Filter> = member("Filters").query("Filter"),
+    max_results: Option<i32> = member("MaxResults").min(5).max(1000),
+    next_token: Option<String> = member("NextToken"),
+    transit_gateway_policy_table_ids: Vec<String> = member("TransitGatewayPolicyTableIds"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct DescribeTransitGatewayPolicyTablesOutput {
+    next_token: Option<String> = member("NextToken").xml("nextToken"),
+    transit_gateway_policy_tables: Vec<TransitGatewayPolicyTable> = member("TransitGatewayPolicyTables").xml("transitGatewayPolicyTables"),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DescribeTransitGatewayRouteTablesInput {
@@ -263,6 +470,17 @@ shape! { #[derive(Default)] Decode => pub struct DisableTransitGatewayRouteTable
 
 shape! { #[derive(Default)] Encode => pub struct DisableTransitGatewayRouteTablePropagationOutput {
     propagation: Option<TransitGatewayPropagation> = member("Propagation").xml("propagation"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct DisassociateTransitGatewayMulticastDomainInput {
+    dry_run: Option<bool> = member("DryRun"),
+    subnet_ids: Vec<String> = member("SubnetIds").required(),
+    transit_gateway_attachment_id: String = member("TransitGatewayAttachmentId").required(),
+    transit_gateway_multicast_domain_id: String = member("TransitGatewayMulticastDomainId").required(),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct DisassociateTransitGatewayMulticastDomainOutput {
+    associations: Option<TransitGatewayMulticastDomainAssociations> = member("Associations").xml("associations"),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DisassociateTransitGatewayRouteTableInput {
@@ -326,6 +544,19 @@ shape! { #[derive(Default)] Encode => pub struct GetTransitGatewayAttachmentProp
     transit_gateway_attachment_propagations: Vec<TransitGatewayAttachmentPropagation> = member("TransitGatewayAttachmentPropagations").xml("transitGatewayAttachmentPropagations"),
 }}
 
+shape! { #[derive(Default)] Decode => pub struct GetTransitGatewayMulticastDomainAssociationsInput {
+    dry_run: Option<bool> = member("DryRun"),
+    filters: Vec<Filter> = member("Filters").query("Filter"),
+    max_results: Option<i32> = member("MaxResults").min(5).max(1000),
+    next_token: Option<String> = member("NextToken"),
+    transit_gateway_multicast_domain_id: String = member("TransitGatewayMulticastDomainId").required(),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct GetTransitGatewayMulticastDomainAssociationsOutput {
+    multicast_domain_associations: Vec<TransitGatewayMulticastDomainAssociation> = member("MulticastDomainAssociations").xml("multicastDomainAssociations"),
+    next_token: Option<String> = member("NextToken").xml("nextToken"),
+}}
+
 shape! { #[derive(Default)] Decode => pub struct GetTransitGatewayRouteTableAssociationsInput {
     dry_run: Option<bool> = member("DryRun"),
     filters: Vec<Filter> = member("Filters").query("Filter"),
@@ -352,9 +583,19 @@ shape! { #[derive(Default)] Encode => pub struct GetTransitGatewayRouteTableProp
     transit_gateway_route_table_propagations: Vec<TransitGatewayRouteTablePropagation> = member("TransitGatewayRouteTablePropagations").xml("transitGatewayRouteTablePropagations"),
 }}
 
+open_enum! { pub enum Igmpv2SupportValue {
+    Enable = "enable",
+    Disable = "disable",
+}}
+
 open_enum! { pub enum Ipv6SupportValue {
     Enable = "enable",
     Disable = "disable",
+}}
+
+open_enum! { pub enum MembershipType {
+    Static = "static",
+    Igmp = "igmp",
 }}
 
 shape! { #[derive(Default)] Decode => pub struct ModifyTransitGatewayInput {
@@ -419,6 +660,32 @@ shape! { #[derive(Default)] Encode => pub struct PeeringTgwInfo {
     transit_gateway_id: Option<String> = member("TransitGatewayId").xml("transitGatewayId"),
 }}
 
+open_enum! { pub enum ProtocolValue {
+    Gre = "gre",
+}}
+
+shape! { #[derive(Default)] Decode => pub struct RegisterTransitGatewayMulticastGroupMembersInput {
+    dry_run: Option<bool> = member("DryRun"),
+    group_ip_address: Option<String> = member("GroupIpAddress"),
+    network_interface_ids: Vec<String> = member("NetworkInterfaceIds").required(),
+    transit_gateway_multicast_domain_id: String = member("TransitGatewayMulticastDomainId").required(),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct RegisterTransitGatewayMulticastGroupMembersOutput {
+    registered_multicast_group_members: Option<TransitGatewayMulticastRegisteredGroupMembers> = member("RegisteredMulticastGroupMembers").xml("registeredMulticastGroupMembers"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct RegisterTransitGatewayMulticastGroupSourcesInput {
+    dry_run: Option<bool> = member("DryRun"),
+    group_ip_address: Option<String> = member("GroupIpAddress"),
+    network_interface_ids: Vec<String> = member("NetworkInterfaceIds").required(),
+    transit_gateway_multicast_domain_id: String = member("TransitGatewayMulticastDomainId").required(),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct RegisterTransitGatewayMulticastGroupSourcesOutput {
+    registered_multicast_group_sources: Option<TransitGatewayMulticastRegisteredGroupSources> = member("RegisteredMulticastGroupSources").xml("registeredMulticastGroupSources"),
+}}
+
 shape! { #[derive(Default)] Decode => pub struct RejectTransitGatewayPeeringAttachmentInput {
     dry_run: Option<bool> = member("DryRun"),
     transit_gateway_attachment_id: String = member("TransitGatewayAttachmentId").required(),
@@ -440,6 +707,19 @@ shape! { #[derive(Default)] Encode => pub struct ReplaceTransitGatewayRouteOutpu
     route: Option<TransitGatewayRoute> = member("Route").xml("route"),
 }}
 
+shape! { #[derive(Default)] Decode => pub struct SearchTransitGatewayMulticastGroupsInput {
+    dry_run: Option<bool> = member("DryRun"),
+    filters: Vec<Filter> = member("Filters").query("Filter"),
+    max_results: Option<i32> = member("MaxResults").min(5).max(1000),
+    next_token: Option<String> = member("NextToken"),
+    transit_gateway_multicast_domain_id: String = member("TransitGatewayMulticastDomainId").required(),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct SearchTransitGatewayMulticastGroupsOutput {
+    multicast_groups: Vec<TransitGatewayMulticastGroup> = member("MulticastGroups").xml("multicastGroups"),
+    next_token: Option<String> = member("NextToken").xml("nextToken"),
+}}
+
 shape! { #[derive(Default)] Decode => pub struct SearchTransitGatewayRoutesInput {
     dry_run: Option<bool> = member("DryRun"),
     filters: Vec<Filter> = member("Filters").query("Filter").required(),
@@ -457,6 +737,16 @@ shape! { #[derive(Default)] Encode => pub struct SearchTransitGatewayRoutesOutpu
 open_enum! { pub enum SecurityGroupReferencingSupportValue {
     Enable = "enable",
     Disable = "disable",
+}}
+
+open_enum! { pub enum StaticSourcesSupportValue {
+    Enable = "enable",
+    Disable = "disable",
+}}
+
+shape! { #[derive(Default)] Encode => pub struct SubnetAssociation {
+    state: Option<TransitGatewayMulitcastDomainAssociationState> = member("State").xml("state"),
+    subnet_id: Option<String> = member("SubnetId").xml("subnetId"),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct TransitGateway {
@@ -505,6 +795,14 @@ shape! { #[derive(Default)] Encode => pub struct TransitGatewayAttachmentAssocia
     transit_gateway_route_table_id: Option<String> = member("TransitGatewayRouteTableId").xml("transitGatewayRouteTableId"),
 }}
 
+shape! { #[derive(Default)] Encode => pub struct TransitGatewayAttachmentBgpConfiguration {
+    bgp_status: Option<BgpStatus> = member("BgpStatus").xml("bgpStatus"),
+    peer_address: Option<String> = member("PeerAddress").xml("peerAddress"),
+    peer_asn: Option<i64> = member("PeerAsn").xml("peerAsn"),
+    transit_gateway_address: Option<String> = member("TransitGatewayAddress").xml("transitGatewayAddress"),
+    transit_gateway_asn: Option<i64> = member("TransitGatewayAsn").xml("transitGatewayAsn"),
+}}
+
 open_enum! { pub enum TransitGatewayAttachmentNatGatewaySupportState {
     Enabled = "enabled",
     Disabled = "disabled",
@@ -544,6 +842,137 @@ open_enum! { pub enum TransitGatewayAttachmentState {
     Rejected = "rejected",
     Rejecting = "rejecting",
     Failing = "failing",
+}}
+
+shape! { #[derive(Default)] Encode => pub struct TransitGatewayConnect {
+    creation_time: Option<Timestamp> = member("CreationTime").xml("creationTime"),
+    options: Option<TransitGatewayConnectOptions> = member("Options").xml("options"),
+    state: Option<TransitGatewayAttachmentState> = member("State").xml("state"),
+    tags: Vec<Tag> = member("Tags").xml("tagSet"),
+    transit_gateway_attachment_id: Option<String> = member("TransitGatewayAttachmentId").xml("transitGatewayAttachmentId"),
+    transit_gateway_id: Option<String> = member("TransitGatewayId").xml("transitGatewayId"),
+    transport_transit_gateway_attachment_id: Option<String> = member("TransportTransitGatewayAttachmentId").xml("transportTransitGatewayAttachmentId"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct TransitGatewayConnectOptions {
+    protocol: Option<ProtocolValue> = member("Protocol").xml("protocol"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct TransitGatewayConnectPeer {
+    connect_peer_configuration: Option<TransitGatewayConnectPeerConfiguration> = member("ConnectPeerConfiguration").xml("connectPeerConfiguration"),
+    creation_time: Option<Timestamp> = member("CreationTime").xml("creationTime"),
+    state: Option<TransitGatewayConnectPeerState> = member("State").xml("state"),
+    tags: Vec<Tag> = member("Tags").xml("tagSet"),
+    transit_gateway_attachment_id: Option<String> = member("TransitGatewayAttachmentId").xml("transitGatewayAttachmentId"),
+    transit_gateway_connect_peer_id: Option<String> = member("TransitGatewayConnectPeerId").xml("transitGatewayConnectPeerId"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct TransitGatewayConnectPeerConfiguration {
+    bgp_configurations: Vec<TransitGatewayAttachmentBgpConfiguration> = member("BgpConfigurations").xml("bgpConfigurations"),
+    inside_cidr_blocks: Vec<String> = member("InsideCidrBlocks").xml("insideCidrBlocks"),
+    peer_address: Option<String> = member("PeerAddress").xml("peerAddress"),
+    protocol: Option<ProtocolValue> = member("Protocol").xml("protocol"),
+    transit_gateway_address: Option<String> = member("TransitGatewayAddress").xml("transitGatewayAddress"),
+}}
+
+open_enum! { pub enum TransitGatewayConnectPeerState {
+    Pending = "pending",
+    Available = "available",
+    Deleting = "deleting",
+    Deleted = "deleted",
+}}
+
+shape! { #[derive(Default)] Decode => pub struct TransitGatewayConnectRequestBgpOptions {
+    peer_asn: Option<i64> = member("PeerAsn"),
+}}
+
+open_enum! { pub enum TransitGatewayMulitcastDomainAssociationState {
+    PendingAcceptance = "pendingAcceptance",
+    Associating = "associating",
+    Associated = "associated",
+    Disassociating = "disassociating",
+    Disassociated = "disassociated",
+    Rejected = "rejected",
+    Failed = "failed",
+}}
+
+shape! { #[derive(Default)] Encode => pub struct TransitGatewayMulticastDeregisteredGroupMembers {
+    deregistered_network_interface_ids: Vec<String> = member("DeregisteredNetworkInterfaceIds").xml("deregisteredNetworkInterfaceIds"),
+    group_ip_address: Option<String> = member("GroupIpAddress").xml("groupIpAddress"),
+    transit_gateway_multicast_domain_id: Option<String> = member("TransitGatewayMulticastDomainId").xml("transitGatewayMulticastDomainId"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct TransitGatewayMulticastDeregisteredGroupSources {
+    deregistered_network_interface_ids: Vec<String> = member("DeregisteredNetworkInterfaceIds").xml("deregisteredNetworkInterfaceIds"),
+    group_ip_address: Option<String> = member("GroupIpAddress").xml("groupIpAddress"),
+    transit_gateway_multicast_domain_id: Option<String> = member("TransitGatewayMulticastDomainId").xml("transitGatewayMulticastDomainId"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct TransitGatewayMulticastDomain {
+    creation_time: Option<Timestamp> = member("CreationTime").xml("creationTime"),
+    options: Option<TransitGatewayMulticastDomainOptions> = member("Options").xml("options"),
+    owner_id: Option<String> = member("OwnerId").xml("ownerId"),
+    state: Option<TransitGatewayMulticastDomainState> = member("State").xml("state"),
+    tags: Vec<Tag> = member("Tags").xml("tagSet"),
+    transit_gateway_id: Option<String> = member("TransitGatewayId").xml("transitGatewayId"),
+    transit_gateway_multicast_domain_arn: Option<String> = member("TransitGatewayMulticastDomainArn").xml("transitGatewayMulticastDomainArn"),
+    transit_gateway_multicast_domain_id: Option<String> = member("TransitGatewayMulticastDomainId").xml("transitGatewayMulticastDomainId"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct TransitGatewayMulticastDomainAssociation {
+    resource_id: Option<String> = member("ResourceId").xml("resourceId"),
+    resource_owner_id: Option<String> = member("ResourceOwnerId").xml("resourceOwnerId"),
+    resource_type: Option<TransitGatewayAttachmentResourceType> = member("ResourceType").xml("resourceType"),
+    subnet: Option<SubnetAssociation> = member("Subnet").xml("subnet"),
+    transit_gateway_attachment_id: Option<String> = member("TransitGatewayAttachmentId").xml("transitGatewayAttachmentId"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct TransitGatewayMulticastDomainAssociations {
+    resource_id: Option<String> = member("ResourceId").xml("resourceId"),
+    resource_owner_id: Option<String> = member("ResourceOwnerId").xml("resourceOwnerId"),
+    resource_type: Option<TransitGatewayAttachmentResourceType> = member("ResourceType").xml("resourceType"),
+    subnets: Vec<SubnetAssociation> = member("Subnets").xml("subnets"),
+    transit_gateway_attachment_id: Option<String> = member("TransitGatewayAttachmentId").xml("transitGatewayAttachmentId"),
+    transit_gateway_multicast_domain_id: Option<String> = member("TransitGatewayMulticastDomainId").xml("transitGatewayMulticastDomainId"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct TransitGatewayMulticastDomainOptions {
+    auto_accept_shared_associations: Option<AutoAcceptSharedAssociationsValue> = member("AutoAcceptSharedAssociations").xml("autoAcceptSharedAssociations"),
+    igmpv2_support: Option<Igmpv2SupportValue> = member("Igmpv2Support").xml("igmpv2Support"),
+    static_sources_support: Option<StaticSourcesSupportValue> = member("StaticSourcesSupport").xml("staticSourcesSupport"),
+}}
+
+open_enum! { pub enum TransitGatewayMulticastDomainState {
+    Pending = "pending",
+    Available = "available",
+    Deleting = "deleting",
+    Deleted = "deleted",
+}}
+
+shape! { #[derive(Default)] Encode => pub struct TransitGatewayMulticastGroup {
+    group_ip_address: Option<String> = member("GroupIpAddress").xml("groupIpAddress"),
+    group_member: Option<bool> = member("GroupMember").xml("groupMember"),
+    group_source: Option<bool> = member("GroupSource").xml("groupSource"),
+    member_type: Option<MembershipType> = member("MemberType").xml("memberType"),
+    network_interface_id: Option<String> = member("NetworkInterfaceId").xml("networkInterfaceId"),
+    resource_id: Option<String> = member("ResourceId").xml("resourceId"),
+    resource_owner_id: Option<String> = member("ResourceOwnerId").xml("resourceOwnerId"),
+    resource_type: Option<TransitGatewayAttachmentResourceType> = member("ResourceType").xml("resourceType"),
+    source_type: Option<MembershipType> = member("SourceType").xml("sourceType"),
+    subnet_id: Option<String> = member("SubnetId").xml("subnetId"),
+    transit_gateway_attachment_id: Option<String> = member("TransitGatewayAttachmentId").xml("transitGatewayAttachmentId"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct TransitGatewayMulticastRegisteredGroupMembers {
+    group_ip_address: Option<String> = member("GroupIpAddress").xml("groupIpAddress"),
+    registered_network_interface_ids: Vec<String> = member("RegisteredNetworkInterfaceIds").xml("registeredNetworkInterfaceIds"),
+    transit_gateway_multicast_domain_id: Option<String> = member("TransitGatewayMulticastDomainId").xml("transitGatewayMulticastDomainId"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct TransitGatewayMulticastRegisteredGroupSources {
+    group_ip_address: Option<String> = member("GroupIpAddress").xml("groupIpAddress"),
+    registered_network_interface_ids: Vec<String> = member("RegisteredNetworkInterfaceIds").xml("registeredNetworkInterfaceIds"),
+    transit_gateway_multicast_domain_id: Option<String> = member("TransitGatewayMulticastDomainId").xml("transitGatewayMulticastDomainId"),
 }}
 
 shape! { #[derive(Default)] Decode Encode => pub struct TransitGatewayOptions {
@@ -590,6 +1019,21 @@ shape! { #[derive(Default)] Encode => pub struct TransitGatewayPeeringAttachment
     multipath_resilience_status: Option<TransitGatewayPeeringAttachmentMultipathResilienceStatus> = member("MultipathResilienceStatus").xml("multipathResilienceStatus"),
     requester_allow_multipath_resilience: Option<bool> = member("RequesterAllowMultipathResilience").xml("requesterAllowMultipathResilience"),
     requester_multipath_resilience_mode: Option<TransitGatewayPeeringAttachmentMultipathResilienceMode> = member("RequesterMultipathResilienceMode").xml("requesterMultipathResilienceMode"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct TransitGatewayPolicyTable {
+    creation_time: Option<Timestamp> = member("CreationTime").xml("creationTime"),
+    state: Option<TransitGatewayPolicyTableState> = member("State").xml("state"),
+    tags: Vec<Tag> = member("Tags").xml("tagSet"),
+    transit_gateway_id: Option<String> = member("TransitGatewayId").xml("transitGatewayId"),
+    transit_gateway_policy_table_id: Option<String> = member("TransitGatewayPolicyTableId").xml("transitGatewayPolicyTableId"),
+}}
+
+open_enum! { pub enum TransitGatewayPolicyTableState {
+    Pending = "pending",
+    Available = "available",
+    Deleting = "deleting",
+    Deleted = "deleted",
 }}
 
 shape! { #[derive(Default)] Encode => pub struct TransitGatewayPropagation {

@@ -4,6 +4,7 @@ use super::*;
 
 operation!(DescribeAvailabilityZones: DescribeAvailabilityZonesInput => DescribeAvailabilityZonesOutput);
 operation!(DescribeRegions: DescribeRegionsInput => DescribeRegionsOutput);
+operation!(ModifyAvailabilityZoneGroup: ModifyAvailabilityZoneGroupInput => ModifyAvailabilityZoneGroupOutput);
 
 shape! { #[derive(Default)] Encode => pub struct AvailabilityZone {
     geography: Vec<AvailabilityZoneGeography> = member("Geography").xml("geographySet"),
@@ -69,6 +70,21 @@ shape! { #[derive(Default)] Decode => pub struct DescribeRegionsInput {
 
 shape! { #[derive(Default)] Encode => pub struct DescribeRegionsOutput {
     regions: Vec<Region> = member("Regions").xml("regionInfo"),
+}}
+
+shape! { Decode => pub struct ModifyAvailabilityZoneGroupInput {
+    dry_run: Option<bool> = member("DryRun"),
+    group_name: String = member("GroupName").required(),
+    opt_in_status: ModifyAvailabilityZoneOptInStatus = member("OptInStatus").required(),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct ModifyAvailabilityZoneGroupOutput {
+    r#return: Option<bool> = member("Return").xml("return"),
+}}
+
+open_enum! { pub enum ModifyAvailabilityZoneOptInStatus {
+    OptedIn = "opted-in",
+    NotOptedIn = "not-opted-in",
 }}
 
 shape! { #[derive(Default)] Encode => pub struct Region {

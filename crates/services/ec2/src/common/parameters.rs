@@ -54,3 +54,11 @@ pub fn amend<T: PartialEq>(list: &mut Vec<T>, added: impl IntoIterator<Item = T>
         }
     }
 }
+
+/// Under a rule, refuses a number that is given and out of range.
+pub fn admit_range(cx: &Snapshot, name: &str, value: Option<i32>, range: std::ops::RangeInclusive<i32>) -> Result<()> {
+    let Some(value) = value.filter(|value| !range.contains(value)) else { return Ok(()) };
+    let reason = format!("It must be between {} and {}.", range.start(), range.end());
+    cx.admit::<()>(mocklord_core::rules::PARAMETER_VALUE, Err(invalid(name, value, &reason)))?;
+    Ok(())
+}

@@ -15,6 +15,19 @@ macro_rules! id_and_description {
 
 pub(crate) use id_and_description;
 
+/// Like [`id_and_description`], with `Resource::describe` for a record that keeps all but its tags in a `shown` field.
+macro_rules! kept_as_shown {
+    ($description:ident) => {
+        id_and_description!(api::$description);
+
+        fn describe(&self, cx: &Snapshot) -> api::$description {
+            api::$description { tags: tags::shown(cx, &self.id), ..self.shown.clone() }
+        }
+    };
+}
+
+pub(crate) use kept_as_shown;
+
 pub fn provided_if(is_provided: bool) -> Ownership {
     if is_provided { Ownership::Provided } else { Ownership::Owned }
 }

@@ -29,3 +29,8 @@ pub fn unsuccessful(ids: &[String], mut work: impl FnMut(&str) -> Result<()>) ->
     };
     ids.iter().filter_map(failure).collect()
 }
+
+/// The `Operator` of a resource that no service manages for the user.
+pub fn unmanaged() -> Option<api::OperatorResponse> {
+    Some(api::OperatorResponse { managed: Some(false), ..Default::default() })
+}

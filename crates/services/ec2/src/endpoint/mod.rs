@@ -21,6 +21,8 @@ use super::vpc::{self, Vpc};
 
 const FULL_ACCESS: &str =
     r#"{"Version":"2008-10-17","Statement":[{"Effect":"Allow","Principal":"*","Action":"*","Resource":"*"}]}"#;
+const FULL_INTERFACE_ACCESS: &str = r#"{"Statement":[{"Action":"*","Effect":"Allow","Principal":"*","Resource":"*"}]}"#;
+const GATEWAY: Alias<Endpoint> = Alias::new("gateway-endpoint");
 
 #[derive(Debug, Clone)]
 pub struct Endpoint {
@@ -66,7 +68,11 @@ impl Resource for Endpoint {
             policy_document: self
                 .policy
                 .as_deref()
-                .or((self.kind != Type::GatewayLoadBalancer).then_some(FULL_ACCESS))
+                .or(match self.kind {
+                    Type::Gateway => Some(FULL_ACCESS),
+                    Type::GatewayLoadBalancer => None,
+                    _ => Some(FULL_INTERFACE_ACCESS),
+                })
                 .and_then(text),
             route_table_ids: self.tables(cx),
             subnet_ids: self.interfaces(cx).iter().map(|interface| interface.subnet.to_string()).collect(),
@@ -88,6 +94,9 @@ impl Resource for Endpoint {
 
     fn links(&self, links: &mut Links) {
         links.holds(&self.vpc);
+        if self.kind == Type::Gateway {
+            links.alias(&GATEWAY, "");
+        }
         self.interfaces.iter().for_each(|interface| links.holds(interface));
         self.groups.iter().for_each(|group| links.holds(group));
         self.service.iter().filter(|_| self.state != State::Rejected).for_each(|service| links.holds(service));
@@ -229,9 +238,25 @@ impl Endpoint {
         let mut wanted: Vec<_> = self.interfaces(tx).iter().map(|interface| interface.subnet.to_string()).collect();
         amend(&mut wanted, change.add_subnet_ids.iter().cloned(), &change.remove_subnet_ids);
         if let Some(id) = wanted.iter().find(|id| tx.find::<Subnet>(id).is_none()) {
+            ensure!(
+                Subnet::KIND.is_well_formed(id),
+                code::INVALID_SUBNET_ID_MALFORMED,
+                "Invalid Id: '{id}' (expecting 'subnet-...')"
+            );
             refuse!(code::INVALID_SUBNET_ID_NOT_FOUND_LOWER_D, "The Subnet Id '{id}' does not exist");
         }
         let subnets = subnet::one_in_each_zone(tx, &self.vpc, &wanted, code::INVALID_PARAMETER)?;
+        for subnet in &subnets {
+            admit!(
+                tx,
+                rules::ENDPOINT_SERVICE,
+                tx.catalog().endpoint_service_is_in(&self.service_name, &subnet.zone.id),
+                code::INVALID_PARAMETER,
+                "The VPC endpoint service {} does not support the availability zone of the subnet: {}.",
+                self.service_name,
+                subnet.id
+            );
+        }
         let is_kept = |it: &Arc<Interface>| {
             wanted.contains(&it.subnet.to_string())
                 && pinned(&it.subnet).is_none_or(|address| it.primary_address().and_then(text) == Some(address))
@@ -287,8 +312,11 @@ pub fn create_vpc_endpoint(tx: &mut Tx, input: api::CreateVpcEndpointInput) -> R
     let Offer { service, needs_acceptance } = Offer::admitted(tx, &service_region, &service_name, &kind)?;
     let is_gateway = kind == Type::Gateway;
     let quota = if is_gateway { quota::GATEWAY_ENDPOINTS } else { quota::INTERFACE_ENDPOINTS };
-    let total =
-        tx.linked::<Endpoint, _>(&vpc.id).filter(|other| (other.kind == Type::Gateway) == is_gateway).count() + 1;
+    let total = 1 + if is_gateway {
+        tx.count_by(&GATEWAY, "")
+    } else {
+        tx.linked::<Endpoint, _>(&vpc.id).filter(|other| other.kind != Type::Gateway).count()
+    };
     tx.admit_quota(
         quota,
         total,

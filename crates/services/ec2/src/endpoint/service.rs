@@ -84,7 +84,11 @@ pub(super) fn detail(cx: &Snapshot, name: &str, kind: ServiceType, private_name:
         service_name: text(name),
         service_region: text(cx.region()),
         service_type: vec![api::ServiceTypeDetail { service_type: Some(kind) }],
-        availability_zones: Zone::all(cx).iter().map(|zone| zone.name.to_string()).collect(),
+        availability_zones: Zone::all(cx)
+            .iter()
+            .filter(|zone| cx.catalog().endpoint_service_is_in(name, &zone.id))
+            .map(|zone| zone.name.to_string())
+            .collect(),
         base_endpoint_dns_names: vec![dns::base_name(name, cx.region())],
         manages_vpc_endpoints: Some(false),
         private_dns_names: private_name

@@ -21,6 +21,16 @@ pub fn get_instance_uefi_data(
     Ok(api::GetInstanceUefiDataOutput { instance_id: instance.id.shown(), uefi_data: None })
 }
 
+/// Empty, as for an instance that has not made a password.
+pub fn get_password_data(cx: &Snapshot, input: api::GetPasswordDataInput) -> Result<api::GetPasswordDataOutput> {
+    let instance = cx.get::<Instance>(&input.instance_id)?;
+    Ok(api::GetPasswordDataOutput {
+        instance_id: instance.id.shown(),
+        timestamp: Some(instance.launched),
+        password_data: text(""),
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use crate::fixtures::*;

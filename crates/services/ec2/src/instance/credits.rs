@@ -25,6 +25,13 @@ impl Credits {
     ) -> Result<Self> {
         let asked = asked.and_then(|it| given(&it.cpu_credits)).map(Self::parse).transpose()?;
         let family = instance_type.split('.').next().unwrap_or_default();
+        admit!(
+            cx,
+            rules::INSTANCE_FEATURES,
+            asked.is_none() || instance_type.starts_with('t'),
+            code::INSTANCE_CREDIT_SPECIFICATION_NOT_SUPPORTED,
+            "The instance type {instance_type} does not support a credit specification."
+        );
         Ok(if Self::apply_to(instance_type) {
             asked.unwrap_or_else(|| Self::default_for(cx, family))
         } else {

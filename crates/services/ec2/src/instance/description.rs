@@ -34,6 +34,17 @@ pub fn of(cx: &Snapshot, instance: &Instance) -> api::Instance {
         client_token: Some(instance.client_token.clone().unwrap_or_default()),
         architecture: image.architecture.clone(),
         boot_mode: image.boot_mode.clone(),
+        current_instance_boot_mode: Some(
+            if image.boot_mode.as_ref().is_some_and(|mode| mode.as_str().starts_with("uefi")) {
+                api::InstanceBootModeValues::Uefi
+            } else {
+                api::InstanceBootModeValues::LegacyBios
+            },
+        ),
+        network_performance_options: Some(api::InstanceNetworkPerformanceOptions {
+            bandwidth_weighting: Some(api::InstanceBandwidthWeighting::Default),
+        }),
+        operator: unmanaged(),
         ena_support: image.ena_support,
         hypervisor: Some(api::HypervisorType::Xen),
         kernel_id: image.kernel_id.clone(),
@@ -83,6 +94,7 @@ fn placement(cx: &Snapshot, instance: &Instance) -> api::Placement {
         group_id: group.as_ref().and_then(|group| group.id.shown()),
         group_name: Some(group.map(|group| group.name.clone()).unwrap_or_default()),
         partition_number: instance.partition,
+        host_id: instance.host.as_ref().and_then(Id::shown),
         ..Default::default()
     }
 }

@@ -9,6 +9,7 @@ use super::network::Plan;
 use super::profile::Profile;
 use super::{Instance, State, compatibility, description, metadata, options, storage};
 use crate::capacity_reservation::CapacityReservation;
+use crate::host::Host;
 use crate::image::{self, Image};
 use crate::key_pair::KeyPair;
 use crate::placement_group::PlacementGroup;
@@ -18,7 +19,7 @@ use crate::spot::SpotRequest;
 use crate::vpc::Vpc;
 use crate::{instance_type, launch_template};
 
-const DEFAULT_TYPE: &str = "m1.small";
+pub const DEFAULT_TYPE: &str = "m1.small";
 const LONGEST_TOKEN: usize = 64;
 const MOST_USER_DATA: usize = 16_384;
 const TAGGED_TYPES: [&str; 4] = ["instance", "network-interface", "spot-instances-request", "volume"];
@@ -32,6 +33,7 @@ pub fn run_instances(tx: &mut Tx, mut input: api::RunInstancesInput) -> Result<a
         "The value for parameter clientToken is invalid. Length exceeds maximum of {LONGEST_TOKEN} characters."
     );
     let template_tags = launch_template::apply(tx, &mut input)?;
+    Host::lend_zone(tx, &mut input);
     let instances = launch(tx, &input, &template_tags)?;
     let pending = instances
         .iter()
@@ -129,6 +131,8 @@ fn prepare(tx: &mut Tx, input: &api::RunInstancesInput) -> Result<(Instance, Pla
     }
     let plan = Plan::new(tx, input, &instance_type)?;
     let subnet = &plan.subnet;
+    let host = input.placement.as_ref().and_then(|it| given(&it.host_id));
+    let host = host.map(|id| Host::admitting(tx, id, &instance_type, &plan.zone)).transpose()?;
     let names = input.private_dns_name_options.clone().unwrap_or_default();
     let mut instance = Instance {
         id: tx.new_id()?,
@@ -140,6 +144,7 @@ fn prepare(tx: &mut Tx, input: &api::RunInstancesInput) -> Result<(Instance, Pla
         client_token: input.client_token.clone(),
         zone: plan.zone.clone(),
         tenancy: tenancy(tx, input, &subnet.vpc)?,
+        host,
         placement_group: None,
         partition: None,
         capacity: options::capacity(input.capacity_reservation_specification.clone())?,
@@ -189,8 +194,8 @@ fn prepare(tx: &mut Tx, input: &api::RunInstancesInput) -> Result<(Instance, Pla
 
 fn tenancy(cx: &Snapshot, input: &api::RunInstancesInput, vpc: &Id<Vpc>) -> Result<api::Tenancy> {
     let placement = input.placement.as_ref();
-    if let Some(host) = placement.and_then(|it| given(&it.host_id)) {
-        refuse!(code::INVALID_HOST_ID_NOT_FOUND, "The host ID '{host}' does not exist");
+    if placement.is_some_and(|it| given(&it.host_id).is_some()) {
+        return Ok(api::Tenancy::Host);
     }
     let asked = placement
         .and_then(|it| it.tenancy.clone())

@@ -19,6 +19,7 @@ use smol_str::SmolStr;
 use self::credits::Credits;
 use self::profile::Profile;
 use super::capacity_reservation::CapacityReservation;
+use super::host::Host;
 use super::image::Image;
 use super::interface::Interface;
 use super::interface::attachment::Slot;
@@ -45,6 +46,7 @@ pub struct Instance {
     pub instance_type: String,
     pub zone: Zone,
     tenancy: api::Tenancy,
+    host: Option<Id<Host>>,
     pub placement_group: Option<Id<PlacementGroup>>,
     pub partition: Option<i32>,
     pub capacity: api::CapacityReservationSpecificationResponse,
@@ -113,6 +115,7 @@ impl Resource for Instance {
     fn links(&self, links: &mut Links) {
         if self.state != State::Terminated {
             links.mentions(&self.image);
+            self.host.iter().for_each(|host| links.mentions(host));
             self.placement_group.iter().for_each(|group| links.holds(group));
             self.capacity_reservation.iter().for_each(|reservation| links.mentions(reservation));
             self.profile.iter().for_each(|profile| profile.link(links));

@@ -297,8 +297,14 @@ pub fn assign_private_ip_addresses(
     )?;
     let prefixes = Wanted::parse(AddressUnit::IPV4_PREFIX, &input.ipv4_prefixes, input.ipv4_prefix_count)?;
     let subnet = Interface::edit_own(tx, id)?.subnet;
-    for &address in addresses.named.iter().filter(|_| input.allow_reassignment == Some(true)) {
+    for &address in &addresses.named {
         if let Some(holder) = holder(tx, &HELD, &subnet, address) {
+            ensure!(
+                input.allow_reassignment == Some(true),
+                code::INVALID_PARAMETER_VALUE,
+                "[{}] assigned, but move is not allowed.",
+                address.addr()
+            );
             release(tx, holder.id.as_str(), [address])?;
         }
     }

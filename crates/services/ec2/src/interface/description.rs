@@ -95,7 +95,11 @@ pub fn of(cx: &Snapshot, interface: &Interface) -> api::NetworkInterface {
         }),
         attachment,
         requester_managed: Some(interface.requester.is_some()),
-        requester_id: interface.requester.and_then(text),
+        requester_id: interface
+            .requester
+            .and_then(text)
+            .or_else(|| cx.owner().filter(|_| interface.ownership() == Ownership::Owned)),
+        operator: unmanaged(),
         owner_id: cx.owner(),
         tag_set: tags::shown(cx, &interface.id),
         ..Default::default()

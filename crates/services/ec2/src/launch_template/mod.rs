@@ -3,6 +3,7 @@
 pub mod version;
 
 use self::version::Version;
+use super::instance::credits::Credits;
 use super::prelude::*;
 
 const NAME: Alias<LaunchTemplate> = Alias::new("launch-template-name");
@@ -40,7 +41,7 @@ impl Resource for LaunchTemplate {
             default_version_number: Some(self.default_version),
             latest_version_number: self.versions.last().map(|version| version.number),
             tags: tags::shown(cx, &self.id),
-            operator: None,
+            operator: unmanaged(),
         }
     }
 
@@ -103,6 +104,12 @@ fn creator(cx: &Snapshot) -> Option<String> {
     Some(cx.scope().global_arn("iam", "root"))
 }
 
+/// The data of the version that a request names.
+pub fn data(cx: &Snapshot, wanted: &api::LaunchTemplateSpecification) -> Result<api::ResponseLaunchTemplateData> {
+    let template = LaunchTemplate::requested(cx, &wanted.launch_template_id, &wanted.launch_template_name)?;
+    Ok(template.version(given(&wanted.version).unwrap_or("$Default"))?.data.clone())
+}
+
 /// Fills in what a launch leaves to its template, and returns the tags that say which template that was.
 pub fn apply(cx: &Snapshot, request: &mut api::RunInstancesInput) -> Result<Vec<(&'static str, String)>> {
     let Some(wanted) = &request.launch_template else { return Ok(Vec::new()) };
@@ -119,6 +126,9 @@ pub fn apply(cx: &Snapshot, request: &mut api::RunInstancesInput) -> Result<Vec<
     if !request.network_interfaces.is_empty() && request.network_interfaces.iter().all(|it| it.groups.is_empty()) {
         request.network_interfaces[0].groups = std::mem::take(&mut base.security_group_ids);
     }
+    // A template's credits are passed over for a type that has none.
+    base.credit_specification
+        .take_if(|_| !given(&request.instance_type).or(given(&base.instance_type)).is_some_and(Credits::apply_to));
     inherit! {
         capacity_reservation_specification cpu_options credit_specification disable_api_stop disable_api_termination
         ebs_optimized enclave_options hibernation_options iam_instance_profile image_id

@@ -2,7 +2,9 @@
 
 use super::{LaunchTemplate, creator};
 use crate::instance::launch;
+use crate::interface::Interface;
 use crate::prelude::*;
+use crate::snapshot::EbsSnapshot;
 
 #[derive(Debug)]
 pub struct Version {
@@ -25,6 +27,33 @@ const FILTERS: Filters<api::LaunchTemplateVersion> = filters! {
     "ram-disk-id" => launch_template_data.ram_disk_id,
 };
 
+/// The resources that a template names need not exist, but their IDs have to be well formed.
+fn admit_forms(cx: &Snapshot, data: &api::RequestLaunchTemplateData) -> Result<()> {
+    let snapshots = data.block_device_mappings.iter().filter_map(|it| it.ebs.as_ref()?.snapshot_id.as_deref());
+    let interfaces = data.network_interfaces.iter().filter_map(|it| given(&it.network_interface_id));
+    let ids = snapshots
+        .map(|id| (EbsSnapshot::KIND, code::INVALID_SNAPSHOT_ID_MALFORMED, id))
+        .chain(interfaces.map(|id| (Interface::KIND, code::INVALID_NETWORK_INTERFACE_ID_MALFORMED, id)));
+    for (kind, code, id) in ids {
+        admit!(
+            cx,
+            general_rules::PARAMETER_VALUE,
+            kind.is_well_formed(id),
+            code,
+            "The {} ID '{id}' is not valid.",
+            kind.type_name()
+        );
+    }
+    admit!(
+        cx,
+        general_rules::TAG_FORMAT,
+        data.tag_specifications.iter().all(|it| it.resource_type.is_some()),
+        code::INVALID_TAG_SPECIFICATION_MALFORMED,
+        "The tag specification resource type must have a value."
+    );
+    Ok(())
+}
+
 impl LaunchTemplate {
     pub(super) fn add_version(
         &mut self,
@@ -36,6 +65,7 @@ impl LaunchTemplate {
         given(&changes.user_data)
             .map(|text| launch::user_data(cx, text, code::INVALID_USER_DATA_MALFORMED))
             .transpose()?;
+        admit_forms(cx, changes)?;
         let source = source.map(|name| self.version(name)).transpose()?;
         let data: api::ResponseLaunchTemplateData = layered(&[&source.map(|version| version.data.clone()), changes]);
         ensure!(
@@ -73,7 +103,7 @@ impl LaunchTemplate {
             create_time: Some(version.created),
             created_by: creator(cx),
             launch_template_data: Some(version.data.clone()),
-            operator: None,
+            operator: unmanaged(),
         }
     }
 }
@@ -86,7 +116,7 @@ pub fn create_launch_template_version(
     let version = template.add_version(
         tx,
         given(&input.source_version),
-        &input.launch_template_data,
+        &input.launch_template_data.unwrap_or_default(),
         input.version_description,
     )?;
     Ok(api::CreateLaunchTemplateVersionOutput {

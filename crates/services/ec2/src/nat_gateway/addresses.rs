@@ -49,7 +49,13 @@ pub(super) fn map<'a>(
         );
         address.associate(tx, interface, private)?;
     }
-    Ok(())
+    let message = "The maximum number of Elastic IP addresses for a NAT gateway has been reached.";
+    tx.admit_quota(
+        quota::NAT_ADDRESSES,
+        tx.count_linked::<Address, _>(&interface.id),
+        code::NAT_GATEWAY_LIMIT_EXCEEDED,
+        message,
+    )
 }
 
 /// Adds secondary private addresses, at least one for each Elastic IP.

@@ -128,7 +128,18 @@ impl RouteTable {
     /// The local routes follow from the VPC's blocks, unless they have been given another target.
     pub(super) fn all_routes(&self, vpc: &Vpc) -> Vec<Route> {
         let local = vpc.cidrs().map(|cidr| Route { destination: Destination::Cidr(cidr), target: Target::Local });
-        local.filter(|route| self.position(&route.destination).is_none()).chain(self.routes.iter().cloned()).collect()
+        let local = local
+            .map(|route| self.position(&route.destination).map_or(route, |replaced| self.routes[replaced].clone()));
+        let mut routes = Vec::from_iter(
+            local.chain(self.routes.iter().filter(|route| !route.destination.is_block_of(vpc)).cloned()),
+        );
+        // AWS lists IPv4 destinations, then IPv6 ones, then prefix lists.
+        routes.sort_by_key(|route| match route.destination {
+            Destination::Cidr(IpNet::V4(_)) => 0,
+            Destination::Cidr(IpNet::V6(_)) => 1,
+            _ => 2,
+        });
+        routes
     }
 
     fn position(&self, destination: &Destination) -> Option<usize> {

@@ -244,3 +244,23 @@ pub fn delete_security_group(
     tx.delete::<SecurityGroup>(&group.id)?;
     Ok(api::DeleteSecurityGroupOutput { group_id: group.id.shown(), r#return: Some(true) })
 }
+
+pub fn get_security_groups_for_vpc(
+    cx: &Snapshot,
+    input: api::GetSecurityGroupsForVpcInput,
+) -> Result<api::GetSecurityGroupsForVpcOutput> {
+    const FILTERS: Filters<api::SecurityGroupForVpc> = filters! {
+        tags: tags;
+        "description" => description, "group-id" => group_id, "group-name" => group_name, "owner-id" => owner_id, "primary-vpc-id" => primary_vpc_id,
+    };
+    let vpc = cx.get::<Vpc>(&input.vpc_id)?;
+    let paging = Paging::new(input.max_results, input.next_token);
+    let groups = paging.linked::<SecurityGroup, _>(cx, &vpc.id).map(|group| {
+        (
+            group.id.to_string(),
+            api::SecurityGroupForVpc { primary_vpc_id: vpc.id.shown(), ..reshape(&group.describe(cx)) },
+        )
+    });
+    let (security_group_for_vpcs, next_token) = FILTERS.page(cx, &input.filters, &paging, groups)?;
+    Ok(api::GetSecurityGroupsForVpcOutput { security_group_for_vpcs, next_token })
+}

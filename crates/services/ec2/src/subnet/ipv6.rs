@@ -3,6 +3,7 @@
 use super::{Subnet, free_block};
 use crate::cidr::Family;
 use crate::interface::Interface;
+use crate::ipam::allocation::{self, BlockRequest};
 use crate::prelude::*;
 use crate::vpc::Vpc;
 use crate::vpc::blocks::Block;
@@ -13,6 +14,8 @@ pub(super) fn new_block(tx: &mut Tx, vpc: &Vpc, text: &str) -> Result<Block> {
     Ok(Block {
         cidr: free_block(tx, vpc, Family::V6, text)?,
         association: tx.new_alias_id(&ASSOCIATION, "subnet-cidr-assoc")?,
+        is_pooled: false,
+        border_group: None,
     })
 }
 
@@ -38,7 +41,14 @@ pub fn associate_subnet_cidr_block(
         subnet.id
     );
     let vpc = tx.get::<Vpc>(&subnet.vpc)?;
-    let block = new_block(tx, &vpc, required(given(&input.ipv6_cidr_block), "ipv6CidrBlock")?)?;
+    let request = BlockRequest {
+        family: Family::V6,
+        cidr: &input.ipv6_cidr_block,
+        pool: &input.ipv6_ipam_pool_id,
+        length: input.ipv6_netmask_length,
+    };
+    let cidr = required(request.resolve(tx, &subnet.id)?, "ipv6CidrBlock")?;
+    let block = new_block(tx, &vpc, &cidr)?;
     let association = shown(subnet.ipv6.insert(block), api::SubnetCidrBlockStateCode::Associating);
     Ok(api::AssociateSubnetCidrBlockOutput {
         ipv6_cidr_block_association: Some(association),
@@ -79,7 +89,11 @@ pub fn disassociate_subnet_cidr_block(
         subnet.id
     );
     (subnet.has_dns64, subnet.has_aaaa_records) = (false, false);
-    let association = subnet.ipv6.take().map(|block| shown(&block, api::SubnetCidrBlockStateCode::Disassociating));
+    let association = subnet.ipv6.as_ref().map(|block| shown(block, api::SubnetCidrBlockStateCode::Disassociating));
+    if let Some(block) = subnet.ipv6.take() {
+        allocation::release(tx, subnet.id.as_str(), Some(block.cidr))?;
+        block.retire(&mut subnet.former_ipv6);
+    }
     Ok(api::DisassociateSubnetCidrBlockOutput {
         ipv6_cidr_block_association: association,
         subnet_id: tx.put(subnet).id.shown(),

@@ -8,8 +8,9 @@ use ipnet::IpNet;
 
 use super::acl::{self, Acl};
 use super::cidr::{self, Family};
+use super::ipam::allocation::{self, BlockRequest, block_requests};
 use super::prelude::*;
-use super::vpc::blocks::{self, Block};
+use super::vpc::blocks::Block;
 use super::vpc::{self, Vpc};
 use super::zone::Zone;
 
@@ -26,6 +27,8 @@ pub struct Subnet {
     /// Absent in an IPv6-only subnet.
     ipv4: Option<IpNet>,
     ipv6: Option<Block>,
+    /// The disassociated blocks that are still shown.
+    former_ipv6: Vec<Block>,
     /// The IPv4 addresses that interfaces hold, counted here so that nothing has to walk the interfaces.
     pub used_addresses: u64,
     pub acl: Id<Acl>,
@@ -59,6 +62,11 @@ impl Resource for Subnet {
                 .ipv6
                 .iter()
                 .map(|block| ipv6::shown(block, api::SubnetCidrBlockStateCode::Associated))
+                .chain(
+                    self.former_ipv6
+                        .iter()
+                        .map(|block| ipv6::shown(block, api::SubnetCidrBlockStateCode::Disassociated)),
+                )
                 .collect(),
             ipv6_native: Some(self.ipv4.is_none()),
             available_ip_address_count: self.free_addresses().try_into().ok(),
@@ -127,7 +135,7 @@ impl Filterable for Subnet {
 }
 
 impl Subnet {
-    pub fn new(tx: &mut Tx, vpc: &Vpc, zone: Zone, ipv4: Option<IpNet>) -> Result<Self> {
+    pub fn new(tx: &mut Tx, id: Id<Self>, vpc: &Vpc, zone: Zone, ipv4: Option<IpNet>) -> Result<Self> {
         let total = tx.count_linked::<Self, _>(&vpc.id) + 1;
         tx.admit_quota(
             quota::SUBNETS,
@@ -137,11 +145,12 @@ impl Subnet {
         )?;
         let is_ipv6_only = ipv4.is_none();
         Ok(Self {
-            id: tx.new_id()?,
+            id,
             vpc: vpc.id.clone(),
             zone,
             ipv4,
             ipv6: None,
+            former_ipv6: Vec::new(),
             used_addresses: 0,
             acl: Acl::default_of(tx, &vpc.id)?.id.clone(),
             acl_association: acl::new_association(tx)?,
@@ -240,28 +249,28 @@ fn free_block(cx: &Snapshot, vpc: &Vpc, family: Family, text: &str) -> Result<Ip
 
 pub fn create_subnet(tx: &mut Tx, input: api::CreateSubnetInput) -> Result<api::CreateSubnetOutput> {
     let vpc = tx.get::<Vpc>(&input.vpc_id)?;
-    blocks::ensure_no_pool([&input.ipv4_ipam_pool_id, &input.ipv6_ipam_pool_id], &None)?;
     let zone = Zone::requested(tx, &input.availability_zone, &input.availability_zone_id, unknown_zone)?;
     let zone = zone.map_or_else(|| Zone::any(tx), Ok)?;
-    let (ipv4, ipv6) = (given(&input.cidr_block), given(&input.ipv6_cidr_block));
+    let [ipv4, ipv6] = block_requests!(input);
     if input.ipv6_native == Some(true) {
         ensure!(
-            ipv6.is_some(),
+            ipv6.is_given(),
             code::MISSING_PARAMETER,
             "Either 'ipv6CidrBlock' or 'ipv6IpamPoolId' should be provided."
         );
         ensure!(
-            ipv4.is_none(),
+            !ipv4.is_given(),
             code::INVALID_PARAMETER_COMBINATION,
             "When specifying ipv4 parameters, cidrBlock or ipv4IpamPoolId, you cannot set ipv6Native to true."
         );
     } else {
-        ensure!(ipv4.is_some(), code::MISSING_PARAMETER, "Either 'cidrBlock' or 'ipv4IpamPoolId' should be provided.");
+        ensure!(ipv4.is_given(), code::MISSING_PARAMETER, "Either 'cidrBlock' or 'ipv4IpamPoolId' should be provided.");
     }
-    let ipv4 = ipv4.map(|text| free_block(tx, &vpc, Family::V4, text)).transpose()?;
+    let id = tx.new_id()?;
+    let ipv4 = ipv4.resolve(tx, &id)?.map(|text| free_block(tx, &vpc, Family::V4, &text)).transpose()?;
     let tags = tags::requested::<Subnet>(tx, &input.tag_specifications)?;
-    let mut subnet = Subnet::new(tx, &vpc, zone, ipv4)?;
-    subnet.ipv6 = ipv6.map(|text| ipv6::new_block(tx, &vpc, text)).transpose()?;
+    let mut subnet = Subnet::new(tx, id, &vpc, zone, ipv4)?;
+    subnet.ipv6 = ipv6.resolve(tx, &subnet.id)?.map(|text| ipv6::new_block(tx, &vpc, &text)).transpose()?;
     Ok(api::CreateSubnetOutput { subnet: Some(tx.create(subnet, tags).describe(tx)) })
 }
 
@@ -295,7 +304,7 @@ pub fn modify_subnet_attribute(tx: &mut Tx, input: api::ModifySubnetAttributeInp
 
 pub fn delete_subnet(tx: &mut Tx, input: api::DeleteSubnetInput) -> Result<()> {
     tx.delete::<Subnet>(&input.subnet_id)?;
-    Ok(())
+    allocation::release(tx, &input.subnet_id, None)
 }
 
 /// The subnets in which an endpoint or an attachment is to have interfaces. `code` refuses one of another VPC.

@@ -26,6 +26,8 @@ pub enum Attached {
     Vpc(AttachedVpc),
     Vpn(Id<VpnConnection>),
     Peer(Peer),
+    /// With the attachment that carries it.
+    Connect(Id<Attachment>),
 }
 
 impl Resource for Attachment {
@@ -75,6 +77,7 @@ impl Resource for Attachment {
         match &self.attached {
             Attached::Vpc(vpc) => vpc.link(links),
             Attached::Vpn(connection) => links.mentions(connection),
+            Attached::Connect(transport) => links.holds(transport),
             Attached::Peer(_) => {}
         }
     }
@@ -158,6 +161,7 @@ impl Attachment {
         match &self.attached {
             Attached::Vpc(attached) => (Some(Type::Vpc), attached.vpc.shown()),
             Attached::Vpn(connection) => (Some(Type::Vpn), connection.shown()),
+            Attached::Connect(transport) => (Some(Type::Connect), transport.shown()),
             Attached::Peer(peer) => (Some(Type::Peering), peer.gateway.shown()),
         }
     }

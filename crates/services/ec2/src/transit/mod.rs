@@ -1,7 +1,10 @@
 //! Transit gateways.
 
 pub mod attachment;
+pub mod connect;
+pub mod multicast;
 pub mod peering;
+pub mod policy_table;
 pub mod route;
 pub mod route_table;
 pub mod vpc_attachment;
@@ -73,6 +76,8 @@ impl Filterable for TransitGateway {
         "options.default-route-table-association" => options.default_route_table_association,
         "options.default-route-table-propagation" => options.default_route_table_propagation,
         "options.dns-support" => options.dns_support,
+        "options.multicast-support" => options.multicast_support,
+        "options.security-group-referencing-support" => options.security_group_referencing_support,
         "options.propagation-default-route-table-id" => options.propagation_default_route_table_id,
         "options.vpn-ecmp-support" => options.vpn_ecmp_support,
         "owner-id" => owner_id,
@@ -205,6 +210,9 @@ pub fn delete_transit_gateway(
     if let Some(attachment) = tx.linked::<Attachment, _>(id).next() {
         refuse!(code::INCORRECT_STATE, "{id} has non-deleted Transit Gateway Attachments: {}.", attachment.id);
     }
+    let has_parts =
+        tx.count_linked::<multicast::MulticastDomain, _>(id) + tx.count_linked::<policy_table::PolicyTable, _>(id) > 0;
+    ensure!(!has_parts, code::INCORRECT_STATE, "{id} has non-deleted multicast domains or policy tables.");
     for table in tx.linked::<TransitTable, _>(id).collect::<Vec<_>>() {
         ensure!(
             table.came_with_gateway || table.defaults(tx) != (false, false),

@@ -165,6 +165,9 @@ pub fn delete_transit_gateway_vpc_attachment(
     input: api::DeleteTransitGatewayVpcAttachmentInput,
 ) -> Result<api::DeleteTransitGatewayVpcAttachmentOutput> {
     let attachment = Attachment::live(tx, &input.transit_gateway_attachment_id)?;
+    if let Some(connect) = tx.linked::<Attachment, _>(&attachment.id).next() {
+        refuse!(code::INCORRECT_STATE, "{} has non-deleted Connect attachments: {}.", attachment.id, connect.id);
+    }
     let attachment = change(tx, attachment, |tx, attached, id| attached.set_subnets(tx, id, &[]))?.close(tx);
     Ok(api::DeleteTransitGatewayVpcAttachmentOutput {
         transit_gateway_vpc_attachment: shown_in(tx, &attachment, State::Deleting),

@@ -6,6 +6,7 @@ use ipnet::{IpNet, Ipv6Net};
 
 use super::Vpc;
 use crate::cidr::{self, Family, v4};
+use crate::ipam::allocation::{self, BlockRequest, block_requests};
 use crate::prelude::*;
 use crate::subnet::Subnet;
 use crate::{acl, security_group, zone};
@@ -23,11 +24,40 @@ const EXCLUSIVE: [IpNet; 4] =
 pub struct Block {
     pub association: String,
     pub cidr: IpNet,
+    /// Whether it is an IPv6 block out of an IPAM pool.
+    pub is_pooled: bool,
+    /// Absent where it is the region.
+    pub border_group: Option<String>,
 }
 
 impl Block {
+    /// Adds it to the disassociated blocks that a VPC or a subnet still shows, which are the latest few.
+    pub fn retire(self, former: &mut Vec<Self>) {
+        const MOST_SHOWN: usize = 10;
+        former.insert(0, self);
+        former.truncate(MOST_SHOWN);
+    }
+
+    pub(super) fn pooled_ipv6(tx: &mut Tx, vpc: &Id<Vpc>, request: &BlockRequest) -> Result<Option<Self>> {
+        let Some(text) = request.resolve(tx, vpc)?.filter(|_| given(request.pool).is_some()) else { return Ok(None) };
+        let cidr = Family::V6.parse(&text, "ipv6CidrBlock")?;
+        admit!(
+            tx,
+            rules::CIDR_RANGE,
+            [44, 48, 52, 56, 60].contains(&cidr.prefix_len()),
+            code::INVALID_VPC_RANGE,
+            "The CIDR '{text}' is invalid."
+        );
+        Ok(Some(Self { is_pooled: true, ..Self::new(tx, cidr)? }))
+    }
+
     pub(super) fn new(tx: &mut Tx, cidr: IpNet) -> Result<Self> {
-        Ok(Self { association: tx.new_alias_id(&ASSOCIATION, "vpc-cidr-assoc")?, cidr })
+        Ok(Self {
+            association: tx.new_alias_id(&ASSOCIATION, "vpc-cidr-assoc")?,
+            cidr,
+            is_pooled: false,
+            border_group: None,
+        })
     }
 
     pub(super) fn amazon_ipv6(tx: &mut Tx, border_group: &Option<String>) -> Result<Self> {
@@ -36,7 +66,7 @@ impl Block {
             let start = (0x2600_1f18 << 96) | (u128::from(entropy.below(1 << 24)) << 72);
             Ipv6Net::new_assert(Ipv6Addr::from_bits(start), 56)
         })?;
-        Self::new(tx, cidr.into())
+        Ok(Self { border_group: given(border_group).and_then(text), ..Self::new(tx, cidr.into())? })
     }
 
     pub(super) fn as_ipv4(&self, state: &api::VpcCidrBlockStateCode) -> Option<api::VpcCidrBlockAssociation> {
@@ -56,10 +86,10 @@ impl Block {
             association_id: text(&self.association),
             ipv6_cidr_block: Some(Family::V6.shown(self.cidr)?),
             ipv6_cidr_block_state: Some(api::VpcCidrBlockState { state: Some(state.clone()), status_message: None }),
-            ipv6_pool: text("Amazon"),
+            ipv6_pool: text(if self.is_pooled { "IPAM Managed" } else { "Amazon" }),
             ip_source: Some(api::IpSource::Amazon),
             ipv6_address_attribute: Some(api::Ipv6AddressAttribute::Public),
-            network_border_group: text(cx.region()),
+            network_border_group: self.border_group.clone().or(text(cx.region())),
         })
     }
 }
@@ -72,11 +102,8 @@ pub(super) fn parse_ipv4(cx: &Snapshot, text: &str) -> Result<IpNet> {
     Ok(block)
 }
 
-/// Address pools cannot be made here, so one that a request names does not exist.
-pub fn ensure_no_pool(ipam_pools: [&Option<String>; 2], ipv6_pool: &Option<String>) -> Result<()> {
-    if let Some(pool) = ipam_pools.into_iter().find_map(given) {
-        refuse!(code::INVALID_IPAM_POOL_ID_NOT_FOUND, "The pool ID '{pool}' does not exist");
-    }
+/// Addresses cannot be brought to AWS here, so a pool of them that a request names does not exist.
+pub(super) fn ensure_no_pool(ipv6_pool: &Option<String>) -> Result<()> {
     match given(ipv6_pool) {
         Some(pool) => refuse!(code::INVALID_IPV6_POOL_ID_NOT_FOUND, "The pool ID '{pool}' does not exist"),
         None => Ok(()),
@@ -93,7 +120,7 @@ fn is_restricted(vpc: &Vpc, new: IpNet) -> bool {
 
 fn secondary_ipv4(tx: &mut Tx, vpc: &Vpc, text: &str) -> Result<Block> {
     let cidr = parse_ipv4(tx, text)?;
-    if let Some(Block { cidr, association }) = vpc.blocks.iter().find(|block| cidr::overlap(block.cidr, cidr)) {
+    if let Some(Block { cidr, association, .. }) = vpc.blocks.iter().find(|block| cidr::overlap(block.cidr, cidr)) {
         refuse!(code::CIDR_CONFLICT, "CIDR range conflicts with {cidr} with association ID {association}");
     }
     admit!(
@@ -112,17 +139,22 @@ pub fn associate_vpc_cidr_block(
     input: api::AssociateVpcCidrBlockInput,
 ) -> Result<api::AssociateVpcCidrBlockOutput> {
     let mut vpc = tx.edit::<Vpc>(&input.vpc_id)?;
-    ensure_no_pool([&input.ipv4_ipam_pool_id, &input.ipv6_ipam_pool_id], &input.ipv6_pool)?;
-    let (block, quota) = match (given(&input.cidr_block), input.amazon_provided_ipv6_cidr_block == Some(true)) {
-        (Some(cidr), false) => (secondary_ipv4(tx, &vpc, cidr)?, quota::IPV4_BLOCKS),
-        (None, true) => (Block::amazon_ipv6(tx, &input.ipv6_cidr_block_network_border_group)?, quota::IPV6_BLOCKS),
-        (Some(_), true) => {
+    ensure_no_pool(&input.ipv6_pool)?;
+    let [ipv4, ipv6] = block_requests!(input);
+    let ipv6 = match input.amazon_provided_ipv6_cidr_block {
+        Some(true) => Some(Block::amazon_ipv6(tx, &input.ipv6_cidr_block_network_border_group)?),
+        _ => Block::pooled_ipv6(tx, &vpc.id, &ipv6)?,
+    };
+    let (block, quota) = match (ipv4.resolve(tx, &vpc.id)?, ipv6) {
+        (Some(cidr), None) => (secondary_ipv4(tx, &vpc, &cidr)?, quota::IPV4_BLOCKS),
+        (None, Some(block)) => (block, quota::IPV6_BLOCKS),
+        (Some(_), Some(_)) => {
             refuse!(
                 code::INVALID_PARAMETER_COMBINATION,
                 "An IPv4 and an IPv6 CIDR block cannot be associated in the same request"
             )
         }
-        (None, false) => {
+        (None, None) => {
             refuse!(code::MISSING_PARAMETER, "Either 'cidrBlock' or 'amazonProvidedIpv6CidrBlock' should be provided.")
         }
     };
@@ -174,7 +206,10 @@ pub fn disassociate_vpc_cidr_block(
         vpc.id,
         block.cidr
     );
-    let (vpc, state) = (tx.put(vpc), api::VpcCidrBlockStateCode::Disassociating);
+    allocation::release(tx, vpc.id.as_str(), Some(block.cidr))?;
+    block.clone().retire(&mut vpc.former_blocks);
+    let vpc = tx.put(vpc);
+    let state = api::VpcCidrBlockStateCode::Disassociating;
     Ok(api::DisassociateVpcCidrBlockOutput {
         cidr_block_association: block.as_ipv4(&state),
         ipv6_cidr_block_association: block.as_ipv6(tx, &state),

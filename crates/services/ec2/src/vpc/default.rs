@@ -22,7 +22,9 @@ pub fn create_defaults(tx: &mut Tx) -> Result<()> {
 }
 
 fn create(tx: &mut Tx) -> Result<Arc<Vpc>> {
-    Vpc { is_default: true, has_dns_hostnames: true, ..Vpc::new(tx, BLOCK)? }.create_with_defaults(tx, Tags::default())
+    let id = tx.new_id()?;
+    Vpc { is_default: true, has_dns_hostnames: true, ..Vpc::new(tx, id, BLOCK)? }
+        .create_with_defaults(tx, Tags::default())
 }
 
 fn create_subnet(tx: &mut Tx, vpc: &Vpc, zone: Zone) -> Result<Arc<Subnet>> {
@@ -33,7 +35,8 @@ fn create_subnet(tx: &mut Tx, vpc: &Vpc, zone: Zone) -> Result<Arc<Subnet>> {
             "The default VPC has no free /{SUBNET_LENGTH} block for a subnet"
         )
     };
-    let mut subnet = Subnet::new(tx, vpc, zone, Some(block))?;
+    let id = tx.new_id()?;
+    let mut subnet = Subnet::new(tx, id, vpc, zone, Some(block))?;
     (subnet.is_default, subnet.maps_public_address) = (true, true);
     Ok(tx.put(subnet))
 }

@@ -9,6 +9,7 @@ use ipnet::IpNet;
 use self::blocks::Block;
 use super::cidr::{self, Family};
 use super::dhcp_options::DhcpOptions;
+use super::ipam::allocation::{self, BlockRequest, block_requests};
 use super::prelude::*;
 use super::{acl, route_table, security_group};
 
@@ -19,6 +20,8 @@ pub struct Vpc {
     pub id: Id<Self>,
     /// The primary block comes first.
     blocks: Vec<Block>,
+    /// The disassociated blocks that are still shown.
+    former_blocks: Vec<Block>,
     pub tenancy: api::Tenancy,
     pub dhcp_options: Option<Id<DhcpOptions>>,
     pub is_default: bool,
@@ -34,13 +37,15 @@ impl Resource for Vpc {
     id_and_description!(api::Vpc);
 
     fn describe(&self, cx: &Snapshot) -> api::Vpc {
-        let state = api::VpcCidrBlockStateCode::Associated;
+        let current = self.blocks.iter().map(|block| (block, api::VpcCidrBlockStateCode::Associated));
+        let blocks =
+            current.chain(self.former_blocks.iter().map(|block| (block, api::VpcCidrBlockStateCode::Disassociated)));
         api::Vpc {
             vpc_id: self.id.shown(),
             state: Some(api::VpcState::Available),
             cidr_block: self.cidrs().next().map(cidr::shown),
-            cidr_block_association_set: self.blocks.iter().filter_map(|block| block.as_ipv4(&state)).collect(),
-            ipv6_cidr_block_association_set: self.blocks.iter().filter_map(|block| block.as_ipv6(cx, &state)).collect(),
+            cidr_block_association_set: blocks.clone().filter_map(|(block, state)| block.as_ipv4(&state)).collect(),
+            ipv6_cidr_block_association_set: blocks.filter_map(|(block, state)| block.as_ipv6(cx, &state)).collect(),
             dhcp_options_id: self.dhcp_options.as_ref().map_or_else(|| text("default"), Id::shown),
             instance_tenancy: Some(self.tenancy.clone()),
             is_default: Some(self.is_default),
@@ -107,7 +112,7 @@ impl Vpc {
         [Family::V4, Family::V6].into_iter().filter(|family| self.cidrs().any(|cidr| family.has(cidr)))
     }
 
-    fn new(tx: &mut Tx, cidr: IpNet) -> Result<Self> {
+    fn new(tx: &mut Tx, id: Id<Self>, cidr: IpNet) -> Result<Self> {
         tx.admit_quota(
             quota::VPCS,
             tx.count::<Self>() + 1,
@@ -115,7 +120,8 @@ impl Vpc {
             "The maximum number of VPCs has been reached.",
         )?;
         Ok(Self {
-            id: tx.new_id()?,
+            id,
+            former_blocks: Vec::new(),
             blocks: vec![Block::new(tx, cidr)?],
             tenancy: api::Tenancy::Default,
             dhcp_options: DhcpOptions::default_of(tx),
@@ -152,11 +158,13 @@ pub fn admit_same(
 }
 
 pub fn create_vpc(tx: &mut Tx, input: api::CreateVpcInput) -> Result<api::CreateVpcOutput> {
-    blocks::ensure_no_pool([&input.ipv4_ipam_pool_id, &input.ipv6_ipam_pool_id], &input.ipv6_pool)?;
-    let Some(cidr) = given(&input.cidr_block) else {
+    blocks::ensure_no_pool(&input.ipv6_pool)?;
+    let id = tx.new_id()?;
+    let [ipv4, ipv6] = block_requests!(input);
+    let Some(cidr) = ipv4.resolve(tx, &id)? else {
         refuse!(code::MISSING_PARAMETER, "Either 'cidrBlock' or 'ipv4IpamPoolId' should be provided.")
     };
-    let cidr = blocks::parse_ipv4(tx, cidr)?;
+    let cidr = blocks::parse_ipv4(tx, &cidr)?;
     let tenancy = input.instance_tenancy.unwrap_or(api::Tenancy::Default);
     ensure!(
         matches!(tenancy, api::Tenancy::Default | api::Tenancy::Dedicated),
@@ -164,10 +172,11 @@ pub fn create_vpc(tx: &mut Tx, input: api::CreateVpcInput) -> Result<api::Create
         "The tenancy value {tenancy} is not supported."
     );
     let tags = tags::requested::<Vpc>(tx, &input.tag_specifications)?;
-    let mut vpc = Vpc { tenancy, ..Vpc::new(tx, cidr)? };
+    let mut vpc = Vpc { tenancy, ..Vpc::new(tx, id, cidr)? };
     if input.amazon_provided_ipv6_cidr_block == Some(true) {
         vpc.blocks.push(Block::amazon_ipv6(tx, &input.ipv6_cidr_block_network_border_group)?);
     }
+    vpc.blocks.extend(Block::pooled_ipv6(tx, &vpc.id, &ipv6)?);
     Ok(api::CreateVpcOutput { vpc: vpc.create_with_defaults(tx, tags)?.describe_new(tx) })
 }
 
@@ -224,7 +233,7 @@ pub fn modify_vpc_tenancy(tx: &mut Tx, input: api::ModifyVpcTenancyInput) -> Res
 
 pub fn delete_vpc(tx: &mut Tx, input: api::DeleteVpcInput) -> Result<()> {
     tx.delete::<Vpc>(&input.vpc_id)?;
-    Ok(())
+    allocation::release(tx, &input.vpc_id, None)
 }
 
 #[cfg(test)]

@@ -14,7 +14,6 @@ const LIVE: Alias<VpnGateway> = Alias::new("live-vpn-gateway");
 pub struct VpnGateway {
     pub id: Id<Self>,
     pub asn: i64,
-    zone: Option<Zone>,
     pub vpc: Option<Id<Vpc>>,
     /// The VPC that it was last detached from.
     former_vpc: Option<Id<Vpc>>,
@@ -40,7 +39,7 @@ impl Resource for VpnGateway {
             r#type: Some(api::GatewayType::Ipsec1),
             state: Some(state(self.is_live)),
             amazon_side_asn: Some(self.asn),
-            availability_zone: self.zone.as_ref().and_then(|zone| text(&zone.name)),
+            availability_zone: None,
             vpc_attachments: Vec::from_iter(attachment),
             tags: tags::shown(cx, &self.id),
         }
@@ -106,7 +105,7 @@ impl VpnGateway {
 
 pub fn create_vpn_gateway(tx: &mut Tx, input: api::CreateVpnGatewayInput) -> Result<api::CreateVpnGatewayOutput> {
     let asn = admit_amazon_asn(tx, input.amazon_side_asn.unwrap_or(DEFAULT_ASN))?;
-    let zone = Zone::requested(tx, &input.availability_zone, &None, zone::invalid_zone)?;
+    Zone::requested(tx, &input.availability_zone, &None, zone::invalid_zone)?;
     tx.admit_quota(
         quota::VPN_GATEWAYS,
         tx.count_by(&LIVE, "") + 1,
@@ -114,7 +113,7 @@ pub fn create_vpn_gateway(tx: &mut Tx, input: api::CreateVpnGatewayInput) -> Res
         "The maximum number of virtual private gateways has been reached.",
     )?;
     let (tags, id) = (tags::requested::<VpnGateway>(tx, &input.tag_specifications)?, tx.new_id()?);
-    let gateway = tx.create(VpnGateway { id, asn, zone, vpc: None, former_vpc: None, is_live: true }, tags);
+    let gateway = tx.create(VpnGateway { id, asn, vpc: None, former_vpc: None, is_live: true }, tags);
     Ok(api::CreateVpnGatewayOutput { vpn_gateway: Some(gateway.describe(tx)) })
 }
 

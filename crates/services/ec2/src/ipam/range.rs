@@ -1,0 +1,118 @@
+//! The blocks that are provisioned to a pool.
+
+use api::IpamPoolCidrState as State;
+use ipnet::IpNet;
+
+use super::allocation::{self, Allocation, Holder, Wanted};
+use super::pool::Pool;
+use crate::cidr::{self, Family};
+use crate::prelude::*;
+use crate::vpc::Vpc;
+
+/// Where the blocks come from that a top-level pool gets by length alone.
+const AMAZON_IPV4: &str = "54.160.0.0/12";
+const AMAZON_IPV6: &str = "2600:1f19::/32";
+const UNIQUE_LOCAL: &str = "fd80::/9";
+
+#[derive(Debug, Clone)]
+pub struct Range {
+    id: String,
+    cidr: IpNet,
+    state: State,
+}
+
+impl Range {
+    fn shown(&self) -> api::IpamPoolCidr {
+        api::IpamPoolCidr {
+            ipam_pool_cidr_id: text(&self.id),
+            cidr: text(self.cidr),
+            netmask_length: Some(self.cidr.prefix_len().into()),
+            state: Some(self.state.clone()),
+            failure_reason: None,
+        }
+    }
+}
+
+impl Pool {
+    pub(super) fn provisioned(&self) -> impl Iterator<Item = IpNet> {
+        self.ranges.iter().filter(|range| range.state == State::Provisioned).map(|range| range.cidr)
+    }
+
+    /// A block that is new to the pool: out of its VPC, its source pool or Amazon's space, or else the one given.
+    fn obtain(&self, tx: &mut Tx, wanted: &Wanted) -> Result<IpNet> {
+        let vpc = self.shown.source_resource.as_ref().and_then(|it| tx.find::<Vpc>(given(&it.resource_id)?));
+        let is_public = self.shown.ipam_scope_type == Some(api::IpamScopeType::Public);
+        let space = match (vpc, &self.source, self.family()) {
+            (Some(vpc), ..) => vpc.cidrs().collect(),
+            (_, Some(source), _) if self.shown.source_resource.is_none() => {
+                let source = tx.get::<Pool>(source)?;
+                let block = source.free_block(tx, wanted)?;
+                Allocation::create(tx, &source, block, Holder::pool(tx, self))?;
+                return Ok(block);
+            }
+            (.., family) if wanted.cidr.is_some() => vec![family.everywhere()],
+            (.., Family::V6) => vec![cidr::parse(if is_public { AMAZON_IPV6 } else { UNIQUE_LOCAL }, "Cidr")?],
+            (.., Family::V4) if is_public => vec![cidr::parse(AMAZON_IPV4, "Cidr")?],
+            (.., Family::V4) => refuse!(code::MISSING_PARAMETER, "A top-level pool in a private scope needs a Cidr."),
+        };
+        let peers = tx.all::<Pool>().filter(|other| {
+            other.id == self.id || (wanted.cidr.is_none() && other.source.is_none() && self.source.is_none())
+        });
+        let taken = peers.flat_map(|pool| Vec::from_iter(pool.provisioned())).collect();
+        wanted.find(self, &space, taken)
+    }
+}
+
+pub fn provision_ipam_pool_cidr(
+    tx: &mut Tx,
+    input: api::ProvisionIpamPoolCidrInput,
+) -> Result<api::ProvisionIpamPoolCidrOutput> {
+    let mut pool = tx.edit::<Pool>(&input.ipam_pool_id)?;
+    let wanted = Wanted::parse(pool.family(), given(&input.cidr), input.netmask_length)?;
+    let cidr = pool.obtain(tx, &wanted)?;
+    let range = Range {
+        id: tx.generate("ipam-pool-cidr", |entropy| entropy.id("ipam-pool-cidr"))?,
+        cidr,
+        state: State::Provisioned,
+    };
+    let shown = api::IpamPoolCidr { state: Some(State::PendingProvision), ..range.shown() };
+    pool.ranges.retain(|old| old.cidr != cidr);
+    pool.ranges.push(range);
+    tx.put(pool);
+    Ok(api::ProvisionIpamPoolCidrOutput { ipam_pool_cidr: Some(shown) })
+}
+
+pub fn get_ipam_pool_cidrs(cx: &Snapshot, input: api::GetIpamPoolCidrsInput) -> Result<api::GetIpamPoolCidrsOutput> {
+    const FILTERS: Filters<api::IpamPoolCidr> = filters! { "cidr" => cidr, "ipam-pool-cidr-id" => ipam_pool_cidr_id, "netmask-length" => netmask_length, "state" => state };
+    let pool = cx.at(Pool::home(cx, &input.ipam_pool_id)?).get::<Pool>(&input.ipam_pool_id)?;
+    let ranges = paging::sorted(&pool.ranges, |range| cidr::sort_key(range.cidr))
+        .into_iter()
+        .map(|(key, range)| (key, range.shown()));
+    let (ipam_pool_cidrs, next_token) =
+        FILTERS.page(cx, &input.filters, &Paging::new(input.max_results, input.next_token), ranges)?;
+    Ok(api::GetIpamPoolCidrsOutput { ipam_pool_cidrs, next_token })
+}
+
+pub fn deprovision_ipam_pool_cidr(
+    tx: &mut Tx,
+    input: api::DeprovisionIpamPoolCidrInput,
+) -> Result<api::DeprovisionIpamPoolCidrOutput> {
+    let mut pool = tx.edit::<Pool>(&input.ipam_pool_id)?;
+    let block = cidr::parse(required(given(&input.cidr), "Cidr")?, "Cidr")?;
+    let Some(range) = pool.ranges.iter_mut().find(|range| range.cidr == block && range.state == State::Provisioned)
+    else {
+        refuse!(code::INVALID_PARAMETER_VALUE, "The CIDR {block} is not provisioned to {}.", pool.id)
+    };
+    if let Some(allocation) = tx.linked::<Allocation, _>(&pool.id).find(|it| block.contains(&it.cidr)) {
+        refuse!(
+            code::INCORRECT_STATE,
+            "The CIDR {block} has the allocation {}, and cannot be deprovisioned.",
+            allocation.id()
+        );
+    }
+    range.state = State::Deprovisioned;
+    let shown = api::IpamPoolCidr { state: Some(State::PendingDeprovision), ..range.shown() };
+    allocation::release(tx, pool.id.as_str(), Some(block))?;
+    tx.put(pool);
+    Ok(api::DeprovisionIpamPoolCidrOutput { ipam_pool_cidr: Some(shown) })
+}
