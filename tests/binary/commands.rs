@@ -72,7 +72,7 @@ fn run_forwards_signals_and_sums_up() {
     let created = call("CreateVpc&CidrBlock=10.0.0.0/16");
     for form in [
         "CreateVpc&CidrBlock=10.0.0.0/8",
-        "CreateIpam",
+        "CreateCoipPool",
         "DescribeVpcs&VpcId.1=vpc-0def",
         "GetCallerIdentity&Colour=red",
     ] {
@@ -87,7 +87,7 @@ fn run_forwards_signals_and_sums_up() {
     for part in [
         "5 calls, 1 change",
         "1 refusal:\n  ec2:CreateVpc: InvalidVpc.Range",
-        "ec2:CreateIpam",
+        "ec2:CreateCoipPool",
         "sts:GetCallerIdentity Colour",
         &leftover,
     ] {

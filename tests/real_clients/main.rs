@@ -3,6 +3,7 @@
 //! Run it with `tests/real_clients/run [FILTER]`, which installs the clients. Each module lists its tests in a
 //! `tests` function instead of marking them `#[test]`, since many are discovered from folders.
 
+mod ansible;
 mod cases;
 mod compose;
 mod dashboard;
@@ -35,6 +36,7 @@ fn main() -> Result<ExitCode> {
         seeds::tests(),
         recordings::tests(),
         cases::tests()?,
+        ansible::tests(),
         wire::tests(),
         compose::tests(),
     ];

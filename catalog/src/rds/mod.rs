@@ -3,6 +3,7 @@
 mod allowed_values;
 mod classes;
 mod engines;
+mod hosted_zones;
 mod options;
 mod order;
 mod parameters;

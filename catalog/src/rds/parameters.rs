@@ -53,9 +53,14 @@ impl DbParameter {
 impl DbFamily {
     /// Whether the engine has this parameter and RDS keeps it to itself.
     pub fn is_fixed(&self, parameter: &str) -> bool {
-        let fixed: &[&str] = match self.kind.dialect() {
+        self.fixed_parameters().contains(&parameter)
+    }
+
+    pub fn fixed_parameters(&self) -> &'static [&'static str] {
+        match self.kind.dialect() {
             EngineKind::Postgres => &[
                 "archive_command",
+                "archive_library",
                 "archive_mode",
                 "data_directory",
                 "fsync",
@@ -68,8 +73,7 @@ impl DbFamily {
                 &["basedir", "datadir", "log_error", "pid_file", "port", "server_id", "socket", "tmpdir"]
             }
             _ => &[],
-        };
-        fixed.contains(&parameter)
+        }
     }
 }
 

@@ -92,7 +92,7 @@ fn bad_input_is_refused_in_its_protocols_envelope() {
     for (service, form, parts) in [
         ("ec2", "", &["<Response><Errors>", "MissingAction"][..]),
         ("ec2", "Action=MakeVpc", &["InvalidAction", "MakeVpc"]),
-        ("ec2", "Action=CreateIpam", &["NotImplemented", "CreateIpam"]),
+        ("ec2", "Action=CreateCoipPool", &["NotImplemented", "CreateCoipPool"]),
         ("ec2", "Action=DeleteVpc", &["MissingParameter", "VpcId"]),
         ("ec2", "Action=CreateVpc&CidrBlock=10.0.0.0/16&Colour=red", &["UnknownParameter", "Colour"]),
         ("ec2", "Action=CreateVpc&CidrBlock=10.0.0.0/16&InstanceTenancy=mine", &["InvalidParameterValue", "mine"]),

@@ -14,6 +14,11 @@ pub static ACTIONS: Actions = Actions::new(|| [
     write(automated_backup::start_db_instance_automated_backups_replication),
     write(automated_backup::stop_db_instance_automated_backups_replication),
 
+    write(blue_green::create_blue_green_deployment),
+    write(blue_green::delete_blue_green_deployment),
+    read(blue_green::describe_blue_green_deployments),
+    write(blue_green::switchover_blue_green_deployment),
+
     write(cluster::create_db_cluster),
     write(cluster::delete_db_cluster),
     read(cluster::describe_db_clusters),
@@ -31,6 +36,9 @@ pub static ACTIONS: Actions = Actions::new(|| [
     write(cluster_endpoint::delete_db_cluster_endpoint),
     read(cluster_endpoint::describe_db_cluster_endpoints),
     write(cluster_endpoint::modify_db_cluster_endpoint),
+
+    read(event::describe_event_categories),
+    read(event::describe_events),
 
     write(event_subscription::add_source_identifier_to_subscription),
     write(event_subscription::create_event_subscription),

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::cluster::DbCluster;
+use super::event::CATEGORIES;
 use super::instance::DbInstance;
 use super::prelude::*;
 
@@ -19,20 +20,6 @@ const SOURCE_TYPES: &[&str] = &[
     "db-shard-group",
     "zero-etl",
 ];
-/// The event categories of both instances and clusters, and then those of each alone.
-const CATEGORIES: &[&str] = &[
-    "configuration change",
-    "creation",
-    "deletion",
-    "failover",
-    "failure",
-    "maintenance",
-    "notification",
-    "read replica",
-];
-const INSTANCE_CATEGORIES: &[&str] =
-    &["availability", "backtrack", "backup", "low storage", "recovery", "restoration", "security", "security patching"];
-const CLUSTER_CATEGORIES: &[&str] = &["global-failover", "migration", "serverless"];
 
 #[derive(Debug, Clone)]
 pub struct Subscription {
@@ -61,7 +48,7 @@ impl Resource for Subscription {
             cust_subscription_id: self.name.shown(),
             sns_topic_arn: Some(self.topic.clone()),
             status: Some("active".into()),
-            subscription_creation_time: Some(self.created.to_string()),
+            subscription_creation_time: Some(self.created.to_string().replace('T', " ").replace('Z', "")),
             source_type: self.source_type.clone(),
             source_ids_list: self.sources.iter().cloned().collect(),
             event_categories_list: self.categories.clone(),
@@ -92,13 +79,10 @@ impl Subscription {
 
     /// The categories of other sources than instances and clusters are not checked.
     fn admit_categories(&self, cx: &Snapshot, categories: &[String]) -> Result<()> {
-        let (kind, own) = match self.source_type.as_deref() {
-            Some(kind @ "db-instance") => (kind, INSTANCE_CATEGORIES),
-            Some(kind @ "db-cluster") => (kind, CLUSTER_CATEGORIES),
-            _ => return Ok(()),
-        };
+        let known = CATEGORIES.into_iter().find(|&(kind, _)| self.source_type.as_deref() == Some(kind));
+        let Some((kind, own)) = known else { return Ok(()) };
         for category in categories {
-            let is_known = CATEGORIES.iter().chain(own).any(|known| known.eq_ignore_ascii_case(category));
+            let is_known = own.iter().any(|known| known.eq_ignore_ascii_case(category));
             admit!(
                 cx,
                 rules::EVENTS,

@@ -19,6 +19,11 @@ pub struct GlobalCluster {
     members: Vec<DbReference>,
 }
 
+/// Whether the members of a global database can be of this class.
+pub fn takes_class(class: &str) -> bool {
+    !class.starts_with("db.t")
+}
+
 impl Resource for GlobalCluster {
     const KIND: &Kind =
         &Kind::new("rds:global-cluster", code::GLOBAL_CLUSTER_NOT_FOUND_FAULT, "Global cluster '{}' not found")

@@ -8,11 +8,13 @@ mod actions;
 mod api;
 mod activity_stream;
 mod automated_backup;
+mod blue_green;
 mod cluster;
 mod cluster_endpoint;
 mod code;
 mod database;
 pub mod elasticache;
+mod event;
 mod event_subscription;
 #[cfg(test)]
 mod fixtures;

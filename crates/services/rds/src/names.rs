@@ -88,8 +88,11 @@ pub fn host(cx: &Snapshot, name: impl std::fmt::Display, prefix: &str) -> String
     format!("{name}.{prefix}c{label}.{}.rds.amazonaws.com", cx.region())
 }
 
-/// Made up, and the same for every account in a region.
+/// The same for every account in a region, and made up where the catalog lacks it.
 pub fn hosted_zone(cx: &Snapshot) -> Option<String> {
+    if let Some(known) = cx.catalog().db_hosted_zone(cx.region()) {
+        return Some(known.into());
+    }
     Some(format!("Z{}", Entropy::keyed(&[cx.region().as_bytes()]).text(UPPER_BASE32, 13)))
 }
 

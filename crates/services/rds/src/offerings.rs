@@ -3,8 +3,10 @@
 use std::time::Duration;
 
 use mocklord_catalog::{DbEngine, DbOption, DbVersion, compare_versions};
+use mocklord_core::ids::Entropy;
 
 use super::database::{CERTIFICATES, DEFAULT_CERTIFICATE, Engine, MAGNETIC, supports_insights};
+use super::global_cluster;
 use super::prelude::*;
 
 const VERSION_FILTERS: Filters<api::DBEngineVersion> = filters! {
@@ -55,6 +57,29 @@ pub fn describe_db_engine_versions(
     Ok(api::DescribeDBEngineVersionsOutput { db_engine_versions, marker })
 }
 
+/// The commonest, with the default first.
+fn character_sets(kind: EngineKind) -> &'static [&'static str] {
+    match kind {
+        EngineKind::Oracle => {
+            &["AL32UTF8", "JA16SJIS", "US7ASCII", "UTF8", "WE8ISO8859P1", "WE8ISO8859P15", "WE8MSWIN1252", "ZHS16GBK"]
+        }
+        EngineKind::SqlServer => {
+            &["SQL_Latin1_General_CP1_CI_AS", "Japanese_CI_AS", "Latin1_General_BIN", "Latin1_General_CI_AS"]
+        }
+        _ => &[],
+    }
+}
+
+/// What a role can be associated with a database for.
+fn features(kind: EngineKind) -> &'static [&'static str] {
+    match kind.dialect() {
+        EngineKind::Oracle => &["EFS_INTEGRATION", "S3_INTEGRATION"],
+        EngineKind::SqlServer => &["S3_INTEGRATION"],
+        EngineKind::Postgres => &["Lambda", "s3Export", "s3Import"],
+        _ => &[],
+    }
+}
+
 /// The catalog has no upgrade paths, so every later version that is current is a target.
 fn engine_version(engine: &DbEngine, version: &DbVersion, current: &[DbVersion]) -> api::DBEngineVersion {
     let target = |target: &DbVersion| api::UpgradeTarget {
@@ -65,6 +90,9 @@ fn engine_version(engine: &DbEngine, version: &DbVersion, current: &[DbVersion])
         ..Default::default()
     };
     let is_aurora = engine.kind.is_aurora();
+    let character_set =
+        |&name: &&str| api::CharacterSet { character_set_name: Some(name.into()), character_set_description: None };
+    let character_sets = Vec::from_iter(character_sets(engine.kind).iter().map(character_set));
     api::DBEngineVersion {
         engine: Some(engine.name.into()),
         engine_version: Some(version.version.clone()),
@@ -82,6 +110,10 @@ fn engine_version(engine: &DbEngine, version: &DbVersion, current: &[DbVersion])
         supports_log_exports_to_cloudwatch_logs: Some(true),
         supports_read_replica: Some(!is_aurora),
         supports_global_databases: Some(is_aurora),
+        supports_parallel_query: Some(engine.name == "aurora-mysql"),
+        default_character_set: character_sets.first().cloned(),
+        supported_character_sets: character_sets,
+        supported_feature_names: texts(features(engine.kind).iter().copied()),
         supports_limitless_database: Some(version.version.ends_with("-limitless")),
         supported_engine_modes: texts(is_aurora.then_some("provisioned")),
         supported_ca_certificate_identifiers: texts(CERTIFICATES.map(|(name, _)| name)),
@@ -98,19 +130,26 @@ pub fn describe_orderable_db_instance_options(
         engine.license_models.iter().filter(|license| input.license_model.iter().all(|it| it == *license)).collect();
     let mut kinds = cx.catalog().db_storage_types(engine.kind);
     kinds.retain(|kind| *kind != MAGNETIC || !cx.enforces(rules::RETIRED_VERSION));
-    let offers = versions(cx, &engine, input.engine_version.as_ref(), false).into_iter().flat_map(|version| {
-        let classes = cx.catalog().db_classes(cx.region(), &version).into_iter();
-        classes
-            .filter(|class| input.db_instance_class.iter().all(|it| it == class))
-            .map(move |class| (version.version.clone(), class))
+    let variants = Vec::from_iter(licenses.iter().flat_map(|license| kinds.iter().map(move |kind| (**license, *kind))));
+    // A key starts with the position of a version, so that a page skips the earlier versions whole.
+    let paging = Paging::new(input.max_records, input.marker).default_size(1000);
+    let resumed = paging.after().and_then(|key| key.split_once(' ')?.0.parse().ok()).unwrap_or(0);
+    let versions = versions(cx, &engine, input.engine_version.as_ref(), false);
+    let offers = versions.iter().enumerate().skip(resumed).flat_map(|(position, version)| {
+        let mut classes = cx.catalog().db_classes(cx.region(), version);
+        classes.retain(|class| input.db_instance_class.iter().all(|it| it == class));
+        let offers = classes.into_iter().flat_map(|class| variants.iter().map(move |variant| (class.clone(), variant)));
+        paging::numbered(offers).map(move |(number, offer)| (format!("{position:06} {number}"), (version, offer)))
     });
-    let variants: Vec<_> =
-        licenses.iter().flat_map(|license| kinds.iter().map(move |kind| (**license, *kind))).collect();
-    let offers = offers.flat_map(|offer| variants.iter().map(move |variant| (offer.clone(), variant)));
-    let (page, marker) = Paging::new(input.max_records, input.marker).default_size(1000).by_position(offers)?;
-    let shown = page.into_iter().map(|((version, class), (license, kind))| api::OrderableDBInstanceOption {
-        engine_version: Some(version),
+    let (page, marker) = paging.by_key(offers)?;
+    let zones = cx.catalog().region(cx.region()).into_iter().flat_map(|region| region.zones);
+    let zones = Vec::from_iter(zones.map(|zone| api::AvailabilityZone { name: Some(zone.name) }));
+    let cluster_classes = cx.catalog().db_cluster_classes(cx.region(), engine.name);
+    let shown = page.into_iter().map(|(version, (class, (license, kind)))| api::OrderableDBInstanceOption {
+        engine_version: Some(version.version.clone()),
         license_model: Some((*license).into()),
+        availability_zones: zones.clone(),
+        supports_clusters: Some(engine.kind.is_aurora() || cluster_classes.contains(&class)),
         ..orderable(cx, &engine, class, kind)
     });
     Ok(api::DescribeOrderableDBInstanceOptionsOutput { orderable_db_instance_options: shown.collect(), marker })
@@ -119,10 +158,8 @@ pub fn describe_orderable_db_instance_options(
 fn orderable(cx: &Snapshot, engine: &DbEngine, class: String, kind: &str) -> api::OrderableDBInstanceOption {
     let (limits, is_aurora) = (cx.catalog().db_storage(engine.kind, kind), engine.kind.is_aurora());
     let (size, iops) = (limits.as_ref().map(|it| &it.size_gib), limits.as_ref().and_then(|it| it.iops.as_ref()));
-    let zones = cx.catalog().region(cx.region()).into_iter().flat_map(|region| region.zones);
     api::OrderableDBInstanceOption {
         engine: Some(engine.name.into()),
-        availability_zones: zones.map(|zone| api::AvailabilityZone { name: Some(zone.name) }).collect(),
         storage_type: Some(kind.into()),
         min_storage_size: size.and_then(|it| (*it.start()).try_into().ok()),
         max_storage_size: size.and_then(|it| (*it.end()).try_into().ok()),
@@ -132,7 +169,7 @@ fn orderable(cx: &Snapshot, engine: &DbEngine, class: String, kind: &str) -> api
         multi_az_capable: Some(!is_aurora && engine.name != "sqlserver-ex"),
         read_replica_capable: Some(!is_aurora),
         supports_storage_autoscaling: Some(!is_aurora),
-        supports_global_databases: Some(is_aurora),
+        supports_global_databases: Some(is_aurora && global_cluster::takes_class(&class)),
         supported_engine_modes: texts(is_aurora.then_some("provisioned")),
         supported_network_types: texts(["IPV4", "DUAL"]),
         vpc: Some(true),
@@ -143,9 +180,7 @@ fn orderable(cx: &Snapshot, engine: &DbEngine, class: String, kind: &str) -> api
             EngineKind::Mysql | EngineKind::Postgres
         )),
         supports_performance_insights: Some(supports_insights(Some(engine.kind), &class)),
-        supports_clusters: Some(
-            is_aurora || cx.catalog().db_cluster_classes(cx.region(), engine.name).contains(&class),
-        ),
+        supports_kerberos_authentication: Some(engine.name != "mariadb"),
         db_instance_class: Some(class),
         ..Default::default()
     }
@@ -219,6 +254,7 @@ pub fn describe_certificates(
         certificate_arn: Some(format!("arn:{}:rds:{}::cert:{name}", cx.scope().partition(), cx.region())),
         valid_from: Some(Timestamp::GENESIS),
         valid_till: Some(Timestamp::GENESIS + Duration::from_hours(years * 365 * 24)),
+        thumbprint: Some(Entropy::keyed(&[cx.region().as_bytes(), name.as_bytes()]).hex(40)),
         customer_override: Some(false),
         ..Default::default()
     };

@@ -276,8 +276,8 @@ pub fn describe_option_groups(
     let Listing(paging) = Listing::new(cx, input.max_records, input.marker)?;
     let named = given(input.option_group_name).map(|name| OptionGroup::named(cx, &name)).transpose()?;
     let groups = paging.named_or_all(cx, named).filter(|group| {
-        input.engine_name.iter().all(|it| *it == group.engine)
-            && input.major_engine_version.iter().all(|it| *it == group.major)
+        input.engine_name.iter().all(|it| it.is_empty() || *it == group.engine)
+            && input.major_engine_version.iter().all(|it| it.is_empty() || *it == group.major)
     });
     let (option_groups_list, marker) = paging.described(cx, groups)?;
     Ok(api::DescribeOptionGroupsOutput { option_groups_list, marker })

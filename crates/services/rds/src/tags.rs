@@ -5,6 +5,7 @@ use mocklord_core::tag_shape;
 use mocklord_core::tagging::{TagRules, listed, untag};
 
 use super::automated_backup::AutomatedBackup;
+use super::blue_green::Deployment;
 use super::cluster::DbCluster;
 use super::cluster_endpoint::CustomEndpoint;
 use super::event_subscription::Subscription;
@@ -68,6 +69,7 @@ fn with_arn(cx: &Snapshot, text: &str) -> Result<Arc<dyn Tagged>> {
         "db" => cx.get::<DbInstance>(name)?,
         "db-proxy" => cx.get::<Proxy>(name)?,
         "db-proxy-endpoint" => cx.get::<ProxyEndpoint>(name)?,
+        "deployment" => cx.get::<Deployment>(name)?,
         "es" => cx.get::<Subscription>(name)?,
         "global-cluster" => cx.get::<GlobalCluster>(name)?,
         "og" => OptionGroup::named(cx, name)?,

@@ -205,7 +205,10 @@ impl DbCluster {
         self.zones = self.choose_zones(tx, zones)?;
         let cluster = Database::save(tx, self, settings)?;
         TAGS.tag(tx, &cluster.name, tags)?;
-        DbSnapshot::take_automated(tx, &*cluster);
+        // Aurora's first backup waits for an instance. A recording that lacks the choice was made before it did.
+        if !engine.is_aurora() || tx.recorded_choice("first-backup", |cx| Ok(cx.is_admitted()))? {
+            DbSnapshot::take_automated(tx, &*cluster);
+        }
         if !engine.is_aurora() && cluster.db.class.is_some() {
             let part = Settings { db_instance_class: cluster.db.class.clone(), ..Settings::default() };
             let stem: String = cluster.name.as_str().chars().take(names::HOST_LABEL - "-instance-1".len()).collect();

@@ -25,6 +25,16 @@ pub fn modify_db_cluster(tx: &mut Tx, input: api::ModifyDBClusterInput) -> Resul
         code::INVALID_PARAMETER_COMBINATION,
         "The DB cluster is a member of a global database. Upgrade its major version with ModifyGlobalCluster."
     );
+    let needs_primary =
+        settings.engine.is_some() && input.apply_immediately == Some(true) && cluster.aurora.takes_instances();
+    admit!(
+        tx,
+        rules::CLUSTER,
+        !needs_primary || !cluster.members(tx).is_empty(),
+        DbCluster::INVALID_STATE,
+        "Cannot modify engine version without a healthy primary instance in DB cluster: {}",
+        cluster.name
+    );
     let starts_backtrack =
         settings.backtrack_window.is_some_and(|it| it > 0) && cluster.aurora.backtrack_seconds.unwrap_or(0) == 0;
     admit!(

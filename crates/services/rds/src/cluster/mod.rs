@@ -158,7 +158,7 @@ impl DbCluster {
         admit!(
             cx,
             rules::CLUSTER,
-            self.global.is_none() || !class.starts_with("db.t"),
+            self.global.is_none() || crate::global_cluster::takes_class(class),
             code::INVALID_PARAMETER_COMBINATION,
             "The requested instance class is not supported by global databases: {class}"
         );

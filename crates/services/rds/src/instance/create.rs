@@ -43,6 +43,14 @@ pub fn create_db_instance(tx: &mut Tx, input: api::CreateDBInstanceInput) -> Res
         let mut instance = DbInstance::new(tx, name, Database::new(tx, engine))?;
         instance.db.initialise::<DbInstance>(tx, &settings)?;
         settings.storage_encrypted.get_or_insert(false);
+        let is_tuned = [settings.iops, settings.storage_throughput].iter().flatten().any(|&it| it != 0);
+        // A recording that lacks the choice was made while the default was gp3.
+        if settings.storage_type.is_none()
+            && !is_tuned
+            && tx.recorded_choice("default-gp2", |cx| Ok(!cx.is_admitted()))?
+        {
+            settings.storage_type = Some("gp2".into());
+        }
         instance.launch(tx, &settings, &input.tags)?
     };
     Ok(api::CreateDBInstanceOutput { db_instance: instance.shown_after_change(tx, "creating") })
@@ -149,7 +157,7 @@ fn restored(
             cx,
             RESTORE,
             matches!(db.engine.kind(), Some(EngineKind::Oracle) | None),
-            code::INVALID_PARAMETER_COMBINATION,
+            code::INVALID_PARAMETER_VALUE,
             "DBName must be null when Restoring for this Engine."
         );
         db.name = Some(name.to_uppercase());

@@ -22,7 +22,7 @@ pub fn modify_db_instance(tx: &mut Tx, input: api::ModifyDBInstanceInput) -> Res
         settings.processor_features = Some(Vec::new());
     }
     let is_empty =
-        settings == Settings::default() && input.engine_version.is_none() && input.apply_immediately.is_none();
+        settings == Settings::default() && input.engine_version.is_none() && input.apply_immediately != Some(true);
     admit!(tx, rules::SETTINGS, !is_empty, code::INVALID_PARAMETER_COMBINATION, "No modifications were requested");
     settings.engine = instance.db.engine.upgraded(tx, input.engine_version, input.allow_major_version_upgrade)?;
     instance.admit_change(tx, &settings)?;
@@ -58,6 +58,16 @@ impl DbInstance {
             }
             cx.get::<DbCluster>(cluster)?.admit_member_class(cx, settings)?;
         }
+        let storage = &self.db.storage;
+        let is_provisioned = matches!(settings.storage_type.as_ref().unwrap_or(&storage.kind).as_str(), "io1" | "io2");
+        let is_resized = settings.allocated_storage.is_some_and(|size| size != storage.size);
+        admit!(
+            cx,
+            rules::STORAGE,
+            !is_provisioned || !is_resized || settings.iops.is_some(),
+            code::INVALID_PARAMETER_COMBINATION,
+            "You must specify both the storage size and iops when modifying the storage size or iops on a DB instance that has iops."
+        );
         let keeps_backups = settings.backup_retention_period != Some(0) || self.replicas.is_empty();
         admit!(
             cx,

@@ -4,6 +4,7 @@ use super::DbInstance;
 use crate::cluster::DbCluster;
 use crate::database::Settings;
 use crate::prelude::*;
+use crate::snapshot::{DbSnapshot, HasSnapshots};
 
 impl DbInstance {
     /// Launches a new member. It starts with its cluster's monitoring, and has a class and groups of its own.
@@ -28,6 +29,9 @@ impl DbInstance {
         let member = Self { cluster: Some(cluster.name.clone()), promotion_tier: Some(1), ..Self::new(tx, name, db)? };
         let member = member.launch(tx, &Settings { manage_master_user_password: None, ..settings.clone() }, tags)?;
         DbCluster::elect_writer(tx, &cluster.name)?;
+        if tx.find_by(DbCluster::AUTOMATED, cluster.db.stored_id()).is_none() {
+            DbSnapshot::take_automated(tx, cluster);
+        }
         Ok(member)
     }
 

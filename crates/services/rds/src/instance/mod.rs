@@ -122,6 +122,22 @@ impl DbInstance {
         Ok(instance)
     }
 
+    /// Launches an instance with this one's data, settings and tags, and then changes it as a modification would.
+    pub fn duplicate(&self, tx: &mut Tx, name: &str, changes: &Settings) -> Result<Arc<Self>> {
+        let mut db = Database {
+            resource_id: None,
+            created: tx.now(),
+            stream: None,
+            pending: Settings::default(),
+            ..self.db.clone()
+        };
+        db.master.secret = None;
+        let tags = tags::shown(tx, &self.name);
+        let mut copy = Arc::unwrap_or_clone(Self::new(tx, name, db)?.launch(tx, &Settings::default(), &tags)?);
+        copy.db.apply::<Self>(tx, changes)?;
+        copy.save(tx, changes)
+    }
+
     /// Stores an instance whose database has taken the settings.
     fn save(mut self, tx: &mut Tx, settings: &Settings) -> Result<Arc<Self>> {
         if let Some(tier) = settings.promotion_tier {

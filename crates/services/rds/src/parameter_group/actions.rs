@@ -198,6 +198,7 @@ pub fn describe_db_parameters(
     let (parameters, marker) = OfInstance::named(cx, &input.db_parameter_group_name)?.parameters(
         cx,
         input.source,
+        &input.filters,
         Listing::new(cx, input.max_records, input.marker)?,
     )?;
     Ok(api::DescribeDBParametersOutput { parameters, marker })
@@ -210,6 +211,7 @@ pub fn describe_db_cluster_parameters(
     let (parameters, marker) = OfCluster::named(cx, &input.db_cluster_parameter_group_name)?.parameters(
         cx,
         input.source,
+        &input.filters,
         Listing::new(cx, input.max_records, input.marker)?,
     )?;
     Ok(api::DescribeDBClusterParametersOutput { parameters, marker })
@@ -220,7 +222,7 @@ fn engine_defaults<T: HasParameters>(
     family: String,
     listing: Listing,
 ) -> Result<Option<api::EngineDefaults>> {
-    let (parameters, marker) = ParameterGroup::<T>::of_family(cx, &family)?.parameters(cx, None, listing)?;
+    let (parameters, marker) = ParameterGroup::<T>::of_family(cx, &family)?.parameters(cx, None, &[], listing)?;
     Ok(Some(api::EngineDefaults { db_parameter_group_family: Some(family), marker, parameters }))
 }
 

@@ -149,7 +149,11 @@ impl<T: HasParameters> ParameterGroup<T> {
             let (name, value) = (change.parameter_name.unwrap_or_default(), change.parameter_value.unwrap_or_default());
             let method = change.apply_method.unwrap_or(ApplyMethod::Immediate);
             family.iter().try_for_each(|family| Self::admit_change(tx, family, &name, &value, &method))?;
-            group.values.insert(name, (value, method));
+            // AWS ignores a change of the method alone. A recording that lacks the choice was made before that was so here.
+            let is_method_alone = group.values.get(&name).is_some_and(|(old, by)| *old == value && *by != method);
+            if !(is_method_alone && tx.recorded_choice("keeps-method", |cx| Ok(!cx.is_admitted()))?) {
+                group.values.insert(name, (value, method));
+            }
         }
         Ok(tx.put(group).name.shown())
     }
@@ -217,22 +221,47 @@ impl<T: HasParameters> ParameterGroup<T> {
         &self,
         cx: &Snapshot,
         source: Option<String>,
-        Listing(paging): Listing,
+        filters: &[api::Filter],
+        listing: Listing,
     ) -> Result<Page<api::Parameter>> {
-        let known = cx.catalog().db_family(&self.family).map(|family| cx.catalog().db_parameters(&family, T::LEVEL));
+        const FILTERS: Filters<api::Parameter> = filters! { "parameter-name" => parameter_name };
+        let family = cx.catalog().db_family(&self.family);
+        let known = family.as_ref().map(|family| cx.catalog().db_parameters(family, T::LEVEL));
         let mut all: BTreeMap<_, _> =
             known.into_iter().flatten().map(|known| (known.name.clone(), default_parameter(known))).collect();
+        all.extend(
+            family.iter().flat_map(DbFamily::fixed_parameters).map(|&name| (name.into(), fixed_parameter(name))),
+        );
         for (name, (value, method)) in self.values.clone() {
             let shown = all.entry(name.clone()).or_default();
             (shown.parameter_name, shown.parameter_value, shown.apply_method) = (Some(name), Some(value), Some(method));
             (shown.source, shown.is_modifiable) = (Some("user".into()), Some(true));
         }
-        paging.by_key(all.into_iter().filter(|(_, shown)| source.is_none() || shown.source == source))
+        listing.filtered(
+            cx,
+            &FILTERS,
+            filters,
+            all.into_iter().filter(|(_, shown)| source.is_none() || shown.source == source),
+        )
+    }
+}
+
+fn fixed_parameter(name: &str) -> api::Parameter {
+    api::Parameter {
+        parameter_name: Some(name.into()),
+        description: Some(format!("The setting {name}, which RDS manages.")),
+        source: Some("system".into()),
+        apply_type: Some("static".into()),
+        data_type: Some("string".into()),
+        is_modifiable: Some(false),
+        apply_method: Some(ApplyMethod::PendingReboot),
+        ..Default::default()
     }
 }
 
 fn default_parameter(known: DbParameter) -> api::Parameter {
     api::Parameter {
+        description: Some(format!("The engine's setting {}.", known.name)),
         parameter_name: Some(known.name),
         source: Some(if known.default_value.is_some() { "system" } else { "engine-default" }.into()),
         parameter_value: known.default_value,

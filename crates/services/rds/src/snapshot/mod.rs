@@ -44,7 +44,7 @@ pub struct DbSnapshot<T> {
     /// The database as it was.
     pub source: T,
     origin: Origin,
-    created: Timestamp,
+    pub created: Timestamp,
     /// The ARN of the snapshot that this is a copy of.
     original: Option<String>,
     shared_with: BTreeSet<String>,

@@ -42,7 +42,7 @@ impl HasSnapshots for DbCluster {
             percent_progress: Some(100),
             availability_zones: zones,
             vpc_id: db.network.shown_vpc(),
-            port: Some(db.port),
+            port: Some(if db.engine.is_aurora() { 0 } else { db.port }),
             engine: Some(db.engine.name),
             engine_mode: Some(aurora.mode().into()),
             engine_version: Some(db.engine.version),
