@@ -160,6 +160,9 @@ mocklord_wire::codes! {
     INVALID_TRANSIT_GATEWAY_MULTICAST_DOMAIN_ID_NOT_FOUND = "InvalidTransitGatewayMulticastDomainId.NotFound";
     INVALID_TRANSIT_GATEWAY_POLICY_TABLE_ID_NOT_FOUND = "InvalidTransitGatewayPolicyTableId.NotFound";
     INVALID_USER_DATA_MALFORMED = "InvalidUserData.Malformed";
+    INVALID_VERIFIED_ACCESS_GROUP_ID_NOT_FOUND = "InvalidVerifiedAccessGroupId.NotFound";
+    INVALID_VERIFIED_ACCESS_INSTANCE_ID_NOT_FOUND = "InvalidVerifiedAccessInstanceId.NotFound";
+    INVALID_VERIFIED_ACCESS_TRUST_PROVIDER_ID_NOT_FOUND = "InvalidVerifiedAccessTrustProviderId.NotFound";
     INVALID_VOLUME_ID_MALFORMED = "InvalidVolumeID.Malformed";
     INVALID_VOLUME_MODIFICATION_NOT_FOUND = "InvalidVolumeModification.NotFound";
     INVALID_VOLUME_NOT_FOUND = "InvalidVolume.NotFound";

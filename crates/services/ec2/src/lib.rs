@@ -47,6 +47,7 @@ mod spot;
 mod subnet;
 mod tags;
 mod transit;
+mod verified_access;
 mod volume;
 mod vpc;
 mod vpn;

@@ -29,7 +29,8 @@ pub struct Subscription {
     sources: BTreeSet<String>,
     categories: Vec<String>,
     is_enabled: bool,
-    created: Timestamp,
+    /// As RDS words it: with a space before the time, and no zone.
+    created: String,
 }
 
 impl Resource for Subscription {
@@ -48,7 +49,7 @@ impl Resource for Subscription {
             cust_subscription_id: self.name.shown(),
             sns_topic_arn: Some(self.topic.clone()),
             status: Some("active".into()),
-            subscription_creation_time: Some(self.created.to_string().replace('T', " ").replace('Z', "")),
+            subscription_creation_time: Some(self.created.clone()),
             source_type: self.source_type.clone(),
             source_ids_list: self.sources.iter().cloned().collect(),
             event_categories_list: self.categories.clone(),
@@ -119,6 +120,13 @@ impl Subscription {
     }
 }
 
+fn creation_time(tx: &mut Tx) -> Result<String> {
+    // A recording that lacks the choice was made while the time was shown as in ISO 8601.
+    let is_spaced = tx.recorded_choice("spaced-time", |cx| Ok(!cx.is_admitted()))?;
+    let time = tx.now().to_string();
+    Ok(if is_spaced { time.replace('T', " ").replace('Z', "") } else { time })
+}
+
 pub fn create_event_subscription(
     tx: &mut Tx,
     input: api::CreateEventSubscriptionInput,
@@ -137,7 +145,7 @@ pub fn create_event_subscription(
         sources: BTreeSet::new(),
         categories: input.event_categories,
         is_enabled: input.enabled != Some(false),
-        created: tx.now(),
+        created: creation_time(tx)?,
     };
     subscription.admit_categories(tx, &subscription.categories)?;
     input.source_ids.into_iter().try_for_each(|source| subscription.add_source(tx, source))?;

@@ -34,7 +34,10 @@ impl Resource for OptionGroup {
     }
 
     fn describe(&self, cx: &Snapshot) -> api::OptionGroup {
+        let mut groups = self.options.values().flat_map(|option| &option.vpc_security_group_memberships);
+        let group = groups.find_map(|it| mocklord_ec2::find_security_group(cx, it.vpc_security_group_id.as_ref()?));
         api::OptionGroup {
+            vpc_id: group.and_then(|group| group.vpc.shown()),
             option_group_name: self.name.shown(),
             option_group_description: Some(self.description.clone()),
             engine_name: Some(self.engine.clone()),

@@ -17,6 +17,13 @@ pub fn pair(
     has_ipv6: bool,
 ) -> Result<Vec<api::TunnelOption>> {
     ensure!(asked.len() <= 2, code::INVALID_PARAMETER_VALUE, "A VPN connection has only two tunnels.");
+    admit!(
+        tx,
+        rules::VPN_OPTIONS,
+        has_ipv6 || asked.iter().all(|it| it.tunnel_inside_ipv6_cidr.is_none()),
+        code::INVALID_PARAMETER_COMBINATION,
+        "An ipv6 inside cidr is not allowed for VPNs using an ipv4 inside ip version"
+    );
     let mut outside = [address::generate_public(tx)?.to_string(), address::generate_public(tx)?.to_string()];
     outside.sort();
     let mut tunnels = Vec::new();

@@ -2,9 +2,11 @@
 
 use std::time::Duration;
 
+use mocklord_core::ids::Entropy;
 use mocklord_core::prelude::*;
 use mocklord_core::rules::PARAMETER_VALUE;
 use mocklord_core::scope::Arn;
+use mocklord_core::tagging::TagRules;
 use serde_json::json;
 
 use super::alias::KeyAlias;
@@ -41,6 +43,8 @@ impl Resource for Key {
         api::KeyMetadata {
             aws_account_id: cx.owner(),
             key_id: self.id.shown(),
+            current_key_material_id: (is_symmetric && self.origin == OriginType::AwsKms)
+                .then(|| Entropy::keyed(&[self.id.as_str().as_bytes()]).hex(64)),
             arn: Some(self.arn(cx)),
             creation_date: Some(self.created),
             enabled: Some(self.state == KeyState::Enabled),
@@ -178,7 +182,7 @@ pub fn create_key(tx: &mut Tx, input: api::CreateKeyInput) -> Result<api::Create
         settings::admit_policy(tx, &policy, input.bypass_policy_lockout_safety_check)?;
         key.policy = policy;
     }
-    let tags = TAGS.requested(tx, &input.tags)?;
+    let tags = TagRules { too_many: code::TAG_EXCEPTION, ..TAGS }.requested(tx, &input.tags)?;
     Ok(api::CreateKeyOutput { key_metadata: Some(tx.create(key, tags).describe(tx)) })
 }
 

@@ -23,6 +23,12 @@ pub struct ManagedSecret<'a> {
     pub owner_tag: (&'static str, &'a str),
 }
 
+/// The current value of a secret, if that is text.
+pub(crate) fn current_text(cx: &Snapshot, name: &str) -> Option<String> {
+    let request = api::GetSecretValueInput { secret_id: name.into(), ..Default::default() };
+    super::version::get_secret_value(cx, request).ok()?.secret_string
+}
+
 /// Creates a secret that users can read and schedule, but neither change nor delete. Gives its ID and ARN.
 pub fn create_managed_secret(tx: &mut Tx, wanted: ManagedSecret) -> Result<(SecretId, String)> {
     let mut secret = Secret::new(tx, &wanted.name)?;

@@ -13,6 +13,10 @@ use super::version::{Content, Version};
 use super::{TAGS, api, code};
 use crate::kms;
 
+const NAME_PUNCTUATION: &str = "-/_+=.@!";
+const INVALID_NAME: &str =
+    "Invalid name. Must be a valid name containing alphanumeric characters, or any of the following: ";
+
 #[derive(Debug, Clone)]
 pub struct Secret {
     pub name: Id<Self>,
@@ -118,6 +122,13 @@ impl Secret {
     /// The secret with this name or ARN. An ARN may lack its random suffix.
     pub fn named(cx: &Snapshot, text: &str) -> Result<Self> {
         let name = text.strip_prefix(&cx.scope().arn("secretsmanager", "secret:")).unwrap_or(text);
+        admit!(
+            cx,
+            NAME_FORMAT,
+            text.starts_with("arn:") || is_made_of(text, NAME_PUNCTUATION),
+            code::VALIDATION_EXCEPTION,
+            "{INVALID_NAME}{NAME_PUNCTUATION}"
+        );
         let by_arn = name.rsplit_once('-').and_then(|(name, _)| cx.find::<Self>(name)).filter(|it| it.arn == text);
         by_arn.map_or_else(|| cx.get(name), Ok).map(Arc::unwrap_or_clone)
     }
@@ -167,9 +178,9 @@ pub fn create_secret(tx: &mut Tx, input: api::CreateSecretInput) -> Result<api::
     admit!(
         tx,
         NAME_FORMAT,
-        is_made_of(&input.name, "-/_+=.@!"),
+        is_made_of(&input.name, NAME_PUNCTUATION),
         code::VALIDATION_EXCEPTION,
-        "Invalid name. Must be a valid name containing alphanumeric characters, or any of the following: -/_+=.@!"
+        "{INVALID_NAME}{NAME_PUNCTUATION}"
     );
     let mut secret = Secret { description: given(input.description), ..Secret::new(tx, &input.name)? };
     secret.set_key(tx, input.kms_key_id)?;
@@ -216,7 +227,16 @@ pub fn delete_secret(tx: &mut Tx, input: api::DeleteSecretInput) -> Result<api::
         code::INVALID_PARAMETER_EXCEPTION,
         "The RecoveryWindowInDays value must be between 7 and 30 days (inclusive)."
     );
-    let secret = Secret::named(tx, &input.secret_id)?;
+    let secret = match Secret::named(tx, &input.secret_id) {
+        Err(error) if is_forced && error.code() == code::RESOURCE_NOT_FOUND_EXCEPTION => {
+            return Ok(api::DeleteSecretOutput {
+                arn: None,
+                name: Some(input.secret_id),
+                deletion_date: Some(tx.now()),
+            });
+        }
+        found => found?,
+    };
     secret.ensure_unmanaged()?;
     let id = secret.name.clone();
     let (arn, name) = Secret { deleted: secret.deleted.or(Some(tx.now())), ..secret }.save(tx);
@@ -248,7 +268,7 @@ pub fn list_secrets(cx: &Snapshot, input: api::ListSecretsInput) -> Result<api::
     Ok(api::ListSecretsOutput { secret_list: secrets.iter().map(entry).collect(), next_token })
 }
 
-/// A value is a prefix, and one that starts with `!` is a prefix that must not be there.
+/// Each word of a value has to start a word of the secret's. A value that starts with `!` must not match.
 fn matches(secret: &Secret, tags: &Tags, filter: &api::Filter) -> bool {
     let own = [
         ("name", Some(secret.name.as_str())),
@@ -263,7 +283,9 @@ fn matches(secret: &Secret, tags: &Tags, filter: &api::Filter) -> bool {
         .filter(|(key, _)| ["all", key].contains(&wanted))
         .filter_map(|(_, text)| text)
         .collect();
-    let has = |prefix: &str| texts.iter().any(|text| text.starts_with(prefix));
+    let starts_word =
+        |part: &str| texts.iter().flat_map(|text| text.split_whitespace()).any(|word| word.starts_with(part));
+    let has = |value: &str| value.split_whitespace().all(starts_word);
     filter.values.iter().any(|value| value.strip_prefix('!').map_or_else(|| has(value), |prefix| !has(prefix)))
 }
 

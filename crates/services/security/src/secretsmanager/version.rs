@@ -9,6 +9,7 @@ use super::secret::Secret;
 use super::{api, code};
 
 const CURRENT: &str = "AWSCURRENT";
+const PENDING: &str = "AWSPENDING";
 const PREVIOUS: &str = "AWSPREVIOUS";
 
 #[derive(Debug, Clone)]
@@ -57,6 +58,11 @@ impl Secret {
             return Ok(id);
         }
         if stages.is_empty() || self.versions.is_empty() {
+            // A recording that lacks the choice was made while a finished rotation kept its label.
+            let is_rotated = self.stages.get(PENDING).is_some_and(|pending| self.stages.get(CURRENT) == Some(pending));
+            if is_rotated && tx.recorded_choice("ends-pending", |cx| Ok(!cx.is_admitted()))? {
+                self.stages.remove(PENDING);
+            }
             self.label(CURRENT, &id);
         }
         stages.iter().for_each(|stage| self.label(stage, &id));
@@ -90,6 +96,11 @@ pub fn get_secret_value(cx: &Snapshot, input: api::GetSecretValueInput) -> Resul
             "Secrets Manager can't find the specified secret value for {wanted}"
         );
     };
+    ensure!(
+        input.version_stage.is_none() || secret.stages.get(stage) == Some(&version.id),
+        code::INVALID_REQUEST_EXCEPTION,
+        "You provided a VersionStage that is not associated to the provided VersionId."
+    );
     let (secret_string, secret_binary) = match version.content.0.clone() {
         Content::Text(text) => (Some(text), None),
         Content::Binary(blob) => (None, Some(blob)),

@@ -8,8 +8,10 @@ use sha2::{Digest, Sha256};
 use super::api::ParameterType;
 use super::parameter::{Parameter, Version};
 use super::{api, code};
+use crate::secretsmanager;
 
 const PUBLIC: &str = "/aws/service/";
+const SECRETS: &str = "/aws/reference/secretsmanager/";
 
 /// The parameter that a name or an ARN picks, with `:version` or without.
 pub fn read(cx: &Snapshot, selector: &str, decrypt: bool) -> Result<api::Parameter> {
@@ -19,11 +21,27 @@ pub fn read(cx: &Snapshot, selector: &str, decrypt: bool) -> Result<api::Paramet
     if let Some(public) = path.starts_with(PUBLIC).then(|| cx.catalog().public_parameter(cx.region(), path)).flatten() {
         return Ok(shown_public(cx, public));
     }
+    if let Some(secret) = path.strip_prefix(SECRETS) {
+        ensure!(
+            decrypt,
+            code::VALIDATION_EXCEPTION,
+            "WithDecryption flag must be True for retrieving a Secret Manager secret."
+        );
+        let value = secretsmanager::current_text(cx, secret).ok_or_else(|| Parameter::KIND.not_found(name))?;
+        return Ok(api::Parameter {
+            name: Some(name.into()),
+            r#type: Some(ParameterType::SecureString),
+            value: Some(value),
+            version: Some(0),
+            ..Default::default()
+        });
+    }
     let parameter = Parameter::named(cx, name).ok_or_else(|| Parameter::KIND.not_found(name))?;
     let version = parameter.versions.iter().rfind(|version| number.is_none_or(|number| number == version.number));
     let version = version
         .ok_or_else(|| error!(code::PARAMETER_VERSION_NOT_FOUND, "Systems Manager could not find {selector}."))?;
     Ok(api::Parameter {
+        name: if name.starts_with("arn:") { parameter.name.shown() } else { Some(name.into()) },
         selector: number.map(|number| format!(":{number}")),
         ..shown(cx, &parameter, version, decrypt)
     })

@@ -3,5 +3,6 @@
 mocklord_wire::codes! {
     ACCESS_DENIED = "AccessDenied";
     INVALID_CLIENT_TOKEN_ID = "InvalidClientTokenId";
+    INVALID_PARAMETER_VALUE = "InvalidParameterValue";
     VALIDATION_ERROR = "ValidationError";
 }

@@ -1,9 +1,10 @@
 //! Sessions of assumed roles. Trust policies are not enforced, and credentials do not expire.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use mocklord_core::prelude::*;
-use mocklord_core::rules::{IAM_REFERENCE, NAME_FORMAT};
+use mocklord_core::rules::{IAM_REFERENCE, NAME_FORMAT, TAG_FORMAT};
 use mocklord_core::scope::{Arn, Scope};
 use mocklord_core::text::{ALPHANUMERIC, UPPER_BASE32, is_made_of};
 
@@ -46,6 +47,21 @@ pub fn assume_role(tx: &mut Tx, input: api::AssumeRoleInput) -> Result<api::Assu
         is_made_of(name, "_+=,.@-"),
         code::VALIDATION_ERROR,
         "Value '{name}' at 'roleSessionName' failed to satisfy constraint: Member must satisfy regular expression pattern: [\\w+=,.@-]*"
+    );
+    let keys = BTreeSet::from_iter(input.tags.iter().map(|tag| tag.key.to_lowercase()));
+    admit!(
+        tx,
+        TAG_FORMAT,
+        keys.len() == input.tags.len(),
+        code::INVALID_PARAMETER_VALUE,
+        "Duplicate tag keys found. Please note that Tag keys are case insensitive."
+    );
+    admit!(
+        tx,
+        TAG_FORMAT,
+        input.transitive_tag_keys.iter().all(|key| keys.contains(&key.to_lowercase())),
+        code::INVALID_PARAMETER_VALUE,
+        "The specified transitive tag key must be included in the requested tags."
     );
     let denied = || {
         error!(code::ACCESS_DENIED, "User is not authorized to perform: sts:AssumeRole on resource: {arn}")
