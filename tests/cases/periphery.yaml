@@ -414,3 +414,30 @@
     - call: rds.ModifyOptionGroup
       with: {OptionGroupName: app, OptionsToInclude: [{OptionName: MEMCACHED, Port: 11211, VpcSecurityGroupMemberships: ["${group}"]}]}
       expect: {OptionGroup.VpcId: "${vpc}"}
+
+- id: trust-policy-size
+  rule: A trust policy has at most 2,048 characters.
+  basis: recall
+  steps:
+    - call: iam.CreateRole
+      with:
+        RoleName: app
+        AssumeRolePolicyDocument: >-
+          {"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Action": "sts:AssumeRole", "Principal": {"AWS": [
+          "arn:aws:iam::100000000000:root", "arn:aws:iam::100000000001:root", "arn:aws:iam::100000000002:root", "arn:aws:iam::100000000003:root",
+          "arn:aws:iam::100000000004:root", "arn:aws:iam::100000000005:root", "arn:aws:iam::100000000006:root", "arn:aws:iam::100000000007:root",
+          "arn:aws:iam::100000000008:root", "arn:aws:iam::100000000009:root", "arn:aws:iam::100000000010:root", "arn:aws:iam::100000000011:root",
+          "arn:aws:iam::100000000012:root", "arn:aws:iam::100000000013:root", "arn:aws:iam::100000000014:root", "arn:aws:iam::100000000015:root",
+          "arn:aws:iam::100000000016:root", "arn:aws:iam::100000000017:root", "arn:aws:iam::100000000018:root", "arn:aws:iam::100000000019:root",
+          "arn:aws:iam::100000000020:root", "arn:aws:iam::100000000021:root", "arn:aws:iam::100000000022:root", "arn:aws:iam::100000000023:root",
+          "arn:aws:iam::100000000024:root", "arn:aws:iam::100000000025:root", "arn:aws:iam::100000000026:root", "arn:aws:iam::100000000027:root",
+          "arn:aws:iam::100000000028:root", "arn:aws:iam::100000000029:root", "arn:aws:iam::100000000030:root", "arn:aws:iam::100000000031:root",
+          "arn:aws:iam::100000000032:root", "arn:aws:iam::100000000033:root", "arn:aws:iam::100000000034:root", "arn:aws:iam::100000000035:root",
+          "arn:aws:iam::100000000036:root", "arn:aws:iam::100000000037:root", "arn:aws:iam::100000000038:root", "arn:aws:iam::100000000039:root",
+          "arn:aws:iam::100000000040:root", "arn:aws:iam::100000000041:root", "arn:aws:iam::100000000042:root", "arn:aws:iam::100000000043:root",
+          "arn:aws:iam::100000000044:root", "arn:aws:iam::100000000045:root", "arn:aws:iam::100000000046:root", "arn:aws:iam::100000000047:root",
+          "arn:aws:iam::100000000048:root", "arn:aws:iam::100000000049:root", "arn:aws:iam::100000000050:root", "arn:aws:iam::100000000051:root",
+          "arn:aws:iam::100000000052:root", "arn:aws:iam::100000000053:root", "arn:aws:iam::100000000054:root", "arn:aws:iam::100000000055:root",
+          "arn:aws:iam::100000000056:root", "arn:aws:iam::100000000057:root", "arn:aws:iam::100000000058:root", "arn:aws:iam::100000000059:root",
+          "arn:aws:iam::100000000060:root", "arn:aws:iam::100000000061:root"]}}]}
+      fails: LimitExceeded

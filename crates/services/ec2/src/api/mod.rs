@@ -91,6 +91,8 @@ mod tags;
 pub use tags::*;
 mod transit;
 pub use transit::*;
+mod verified_access;
+pub use verified_access::*;
 mod volume;
 pub use volume::*;
 mod vpc;

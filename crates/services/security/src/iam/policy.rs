@@ -81,6 +81,7 @@ impl Policy {
     }
 
     fn own(cx: &Snapshot, arn: &str) -> Result<Self> {
+        ensure!(arn.starts_with("arn:"), code::VALIDATION_ERROR, "Invalid ARN:  Could not be parsed!");
         ensure!(parse_arn::<Self>(arn).is_some(), code::INVALID_INPUT, "ARN {arn} is not valid.");
         let policy = Self::id_in(arn).and_then(|id| cx.find::<Self>(id)).filter(|policy| policy.entity.arn == arn);
         policy.map(Arc::unwrap_or_clone).ok_or_else(|| Self::KIND.not_found(arn))

@@ -98,16 +98,24 @@ impl Role {
     }
 }
 
+fn admit_trust(cx: &Snapshot, policy: &str) -> Result<()> {
+    admit_policy(cx, PolicyKind::Trust, policy, code::MALFORMED_POLICY_DOCUMENT)?;
+    let size = policy.chars().filter(|c| !c.is_whitespace()).count();
+    let message = format!("Cannot exceed quota for ACLSizePerRole: {}", cx.limit(quota::TRUST_POLICY_SIZE));
+    cx.admit_quota(quota::TRUST_POLICY_SIZE, size, code::LIMIT_EXCEEDED, &message)
+}
+
 pub fn create_role(tx: &mut Tx, input: api::CreateRoleInput) -> Result<api::CreateRoleOutput> {
     let name = &input.role_name;
     ensure!(tx.find::<Role>(name).is_none(), code::ENTITY_ALREADY_EXISTS, "Role with name {name} already exists.");
-    admit_policy(tx, PolicyKind::Trust, &input.assume_role_policy_document, code::MALFORMED_POLICY_DOCUMENT)?;
+    admit_trust(tx, &input.assume_role_policy_document)?;
     let policies = Policies::bounded_by(tx, input.permissions_boundary)?;
     let mut role = Role::new(tx, name, input.path, input.assume_role_policy_document, policies)?;
     set(&mut role.longest_session_seconds, input.max_session_duration);
     role.description = input.description;
     let tags = TAGS.requested(tx, &input.tags)?;
-    Ok(api::CreateRoleOutput { role: Some(tx.create(role, tags).describe(tx)) })
+    let shown = api::Role { max_session_duration: None, role_last_used: None, ..tx.create(role, tags).describe(tx) };
+    Ok(api::CreateRoleOutput { role: Some(shown) })
 }
 
 pub fn get_role(cx: &Snapshot, input: api::GetRoleInput) -> Result<api::GetRoleOutput> {
@@ -118,7 +126,12 @@ pub fn list_roles(cx: &Snapshot, input: api::ListRolesInput) -> Result<api::List
     let paging = paging(input.max_items, input.marker);
     let roles = paging.records::<Role>(cx).filter(|role| role.entity.is_under(input.path_prefix.as_deref()));
     let (roles, marker) = paging.described(cx, roles)?;
-    Ok(api::ListRolesOutput { roles, is_truncated: Some(marker.is_some()), marker })
+    let brief = |role| api::Role { tags: Vec::new(), permissions_boundary: None, role_last_used: None, ..role };
+    Ok(api::ListRolesOutput {
+        roles: roles.into_iter().map(brief).collect(),
+        is_truncated: Some(marker.is_some()),
+        marker,
+    })
 }
 
 pub fn delete_role(tx: &mut Tx, input: api::DeleteRoleInput) -> Result<()> {
@@ -144,7 +157,7 @@ pub fn update_role_description(
 }
 
 pub fn update_assume_role_policy(tx: &mut Tx, input: api::UpdateAssumeRolePolicyInput) -> Result<()> {
-    admit_policy(tx, PolicyKind::Trust, &input.policy_document, code::MALFORMED_POLICY_DOCUMENT)?;
+    admit_trust(tx, &input.policy_document)?;
     tx.update::<Role>(&input.role_name, |role| role.trust = input.policy_document)?;
     Ok(())
 }

@@ -19,6 +19,7 @@ pub mod quota {
         POLICY_VERSIONS = "versions-per-policy": 5, "Versions of a managed policy.";
         ROLES = "iam-roles": 1000, "Roles in an account.";
         SSH_KEYS = "ssh-keys-per-user": 5, "SSH public keys of a user.";
+        TRUST_POLICY_SIZE = "trust-policy-size": 2048, "Characters in the trust policy of a role, without white space.";
         USERS = "iam-users": 5000, "Users in an account.";
         USER_POLICY_SIZE = "user-policy-size": 2048, "Characters in all the inline policies of a user, without white space.";
     }

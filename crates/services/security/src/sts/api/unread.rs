@@ -8,12 +8,9 @@ pub const MEMBERS: &[(&str, &str)] = &[
     ("AssumeRoleInput", "PolicyArns"),
     ("AssumeRoleInput", "ProvidedContexts"),
     ("AssumeRoleInput", "SerialNumber"),
-    ("AssumeRoleInput", "Tags"),
     ("AssumeRoleInput", "TokenCode"),
-    ("AssumeRoleInput", "TransitiveTagKeys"),
     ("PolicyDescriptorType", "arn"),
     ("ProvidedContext", "ContextAssertion"),
     ("ProvidedContext", "ProviderArn"),
-    ("Tag", "Key"),
     ("Tag", "Value"),
 ];
