@@ -66,7 +66,7 @@ pub fn modify_traffic_mirror_filter_network_services(
     input: api::ModifyTrafficMirrorFilterNetworkServicesInput,
 ) -> Result<api::ModifyTrafficMirrorFilterNetworkServicesOutput> {
     let filter = tx.update::<MirrorFilter>(&input.traffic_mirror_filter_id, |filter| {
-        amend(&mut filter.services, input.add_network_services, &input.remove_network_services)
+        amend(&mut filter.services, input.add_network_services, &input.remove_network_services);
     })?;
     Ok(api::ModifyTrafficMirrorFilterNetworkServicesOutput { traffic_mirror_filter: Some(filter.describe(tx)) })
 }

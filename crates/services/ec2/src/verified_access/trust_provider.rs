@@ -85,7 +85,7 @@ pub fn attach_verified_access_trust_provider(
 ) -> Result<api::AttachVerifiedAccessTrustProviderOutput> {
     let provider = tx.get::<TrustProvider>(&input.verified_access_trust_provider_id)?;
     let instance = tx.update::<AccessInstance>(&input.verified_access_instance_id, |it| {
-        amend(&mut it.providers, [provider.id.clone()], &[])
+        amend(&mut it.providers, [provider.id.clone()], &[]);
     })?;
     Ok(api::AttachVerifiedAccessTrustProviderOutput {
         verified_access_trust_provider: Some(provider.describe(tx)),
@@ -99,7 +99,7 @@ pub fn detach_verified_access_trust_provider(
 ) -> Result<api::DetachVerifiedAccessTrustProviderOutput> {
     let provider = tx.get::<TrustProvider>(&input.verified_access_trust_provider_id)?;
     let instance = tx.update::<AccessInstance>(&input.verified_access_instance_id, |it| {
-        it.providers.retain(|id| *id != provider.id)
+        it.providers.retain(|id| *id != provider.id);
     })?;
     Ok(api::DetachVerifiedAccessTrustProviderOutput {
         verified_access_trust_provider: Some(provider.describe(tx)),
