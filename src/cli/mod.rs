@@ -5,6 +5,7 @@ mod environment;
 mod logging;
 mod options;
 mod reference;
+mod repository;
 mod run;
 mod serve;
 mod signals;
@@ -26,6 +27,7 @@ const COULD_NOT_RUN: u8 = 2;
 #[command(name = "mocklord", version, args_conflicts_with_subcommands = true)]
 #[command(after_help = "Examples:
   mocklord verify infra/               Would AWS accept this stack?
+  mocklord init && mocklord verify     The same for every stack of a repository
   mocklord run -- terraform test       Run any command against a private mock
   mocklord                             Serve on http://127.0.0.1:8000, with a dashboard at /moto-api
   eval \"$(mocklord env)\"               Point this shell at that server")]
@@ -39,6 +41,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Verify(Box<verify::Verify>),
+    Init(repository::init::Init),
     Run(run::Run),
     Serve(serve::Serve),
     Env(environment::Env),
@@ -68,6 +71,7 @@ fn run_command(arguments: Vec<OsString>) -> Result<ExitCode> {
     let cli = Cli::parse_from(with_terraform_flags(arguments));
     match cli.command.unwrap_or(Command::Serve(serve::Serve { options: cli.options })) {
         Command::Verify(verify) => verify.run(),
+        Command::Init(init) => init.run(),
         Command::Run(run) => run.run(),
         Command::Serve(serve) => serve.run(),
         Command::Env(env) => env.run(),

@@ -73,6 +73,10 @@ pub struct Expect {
 }
 
 impl Expect {
+    pub fn names_a_file(&self) -> bool {
+        self.expect.is_some()
+    }
+
     /// `otherwise` is the file if the flags name none.
     pub fn expectation(&self, otherwise: Option<PathBuf>) -> Result<Option<Expectation>> {
         let file = self.expect.clone().or(otherwise);

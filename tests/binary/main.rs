@@ -8,6 +8,7 @@ mod guard;
 mod packaging;
 mod persistence;
 mod releases;
+mod repository;
 mod serve;
 #[allow(dead_code, reason = "the real-client suite uses the rest")]
 #[path = "../real_clients/support/server.rs"]

@@ -1,4 +1,4 @@
-//! Both ways of installing give a binary that works away from the checkout.
+//! Each way of installing gives a binary that works away from the checkout.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -10,7 +10,7 @@ use libtest_mimic::Trial;
 use tempfile::TempDir;
 
 use crate::recordings::a_state_file_survives_a_restart;
-use crate::support::{Run, root, test};
+use crate::support::{Engine, Run, Sandbox, entries, root, test};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 const ARCHIVE_ENDING: &str = concat!("-", env!("CARGO_PKG_VERSION"), ".crate");
@@ -18,11 +18,12 @@ const BUILD_TIME: Duration = Duration::from_secs(900);
 
 pub fn tests() -> Vec<Trial> {
     // One test, because the builds share a target folder and would only wait for each other.
-    vec![test("install::from_git_and_from_the_package", both_ways)]
+    vec![test("install::from_a_wheel_git_and_the_package", each_way)]
 }
 
-fn both_ways() -> Result<()> {
+fn each_way() -> Result<()> {
     borrow_built_dependencies()?;
+    from_a_wheel()?;
     from_git()?;
     from_the_packages()
 }
@@ -35,6 +36,36 @@ fn borrow_built_dependencies() -> Result<()> {
         let folders = [".fingerprint", "build", "deps"].map(|name| built.with_file_name(name));
         Command::new("cp").arg("-Rp").args(folders).arg(own).run()?.succeeds()?;
     }
+    Ok(())
+}
+
+/// Builds the wheel with pip, and uses it where there is no Rust.
+fn from_a_wheel() -> Result<()> {
+    let sandbox = Sandbox::new(Engine::TERRAFORM)?;
+    let python = PathBuf::from(sandbox.command("python")?.get_program());
+    let tools = python.with_file_name("");
+    let mut build = Command::new(&python);
+    build.args(["-m", "pip", "wheel", "--no-build-isolation", "--no-deps", "--no-index", "--wheel-dir"]);
+    build.arg(sandbox.path().join("wheel")).arg(root());
+    build.env("PATH", format!("{}:{}", std::env::var("PATH")?, tools.display()));
+    build.env("MATURIN_PEP517_ARGS", "--profile=dev").env("CARGO_TARGET_DIR", target()).env("CARGO_INCREMENTAL", "0");
+    build.run_within(BUILD_TIME)?.succeeds()?;
+
+    let fresh = sandbox.path().join("fresh/bin");
+    sandbox.command("python")?.args(["-m", "venv", "--system-site-packages", "fresh"]).run()?.succeeds()?;
+    let without_rust = |program: &str| -> Result<Command> {
+        let mut command = sandbox.command(fresh.join(program))?;
+        command.env("PATH", &tools);
+        Ok(command)
+    };
+    let wheels = entries(&sandbox.path().join("wheel"))?;
+    without_rust("pip")?.args(["install", "--no-index"]).args(wheels).run()?.succeeds()?;
+    fs::write(sandbox.path().join("main.tf"), "resource \"aws_vpc\" \"a\" { cidr_block = \"10.0.0.0/8\" }")?;
+    without_rust("mocklord")?.arg("verify").run()?.exits_with(1)?.prints("aws_vpc.a")?;
+    fs::copy(root().join("python/tests/test_plugin.py"), sandbox.path().join("test_plugin.py"))?;
+    let mut pytest = without_rust("python")?;
+    pytest.args(["-m", "pytest", "-n", "2", "test_plugin.py"]).env("AWS_PROFILE", "production");
+    pytest.run()?.succeeds()?.prints("10 passed")?;
     Ok(())
 }
 

@@ -76,6 +76,11 @@ struct Resource {
 }
 
 impl Diagnostic {
+    pub fn error(summary: &str, detail: &str, range: SourceRange) -> Self {
+        let (summary, detail) = (summary.to_owned(), detail.to_owned());
+        Self { severity: "error".into(), summary, detail, address: None, range: Some(range) }
+    }
+
     pub fn is_error(&self) -> bool {
         self.severity == "error"
     }

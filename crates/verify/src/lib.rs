@@ -21,7 +21,8 @@ mod settings;
 mod stack;
 
 pub use report::Report;
-pub use settings::{Accepted, Allowances, Layers, Progress, Settings};
+pub use settings::{Accepted, Allowances, KnownFault, Progress, SafetyLayers, Settings, is_among};
+pub use stack::terragrunt::{dependencies, is_unit};
 
 /// Runs the checks. Dropping the future ends every process that it started, and removes the copy.
 pub async fn verify(settings: Settings) -> Report {

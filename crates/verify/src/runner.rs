@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::PathBuf;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
@@ -18,7 +19,7 @@ use serde_json::Value as Json;
 use tempfile::TempDir;
 
 use crate::judge::{Court, Findings, Judge, Options, Treatment};
-use crate::referee::Referee;
+use crate::referee::{Ledger, Referee};
 use crate::stack::Stack;
 use crate::{Progress, Settings};
 
@@ -28,24 +29,39 @@ const ENDPOINT_PREFIX: &str = "AWS_ENDPOINT_URL_";
 pub struct Mock {
     pub court: Arc<Court>,
     server: Server,
+    start: Rc<Snapshot>,
+}
+
+/// A sandbox at one moment, from which another can start.
+#[derive(Default)]
+pub struct Snapshot {
+    pub recording: Vec<u8>,
+    /// The fixtures that the recording holds.
+    replayed: Vec<PathBuf>,
+    ledger: Ledger,
 }
 
 impl Mock {
     /// `schedule` is the seed of the order in which changing calls are let through, if they are held back.
-    pub fn start(settings: &Settings, options: Options, schedule: Option<u64>) -> Result<Self> {
-        let sandbox =
-            sandbox::Settings { seed: settings.sandbox.seed.or(Some(0)), schedule, ..settings.sandbox.clone() };
+    pub fn start(settings: &Settings, options: Options, start: &Rc<Snapshot>, schedule: Option<u64>) -> Result<Self> {
+        let seed = settings.sandbox.seed.or(Some(0));
+        let replay = settings.sandbox.replay.clone().filter(|file| !start.replayed.contains(file));
+        let sandbox = sandbox::Settings { seed, replay, schedule, ..settings.sandbox.clone() };
         let server = Server::start(settings.services, &sandbox.into())?;
-        let referee = Arc::new(Referee::new(settings.patience));
+        if !start.recording.is_empty() {
+            let loaded = server.sandbox().control(|writer| writer.load(&start.recording));
+            loaded.context("the layers do not fit into this stack's sandbox")?;
+        }
+        let referee = Arc::new(Referee::new(settings.patience, &start.ledger));
         server.sandbox().referee.get_or_init(|| referee.clone());
         let findings = Findings::default().into();
         let court = Court { sandbox: Arc::clone(server.sandbox()), referee, url: server.url(), options, findings };
-        Ok(Self { court: court.into(), server })
+        Ok(Self { court: court.into(), server, start: Rc::clone(start) })
     }
 
     /// Another one, that starts with all that was assumed in this one.
     pub fn fork(&self, settings: &Settings, schedule: Option<u64>) -> Result<Self> {
-        let fork = Self::start(settings, self.court.options.clone(), schedule)?;
+        let fork = Self::start(settings, self.court.options.clone(), &self.start, schedule)?;
         *fork.court.findings() = self.court.findings().for_another_run();
         let original = self.court.referee.ledger();
         original.supplies.repeat_in(fork.sandbox());
@@ -57,21 +73,29 @@ impl Mock {
         Ok(fork)
     }
 
+    pub fn snapshot(&self, settings: &Settings) -> Result<Rc<Snapshot>> {
+        Ok(Rc::new(Snapshot {
+            recording: self.sandbox().inspect(|writer| writer.live())?,
+            replayed: self.start.replayed.iter().chain(&settings.sandbox.replay).cloned().collect(),
+            ledger: self.court.referee.ledger().for_next_stack(),
+        }))
+    }
+
     pub fn sandbox(&self) -> &Sandbox {
         &self.court.sandbox
     }
 }
 
 impl Options {
-    pub fn of(settings: &Settings, stack: &Stack, fallback_region: &str) -> Self {
+    pub fn of(settings: &Settings, stack: &Stack) -> Self {
         let inherited = settings.environment.names().filter_map(|name| {
             let service = name.strip_prefix(ENDPOINT_PREFIX)?.replace('_', "").to_lowercase();
             Some((service, settings.environment.text(name)?.to_owned()))
         });
         Self {
             regions: stack.regions.clone(),
-            fallback_region: fallback_region.into(),
-            redirects: settings.layers.relay,
+            fallback_region: stack.fallback_region().into(),
+            redirects: settings.safety.relay,
             keeps_endpoints: settings.allowances.endpoints,
             inherited_endpoints: inherited.collect(),
             has_real_waits: settings.has_real_waits,
@@ -81,7 +105,7 @@ impl Options {
 
 /// How much the kernel's layer enforces.
 pub fn kernel_support(settings: &Settings) -> Support {
-    if settings.layers.kernel { Support::of_this_kernel() } else { Support::Nothing }
+    if settings.safety.kernel { Support::of_this_kernel() } else { Support::Nothing }
 }
 
 /// Runs one stack against one mock, with a state of its own. Its providers run until it is dropped.

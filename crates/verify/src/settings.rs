@@ -2,18 +2,26 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::rc::Rc;
 use std::time::Duration;
 
 use mocklord_core::filters::wildcard_match;
 use mocklord_core::service::Services;
 use mocklord_engine::sandbox;
 use mocklord_terraform::environment::Environment;
+use serde::Deserialize;
 use serde_json::{Map, Value as Json};
 
 use crate::expected::Expectation;
+use crate::report::{Fault, Place};
+use crate::stack::address::Address;
 
 pub struct Settings {
+    /// What reports call the stack.
+    pub name: String,
     pub folder: PathBuf,
+    /// The stacks that it builds on, directly or not, in the order in which they are applied.
+    pub layers: Vec<Settings>,
     /// An older version of the stack, to upgrade from.
     pub old_folder: Option<PathBuf>,
     /// Terraform or OpenTofu, if the choice is not left to the stack.
@@ -27,6 +35,8 @@ pub struct Settings {
     pub variable_files: Vec<PathBuf>,
     /// Each is `NAME=VALUE`.
     pub assignments: Vec<String>,
+    /// Whether other stacks get the same assignments, so that this one need not declare them all.
+    pub shares_assignments: bool,
     /// The outputs of each `terraform_remote_state`, by its name.
     pub remote_states: BTreeMap<String, Map<String, Json>>,
     pub workspace: Option<String>,
@@ -37,7 +47,7 @@ pub struct Settings {
     pub may_guess: bool,
     pub accepted: Accepted,
     pub allowances: Allowances,
-    pub layers: Layers,
+    pub safety: SafetyLayers,
     /// How many more applies to run, with their calls in other orders.
     pub orders: u64,
     pub order_seed: u64,
@@ -46,13 +56,17 @@ pub struct Settings {
     /// How long one command may take.
     pub timeout: Duration,
     pub expectation: Option<Expectation>,
-    pub on_progress: Box<dyn Fn(Progress)>,
+    /// Whether the report gets a recording of the applied stack.
+    pub keeps_recording: bool,
+    pub on_progress: Rc<dyn Fn(Progress)>,
 }
 
 impl Settings {
     pub fn new(folder: PathBuf, services: Services, environment: Environment) -> Self {
         Self {
+            name: folder.display().to_string(),
             folder,
+            layers: Vec::new(),
             old_folder: None,
             program: None,
             environment,
@@ -61,6 +75,7 @@ impl Settings {
             variables: Map::new(),
             variable_files: Vec::new(),
             assignments: Vec::new(),
+            shares_assignments: false,
             remote_states: BTreeMap::new(),
             workspace: None,
             region: None,
@@ -68,13 +83,14 @@ impl Settings {
             may_guess: false,
             accepted: Accepted::default(),
             allowances: Allowances::default(),
-            layers: Layers::ALL,
+            safety: SafetyLayers::ALL,
             orders: 0,
             order_seed: 1,
             patience: Duration::from_secs(15),
             timeout: Duration::from_secs(1800),
             expectation: None,
-            on_progress: Box::new(|_| {}),
+            keeps_recording: false,
+            on_progress: Rc::new(|_| {}),
         }
     }
 }
@@ -93,9 +109,30 @@ pub struct Accepted {
     pub exists: Vec<String>,
     pub guessed: Vec<String>,
     pub unjudged: Vec<String>,
+    pub faults: Vec<KnownFault>,
 }
 
-pub(crate) fn is_among(name: &str, patterns: &[String]) -> bool {
+/// A fault that does not fail the run.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct KnownFault {
+    /// Of a resource or one of its instances. A `*` stands for any text.
+    pub address: String,
+    /// Its error code, its rule, or a part of its message.
+    pub error: String,
+    pub reason: String,
+}
+
+impl KnownFault {
+    pub fn covers(&self, fault: &Fault, place: &Place) -> bool {
+        let Some(instance) = &place.address else { return false };
+        let is_named = |address: &str| is_among(address, std::slice::from_ref(&self.address));
+        let is_there = is_named(instance) || is_named(&Address::of_instance(instance).to_string());
+        is_there && ([fault.code, fault.rule].contains(&Some(&self.error)) || fault.message.contains(&self.error))
+    }
+}
+
+pub fn is_among(name: &str, patterns: &[String]) -> bool {
     patterns.iter().any(|pattern| pattern == name || wildcard_match(pattern, name))
 }
 
@@ -110,14 +147,14 @@ pub struct Allowances {
 
 /// The layers of safety. Only tests turn any off, to show that each holds without the others.
 #[derive(Debug, Clone, Copy)]
-pub struct Layers {
+pub struct SafetyLayers {
     pub kernel: bool,
     pub relay: bool,
     pub backend: bool,
     pub copy: bool,
 }
 
-impl Layers {
+impl SafetyLayers {
     pub const ALL: Self = Self { kernel: true, relay: true, backend: true, copy: true };
     pub const NONE: Self = Self { kernel: false, relay: false, backend: false, copy: false };
 }

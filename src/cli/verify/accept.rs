@@ -11,7 +11,7 @@ use mocklord_verify::Report;
 use mocklord_verify::report::{Category, Entry};
 use toml_edit::{Array, DocumentMut, Item, Value};
 
-use super::file;
+use crate::cli::repository::file;
 
 /// Returns how many lines it added. The report then has them as accepted.
 pub fn write(folder: &Path, report: &mut Report) -> Result<usize> {
@@ -51,6 +51,9 @@ fn add(document: &mut DocumentMut, category: Category, name: &str) {
         }
     }
     let Some(list) = document[key].as_array_mut() else { return };
+    if list.iter().any(|item| item.as_str() == Some(name)) {
+        return;
+    }
     // A comment after the last item belongs to that item, and so goes before the new one.
     let after_last = list.iter().last().and_then(|last| last.decor().suffix()?.as_str()).unwrap_or_default();
     let comment = format!("{after_last}{}", list.trailing().as_str().unwrap_or_default());

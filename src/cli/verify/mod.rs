@@ -1,29 +1,37 @@
-//! `mocklord verify`: its flags and its settings file become plain settings, and its report is printed.
+//! `mocklord verify`: chooses stacks, verifies them side by side, and prints their reports.
 
 mod accept;
-mod file;
+mod output;
 mod progress;
+mod settings;
+mod stale;
 
-use std::fs;
-use std::io::Write;
+use std::num::NonZero;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::time::Duration;
+use std::rc::Rc;
+use std::{fs, thread};
 
-use anyhow::{Context, Result};
-use mocklord_terraform::environment::Environment;
-use mocklord_verify::report::{Check, Finding, Verdict, junit, text};
-use mocklord_verify::{Accepted, Allowances, Report, Settings};
+use anyhow::{Context, Result, ensure};
+use futures_util::{StreamExt, stream};
+use mocklord_engine::sandbox;
+use mocklord_server::Server;
+use mocklord_verify::Report;
+use mocklord_verify::report::{Check, Finding, Verdict, counted, verdict_of};
 
-use self::file::SettingsFile;
-use self::progress::ProgressLine;
+use self::output::Output;
+use self::progress::{Position, ProgressLine};
 use super::environment::Clients;
 use super::options::Behaviour;
+use super::repository::{Repository, changes, file};
 use super::signals::{self, Signals};
 use super::state::Expect;
 use super::{logging, note};
 
-/// Check that a Terraform stack applies, plans empty and destroys, on a copy and without AWS
+/// Each stack that runs has providers of its own, which take most of a gigabyte.
+const MOST_JOBS_UNASKED: usize = 8;
+
+/// Check that Terraform stacks apply, plan empty and destroy, on a copy and without AWS
 #[derive(clap::Args)]
 #[command(after_help = "Exit status:
   0  AWS would accept the stack
@@ -35,11 +43,24 @@ Examples:
   mocklord verify infra/ --var-file prod.tfvars
   mocklord verify infra/ --guess --accept
   mocklord verify infra/ --orders 4 --junit report.xml
-  mocklord verify infra/ --from ../main/infra/")]
+  mocklord verify infra/ --from ../main/infra/
+  mocklord verify --changed-since origin/main --sarif mocklord.sarif")]
 pub struct Verify {
-    /// The folder of the stack. Its mocklord.toml, if it has one, holds more settings
+    /// The folder of a stack, or of several that a mocklord.toml lists
     #[arg(default_value = ".")]
     dir: PathBuf,
+    /// Verify only the listed stack of this name
+    #[arg(long = "stack", value_name = "NAME")]
+    stacks: Vec<String>,
+    /// Verify only the stacks that have changed since they branched off this Git reference
+    #[arg(long, value_name = "REF")]
+    changed_since: Option<String>,
+    /// How many stacks to verify at once [default: one for each core, at most 8]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZero<usize>>,
+    /// Afterwards, serve the dashboard with the applied stack until interrupted
+    #[arg(long)]
+    keep: bool,
     /// Set a variable
     #[arg(long = "var", value_name = "NAME=VALUE")]
     variables: Vec<String>,
@@ -64,12 +85,6 @@ pub struct Verify {
     /// Apply this older version first, and report what the upgrade replaces or destroys
     #[arg(long, value_name = "OLD_DIR")]
     from: Option<PathBuf>,
-    /// Print the report as JSON
-    #[arg(long)]
-    json: bool,
-    /// Also write the report as JUnit XML
-    #[arg(long, value_name = "FILE")]
-    junit: Option<PathBuf>,
     /// Stop a refused call that has been retried for this long while nothing changed [default: 15]
     #[arg(long, value_name = "SECONDS")]
     patience: Option<u64>,
@@ -79,6 +94,8 @@ pub struct Verify {
     /// Log each change and refusal, as `serve` does
     #[arg(short, long)]
     verbose: bool,
+    #[command(flatten)]
+    output: Output,
     #[command(flatten)]
     safety: Safety,
     #[command(flatten)]
@@ -109,76 +126,111 @@ struct Safety {
 impl Verify {
     pub fn run(self) -> Result<ExitCode> {
         logging::start(self.verbose);
-        let mut report = match SettingsFile::read(&self.dir).and_then(|file| self.settings(file)) {
-            Ok(settings) => match until_interrupted(mocklord_verify::verify(settings))? {
-                Ok(report) => report,
-                Err(status) => return Ok(status),
-            },
-            Err(error) => self.report_of(&error),
+        let (repository, mut reports) = match until_interrupted(self.verify_all())? {
+            Ok(Ok(outcome)) => outcome,
+            Ok(Err(error)) => {
+                self.output.emit(&[could_not_run(&self.dir.display().to_string(), &error)], true, &self.dir)?;
+                return Ok(ExitCode::from(Verdict::CouldNotRun.exit_status()));
+            }
+            Err(status) => return Ok(status),
         };
+        stale::note(&repository, &mut reports);
         if self.accept {
-            let count = accept::write(&self.dir, &mut report)?;
-            note(format_args!("{} accepts {} more", file::NAME, mocklord_verify::report::counted(count, "line")));
+            let mut count = 0;
+            for (index, report) in repository.chosen().zip(&mut reports) {
+                count += accept::write(&repository.stacks[index].folder, report)?;
+            }
+            note(format_args!("{} accepts {} more", file::NAME, counted(count, "line")));
         }
-        let printed = if self.json { serde_json::to_string_pretty(&report)? + "\n" } else { text::render(&report) };
-        // The exit status still tells the verdict.
-        let _ = anstream::stdout().write_all(printed.as_bytes());
-        if let Some(path) = &self.junit {
-            fs::write(path, junit::render(&report)?).with_context(|| format!("cannot write {}", path.display()))?;
+        let is_listed = repository.stacks.iter().any(|stack| stack.settings.path.is_some());
+        self.output.emit(&reports, !is_listed && !reports.is_empty(), repository.root())?;
+        if let Some(recording) = reports.first().and_then(|report| report.recording.as_deref()) {
+            self.serve(&repository, recording)?;
         }
-        Ok(ExitCode::from(report.verdict.exit_status()))
+        Ok(ExitCode::from(verdict_of(&reports).exit_status()))
     }
 
-    /// A flag wins over the file, and where several values can be given, both count.
-    fn settings(&self, file: SettingsFile) -> Result<Settings> {
-        let usual = Settings::new(self.dir.clone(), mocklord_services::SERVICES, Environment::of_this_process());
-        let in_folder = |path: PathBuf| self.dir.join(path);
-        let mut sandbox = self.behaviour.settings()?;
-        sandbox.seed = sandbox.seed.or(file.seed);
-        sandbox.is_lenient |= file.lenient;
-        sandbox.skipped_rules.extend(file.skip_rule);
-        sandbox.quotas.splice(..0, file.quota);
-        sandbox.catalogs.splice(..0, file.catalog.into_iter().map(in_folder));
-        sandbox.replay = sandbox.replay.or(file.replay.map(in_folder));
-        if let Some(account) = file.account.filter(|_| sandbox.account == Default::default()) {
-            sandbox.account =
-                account.parse().with_context(|| format!("the account in {} is '{account}'", file::NAME))?;
+    /// The reports are in the order of the chosen stacks.
+    async fn verify_all(&self) -> Result<(Repository, Vec<Report>)> {
+        let mut repository = Repository::around(&self.dir)?;
+        if !self.stacks.is_empty() {
+            repository.choose(&self.stacks)?;
         }
-        let progress = ProgressLine::new();
-        Ok(Settings {
-            old_folder: self.from.clone().or(file.from.map(in_folder)),
-            program: self.binary.clone().or(file.binary.map(|binary| binary.name().into())),
-            sandbox,
-            variables: file.variables,
-            variable_files: file.var_file.into_iter().map(in_folder).chain(self.variable_files.clone()).collect(),
-            assignments: self.variables.clone(),
-            remote_states: file.remote_state,
-            workspace: file.workspace.filter(|_| usual.environment.get("TF_WORKSPACE").is_none()),
-            region: self.clients.region.clone().or(file.region),
-            has_real_waits: self.clients.real_waits || file.real_waits,
-            may_guess: self.guess || file.guess,
-            accepted: Accepted { exists: file.exists, guessed: file.guessed, unjudged: file.unjudged },
-            allowances: Allowances {
-                providers: self.safety.providers.clone(),
-                provisioners: self.safety.provisioners,
-                endpoints: self.safety.endpoints,
-            },
-            orders: self.orders.or(file.orders).unwrap_or(usual.orders),
-            order_seed: self.order_seed.or(file.order_seed).unwrap_or(usual.order_seed),
-            patience: self.patience.or(file.patience).map_or(usual.patience, Duration::from_secs),
-            timeout: self.timeout.or(file.timeout).map_or(usual.timeout, Duration::from_secs),
-            expectation: self.expect.expectation(file.expect.map(in_folder))?,
-            on_progress: Box::new(move |event| progress.show(event)),
-            ..usual
-        })
+        self.add_dependencies(&mut repository).await?;
+        if let Some(reference) = &self.changed_since {
+            changes::narrow(&mut repository, reference)?;
+        }
+        let count = repository.chosen().count();
+        let is_for_one = self.keep || self.from.is_some() || self.expect.names_a_file();
+        ensure!(count <= 1 || !is_for_one, "--keep, --from and --expect are for one stack; choose it with --stack");
+
+        let progress = Rc::new(ProgressLine::new(count));
+        let verify = async |index: usize| {
+            let name = repository.stacks[index].name.clone();
+            let (line, position, shown) = (Rc::clone(&progress), Position::default(), name.clone());
+            let report = match self.settings(&repository, index, Rc::new(move |it| line.show(&shown, &position, it))) {
+                Ok(settings) => mocklord_verify::verify(settings).await,
+                Err(error) => could_not_run(&name, &error),
+            };
+            progress.finish_stack();
+            (index, report)
+        };
+        // Those with the most layers take longest, and so start first.
+        let mut waiting: Vec<usize> = repository.chosen().collect();
+        waiting.sort_by_cached_key(|&index| std::cmp::Reverse(repository.layers_of(index).map_or(0, |it| it.len())));
+        let cores = thread::available_parallelism().map_or(1, NonZero::get);
+        let jobs = self.jobs.map_or(cores.min(MOST_JOBS_UNASKED), NonZero::get);
+        let mut reports: Vec<_> =
+            stream::iter(waiting).map(|index| verify(index)).buffer_unordered(jobs).collect().await;
+        reports.sort_by_key(|(index, _)| *index);
+        Ok((repository, reports.into_iter().map(|(_, report)| report).collect()))
     }
 
-    /// The report of a run that could not even be set up.
-    fn report_of(&self, error: &anyhow::Error) -> Report {
-        let finding = Finding::new(Verdict::CouldNotRun, format!("{error:#}"));
-        let checks = vec![Check { name: "set-up", finding, seconds: 0.0 }];
-        Report { stack: self.dir.display().to_string(), verdict: Verdict::CouldNotRun, checks, ..Report::default() }
+    /// Makes the dependencies of each Terragrunt unit that is needed its layers.
+    async fn add_dependencies(&self, repository: &mut Repository) -> Result<()> {
+        let mut needed: Vec<usize> = repository.chosen().collect();
+        let mut done = 0;
+        while let Some(&index) = needed.get(done) {
+            let stack = &repository.stacks[index];
+            if mocklord_verify::is_unit(&stack.folder) {
+                for folder in mocklord_verify::dependencies(&self.settings_alone(stack)?).await? {
+                    repository.add_layer(index, folder)?;
+                }
+            }
+            for &layer in &repository.stacks[index].builds_on {
+                if !needed.contains(&layer) {
+                    needed.push(layer);
+                }
+            }
+            done += 1;
+        }
+        Ok(())
     }
+
+    fn serve(&self, repository: &Repository, recording: &[u8]) -> Result<()> {
+        let stack = repository.chosen().next().context("no stack is chosen")?;
+        let file = tempfile::NamedTempFile::new()?;
+        fs::write(&file, recording)?;
+        let sandbox = self.settings_alone(&repository.stacks[stack])?.sandbox;
+        let sandbox = sandbox::Settings { replay: Some(file.path().into()), ..sandbox };
+        let server = Server::start(mocklord_services::SERVICES, &sandbox.into())?;
+        drop(file);
+        let wait = async {
+            note(format_args!("the applied stack is at {}/moto-api, until you press Ctrl-C", server.url()));
+            std::future::pending::<()>().await;
+        };
+        let _signal = until_interrupted(wait)?;
+        Ok(())
+    }
+}
+
+/// The report of a run that could not even be set up.
+fn could_not_run(stack: &str, error: &anyhow::Error) -> Report {
+    let text = format!("{error:#}");
+    let mut lines = text.lines();
+    let finding = Finding::new(Verdict::CouldNotRun, lines.next().unwrap_or_default()).with(lines);
+    let checks = vec![Check { name: "set-up", finding, seconds: 0.0 }];
+    Report { stack: stack.into(), verdict: Verdict::CouldNotRun, checks, ..Report::default() }
 }
 
 /// The work's result, or the exit status for the signal that came first. Dropping the work ends its processes.

@@ -10,28 +10,44 @@ const WIDTH: usize = 78;
 
 pub struct ProgressLine {
     is_live: bool,
+    stacks: usize,
+    finished: Cell<usize>,
+}
+
+/// How far one stack is.
+#[derive(Default)]
+pub struct Position {
     step: RefCell<String>,
     done: Cell<usize>,
 }
 
 impl ProgressLine {
-    pub fn new() -> Self {
-        Self { is_live: io::stderr().is_terminal(), step: RefCell::default(), done: Cell::new(0) }
+    pub fn new(stacks: usize) -> Self {
+        Self { is_live: io::stderr().is_terminal(), stacks, finished: Cell::new(0) }
     }
 
-    pub fn show(&self, progress: Progress) {
+    pub fn show(&self, stack: &str, position: &Position, progress: Progress) {
+        let lead = match self.stacks {
+            1 => String::new(),
+            all => format!("[{}/{all}] {}: ", self.finished.get(), OneLine(stack)),
+        };
         match progress {
-            Progress::Step(step) if !self.is_live => crate::cli::note(format_args!("{step}...")),
+            Progress::Step(step) if !self.is_live => crate::cli::note(format_args!("{lead}{}...", OneLine(step))),
             Progress::Step(step) => {
-                self.step.replace(step.to_owned());
-                self.done.set(0);
-                self.overwrite(&format!("{step}..."));
+                position.step.replace(OneLine(step).to_string());
+                position.done.set(0);
+                self.overwrite(&format!("{lead}{}...", OneLine(step)));
             }
             Progress::Resource(address) => {
-                self.done.update(|done| done + 1);
-                self.overwrite(&format!("{}... {} done, {}", self.step.borrow(), self.done.get(), OneLine(address)));
+                position.done.update(|done| done + 1);
+                let (step, done) = (position.step.borrow(), position.done.get());
+                self.overwrite(&format!("{lead}{step}... {done} done, {}", OneLine(address)));
             }
         }
+    }
+
+    pub fn finish_stack(&self) {
+        self.finished.update(|finished| finished + 1);
     }
 
     fn overwrite(&self, text: &str) {

@@ -1,6 +1,7 @@
 //! `mocklord verify` and `mocklord run`, around real Terraform and OpenTofu.
 
 mod inputs;
+mod repository;
 mod safety;
 mod scenarios;
 mod upgrades;
@@ -35,7 +36,11 @@ pub fn tests() -> Result<Vec<Trial>> {
     Ok(good
         .chain(bad)
         .chain(others)
-        .chain([scenarios::tests(), inputs::tests(), safety::tests(), upgrades::tests()].into_iter().flatten())
+        .chain(
+            [repository::tests(), scenarios::tests(), inputs::tests(), safety::tests(), upgrades::tests()]
+                .into_iter()
+                .flatten(),
+        )
         .collect())
 }
 

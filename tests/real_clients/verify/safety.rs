@@ -10,7 +10,7 @@ use std::{fs, thread};
 
 use anyhow::{Context, Result, ensure};
 use libtest_mimic::Trial;
-use mocklord_verify::{Layers, Settings};
+use mocklord_verify::{SafetyLayers, Settings};
 use rustix::process::{Pid, Signal, kill_process};
 
 use super::{VPC, contents, mocklord, sandbox_with, scenario};
@@ -54,7 +54,7 @@ const REMOTE_STATE: &str = r#"
     }"#;
 
 /// Whether verifying the stack with these layers reaches the world.
-fn leaks(stack: &str, layers: Layers) -> Result<bool> {
+fn leaks(stack: &str, layers: SafetyLayers) -> Result<bool> {
     let bystander = Bystander::start()?;
     let sandbox = sandbox_with(&[("stack/empty.tf", "")])?;
     let real = sandbox.path().join("real");
@@ -62,13 +62,15 @@ fn leaks(stack: &str, layers: Layers) -> Result<bool> {
     fs::write(sandbox.path().join("stack/main.tf"), stack)?;
     let command = sandbox.command("terraform")?;
     let environment = command.get_envs().filter_map(|(name, value)| Some((name, value?))).collect();
-    let settings =
-        Settings { layers, ..Settings::new(sandbox.path().join("stack"), mocklord_services::SERVICES, environment) };
+    let settings = Settings {
+        safety: layers,
+        ..Settings::new(sandbox.path().join("stack"), mocklord_services::SERVICES, environment)
+    };
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(mocklord_verify::verify(settings));
     Ok(bystander.is_reached() || real.exists())
 }
 
-fn holds_alone(layers: Layers, stacks: &[&str]) -> Result<()> {
+fn holds_alone(layers: SafetyLayers, stacks: &[&str]) -> Result<()> {
     for stack in stacks {
         ensure!(!leaks(stack, layers)?, "{layers:?} let this through: {stack}");
     }
@@ -130,25 +132,25 @@ pub fn tests() -> Vec<Trial> {
 
 fn without_any_layer_each_stack_leaks() -> Result<()> {
     for stack in [BACKEND, ENDPOINT, PROVISIONER, REMOTE_STATE] {
-        ensure!(leaks(stack, Layers::NONE)?, "this tests nothing: {stack}");
+        ensure!(leaks(stack, SafetyLayers::NONE)?, "this tests nothing: {stack}");
     }
     Ok(())
 }
 
 fn the_kernel_holds_alone() -> Result<()> {
-    holds_alone(Layers { kernel: true, ..Layers::NONE }, &[BACKEND, ENDPOINT, PROVISIONER, REMOTE_STATE])
+    holds_alone(SafetyLayers { kernel: true, ..SafetyLayers::NONE }, &[BACKEND, ENDPOINT, PROVISIONER, REMOTE_STATE])
 }
 
 fn the_relay_holds_alone() -> Result<()> {
-    holds_alone(Layers { relay: true, ..Layers::NONE }, &[ENDPOINT])
+    holds_alone(SafetyLayers { relay: true, ..SafetyLayers::NONE }, &[ENDPOINT])
 }
 
 fn the_backend_holds_alone() -> Result<()> {
-    holds_alone(Layers { backend: true, ..Layers::NONE }, &[BACKEND])
+    holds_alone(SafetyLayers { backend: true, ..SafetyLayers::NONE }, &[BACKEND])
 }
 
 fn the_copy_holds_alone() -> Result<()> {
-    holds_alone(Layers { copy: true, ..Layers::NONE }, &[BACKEND, PROVISIONER, REMOTE_STATE])
+    holds_alone(SafetyLayers { copy: true, ..SafetyLayers::NONE }, &[BACKEND, PROVISIONER, REMOTE_STATE])
 }
 
 fn files_are_written_only_in_the_copy() -> Result<()> {

@@ -28,6 +28,8 @@ use self::contender::{Contender, Name};
 enum Section {
     /// `mocklord verify` beside plain Terraform commands (needs micromamba)
     Verdict,
+    /// Ten stacks in one `verify`, against a run for each (needs micromamba)
+    Stacks,
     /// Time to the first reply, memory, and the first calls that load a catalog
     Startup,
     /// Reads and writes a second (needs wrk)
@@ -68,12 +70,13 @@ pub fn run(options: &Options) -> Result<()> {
     for section in chosen(&options.sections) {
         match (section, mocklord) {
             (Section::Verdict, Some(mocklord)) => verdict::run(mocklord)?,
+            (Section::Stacks, Some(mocklord)) => verdict::run_ten(mocklord)?,
             (Section::Startup, _) => startup::run(&contenders)?,
             (Section::Throughput, _) => throughput::run(&contenders)?,
             (Section::Scale, Some(mocklord)) => scale::run(mocklord)?,
             (Section::Growth, Some(mocklord)) => growth::run(mocklord, options.few)?,
             (Section::Replay, Some(mocklord)) => replay::run(mocklord)?,
-            (Section::Verdict | Section::Scale | Section::Growth | Section::Replay, None) => {
+            (Section::Verdict | Section::Stacks | Section::Scale | Section::Growth | Section::Replay, None) => {
                 eprintln!("Leaving out a section that measures only Mocklord.");
             }
             (Section::Terraform, _) => terraform::run(&contenders)?,

@@ -9,7 +9,7 @@ use tempfile::TempDir;
 
 use super::contender::Contender;
 use super::measure::{medians, seconds};
-use super::report::Target::AtLeast;
+use super::report::Target::{AtLeast, AtMost};
 use super::report::{heading, table, targets};
 use super::server::Server;
 use super::stack::{self, Stack};
@@ -53,6 +53,24 @@ pub fn run(mocklord: &Contender) -> Result<()> {
         ("speed-up with a warm cache", plain / warm, AtLeast(5.0)),
         ("speed-up with a cold cache", plain / cold, AtLeast(2.0)),
     ]);
+    Ok(())
+}
+
+/// Ten copies of `examples/database` in one run, beside a run for each.
+pub fn run_ten(mocklord: &Contender) -> Result<()> {
+    heading("Ten stacks");
+    let tools = stack::tools()?;
+    let cache = TempDir::new()?;
+    let verify = |stack: &Stack| stack.verify(&mocklord.program, cache.path());
+    let stacks = (0..10).map(|_| Stack::example(&tools)).collect::<Result<Vec<_>>>()?;
+    let repository = Stack::empty(&tools)?;
+    let listing: String = stacks.iter().map(|stack| format!("[[stack]]\npath = {:?}\n", stack.folder.path())).collect();
+    fs::write(repository.folder.path().join("mocklord.toml"), listing)?;
+    verify(&stacks[0])?;
+    let apart = seconds(|| stacks.iter().map(verify).collect::<Result<Vec<_>>>())?;
+    let together = seconds(|| verify(&repository))?;
+    table(["ten runs, s", "one run, s"], [("examples/database".to_owned(), [apart, together])]);
+    targets([("one run ÷ ten runs", together / apart, AtMost(0.6))]);
     Ok(())
 }
 

@@ -11,8 +11,10 @@ use crate::diagnosis::{Diagnosis, entry};
 use crate::report::{Category, Coverage, Place, Report};
 use crate::stack::Stack;
 use crate::stack::address::Address;
+use crate::stack::terragrunt::Unit;
 
 pub fn describe(settings: &Settings, stack: &Stack, report: &mut Report) {
+    report.folder.clone_from(&stack.copy.original);
     report.versions.insert(stack.program.name().into(), stack.program.version.clone());
     report.versions.extend(stack.packages.iter().map(|package| (package.source().to_owned(), package.version.clone())));
     for guess in &stack.guesses {
@@ -23,10 +25,10 @@ pub fn describe(settings: &Settings, stack: &Stack, report: &mut Report) {
     if !report.checks.iter().any(|check| check.name == super::APPLIES) {
         report.resources.total = stack.configuration.blocks("resource").count();
     }
-    if stack.copy.original.join("terragrunt.hcl").exists() {
-        report
-            .notes
-            .push("this is a Terragrunt unit, and its terragrunt.hcl is not read: give its inputs as variables".into());
+    for hook in stack.unit.iter().flat_map(Unit::hooks) {
+        let reason = "Terragrunt's hooks are never run".into();
+        let left_out = entry(settings, Category::Unjudged, format!("hook {hook}"), reason, Place::default());
+        report.add_entry(Category::Unjudged, left_out);
     }
 }
 

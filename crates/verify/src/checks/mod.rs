@@ -2,6 +2,7 @@
 
 mod coverage;
 mod drift;
+mod layers;
 mod missing;
 mod orders;
 
@@ -16,6 +17,7 @@ use mocklord_terraform::output::Output;
 use mocklord_terraform::plan::{Action, ResourceChange};
 use serde_json::Value as Json;
 
+use self::layers::Layers;
 use crate::diagnosis::Diagnosis;
 use crate::expected::Comparison;
 use crate::judge::Options;
@@ -25,19 +27,20 @@ use crate::stack::{Guess, Invalid, Stack, Subject};
 use crate::{Settings, guess, referee};
 
 const SET_UP: &str = "set-up";
+const LAYERS: &str = "layers-apply";
 const UPGRADES: &str = "upgrades";
 const APPLIES: &str = "applies";
 const EXPECTED: &str = "as-expected";
 const IDEMPOTENT: &str = "idempotent";
 const DESTROYS: &str = "destroys";
+const LAYERS_DESTROY: &str = "layers-destroy";
 const ORDERS: &str = "order-independent";
 
 /// How often one command is tried, each time with more of the copy repaired.
 const MOST_TRIES: usize = 25;
 
 pub async fn run(settings: &Settings) -> Report {
-    let report = Report { stack: settings.folder.display().to_string(), ..Report::default() };
-    let mut checks = Checks { settings, report, latest: Instant::now(), undeclared: Vec::new() };
+    let mut checks = Checks::new(settings);
     if let Err(error) = checks.run().await {
         checks.stop(&error);
     }
@@ -86,43 +89,57 @@ async fn attempt(
     }
 }
 
-impl Checks<'_> {
+impl<'a> Checks<'a> {
+    fn new(settings: &'a Settings) -> Self {
+        let report = Report::new(&settings.name, &settings.folder);
+        Self { settings, report, latest: Instant::now(), undeclared: Vec::new() }
+    }
+
     async fn run(&mut self) -> Result<()> {
         let settings = self.settings;
         settings.expectation.iter().try_for_each(|expectation| expectation.check())?;
-        let mut stack = Stack::open(settings, &settings.folder).await?;
-        let result = self.run_on(&mut stack).await;
+        let mut layers = Layers::default();
+        if !settings.layers.is_empty() {
+            let finding = layers.apply(settings, &mut self.report.notes).await;
+            if !self.conclude(LAYERS, Diagnosis::default(), finding) {
+                self.skip([APPLIES, IDEMPOTENT, DESTROYS], "a layer does not apply");
+                return Ok(());
+            }
+        }
+        let mut stack = Stack::open(settings, &settings.folder, &layers.published).await?;
+        let result = self.run_on(&mut stack, &mut layers).await;
         coverage::describe(settings, &stack, &mut self.report);
         let Some(finding) = missing::finding(settings, &stack, &self.undeclared) else { return result };
         // The checks ran on guesses that nobody asked for, only to find all that is missing.
-        let Report { stack, versions, resources, .. } = std::mem::take(&mut self.report);
-        self.report = Report { stack, versions, ..Report::default() };
+        let Report { stack, folder, versions, resources, .. } = std::mem::take(&mut self.report);
+        self.report = Report { stack, folder, versions, ..Report::default() };
         self.report.resources.total = resources.total;
         self.add(SET_UP, finding);
         Ok(())
     }
 
-    async fn run_on(&mut self, stack: &mut Stack) -> Result<()> {
-        stack.install(self.settings).await?;
-        if let Next::TryRegion(region) = self.run_checks(stack).await? {
-            self.report = Report { stack: std::mem::take(&mut self.report.stack), ..Report::default() };
+    async fn run_on(&mut self, stack: &mut Stack, layers: &mut Layers<'a>) -> Result<()> {
+        stack.install(self.settings, &layers.published).await?;
+        let before = self.report.clone();
+        if let Next::TryRegion(region) = self.run_checks(stack, layers).await? {
+            self.report = before;
             stack.forget_incidents();
             let reason = format!("{region}, as that of a zone in the stack");
             stack.add_guess(Guess { subject: Subject::Region, value: region.into(), reason, place: Place::default() });
-            self.run_checks(stack).await?;
+            self.run_checks(stack, layers).await?;
         }
         Ok(())
     }
 
-    async fn run_checks(&mut self, stack: &mut Stack) -> Result<Next> {
+    async fn run_checks(&mut self, stack: &mut Stack, layers: &mut Layers<'a>) -> Result<Next> {
         let settings = self.settings;
-        let mock = Mock::start(settings, Options::of(settings, stack, stack.fallback_region()), None)?;
+        let mock = Mock::start(settings, Options::of(settings, stack), &layers.snapshot, None)?;
         let fixtures = mock.sandbox().owned();
         let later = || [IDEMPOTENT, DESTROYS].into_iter().chain((settings.orders > 0).then_some(ORDERS));
 
         let old_state = match &settings.old_folder {
             None => Json::Null,
-            Some(folder) => match self.apply_old(folder, stack, &mock).await? {
+            Some(folder) => match self.apply_old(folder, stack, layers, &mock).await? {
                 Some(state) => state,
                 None => return Ok(self.skip([APPLIES].into_iter().chain(later()), "the upgrade cannot be planned")),
             },
@@ -141,6 +158,9 @@ impl Checks<'_> {
         let state = runner.state();
         coverage::count(settings, stack, &state, &output, &diagnosis, &mut self.report);
         self.note_conditions(&mock);
+        if settings.keeps_recording {
+            self.report.recording = Some(mock.snapshot(settings)?.recording.clone());
+        }
         let passed = Finding::passed(counted(self.report.resources.total, "resource"));
         if !self.conclude(APPLIES, diagnosis, passed) || missing::finding(settings, stack, &[]).is_some() {
             return Ok(self.skip(later(), "the stack does not apply"));
@@ -155,6 +175,10 @@ impl Checks<'_> {
         self.idempotent(stack, &runner).await?;
         self.destroys(stack, &runner, &fixtures, &kept).await?;
         drop(runner);
+        if !settings.layers.is_empty() {
+            let finding = layers.destroy(mock.snapshot(settings)?).await?;
+            self.add(LAYERS_DESTROY, finding);
+        }
         if settings.orders > 0 {
             let finding = orders::check(settings, stack, &mock, &state, reached, &mut self.report).await?;
             self.add(ORDERS, finding);
@@ -163,10 +187,16 @@ impl Checks<'_> {
     }
 
     /// The old version's state, unless it does not apply. The new version gets the providers that only it has.
-    async fn apply_old(&mut self, folder: &std::path::Path, new: &mut Stack, mock: &Mock) -> Result<Option<Json>> {
+    async fn apply_old(
+        &mut self,
+        folder: &std::path::Path,
+        new: &mut Stack,
+        layers: &Layers<'_>,
+        mock: &Mock,
+    ) -> Result<Option<Json>> {
         let settings = self.settings;
-        let mut old = Stack::open(settings, folder).await?;
-        old.install(settings).await?;
+        let mut old = Stack::open(settings, folder, &layers.published).await?;
+        old.install(settings, &layers.published).await?;
         let runner = Runner::start(settings, &old, mock, &Json::Null).await?;
         runner.initialise(&old).await?;
         // It was deployed when AWS had other things on offer.
@@ -182,6 +212,7 @@ impl Checks<'_> {
         let is_new_guess = |guess: &Guess| new.guesses.iter().all(|other| missing::name(other) != missing::name(guess));
         let only_old: Vec<Guess> = old.guesses.iter().filter(|guess| is_new_guess(guess)).cloned().collect();
         new.guesses.extend(only_old);
+        diagnosis.take_known(settings);
         let Some(finding) = diagnosis.failure() else {
             self.keep(diagnosis);
             return Ok(Some(runner.state()));
@@ -286,6 +317,7 @@ impl Checks<'_> {
 
     /// Adds a check: what went wrong, or else the given finding. Returns whether it passed.
     fn conclude(&mut self, name: &'static str, mut diagnosis: Diagnosis, otherwise: Finding) -> bool {
+        self.report.known.extend(diagnosis.take_known(self.settings));
         let finding = diagnosis.failure().unwrap_or(otherwise);
         let has_passed = finding.verdict == Verdict::Passed;
         self.keep(diagnosis);

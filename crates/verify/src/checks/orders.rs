@@ -40,6 +40,7 @@ pub async fn check(
         for (seed, (mock, output)) in batch.into_iter().zip(runs) {
             let mut diagnosis = Diagnosis::default();
             diagnosis.add(settings, stack, &mock.court, &output, 0)?;
+            diagnosis.take_known(settings);
             let differences = stable::differences(&reached, &mock.sandbox().stable_state()?);
             let another_state = Finding::new(Verdict::Failed, "it reaches another state")
                 .with(differences.iter().take(DIFFERENCES_SHOWN));

@@ -69,8 +69,8 @@ struct Refusal {
 }
 
 impl Referee {
-    pub fn new(patience: Duration) -> Self {
-        Self(Mutex::new(Ledger { streaks: Streaks::new(patience), ..Ledger::default() }))
+    pub fn new(patience: Duration, inherited: &Ledger) -> Self {
+        Self(Mutex::new(Ledger { streaks: Streaks::new(patience), ..inherited.for_next_stack() }))
     }
 
     pub fn ledger(&self) -> MutexGuard<'_, Ledger> {
@@ -115,6 +115,19 @@ impl referee::Referee for Referee {
 }
 
 impl Ledger {
+    /// What still holds for a stack that is applied on top of this one.
+    #[must_use]
+    pub fn for_next_stack(&self) -> Self {
+        Self {
+            own: self.own.clone(),
+            made_up: self.made_up.clone(),
+            remains: self.remains.keys().map(|name| (name.clone(), 0)).collect(),
+            named: self.named.clone(),
+            supplies: self.supplies.without_calls(),
+            ..Self::default()
+        }
+    }
+
     pub fn note_own(&mut self, name: &str) {
         self.own.insert(name.to_lowercase());
     }

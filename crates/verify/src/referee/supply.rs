@@ -45,6 +45,12 @@ pub struct Supplies {
 }
 
 impl Supplies {
+    /// For a sandbox that has them already.
+    #[must_use]
+    pub fn without_calls(&self) -> Self {
+        Self { calls: Vec::new(), ..self.clone() }
+    }
+
     /// Supplies the same to another sandbox.
     pub fn repeat_in(&self, sandbox: &Sandbox) {
         for (call, values) in &self.calls {

@@ -1,4 +1,4 @@
-//! The report as JUnit XML: a test case for each check, and one for what the verdict rests on, if anything.
+//! Reports as JUnit XML: a suite for each stack, with a test case for each check, and one for what the verdict rests on, if anything.
 
 use std::time::Duration;
 
@@ -7,7 +7,11 @@ use quick_junit::{NonSuccessKind, SerializeError, TestCase, TestCaseStatus, Test
 
 use super::{Finding, Report, Verdict, text};
 
-pub fn render(report: &Report) -> Result<String, SerializeError> {
+pub fn render(reports: &[Report]) -> Result<String, SerializeError> {
+    quick_junit::Report::new("mocklord").add_test_suites(reports.iter().map(suite)).to_string()
+}
+
+fn suite(report: &Report) -> TestSuite {
     let mut suite = TestSuite::new(xml_line(&report.stack));
     suite.add_property(("coverage", &*xml_line(&report.coverage())));
     for check in &report.checks {
@@ -21,7 +25,7 @@ pub fn render(report: &Report) -> Result<String, SerializeError> {
         let lines = report.all_entries().map(|(category, it)| format!("{} {}", category.as_str(), text::describe(it)));
         suite.add_test_case(case(report, "coverage", &Finding::new(verdict, report.resources.to_string()).with(lines)));
     }
-    quick_junit::Report::new("mocklord").add_test_suite(suite).to_string()
+    suite
 }
 
 fn case(report: &Report, name: &str, finding: &Finding) -> TestCase {

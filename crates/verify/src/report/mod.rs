@@ -1,14 +1,21 @@
-//! The result of one verification. Its JSON form is this very structure; [`text`] and [`junit`] are the other two.
+//! The result of one verification. Its JSON form is this very structure; the modules here give the other forms.
 
+mod annotation;
+pub mod github;
 pub mod junit;
+pub mod markdown;
+pub mod sarif;
 #[cfg(test)]
 mod tests;
 pub mod text;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
+
+use crate::KnownFault;
 
 /// The gravest comes last. A fault that is certain outweighs a doubt.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -33,13 +40,18 @@ impl Verdict {
     }
 }
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Clone, Default, Serialize)]
 pub struct Report {
     pub stack: String,
+    /// The folder that its places are from.
+    #[serde(skip)]
+    pub folder: PathBuf,
     pub verdict: Verdict,
     pub checks: Vec<Check>,
     pub notes: Vec<String>,
     pub faults: Vec<Fault>,
+    /// The faults that the settings accept.
+    pub known: Vec<Known>,
     /// What the stack looks up or names, and does not create.
     pub assumed: Vec<Entry>,
     /// The inputs that were made up.
@@ -48,9 +60,12 @@ pub struct Report {
     pub resources: Coverage,
     /// Of Terraform or OpenTofu, and of each provider.
     pub versions: BTreeMap<String, String>,
+    /// Of the applied stack, if the settings ask for it.
+    #[serde(skip)]
+    pub recording: Option<Vec<u8>>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, Serialize)]
 pub struct Check {
     pub name: &'static str,
     #[serde(flatten)]
@@ -58,7 +73,7 @@ pub struct Check {
     pub seconds: f64,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, Serialize)]
 pub struct Finding {
     pub verdict: Verdict,
     pub summary: String,
@@ -93,7 +108,28 @@ pub struct Fault {
     pub places: BTreeSet<Place>,
 }
 
+#[derive(Debug, Clone, Serialize)]
+pub struct Known {
+    #[serde(flatten)]
+    pub fault: Fault,
+    pub reason: String,
+}
+
 impl Fault {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), code: None, rule: None, hint: None, places: BTreeSet::new() }
+    }
+
+    /// Takes out the places at which it is accepted.
+    pub(crate) fn take_known(&mut self, accepted: &[KnownFault]) -> Vec<Known> {
+        let take = |known: &KnownFault| {
+            let (places, others): (BTreeSet<_>, _) = self.places.iter().cloned().partition(|it| known.covers(self, it));
+            self.places = others;
+            (!places.is_empty()).then(|| Known { fault: Self { places, ..self.clone() }, reason: known.reason.clone() })
+        };
+        accepted.iter().filter_map(take).collect()
+    }
+
     /// The places, the message and the advice.
     pub fn lines(&self) -> impl Iterator<Item = String> {
         let places = self.places.iter().map(ToString::to_string).filter(|place| !place.is_empty());
@@ -167,6 +203,16 @@ impl fmt::Display for Coverage {
 }
 
 impl Report {
+    pub fn new(name: &str, folder: &Path) -> Self {
+        let folder = std::fs::canonicalize(folder).unwrap_or_else(|_| folder.to_owned());
+        Self { stack: name.into(), folder, ..Self::default() }
+    }
+
+    /// Whether every check ran to its end, so that the report has all that there is to find.
+    pub fn is_complete(&self) -> bool {
+        self.checks.iter().all(|check| check.finding.verdict == Verdict::Passed)
+    }
+
     pub fn entries(&self, category: Category) -> &[Entry] {
         match category {
             Category::Assumed => &self.assumed,
@@ -208,6 +254,11 @@ impl Report {
             [first @ .., last] => format!("{}, with {} and {last}", self.resources, first.join(", ")),
         }
     }
+}
+
+/// The gravest verdict of several stacks.
+pub fn verdict_of(reports: &[Report]) -> Verdict {
+    reports.iter().map(|report| report.verdict).max().unwrap_or_default()
 }
 
 /// `1 call`, `2 calls`.

@@ -56,7 +56,7 @@ fn assert_snapshot(name: &str, actual: &str) {
 
 #[test]
 fn as_text() {
-    assert_snapshot("report.txt", &anstream::adapter::strip_str(&text::render(&sample())).to_string());
+    assert_snapshot("report.txt", &anstream::adapter::strip_str(&text::render(&sample(), false)).to_string());
 }
 
 #[test]
@@ -66,9 +66,40 @@ fn as_json() {
 
 #[test]
 fn as_junit() {
-    let xml = junit::render(&sample()).unwrap();
+    let xml = junit::render(&[sample()]).unwrap();
     roxmltree::Document::parse(&xml).unwrap();
     assert_snapshot("report.xml", &xml);
+}
+
+/// The sample, in the folder `infra` of a repository.
+fn in_a_repository(render: impl Fn(&[Report], &Path) -> String) -> String {
+    let root = tempfile::tempdir().unwrap();
+    let root = root.path().canonicalize().unwrap();
+    fs::create_dir(root.join("in fra")).unwrap();
+    fs::write(root.join("in fra/main.tf"), "\n\n\n\n\n  instance_class = \"db.t9.huge\"\n").unwrap();
+    let stack = "in`fra | <b>@all, 100%".into();
+    render(&[Report { folder: root.join("in fra"), stack, ..sample() }], &root)
+}
+
+#[test]
+fn as_sarif() {
+    assert_snapshot("report.sarif", &in_a_repository(sarif::render).replace(env!("CARGO_PKG_VERSION"), "VERSION"));
+}
+
+#[test]
+fn as_annotations() {
+    assert_snapshot("annotations.txt", &in_a_repository(github::render));
+}
+
+#[test]
+fn as_markdown() {
+    assert_snapshot("report.md", &in_a_repository(markdown::render));
+}
+
+#[test]
+fn as_a_summary_with_source_lines() {
+    let text = in_a_repository(|reports, _| text::render_all(reports, true));
+    assert_snapshot("summary.txt", &anstream::adapter::strip_str(&text).to_string());
 }
 
 #[test]

@@ -15,6 +15,7 @@ const LINKED: &[&str] = &[".git", ".venv", "node_modules", "target"];
 /// The endings of Terraform's working data, and of tests, whose modules `init` would fetch.
 const LEFT_OUT: &[&str] = &[
     ".terraform",
+    ".terragrunt-cache",
     ".tfquery.hcl",
     ".tfstate",
     ".tfstate.backup",
@@ -72,12 +73,11 @@ impl Copy {
                 self.copy_entries(&original, Depth::Files)?;
             }
         }
-        let shared = self.folder.components().zip(real.components()).take_while(|(a, b)| a == b).count();
-        let up = self.folder.components().skip(shared).map(|_| Component::ParentDir);
-        Ok(up.chain(real.components().skip(shared)).collect())
+        Ok(pathdiff::diff_paths(&real, &self.folder).unwrap_or(real))
     }
 
-    fn mirrored(&self, original: &Path) -> PathBuf {
+    /// Where the copy has what is at this place at home.
+    pub fn mirrored(&self, original: &Path) -> PathBuf {
         mirrored(self.work.path(), original)
     }
 

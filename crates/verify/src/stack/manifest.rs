@@ -16,8 +16,16 @@ pub struct Manifest(BTreeMap<String, Json>);
 
 impl Manifest {
     pub fn read(copy: &Copy) -> Self {
-        let json: Json =
-            serde_json::from_slice(&fs::read(copy.folder.join(FILE)).unwrap_or_default()).unwrap_or_default();
+        Self::in_folder(&copy.folder)
+    }
+
+    /// Where a module of this root module is installed.
+    pub fn folder_of(root: &Path, key: &str) -> Option<PathBuf> {
+        Some(root.join(Self::in_folder(root).0.get(key)?["Dir"].as_str()?))
+    }
+
+    fn in_folder(root: &Path) -> Self {
+        let json: Json = serde_json::from_slice(&fs::read(root.join(FILE)).unwrap_or_default()).unwrap_or_default();
         let records = json["Modules"].as_array().into_iter().flatten();
         Self(records.filter_map(|record| Some((record["Key"].as_str()?.to_owned(), record.clone()))).collect())
     }

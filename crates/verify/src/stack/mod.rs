@@ -7,9 +7,11 @@ mod editor;
 mod manifest;
 mod program;
 mod providers;
+mod published;
 pub mod region;
 mod remote_state;
 pub mod safety;
+pub mod terragrunt;
 mod variables;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -31,9 +33,11 @@ use self::copy::Copy;
 use self::editor::Editor;
 use self::manifest::Manifest;
 use self::program::Program;
+pub use self::published::Published;
 use self::region::Regions;
 use self::remote_state::RemoteStates;
-use self::variables::Variables;
+use self::terragrunt::Unit;
+use self::variables::{Inputs, Variables};
 use crate::Settings;
 use crate::guess::Guesser;
 use crate::judge::MAIN_ACCOUNT;
@@ -62,6 +66,10 @@ pub struct Stack {
     pub stand_ins: BTreeSet<Address>,
     /// The targets of `import` blocks. The copy creates them from their arguments.
     pub imported: BTreeSet<Address>,
+    /// The types of resource that its layers create.
+    pub types_in_layers: BTreeSet<String>,
+    /// The Terragrunt unit that it stands for.
+    pub unit: Option<Unit>,
     remote_states: RemoteStates,
 }
 
@@ -95,19 +103,18 @@ pub struct Invalid(pub Vec<Diagnostic>);
 
 impl Stack {
     /// Copies a stack, makes its root module safe, and finds values for its variables.
-    pub async fn open(settings: &Settings, folder: &Path) -> Result<Self> {
+    pub async fn open(settings: &Settings, folder: &Path, layers: &[Published]) -> Result<Self> {
         let original = fs::canonicalize(folder).with_context(|| format!("cannot open {}", folder.display()))?;
-        if hcl::files_in(&original).with_context(|| format!("cannot list {}", folder.display()))?.is_empty() {
-            ensure!(
-                !original.join("terragrunt.hcl").exists(),
-                "{} is a Terragrunt unit, which has no .tf files of its own; verify the module that its `source` names, \
-                 with its inputs as variables",
-                folder.display()
-            );
-            bail!("{} has no .tf files", folder.display());
-        }
+        let files = hcl::files_in(&original).with_context(|| format!("cannot list {}", folder.display()))?;
+        ensure!(!files.is_empty() || terragrunt::is_unit(&original), "{} has no .tf files", folder.display());
         variables::given_files(settings)?;
-        let copy = Copy::of(original)?;
+        let (copy, unit) = if terragrunt::is_unit(&original) {
+            let unit = Unit::render(settings, original, layers).await?;
+            (unit.module(settings).await?, Some(unit))
+        } else {
+            (Copy::of(original)?, None)
+        };
+        let inputs = unit.as_ref().map_or_else(Inputs::default, Unit::inputs);
         let program = Program::choose(settings, &copy.folder).await?;
         let root = match Module::read(&copy.folder, Path::new(""), program.dialect) {
             Ok(root) => Rc::new(root),
@@ -115,7 +122,7 @@ impl Stack {
         };
         let regions = Regions::of(settings);
         let mut guesser = Guesser::new(&root, regions.for_profile(None));
-        let Variables { arguments, guesses } = Variables::resolve(&root, &copy, settings, &mut guesser)?;
+        let Variables { arguments, guesses } = Variables::resolve(&root, &copy, settings, &inputs, &mut guesser)?;
         let mut stack = Self {
             cache: Cache::open(&settings.environment, copy.work_folder()),
             configuration: Configuration { modules: [(String::new(), Rc::clone(&root))].into() },
@@ -131,6 +138,8 @@ impl Stack {
             replacements: BTreeSet::new(),
             stand_ins: BTreeSet::new(),
             imported: import_targets(&root),
+            types_in_layers: layers.iter().flat_map(|layer| layer.types.clone()).collect(),
+            unit,
             remote_states: RemoteStates::default(),
             copy,
             program,
@@ -141,13 +150,13 @@ impl Stack {
     }
 
     /// Fetches the modules and makes them safe, and then the providers. No provider runs before that.
-    pub async fn install(&mut self, settings: &Settings) -> Result<()> {
-        if settings.layers.backend {
+    pub async fn install(&mut self, settings: &Settings, layers: &[Published]) -> Result<()> {
+        if settings.safety.backend {
             safety::force_local_backend(&self.copy, &mut self.editor)?;
         }
         self.install_modules(settings).await?;
-        if settings.layers.copy {
-            self.redirect_remote_states(settings)?;
+        if settings.safety.copy {
+            self.redirect_remote_states(settings, layers)?;
         }
         self.mark_main_account()?;
         if let Some(name) = &self.workspace {
@@ -190,7 +199,7 @@ impl Stack {
         {
             bail!("the stack cannot be made safe: Terraform has found a module {key} that Mocklord has not");
         }
-        if settings.layers.backend { safety::check_backend(&self.copy) } else { Ok(()) }
+        if settings.safety.backend { safety::check_backend(&self.copy) } else { Ok(()) }
     }
 
     pub fn allow_destruction(&mut self) -> Result<()> {

@@ -81,7 +81,7 @@ impl Program {
     }
 }
 
-fn on_path(name: impl AsRef<Path>, environment: &Environment) -> Option<PathBuf> {
+pub fn on_path(name: impl AsRef<Path>, environment: &Environment) -> Option<PathBuf> {
     let mut file = name.as_ref().as_os_str().to_owned();
     file.push(env::consts::EXE_SUFFIX);
     let found = env::split_paths(environment.get("PATH")?).map(|folder| folder.join(&file)).find(|path| path.is_file());

@@ -16,7 +16,7 @@ pub const REMOTE_STATE: &str = "terraform_remote_state";
 
 /// Leaves out the state's settings, provisioners, imports, and where a remote state lies.
 pub fn strip(module: &Module, copy: &Copy, editor: &mut Editor, settings: &Settings) -> Result<()> {
-    if !settings.layers.copy {
+    if !settings.safety.copy {
         return Ok(());
     }
     for source in &module.sources {

@@ -18,6 +18,13 @@ use crate::guess::{self, Guesser};
 /// Words that make a file of values an example, which is tried before the others.
 const EXAMPLES: &[&str] = &["example", "sample", "template", "dist"];
 
+/// What Terragrunt gives a module.
+#[derive(Default)]
+pub struct Inputs {
+    pub values: Map<String, Json>,
+    pub files: Vec<PathBuf>,
+}
+
 pub struct Variables {
     /// The flags that hand them to Terraform.
     pub arguments: Vec<OsString>,
@@ -25,14 +32,22 @@ pub struct Variables {
 }
 
 impl Variables {
-    pub fn resolve(root: &Module, copy: &Copy, settings: &Settings, guesser: &mut Guesser) -> Result<Self> {
+    pub fn resolve(
+        root: &Module,
+        copy: &Copy,
+        settings: &Settings,
+        inputs: &Inputs,
+        guesser: &mut Guesser,
+    ) -> Result<Self> {
         let mut declared: BTreeMap<&str, Vec<&Block>> = BTreeMap::new();
         root.blocks("variable").for_each(|(_, block)| declared.entry(block.label(0)).or_default().push(block));
-        let files = given_files(settings)?;
+        let files = [inputs.files.clone(), given_files(settings)?].concat();
         let given = given_names(copy, &files, settings);
         let examples = examples(&copy.folder);
 
-        let mut values: Map<String, Json> = settings.variables.clone();
+        let mut values: Map<String, Json> = inputs.values.clone();
+        values.retain(|name, _| declared.contains_key(&**name));
+        values.extend(settings.variables.clone());
         let mut guesses = Vec::new();
         for (name, blocks) in &declared {
             let has_default = blocks.iter().any(|block| block.body.attribute("default").is_some());
@@ -66,7 +81,10 @@ impl Variables {
         // An older version may lack a variable, and Terraform refuses a value for one that is not declared.
         let is_old =
             settings.old_folder.is_some() && fs::canonicalize(&settings.folder).is_ok_and(|new| new != copy.original);
-        let assignments = settings.assignments.iter().filter(|it| !is_old || declared.contains_key(assigned_name(it)));
+        let assignments = settings
+            .assignments
+            .iter()
+            .filter(|it| !(is_old || settings.shares_assignments) || declared.contains_key(assigned_name(it)));
         Ok(Self { arguments: files.chain(assignments.flat_map(|it| flag("-var", it.as_ref()))).collect(), guesses })
     }
 }

@@ -1,0 +1,1 @@
+instance_class = "db.m7g.large"

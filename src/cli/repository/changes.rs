@@ -1,0 +1,53 @@
+//! `--changed-since`: the stacks that a change touches. In doubt, a stack is touched.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+use super::{Repository, Stack, file, sources};
+
+/// Leaves chosen only the stacks that differ from where they branched off `reference`, or whose layers do.
+pub fn narrow(repository: &mut Repository, reference: &str) -> Result<()> {
+    let root = repository.root();
+    let mut changed =
+        git(root, &["diff", "--name-only", "--no-renames", "-z", "--merge-base", "--end-of-options", reference, "--"])?;
+    changed.extend(git(root, &["ls-files", "--others", "--exclude-standard", "-z"])?);
+    let touched: Vec<bool> = repository.stacks.iter().map(|stack| is_touched(repository, stack, &changed)).collect();
+    for index in 0..repository.stacks.len() {
+        let is_touched = touched[index] || repository.layers_of(index)?.into_iter().any(|layer| touched[layer]);
+        repository.stacks[index].is_chosen &= is_touched;
+    }
+    Ok(())
+}
+
+fn is_touched(repository: &Repository, stack: &Stack, changed: &[PathBuf]) -> bool {
+    let files_of = |stack: &Stack| -> BTreeSet<PathBuf> {
+        stack.settings.files().map(|file| sources::resolve(&repository.folder, file)).collect()
+    };
+    let mut own = files_of(stack);
+    own.insert(repository.folder.join(file::NAME));
+    let of_others: BTreeSet<PathBuf> = repository.stacks.iter().flat_map(files_of).collect();
+    let reach = sources::reach(&stack.folder);
+    // A unit's source and includes may be computed, so it may use any file that is not another stack's.
+    let is_unit = mocklord_verify::is_unit(&stack.folder);
+    let is_nobodys = |path: &Path| !repository.stacks.iter().any(|other| path.starts_with(&other.folder));
+    changed.iter().any(|path| {
+        let is_within = |places: &BTreeSet<PathBuf>| path.ancestors().any(|above| places.contains(above));
+        let is_loaded_anyway = path.ends_with("terraform.tfvars") || path.to_string_lossy().contains(".auto.tfvars");
+        let is_for_another = of_others.contains(path) && !is_loaded_anyway;
+        is_within(&own) || is_within(&reach) && !is_for_another || is_unit && is_nobodys(path)
+    })
+}
+
+fn git(root: &Path, arguments: &[&str]) -> Result<Vec<PathBuf>> {
+    let output = Command::new("git").args(arguments).current_dir(root).output().context("--changed-since needs git")?;
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    ensure!(
+        output.status.success(),
+        "git cannot tell what has changed: {}",
+        complaint.lines().next().unwrap_or_default()
+    );
+    Ok(String::from_utf8_lossy(&output.stdout).split_terminator('\0').map(|name| root.join(name)).collect())
+}
