@@ -38,8 +38,7 @@ data "terraform_remote_state" "database" {
 }
 
 data "aws_subnet" "web" {
-  vpc_id = data.terraform_remote_state.network.outputs.vpc_id
-  tags   = { Name = "web" }
+  tags = { Name = "web" }
 }
 
 module "group" {

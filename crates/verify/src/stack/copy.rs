@@ -66,12 +66,9 @@ impl Copy {
             self.open_up(&real)?;
             self.copy_entries(&real, Depth::Files)?;
             real = self.mirrored(&real);
-        } else if let Ok(rest) = real.strip_prefix(self.mirrored(Path::new("/"))) {
-            // It may be a folder above the stack, which so far holds links.
-            let original = Path::new("/").join(rest);
-            if self.original.starts_with(&original) {
-                self.copy_entries(&original, Depth::Files)?;
-            }
+        } else if self.original.starts_with(self.at_home(&real)) {
+            // It is a folder above the stack, which so far holds links.
+            self.copy_entries(&self.at_home(&real), Depth::Files)?;
         }
         Ok(pathdiff::diff_paths(&real, &self.folder).unwrap_or(real))
     }
@@ -79,6 +76,11 @@ impl Copy {
     /// Where the copy has what is at this place at home.
     pub fn mirrored(&self, original: &Path) -> PathBuf {
         mirrored(self.work.path(), original)
+    }
+
+    /// The original of what is at this place, if that is in the copy.
+    pub fn at_home(&self, place: &Path) -> PathBuf {
+        Path::new("/").join(place.strip_prefix(self.mirrored(Path::new("/"))).unwrap_or(place))
     }
 
     fn fill(&self) -> io::Result<()> {

@@ -50,7 +50,8 @@ pub async fn dependencies(settings: &Settings) -> Result<Vec<PathBuf>> {
     let found: Vec<Found> = run(settings, &copy, &["find", "--dependencies", "--json"]).await?;
     let own = found.into_iter().filter(|unit| unit.path == Path::new(".")).flat_map(|unit| unit.dependencies);
     let locate = |path: PathBuf| {
-        fs::canonicalize(copy.original.join(&path)).with_context(|| format!("there is no unit {}", path.display()))
+        let real = fs::canonicalize(copy.folder.join(&path));
+        real.map(|real| copy.at_home(&real)).with_context(|| format!("there is no unit {}", path.display()))
     };
     own.map(locate).collect()
 }
