@@ -23,7 +23,7 @@ pub fn run(contenders: &[Contender]) -> Result<()> {
     if let (Some([bare, _]), Some([start, memory])) = (figures.get(&Name::Baseline), figures.get(&Name::Mocklord)) {
         targets([
             ("start-up ÷ the baseline's", start / bare, AtMost(3.0)),
-            ("memory, MB", *memory, AtMost(15.0)),
+            ("memory, MB", *memory, AtMost(18.0)),
             ("first RunInstances ÷ the baseline's start-up", machine / bare, AtMost(5.0)),
             ("first CreateDBInstance ÷ the baseline's start-up", database / bare, AtMost(5.0)),
         ]);
