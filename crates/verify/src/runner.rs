@@ -46,7 +46,8 @@ impl Mock {
     pub fn start(settings: &Settings, options: Options, start: &Rc<Snapshot>, schedule: Option<u64>) -> Result<Self> {
         let seed = settings.sandbox.seed.or(Some(0));
         let replay = settings.sandbox.replay.clone().filter(|file| !start.replayed.contains(file));
-        let sandbox = sandbox::Settings { seed, replay, schedule, ..settings.sandbox.clone() };
+        let mut sandbox = sandbox::Settings { seed, replay, schedule, ..settings.sandbox.clone() };
+        sandbox.skipped_rules.extend((!options.has_own_zone).then(|| "certificate-validation".into()));
         let server = Server::start(settings.services, &sandbox.into())?;
         if !start.recording.is_empty() {
             let loaded = server.sandbox().control(|writer| writer.load(&start.recording));
@@ -99,6 +100,7 @@ impl Options {
             keeps_endpoints: settings.allowances.endpoints,
             inherited_endpoints: inherited.collect(),
             has_real_waits: settings.has_real_waits,
+            has_own_zone: stack.configuration.blocks("resource").any(|(_, _, it)| it.label(0) == "aws_route53_zone"),
         }
     }
 }

@@ -180,8 +180,7 @@ impl Verify {
         waiting.sort_by_cached_key(|&index| std::cmp::Reverse(repository.layers_of(index).map_or(0, |it| it.len())));
         let cores = thread::available_parallelism().map_or(1, NonZero::get);
         let jobs = self.jobs.map_or(cores.min(MOST_JOBS_UNASKED), NonZero::get);
-        let mut reports: Vec<_> =
-            stream::iter(waiting).map(|index| verify(index)).buffer_unordered(jobs).collect().await;
+        let mut reports: Vec<_> = stream::iter(waiting).map(verify).buffer_unordered(jobs).collect().await;
         reports.sort_by_key(|(index, _)| *index);
         Ok((repository, reports.into_iter().map(|(_, report)| report).collect()))
     }

@@ -28,6 +28,7 @@ pub fn tests() -> Result<Vec<Trial>> {
     let others = [
         test("verify::passes_in_other_orders_once_depends_on_is_there", passes_in_other_orders),
         test("verify::finds_a_race_whichever_chain_goes_first", finds_the_race_the_other_way_round),
+        test("verify::judges_a_web_tier_among_what_others_own", judges_among_outsiders),
         test("verify::cannot_judge_what_it_lacks", cannot_judge),
         test("verify::leaves_a_real_deployment_untouched", leaves_the_folder_untouched),
         test("run::passes_tofu_test", passes_tofu_test),
@@ -111,6 +112,13 @@ fn finds_the_race_the_other_way_round() -> Result<()> {
         .exits_with(1)?
         .prints("went before AttachInternetGateway(")
         .map(drop)
+}
+
+fn judges_among_outsiders() -> Result<()> {
+    let outcome = verify_text(&scenario("outside-web.tf")?, &[])?.exits_with(3)?;
+    let outcome = outcome.prints("judged 7 of 7 resources")?.prints("pass destroys")?;
+    outcome.prints("a public hosted zone")?.prints("assumed topic arn:aws:sns:us-east-1:123456789012:pager")?;
+    Ok(())
 }
 
 fn cannot_judge() -> Result<()> {

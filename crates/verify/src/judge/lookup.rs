@@ -53,6 +53,9 @@ pub fn assume(supplier: &mut Supplier, type_name: &str, config: &Value, key: &[u
         "aws_ssm_parameter" => return ("a parameter, with a made-up value", parameter(supplier, config)),
         "aws_iam_role" => ("a role", "role", "name"),
         "aws_iam_instance_profile" => ("an instance profile", "instance-profile", "name"),
+        "aws_route53_zone" if config.text("name").is_some() && config["private_zone"] != true.into() => {
+            ("a public hosted zone", "zone", "name")
+        }
         "aws_key_pair" => ("a key pair", "key-pair", "key_name"),
         "aws_db_subnet_group" => ("a subnet group", "db-subnet-group", "name"),
         "aws_secretsmanager_secret" => ("a secret", "secret", "name"),

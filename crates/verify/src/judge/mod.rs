@@ -51,6 +51,8 @@ pub struct Options {
     /// Those of the environment, by the provider's name for their service.
     pub inherited_endpoints: BTreeMap<String, String>,
     pub has_real_waits: bool,
+    /// Whether the stack creates a hosted zone. If not, its certificates are validated where Mocklord cannot see.
+    pub has_own_zone: bool,
 }
 
 #[derive(Clone, Default)]

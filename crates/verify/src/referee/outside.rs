@@ -17,6 +17,15 @@ const REFERENCES: &[(&str, &str, &str)] = &[
     ("kms-reference", "Kms", "kms-key"),
     ("kms-reference", "KMS", "kms-key"),
     ("kms-reference", "kms", "kms-key"),
+    ("s3-reference", "Bucket", "bucket"),
+];
+/// The same for what is known by the service in its ARN.
+const ARN_REFERENCES: &[(&str, &str, &str)] = &[
+    ("acm-reference", "acm", "certificate"),
+    ("elbv2-reference", "elasticloadbalancing", "load-balancing"),
+    ("logs-reference", "logs", "log-group"),
+    ("s3-reference", "s3", "bucket"),
+    ("sns-reference", "sns", "topic"),
 ];
 
 pub fn get_past(supplier: &mut Supplier, call: &Call, error: &Error) -> Option<Ruling> {
@@ -53,7 +62,11 @@ pub fn get_past(supplier: &mut Supplier, call: &Call, error: &Error) -> Option<R
     let named = references.flat_map(|&(_, word, kind)| {
         texts.iter().filter(move |(member, _)| member.contains(word)).map(move |(_, text)| (kind, text))
     });
-    let named: Vec<_> = named.filter(|(_, text)| !supplier.ledger.is_own(text)).collect();
+    let by_arn = ARN_REFERENCES.iter().filter(|(name, ..)| *name == rule).flat_map(|&(_, service, kind)| {
+        let is_its_arn = move |text: &str| text.starts_with("arn:") && text.split(':').nth(2) == Some(service);
+        texts.iter().filter(move |(_, text)| is_its_arn(text)).map(move |(_, text)| (kind, text))
+    });
+    let named: Vec<_> = named.chain(by_arn).filter(|(_, text)| !supplier.ledger.is_own(text)).collect();
     named.iter().for_each(|(kind, text)| note(supplier, kind, text, None));
     (!named.is_empty()).then_some(Ruling::Waive(rule))
 }

@@ -152,6 +152,7 @@ impl<'a> Supplier<'a> {
             }
             "role" => ("iam:CreateRole", json!({"RoleName": id, "AssumeRolePolicyDocument": TRUSTS_ANYONE})),
             "instance-profile" => ("iam:CreateInstanceProfile", json!({"InstanceProfileName": id})),
+            "zone" => ("route53:CreateHostedZone", json!({"Name": id, "CallerReference": id})),
             "key" => ("kms:CreateKey", json!({})),
             "alias" => ("kms:CreateAlias", json!({"AliasName": id, "TargetKeyId": wanted.value})),
             "secret" => ("secretsmanager:CreateSecret", json!({"Name": id, "SecretString": wanted.value})),

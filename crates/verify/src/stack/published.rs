@@ -25,7 +25,7 @@ pub struct Published {
 impl Stack {
     /// `state` is Terraform's after the apply.
     pub fn publish(&self, settings: &Settings, state: &Json) -> Published {
-        let folder = self.unit.as_ref().map_or(&self.copy.original, Unit::folder).clone();
+        let folder = self.unit.as_ref().map_or(&self.copy.original, Unit::home).clone();
         let backends =
             self.configuration.root().blocks("terraform").flat_map(|(_, block)| block.body.blocks("backend"));
         let keys = backends.flat_map(|backend| ["key", "prefix"].map(|name| backend.body.text(name))).flatten();

@@ -107,7 +107,8 @@ impl Unit {
         Ok(Self { rendered: run(settings, &copy, &["render", "--json"]).await?, copy })
     }
 
-    pub fn folder(&self) -> &PathBuf {
+    /// The unit's own folder.
+    pub fn home(&self) -> &PathBuf {
         &self.copy.original
     }
 
@@ -126,9 +127,9 @@ impl Unit {
                 |(name, value): (&String, &Json)| Some((name.strip_prefix("TF_VAR_")?.into(), value.clone()));
             inputs.values.extend(extra.env_vars.iter().flatten().filter_map(variable));
             let flagged = extra.arguments.iter().flatten().filter_map(|flag| flag.strip_prefix("-var-file="));
-            inputs.files.extend(flagged.map(|file| self.folder().join(file)));
-            inputs.files.extend(extra.required_var_files.iter().flatten().map(|file| self.folder().join(file)));
-            let optional = extra.optional_var_files.iter().flatten().map(|file| self.folder().join(file));
+            inputs.files.extend(flagged.map(|file| self.home().join(file)));
+            inputs.files.extend(extra.required_var_files.iter().flatten().map(|file| self.home().join(file)));
+            let optional = extra.optional_var_files.iter().flatten().map(|file| self.home().join(file));
             inputs.files.extend(optional.filter(|file| file.is_file()));
         }
         inputs
@@ -137,12 +138,12 @@ impl Unit {
     /// A copy of the unit's module, with the unit's own files and those that it generates.
     pub(super) async fn module(&self, settings: &Settings) -> Result<Copy> {
         let folder = match self.rendered.terraform.as_ref().and_then(|block| block.source.as_deref()) {
-            None => self.folder().clone(),
-            Some(source) if source.starts_with(['.', '/']) => self.folder().join(source),
+            None => self.home().clone(),
+            Some(source) if source.starts_with(['.', '/']) => self.home().join(source),
             Some(source) => self.fetch(settings, source).await?,
         };
         let copy = Copy::of(fs::canonicalize(&folder).with_context(|| format!("cannot open {}", folder.display()))?)?;
-        for file in fs::read_dir(self.folder())?.flatten().filter(|entry| entry.path().is_file()) {
+        for file in fs::read_dir(self.home())?.flatten().filter(|entry| entry.path().is_file()) {
             copy.write(file.file_name(), fs::read(file.path())?)?;
         }
         for file in self.rendered.generate.iter().flat_map(BTreeMap::values).filter(|file| !file.disable) {
