@@ -116,7 +116,7 @@ fn finds_the_race_the_other_way_round() -> Result<()> {
 
 fn judges_among_outsiders() -> Result<()> {
     let outcome = verify_text(&scenario("outside-web.tf")?, &[])?.exits_with(3)?;
-    let outcome = outcome.prints("judged 7 of 7 resources")?.prints("pass destroys")?;
+    let outcome = outcome.prints("judged 8 of 8 resources")?.prints("pass destroys")?;
     outcome.prints("a public hosted zone")?.prints("assumed topic arn:aws:sns:us-east-1:123456789012:pager")?;
     Ok(())
 }

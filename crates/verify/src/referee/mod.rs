@@ -27,6 +27,8 @@ use crate::incident::{Cause, Incident, Supplied, mentions};
 
 /// What a call gets in place of one more retry. No client retries it.
 const STOPPED: Code = Code::new("MocklordStopped");
+/// What every client retries.
+const THROTTLING: Code = Code::new("Throttling");
 /// How many refusals are kept to be matched with the provider's errors.
 const REFUSALS_KEPT: usize = 4096;
 
@@ -104,6 +106,9 @@ impl referee::Referee for Referee {
             call.action.is_write() && error.is_some(),
             is_hopeless,
         );
+        if !is_stuck && error.is_some_and(|error| comes_sooner_than_on_aws(call, error)) {
+            return Ruling::Replace(Error::new(THROTTLING, "Rate exceeded"));
+        }
         let number = ledger.calls;
         let stop = is_stuck.then(|| Error::new(STOPPED, format!("call {number} was repeated to no end")));
         if let Some(sent) = stop.as_ref().or(error) {
@@ -210,6 +215,11 @@ impl Ledger {
         }
         self.refusals.push_back(refusal);
     }
+}
+
+/// On AWS a load balancer takes minutes to start, and by then its log bucket has its policy, even if nothing waits for it.
+fn comes_sooner_than_on_aws(call: &Call, error: &Error) -> bool {
+    call.action.name == "ModifyLoadBalancerAttributes" && error.message().starts_with("Access Denied for bucket")
 }
 
 /// Whether an error says that something does not exist.

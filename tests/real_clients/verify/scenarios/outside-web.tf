@@ -16,6 +16,25 @@ data "aws_subnets" "default" {}
 resource "aws_lb" "web" {
   subnets                    = data.aws_subnets.default.ids
   enable_deletion_protection = true
+
+  access_logs {
+    enabled = true
+    bucket  = aws_s3_bucket.uploads.id
+  }
+}
+
+# The load balancer does not wait for it.
+resource "aws_s3_bucket_policy" "logs" {
+  bucket = aws_s3_bucket_notification.uploads.bucket
+  policy = jsonencode({
+    Version = "2012-10-17"
+    Statement = [{
+      Effect    = "Allow"
+      Principal = { Service = "logdelivery.elasticloadbalancing.amazonaws.com" }
+      Action    = "s3:PutObject"
+      Resource  = "${aws_s3_bucket.uploads.arn}/*"
+    }]
+  })
 }
 
 resource "aws_lb_listener" "web" {
