@@ -27,7 +27,7 @@ use self::stand_in::Filler;
 pub use self::treatment::Treatment;
 use crate::incident::{self, Cause, Incident};
 use crate::referee::{self, Referee};
-use crate::stack::region::Regions;
+use crate::stack::region::{self, Regions};
 
 /// How often one resource is tried again, each time without the rule that refused it.
 const MOST_RETRIES: usize = 12;
@@ -253,6 +253,9 @@ impl Judge {
         let scope = self.scope(subject);
         let mut filler = Filler::new(subject.type_name, &scope, &state, key);
         filler.fill("", &mut state, &subject.schema().implied_type());
+        // A made-up text may happen to be one that the stack has written itself, as a zone's name often is.
+        let given = subject.values.texts();
+        filler.made_up.retain(|text| !given.contains(&&**text) && region::of_zone(text).is_none());
         self.court.referee.ledger().made_up.extend(filler.made_up);
         state
     }
