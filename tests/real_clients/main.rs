@@ -24,8 +24,8 @@ use libtest_mimic::Arguments;
 
 fn main() -> Result<ExitCode> {
     let mut arguments = Arguments::from_args();
-    // One more than there are cores, since the 5.x provider spends minutes asleep.
-    arguments.test_threads.get_or_insert(thread::available_parallelism()?.get() + 1);
+    // Two more than there are cores, since the 5.x provider spends minutes asleep.
+    arguments.test_threads.get_or_insert(thread::available_parallelism()?.get() + 2);
     // The slowest come first, so that no core idles at the end.
     let tests = [
         install::tests(),
