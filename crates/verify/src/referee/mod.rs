@@ -11,6 +11,7 @@ pub mod supply;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread;
 use std::time::Duration;
 
 use mocklord_core::store::{Change, Verb};
@@ -27,8 +28,8 @@ use crate::incident::{Cause, Incident, Supplied, mentions};
 
 /// What a call gets in place of one more retry. No client retries it.
 const STOPPED: Code = Code::new("MocklordStopped");
-/// What every client retries.
-const THROTTLING: Code = Code::new("Throttling");
+/// How long a call that has come too soon waits before it is tried again.
+const PAUSE: Duration = Duration::from_millis(200);
 /// How many refusals are kept to be matched with the provider's errors.
 const REFUSALS_KEPT: usize = 4096;
 
@@ -106,8 +107,14 @@ impl referee::Referee for Referee {
             call.action.is_write() && error.is_some(),
             is_hopeless,
         );
-        if !is_stuck && error.is_some_and(|error| comes_sooner_than_on_aws(call, error)) {
-            return Ruling::Replace(Error::new(THROTTLING, "Rate exceeded"));
+        if let Some(rule) = error.filter(|it| !is_stuck && comes_sooner_than_on_aws(call, it)).and_then(Error::rule) {
+            // In another order no call can overtake this one, and the first apply has judged the policy.
+            if sandbox.schedule.is_some() {
+                return Ruling::Waive(rule);
+            }
+            drop(ledger);
+            thread::sleep(PAUSE);
+            return Ruling::Retry;
         }
         let number = ledger.calls;
         let stop = is_stuck.then(|| Error::new(STOPPED, format!("call {number} was repeated to no end")));

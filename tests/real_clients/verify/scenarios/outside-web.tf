@@ -7,10 +7,6 @@ data "aws_route53_zone" "shared" {
   name = "example.org"
 }
 
-data "aws_acm_certificate" "shared" {
-  domain = "example.org"
-}
-
 data "aws_subnets" "default" {}
 
 resource "aws_lb" "web" {
@@ -41,7 +37,7 @@ resource "aws_lb_listener" "web" {
   load_balancer_arn = aws_lb.web.arn
   port              = 443
   protocol          = "HTTPS"
-  certificate_arn   = data.aws_acm_certificate.shared.arn
+  certificate_arn   = "arn:aws:acm:us-east-1:123456789012:certificate/12345678-1234-1234-1234-123456789012"
 
   default_action {
     type = "fixed-response"
