@@ -7,8 +7,8 @@ operation!(ListTagsForResource: ListTagsForResourceInput => ListTagsForResourceO
 operation!(ListTagsForResources: ListTagsForResourcesInput => ListTagsForResourcesOutput);
 
 shape! { Decode => pub struct ChangeTagsForResourceInput {
-    add_tags: Vec<Tag> = member("AddTags").item("Tag").min(1).max(10),
-    remove_tag_keys: Vec<String> = member("RemoveTagKeys").item("Key").min(1).max(10),
+    add_tags: Vec<Tag> = member("AddTags").item("Tag"),
+    remove_tag_keys: Vec<String> = member("RemoveTagKeys").item("Key"),
     resource_id: String = member("ResourceId").at(Place::Label).query("ResourceId").max(64).required(),
     resource_type: TagResourceType = member("ResourceType").at(Place::Label).query("ResourceType").required(),
 }}
