@@ -59,7 +59,8 @@ pub fn redirect(config: &mut Value, schema: &Block, court: &Court) -> Target {
     // An access key of twelve digits names its account.
     config.set("access_key", scope.account.to_string());
     config.set("secret_key", "testing");
-    config.set("max_retries", 1);
+    // Go's HTTP client now and then loses a reply that comes very quickly, so one attempt is too few.
+    config.set("max_retries", 3);
     Target { scope, has_other_endpoints }
 }
 
