@@ -14,7 +14,9 @@ pub fn narrow(repository: &mut Repository, reference: &str) -> Result<()> {
     let mut changed =
         git(root, &["diff", "--name-only", "--no-renames", "-z", "--merge-base", "--end-of-options", reference, "--"])?;
     changed.extend(git(root, &["ls-files", "--others", "--exclude-standard", "-z"])?);
-    let touched: Vec<bool> = repository.stacks.iter().map(|stack| is_touched(repository, stack, &changed)).collect();
+    let listed = repository.stacks.iter().flat_map(|stack| files_of(repository, stack)).collect();
+    let touched: Vec<bool> =
+        repository.stacks.iter().map(|stack| is_touched(repository, stack, &listed, &changed)).collect();
     for index in 0..repository.stacks.len() {
         let is_touched = touched[index] || repository.layers_of(index)?.into_iter().any(|layer| touched[layer]);
         repository.stacks[index].is_chosen &= is_touched;
@@ -22,13 +24,14 @@ pub fn narrow(repository: &mut Repository, reference: &str) -> Result<()> {
     Ok(())
 }
 
-fn is_touched(repository: &Repository, stack: &Stack, changed: &[PathBuf]) -> bool {
-    let files_of = |stack: &Stack| -> BTreeSet<PathBuf> {
-        stack.settings.files().map(|file| sources::resolve(&repository.folder, file)).collect()
-    };
-    let mut own = files_of(stack);
+fn files_of(repository: &Repository, stack: &Stack) -> BTreeSet<PathBuf> {
+    stack.settings.files().map(|file| sources::resolve(&repository.folder, file)).collect()
+}
+
+/// `listed` has the files that the settings of any stack name.
+fn is_touched(repository: &Repository, stack: &Stack, listed: &BTreeSet<PathBuf>, changed: &[PathBuf]) -> bool {
+    let mut own = files_of(repository, stack);
     own.insert(repository.folder.join(file::NAME));
-    let of_others: BTreeSet<PathBuf> = repository.stacks.iter().flat_map(files_of).collect();
     let reach = sources::reach(&stack.folder);
     // A unit's source and includes may be computed, so it may use any file that is not another stack's.
     let is_unit = mocklord_verify::is_unit(&stack.folder);
@@ -36,7 +39,7 @@ fn is_touched(repository: &Repository, stack: &Stack, changed: &[PathBuf]) -> bo
     changed.iter().any(|path| {
         let is_within = |places: &BTreeSet<PathBuf>| path.ancestors().any(|above| places.contains(above));
         let is_loaded_anyway = path.ends_with("terraform.tfvars") || path.to_string_lossy().contains(".auto.tfvars");
-        let is_for_another = of_others.contains(path) && !is_loaded_anyway;
+        let is_for_another = listed.contains(path) && !is_loaded_anyway;
         is_within(&own) || is_within(&reach) && !is_for_another || is_unit && is_nobodys(path)
     })
 }
