@@ -15,8 +15,7 @@ use crate::cli::repository::file;
 
 /// Returns how many lines it added. The report then has them as accepted.
 pub fn write(folder: &Path, report: &mut Report) -> Result<usize> {
-    let open: Vec<(Category, &Entry)> =
-        report.all_entries().filter(|(_, entry)| !entry.accepted && !entry.is_secret).collect();
+    let open: Vec<(Category, &Entry)> = report.open_entries().filter(|(_, entry)| !entry.is_secret).collect();
     if open.is_empty() {
         return Ok(0);
     }

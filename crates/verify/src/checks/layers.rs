@@ -34,7 +34,7 @@ impl<'a> Layers<'a> {
             if let Err(error) = self.apply_one(&mut checks).await {
                 checks.stop(&error);
             }
-            let open = checks.report.all_entries().filter(|(_, entry)| !entry.accepted);
+            let open = checks.report.open_entries();
             notes.extend(open.map(|(category, it)| format!("in {}, {} {}", layer.name, category.as_str(), it.name)));
             if let Some(check) = checks.report.checks.into_iter().find(|it| it.finding.verdict != Verdict::Passed) {
                 return of_layer(layer, "does not apply", check.finding);

@@ -225,6 +225,11 @@ impl Report {
         Category::ALL.into_iter().flat_map(|category| self.entries(category).iter().map(move |entry| (category, entry)))
     }
 
+    /// Those that are not accepted.
+    pub fn open_entries(&self) -> impl Iterator<Item = (Category, &Entry)> {
+        self.all_entries().filter(|(_, entry)| !entry.accepted)
+    }
+
     /// Adds an entry, or its places to the one of that name.
     pub(crate) fn add_entry(&mut self, category: Category, entry: Entry) {
         let entries = match category {
@@ -240,7 +245,7 @@ impl Report {
 
     /// Sets the verdict from the checks and the entries.
     pub fn conclude(&mut self) {
-        let has_doubts = self.all_entries().any(|(_, entry)| !entry.accepted);
+        let has_doubts = self.open_entries().next().is_some();
         let of_entries = if has_doubts { Verdict::CannotJudge } else { Verdict::Passed };
         self.verdict = self.checks.iter().map(|check| check.finding.verdict).fold(of_entries, Verdict::max);
     }

@@ -36,7 +36,7 @@ pub fn render_all(reports: &[Report], shows_source: bool) -> String {
 
 /// What one line can say of a stack.
 pub(super) fn outcome(report: &Report) -> String {
-    let open = report.all_entries().filter(|(_, entry)| !entry.accepted).count();
+    let open = report.open_entries().count();
     match report.checks.iter().find(|check| check.finding.verdict > Verdict::Passed) {
         Some(check) => format!("{}: {}", check.name, check.finding.summary),
         None if open > 0 => format!("{}, {}", report.resources, counted(open, "open point")),
@@ -116,7 +116,7 @@ pub(super) fn describe(entry: &Entry) -> String {
 }
 
 fn conclusion(report: &Report) -> String {
-    let open = report.all_entries().filter(|(_, entry)| !entry.accepted).count();
+    let open = report.open_entries().count();
     match report.verdict {
         Verdict::Passed if !report.known.is_empty() => "There is no fault but the known ones.".into(),
         Verdict::Passed | Verdict::Skipped => "AWS would accept this stack, as far as Mocklord models it.".into(),
