@@ -8,6 +8,7 @@ use anyhow::{Result, anyhow};
 use clap::Args;
 use clap::builder::BoolishValueParser;
 use mocklord_core::scope::AccountId;
+use mocklord_engine::policies;
 use mocklord_engine::recording::Existing;
 use mocklord_engine::sandbox::Settings;
 use mocklord_server::Config;
@@ -40,6 +41,9 @@ pub struct Behaviour {
     /// Add your own regions, zones, instance types, images or engines
     #[arg(long = "catalog", value_name = "FILE", env = "MOCKLORD_CATALOG")]
     catalogs: Vec<PathBuf>,
+    /// Enforce the Rego policies in this file or folder
+    #[arg(long = "policy", value_name = "PATH", env = "MOCKLORD_POLICY")]
+    policies: Vec<PathBuf>,
     /// The account of callers whose access key is not 12 digits [default: 123456789012]
     #[arg(long, value_name = "ID", env = "MOCKLORD_ACCOUNT")]
     account: Option<AccountId>,
@@ -76,6 +80,11 @@ pub struct Options {
 
 impl Behaviour {
     pub fn settings(&self) -> Result<Settings> {
+        self.settings_with(&[])
+    }
+
+    /// With more policies than the flags name.
+    pub fn settings_with(&self, policies: &[PathBuf]) -> Result<Settings> {
         let mut skipped_rules: Vec<String> =
             self.skipped_rules.iter().filter(|name| !name.is_empty()).cloned().collect();
         for (variable, rule) in MOTO_RULES {
@@ -87,6 +96,7 @@ impl Behaviour {
             skipped_rules,
             quotas: self.quotas.clone(),
             catalogs: self.catalogs.clone(),
+            policies: policies::load(&[policies, &self.policies].concat())?,
             moto_images: variable("MOTO_AMIS_PATH")?,
             account: self
                 .account

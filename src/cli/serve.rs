@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
+use mocklord_engine::policies::Subject;
 use mocklord_server::Server;
 
 use super::options::{self, Options};
@@ -24,6 +25,9 @@ impl Serve {
     pub fn run(self) -> Result<ExitCode> {
         logging::start(true);
         let config = self.options.config(options::port_or_default(self.options.port)?)?;
+        if config.sandbox.policies.as_ref().is_some_and(|policies| policies.cover(Subject::State)) {
+            tracing::warn!("a server enforces only the package `admission`; `verify` and `run` check the others");
+        }
         let runtime = signals::runtime()?;
         let mut signals = runtime.block_on(async { signals::Signals::catch() })?;
         let server = Server::start(mocklord_services::SERVICES, &config)?;

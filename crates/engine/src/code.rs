@@ -1,6 +1,8 @@
 //! The error codes that no one service owns.
 
 mocklord_wire::codes! {
+    ACCESS_DENIED = "AccessDenied";
+    ACCESS_DENIED_EXCEPTION = "AccessDeniedException";
     AUTH_FAILURE = "AuthFailure";
     DRY_RUN_OPERATION = "DryRunOperation";
     DRY_RUN_OPERATION_EXCEPTION = "DryRunOperationException";
@@ -13,4 +15,5 @@ mocklord_wire::codes! {
     NO_SUCH_CHECKPOINT = "NoSuchCheckpoint";
     RECORDING_LIMIT_EXCEEDED = "RecordingLimitExceeded";
     TOO_MANY_CHECKPOINTS = "TooManyCheckpoints";
+    UNAUTHORIZED_OPERATION = "UnauthorizedOperation";
 }

@@ -3,6 +3,7 @@
 pub mod cloud;
 pub mod code;
 pub mod inventory;
+pub mod policies;
 pub mod recording;
 pub mod sandbox;
 pub mod text;

@@ -34,6 +34,7 @@ pub struct SettingsFile {
     pub order_seed: Option<u64>,
     pub orders: Option<u64>,
     pub patience: Option<u64>,
+    pub policy: Vec<PathBuf>,
     pub quota: BTreeMap<String, usize>,
     pub real_waits: Option<bool>,
     pub region: Option<String>,
@@ -91,7 +92,7 @@ impl SettingsFile {
     /// With its paths taken to be from this folder.
     pub fn within(mut self, folder: &Path) -> Self {
         let single = [&mut self.expect, &mut self.from, &mut self.replay].into_iter().flatten();
-        for path in single.chain(&mut self.catalog).chain(&mut self.var_file) {
+        for path in single.chain(&mut self.catalog).chain(&mut self.policy).chain(&mut self.var_file) {
             *path = folder.join(&path);
         }
         self
@@ -99,7 +100,8 @@ impl SettingsFile {
 
     /// The files that it has a stack read.
     pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
-        [&self.expect, &self.from, &self.replay].into_iter().flatten().chain(&self.catalog).chain(&self.var_file)
+        let single = [&self.expect, &self.from, &self.replay].into_iter().flatten();
+        single.chain(&self.catalog).chain(&self.policy).chain(&self.var_file)
     }
 
     /// These settings win over those of `base`. Lists and tables are joined.
@@ -122,6 +124,7 @@ impl SettingsFile {
             order_seed: self.order_seed.or(base.order_seed),
             orders: self.orders.or(base.orders),
             patience: self.patience.or(base.patience),
+            policy: join(base.policy, self.policy),
             quota: join(base.quota, self.quota),
             real_waits: self.real_waits.or(base.real_waits),
             region: self.region.or(base.region),

@@ -41,7 +41,7 @@ impl Verify {
     pub(super) fn settings_alone(&self, stack: &Stack) -> Result<Settings> {
         let file = stack.settings.clone();
         let usual = Settings::new(stack.folder.clone(), mocklord_services::SERVICES, Environment::of_this_process());
-        let mut sandbox = self.behaviour.settings()?;
+        let mut sandbox = self.behaviour.settings_with(&file.policy)?;
         sandbox.seed = sandbox.seed.or(file.seed);
         sandbox.is_lenient |= file.lenient == Some(true);
         sandbox.skipped_rules.extend(file.skip_rule);

@@ -20,6 +20,7 @@ pub use request::{Request, Routed};
 
 use self::tokens::{Token, Tokens};
 use crate::code;
+use crate::policies::Admission;
 
 /// Everything that calls change. A clone shares all of its data with the original.
 #[derive(Clone, Default)]
@@ -73,11 +74,13 @@ pub struct CallContext {
     pub is_admitted: bool,
     /// Values to use in place of generated ones.
     pub values: Values,
+    /// The policies that have a say, if it is a client's call.
+    pub admission: Option<Arc<Admission>>,
 }
 
 impl CallContext {
     pub fn live(time: Timestamp) -> Self {
-        Self { time, is_admitted: false, values: Values::new() }
+        Self { time, is_admitted: false, values: Values::new(), admission: None }
     }
 }
 
@@ -114,7 +117,7 @@ impl Cloud {
 
     /// Runs one call. The state that it leads to is returned and not installed, so a refusal or a panic changes nothing.
     pub fn execute(&self, state: &State, call: &Call, context: CallContext) -> Result<Outcome> {
-        let outcome = catch_unwind(AssertUnwindSafe(|| self.dispatch(state, call, context)));
+        let outcome = catch_unwind(AssertUnwindSafe(|| self.dispatch_if_allowed(state, call, context)));
         let action = call.action.name;
         let outcome =
             outcome.map_err(|_| Error::internal(format!("{action} hit a bug in Mocklord and changed nothing")))??;
@@ -130,6 +133,16 @@ impl Cloud {
         let draft = self.world.create_defaults(&state.store, scope, values)?;
         let (values, unused) = draft.generated.into_values();
         Ok(Commit { state: State { store: draft.store, ..state.clone() }, changes: draft.changes, values, unused })
+    }
+
+    /// As on AWS, a call that is both denied and wrong is told that it is denied.
+    fn dispatch_if_allowed(&self, state: &State, call: &Call, mut context: CallContext) -> Result<Outcome> {
+        let Some(admission) = context.admission.take() else { return self.dispatch(state, call, context) };
+        let time = context.time;
+        let outcome = self.dispatch(state, call, context);
+        let commit = outcome.as_ref().ok().and_then(|outcome| outcome.commit.as_ref());
+        admission.review(self, state, call, commit, time)?;
+        outcome
     }
 
     fn dispatch(&self, state: &State, call: &Call, context: CallContext) -> Result<Outcome> {

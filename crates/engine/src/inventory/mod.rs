@@ -39,7 +39,7 @@ pub struct Item {
 
 impl Item {
     /// `cx` is the scope in which the resource was created.
-    fn new(cx: &Snapshot, entry: &Entry) -> Self {
+    pub(crate) fn new(cx: &Snapshot, entry: &Entry) -> Self {
         let kind = entry.record.kind();
         let id = entry.record.key().name.to_string();
         let details = json::to_value(&*entry.record.description(cx), Style::Masked);

@@ -120,7 +120,7 @@ impl CallLine {
                 self.action
             );
         }
-        Ok(Line::Call(call, CallContext { time, is_admitted: self.admitted, values: self.values }))
+        Ok(Line::Call(call, CallContext { time, is_admitted: self.admitted, values: self.values, admission: None }))
     }
 
     fn service(&self, services: Services) -> Result<&'static Service> {

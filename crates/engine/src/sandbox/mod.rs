@@ -26,6 +26,7 @@ pub use self::settings::Settings;
 pub use self::writer::{ReplayError, Writer};
 use crate::cloud::{Call, CallContext, Cloud, Outcome, State};
 use crate::inventory::{self, Item};
+use crate::policies::Admission;
 use crate::recording;
 
 pub struct Sandbox {
@@ -34,6 +35,8 @@ pub struct Sandbox {
     pub activity: Activity,
     /// Present when changing calls are held back, to try another order.
     pub schedule: Option<Schedule>,
+    /// Present when a policy is about calls.
+    pub admission: Option<Arc<Admission>>,
     pub referee: OnceLock<Arc<dyn Referee>>,
     state: ArcSwap<State>,
     revision: AtomicU64,
@@ -98,7 +101,7 @@ impl Sandbox {
     /// Runs a call that no client made: without the admission rules, and with these values in place of generated ones.
     /// This blocks, as [`control`](Self::control) does.
     pub fn provide(&self, call: &Call, values: Values) -> Result<(Output, Vec<Change>)> {
-        let context = CallContext { time: self.clock.now(), is_admitted: true, values };
+        let context = CallContext { is_admitted: true, values, ..CallContext::live(self.clock.now()) };
         self.control(|writer| writer.call(call, context))
     }
 
@@ -118,9 +121,13 @@ impl Sandbox {
 
     async fn write(&self, call: &Call, values: Values) -> Result<(Output, Vec<Change>)> {
         let mut writer = self.writer.lock().await;
-        let done = writer.call(call, CallContext { values, ..CallContext::live(self.clock.now()) })?;
+        let done = writer.call(call, CallContext { values, ..self.context_of_write() })?;
         self.publish(writer);
         Ok(done)
+    }
+
+    fn context_of_write(&self) -> CallContext {
+        CallContext { admission: self.admission.clone(), ..CallContext::live(self.clock.now()) }
     }
 
     /// Runs a call on a thread of its own, and keeps nothing of it.
@@ -128,7 +135,7 @@ impl Sandbox {
         let cloud = Arc::clone(&self.cloud);
         let state = self.state();
         let call = call.clone();
-        let context = CallContext::live(self.clock.now());
+        let context = self.context_of_write();
         let outcome = tokio::task::spawn_blocking(move || cloud.execute(&state, &call, context)).await;
         outcome.map_err(|_| Error::internal("The server stopped before the call had run"))?
     }

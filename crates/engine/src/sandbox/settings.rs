@@ -1,9 +1,11 @@
 //! How a sandbox is set up.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use mocklord_core::scope::AccountId;
 
+use crate::policies::Policies;
 use crate::recording::Existing;
 
 #[derive(Debug, Clone)]
@@ -15,6 +17,7 @@ pub struct Settings {
     pub catalogs: Vec<PathBuf>,
     /// A file of images in moto's format.
     pub moto_images: Option<PathBuf>,
+    pub policies: Option<Arc<Policies>>,
     pub account: AccountId,
     pub recording: Option<PathBuf>,
     pub existing: Existing,
@@ -35,6 +38,7 @@ impl Default for Settings {
             quotas: Vec::new(),
             catalogs: Vec::new(),
             moto_images: None,
+            policies: None,
             account: AccountId::default(),
             recording: None,
             existing: Existing::Refuse,

@@ -14,6 +14,7 @@ use mocklord_core::store::RuleSettings;
 
 use super::{Activity, Clock, Sandbox, Schedule, Settings, Writer};
 use crate::cloud::Cloud;
+use crate::policies::Admission;
 use crate::recording::{self, Existing, Journal};
 use crate::text::{self, OneLine};
 
@@ -38,6 +39,7 @@ impl Sandbox {
             clock,
             activity: Activity::default(),
             schedule: settings.schedule.map(Schedule::new),
+            admission: settings.policies.as_ref().and_then(Admission::new),
             referee: Default::default(),
             state,
             revision: 0.into(),

@@ -1,0 +1,121 @@
+//! Asks the policies about each changing call of a client, between its transaction and its commit.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use mocklord_core::scope::{Home, Scope};
+use mocklord_core::store::Change;
+use mocklord_policy::{Policies, Severity, Subject};
+use mocklord_wire::error::{Error, Result};
+use mocklord_wire::model::Protocol;
+use mocklord_wire::model::json::{self, Style};
+use mocklord_wire::time::Timestamp;
+use serde_json::{Value as Json, json};
+
+use crate::cloud::{Call, Cloud, Commit, State};
+use crate::code;
+use crate::inventory::Item;
+use crate::text::OneLine;
+
+/// What a denial is filed under. Unlike an admission rule, it cannot be turned off.
+pub const RULE: &str = "policy";
+/// How many different warnings are kept.
+const WARNINGS_KEPT: usize = 1000;
+
+#[derive(Debug)]
+pub struct Admission {
+    policies: Arc<Policies>,
+    warnings: Mutex<BTreeSet<String>>,
+}
+
+impl Admission {
+    /// None if no policy is about calls.
+    pub fn new(policies: &Arc<Policies>) -> Option<Arc<Self>> {
+        let admission = Self { policies: Arc::clone(policies), warnings: Mutex::default() };
+        policies.cover(Subject::Call).then(|| admission.into())
+    }
+
+    /// What the policies have warned of, each once.
+    pub fn warnings(&self) -> MutexGuard<'_, BTreeSet<String>> {
+        self.warnings.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// `commit` is what the call would lead to. A policy that cannot be evaluated denies the call.
+    pub(crate) fn review(
+        &self,
+        cloud: &Cloud,
+        before: &State,
+        call: &Call,
+        commit: Option<&Commit>,
+        time: Timestamp,
+    ) -> Result<()> {
+        if call.waived_rules.contains(&RULE) {
+            return Ok(());
+        }
+        let shown = |state: &State, change: &Change| {
+            let cx = cloud.snapshot(state, scope_of(change, call), time);
+            cx.entry(&change.key).map(|entry| super::resource(Item::new(&cx, entry)))
+        };
+        let changes = commit.into_iter().flat_map(|commit| {
+            commit.changes.iter().map(|change| {
+                json!({
+                    "verb": change.verb.as_str(),
+                    "kind": change.key.space,
+                    "id": &*change.key.name,
+                    "before": shown(before, change),
+                    "after": shown(&commit.state, change),
+                })
+            })
+        });
+        let input = json!({
+            "service": call.service.model.signing_name,
+            "action": call.action.name,
+            "account": call.scope.account.to_string(),
+            "region": &*call.scope.region,
+            "parameters": json::to_value(call.fields(), Style::Masked),
+            "changes": changes.collect::<Json>(),
+        });
+        let objections = self.policies.evaluate(Subject::Call, input);
+        let objections = objections.map_err(|error| denial(call, &format!("The policy has failed: {error}")))?;
+        let messages = |severity| objections.iter().filter(move |it| it.severity == severity).map(|it| &*it.message);
+        let denials: Vec<&str> = messages(Severity::Deny).collect();
+        if !denials.is_empty() {
+            return Err(denial(call, &denials.join("; ")));
+        }
+        messages(Severity::Warn).for_each(|message| self.warn(message));
+        Ok(())
+    }
+
+    fn warn(&self, message: &str) {
+        let mut warnings = self.warnings();
+        if warnings.len() == WARNINGS_KEPT || warnings.insert(message.into()) {
+            tracing::warn!("policy: {}", OneLine(message));
+        }
+    }
+}
+
+fn scope_of(change: &Change, call: &Call) -> Scope {
+    match &change.home {
+        Home::Regional(scope) => scope.clone(),
+        Home::Global(account) => Scope::new(*account, &call.scope.region),
+        Home::Shared => call.scope.clone(),
+    }
+}
+
+/// As each protocol's services word the denial of a service control policy.
+fn denial(call: &Call, reason: &str) -> Error {
+    let model = call.service.model;
+    let (code, status) = match model.protocol() {
+        Protocol::Ec2Query => (code::UNAUTHORIZED_OPERATION, 403),
+        Protocol::AwsQuery | Protocol::RpcV2Cbor | Protocol::RestXml { .. } => (code::ACCESS_DENIED, 403),
+        Protocol::RestJson => (code::ACCESS_DENIED_EXCEPTION, 403),
+        Protocol::AwsJson { .. } => (code::ACCESS_DENIED_EXCEPTION, 400),
+    };
+    let message = format!(
+        "User: {} is not authorized to perform: {}:{} with an explicit deny in a service control policy: {reason}",
+        call.scope.global_arn("iam", "root"),
+        model.signing_name,
+        call.action.name
+    );
+    Error::new(code, message).with_status(status).with_rule(RULE)
+}
