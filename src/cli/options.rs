@@ -8,6 +8,7 @@ use anyhow::{Result, anyhow};
 use clap::Args;
 use clap::builder::BoolishValueParser;
 use mocklord_core::scope::AccountId;
+use mocklord_engine::conditions::{Conditions, EVERYTHING, Fault, Lag, Slow, Span, Wait};
 use mocklord_engine::policies;
 use mocklord_engine::recording::Existing;
 use mocklord_engine::sandbox::Settings;
@@ -76,6 +77,33 @@ pub struct Options {
     recording_limit: Option<u64>,
     #[command(flatten)]
     pub behaviour: Behaviour,
+    #[command(flatten)]
+    bad_day: BadDay,
+}
+
+/// What is to go wrong.
+#[derive(Args, Clone)]
+#[command(next_help_heading = "A bad day")]
+struct BadDay {
+    /// Inject a fault: throttle, error, latency, drop or capacity, as in throttle,service=ec2,share=0.3
+    #[arg(long = "fault", value_name = "KIND[,NAME=VALUE...]", env = "MOCKLORD_FAULT", value_delimiter = ';')]
+    faults: Vec<Fault>,
+    /// Keep resources pending, creating, modifying or deleting, as in 30s or rds:db=3reads
+    #[arg(long, value_name = "[KIND=]WAIT", env = "MOCKLORD_SLOW", value_delimiter = ',', value_parser = named::<Wait>)]
+    slow: Vec<(String, Wait)>,
+    /// Keep new resources from being found, as in 2s or iam=10s
+    #[arg(long, value_name = "[SERVICE=]TIME", env = "MOCKLORD_LAG", value_delimiter = ',', value_parser = named::<Span>)]
+    lag: Vec<(String, Span)>,
+}
+
+impl BadDay {
+    fn conditions(&self) -> Conditions {
+        Conditions {
+            faults: self.faults.clone(),
+            slow: Slow(self.slow.iter().cloned().collect()),
+            lag: Lag(self.lag.iter().cloned().collect()),
+        }
+    }
 }
 
 impl Behaviour {
@@ -120,6 +148,7 @@ impl Options {
             existing: if self.resume { Existing::Resume } else { existing },
             is_recording: switch("MOTO_ENABLE_RECORDING") != Some(false),
             recording_limit: self.recording_limit,
+            conditions: self.bad_day.conditions(),
             ..self.behaviour.settings()?
         };
         let is_pretty = self.pretty || switch("MOTO_PRETTIFY_RESPONSES") == Some(true);
@@ -147,4 +176,10 @@ fn switch(name: &str) -> Option<bool> {
 fn quota(text: &str) -> Result<(String, usize), &'static str> {
     let parsed = text.split_once('=').and_then(|(name, limit)| Some((name.to_owned(), limit.parse().ok()?)));
     parsed.ok_or("expected a name and a number, such as vpcs-per-region=20")
+}
+
+/// A value for one name, or without a name for everything.
+fn named<T: FromStr<Err = String>>(text: &str) -> Result<(String, T), String> {
+    let (name, value) = text.split_once('=').unwrap_or((EVERYTHING, text));
+    Ok((name.to_owned(), value.parse()?))
 }

@@ -34,3 +34,7 @@ pub const CLIENT_TOKENS: usize = 10_000;
 pub const CALLS_KEPT: usize = 1_000;
 /// Named checkpoints.
 pub const CHECKPOINTS: usize = 1_000;
+/// The resources that can be slow or lagging at one time. Further ones are ready at once.
+pub const UNDERWAY: usize = 5_000;
+/// The faults that are set for one sandbox.
+pub const FAULTS: usize = 100;

@@ -12,6 +12,7 @@ crate::rules! {
     PARAMETER_VALUE = "parameter-value": "A parameter is within the bounds, or among the values, that AWS's API model gives it.";
     POLICY_DOCUMENT = "policy-document": "A policy document follows the grammar of its kind.";
     REGION = "region": "The region exists." using catalog;
+    RESOURCE_STATE = "resource-state": "A slow resource has to be ready before it is used, and gone before its name or what it held is free.";
     S3_REFERENCE = "s3-reference": "A bucket that another service is given exists, and admits that service.";
     SNS_REFERENCE = "sns-reference": "A topic that another service is given exists, and admits that service.";
     SSM_REFERENCE = "ssm-reference": "An SSM parameter that another service is given exists.";

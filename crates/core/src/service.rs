@@ -55,6 +55,8 @@ pub struct Service {
     pub codes: Codes,
     pub rules: &'static [Rule],
     pub quotas: &'static [Quota],
+    /// The kinds whose handlers [begin](Tx::begin) transitions, and which can so be made slow.
+    pub slow_kinds: &'static [&'static str],
     /// Creates what a new account has in a region.
     pub create_defaults: Option<fn(&mut Tx) -> Result<()>>,
 }

@@ -9,6 +9,8 @@ mocklord_wire::codes! {
     IDEMPOTENT_PARAMETER_MISMATCH = "IdempotentParameterMismatch";
     INVALID_ACTION = "InvalidAction";
     INVALID_CHECKPOINT_NAME = "InvalidCheckpointName";
+    INVALID_CONDITIONS = "InvalidConditions";
+    INVALID_DURATION = "InvalidDuration";
     INVALID_RECORDED_VALUE = "InvalidRecordedValue";
     INVALID_RECORDING = "InvalidRecording";
     MISSING_ACTION = "MissingAction";

@@ -2,6 +2,7 @@
 
 pub mod cloud;
 pub mod code;
+pub mod conditions;
 pub mod inventory;
 pub mod policies;
 pub mod recording;

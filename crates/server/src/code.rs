@@ -3,6 +3,7 @@
 mocklord_wire::codes! {
     FORBIDDEN = "Forbidden";
     INCOMPLETE_BODY = "IncompleteBody";
+    INVALID_REQUEST = "InvalidRequest";
     INVALID_SEED = "InvalidSeed";
     METHOD_NOT_ALLOWED = "MethodNotAllowed";
     NOT_FOUND = "NotFound";

@@ -1,6 +1,5 @@
 //! Accepts connections, and closes those that only take up room.
 
-use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -67,7 +66,7 @@ async fn serve_connection(
     // Without it a reply is only slower.
     let _ = stream.set_nodelay(true);
     let timer = IdleTimer::start();
-    let service = service_fn(|request| async { Ok::<_, Infallible>(routes.answer(request, &timer).await) });
+    let service = service_fn(|request| routes.answer(request, &timer));
     let mut builder = http1::Builder::new();
     builder.max_buf_size(limits::HEAD).header_read_timeout(None).half_close(true).writev(false);
     let mut connection =

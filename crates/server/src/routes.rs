@@ -13,8 +13,9 @@ use hyper::header::{self, HeaderName, HeaderValue};
 use hyper::http::request::Parts;
 use mocklord_core::limits;
 use mocklord_engine::cloud::{self, Routed};
-use mocklord_engine::sandbox::Sandbox;
+use mocklord_engine::conditions::FaultKind;
 use mocklord_engine::sandbox::activity::Effect;
+use mocklord_engine::sandbox::{Answer, Sandbox};
 use mocklord_wire::error;
 use mocklord_wire::error::{Code, Result};
 use mocklord_wire::protocol::{Envelope, Response};
@@ -35,6 +36,11 @@ const CONTROL_HEADERS: [(HeaderName, &str); 3] = [
     (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
 ];
 
+/// In place of a reply: the connection is to be closed.
+#[derive(Debug, thiserror::Error)]
+#[error("the reply was dropped on purpose")]
+pub struct Dropped;
+
 pub struct Routes {
     sandbox: Arc<Sandbox>,
     is_pretty: bool,
@@ -47,16 +53,16 @@ impl Routes {
         Self { sandbox, is_pretty, request_ids: (RandomState::new().hash_one(0), AtomicU64::new(1)) }
     }
 
-    pub async fn answer(&self, request: hyper::Request<Incoming>, timer: &IdleTimer) -> HttpResponse {
+    pub async fn answer(&self, request: hyper::Request<Incoming>, timer: &IdleTimer) -> Result<HttpResponse, Dropped> {
         let (head, body) = request.into_parts();
         let route = Route::find(control::PREFIX, &head.method, head.uri.path());
         timer.reset();
         if head_size(&head) > limits::HEAD {
             let message = format!("The request's line and headers are over the limit of {} bytes", limits::HEAD);
-            return http(control::refusal(431, code::REQUEST_HEADER_TOO_LARGE, &message));
+            return Ok(http(control::refusal(431, code::REQUEST_HEADER_TOO_LARGE, &message)));
         }
         if let Err(reason) = browser::check(&head.headers, route.is_some_and(|(route, _)| route.is_read_only)) {
-            return http(control::refusal(403, code::FORBIDDEN, reason));
+            return Ok(http(control::refusal(403, code::FORBIDDEN, reason)));
         }
         let limit = match route {
             Some((route, _)) => route.body_limit,
@@ -66,7 +72,7 @@ impl Routes {
         let body = read(&head, body, limit, timer).await;
         timer.pause();
         let response = match route {
-            Some((route, name)) => self.control(&head, route, name, body).await,
+            Some((route, name)) => Ok(self.control(&head, route, name, body).await),
             None => self.aws(&head, body).await,
         };
         timer.reset();
@@ -89,7 +95,7 @@ impl Routes {
         response
     }
 
-    async fn aws(&self, head: &Parts, body: Result<Bytes>) -> HttpResponse {
+    async fn aws(&self, head: &Parts, body: Result<Bytes>) -> Result<HttpResponse, Dropped> {
         let request = cloud::Request {
             method: head.method.as_str(),
             host: head.uri.host(),
@@ -100,9 +106,12 @@ impl Routes {
         };
         let Routed { protocol, service, name, scope, call } = request.route(&self.sandbox.cloud);
         let call = body.and(call);
-        let result = match &call {
-            Ok(call) => self.sandbox.call(call).await.map(|(output, changes)| (call.action.name, output, changes)),
-            Err(error) => Err(error.clone()),
+        let (result, faults) = match &call {
+            Ok(call) => {
+                let Answer { result, faults } = self.sandbox.answer(call).await;
+                (result.map(|(output, changes)| (call.action.name, output, changes)), faults)
+            }
+            Err(error) => (Err(error.clone()), Vec::new()),
         };
 
         let mut buffer = uuid::Uuid::encode_buffer();
@@ -113,8 +122,8 @@ impl Routes {
             Ok((action, output, changes)) => (envelope.reply(action, &*output), Effect::of(Ok(changes))),
             Err(error) => (envelope.error(&error), Effect::of(Err(&error))),
         };
-        self.sandbox.activity.record(self.sandbox.clock.now(), name, scope, call.as_ref().ok(), effect);
-        response.map(Full::from)
+        self.sandbox.activity.record(self.sandbox.clock.now(), name, scope, call.as_ref().ok(), effect, &faults);
+        if faults.contains(&FaultKind::Drop) { Err(Dropped) } else { Ok(response.map(Full::from)) }
     }
 
     fn next_request_id(&self) -> uuid::Uuid {

@@ -145,6 +145,19 @@ impl Client {
         self.http("POST", &format!("/moto-api/{route}"), &[], body.as_ref())
     }
 
+    /// Adds faults, slowness or lag.
+    #[track_caller]
+    pub fn worsen(&self, conditions: Json) {
+        let reply = self.control("faults", conditions.to_string());
+        assert_eq!(reply.status, 200, "{}", reply.body);
+    }
+
+    #[track_caller]
+    pub fn advance_clock(&self, by: &str) {
+        let reply = self.control(&format!("clock/advance?by={by}"), "");
+        assert_eq!(reply.status, 200, "{}", reply.body);
+    }
+
     pub fn recording(&self) -> String {
         self.control("recorder/download-recording", "").body
     }
@@ -174,7 +187,10 @@ impl Client {
     }
 
     pub fn http(&self, method: &str, target: &str, headers: &[(&str, &str)], body: &[u8]) -> Reply {
-        http::send(self.server.address(), method, target, headers, body)
+        let reply = http::send(self.server.address(), method, target, headers, body);
+        let is_injected = || !self.server.sandbox().conditions().faults.is_empty();
+        assert!(reply.status < 500 || target.starts_with("/moto-api") || is_injected(), "{reply:?}");
+        reply
     }
 }
 

@@ -50,7 +50,6 @@ fn write(form: &mut String, protocol: Protocol, path: &str, ty: Type, item: Opti
 
 /// A reply without a body, as to a HEAD, has its status for a code.
 pub fn refusal(reply: &Reply) -> Refusal {
-    assert!(reply.status < 500, "{reply:?}");
     if reply.body.is_empty() {
         return (reply.status.to_string(), String::new());
     }

@@ -48,11 +48,12 @@ struct Details {
     status: Option<u16>,
     hint: Option<String>,
     rule: Option<&'static str>,
+    fault: Option<&'static str>,
 }
 
 impl Error {
     pub fn new(code: Code, message: impl Into<String>) -> Self {
-        Self(Box::new(Details { code, message: message.into(), status: None, hint: None, rule: None }))
+        Self(Box::new(Details { code, message: message.into(), status: None, hint: None, rule: None, fault: None }))
     }
 
     /// A fault on this side. Its status is 400 all the same, since clients retry a 5xx for many minutes.
@@ -82,6 +83,17 @@ impl Error {
     pub fn with_rule(mut self, rule: &'static str) -> Self {
         self.0.rule = Some(rule);
         self
+    }
+
+    /// Marks it as injected on the user's request, so that nobody takes it for a mistake of the client.
+    pub fn with_fault(mut self, fault: &'static str) -> Self {
+        self.0.fault = Some(fault);
+        self
+    }
+
+    /// The kind of fault that was injected, if that is what this is.
+    pub fn fault(&self) -> Option<&'static str> {
+        self.0.fault
     }
 
     pub fn rule(&self) -> Option<&'static str> {

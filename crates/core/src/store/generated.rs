@@ -129,6 +129,14 @@ impl Tx {
         Ok(value)
     }
 
+    /// A choice that an injected fault forces in place of the usual one, if any. A replay keeps the recorded one.
+    pub fn recorded_detour(&mut self, name: &str, detour: Option<String>) -> Option<String> {
+        let name = self.generated.next_name(name);
+        let value = self.generated.given.remove(&name).or(detour)?;
+        self.generated.made.insert(name, value.clone());
+        Some(value)
+    }
+
     /// Randomness that is not recorded, for secrets that go into the reply and never into the state.
     pub fn secret_entropy(&mut self, name: &str) -> Entropy {
         let name = self.generated.next_name(name);

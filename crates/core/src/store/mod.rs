@@ -5,6 +5,7 @@
 
 mod admission;
 mod generated;
+mod life_cycle;
 mod links;
 mod resource;
 mod snapshot;
@@ -13,6 +14,7 @@ mod tags;
 #[cfg(test)]
 mod tests;
 mod tx;
+mod underway;
 mod world;
 
 pub use admission::{QUOTAS, Quota, Rule, RuleSettings};
@@ -23,4 +25,5 @@ pub use snapshot::Snapshot;
 pub use tables::{Entry, Map, Store};
 pub use tags::Tags;
 pub use tx::{Change, Draft, Tx, Verb};
+pub use underway::{Delay, Pace, Reads};
 pub use world::World;

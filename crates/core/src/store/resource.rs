@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use mocklord_wire::error::{Code, Error, Result};
 use mocklord_wire::model::Encode;
+use mocklord_wire::time::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Key, Link, Links, Snapshot, Tx};
@@ -35,6 +36,16 @@ pub trait Resource: Debug + Clone + Send + Sync + 'static {
     fn react(&self, _tx: &mut Tx) -> Result<()> {
         Ok(())
     }
+
+    /// When AWS next does something to it unasked, such as forgetting a terminated instance.
+    fn due(&self, _now: Timestamp) -> Option<Timestamp> {
+        None
+    }
+
+    /// Does that, once the clock has been advanced to the time.
+    fn come_due(&self, _tx: &mut Tx) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// Whether a resource is one that its user still has to clean up.
@@ -58,6 +69,8 @@ pub trait AnyResource: Any + Debug + Send + Sync {
     fn description(&self, cx: &Snapshot) -> Box<dyn Encode>;
     fn current_ownership(&self) -> Ownership;
     fn react_to_change(&self, tx: &mut Tx) -> Result<()>;
+    fn due_time(&self, now: Timestamp) -> Option<Timestamp>;
+    fn do_what_is_due(&self, tx: &mut Tx) -> Result<()>;
 }
 
 /// The record as a `T`, if it is one.
@@ -91,6 +104,14 @@ impl<T: Resource> AnyResource for T {
     fn react_to_change(&self, tx: &mut Tx) -> Result<()> {
         self.react(tx)
     }
+
+    fn due_time(&self, now: Timestamp) -> Option<Timestamp> {
+        self.due(now)
+    }
+
+    fn do_what_is_due(&self, tx: &mut Tx) -> Result<()> {
+        self.come_due(tx)
+    }
 }
 
 /// An error code, and a message in which `{}` stands for the ID.
@@ -113,6 +134,7 @@ pub struct Kind {
     /// The member of its description that holds what a person calls it.
     pub name_member: &'static str,
     pub(super) ignores_case: bool,
+    pub(super) can_lag: bool,
     not_found: Refusal,
     malformed: Option<Code>,
     in_use: Option<Refusal>,
@@ -128,6 +150,7 @@ impl Kind {
             level: Level::Regional,
             name_member: "Name",
             ignores_case: false,
+            can_lag: true,
             not_found,
             malformed: None,
             in_use: None,
@@ -167,6 +190,11 @@ impl Kind {
     /// It goes by a name, which is found in any letter case.
     pub const fn ignoring_case(self) -> Self {
         Self { ignores_case: true, ..self }
+    }
+
+    /// AWS promises that a new one is found at once.
+    pub const fn strongly_consistent(self) -> Self {
+        Self { can_lag: false, ..self }
     }
 
     /// The name without its service.

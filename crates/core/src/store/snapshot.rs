@@ -4,11 +4,12 @@ use std::any::Any;
 use std::fmt::Display;
 use std::sync::{Arc, LazyLock};
 
-use mocklord_wire::error::Result;
+use mocklord_wire::error::{Error, Result};
 use mocklord_wire::time::Timestamp;
 
+use super::life_cycle::Begun;
 use super::tables::{Tables, keys_after};
-use super::{Alias, AnyResource, Entry, Key, Kind, Location, Resource, Store, Tags, World, typed};
+use super::{Alias, AnyResource, Entry, Key, Kind, Location, Reads, Resource, Store, Tags, World, typed};
 use crate::ids::{Id, Names};
 use crate::scope::{Home, Level, Scope};
 
@@ -26,6 +27,9 @@ pub struct Snapshot {
     pub(super) regional: Tables,
     pub(super) is_admitted: bool,
     pub(super) waived_rules: Vec<&'static str>,
+    pub(super) begun: Begun,
+    pub(super) reads: Option<Arc<Reads>>,
+    full_zones: Vec<String>,
     now: Timestamp,
     access_key: Option<Arc<str>>,
 }
@@ -40,6 +44,9 @@ impl Snapshot {
             regional,
             is_admitted: false,
             waived_rules: Vec::new(),
+            begun: Begun::new(),
+            reads: None,
+            full_zones: Vec::new(),
             now,
             access_key: None,
         }
@@ -60,15 +67,36 @@ impl Snapshot {
         Self { waived_rules: rules.to_vec(), ..self }
     }
 
+    /// Takes these zones to be out of capacity for the call.
+    pub fn with_full_zones(self, zones: &[String]) -> Self {
+        Self { full_zones: zones.to_vec(), ..self }
+    }
+
+    pub fn is_full(&self, zone: &str) -> bool {
+        self.full_zones.iter().any(|full| full == zone)
+    }
+
+    /// Refuses to start something in a zone that an injected fault has filled.
+    pub fn ensure_capacity(&self, zone: &str, refusal: impl FnOnce() -> Error) -> Result<()> {
+        if self.is_full(zone) { Err(refusal().with_fault("capacity")) } else { Ok(()) }
+    }
+
+    /// Notes there each transition that the call shows.
+    pub fn noting(self, reads: &Arc<Reads>) -> Self {
+        Self { reads: Some(Arc::clone(reads)), ..self }
+    }
+
     pub fn signed_by(self, access_key: Option<Arc<str>>) -> Self {
         Self { access_key, ..self }
     }
 
     /// The same instant, seen from another account or region.
     pub fn at(&self, scope: Scope) -> Self {
-        Self::new(&self.world, &self.current_store(), scope, self.now)
+        let elsewhere = Self::new(&self.world, &self.current_store(), scope, self.now);
+        Self { begun: self.begun.clone(), reads: self.reads.clone(), ..elsewhere }
             .admitted(self.is_admitted)
             .waiving(&self.waived_rules)
+            .with_full_zones(&self.full_zones)
     }
 
     /// Every account and region in which a call has changed something.

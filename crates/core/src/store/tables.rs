@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use smol_str::SmolStr;
 
+use super::underway::Underway;
 use super::{AnyResource, Key, Link, Location, Relation, Tags};
 use crate::scope::{Home, Scope};
 
@@ -17,6 +18,8 @@ pub struct Store {
     pub(super) homes: Map<Home, Tables>,
     /// For each target, the resources of other homes that hold it or are part of it.
     crossings: Map<Location, Map<Location, Relation>>,
+    /// Absent unless a resource is slow or lagging.
+    pub(super) underway: Option<Arc<Underway>>,
 }
 
 impl Store {
@@ -38,6 +41,30 @@ impl Store {
         let tables = self.homes.iter().filter(|(home, _)| !matches!(home, Home::Regional(_)));
         let entries = tables.flat_map(|(_, tables)| tables.entries());
         entries.filter_map(|entry| Some((entry.origin.as_deref()?, entry)))
+    }
+
+    pub(super) fn entry_at(&self, location: &Location) -> Option<&Entry> {
+        self.homes.get(&location.home)?.get(&location.key)
+    }
+
+    /// Puts back an entry that was deleted, unless another has taken its place.
+    pub(super) fn restore(&mut self, location: &Location, entry: &Entry) {
+        let Some(tables) = self.homes.get_mut(&location.home).filter(|it| it.get(&location.key).is_none()) else {
+            return;
+        };
+        let links = entry.links(&location.home);
+        tables.insert(&location.key, entry.clone());
+        tables.reindex(&location.key, &[], &links);
+        self.reindex_crossings(location, &[], &links);
+    }
+
+    /// Takes out an entry, whatever links to it.
+    pub(super) fn hide(&mut self, location: &Location) {
+        let Some(tables) = self.homes.get_mut(&location.home) else { return };
+        let links = tables.get(&location.key).map(|entry| entry.links(&location.home)).unwrap_or_default();
+        tables.remove(&location.key);
+        tables.reindex(&location.key, &links, &[]);
+        self.reindex_crossings(location, &links, &[]);
     }
 
     pub(super) fn referrers_from_elsewhere(&self, target: &Location) -> impl Iterator<Item = (Location, Relation)> {
@@ -62,6 +89,16 @@ pub struct Entry {
     pub tags: Tags,
     /// The scope in which it was created, unless that is its home.
     pub(super) origin: Option<Arc<Scope>>,
+}
+
+impl Entry {
+    pub(super) fn links(&self, home: &Home) -> Vec<Link> {
+        let origin = match home {
+            Home::Regional(scope) => Some(scope),
+            Home::Global(_) | Home::Shared => self.origin.as_deref(),
+        };
+        origin.map(|origin| self.record.all_links(origin)).unwrap_or_default()
+    }
 }
 
 /// The resources of one home.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use mocklord_wire::error::Result;
 
+use super::life_cycle::Begun;
 use super::tables::Tables;
 use super::{
     AnyResource, Entry, GeneratedValues, Key, Kind, Link, Location, Relation, Resource, Snapshot, Store, Tags,
@@ -16,7 +17,7 @@ use crate::scope::{Home, Level, Scope};
 /// A [`Snapshot`] that can be changed. Nobody else sees the changes unless the handler succeeds, so a handler may
 /// refuse a call at any point, with nothing to undo.
 pub struct Tx {
-    snapshot: Snapshot,
+    pub(super) snapshot: Snapshot,
     pub(super) generated: GeneratedValues,
     /// Each with its place in the order of first touch.
     changes: BTreeMap<Location, (Verb, usize)>,
@@ -27,6 +28,7 @@ pub struct Draft {
     pub store: Store,
     pub changes: Vec<Change>,
     pub generated: GeneratedValues,
+    pub(super) begun: Begun,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -72,7 +74,7 @@ impl Tx {
         changes.sort_by_key(|&(_, order)| order);
         let changes =
             changes.into_iter().map(|(Location { key, home }, (verb, _))| Change { verb, key, home }).collect();
-        Draft { store, changes, generated: self.generated }
+        Draft { store, changes, generated: self.generated, begun: self.snapshot.begun }
     }
 
     /// Stores a record, new or changed.
@@ -152,13 +154,13 @@ impl Tx {
     fn put_any(&mut self, kind: &Kind, record: Arc<dyn AnyResource>) {
         let location = self.locate(kind, record.key());
         let (verb, old_links, entry) = match self.tables(kind).get(&location.key) {
-            Some(old) => (Verb::Changed, self.links_of(&location, old), Entry { record, ..old.clone() }),
+            Some(old) => (Verb::Changed, old.links(&location.home), Entry { record, ..old.clone() }),
             None => {
                 let origin = (kind.level != Level::Regional).then(|| Arc::new(self.scope().clone()));
                 (Verb::Created, Vec::new(), Entry { record, tags: Tags::default(), origin })
             }
         };
-        self.reindex(&location, &old_links, &self.links_of(&location, &entry));
+        self.reindex(&location, &old_links, &entry.links(&location.home));
         self.tables_mut(&location.home).insert(&location.key, entry);
         self.note(location, verb);
     }
@@ -169,7 +171,7 @@ impl Tx {
         self.note(root, Verb::Deleted);
         for location in deleted {
             let entry = self.tables_of(&location.home).get(&location.key);
-            let links = entry.map(|entry| self.links_of(&location, entry)).unwrap_or_default();
+            let links = entry.map(|entry| entry.links(&location.home)).unwrap_or_default();
             self.reindex(&location, &links, &[]);
             self.tables_mut(&location.home).remove(&location.key);
             self.note(location, Verb::Deleted);
@@ -201,14 +203,6 @@ impl Tx {
         let neighbours = self.tables_of(&target.home).referrers(target);
         let neighbours = neighbours.map(|(key, relation)| (Location { key, home: target.home.clone() }, relation));
         neighbours.chain(self.store.referrers_from_elsewhere(target))
-    }
-
-    fn links_of(&self, location: &Location, entry: &Entry) -> Vec<Link> {
-        let origin = match &location.home {
-            Home::Regional(scope) => scope,
-            Home::Global(_) | Home::Shared => entry.origin.as_deref().unwrap_or(self.scope()),
-        };
-        entry.record.all_links(origin)
     }
 
     fn reindex(&mut self, source: &Location, old: &[Link], new: &[Link]) {

@@ -22,6 +22,8 @@ pub struct Call {
     pub access_key: Option<Arc<str>>,
     /// The admission rules that are off for this call alone.
     pub waived_rules: Vec<&'static str>,
+    /// The zones that an injected fault has filled for this call.
+    pub full_zones: Vec<String>,
     /// Always a structure.
     pub(super) input: Value,
     unknown: Vec<String>,
@@ -50,6 +52,7 @@ impl Call {
             action,
             access_key: None,
             waived_rules: Vec::new(),
+            full_zones: Vec::new(),
             input: Value::Structure(fields),
             unknown,
         })

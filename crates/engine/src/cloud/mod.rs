@@ -1,19 +1,25 @@
 //! All accounts' state, and the transaction around one call. Nothing here does I/O or reads a clock.
 
+mod apparent;
 mod call;
 mod digest;
+mod due;
 mod request;
 mod tokens;
 
+use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
+use std::time::Duration;
 
 pub use call::Call;
 pub use digest::Digest;
-use mocklord_catalog::Catalog;
+use mocklord_catalog::{Catalog, WithCatalog};
 use mocklord_core::scope::{AccountId, Scope};
 use mocklord_core::service::{Handler, Output, Services};
-use mocklord_core::store::{Change, Entry, GeneratedValues, Map, RuleSettings, Snapshot, Store, Tx, Values, World};
+use mocklord_core::store::{
+    Change, Entry, GeneratedValues, Map, Pace, RuleSettings, Snapshot, Store, Tx, Values, World,
+};
 use mocklord_wire::error::{Error, Result};
 use mocklord_wire::time::Timestamp;
 pub use request::{Request, Routed};
@@ -30,11 +36,17 @@ pub struct State {
     /// How often each canonical input has generated values under this seed.
     repeats: Map<Digest, u64>,
     tokens: Tokens,
+    /// How far the clock has been advanced.
+    clock_lead: Duration,
 }
 
 impl State {
     pub fn seed(&self) -> u64 {
         self.seed
+    }
+
+    pub fn clock_lead(&self) -> Duration {
+        self.clock_lead
     }
 
     /// The same resources, with new values generated from this seed.
@@ -46,6 +58,7 @@ impl State {
     pub fn is_copy_of(&self, other: &Self) -> bool {
         self.store.is_copy_of(&other.store)
             && self.seed == other.seed
+            && self.clock_lead == other.clock_lead
             && self.repeats.ptr_eq(&other.repeats)
             && self.tokens.is_copy_of(&other.tokens)
     }
@@ -76,11 +89,13 @@ pub struct CallContext {
     pub values: Values,
     /// The policies that have a say, if it is a client's call.
     pub admission: Option<Arc<Admission>>,
+    /// Absent if everything is ready at once.
+    pub pace: Option<Arc<Pace>>,
 }
 
 impl CallContext {
     pub fn live(time: Timestamp) -> Self {
-        Self { time, is_admitted: false, values: Values::new(), admission: None }
+        Self { time, is_admitted: false, values: Values::new(), admission: None, pace: None }
     }
 }
 
@@ -97,6 +112,8 @@ pub struct Commit {
     pub values: Values,
     /// The given values that it had no use for.
     pub unused: Values,
+    /// For how long the transitions that it began last, by kind.
+    pub delays: BTreeMap<String, Duration>,
 }
 
 pub struct Cloud {
@@ -113,6 +130,18 @@ impl Cloud {
 
     pub fn snapshot(&self, state: &State, scope: Scope, time: Timestamp) -> Snapshot {
         Snapshot::new(&self.world, &state.store, scope, time)
+    }
+
+    /// The names of a region's zones, if there is such a region.
+    pub fn zones(&self, region: &str) -> Option<Vec<String>> {
+        let cx = self.snapshot(&State::default(), Scope::default(), Timestamp::GENESIS);
+        Some(cx.catalog().region(region)?.zones.iter().map(|zone| zone.name.to_string()).collect())
+    }
+
+    /// The call's view of a store.
+    fn view(&self, store: &Store, call: &Call, context: &CallContext) -> Snapshot {
+        let cx = Snapshot::new(&self.world, store, call.scope.clone(), context.time).admitted(context.is_admitted);
+        cx.waiving(&call.waived_rules).with_full_zones(&call.full_zones)
     }
 
     /// Runs one call. The state that it leads to is returned and not installed, so a refusal or a panic changes nothing.
@@ -132,7 +161,13 @@ impl Cloud {
         }
         let draft = self.world.create_defaults(&state.store, scope, values)?;
         let (values, unused) = draft.generated.into_values();
-        Ok(Commit { state: State { store: draft.store, ..state.clone() }, changes: draft.changes, values, unused })
+        Ok(Commit {
+            state: State { store: draft.store, ..state.clone() },
+            changes: draft.changes,
+            values,
+            unused,
+            delays: BTreeMap::new(),
+        })
     }
 
     /// As on AWS, a call that is both denied and wrong is told that it is denied.
@@ -146,16 +181,15 @@ impl Cloud {
     }
 
     fn dispatch(&self, state: &State, call: &Call, context: CallContext) -> Result<Outcome> {
-        let cx = self.snapshot(state, call.scope.clone(), context.time).admitted(context.is_admitted);
-        let cx = cx.waiving(&call.waived_rules);
+        let cx = self.view(&state.store, call, &context);
         call.check(&cx)?;
         let write = match &call.action.handler {
             Handler::Write(write) => write,
             Handler::Read(read) => {
-                return Ok(Outcome {
-                    output: read(&cx.signed_by(call.access_key.clone()), &call.input)?,
-                    commit: None,
-                });
+                let read = |cx: Snapshot| read(&cx.signed_by(call.access_key.clone()), &call.input);
+                let output =
+                    if state.store.is_underway() { self.read_apparent(state, call, &context, &read) } else { read(cx) };
+                return Ok(Outcome { output: output?, commit: None });
             }
         };
 
@@ -167,6 +201,10 @@ impl Cloud {
             return Ok(Outcome { output, commit: None });
         }
 
+        if state.store.is_underway() && !context.is_admitted {
+            self.admit_apparent(state, call, &context, &|cx| write(&mut Tx::trial(&cx), &call.input))?;
+        }
+
         let digest = Digest::canonical(call);
         let repeats = state.repeats.get(&digest).copied().unwrap_or(0);
         let mut key = [&state.seed.to_le_bytes()[..], digest.as_bytes(), &repeats.to_le_bytes()].concat();
@@ -174,11 +212,16 @@ impl Cloud {
         key.extend(context.values.values().flat_map(|value| value.bytes()));
         let mut tx = Tx::new(cx, GeneratedValues::new(key, context.values));
         let output = write(&mut tx, &call.input)?;
-        let draft = tx.finish();
+        let mut draft = tx.finish();
         if draft.changes.is_empty() && !draft.generated.is_used() {
             return Ok(Outcome { output, commit: None });
         }
 
+        let delays = if context.pace.is_some() || state.store.is_underway() {
+            draft.keep_pace(&state.store, &context.pace.unwrap_or_default(), call.service.model.name, context.time)
+        } else {
+            BTreeMap::new()
+        };
         let mut state = State { store: draft.store, ..state.clone() };
         if draft.generated.is_used() {
             state.repeats.insert_mut(digest, repeats + 1);
@@ -187,6 +230,6 @@ impl Cloud {
             state.tokens.remember(token, Arc::clone(&output), &draft.changes);
         }
         let (values, unused) = draft.generated.into_values();
-        Ok(Outcome { output, commit: Some(Commit { state, changes: draft.changes, values, unused }) })
+        Ok(Outcome { output, commit: Some(Commit { state, changes: draft.changes, values, unused, delays }) })
     }
 }

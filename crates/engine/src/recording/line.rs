@@ -1,10 +1,13 @@
 //! The lines of a recording, version 1.
 
+use std::collections::BTreeMap;
 use std::io::Write;
+use std::sync::Arc;
+use std::time::Duration;
 
 use mocklord_core::scope::{AccountId, Scope};
 use mocklord_core::service::{Action, Service, Services};
-use mocklord_core::store::Values;
+use mocklord_core::store::{Delay, Pace, Values};
 use mocklord_wire::error::{Code, Error, Result};
 use mocklord_wire::model::json::{self, Style};
 use mocklord_wire::time::Timestamp;
@@ -15,6 +18,7 @@ use serde_json::Value as Json;
 use super::moto;
 use crate::cloud::{Call, CallContext, Cloud};
 use crate::code;
+use crate::conditions::Span;
 
 const FORMAT: &str = "mocklord-recording";
 const VERSION: u64 = 1;
@@ -53,6 +57,17 @@ pub enum Event {
         region: Option<String>,
         values: Values,
     },
+    /// The clock was moved on from this time, and what came due generated these values.
+    Advance {
+        by: Span,
+        time: Option<String>,
+        #[serde(default, skip_serializing_if = "Values::is_empty")]
+        values: Values,
+    },
+    /// The transitions of these kinds were ended early.
+    Settle {
+        kinds: Vec<String>,
+    },
 }
 
 #[derive(Deserialize)]
@@ -75,6 +90,9 @@ struct CallLine {
     values: Values,
     #[serde(default)]
     admitted: bool,
+    /// For how long the transitions that it begins last, by kind.
+    #[serde(default)]
+    slow: BTreeMap<String, Span>,
 }
 
 impl Line {
@@ -84,7 +102,11 @@ impl Line {
         object.remove("comment");
         let invalid = |error: serde_json::Error| Error::new(code::INVALID_RECORDING, error.to_string());
         if object.contains_key("event") {
-            serde_json::from_value(json).map(Self::Event).map_err(invalid)
+            let mut event = serde_json::from_value(json).map_err(invalid)?;
+            if let Event::Advance { time, .. } = &mut event {
+                time.get_or_insert_with(|| now.to_string());
+            }
+            Ok(Self::Event(event))
         } else if object.contains_key("format") {
             let Header { format, version } = serde_json::from_value(json).map_err(invalid)?;
             ensure!(format == FORMAT, code::INVALID_RECORDING, "the format is '{format}', not '{FORMAT}'");
@@ -105,11 +127,7 @@ impl Line {
 impl CallLine {
     fn resolve(self, cloud: &Cloud, now: Timestamp) -> Result<Line> {
         let scope = scope(self.account.as_deref(), self.region.as_deref(), cloud.default_account)?;
-        let time = match &self.time {
-            Some(text) => Timestamp::parse_spaced(text)
-                .map_err(|why| error!(code::INVALID_RECORDING, "the time '{text}' is {why}"))?,
-            None => now,
-        };
+        let time = self.time.as_deref().map_or(Ok(now), time)?;
         let service = self.service(cloud.services)?;
         let parameters = self.parameters.unwrap_or_else(|| Json::Object(Default::default()));
         let call = Call::new(scope, service, &self.action, |shape| json::read(shape, &parameters))?;
@@ -120,7 +138,12 @@ impl CallLine {
                 self.action
             );
         }
-        Ok(Line::Call(call, CallContext { time, is_admitted: self.admitted, values: self.values, admission: None }))
+        let slow = BTreeMap::from_iter(self.slow.into_iter().map(|(kind, span)| (kind, Delay::Time(span.0))));
+        let pace = (!slow.is_empty()).then(|| Arc::new(Pace { slow, ..Pace::default() }));
+        Ok(Line::Call(
+            call,
+            CallContext { time, is_admitted: self.admitted, values: self.values, pace, admission: None },
+        ))
     }
 
     fn service(&self, services: Services) -> Result<&'static Service> {
@@ -138,6 +161,10 @@ impl CallLine {
             .or_else(|| first(&|service| service.model.has_action(action)))
             .ok_or_else(|| error!(code::INVALID_ACTION, "no service of Mocklord has an action '{action}'"))
     }
+}
+
+pub fn time(text: &str) -> Result<Timestamp> {
+    Timestamp::parse_spaced(text).map_err(|why| error!(code::INVALID_RECORDING, "the time '{text}' is {why}"))
 }
 
 pub fn scope(account: Option<&str>, region: Option<&str>, default_account: AccountId) -> Result<Scope> {
@@ -167,7 +194,13 @@ impl Lines {
         self
     }
 
-    pub fn call(&mut self, call: &Call, time: Timestamp, values: &Values) -> &mut Self {
+    pub fn call(
+        &mut self,
+        call: &Call,
+        time: Timestamp,
+        values: &Values,
+        delays: &BTreeMap<String, Duration>,
+    ) -> &mut Self {
         let (Scope { account, region }, service, action) = (&call.scope, call.service.model.name, call.action.name);
         self.0.reserve(512);
         write!(
@@ -179,6 +212,10 @@ impl Lines {
         if !values.is_empty() {
             self.0.extend(br#","values":"#);
             self.json(values);
+        }
+        if !delays.is_empty() {
+            self.0.extend(br#","slow":"#);
+            self.json(&BTreeMap::from_iter(delays.iter().map(|(kind, delay)| (kind, Span(*delay)))));
         }
         self.0.extend(b",\"admitted\":true}\n");
         self

@@ -1,5 +1,7 @@
 //! Runs a recording through the handlers, on a copy of the state.
 
+use std::collections::BTreeMap;
+
 use mocklord_wire::error::Result;
 use mocklord_wire::time::Timestamp;
 use serde::Serialize;
@@ -52,6 +54,7 @@ pub fn generated_values(cloud: &Cloud, bytes: &[u8]) -> Vec<String> {
     let text = text::decode(bytes).unwrap_or_default();
     let values = Reader::new(&text, cloud, Timestamp::GENESIS).filter_map(|line| match line {
         Ok((_, Line::Call(_, context))) => Some(context.values.into_values()),
+        Ok((_, Line::Event(Event::Advance { values, .. }))) => Some(values.into_values()),
         _ => None,
     });
     values.flatten().collect()
@@ -159,7 +162,7 @@ impl<'a> Player<'a> {
         let Err(error) = self.call(call, context) else { return Ok(()) };
         let failure = Failure::new(number, Some(call.action.name), &error);
         let Some(context) = excusable else { return Err(failure) };
-        self.lines.call(call, context.time, &context.values);
+        self.lines.call(call, context.time, &context.values, &BTreeMap::new());
         self.report.refused.push(failure);
         Ok(())
     }
@@ -173,7 +176,7 @@ impl<'a> Player<'a> {
         if !is_admitted {
             ensure_all_used(&commit.unused, &commit.values)?;
         }
-        self.lines.call(call, time, &commit.values);
+        self.lines.call(call, time, &commit.values, &commit.delays);
         self.timeline.state = commit.state;
         self.report.applied += 1;
         Ok(())

@@ -41,7 +41,7 @@ impl Timeline {
         self.checkpoints = self.checkpoints.iter().map(unrecorded).collect();
     }
 
-    /// Does what an event says. It takes the same time however much exists.
+    /// Does what an event says. Only advancing the clock takes longer the more exists.
     pub fn apply(&mut self, cloud: &Cloud, event: &Event) -> Result<()> {
         match event {
             Event::Seed { seed } => self.state = self.state.seeded(*seed),
@@ -53,6 +53,11 @@ impl Timeline {
                 self.checkpoints.remove_mut(name);
             }
             Event::Gap {} => {}
+            Event::Advance { by, time, values } => {
+                let time = line::time(time.as_deref().unwrap_or_default())?;
+                self.state = cloud.advance(&self.state, time, by.0, values)?.state;
+            }
+            Event::Settle { kinds } => self.state.settle(kinds),
             Event::Defaults { account, region, values } => {
                 let scope = line::scope(account.as_deref(), region.as_deref(), cloud.default_account)?;
                 let commit = cloud.create_defaults(&self.state, &scope, values.clone())?;

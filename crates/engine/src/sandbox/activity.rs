@@ -13,6 +13,7 @@ use mocklord_wire::error::{Code, Error};
 use mocklord_wire::time::Timestamp;
 
 use crate::cloud::{Call, Digest};
+use crate::conditions::FaultKind;
 
 /// The target under which calls are logged.
 pub const LOG_TARGET: &str = "calls";
@@ -30,6 +31,8 @@ pub struct Event {
     pub name: String,
     pub effect: Effect,
     pub unmodelled: Vec<String>,
+    /// The names of the injected faults that struck it.
+    pub faults: Vec<&'static str>,
 }
 
 #[derive(Debug, Clone)]
@@ -50,6 +53,7 @@ impl Effect {
             }
             Err(error) => {
                 let short = Error::new(error.code(), shortened(error.message().to_owned()));
+                let short = error.fault().into_iter().fold(short, Error::with_fault);
                 Self::Refused(error.hint().into_iter().fold(short, |error, hint| error.with_hint(hint.to_owned())))
             }
         }
@@ -138,7 +142,7 @@ impl Tally {
                     self.unsupported.insert(event.name.clone());
                 }
             }
-            Effect::Refused(error) if is_expected(&event.name, error) => {}
+            Effect::Refused(error) if error.fault().is_some() || is_expected(&event.name, error) => {}
             Effect::Refused(error) => {
                 self.refuse(key(), event.time, error, call.is_some_and(|call| call.action.is_write()));
             }
@@ -208,7 +212,7 @@ impl Log {
         let [reads, changes, refusals] = &mut self.latest;
         let own = match event.effect {
             Effect::Refused(_) => refusals,
-            Effect::None if event.unmodelled.is_empty() => reads,
+            Effect::None if event.unmodelled.is_empty() && event.faults.is_empty() => reads,
             _ => changes,
         };
         own.push_back((self.tally.calls, event));
@@ -219,11 +223,23 @@ impl Log {
 
 impl Activity {
     /// Logs a call and keeps it. `call` is absent if the request could not be read.
-    pub fn record(&self, time: Timestamp, name: String, scope: Scope, call: Option<&Call>, effect: Effect) {
+    pub fn record(
+        &self,
+        time: Timestamp,
+        name: String,
+        scope: Scope,
+        call: Option<&Call>,
+        effect: Effect,
+        faults: &[FaultKind],
+    ) {
+        let mut faults = Vec::from_iter(faults.iter().map(|fault| fault.name()));
+        if let Effect::Refused(error) = &effect {
+            faults.extend(error.fault());
+        }
         let unmodelled =
             call.filter(|_| !matches!(effect, Effect::Refused(_))).map(Call::unmodelled).unwrap_or_default();
         let unmodelled = unmodelled.into_iter().take(CHANGES_SHOWN * 4).map(shortened).collect();
-        let event = Event { time, scope, name: shortened(name), effect, unmodelled };
+        let event = Event { time, scope, name: shortened(name), effect, unmodelled, faults };
         log(&event);
 
         let mut log = self.lock();
@@ -250,8 +266,11 @@ impl Activity {
 }
 
 fn log(event: &Event) {
-    let Event { name, scope: Scope { account, region }, effect, unmodelled, .. } = event;
+    let Event { name, scope: Scope { account, region }, effect, unmodelled, faults, .. } = event;
     match effect {
+        _ if !faults.is_empty() => {
+            tracing::info!(target: LOG_TARGET, "{account} {region} {name} {effect} [injected: {}]", faults.join(", "));
+        }
         Effect::None => {}
         Effect::Refused(error) if !is_expected(name, error) => {
             tracing::warn!(target: LOG_TARGET, "{account} {region} {name} {effect}");

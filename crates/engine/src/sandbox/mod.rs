@@ -2,6 +2,7 @@
 //! change in the journal and then publishes it.
 
 pub mod activity;
+mod bad_day;
 mod clock;
 pub mod referee;
 pub mod schedule;
@@ -12,19 +13,21 @@ mod writer;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use arc_swap::ArcSwap;
+use arc_swap::{ArcSwap, ArcSwapOption};
 use async_lock::{Mutex, MutexGuard};
 use mocklord_core::service::Output;
 use mocklord_core::store::{Change, Values};
 use mocklord_wire::error::{Error, Result};
 
 use self::activity::Activity;
+pub use self::bad_day::Answer;
 pub use self::clock::Clock;
 use self::referee::{Referee, Ruling};
 use self::schedule::Schedule;
 pub use self::settings::Settings;
 pub use self::writer::{ReplayError, Writer};
 use crate::cloud::{Call, CallContext, Cloud, Outcome, State};
+use crate::conditions::Active;
 use crate::inventory::{self, Item};
 use crate::policies::Admission;
 use crate::recording;
@@ -38,6 +41,8 @@ pub struct Sandbox {
     /// Present when a policy is about calls.
     pub admission: Option<Arc<Admission>>,
     pub referee: OnceLock<Arc<dyn Referee>>,
+    /// Absent unless something is to go wrong.
+    active: ArcSwapOption<Active>,
     state: ArcSwap<State>,
     revision: AtomicU64,
     /// Not tokio's mutex, whose strict order makes every write wait for a sleeping task once two have met.
@@ -61,12 +66,12 @@ impl Sandbox {
 
     /// Every resource of every account and region in which something has changed.
     pub fn inventory(&self) -> Vec<Item> {
-        inventory::list(&self.cloud, &self.state(), self.clock.now())
+        inventory::list(&self.cloud, &self.state().settled(), self.clock.now())
     }
 
     /// The state as a [stable document](inventory::stable). This blocks, as [`control`](Self::control) does.
     pub fn stable_json(&self) -> Result<Vec<u8>> {
-        let (state, recording) = self.inspect(|writer| (writer.state().clone(), writer.live()));
+        let (state, recording) = self.inspect(|writer| (writer.state().settled(), writer.live()));
         let generated = recording.map(|bytes| recording::generated_values(&self.cloud, &bytes))?;
         let mut document = inventory::stable::Document::new(generated);
         inventory::each(&self.cloud, &state, self.clock.now(), &mut |item| document.add(&item));
@@ -105,9 +110,14 @@ impl Sandbox {
         self.control(|writer| writer.call(call, context))
     }
 
+    fn context(&self) -> CallContext {
+        let pace = self.active.load().as_ref().map(|active| Arc::clone(&active.pace));
+        CallContext { pace, ..CallContext::live(self.clock.now()) }
+    }
+
     async fn run(&self, call: &Call) -> Result<(Output, Vec<Change>)> {
         if !call.action.is_write() {
-            let outcome = self.cloud.execute(&self.state.load(), call, CallContext::live(self.clock.now()))?;
+            let outcome = self.cloud.execute(&self.state.load(), call, self.context())?;
             return Ok((outcome.output, Vec::new()));
         }
         if !call.action.is_slow {
@@ -127,7 +137,7 @@ impl Sandbox {
     }
 
     fn context_of_write(&self) -> CallContext {
-        CallContext { admission: self.admission.clone(), ..CallContext::live(self.clock.now()) }
+        CallContext { admission: self.admission.clone(), ..self.context() }
     }
 
     /// Runs a call on a thread of its own, and keeps nothing of it.
@@ -154,6 +164,7 @@ impl Sandbox {
     }
 
     fn publish(&self, writer: MutexGuard<'_, Writer>) {
+        self.clock.set_lead(writer.state().clock_lead());
         let old = self.state.swap(Arc::new(writer.state().clone()));
         self.revision.fetch_add(1, Ordering::Release);
         // In this order, since freeing a large state takes a while and nobody has to wait for it.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use mocklord_core::scope::AccountId;
 
+use crate::conditions::Conditions;
 use crate::policies::Policies;
 use crate::recording::Existing;
 
@@ -27,6 +28,7 @@ pub struct Settings {
     pub replay: Option<PathBuf>,
     /// The seed of the order in which changing calls are let through, if they are held back.
     pub schedule: Option<u64>,
+    pub conditions: Conditions,
 }
 
 impl Default for Settings {
@@ -46,6 +48,7 @@ impl Default for Settings {
             recording_limit: None,
             replay: None,
             schedule: None,
+            conditions: Conditions::default(),
         }
     }
 }

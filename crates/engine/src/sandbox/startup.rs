@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail};
-use arc_swap::ArcSwap;
+use arc_swap::{ArcSwap, ArcSwapOption};
 use async_lock::Mutex;
 use mocklord_catalog::{Catalog, CatalogError};
 use mocklord_core::service::Services;
@@ -14,6 +14,7 @@ use mocklord_core::store::RuleSettings;
 
 use super::{Activity, Clock, Sandbox, Schedule, Settings, Writer};
 use crate::cloud::Cloud;
+use crate::conditions::Active;
 use crate::policies::Admission;
 use crate::recording::{self, Existing, Journal};
 use crate::text::{self, OneLine};
@@ -27,12 +28,14 @@ impl Sandbox {
     fn build(services: Services, settings: &Settings) -> Result<Self> {
         let cloud =
             Arc::new(Cloud::new(services, catalog(settings)?, rule_settings(services, settings)?, settings.account));
+        let active = Active::new(&cloud, settings.conditions.clone(), &[])?;
         let clock = Clock::default();
         let mut writer = load(settings, &cloud, &clock)?;
         if let Some(seed) = settings.seed.filter(|&seed| seed != writer.state().seed()) {
             writer.reseed(seed)?;
         }
         writer.set_recording(settings.is_recording);
+        clock.set_lead(writer.state().clock_lead());
         let state = ArcSwap::from_pointee(writer.state().clone());
         Ok(Self {
             cloud,
@@ -41,6 +44,7 @@ impl Sandbox {
             schedule: settings.schedule.map(Schedule::new),
             admission: settings.policies.as_ref().and_then(Admission::new),
             referee: Default::default(),
+            active: ArcSwapOption::from_pointee(active),
             state,
             revision: 0.into(),
             writer: Mutex::new(writer),

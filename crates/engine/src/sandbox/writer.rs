@@ -6,12 +6,13 @@ use std::sync::Arc;
 use bytes::Bytes;
 use mocklord_core::limits;
 use mocklord_core::service::Output;
-use mocklord_core::store::Change;
+use mocklord_core::store::{Change, Values};
 use mocklord_wire::error::{Error, Result};
 
 use super::Clock;
 use crate::cloud::{Call, CallContext, Cloud, State};
 use crate::code;
+use crate::conditions::Span;
 use crate::recording::{self, Event, Failure, Journal, Lines, Replayed, Report, Start, Timeline};
 
 pub struct Writer {
@@ -71,7 +72,7 @@ impl Writer {
         let outcome = self.cloud.execute(self.state(), call, context)?;
         let Some(commit) = outcome.commit else { return Ok((outcome.output, Vec::new())) };
         if self.is_recording {
-            self.append(Lines::default().call(call, time, &commit.values))?;
+            self.append(Lines::default().call(call, time, &commit.values, &commit.delays))?;
         } else {
             self.note_gap()?;
         }
@@ -79,11 +80,23 @@ impl Writer {
         Ok((outcome.output, commit.changes))
     }
 
+    /// Moves the clock on, and does what comes due on the way.
+    pub fn advance(&mut self, by: Span) -> Result<Vec<Change>> {
+        let time = self.clock.now();
+        let commit = self.cloud.advance(self.state(), time, by.0, &Values::new())?;
+        self.apply(&Event::Advance { by, time: Some(time.to_string()), values: commit.values })?;
+        Ok(commit.changes)
+    }
+
     pub fn apply(&mut self, event: &Event) -> Result<()> {
         let mut next = self.timeline.clone();
         next.apply(&self.cloud, event)?;
         match event {
-            Event::Reset {} | Event::Restore { .. } if !self.is_recording => self.note_gap()?,
+            Event::Reset {} | Event::Restore { .. } | Event::Advance { .. } | Event::Settle { .. }
+                if !self.is_recording =>
+            {
+                self.note_gap()?
+            }
             Event::Restore { name } if !self.timeline.is_recorded(name) => self.note_gap()?,
             Event::Forget { name } if !self.timeline.is_recorded(name) => {}
             _ => self.append(Lines::default().event(event))?,

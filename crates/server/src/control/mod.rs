@@ -1,5 +1,6 @@
 //! The routes under `/moto-api`. Those that moto has keep its methods and statuses.
 
+mod conditions;
 mod dashboard;
 mod preview;
 mod recorder;
@@ -9,8 +10,9 @@ mod table;
 use bytes::Bytes;
 use mocklord_engine::recording::Event;
 use mocklord_engine::sandbox::Sandbox;
-use mocklord_wire::error::{Code, Error};
+use mocklord_wire::error::{Code, Error, Result};
 use mocklord_wire::protocol::{Query, Response};
+use serde::de::DeserializeOwned;
 use serde_json::json;
 
 pub use self::table::Route;
@@ -85,6 +87,17 @@ fn apply(sandbox: &Sandbox, event: &Event) -> Response {
         Ok(()) => done(),
         Err(error) => failure(&error),
     }
+}
+
+/// A body in JSON.
+pub fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
+    let invalid = |why: String| Error::new(code::INVALID_REQUEST, format!("The body is not valid: {why}"));
+    let text = mocklord_engine::text::decode(body).map_err(|error| invalid(error.to_string()))?;
+    serde_json::from_str(&text).map_err(|error| invalid(error.to_string()))
+}
+
+fn needs_post(_: &Sandbox, request: &Request) -> Response {
+    refusal(405, code::METHOD_NOT_ALLOWED, &format!("{} needs POST", request.path))
 }
 
 fn done() -> Response {

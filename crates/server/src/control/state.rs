@@ -13,11 +13,17 @@ use super::{Request, failure, json_reply, reply};
 
 pub fn resources(sandbox: &Sandbox, _: &Request) -> Response {
     let mut places: BTreeMap<(String, String), Vec<Box<RawValue>>> = BTreeMap::new();
-    inventory::each(&sandbox.cloud, &sandbox.state(), sandbox.clock.now(), &mut |item| {
+    each_item(sandbox, &mut |item| {
         let json = to_raw_value(&item);
         places.entry((item.account, item.region)).or_default().extend(json);
     });
     reply(&Vec::from_iter(places.values().flatten()))
+}
+
+/// Every resource as clients see it, lag apart.
+fn each_item(sandbox: &Sandbox, take: &mut dyn FnMut(Item)) {
+    let now = sandbox.clock.now();
+    inventory::each(&sandbox.cloud, &sandbox.state().with_lingering(now), now, take);
 }
 
 pub fn stable(sandbox: &Sandbox, _: &Request) -> Response {
@@ -27,7 +33,7 @@ pub fn stable(sandbox: &Sandbox, _: &Request) -> Response {
 /// Service, then type, then a list.
 pub fn in_moto_layout(sandbox: &Sandbox, _: &Request) -> Response {
     let mut services: BTreeMap<String, BTreeMap<String, Vec<Box<RawValue>>>> = BTreeMap::new();
-    inventory::each(&sandbox.cloud, &sandbox.state(), sandbox.clock.now(), &mut |item| {
+    each_item(sandbox, &mut |item| {
         let Item { account, region, kind, id, mut details, .. } = item;
         if let Json::Object(members) = &mut details {
             let added = [("id", id), ("account_id", account), ("region_name", region)];
@@ -39,13 +45,16 @@ pub fn in_moto_layout(sandbox: &Sandbox, _: &Request) -> Response {
     reply(&services)
 }
 
-/// The calls after the one with the number `after`, a revision that differs whenever the state may, and an ID that
-/// differs from server to server.
+/// The calls after the one with the number `after`, a revision that differs whenever the state may, how many
+/// resources are in a transition, and an ID that differs from server to server.
 pub fn calls(sandbox: &Sandbox, request: &Request) -> Response {
     let after = request.parameter("after").and_then(|text| text.parse().ok()).unwrap_or(0);
     let revision = sandbox.revision();
+    let transitions = sandbox.state().kinds_in_transition(sandbox.clock.now()).count();
     let calls: Vec<Json> = sandbox.activity.after(after).iter().map(|(number, event)| call(*number, event)).collect();
-    reply(&json!({"server": sandbox.activity.id.to_string(), "revision": revision, "calls": calls}))
+    reply(
+        &json!({"server": sandbox.activity.id.to_string(), "revision": revision, "transitions": transitions, "calls": calls}),
+    )
 }
 
 fn call(number: u64, event: &Event) -> Json {
@@ -56,6 +65,7 @@ fn call(number: u64, event: &Event) -> Json {
         "region": &*event.scope.region,
         "name": event.name,
         "unmodelled": event.unmodelled,
+        "faults": event.faults,
     });
     match &event.effect {
         Effect::None => {}

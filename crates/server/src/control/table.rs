@@ -5,7 +5,7 @@ use mocklord_core::limits;
 use mocklord_engine::sandbox::Sandbox;
 use mocklord_wire::protocol::Response;
 
-use super::{Request, dashboard, preview, recorder, state};
+use super::{Request, conditions, dashboard, preview, recorder, state};
 
 /// This may block for as long as a replay takes.
 type Handler = fn(&Sandbox, &Request) -> Response;
@@ -45,6 +45,17 @@ static ROUTES: &[Route] = &[
     reads("preview/load", preview::load).only(&["POST"]).taking_a_recording(),
     reads("preview/replay", preview::replay).only(&["POST"]),
     reads("preview/restore/*", preview::restore).only(&["POST"]),
+    changes("faults", conditions::replace).only(&["PUT"]),
+    changes("faults", conditions::add).only(&["POST"]),
+    changes("faults", conditions::clear).only(&["DELETE"]),
+    reads("faults", conditions::show).only(&["GET", "HEAD"]),
+    changes("faults", super::needs_post),
+    reads("clock", conditions::time).only(&["GET", "HEAD"]),
+    changes("clock/advance", conditions::advance).only(&["POST"]),
+    changes("clock/advance", super::needs_post),
+    reads("state-manager/get-transition", conditions::get_transition),
+    changes("state-manager/set-transition", conditions::set_transition),
+    changes("state-manager/unset-transition", conditions::unset_transition),
     reads("data.json", state::in_moto_layout),
     reads("resources.json", state::resources),
     reads("state.json", state::stable),

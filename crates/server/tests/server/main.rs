@@ -2,11 +2,11 @@
 
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
+mod clock;
 mod codecs;
 mod control;
+mod faults;
+mod fixtures;
 mod http;
 mod recording;
-
-mod fixtures {
-    mocklord_testing::fixtures!(mocklord_services::SERVICES);
-}
+mod slow;

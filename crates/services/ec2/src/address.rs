@@ -217,7 +217,11 @@ pub fn associate_address(tx: &mut Tx, input: api::AssociateAddressInput) -> Resu
     let address = Address::requested(tx, &input.allocation_id, &input.public_ip)?;
     let interface = match (given(&input.network_interface_id), given(&input.instance_id)) {
         (Some(interface), _) => Interface::edit_own(tx, interface)?,
-        (None, Some(instance)) => tx.get::<Instance>(instance)?.only_interface(tx)?,
+        (None, Some(instance)) => {
+            let instance = tx.get::<Instance>(instance)?;
+            tx.admit_past(&instance.id, "pending", code::INVALID_INSTANCE_ID)?;
+            instance.only_interface(tx)?
+        }
         (None, None) => {
             refuse!(code::MISSING_PARAMETER, "Either instance ID or network interface id must be specified")
         }

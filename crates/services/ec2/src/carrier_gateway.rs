@@ -24,7 +24,7 @@ impl Resource for CarrierGateway {
         api::CarrierGateway {
             carrier_gateway_id: self.id.shown(),
             vpc_id: self.vpc.shown(),
-            state: Some(api::CarrierGatewayState::Available),
+            state: cx.state_of(&self.id, api::CarrierGatewayState::Available),
             owner_id: cx.owner(),
             tags: tags::shown(cx, &self.id),
         }
@@ -64,9 +64,9 @@ pub fn create_carrier_gateway(
         "Network {vpc} already has a carrier gateway attached"
     );
     let (tags, id) = (tags::requested::<CarrierGateway>(tx, &input.tag_specifications)?, tx.new_id()?);
-    let shown = tx.create(CarrierGateway { id, vpc }, tags).describe(tx);
+    let gateway = tx.create(CarrierGateway { id, vpc }, tags);
     Ok(api::CreateCarrierGatewayOutput {
-        carrier_gateway: Some(api::CarrierGateway { state: Some(api::CarrierGatewayState::Pending), ..shown }),
+        carrier_gateway: Some(tx.shown_as(&*gateway, api::CarrierGatewayState::Pending)),
     })
 }
 
@@ -79,9 +79,9 @@ pub fn delete_carrier_gateway(
     tx: &mut Tx,
     input: api::DeleteCarrierGatewayInput,
 ) -> Result<api::DeleteCarrierGatewayOutput> {
-    let shown = tx.delete::<CarrierGateway>(&input.carrier_gateway_id)?.describe(tx);
+    let gateway = tx.delete::<CarrierGateway>(&input.carrier_gateway_id)?;
     Ok(api::DeleteCarrierGatewayOutput {
-        carrier_gateway: Some(api::CarrierGateway { state: Some(api::CarrierGatewayState::Deleting), ..shown }),
+        carrier_gateway: Some(tx.shown_as(&*gateway, api::CarrierGatewayState::Deleting)),
     })
 }
 

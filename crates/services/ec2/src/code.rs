@@ -28,11 +28,13 @@ mocklord_wire::codes! {
     INSUFFICIENT_FREE_ADDRESSES_IN_SUBNET = "InsufficientFreeAddressesInSubnet";
     INSUFFICIENT_INSTANCE_CAPACITY = "InsufficientInstanceCapacity";
     INSUFFICIENT_SUBNETS_EXCEPTION = "InsufficientSubnetsException";
+    INSUFFICIENT_VOLUME_CAPACITY = "InsufficientVolumeCapacity";
     INTERNET_GATEWAY_LIMIT_EXCEEDED = "InternetGatewayLimitExceeded";
     INVALID_ADDRESS_NOT_FOUND = "InvalidAddress.NotFound";
     INVALID_ALLOCATION_ID_NOT_FOUND = "InvalidAllocationID.NotFound";
     INVALID_AMIID_MALFORMED = "InvalidAMIID.Malformed";
     INVALID_AMIID_NOT_FOUND = "InvalidAMIID.NotFound";
+    INVALID_AMIID_UNAVAILABLE = "InvalidAMIID.Unavailable";
     INVALID_AMI_ATTRIBUTE_ITEM_VALUE = "InvalidAMIAttributeItemValue";
     INVALID_AMI_NAME_DUPLICATE = "InvalidAMIName.Duplicate";
     INVALID_AMI_NAME_MALFORMED = "InvalidAMIName.Malformed";

@@ -22,7 +22,7 @@ impl Resource for ConnectEndpoint {
     )
     .prefix("eice");
 
-    kept_as_shown!(Ec2InstanceConnectEndpoint);
+    kept_as_shown!(Ec2InstanceConnectEndpoint, state);
 
     fn links(&self, links: &mut Links) {
         links.holds(&self.interface);
@@ -111,6 +111,6 @@ pub fn delete_instance_connect_endpoint(
 ) -> Result<api::DeleteInstanceConnectEndpointOutput> {
     let endpoint = tx.delete::<ConnectEndpoint>(&input.instance_connect_endpoint_id)?;
     Interface::remove(tx, &endpoint.interface)?;
-    let shown = api::Ec2InstanceConnectEndpoint { state: Some(State::DeleteInProgress), ..endpoint.describe(tx) };
+    let shown = tx.shown_as(&*endpoint, State::DeleteInProgress);
     Ok(api::DeleteInstanceConnectEndpointOutput { instance_connect_endpoint: Some(shown) })
 }

@@ -104,10 +104,7 @@ impl Resource for Peering {
             vpc_peering_connection_id: self.id.shown(),
             requester_vpc_info: self.requester.shown(cx, self.is_live()),
             accepter_vpc_info: self.accepter.shown(cx, self.status == Status::Active),
-            status: Some(api::VpcPeeringConnectionStateReason {
-                code: Some(self.status.clone()),
-                message: text(&self.message),
-            }),
+            status: Some(self.shown_status(cx)),
             expiration_time: (self.status == Status::PendingAcceptance).then(|| self.created + TIME_TO_ACCEPT),
             tags: tags::shown(cx, &self.id),
             multipath_resilience_status: None,
@@ -197,6 +194,7 @@ impl Peering {
              region {region}",
             tx.region()
         );
+        tx.admit_past(&peering.id, "initiating-request", code::INVALID_STATE_TRANSITION)?;
         let is_repeated = *answer == Status::Active && peering.status == Status::Active;
         ensure!(
             peering.status == Status::PendingAcceptance || is_repeated,
@@ -207,11 +205,14 @@ impl Peering {
         Ok(peering)
     }
 
-    fn shown_as_transitional(&self, cx: &Snapshot, code: Status, message: String) -> Option<api::VpcPeeringConnection> {
-        Some(api::VpcPeeringConnection {
-            status: Some(api::VpcPeeringConnectionStateReason { code: Some(code), message: Some(message) }),
-            ..self.describe(cx)
-        })
+    fn shown_status(&self, cx: &Snapshot) -> api::VpcPeeringConnectionStateReason {
+        let code = cx.state_of(&self.id, self.status.clone());
+        let message = match code {
+            Some(Status::InitiatingRequest) => format!("Initiating Request to {}", self.accepter.scope.account),
+            Some(Status::Provisioning) => "Provisioning".into(),
+            _ => self.message.clone(),
+        };
+        api::VpcPeeringConnectionStateReason { code, message: Some(message) }
     }
 }
 
@@ -257,8 +258,7 @@ pub fn create_vpc_peering_connection(
     let tags = tags::requested::<Peering>(tx, &input.tag_specifications)?;
     let peering = Peering { id: tx.new_id()?, requester, accepter, status, message, created: tx.now() }.save(tx);
     tx.set_tags(&peering.id, tags);
-    let vpc_peering_connection =
-        peering.shown_as_transitional(tx, Status::InitiatingRequest, format!("Initiating Request to {owner}"));
+    let vpc_peering_connection = Some(tx.shown_as(&*peering, Status::InitiatingRequest));
     Ok(api::CreateVpcPeeringConnectionOutput { vpc_peering_connection })
 }
 
@@ -277,8 +277,8 @@ pub fn accept_vpc_peering_connection(
         message: "Active".into(),
         ..Peering::pending(tx, &input.vpc_peering_connection_id, &Status::Active)?
     };
-    let vpc_peering_connection =
-        peering.save(tx).shown_as_transitional(tx, Status::Provisioning, "Provisioning".into());
+    let peering = peering.save(tx);
+    let vpc_peering_connection = Some(tx.shown_as(&*peering, Status::Provisioning));
     Ok(api::AcceptVpcPeeringConnectionOutput { vpc_peering_connection })
 }
 

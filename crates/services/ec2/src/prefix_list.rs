@@ -53,7 +53,7 @@ impl Resource for PrefixList {
             prefix_list_id: self.id.shown(),
             prefix_list_name: text(&self.name),
             address_family: text(self.family),
-            state: Some(self.state.clone()),
+            state: cx.state_of(&self.id, self.state.clone()),
             ..Default::default()
         };
         if self.is_from_aws {
@@ -203,8 +203,10 @@ impl PrefixList {
         tx: &mut Tx,
         passing: api::PrefixListState,
         state: api::PrefixListState,
-    ) -> Option<api::ManagedPrefixList> {
-        Some(api::ManagedPrefixList { state: Some(passing), ..tx.put(Self { state, ..self }).describe(tx) })
+    ) -> Result<Option<api::ManagedPrefixList>> {
+        tx.admit_settled(&self.id, code::INCORRECT_STATE)?;
+        let list = tx.put(Self { state, ..self });
+        Ok(Some(tx.shown_as(&*list, passing)))
     }
 }
 
@@ -236,9 +238,9 @@ pub fn create_managed_prefix_list(
         list.weight
     );
     list.change_entries(tx, &[], input.entries)?;
-    let shown = tx.create(list, tags).describe(tx);
+    let list = tx.create(list, tags);
     Ok(api::CreateManagedPrefixListOutput {
-        prefix_list: Some(api::ManagedPrefixList { state: Some(api::PrefixListState::CreateInProgress), ..shown }),
+        prefix_list: Some(tx.shown_as(&*list, api::PrefixListState::CreateInProgress)),
     })
 }
 
@@ -262,7 +264,7 @@ pub fn modify_managed_prefix_list(
         list.resize(tx, size)?;
     }
     Ok(api::ModifyManagedPrefixListOutput {
-        prefix_list: list.finish(tx, api::PrefixListState::ModifyInProgress, api::PrefixListState::ModifyComplete),
+        prefix_list: list.finish(tx, api::PrefixListState::ModifyInProgress, api::PrefixListState::ModifyComplete)?,
     })
 }
 
@@ -274,7 +276,7 @@ pub fn restore_managed_prefix_list_version(
     list.ensure_current(input.current_version)?;
     list.add_version(list.entries_at(input.previous_version)?)?;
     Ok(api::RestoreManagedPrefixListVersionOutput {
-        prefix_list: list.finish(tx, api::PrefixListState::RestoreInProgress, api::PrefixListState::RestoreComplete),
+        prefix_list: list.finish(tx, api::PrefixListState::RestoreInProgress, api::PrefixListState::RestoreComplete)?,
     })
 }
 
@@ -282,9 +284,9 @@ pub fn delete_managed_prefix_list(
     tx: &mut Tx,
     input: api::DeleteManagedPrefixListInput,
 ) -> Result<api::DeleteManagedPrefixListOutput> {
-    let shown = tx.delete::<PrefixList>(&input.prefix_list_id)?.describe(tx);
+    let list = tx.delete::<PrefixList>(&input.prefix_list_id)?;
     Ok(api::DeleteManagedPrefixListOutput {
-        prefix_list: Some(api::ManagedPrefixList { state: Some(api::PrefixListState::DeleteInProgress), ..shown }),
+        prefix_list: Some(tx.shown_as(&*list, api::PrefixListState::DeleteInProgress)),
     })
 }
 

@@ -258,7 +258,7 @@ pub fn cancel_spot_instance_requests(
 ) -> Result<api::CancelSpotInstanceRequestsOutput> {
     let cancelled = input.spot_instance_request_ids.iter().map(|id| {
         let request = tx.put(SpotRequest { state: State::Cancelled, changed: tx.now(), ..tx.edit(id)? });
-        if tx.get::<Instance>(&request.instance)?.state == instance::State::Stopped {
+        if tx.find::<Instance>(&request.instance).is_some_and(|it| it.state == instance::State::Stopped) {
             lifecycle::terminate_instances(
                 tx,
                 api::TerminateInstancesInput { instance_ids: vec![request.instance.to_string()], ..Default::default() },

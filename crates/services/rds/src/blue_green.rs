@@ -31,7 +31,7 @@ impl Resource for Deployment {
     }
 
     fn describe(&self, cx: &Snapshot) -> api::BlueGreenDeployment {
-        let status = Some(if self.is_switched { SWITCHED } else { AVAILABLE }.to_owned());
+        let status = cx.state_of(&self.id, if self.is_switched { SWITCHED } else { AVAILABLE }.to_owned());
         let source = Some(names::arn(cx, &self.blue));
         let target = Some(names::arn(cx, &self.green));
         let task = api::BlueGreenDeploymentTask {
@@ -61,12 +61,6 @@ impl Resource for Deployment {
     }
 }
 
-impl Deployment {
-    fn shown_in(&self, cx: &Snapshot, status: &str) -> Option<api::BlueGreenDeployment> {
-        Some(api::BlueGreenDeployment { status: Some(status.into()), ..self.describe(cx) })
-    }
-}
-
 /// A name with a suffix, cut so that the whole is still short enough for an instance.
 fn suffixed(name: &Id<DbInstance>, suffix: &str) -> String {
     let stem: String = name.as_str().chars().take(names::HOST_LABEL - suffix.len() - 1).collect();
@@ -89,7 +83,7 @@ pub fn create_blue_green_deployment(
         "A blue/green deployment named {name} already exists."
     );
     let blue = tx.get::<DbInstance>(names::local::<DbInstance>(tx, &input.source))?;
-    Database::ensure_available(&*blue)?;
+    Database::ensure_available(tx, &*blue)?;
     let is_supported =
         !matches!(blue.db.engine.kind(), Some(EngineKind::Oracle | EngineKind::SqlServer | EngineKind::Db2));
     ensure!(
@@ -136,9 +130,8 @@ pub fn create_blue_green_deployment(
         is_switched: false,
         created: tx.now(),
     };
-    Ok(api::CreateBlueGreenDeploymentOutput {
-        blue_green_deployment: tx.create(deployment, tags).shown_in(tx, "PROVISIONING"),
-    })
+    let deployment = tx.create(deployment, tags);
+    Ok(api::CreateBlueGreenDeploymentOutput { blue_green_deployment: Some(tx.shown_as(&*deployment, "PROVISIONING")) })
 }
 
 pub fn describe_blue_green_deployments(
@@ -169,11 +162,12 @@ pub fn switchover_blue_green_deployment(
     );
     let mut old_names = (1..).map(|number| suffixed(&deployment.blue, &format!("old{number}")));
     let old_name = old_names.find(|name| tx.find::<DbInstance>(name).is_none()).unwrap_or_default();
+    tx.admit_settled(&deployment.id, code::INVALID_BLUE_GREEN_DEPLOYMENT_STATE_FAULT)?;
     let blue = rename(tx, &deployment.blue, &old_name, |_, _| {})?.name.clone();
     let green = rename(tx, &deployment.green, deployment.blue.as_str(), |_, _| {})?.name.clone();
     let deployment = tx.put(Deployment { blue, green, is_switched: true, ..deployment });
     Ok(api::SwitchoverBlueGreenDeploymentOutput {
-        blue_green_deployment: deployment.shown_in(tx, "SWITCHOVER_IN_PROGRESS"),
+        blue_green_deployment: Some(tx.shown_as(&*deployment, "SWITCHOVER_IN_PROGRESS")),
     })
 }
 
@@ -193,5 +187,5 @@ pub fn delete_blue_green_deployment(
             green.remove(tx, false)?;
         }
     }
-    Ok(api::DeleteBlueGreenDeploymentOutput { blue_green_deployment: deployment.shown_in(tx, "DELETING") })
+    Ok(api::DeleteBlueGreenDeploymentOutput { blue_green_deployment: Some(tx.shown_as(&*deployment, "DELETING")) })
 }

@@ -42,6 +42,7 @@ impl Resource for CustomEndpoint {
             db_cluster_endpoint_resource_identifier: Some(self.resource_id.clone()),
             db_cluster_endpoint_arn: Some(names::arn(cx, &self.name)),
             custom_endpoint_type: Some(self.kind.clone()),
+            status: cx.state_of(&self.name, "available".into()),
             static_members: self.included.clone(),
             excluded_members: self.excluded.clone(),
             ..endpoint(&self.cluster, "CUSTOM", names::host(cx, &self.name, "cluster-custom-"))
@@ -122,9 +123,10 @@ pub fn create_db_cluster_endpoint(
         included: Vec::new(),
         excluded: Vec::new(),
     };
+    tx.begin(&name, "creating");
     let shown = endpoint.save(tx, Some(input.endpoint_type), input.static_members, input.excluded_members)?;
     TAGS.tag(tx, &name, &input.tags)?;
-    Ok(api::DBClusterEndpoint { status: Some("creating".into()), ..shown })
+    Ok(shown)
 }
 
 pub fn modify_db_cluster_endpoint(
@@ -143,8 +145,8 @@ pub fn delete_db_cluster_endpoint(
     tx: &mut Tx,
     input: api::DeleteDBClusterEndpointInput,
 ) -> Result<api::DBClusterEndpoint> {
-    let shown = tx.delete::<CustomEndpoint>(&input.db_cluster_endpoint_identifier)?.describe(tx);
-    Ok(api::DBClusterEndpoint { status: Some("deleting".into()), ..shown })
+    let endpoint = tx.delete::<CustomEndpoint>(&input.db_cluster_endpoint_identifier)?;
+    Ok(tx.shown_as(&*endpoint, "deleting"))
 }
 
 /// An unknown endpoint gives an empty list, as on AWS.

@@ -44,5 +44,15 @@ pub static SERVICE: Service = Service {
     codes: Codes { missing: code::INVALID_PARAMETER_VALUE, invalid: code::INVALID_PARAMETER_VALUE },
     rules: rules::ALL,
     quotas: rules::quota::ALL,
+    slow_kinds: &[
+        "rds:cluster",
+        "rds:cluster-endpoint",
+        "rds:cluster-snapshot",
+        "rds:db",
+        "rds:db-proxy",
+        "rds:deployment",
+        "rds:shard-group",
+        "rds:snapshot",
+    ],
     create_defaults: None,
 };

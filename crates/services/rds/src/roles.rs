@@ -26,7 +26,7 @@ impl From<RoleAssociation> for api::DBClusterRole {
 
 fn add<T: Db>(tx: &mut Tx, name: &str, arn: String, feature: Option<String>) -> Result<()> {
     let mut record = tx.edit::<T>(name)?;
-    Database::ensure_available(&record)?;
+    Database::ensure_available(tx, &record)?;
     let is_usable = iam::role(tx, &arn).is_some_and(|role| role.trusts("rds.amazonaws.com"));
     admit!(
         tx,

@@ -36,7 +36,7 @@ impl Resource for ShardGroup {
             max_acu: Some(self.max_capacity),
             min_acu: self.min_capacity,
             compute_redundancy: Some(self.standbys),
-            status: Some("available".into()),
+            status: cx.state_of(&self.name, "available".into()),
             publicly_accessible: Some(self.is_public),
             endpoint: Some(names::host(cx, &self.cluster, "limitless-")),
             db_shard_group_arn: Some(names::arn_of::<Self>(cx, &self.resource_id)),
@@ -113,7 +113,7 @@ pub fn create_db_shard_group(tx: &mut Tx, input: api::CreateDBShardGroupInput) -
     };
     let group = group.save(tx)?;
     TAGS.tag(tx, &group.name, &input.tags)?;
-    Ok(api::DBShardGroup { status: Some("creating".into()), ..group.describe(tx) })
+    Ok(tx.shown_as(&*group, "creating"))
 }
 
 pub fn modify_db_shard_group(tx: &mut Tx, input: api::ModifyDBShardGroupInput) -> Result<api::DBShardGroup> {
@@ -125,10 +125,8 @@ pub fn modify_db_shard_group(tx: &mut Tx, input: api::ModifyDBShardGroupInput) -
 }
 
 pub fn delete_db_shard_group(tx: &mut Tx, input: api::DeleteDBShardGroupInput) -> Result<api::DBShardGroup> {
-    Ok(api::DBShardGroup {
-        status: Some("deleting".into()),
-        ..tx.delete::<ShardGroup>(&input.db_shard_group_identifier)?.describe(tx)
-    })
+    let group = tx.delete::<ShardGroup>(&input.db_shard_group_identifier)?;
+    Ok(tx.shown_as(&*group, "deleting"))
 }
 
 pub fn describe_db_shard_groups(

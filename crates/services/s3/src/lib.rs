@@ -24,6 +24,7 @@ pub static SERVICE: Service = Service {
     codes: Codes { missing: code::MALFORMED_XML, invalid: code::MALFORMED_XML },
     rules: rules::ALL,
     quotas: quota::ALL,
+    slow_kinds: &[],
     create_defaults: None,
 };
 

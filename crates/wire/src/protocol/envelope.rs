@@ -55,6 +55,7 @@ impl Envelope<'_> {
     pub fn error(&self, error: &Error) -> Reply {
         let status = error.status().or_else(|| self.model?.status_of(error.code())).unwrap_or(400);
         let code = error.code().as_str();
+        let side = if status >= 500 { "Receiver" } else { "Sender" };
         let details = |xml: &mut Document| {
             xml.text("Code", code);
             xml.text("Message", error.message());
@@ -71,7 +72,7 @@ impl Envelope<'_> {
             Protocol::AwsQuery | Protocol::RestXml { .. } => {
                 self.xml(status, "ErrorResponse", self.namespace(), |xml| {
                     xml.element("Error", |xml| {
-                        xml.text("Type", "Sender");
+                        xml.text("Type", side);
                         details(xml);
                     });
                     xml.text("RequestId", self.request_id);
@@ -85,7 +86,7 @@ impl Envelope<'_> {
                 if is_rest {
                     add_header(&mut reply, "x-amzn-errortype", code);
                 } else if self.model.is_some_and(|model| model.protocols.contains(&Protocol::AwsQuery)) {
-                    add_header(&mut reply, "x-amzn-query-error", &format!("{code};Sender"));
+                    add_header(&mut reply, "x-amzn-query-error", &format!("{code};{side}"));
                 }
                 reply
             }

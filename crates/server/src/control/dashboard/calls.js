@@ -11,6 +11,7 @@ import { link } from "./model.js";
  * @property {string} region
  * @property {string} name
  * @property {string[]} unmodelled
+ * @property {string[]} faults Those that were injected.
  * @property {{verb: string, kind: string, id: string}[]} [changes]
  * @property {number} [more]
  * @property {{code: string, message: string, hint: string | null}} [error]
@@ -18,10 +19,11 @@ import { link } from "./model.js";
 
 /** @type {Record<string, (call: Call) => unknown>} */
 const SORTS = {
-  "changes and refusals": (call) => call.changes || call.error,
+  "changes and refusals": (call) => call.changes || call.error || call.faults.length,
   changes: (call) => call.changes,
   refusals: (call) => call.error,
   "not modelled": (call) => call.unmodelled.length,
+  "injected faults": (call) => call.faults.length,
   everything: () => true,
 };
 
@@ -29,16 +31,17 @@ const CALLS_KEPT = 1000;
 
 /** As on the server, the most numerous sort of call loses its oldest first. @param {Call[]} calls Oldest first. */
 export function latest(calls) {
-  const sortOf = (call) => (call.error ? "refusal" : call.changes || call.unmodelled.length ? "change" : "read");
+  const sortOf = (call) => (call.error ? "refusal" : call.changes || call.unmodelled.length || call.faults.length ? "change" : "read");
   const sorts = [...Map.groupBy(calls, sortOf).values()];
   for (let count = calls.length; count > CALLS_KEPT; count--) sorts.reduce((a, b) => (b.length > a.length ? b : a)).shift();
   return sorts.flat().sort((a, b) => a.number - b.number);
 }
 
 /** What a search looks through. @param {Call} call */
-export function callText({ name, account, region, error, changes, unmodelled }) {
+export function callText({ name, account, region, error, changes, unmodelled, faults }) {
   const changed = (changes ?? []).flatMap(Object.values);
-  return [name, account, region, error && Object.values(error), changed, unmodelled.length > 0 && "not modelled", unmodelled]
+  return [name, account, region, error && Object.values(error), changed, unmodelled.length > 0 && "not modelled", unmodelled,
+    faults.length > 0 && "injected", faults]
     .flat().filter(Boolean).join(" ").toLowerCase();
 }
 
@@ -79,6 +82,7 @@ function row(model, call) {
     h("td", {}, h("span.muted", {}, `${service} `), h("strong", {}, action)),
     h("td.muted", { title: call.account }, call.region),
     h("td", {},
+      call.faults.length > 0 && h("div", {}, h("span.badge", {}, "injected"), " ", call.faults.join(", ")),
       changes,
       call.more > 0 && h("div.muted", {}, `and ${number(call.more)} more`),
       call.error && [h("span.badge.bad", {}, call.error.code), " ", call.error.message, h("div.muted", {}, call.error.hint)],

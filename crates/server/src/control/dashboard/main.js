@@ -16,7 +16,7 @@ const NARROW = matchMedia("(max-width: 860px)");
 let model = new Model([]);
 /** @type {import("./calls.js").Call[]} */
 let calls = [];
-/** Which server the page shows, and at which revision. @type {{server?: string, revision?: number}} */
+/** Which server the page shows, and at which revision. @type {{server?: string, revision?: number, transitions?: number}} */
 let shown = {};
 /** The key of the resource whose details are open. @type {string | undefined} */
 let opened;
@@ -80,7 +80,7 @@ function renderDetails(key) {
 
 async function refresh() {
   const lastNumber = () => calls.at(-1)?.number ?? 0;
-  const { server, revision, calls: news } = await api(`calls.json?after=${lastNumber()}`);
+  const { server, revision, transitions, calls: news } = await api(`calls.json?after=${lastNumber()}`);
   if (shown.server && server !== shown.server) {
     say("The server has restarted.");
     calls = [];
@@ -89,9 +89,9 @@ async function refresh() {
   }
   const known = lastNumber();
   calls = latest([...calls, ...news.filter((call) => call.number > known)]);
-  const isStale = revision !== shown.revision;
+  const isStale = revision !== shown.revision || transitions !== shown.transitions;
   if (isStale) [model] = await Promise.all([api("resources.json").then((items) => new Model(items)), showControls()]);
-  shown = { server, revision };
+  shown = { server, revision, transitions };
   if (!isStale && !(news.length > 0 && urlState().view === "calls")) return;
   if (pointer.isDown) pointer.hasMissedUpdate = true;
   else render();

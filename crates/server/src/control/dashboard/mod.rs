@@ -9,7 +9,7 @@ const SCRIPT: &str = "text/javascript; charset=utf-8";
 
 pub fn file(sandbox: &Sandbox, request: &Request) -> Response {
     let (content_type, text) = match request.name.as_str() {
-        "" => ("text/html; charset=utf-8", include_str!("index.html")),
+        "" => return page(request),
         "style.css" => ("text/css; charset=utf-8", include_str!("style.css")),
         "main.js" => (SCRIPT, include_str!("main.js")),
         "calls.js" => (SCRIPT, include_str!("calls.js")),
@@ -22,4 +22,11 @@ pub fn file(sandbox: &Sandbox, request: &Request) -> Response {
         _ => return super::not_found(sandbox, request),
     };
     Response { status: 200, content_type, body: text.into() }
+}
+
+/// The page, which finds its files beside it wherever the control routes are mounted.
+fn page(request: &Request) -> Response {
+    let home = format!("\"{}/", request.path.trim_end_matches('/'));
+    let body = include_str!("index.html").replace(&format!("\"{}/", super::PREFIX), &home).into();
+    Response { status: 200, content_type: "text/html; charset=utf-8", body }
 }

@@ -41,7 +41,7 @@ fn assert_replays(aws: &Aws) {
 }
 
 /// Calls every action several times, with creations first and deletions last so that there is something to work on.
-fn exercise(config: Config, seed: u64) {
+fn exercise(config: Config, seed: u64, after_round: fn(&Aws)) {
     let aws = Aws::with(config.seed(seed));
     let (mut generator, actions) = (Generator::new(seed, &aws), all_actions());
     let starts = |name: &str, verbs: &[&str]| verbs.iter().any(|verb| name.starts_with(verb));
@@ -58,6 +58,7 @@ fn exercise(config: Config, seed: u64) {
                 succeeded.insert(name);
             }
         }
+        after_round(&aws);
     }
     // This only shows that the made-up calls get somewhere. `cargo xtask test` checks that every action can succeed.
     assert!(
@@ -71,12 +72,19 @@ fn exercise(config: Config, seed: u64) {
 
 #[test]
 fn every_action_survives_made_up_calls_which_then_replay() {
-    seeds().for_each(|seed| exercise(Config::default().skip_rule("quotas"), seed));
+    seeds().for_each(|seed| exercise(Config::default().skip_rule("quotas"), seed, |_| {}));
 }
 
 #[test]
 fn every_action_survives_them_with_the_rules_off() {
-    seeds().for_each(|seed| exercise(Config::default().lenient(), seed));
+    seeds().for_each(|seed| exercise(Config::default().lenient(), seed, |_| {}));
+}
+
+#[test]
+fn every_action_survives_them_while_resources_are_slow_and_lag() {
+    let conditions = serde_json::from_value(json!({"slow": {"*": "3d"}, "lag": {"*": "1d"}})).unwrap();
+    let config = Config::from(Settings { conditions, ..Settings::default() }).skip_rule("quotas");
+    seeds().for_each(|seed| exercise(config.clone(), seed, |aws| aws.advance_clock("2d")));
 }
 
 /// The server is restarted now and then, and has to start. With no gap in its recording, it also has the same state.

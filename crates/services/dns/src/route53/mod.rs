@@ -26,6 +26,7 @@ pub static SERVICE: Service = Service {
     codes: Codes { missing: code::INVALID_INPUT, invalid: code::INVALID_INPUT },
     rules: rules::ALL,
     quotas: quota::ALL,
+    slow_kinds: &[],
     create_defaults: None,
 };
 

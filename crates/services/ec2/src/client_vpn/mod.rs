@@ -34,7 +34,9 @@ impl Resource for ClientVpn {
 
     fn describe(&self, cx: &Snapshot) -> api::ClientVpnEndpoint {
         api::ClientVpnEndpoint {
-            status: status(if self.networks.is_empty() { Status::PendingAssociate } else { Status::Available }),
+            status: cx
+                .state_of(&self.id, if self.networks.is_empty() { Status::PendingAssociate } else { Status::Available })
+                .and_then(status),
             tags: tags::shown(cx, &self.id),
             ..self.settings.clone()
         }
@@ -223,5 +225,5 @@ pub fn delete_client_vpn_endpoint(
         "Cannot delete the endpoint {} while it has associated target networks.",
         endpoint.id
     );
-    Ok(api::DeleteClientVpnEndpointOutput { status: status(Status::Deleting) })
+    Ok(api::DeleteClientVpnEndpointOutput { status: tx.shown_as(&*endpoint, Status::Deleting).status })
 }

@@ -64,7 +64,7 @@ impl Resource for Endpoint {
             vpc_id: self.vpc.shown(),
             service_name: text(&self.service_name),
             service_region: text(&self.service_region),
-            state: on_wire(&self.state),
+            state: cx.state_of(&self.id, self.state.clone()).as_ref().and_then(on_wire),
             policy_document: self
                 .policy
                 .as_deref()
@@ -357,11 +357,10 @@ pub fn create_vpc_endpoint(tx: &mut Tx, input: api::CreateVpcEndpointInput) -> R
         },
     )?;
     tx.set_tags(&endpoint.id, tags);
-    let state = on_wire(if is_gateway || needs_acceptance { &endpoint.state } else { &State::Pending });
-    Ok(api::CreateVpcEndpointOutput {
-        vpc_endpoint: Some(api::VpcEndpoint { state, ..endpoint.describe(tx) }),
-        client_token: input.client_token,
-    })
+    if !is_gateway && !needs_acceptance {
+        tx.begin(&endpoint.id, State::Pending);
+    }
+    Ok(api::CreateVpcEndpointOutput { vpc_endpoint: Some(endpoint.describe(tx)), client_token: input.client_token })
 }
 
 describe_action!(
@@ -379,6 +378,9 @@ pub fn delete_vpc_endpoints(tx: &mut Tx, input: api::DeleteVpcEndpointsInput) ->
         let endpoint = tx
             .delete::<Endpoint>(id)
             .map_err(|_| error!(code::INVALID_VPC_ENDPOINT_NOT_FOUND, "The Vpc Endpoint Id '{id}' does not exist"))?;
+        if endpoint.kind != Type::Gateway {
+            tx.begin(&endpoint.id, State::Deleting);
+        }
         Endpoint::clone(&endpoint).change_tables(tx, &[], &endpoint.tables(tx))?;
         endpoint.interfaces.iter().try_for_each(|interface| Interface::remove(tx, interface))
     });

@@ -75,6 +75,8 @@ pub fn create_image(tx: &mut Tx, input: api::CreateImageInput) -> Result<api::Cr
         source_image_region: text(tx.region()),
         ..source_image(&instance.source_image)
     };
+    tx.admit_past(&instance.id, "pending", code::INVALID_PARAMETER_VALUE)?;
+    tx.begin(&id, api::ImageState::Pending);
     Ok(api::CreateImageOutput { image_id: register(tx, id, input.name, details, tags)? })
 }
 
@@ -166,6 +168,7 @@ pub fn copy_image(tx: &mut Tx, input: api::CopyImageInput) -> Result<api::CopyIm
         source_image_region: Some(input.source_region),
         ..details
     };
+    tx.begin(&id, api::ImageState::Pending);
     Ok(api::CopyImageOutput { image_id: register(tx, id, input.name, details, tags)? })
 }
 

@@ -109,7 +109,7 @@ impl Resource for Image {
     fn describe(&self, cx: &Snapshot) -> api::Image {
         api::Image {
             image_id: self.id.shown(),
-            state: Some(api::ImageState::Available),
+            state: cx.state_of(&self.id, api::ImageState::Available),
             image_type: Some(api::ImageTypeValues::Machine),
             hypervisor: Some(api::HypervisorType::Xen),
             public: Some(self.shared_with.is_public()),

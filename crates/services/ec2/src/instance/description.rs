@@ -19,7 +19,7 @@ pub fn of(cx: &Snapshot, instance: &Instance) -> api::Instance {
         instance_id: instance.id.shown(),
         instance_type: text(&instance.instance_type),
         image_id: instance.image.shown(),
-        state: instance.state.shown(),
+        state: instance.shown_state(cx),
         state_reason: is_ended.then(|| api::StateReason {
             code: text(reason),
             message: Some(format!("{reason}: User initiated shutdown")),
@@ -323,7 +323,7 @@ pub fn describe_instance_status(
     let selection = STATUS_FILTERS.select(cx, &input.filters)?;
     let paging = Paging::new(input.max_results, input.next_token);
     let (instance_statuses, next_token) = page(cx, &input.instance_ids, &paging, |instance| {
-        let is_running = instance.state == State::Running;
+        let is_running = instance.state == State::Running && cx.transition(&instance.id).is_none();
         let passed = api::InstanceStatusDetails {
             name: Some(api::StatusName::Reachability),
             status: Some(api::StatusType::Passed),
@@ -337,7 +337,7 @@ pub fn describe_instance_status(
             instance_id: instance.id.shown(),
             availability_zone: text(&instance.zone.name),
             availability_zone_id: text(&instance.zone.id),
-            instance_state: instance.state.shown(),
+            instance_state: instance.shown_state(cx),
             instance_status: Some(summary.clone()),
             system_status: Some(summary),
             ..Default::default()

@@ -35,9 +35,7 @@ pub fn run_instances(tx: &mut Tx, mut input: api::RunInstancesInput) -> Result<a
     let template_tags = launch_template::apply(tx, &mut input)?;
     Host::lend_zone(tx, &mut input);
     let instances = launch(tx, &input, &template_tags)?;
-    let pending = instances
-        .iter()
-        .map(|instance| api::Instance { state: State::Running.transitional(), ..instance.describe(tx) });
+    let pending = instances.iter().map(|instance| instance.describe(tx));
     Ok(description::reservation(tx, instances.first().map_or("", |first| &first.reservation), pending.collect()))
 }
 
@@ -56,6 +54,8 @@ pub fn launch(tx: &mut Tx, input: &api::RunInstancesInput, own_tags: &[(&str, St
     own_tags.iter().for_each(|(key, value)| tags.insert(key, value));
 
     let (first, plan) = prepare(tx, input)?;
+    tx.admit_settled(&first.image, code::INVALID_AMIID_UNAVAILABLE)?;
+    first.ensure_capacity(tx)?;
     let mappings = storage::for_launch(tx, &first, &input.block_device_mappings)?;
     let mut instances = Vec::new();
     for launch_index in 0..count {
@@ -70,6 +70,7 @@ pub fn launch(tx: &mut Tx, input: &api::RunInstancesInput, own_tags: &[(&str, St
         instance.spot_request = SpotRequest::for_launch(tx, input, &instance)?;
         instance.capacity_reservation = CapacityReservation::for_instance(tx, &instance)?;
         let instance = tx.create(instance, tags.clone());
+        tx.begin(&instance.id, State::Running.transitional());
         metadata::admit_tag_keys(tx, &instance)?;
         plan.connect(tx, &instance, &tags_for(tx, "network-interface")?)?;
         storage::create_volumes(tx, &instance, &mappings, &tags_for(tx, "volume")?)?;

@@ -18,23 +18,24 @@ fn change_state(
     Instance::ensure_known(tx, ids)?;
     let changes = ids.iter().map(|id| {
         let mut instance = tx.edit::<Instance>(id)?;
-        let (previous_state, is_there) = (instance.state.shown(), instance.state == goal);
-        if !is_there {
+        let previous_state = instance.shown_state(tx);
+        if instance.state != goal {
             ensure!(
                 instance.state != State::Terminated,
                 code::INCORRECT_INSTANCE_STATE,
                 "The instance '{id}' is not in a state from which it can be started or stopped."
             );
+            if goal != State::Terminated {
+                tx.admit_settled(&instance.id, code::INCORRECT_INSTANCE_STATE)?;
+            }
             instance.capacity_reservation = None;
             work(tx, &mut instance)?;
-            let instance = tx.put(Instance { state: goal, changed: tx.now(), ..instance });
+            instance = Instance { state: goal, changed: tx.now(), ..instance };
+            tx.put(instance.clone());
+            tx.begin(&instance.id, goal.transitional());
             tx.announce(&instance.id)?;
         }
-        Ok(api::InstanceStateChange {
-            instance_id: text(id),
-            previous_state,
-            current_state: if is_there { goal.shown() } else { goal.transitional() },
-        })
+        Ok(api::InstanceStateChange { instance_id: text(id), previous_state, current_state: instance.shown_state(tx) })
     });
     changes.collect()
 }
@@ -58,6 +59,7 @@ pub fn start_instances(tx: &mut Tx, input: api::StartInstancesInput) -> Result<a
             instance.id
         );
         compatibility::admit(tx, instance)?;
+        instance.ensure_capacity(tx)?;
         instance.launched = tx.now();
         instance.capacity_reservation = CapacityReservation::for_instance(tx, instance)?;
         network::give_public_address(tx, instance)

@@ -69,7 +69,7 @@ pub struct Instance {
     is_termination_protected: bool,
 }
 
-/// The states that last. The transitional ones appear only in the reply to the call that starts them.
+/// The states that last.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum State {
     Running,
@@ -78,25 +78,21 @@ pub enum State {
 }
 
 impl State {
-    fn shown(self) -> Option<api::InstanceState> {
-        Self::named(match self {
-            Self::Running => (16, api::InstanceStateName::Running),
-            Self::Stopped => (80, api::InstanceStateName::Stopped),
-            Self::Terminated => (48, api::InstanceStateName::Terminated),
-        })
+    fn name(self) -> api::InstanceStateName {
+        match self {
+            Self::Running => api::InstanceStateName::Running,
+            Self::Stopped => api::InstanceStateName::Stopped,
+            Self::Terminated => api::InstanceStateName::Terminated,
+        }
     }
 
-    /// The state on the way to this one, such as `pending` for `running`.
-    fn transitional(self) -> Option<api::InstanceState> {
-        Self::named(match self {
-            Self::Running => (0, api::InstanceStateName::Pending),
-            Self::Stopped => (64, api::InstanceStateName::Stopping),
-            Self::Terminated => (32, api::InstanceStateName::ShuttingDown),
-        })
-    }
-
-    fn named((code, name): (i32, api::InstanceStateName)) -> Option<api::InstanceState> {
-        Some(api::InstanceState { code: Some(code), name: Some(name) })
+    /// The state on the way to this one.
+    fn transitional(self) -> api::InstanceStateName {
+        match self {
+            Self::Running => api::InstanceStateName::Pending,
+            Self::Stopped => api::InstanceStateName::Stopping,
+            Self::Terminated => api::InstanceStateName::ShuttingDown,
+        }
     }
 }
 
@@ -125,6 +121,15 @@ impl Resource for Instance {
     fn ownership(&self) -> Ownership {
         owned_if(self.state != State::Terminated)
     }
+
+    fn due(&self, _: Timestamp) -> Option<Timestamp> {
+        (self.state == State::Terminated).then(|| self.changed + STILL_LISTED)
+    }
+
+    fn come_due(&self, tx: &mut Tx) -> Result<()> {
+        tx.delete::<Self>(&self.id)?;
+        Ok(())
+    }
 }
 
 impl Instance {
@@ -137,6 +142,31 @@ impl Instance {
             "The instance '{id}' is not in a valid state for this operation."
         );
         Ok(Arc::unwrap_or_clone(instance))
+    }
+
+    fn shown_state(&self, cx: &Snapshot) -> Option<api::InstanceState> {
+        let is_settled = cx.transition(&self.id).is_none();
+        let code = match (self.state, is_settled) {
+            (State::Running, false) => 0,
+            (State::Running, true) => 16,
+            (State::Terminated, false) => 32,
+            (State::Terminated, true) => 48,
+            (State::Stopped, false) => 64,
+            (State::Stopped, true) => 80,
+        };
+        Some(api::InstanceState { code: Some(code), name: cx.state_of(&self.id, self.state.name()) })
+    }
+
+    fn ensure_capacity(&self, cx: &Snapshot) -> Result<()> {
+        cx.ensure_capacity(&self.zone.name, || {
+            error!(
+                code::INSUFFICIENT_INSTANCE_CAPACITY,
+                "We currently do not have sufficient {} capacity in the Availability Zone you requested ({}).",
+                self.instance_type,
+                self.zone.name
+            )
+            .with_status(500)
+        })
     }
 
     fn ensure_known(cx: &Snapshot, ids: &[String]) -> Result<()> {
@@ -211,6 +241,6 @@ impl Instance {
             "The instance '{}' is not in the 'stopped' state.",
             self.id
         );
-        Ok(())
+        cx.admit_settled(&self.id, code::INCORRECT_INSTANCE_STATE)
     }
 }

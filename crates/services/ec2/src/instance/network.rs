@@ -182,7 +182,7 @@ fn check_interfaces(interfaces: &[Specification], input: &api::RunInstancesInput
     Ok(())
 }
 
-/// The default subnet of the zone, or of the first zone that offers the type.
+/// The default subnet of the zone, or of the first zone that offers the type and has room.
 fn default_subnet(tx: &mut Tx, zone: Option<&Zone>, instance_type: &str) -> Result<Arc<Subnet>> {
     let vpc = Vpc::default_or_refuse(tx)?;
     if let Some(zone) = zone {
@@ -191,7 +191,9 @@ fn default_subnet(tx: &mut Tx, zone: Option<&Zone>, instance_type: &str) -> Resu
     }
     let id: Id<Subnet> = tx.recorded_choice("default-subnet", |cx| {
         let subnets = Zone::all(cx).into_iter().filter_map(|zone| Subnet::default_in(cx, &zone));
-        let best = subnets.min_by_key(|subnet| !instance_type::is_offered(cx, instance_type, &subnet.zone));
+        let best = subnets.min_by_key(|subnet| {
+            (!instance_type::is_offered(cx, instance_type, &subnet.zone), cx.is_full(&subnet.zone.name))
+        });
         best.map(|subnet| subnet.id.clone()).ok_or_else(|| {
             error!(code::MISSING_INPUT, "No subnets found for the default VPC '{}'. Please specify a subnet.", vpc.id)
         })

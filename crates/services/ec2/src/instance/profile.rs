@@ -82,6 +82,7 @@ pub fn associate_iam_instance_profile(
     input: api::AssociateIamInstanceProfileInput,
 ) -> Result<api::AssociateIamInstanceProfileOutput> {
     let instance = Instance::live(tx, &input.instance_id)?;
+    tx.admit_settled(&instance.id, code::INCORRECT_INSTANCE_STATE)?;
     ensure!(
         instance.profile.is_none(),
         code::INCORRECT_STATE,

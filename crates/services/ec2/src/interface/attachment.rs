@@ -130,6 +130,7 @@ pub fn attach_network_interface(
     input: api::AttachNetworkInterfaceInput,
 ) -> Result<api::AttachNetworkInterfaceOutput> {
     let instance = Instance::live(tx, &input.instance_id)?;
+    tx.admit_settled(&instance.id, code::INCORRECT_STATE)?;
     let slot = Slot { card: input.network_card_index.unwrap_or(0), device: input.device_index };
     let interface = tx.edit::<Interface>(&input.network_interface_id)?.attach(tx, &instance, slot, false)?;
     Ok(api::AttachNetworkInterfaceOutput {

@@ -21,7 +21,7 @@ impl Resource for Discovery {
     )
     .prefix("ipam-res-disco");
 
-    kept_as_shown!(IpamResourceDiscovery);
+    kept_as_shown!(IpamResourceDiscovery, state);
 
     fn links(&self, links: &mut Links) {
         self.default_of.iter().for_each(|ipam| links.part_of(ipam));
@@ -103,7 +103,7 @@ pub fn delete_ipam_resource_discovery(
         "The default resource discovery {} cannot be deleted.",
         discovery.id
     );
-    let shown = api::IpamResourceDiscovery { state: Some(State::DeleteInProgress), ..discovery.describe(tx) };
+    let shown = tx.shown_as(&*discovery, State::DeleteInProgress);
     Ok(api::DeleteIpamResourceDiscoveryOutput { ipam_resource_discovery: Some(shown) })
 }
 
@@ -123,7 +123,7 @@ impl Resource for Association {
     )
     .prefix("ipam-res-disco-assoc");
 
-    kept_as_shown!(IpamResourceDiscoveryAssociation);
+    kept_as_shown!(IpamResourceDiscoveryAssociation, state);
 
     fn links(&self, links: &mut Links) {
         links.part_of(&self.ipam);
@@ -186,7 +186,7 @@ pub fn disassociate_ipam_resource_discovery(
     tx: &mut Tx,
     input: api::DisassociateIpamResourceDiscoveryInput,
 ) -> Result<api::DisassociateIpamResourceDiscoveryOutput> {
-    let mut shown = tx.delete::<Association>(&input.ipam_resource_discovery_association_id)?.describe(tx);
-    shown.state = Some(AssociationState::DisassociateInProgress);
+    let association = tx.delete::<Association>(&input.ipam_resource_discovery_association_id)?;
+    let shown = tx.shown_as(&*association, AssociationState::DisassociateInProgress);
     Ok(api::DisassociateIpamResourceDiscoveryOutput { ipam_resource_discovery_association: Some(shown) })
 }

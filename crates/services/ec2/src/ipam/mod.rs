@@ -60,6 +60,7 @@ impl Resource for Ipam {
 
     fn describe(&self, cx: &Snapshot) -> api::Ipam {
         api::Ipam {
+            state: cx.transition(&self.id).map(Into::into).or_else(|| self.shown.state.clone()),
             scope_count: cx.count_linked::<IpamScope, _>(&self.id).try_into().ok(),
             resource_discovery_association_count: cx.count_linked::<Association, _>(&self.id).try_into().ok(),
             tags: tags::shown(cx, &self.id),
@@ -120,7 +121,7 @@ pub fn modify_ipam(tx: &mut Tx, input: api::ModifyIpamInput) -> Result<api::Modi
 
 pub fn delete_ipam(tx: &mut Tx, input: api::DeleteIpamInput) -> Result<api::DeleteIpamOutput> {
     let ipam = tx.get::<Ipam>(&input.ipam_id)?;
-    let shown = api::Ipam { state: Some(api::IpamState::DeleteInProgress), ..ipam.describe(tx) };
+    let shown = tx.shown_as(&*ipam, api::IpamState::DeleteInProgress);
     let is_bare = tx.linked::<IpamScope, _>(&ipam.id).all(|scope| scope.is_default() && !scope.has_pools(tx));
     ensure!(
         is_bare || input.cascade == Some(true),
@@ -148,6 +149,7 @@ impl Resource for IpamScope {
 
     fn describe(&self, cx: &Snapshot) -> api::IpamScope {
         api::IpamScope {
+            state: cx.transition(&self.id).map(Into::into).or_else(|| self.shown.state.clone()),
             pool_count: cx.count_linked::<Pool, _>(&self.id).try_into().ok(),
             tags: tags::shown(cx, &self.id),
             ..self.shown.clone()
@@ -230,7 +232,7 @@ pub fn delete_ipam_scope(tx: &mut Tx, input: api::DeleteIpamScopeInput) -> Resul
         "The ipam-scope '{}' has pools and cannot be deleted.",
         scope.id
     );
-    let shown = api::IpamScope { state: Some(api::IpamScopeState::DeleteInProgress), ..scope.describe(tx) };
+    let shown = tx.shown_as(&*scope, api::IpamScopeState::DeleteInProgress);
     tx.delete::<IpamScope>(&scope.id)?;
     Ok(api::DeleteIpamScopeOutput { ipam_scope: Some(shown) })
 }

@@ -24,7 +24,7 @@ impl Resource for Pool {
         &Kind::new("ec2:ipam-pool", code::INVALID_IPAM_POOL_ID_NOT_FOUND, "The pool ID '{}' does not exist")
             .prefix("ipam-pool");
 
-    kept_as_shown!(IpamPool);
+    kept_as_shown!(IpamPool, state);
 
     fn links(&self, links: &mut Links) {
         links.part_of(&self.scope);
@@ -186,7 +186,5 @@ pub fn delete_ipam_pool(tx: &mut Tx, input: api::DeleteIpamPoolInput) -> Result<
         pool.id
     );
     allocation::release(tx, pool.id.as_str(), None)?;
-    Ok(api::DeleteIpamPoolOutput {
-        ipam_pool: Some(api::IpamPool { state: Some(State::DeleteInProgress), ..pool.describe(tx) }),
-    })
+    Ok(api::DeleteIpamPoolOutput { ipam_pool: Some(tx.shown_as(&*pool, State::DeleteInProgress)) })
 }

@@ -55,6 +55,9 @@ impl Resource for NatGateway {
             tags: tags::shown(cx, &self.id),
             ..Default::default()
         };
+        if let Some(state) = cx.transition(&self.id) {
+            return api::NatGateway { state: Some(state.into()), ..shown };
+        }
         match &self.life {
             Lifecycle::Available(_) => api::NatGateway { state: Some(State::Available), ..shown },
             Lifecycle::Deleted(time) => {
@@ -79,6 +82,19 @@ impl Resource for NatGateway {
 
     fn ownership(&self) -> Ownership {
         owned_if(matches!(self.life, Lifecycle::Available(_)))
+    }
+
+    fn due(&self, _: Timestamp) -> Option<Timestamp> {
+        match self.life {
+            Lifecycle::Available(_) => None,
+            Lifecycle::Failed(_) => Some(self.created + STILL_LISTED),
+            Lifecycle::Deleted(time) => Some(time + STILL_LISTED),
+        }
+    }
+
+    fn come_due(&self, tx: &mut Tx) -> Result<()> {
+        tx.delete::<Self>(&self.id)?;
+        Ok(())
     }
 }
 
@@ -193,12 +209,8 @@ pub fn create_nat_gateway(tx: &mut Tx, input: api::CreateNatGatewayInput) -> Res
         addresses: Vec::new(),
     };
     let gateway = gateway.refreshed(tx);
-    let pending = api::NatGateway {
-        state: Some(State::Pending),
-        failure_code: None,
-        failure_message: None,
-        ..tx.create(gateway, tags).describe(tx)
-    };
+    let gateway = tx.create(gateway, tags);
+    let pending = tx.shown_as(&*gateway, State::Pending);
     Ok(api::CreateNatGatewayOutput { nat_gateway: Some(pending), client_token: input.client_token })
 }
 
@@ -210,9 +222,10 @@ describe_action!(
 pub fn delete_nat_gateway(tx: &mut Tx, input: api::DeleteNatGatewayInput) -> Result<api::DeleteNatGatewayOutput> {
     let mut gateway = tx.edit::<NatGateway>(&input.nat_gateway_id)?;
     let before = std::mem::replace(&mut gateway.life, Lifecycle::Deleted(tx.now()));
-    let nat_gateway_id = tx.put(gateway).id.shown();
+    let gateway = tx.put(gateway);
     if let Lifecycle::Available(interface) = before {
+        tx.begin(&gateway.id, State::Deleting);
         Interface::remove(tx, &interface)?;
     }
-    Ok(api::DeleteNatGatewayOutput { nat_gateway_id })
+    Ok(api::DeleteNatGatewayOutput { nat_gateway_id: gateway.id.shown() })
 }

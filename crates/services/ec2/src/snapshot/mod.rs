@@ -37,6 +37,7 @@ impl Resource for EbsSnapshot {
     id_and_description!(api::Snapshot);
 
     fn describe(&self, cx: &Snapshot) -> api::Snapshot {
+        let is_done = cx.transition(&self.id).is_none();
         api::Snapshot {
             snapshot_id: self.id.shown(),
             volume_id: self.volume.shown(),
@@ -45,9 +46,9 @@ impl Resource for EbsSnapshot {
             kms_key_id: self.key.clone(),
             description: text(&self.description),
             start_time: Some(self.started),
-            completion_time: Some(self.started),
-            state: Some(api::SnapshotState::Completed),
-            progress: text("100%"),
+            completion_time: is_done.then_some(self.started),
+            state: cx.state_of(&self.id, api::SnapshotState::Completed),
+            progress: text(if is_done { "100%" } else { "" }),
             storage_tier: Some(self.tier(cx)),
             restore_expiry_time: self.restore_expiry(cx),
             transfer_type: Some(api::TransferType::Standard),
@@ -129,12 +130,15 @@ impl EbsSnapshot {
     pub fn take(tx: &mut Tx, volume: &Volume, description: String, tags: Tags) -> Result<Arc<Self>> {
         let snapshot =
             Self { volume: volume.id.clone(), ..Self::new(tx, volume.disk.size, volume.key.clone(), description)? };
+        tx.admit_past(&volume.id, "creating", code::INCORRECT_STATE)?;
+        tx.begin(&snapshot.id, api::SnapshotState::Pending);
         Ok(tx.create(snapshot, tags))
     }
 
     /// A snapshot that a volume or an image can be made from, or none if it is unknown and the rule is off.
     pub fn admit_source(cx: &Snapshot, id: &str) -> Result<Option<Arc<Self>>> {
         let snapshot = cx.admit(rules::SNAPSHOT, Self::visible(cx, id))?;
+        cx.admit_settled(&Id::<Self>::new(id), code::INCORRECT_STATE)?;
         let is_archived = snapshot.as_ref().is_some_and(|snapshot| snapshot.tier(cx) == api::StorageTier::Archive);
         admit!(
             cx,
@@ -145,21 +149,12 @@ impl EbsSnapshot {
         );
         Ok(snapshot)
     }
-
-    fn describe_new(&self, cx: &Snapshot) -> api::Snapshot {
-        api::Snapshot {
-            state: Some(api::SnapshotState::Pending),
-            progress: text(""),
-            completion_time: None,
-            ..self.describe(cx)
-        }
-    }
 }
 
 pub fn create_snapshot(tx: &mut Tx, input: api::CreateSnapshotInput) -> Result<api::Snapshot> {
     let volume = tx.get::<Volume>(&input.volume_id)?;
     let tags = tags::requested::<EbsSnapshot>(tx, &input.tag_specifications)?;
-    Ok(EbsSnapshot::take(tx, &volume, input.description.unwrap_or_default(), tags)?.describe_new(tx))
+    Ok(EbsSnapshot::take(tx, &volume, input.description.unwrap_or_default(), tags)?.describe(tx))
 }
 
 pub fn create_snapshots(tx: &mut Tx, input: api::CreateSnapshotsInput) -> Result<api::CreateSnapshotsOutput> {
@@ -174,7 +169,7 @@ pub fn create_snapshots(tx: &mut Tx, input: api::CreateSnapshotsInput) -> Result
             let mut tags = if input.copy_tags_from_source.is_some() { tx.tags(&volume.id) } else { Tags::default() };
             requested.iter().for_each(|(key, value)| tags.insert(key, value));
             let snapshot = EbsSnapshot::take(tx, &volume, input.description.clone().unwrap_or_default(), tags)?;
-            snapshots.push(reshape(&snapshot.describe_new(tx)));
+            snapshots.push(reshape(&snapshot.describe(tx)));
         }
     }
     Ok(api::CreateSnapshotsOutput { snapshots })
@@ -185,6 +180,7 @@ pub fn copy_snapshot(tx: &mut Tx, input: api::CopySnapshotInput) -> Result<api::
     let key = encryption::key_for(tx, input.encrypted, &input.kms_key_id, source.key.as_deref())?;
     let tags = tags::requested::<EbsSnapshot>(tx, &input.tag_specifications)?;
     let copy = EbsSnapshot::new(tx, source.size, key, input.description.unwrap_or_default())?;
+    tx.begin(&copy.id, api::SnapshotState::Pending);
     let id = &tx.create(copy, tags).id;
     Ok(api::CopySnapshotOutput { snapshot_id: id.shown(), tags: tags::shown(tx, id) })
 }

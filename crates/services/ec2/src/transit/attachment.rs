@@ -60,7 +60,7 @@ impl Resource for Attachment {
             resource_type,
             resource_id,
             association,
-            state: Some(self.state.clone()),
+            state: cx.state_of(&self.id, self.state.clone()),
             creation_time: Some(self.created),
             tags: tags::shown(cx, &self.id),
             nat_gateway_support: None,
@@ -144,6 +144,7 @@ impl Attachment {
     /// An attachment that a route table can be joined to.
     pub(super) fn usable(cx: &Snapshot, id: &str, table: &TransitTable) -> Result<Self> {
         let attachment = Self::live(cx, id)?;
+        cx.admit_past(&attachment.id, "pending", code::INCORRECT_STATE)?;
         admit!(
             cx,
             rules::SAME_NETWORK,

@@ -21,7 +21,7 @@ fn shown(cx: &Snapshot, attachment: &Attachment) -> Option<Shown> {
         transit_gateway_attachment_id: attachment.id.shown(),
         transport_transit_gateway_attachment_id: transport.shown(),
         transit_gateway_id: attachment.gateway.shown(),
-        state: Some(attachment.state.clone()),
+        state: cx.state_of(&attachment.id, attachment.state.clone()),
         creation_time: Some(attachment.created),
         options: Some(api::TransitGatewayConnectOptions { protocol: Some(api::ProtocolValue::Gre) }),
         tags: tags::shown(cx, &attachment.id),
@@ -39,6 +39,7 @@ pub fn create_transit_gateway_connect(
     input: api::CreateTransitGatewayConnectInput,
 ) -> Result<api::CreateTransitGatewayConnectOutput> {
     let transport = Attachment::live(tx, &input.transport_transit_gateway_attachment_id)?;
+    tx.admit_past(&transport.id, "pending", code::INCORRECT_STATE)?;
     ensure!(
         matches!(transport.attached, Attached::Vpc(_)),
         code::INVALID_PARAMETER_VALUE,
@@ -48,9 +49,8 @@ pub fn create_transit_gateway_connect(
     let tags = tags::requested::<Attachment>(tx, &input.tag_specifications)?;
     let attachment =
         Attachment::new(tx, &transport.gateway, Attached::Connect(transport.id.clone()))?.open(tx, tags)?;
-    Ok(api::CreateTransitGatewayConnectOutput {
-        transit_gateway_connect: shown(tx, &attachment).map(|it| Shown { state: Some(State::Pending), ..it }),
-    })
+    tx.begin(&attachment.id, State::Pending);
+    Ok(api::CreateTransitGatewayConnectOutput { transit_gateway_connect: shown(tx, &attachment) })
 }
 
 pub fn describe_transit_gateway_connects(
@@ -77,9 +77,8 @@ pub fn delete_transit_gateway_connect(
         refuse!(code::INCORRECT_STATE, "{} has non-deleted Connect Peers: {}.", attachment.id, peer.id);
     }
     let attachment = attachment.close(tx);
-    Ok(api::DeleteTransitGatewayConnectOutput {
-        transit_gateway_connect: shown(tx, &attachment).map(|it| Shown { state: Some(State::Deleting), ..it }),
-    })
+    tx.begin(&attachment.id, State::Deleting);
+    Ok(api::DeleteTransitGatewayConnectOutput { transit_gateway_connect: shown(tx, &attachment) })
 }
 
 #[derive(Debug, Clone)]
@@ -99,7 +98,7 @@ impl Resource for ConnectPeer {
     )
     .prefix("tgw-connect-peer");
 
-    kept_as_shown!(TransitGatewayConnectPeer);
+    kept_as_shown!(TransitGatewayConnectPeer, state);
 
     fn links(&self, links: &mut Links) {
         links.holds(&self.attachment);
@@ -203,7 +202,7 @@ pub fn delete_transit_gateway_connect_peer(
     tx: &mut Tx,
     input: api::DeleteTransitGatewayConnectPeerInput,
 ) -> Result<api::DeleteTransitGatewayConnectPeerOutput> {
-    let mut shown = tx.delete::<ConnectPeer>(&input.transit_gateway_connect_peer_id)?.describe(tx);
-    shown.state = Some(PeerState::Deleting);
+    let peer = tx.delete::<ConnectPeer>(&input.transit_gateway_connect_peer_id)?;
+    let shown = tx.shown_as(&*peer, PeerState::Deleting);
     Ok(api::DeleteTransitGatewayConnectPeerOutput { transit_gateway_connect_peer: Some(shown) })
 }

@@ -49,7 +49,7 @@ impl Resource for TransitGateway {
             transit_gateway_arn: arn(cx, &self.id),
             description: self.description.clone(),
             options: Some(self.options.clone()),
-            state: Some(if self.is_live { State::Available } else { State::Deleted }),
+            state: cx.state_of(&self.id, if self.is_live { State::Available } else { State::Deleted }),
             creation_time: Some(self.created),
             owner_id: cx.owner(),
             tags: tags::shown(cx, &self.id),
@@ -101,6 +101,7 @@ impl TransitGateway {
     pub fn live(cx: &Snapshot, id: &str) -> Result<Self> {
         let gateway = Arc::unwrap_or_clone(cx.get::<Self>(id)?);
         ensure!(gateway.is_live, code::INCORRECT_STATE, "{id} is in invalid state");
+        cx.admit_past(&gateway.id, "pending", code::INCORRECT_STATE)?;
         Ok(gateway)
     }
 
@@ -139,10 +140,6 @@ impl TransitGateway {
         }
         Ok(tx.put(self))
     }
-
-    fn shown_in(&self, cx: &Snapshot, state: State) -> Option<api::TransitGateway> {
-        Some(api::TransitGateway { state: Some(state), ..self.describe(cx) })
-    }
 }
 
 pub fn create_transit_gateway(
@@ -172,7 +169,7 @@ pub fn create_transit_gateway(
         TransitGateway { id: tx.new_id()?, description: input.description, options, created: tx.now(), is_live: true }
             .save(tx)?;
     tx.set_tags(&gateway.id, tags);
-    Ok(api::CreateTransitGatewayOutput { transit_gateway: gateway.shown_in(tx, State::Pending) })
+    Ok(api::CreateTransitGatewayOutput { transit_gateway: Some(tx.shown_as(&*gateway, State::Pending)) })
 }
 
 describe_action!(
@@ -198,7 +195,8 @@ pub fn modify_transit_gateway(
     );
     set(&mut gateway.options.encryption_support, encryption.map(Some));
     set(&mut gateway.description, input.description.map(Some));
-    Ok(api::ModifyTransitGatewayOutput { transit_gateway: gateway.save(tx)?.shown_in(tx, State::Modifying) })
+    let gateway = gateway.save(tx)?;
+    Ok(api::ModifyTransitGatewayOutput { transit_gateway: Some(tx.shown_as(&*gateway, State::Modifying)) })
 }
 
 pub fn delete_transit_gateway(
@@ -207,6 +205,7 @@ pub fn delete_transit_gateway(
 ) -> Result<api::DeleteTransitGatewayOutput> {
     let gateway = tx.update::<TransitGateway>(&input.transit_gateway_id, |gateway| gateway.is_live = false)?;
     let id = &gateway.id;
+    tx.admit_past(id, "pending", code::INCORRECT_STATE)?;
     if let Some(attachment) = tx.linked::<Attachment, _>(id).next() {
         refuse!(code::INCORRECT_STATE, "{id} has non-deleted Transit Gateway Attachments: {}.", attachment.id);
     }
@@ -222,5 +221,5 @@ pub fn delete_transit_gateway(
         );
         tx.delete::<TransitTable>(&table.id)?;
     }
-    Ok(api::DeleteTransitGatewayOutput { transit_gateway: gateway.shown_in(tx, State::Deleting) })
+    Ok(api::DeleteTransitGatewayOutput { transit_gateway: Some(tx.shown_as(&*gateway, State::Deleting)) })
 }

@@ -38,7 +38,7 @@ impl Resource for MulticastDomain {
     )
     .prefix("tgw-mcast-domain");
 
-    kept_as_shown!(TransitGatewayMulticastDomain);
+    kept_as_shown!(TransitGatewayMulticastDomain, state);
 
     fn links(&self, links: &mut Links) {
         links.holds(&self.gateway);
@@ -114,7 +114,7 @@ pub fn delete_transit_gateway_multicast_domain(
 ) -> Result<api::DeleteTransitGatewayMulticastDomainOutput> {
     let domain = tx.delete::<MulticastDomain>(&input.transit_gateway_multicast_domain_id)?;
     ensure!(domain.associations.is_empty(), code::INCORRECT_STATE, "{} has associated subnets.", domain.id);
-    let shown = api::TransitGatewayMulticastDomain { state: Some(State::Deleting), ..domain.describe(tx) };
+    let shown = tx.shown_as(&*domain, State::Deleting);
     Ok(api::DeleteTransitGatewayMulticastDomainOutput { transit_gateway_multicast_domain: Some(shown) })
 }
 

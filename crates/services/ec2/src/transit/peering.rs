@@ -35,7 +35,7 @@ fn shown(cx: &Snapshot, attachment: &Attachment) -> Option<Shown> {
             .then(|| peer.attachment.to_string()),
         requester_tgw_info,
         accepter_tgw_info,
-        state: Some(attachment.state.clone()),
+        state: cx.state_of(&attachment.id, attachment.state.clone()),
         status: Some(api::PeeringAttachmentStatus { code: text(&attachment.state), message: None }),
         creation_time: Some(attachment.created),
         tags: tags::shown(cx, &attachment.id),
@@ -90,8 +90,8 @@ pub fn create_transit_gateway_peering_attachment(
         tx.put(Attachment { id: peer.attachment, gateway: other, attached: Attached::Peer(back), ..own.clone() })
     });
     let own = tx.create(own, tags);
-    let started = shown(tx, &own).map(|shown| Shown { state: Some(State::InitiatingRequest), ..shown });
-    Ok(api::CreateTransitGatewayPeeringAttachmentOutput { transit_gateway_peering_attachment: started })
+    tx.begin(&own.id, State::InitiatingRequest);
+    Ok(api::CreateTransitGatewayPeeringAttachmentOutput { transit_gateway_peering_attachment: shown(tx, &own) })
 }
 
 pub fn describe_transit_gateway_peering_attachments(

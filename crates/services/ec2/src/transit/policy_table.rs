@@ -20,7 +20,7 @@ impl Resource for PolicyTable {
     )
     .prefix("tgw-ptb");
 
-    kept_as_shown!(TransitGatewayPolicyTable);
+    kept_as_shown!(TransitGatewayPolicyTable, state);
 
     fn links(&self, links: &mut Links) {
         links.holds(&self.gateway);
@@ -62,7 +62,7 @@ pub fn delete_transit_gateway_policy_table(
     tx: &mut Tx,
     input: api::DeleteTransitGatewayPolicyTableInput,
 ) -> Result<api::DeleteTransitGatewayPolicyTableOutput> {
-    let mut shown = tx.delete::<PolicyTable>(&input.transit_gateway_policy_table_id)?.describe(tx);
-    shown.state = Some(State::Deleting);
+    let table = tx.delete::<PolicyTable>(&input.transit_gateway_policy_table_id)?;
+    let shown = tx.shown_as(&*table, State::Deleting);
     Ok(api::DeleteTransitGatewayPolicyTableOutput { transit_gateway_policy_table: Some(shown) })
 }

@@ -37,7 +37,7 @@ impl Resource for TransitTable {
             transit_gateway_id: self.gateway.shown(),
             default_association_route_table: Some(associates),
             default_propagation_route_table: Some(propagates),
-            state: Some(State::Available),
+            state: cx.state_of(&self.id, State::Available),
             creation_time: Some(self.created),
             tags: tags::shown(cx, &self.id),
         }
@@ -109,9 +109,9 @@ pub fn create_transit_gateway_route_table(
         TransitGateway::live(tx, &input.transit_gateway_id)?,
         tags::requested::<TransitTable>(tx, &input.tag_specifications)?,
     );
-    let shown = TransitTable::create(tx, &gateway.id, false, tags)?.describe(tx);
+    let table = TransitTable::create(tx, &gateway.id, false, tags)?;
     Ok(api::CreateTransitGatewayRouteTableOutput {
-        transit_gateway_route_table: Some(api::TransitGatewayRouteTable { state: Some(State::Pending), ..shown }),
+        transit_gateway_route_table: Some(tx.shown_as(&*table, State::Pending)),
     })
 }
 
@@ -136,7 +136,7 @@ pub fn delete_transit_gateway_route_table(
     for attachment in table.propagating(tx) {
         tx.update::<Attachment>(&attachment.id, |attachment| attachment.propagations.retain(|id| *id != table.id))?;
     }
-    let shown = api::TransitGatewayRouteTable { state: Some(State::Deleting), ..table.describe(tx) };
+    let shown = tx.shown_as(&*table, State::Deleting);
     Ok(api::DeleteTransitGatewayRouteTableOutput { transit_gateway_route_table: Some(shown) })
 }
 

@@ -70,14 +70,15 @@ fn shown(cx: &Snapshot, attachment: &Attachment) -> Option<Shown> {
         vpc_owner_id: cx.owner(),
         subnet_ids: attached.subnets.iter().map(|(subnet, _)| subnet.to_string()).collect(),
         options: Some(attached.options.clone()),
-        state: Some(attachment.state.clone()),
+        state: cx.state_of(&attachment.id, attachment.state.clone()),
         creation_time: Some(attachment.created),
         tags: tags::shown(cx, &attachment.id),
     })
 }
 
-fn shown_in(cx: &Snapshot, attachment: &Attachment, state: State) -> Option<Shown> {
-    Some(Shown { state: Some(state), ..shown(cx, attachment)? })
+fn shown_as(tx: &mut Tx, attachment: &Attachment, state: State) -> Option<Shown> {
+    tx.begin(&attachment.id, state);
+    shown(tx, attachment)
 }
 
 /// Changes the VPC's side of an attachment that is not stored yet.
@@ -117,7 +118,7 @@ pub fn create_transit_gateway_vpc_attachment(
     let attachment =
         change(tx, attachment, |tx, attached, id| attached.set_subnets(tx, id, &input.subnet_ids))?.open(tx, tags)?;
     Ok(api::CreateTransitGatewayVpcAttachmentOutput {
-        transit_gateway_vpc_attachment: shown_in(tx, &attachment, State::Pending),
+        transit_gateway_vpc_attachment: shown_as(tx, &attachment, State::Pending),
     })
 }
 
@@ -154,9 +155,10 @@ pub fn modify_transit_gateway_vpc_attachment(
         attached.options = layered(&[&attached.options, &input.options]);
         attached.set_subnets(tx, id, &subnets)
     })?;
+    tx.admit_settled(&attachment.id, code::INCORRECT_STATE)?;
     let attachment = tx.put(attachment);
     Ok(api::ModifyTransitGatewayVpcAttachmentOutput {
-        transit_gateway_vpc_attachment: shown_in(tx, &attachment, State::Modifying),
+        transit_gateway_vpc_attachment: shown_as(tx, &attachment, State::Modifying),
     })
 }
 
@@ -165,11 +167,12 @@ pub fn delete_transit_gateway_vpc_attachment(
     input: api::DeleteTransitGatewayVpcAttachmentInput,
 ) -> Result<api::DeleteTransitGatewayVpcAttachmentOutput> {
     let attachment = Attachment::live(tx, &input.transit_gateway_attachment_id)?;
+    tx.admit_settled(&attachment.id, code::INCORRECT_STATE)?;
     if let Some(connect) = tx.linked::<Attachment, _>(&attachment.id).next() {
         refuse!(code::INCORRECT_STATE, "{} has non-deleted Connect attachments: {}.", attachment.id, connect.id);
     }
     let attachment = change(tx, attachment, |tx, attached, id| attached.set_subnets(tx, id, &[]))?.close(tx);
     Ok(api::DeleteTransitGatewayVpcAttachmentOutput {
-        transit_gateway_vpc_attachment: shown_in(tx, &attachment, State::Deleting),
+        transit_gateway_vpc_attachment: shown_as(tx, &attachment, State::Deleting),
     })
 }

@@ -38,6 +38,8 @@ pub fn attach_volume(tx: &mut Tx, input: api::AttachVolumeInput) -> Result<api::
     let (mut volume, instance) = (tx.edit::<Volume>(&input.volume_id)?, tx.get::<Instance>(&input.instance_id)?);
     let (id, device) = (&instance.id, input.device);
     ensure!(instance.state != State::Terminated, code::INCORRECT_STATE, "Instance '{id}' is not 'running'.");
+    tx.admit_settled(id, code::INCORRECT_STATE)?;
+    tx.admit_settled(&volume.id, code::INCORRECT_STATE)?;
     let is_free = volume.attachments.iter().all(|other| volume.disk.is_multi_attach && other.instance != *id);
     ensure!(is_free, code::VOLUME_IN_USE, "{} is already attached to an instance", volume.id);
     admit!(

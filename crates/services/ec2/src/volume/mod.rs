@@ -46,11 +46,10 @@ impl Resource for Volume {
             kms_key_id: self.key.clone(),
             snapshot_id: self.snapshot.as_ref().map_or_else(|| text(""), Id::shown),
             volume_initialization_rate: self.initialization_rate,
-            state: Some(if self.attachments.is_empty() {
-                api::VolumeState::Available
-            } else {
-                api::VolumeState::InUse
-            }),
+            state: cx.state_of(
+                &self.id,
+                if self.attachments.is_empty() { api::VolumeState::Available } else { api::VolumeState::InUse },
+            ),
             attachments: self
                 .attachments
                 .iter()
@@ -199,7 +198,12 @@ pub fn create_volume(tx: &mut Tx, input: api::CreateVolumeInput) -> Result<api::
     };
     let volume =
         Volume::new(tx, &zone, &wanted, input.multi_attach_enabled == Some(true), code::INVALID_PARAMETER_VALUE)?;
-    Ok(api::Volume { state: Some(api::VolumeState::Creating), ..tx.create(volume, tags).describe(tx) })
+    tx.ensure_capacity(&zone.name, || {
+        error!(code::INSUFFICIENT_VOLUME_CAPACITY, "There is not enough capacity in {} for this volume.", zone.name)
+            .with_status(500)
+    })?;
+    let volume = tx.create(volume, tags);
+    Ok(tx.shown_as(&*volume, api::VolumeState::Creating))
 }
 
 pub fn describe_volumes(cx: &Snapshot, input: api::DescribeVolumesInput) -> Result<api::DescribeVolumesOutput> {
@@ -210,6 +214,7 @@ pub fn describe_volumes(cx: &Snapshot, input: api::DescribeVolumesInput) -> Resu
 
 pub fn modify_volume(tx: &mut Tx, input: api::ModifyVolumeInput) -> Result<api::ModifyVolumeOutput> {
     let mut volume = tx.edit::<Volume>(&input.volume_id)?;
+    tx.admit_settled(&volume.id, code::INCORRECT_STATE)?;
     let old = volume.disk;
     let (kind, size) = (input.volume_type.unwrap_or(old.kind.clone()), input.size.unwrap_or(old.size));
     ensure!(size >= old.size, code::INVALID_PARAMETER_VALUE, "New size cannot be smaller than existing size");
@@ -262,10 +267,10 @@ pub fn describe_volumes_modifications(
 
 pub fn delete_volume(tx: &mut Tx, input: api::DeleteVolumeInput) -> Result<()> {
     let volume = tx.delete::<Volume>(&input.volume_id)?;
-    match volume.attachments.first() {
-        Some(attachment) => {
-            refuse!(code::VOLUME_IN_USE, "Volume {} is currently attached to {}", volume.id, attachment.instance)
-        }
-        None => Ok(()),
+    if let Some(attachment) = volume.attachments.first() {
+        refuse!(code::VOLUME_IN_USE, "Volume {} is currently attached to {}", volume.id, attachment.instance);
     }
+    tx.admit_settled(&volume.id, code::INCORRECT_STATE)?;
+    tx.begin(&volume.id, api::VolumeState::Deleting);
+    Ok(())
 }

@@ -52,7 +52,7 @@ pub fn create_default_vpc(tx: &mut Tx, _: api::CreateDefaultVpcInput) -> Result<
     for zone in Zone::all(tx) {
         create_subnet(tx, &vpc, zone)?;
     }
-    Ok(api::CreateDefaultVpcOutput { vpc: vpc.describe_new(tx) })
+    Ok(api::CreateDefaultVpcOutput { vpc: Some(tx.shown_as(&*vpc, api::VpcState::Pending)) })
 }
 
 pub fn create_default_subnet(

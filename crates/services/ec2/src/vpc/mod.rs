@@ -42,7 +42,7 @@ impl Resource for Vpc {
             current.chain(self.former_blocks.iter().map(|block| (block, api::VpcCidrBlockStateCode::Disassociated)));
         api::Vpc {
             vpc_id: self.id.shown(),
-            state: Some(api::VpcState::Available),
+            state: cx.state_of(&self.id, api::VpcState::Available),
             cidr_block: self.cidrs().next().map(cidr::shown),
             cidr_block_association_set: blocks.clone().filter_map(|(block, state)| block.as_ipv4(&state)).collect(),
             ipv6_cidr_block_association_set: blocks.filter_map(|(block, state)| block.as_ipv6(cx, &state)).collect(),
@@ -140,10 +140,6 @@ impl Vpc {
         acl::create_default(tx, &vpc)?;
         Ok(vpc)
     }
-
-    fn describe_new(&self, cx: &Snapshot) -> Option<api::Vpc> {
-        Some(api::Vpc { state: Some(api::VpcState::Pending), ..self.describe(cx) })
-    }
 }
 
 /// Refuses to join two resources of different VPCs.
@@ -177,7 +173,8 @@ pub fn create_vpc(tx: &mut Tx, input: api::CreateVpcInput) -> Result<api::Create
         vpc.blocks.push(Block::amazon_ipv6(tx, &input.ipv6_cidr_block_network_border_group)?);
     }
     vpc.blocks.extend(Block::pooled_ipv6(tx, &vpc.id, &ipv6)?);
-    Ok(api::CreateVpcOutput { vpc: vpc.create_with_defaults(tx, tags)?.describe_new(tx) })
+    let vpc = vpc.create_with_defaults(tx, tags)?;
+    Ok(api::CreateVpcOutput { vpc: Some(tx.shown_as(&*vpc, api::VpcState::Pending)) })
 }
 
 describe_action!(describe_vpcs: Vpc, DescribeVpcsInput.vpc_ids => DescribeVpcsOutput.vpcs);

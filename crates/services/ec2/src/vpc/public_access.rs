@@ -36,7 +36,7 @@ impl Resource for Exclusion {
             exclusion_id: self.id.shown(),
             resource_arn: self.subject_arn.clone(),
             internet_gateway_exclusion_mode: Some(self.mode.clone()),
-            state: Some(self.state.clone()),
+            state: cx.state_of(&self.id, self.state.clone()),
             creation_timestamp: Some(self.created),
             last_update_timestamp: Some(self.changed),
             deletion_timestamp: (self.state == State::DeleteComplete).then_some(self.changed),
@@ -73,7 +73,8 @@ impl Exclusion {
     /// Stores it in its final state, and shows it in the transitional one.
     fn finish(self, tx: &mut Tx, passing: State, state: State) -> Option<api::VpcBlockPublicAccessExclusion> {
         let done = Self { state, changed: tx.now(), ..self };
-        Some(api::VpcBlockPublicAccessExclusion { state: Some(passing), ..tx.put(done).describe(tx) })
+        let exclusion = tx.put(done);
+        Some(tx.shown_as(&*exclusion, passing))
     }
 }
 
@@ -153,10 +154,8 @@ pub fn create_vpc_block_public_access_exclusion(
         created: now,
         changed: now,
     };
-    let started = api::VpcBlockPublicAccessExclusion {
-        state: Some(State::CreateInProgress),
-        ..tx.create(exclusion, tags).describe(tx)
-    };
+    let exclusion = tx.create(exclusion, tags);
+    let started = tx.shown_as(&*exclusion, State::CreateInProgress);
     Ok(api::CreateVpcBlockPublicAccessExclusionOutput { vpc_block_public_access_exclusion: Some(started) })
 }
 

@@ -84,7 +84,7 @@ impl Resource for VpnConnection {
             vpn_connection_id: self.id.shown(),
             r#type: Some(api::GatewayType::Ipsec1),
             category: text("VPN"),
-            state: Some(state(self.is_live)),
+            state: cx.state_of(&self.id, state(self.is_live)),
             customer_gateway_id: self.customer.shown(),
             vpn_gateway_id,
             transit_gateway_id,
@@ -148,8 +148,11 @@ impl VpnConnection {
         }
     }
 
-    fn shown_as_pending(&self, cx: &Snapshot) -> Option<api::VpnConnection> {
-        Some(api::VpnConnection { state: Some(api::VpnState::Pending), ..self.describe(cx) })
+    /// Stores a modification, which AWS takes only while it is not at work on another.
+    fn modify(self, tx: &mut Tx) -> Result<Option<api::VpnConnection>> {
+        tx.admit_settled(&self.id, code::INCORRECT_STATE)?;
+        let connection = tx.put(self);
+        Ok(Some(tx.shown_as(&*connection, api::VpnState::Pending)))
     }
 }
 
@@ -220,7 +223,8 @@ pub fn create_vpn_connection(
     let connection =
         VpnConnection { id, customer, gateway, options, routes: Vec::new(), created: tx.now(), is_live: true };
     connection.attach(tx)?;
-    Ok(api::CreateVpnConnectionOutput { vpn_connection: tx.create(connection, tags).shown_as_pending(tx) })
+    let connection = tx.create(connection, tags);
+    Ok(api::CreateVpnConnectionOutput { vpn_connection: Some(tx.shown_as(&*connection, api::VpnState::Pending)) })
 }
 
 pub fn describe_vpn_connections(
@@ -245,7 +249,7 @@ pub fn modify_vpn_connection(
         connection.gateway = gateway;
         connection.attach(tx)?;
     }
-    Ok(api::ModifyVpnConnectionOutput { vpn_connection: tx.put(connection).shown_as_pending(tx) })
+    Ok(api::ModifyVpnConnectionOutput { vpn_connection: connection.modify(tx)? })
 }
 
 pub fn modify_vpn_connection_options(
@@ -262,7 +266,7 @@ pub fn modify_vpn_connection_options(
         ..Default::default()
     };
     connection.options = layered(&[&connection.options, &changes]);
-    Ok(api::ModifyVpnConnectionOptionsOutput { vpn_connection: tx.put(connection).shown_as_pending(tx) })
+    Ok(api::ModifyVpnConnectionOptionsOutput { vpn_connection: connection.modify(tx)? })
 }
 
 pub fn modify_vpn_tunnel_options(
@@ -276,11 +280,15 @@ pub fn modify_vpn_tunnel_options(
     let found =
         found.ok_or_else(|| invalid("vpnTunnelOutsideIpAddress", outside, "The connection has no such tunnel."))?;
     *found = tunnel::changed(tx, found, &input.tunnel_options)?;
-    Ok(api::ModifyVpnTunnelOptionsOutput { vpn_connection: tx.put(connection).shown_as_pending(tx) })
+    Ok(api::ModifyVpnTunnelOptionsOutput { vpn_connection: connection.modify(tx)? })
 }
 
 pub fn delete_vpn_connection(tx: &mut Tx, input: api::DeleteVpnConnectionInput) -> Result<()> {
-    tx.update::<VpnConnection>(&input.vpn_connection_id, |connection| connection.is_live = false)?.detach(tx);
+    let connection = tx.edit::<VpnConnection>(&input.vpn_connection_id)?;
+    if connection.is_live {
+        tx.begin(&connection.id, api::VpnState::Deleting);
+    }
+    tx.put(VpnConnection { is_live: false, ..connection }).detach(tx);
     Ok(())
 }
 

@@ -18,6 +18,7 @@ pub static SERVICE: Service = Service {
     codes: Codes { missing: code::MISSING_PARAMETER, invalid: code::VALIDATION_ERROR },
     rules: rules::ALL,
     quotas: &[],
+    slow_kinds: &[],
     create_defaults: None,
 };
 

@@ -19,6 +19,7 @@ pub static SERVICE: Service = Service {
     codes: Codes { missing: code::INVALID_PARAMETER_EXCEPTION, invalid: code::INVALID_PARAMETER_EXCEPTION },
     rules: &[],
     quotas: quota::ALL,
+    slow_kinds: &[],
     create_defaults: None,
 };
 

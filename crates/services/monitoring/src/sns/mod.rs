@@ -17,6 +17,7 @@ pub static SERVICE: Service = Service {
     codes: Codes { missing: code::VALIDATION_ERROR, invalid: code::INVALID_PARAMETER },
     rules: &[],
     quotas: &[],
+    slow_kinds: &[],
     create_defaults: None,
 };
 

@@ -40,6 +40,7 @@ pub fn cluster(cx: &Snapshot, cluster: &DbCluster) -> api::DBCluster {
     let status = |is_on| if is_on { "enabled" } else { "disabled" };
     api::DBCluster {
         db_cluster_identifier: cluster.name.shown(),
+        status: cx.state_of(&cluster.name, cluster.db.state.name()),
         endpoint: Some(names::host(cx, &cluster.name, "cluster-")),
         reader_endpoint: Some(names::host(cx, &cluster.name, "cluster-ro-")),
         custom_endpoints: cx
@@ -76,7 +77,6 @@ fn database(db: Database) -> api::DBCluster {
     api::DBCluster {
         pending_modified_values: pending(&db),
         certificate_details: (!is_aurora).then(|| db.shown_certificate()),
-        status: db.state.shown(),
         cluster_create_time: Some(db.created),
         earliest_restorable_time: Some(db.created),
         latest_restorable_time: Some(db.created),

@@ -49,7 +49,12 @@ pub fn modify_db_cluster(tx: &mut Tx, input: api::ModifyDBClusterInput) -> Resul
     let had_secret = cluster.db.master.secret.is_some();
     let cluster = cluster.modify(tx, settings, input.apply_immediately == Some(true), member_group)?;
     let master_user_secret = cluster.db.master.secret_shown_after_change(had_secret, input.rotate_master_user_password);
-    Ok(api::ModifyDBClusterOutput { db_cluster: Some(api::DBCluster { master_user_secret, ..cluster.describe(tx) }) })
+    let db_cluster = Some(api::DBCluster { master_user_secret, ..cluster.describe(tx) });
+    // Not before, since AWS's reply still says `available`.
+    if input.apply_immediately == Some(true) {
+        tx.begin(&cluster.name, "modifying");
+    }
+    Ok(api::ModifyDBClusterOutput { db_cluster })
 }
 
 impl DbCluster {
@@ -86,19 +91,19 @@ fn relink<T: Resource>(tx: &mut Tx, old: &Id<DbCluster>, change: impl Fn(&mut T)
 
 pub fn stop_db_cluster(tx: &mut Tx, input: api::StopDBClusterInput) -> Result<api::StopDBClusterOutput> {
     let mut cluster = tx.edit::<DbCluster>(&input.db_cluster_identifier)?;
-    Database::stop(&mut cluster)?;
+    Database::stop(tx, &mut cluster)?;
     Ok(api::StopDBClusterOutput { db_cluster: tx.put(cluster).shown_after_change(tx, "stopping") })
 }
 
 pub fn start_db_cluster(tx: &mut Tx, input: api::StartDBClusterInput) -> Result<api::StartDBClusterOutput> {
     let mut cluster = tx.edit::<DbCluster>(&input.db_cluster_identifier)?;
-    Database::start(&mut cluster)?;
+    Database::start(tx, &mut cluster)?;
     Ok(api::StartDBClusterOutput { db_cluster: tx.put(cluster).shown_after_change(tx, "starting") })
 }
 
 pub fn failover_db_cluster(tx: &mut Tx, input: api::FailoverDBClusterInput) -> Result<api::FailoverDBClusterOutput> {
     let mut cluster = tx.edit::<DbCluster>(&input.db_cluster_identifier)?;
-    Database::ensure_available(&cluster)?;
+    Database::ensure_available(tx, &cluster)?;
     let target = given(input.target_db_instance_identifier).map(|name| tx.get::<DbInstance>(name)).transpose()?;
     if let Some(target) = &target {
         ensure!(
@@ -158,12 +163,14 @@ pub fn delete_db_cluster(tx: &mut Tx, input: api::DeleteDBClusterInput) -> Resul
     if let Some(global) = &cluster.global {
         GlobalCluster::remove_member(tx, global, &cluster, DbCluster::INVALID_STATE)?;
     }
-    for member in cluster
-        .members(tx)
-        .iter()
-        .filter(|member| member.is_part_of_cluster() || input.delete_db_instances == Some(true))
-    {
-        member.remove(tx, false)?;
+    for member in cluster.members(tx) {
+        if member.is_part_of_cluster()
+            || input.delete_db_instances == Some(true)
+            || tx.is_still(&member.name, "deleting")
+        {
+            tx.begin(&member.name, "deleting");
+            member.remove(tx, false)?;
+        }
     }
     Database::remove(tx, &cluster.name, input.delete_automated_backups == Some(false))?;
     Ok(api::DeleteDBClusterOutput { db_cluster })

@@ -62,6 +62,19 @@ impl Resource for DbCluster {
         self.db.links::<Self>(links);
         self.global.iter().for_each(|global| links.mentions(global));
     }
+
+    fn due(&self, now: Timestamp) -> Option<Timestamp> {
+        self.db.next_maintenance(now)
+    }
+
+    fn come_due(&self, tx: &mut Tx) -> Result<()> {
+        let db_cluster_identifier = self.name.to_string();
+        modify_db_cluster(
+            tx,
+            api::ModifyDBClusterInput { db_cluster_identifier, apply_immediately: Some(true), ..Default::default() },
+        )?;
+        Ok(())
+    }
 }
 
 impl Db for DbCluster {
@@ -173,9 +186,9 @@ impl DbCluster {
         Ok(())
     }
 
-    /// How the reply to a change shows it. The next read sees the change done.
-    fn shown_after_change(&self, cx: &Snapshot, status: &str) -> Option<api::DBCluster> {
+    /// Begins a transition, and shows it as the reply to a change does.
+    fn shown_after_change(&self, tx: &mut Tx, status: &str) -> Option<api::DBCluster> {
         let master_user_secret = self.db.master.secret_shown_after_change(status != "creating", None);
-        Some(api::DBCluster { status: Some(status.into()), master_user_secret, ..self.describe(cx) })
+        Some(api::DBCluster { master_user_secret, ..tx.shown_as(self, status) })
     }
 }

@@ -16,8 +16,8 @@ pub enum State {
 }
 
 impl State {
-    pub fn shown(self) -> Option<String> {
-        Some(if self == Self::Stopped { "stopped" } else { "available" }.into())
+    pub fn name(self) -> String {
+        if self == Self::Stopped { "stopped" } else { "available" }.into()
     }
 }
 
@@ -29,7 +29,7 @@ impl Database {
         Ok(id)
     }
 
-    pub fn ensure_available<T: Db>(record: &T) -> Result<()> {
+    pub fn ensure_available<T: Db>(cx: &Snapshot, record: &T) -> Result<()> {
         ensure!(
             record.db().state == State::Available,
             T::INVALID_STATE,
@@ -37,10 +37,11 @@ impl Database {
             T::NOUN,
             record.id()
         );
-        Ok(())
+        cx.admit_settled(record.id(), T::INVALID_STATE)
     }
 
-    pub fn start<T: Db>(record: &mut T) -> Result<()> {
+    pub fn start<T: Db>(cx: &Snapshot, record: &mut T) -> Result<()> {
+        cx.admit_settled(record.id(), T::INVALID_STATE)?;
         ensure!(
             record.db().state == State::Stopped,
             T::INVALID_STATE,
@@ -52,8 +53,8 @@ impl Database {
         Ok(())
     }
 
-    pub fn stop<T: Db>(record: &mut T) -> Result<()> {
-        Self::ensure_available(record)?;
+    pub fn stop<T: Db>(cx: &Snapshot, record: &mut T) -> Result<()> {
+        Self::ensure_available(cx, record)?;
         record.db_mut().state = State::Stopped;
         Ok(())
     }
@@ -84,6 +85,11 @@ impl Database {
         record.db().master.delete_secret(tx)?;
         if retains_backups { Ok(()) } else { DbSnapshot::<T>::delete_automated(tx, record.db().stored_id()) }
     }
+
+    /// When what is pending takes effect by itself.
+    pub fn next_maintenance(&self, now: Timestamp) -> Option<Timestamp> {
+        (self.pending != Settings::default()).then(|| self.windows.next_maintenance(now))
+    }
 }
 
 /// A default group is listed once a database has used it.
@@ -96,7 +102,7 @@ fn store_if_default<G: Resource>(tx: &mut Tx, name: &str, named: fn(&Snapshot, &
 /// Applies a modification to the record, and gives the settings that took effect. Without `at_once`, those that would
 /// interrupt the database are checked and left pending; with it, all that were pending take effect too.
 pub fn modified<T: Db>(cx: &Snapshot, record: &mut T, mut settings: Settings, at_once: bool) -> Result<Settings> {
-    Database::ensure_available(record)?;
+    Database::ensure_available(cx, record)?;
     settings.new_identifier.take_if(|name| name.eq_ignore_ascii_case(record.id().as_str()));
     settings.new_identifier.iter().try_for_each(|name| Database::free_name::<T>(cx, name).map(drop))?;
     let db = record.db_mut();
@@ -126,6 +132,7 @@ pub fn rename<T: Db>(tx: &mut Tx, old: &Id<T>, name: &str, relink: impl FnOnce(&
 
 /// Refuses to delete a protected database, and takes the final snapshot that the request names.
 pub fn final_snapshot<T: Db>(tx: &mut Tx, record: &T, skip: Option<bool>, name: Option<String>) -> Result<()> {
+    tx.admit_past(record.id(), "deleting", T::INVALID_STATE)?;
     let noun = if T::IS_CLUSTER { "Cluster" } else { "DB Instance" };
     ensure!(
         !record.db().is_protected,
@@ -150,7 +157,11 @@ pub fn final_snapshot<T: Db>(tx: &mut Tx, record: &T, skip: Option<bool>, name: 
         code::INVALID_PARAMETER_COMBINATION,
         "{parameter} cannot be specified when SkipFinalSnapshot is true."
     );
-    if skips { Ok(()) } else { DbSnapshot::take_final(tx, record, &name) }
+    if skips {
+        return Ok(());
+    }
+    tx.admit_past(record.id(), "creating", T::INVALID_STATE)?;
+    DbSnapshot::take_final(tx, record, &name)
 }
 
 #[cfg(test)]

@@ -90,7 +90,7 @@ pub struct Database {
     pub has_log_volume: bool,
     pub copies_tags: bool,
     pub upgrades_itself: bool,
-    /// What waits for the next call with `ApplyImmediately`.
+    /// What waits for the maintenance window, or for the next call with `ApplyImmediately`.
     pub pending: Settings,
 }
 

@@ -1,5 +1,7 @@
 //! How long backups are kept, the daily backup window, and the weekly maintenance window.
 
+use std::time::Duration;
+
 use super::Settings;
 use crate::prelude::*;
 use crate::rules::BACKUPS;
@@ -69,7 +71,19 @@ impl Windows {
     }
 
     pub fn maintenance(self) -> Option<String> {
-        self.maintenance.unwrap_or_else(|| Window::default_avoiding(6 * DAY + 5 * 60, self.backup)).shown()
+        self.maintenance_window().shown()
+    }
+
+    /// When the maintenance window next opens.
+    pub fn next_maintenance(self, now: Timestamp) -> Timestamp {
+        const MINUTE: i64 = 60_000;
+        // The epoch was on a Thursday, and a window counts from Monday.
+        let opening = (i64::from(self.maintenance_window().start) - i64::from(3 * DAY)) * MINUTE;
+        now + Duration::from_millis((opening - now.millis()).rem_euclid(i64::from(WEEK) * MINUTE).unsigned_abs())
+    }
+
+    fn maintenance_window(self) -> Window<WEEK> {
+        self.maintenance.unwrap_or_else(|| Window::default_avoiding(6 * DAY + 5 * 60, self.backup))
     }
 
     /// For an instance of a cluster, which has a maintenance window of its own.

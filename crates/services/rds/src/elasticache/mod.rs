@@ -14,5 +14,6 @@ pub static SERVICE: Service = Service {
     codes: Codes { missing: code::INVALID_PARAMETER_VALUE, invalid: code::INVALID_PARAMETER_VALUE },
     rules: &[],
     quotas: &[],
+    slow_kinds: &[],
     create_defaults: None,
 };

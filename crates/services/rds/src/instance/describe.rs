@@ -27,6 +27,8 @@ pub fn describe_db_instances(
 
 pub fn instance(cx: &Snapshot, instance: &DbInstance) -> api::DBInstance {
     let db = instance.effective(cx);
+    let of_cluster = instance.cluster.as_ref().and_then(|cluster| cx.transition(cluster));
+    let of_cluster = of_cluster.filter(|state| ["starting", "stopping"].contains(state));
     let apply_status = if instance.awaits_reboot { "pending-reboot" } else { "in-sync" };
     let replication = |_| api::DBInstanceStatusInfo {
         status_type: Some("read replication".into()),
@@ -39,6 +41,7 @@ pub fn instance(cx: &Snapshot, instance: &DbInstance) -> api::DBInstance {
     };
     api::DBInstance {
         db_instance_identifier: instance.name.shown(),
+        db_instance_status: cx.state_of(&instance.name, of_cluster.map_or_else(|| db.state.name(), String::from)),
         db_instance_arn: Some(names::arn(cx, &instance.name)),
         db_cluster_identifier: instance.cluster.as_ref().and_then(Id::shown),
         endpoint: Some(api::Endpoint {
@@ -75,7 +78,6 @@ fn database(cx: &Snapshot, db: Database) -> api::DBInstance {
     let metrics = db.monitoring.as_ref().map(|_| format!("log-group:RDSOSMetrics:log-stream:{}", db.stored_id()));
     api::DBInstance {
         pending_modified_values: Some(pending(&db)),
-        db_instance_status: db.state.shown(),
         instance_create_time: Some(db.created),
         latest_restorable_time: (db.backup_days > 0).then_some(db.created),
         backup_retention_period: Some(db.backup_days),

@@ -38,9 +38,12 @@ pub fn modify_db_instance(tx: &mut Tx, input: api::ModifyDBInstanceInput) -> Res
     }
     let master_user_secret =
         instance.db.master.secret_shown_after_change(had_secret, applied.rotate_master_user_password);
-    Ok(api::ModifyDBInstanceOutput {
-        db_instance: Some(api::DBInstance { master_user_secret, ..instance.describe(tx) }),
-    })
+    let db_instance = Some(api::DBInstance { master_user_secret, ..instance.describe(tx) });
+    // Not before, since AWS's reply still says `available`.
+    if input.apply_immediately == Some(true) {
+        tx.begin(&instance.name, "modifying");
+    }
+    Ok(api::ModifyDBInstanceOutput { db_instance })
 }
 
 impl DbInstance {
@@ -103,7 +106,7 @@ impl DbInstance {
 
 pub fn reboot_db_instance(tx: &mut Tx, input: api::RebootDBInstanceInput) -> Result<api::RebootDBInstanceOutput> {
     let mut instance = tx.edit::<DbInstance>(&input.db_instance_identifier)?;
-    Database::ensure_available(&instance)?;
+    Database::ensure_available(tx, &instance)?;
     if input.force_failover == Some(true) {
         admit!(
             tx,
@@ -140,13 +143,13 @@ pub fn stop_db_instance(tx: &mut Tx, input: api::StopDBInstanceInput) -> Result<
     if let Some(name) = given(input.db_snapshot_identifier) {
         DbSnapshot::take(tx, &instance, &name, &[])?;
     }
-    Database::stop(&mut instance)?;
+    Database::stop(tx, &mut instance)?;
     Ok(api::StopDBInstanceOutput { db_instance: tx.put(instance).shown_after_change(tx, "stopping") })
 }
 
 pub fn start_db_instance(tx: &mut Tx, input: api::StartDBInstanceInput) -> Result<api::StartDBInstanceOutput> {
     let mut instance = DbInstance::standalone(tx, &input.db_instance_identifier)?;
-    Database::start(&mut instance)?;
+    Database::start(tx, &mut instance)?;
     instance.awaits_reboot = false;
     Ok(api::StartDBInstanceOutput { db_instance: tx.put(instance).shown_after_change(tx, "starting") })
 }

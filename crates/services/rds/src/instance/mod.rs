@@ -71,6 +71,19 @@ impl Resource for DbInstance {
     fn ownership(&self) -> Ownership {
         if self.is_part_of_cluster() { Ownership::Provided } else { Ownership::Owned }
     }
+
+    fn due(&self, now: Timestamp) -> Option<Timestamp> {
+        self.db.next_maintenance(now)
+    }
+
+    fn come_due(&self, tx: &mut Tx) -> Result<()> {
+        let db_instance_identifier = self.name.to_string();
+        modify_db_instance(
+            tx,
+            api::ModifyDBInstanceInput { db_instance_identifier, apply_immediately: Some(true), ..Default::default() },
+        )?;
+        Ok(())
+    }
 }
 
 impl Db for DbInstance {
@@ -172,9 +185,9 @@ impl DbInstance {
         self.cluster.iter().try_for_each(|cluster| DbCluster::elect_writer(tx, cluster))
     }
 
-    /// How the reply to a change shows it. The next read sees the change done.
-    fn shown_after_change(&self, cx: &Snapshot, status: &str) -> Option<api::DBInstance> {
+    /// Begins a transition, and shows it as the reply to a change does.
+    fn shown_after_change(&self, tx: &mut Tx, status: &str) -> Option<api::DBInstance> {
         let master_user_secret = self.db.master.secret_shown_after_change(status != "creating", None);
-        Some(api::DBInstance { db_instance_status: Some(status.into()), master_user_secret, ..self.describe(cx) })
+        Some(api::DBInstance { master_user_secret, ..tx.shown_as(self, status) })
     }
 }

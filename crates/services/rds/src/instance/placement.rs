@@ -54,7 +54,19 @@ impl Placement {
         self.interfaces().try_for_each(|interface| ec2::regroup_managed_interface(tx, interface, &groups))?;
         let preferred = zone.or(group.zones().iter().copied().cycle().nth(turn));
         for _ in self.0.len()..wanted {
-            let subnet = self.next_subnet(tx, &group, preferred)?;
+            let usual = self.next_subnet(tx, &group, preferred)?;
+            let is_free = |other: &&str| !tx.is_full(other) && self.0.iter().all(|host| host.zone != *other);
+            let detour = group.zones().into_iter().find(is_free).filter(|_| zone.is_none() && tx.is_full(&usual.zone));
+            let subnet = match tx.recorded_detour("other-zone", detour.map(String::from)) {
+                Some(detour) => self.next_subnet(tx, &group, Some(&detour))?,
+                None => usual,
+            };
+            tx.ensure_capacity(&subnet.zone, || {
+                error!(
+                    code::INSUFFICIENT_DB_INSTANCE_CAPACITY,
+                    "There is not enough capacity in {} for this DB instance class.", subnet.zone
+                )
+            })?;
             let interface = attach(tx, subnet, &groups)?;
             self.0.push(Host { zone: zone.unwrap_or(&subnet.zone).into(), subnet: subnet.id.clone(), interface });
         }

@@ -76,7 +76,7 @@ impl DbInstance {
     /// Refuses to give this instance one more replica.
     fn admit_replication(&self, cx: &Snapshot) -> Result<()> {
         let engine = &self.db.engine.name;
-        Database::ensure_available(self)?;
+        Database::ensure_available(cx, self)?;
         ensure!(
             self.cluster.is_none(),
             code::INVALID_PARAMETER_VALUE,

@@ -38,7 +38,7 @@ impl Resource for Proxy {
             db_proxy_name: Some(self.name.clone()),
             db_proxy_arn: Some(names::arn(cx, &self.id)),
             endpoint: Some(names::host(cx, &self.name, "proxy-")),
-            status: Some(api::DBProxyStatus::Available),
+            status: cx.state_of(&self.id, api::DBProxyStatus::Available),
             ..self.shown.clone()
         }
     }
@@ -129,9 +129,7 @@ pub fn create_db_proxy(tx: &mut Tx, input: api::CreateDBProxyInput) -> Result<ap
     let proxy = tx.create(Proxy { id, name, shown }, tags);
     proxy.admit(tx)?;
     TargetGroup::create(tx, &proxy.id)?;
-    Ok(api::CreateDBProxyOutput {
-        db_proxy: Some(api::DBProxy { status: Some(api::DBProxyStatus::Creating), ..proxy.describe(tx) }),
-    })
+    Ok(api::CreateDBProxyOutput { db_proxy: Some(tx.shown_as(&*proxy, api::DBProxyStatus::Creating)) })
 }
 
 pub fn modify_db_proxy(tx: &mut Tx, input: api::ModifyDBProxyInput) -> Result<api::ModifyDBProxyOutput> {
@@ -157,9 +155,7 @@ pub fn modify_db_proxy(tx: &mut Tx, input: api::ModifyDBProxyInput) -> Result<ap
 
 pub fn delete_db_proxy(tx: &mut Tx, input: api::DeleteDBProxyInput) -> Result<api::DeleteDBProxyOutput> {
     let proxy = tx.delete::<Proxy>(&Proxy::named(tx, &input.db_proxy_name)?.id)?;
-    Ok(api::DeleteDBProxyOutput {
-        db_proxy: Some(api::DBProxy { status: Some(api::DBProxyStatus::Deleting), ..proxy.describe(tx) }),
-    })
+    Ok(api::DeleteDBProxyOutput { db_proxy: Some(tx.shown_as(&*proxy, api::DBProxyStatus::Deleting)) })
 }
 
 pub fn describe_db_proxies(cx: &Snapshot, input: api::DescribeDBProxiesInput) -> Result<api::DescribeDBProxiesOutput> {

@@ -80,7 +80,7 @@ impl<T: Db> Resource for DbSnapshot<T> {
 impl<T: Db> DbSnapshot<T> {
     /// Takes a manual snapshot. Without tags of its own it gets the database's, if that copies them.
     pub fn take(tx: &mut Tx, source: &T, name: &str, tags: &[api::Tag]) -> Result<Arc<Self>> {
-        Database::ensure_available(source)?;
+        Database::ensure_available(tx, source)?;
         let snapshot = Self::new(tx, source, Self::free_name(tx, name)?, Origin::Manual);
         let tags = if tags.is_empty() { Self::inherited_tags(tx, source) } else { TAGS.requested(tx, tags)? };
         Ok(tx.create(snapshot, tags))
@@ -108,6 +108,7 @@ impl<T: Db> DbSnapshot<T> {
     /// A snapshot of this region that the account may restore.
     pub fn restorable(cx: &Snapshot, text: &str) -> Result<Arc<Self>> {
         let (home, snapshot) = Self::visible(cx, text)?;
+        home.admit_settled(&snapshot.name, T::SNAPSHOT_STATE)?;
         if home.region() == cx.region() { Ok(snapshot) } else { Err(Self::KIND.not_found(text)) }
     }
 
@@ -149,6 +150,7 @@ impl<T: Db> DbSnapshot<T> {
         copies_tags: Option<bool>,
     ) -> Result<Arc<Self>> {
         let (home, original) = Self::visible(tx, source)?;
+        home.admit_settled(&original.name, T::SNAPSHOT_STATE)?;
         let mut copy = Self::new(tx, &original.source, Self::free_name(tx, name)?, Origin::Manual);
         copy.original = Some(names::arn(&home, &original.name));
         let (db, key, is_local) = (copy.source.db_mut(), given(key), home.scope() == tx.scope());
@@ -185,6 +187,7 @@ impl<T: Db> DbSnapshot<T> {
             T::SNAPSHOT_STATE,
             "Only manual snapshots may be deleted: {name} is automated."
         );
+        tx.admit_settled(&snapshot.name, T::SNAPSHOT_STATE)?;
         let shown = snapshot.describe(tx);
         tx.delete::<Self>(name).map(|_| shown)
     }

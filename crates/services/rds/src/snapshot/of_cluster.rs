@@ -38,8 +38,8 @@ impl HasSnapshots for DbCluster {
             snapshot_create_time: Some(snapshot.created),
             cluster_create_time: Some(db.created),
             snapshot_type: snapshot.shown_type(),
-            status: Some("available".into()),
-            percent_progress: Some(100),
+            status: cx.state_of(&snapshot.name, "available".into()),
+            percent_progress: Some(if cx.transition(&snapshot.name).is_some() { 0 } else { 100 }),
             availability_zones: zones,
             vpc_id: db.network.shown_vpc(),
             port: Some(if db.engine.is_aurora() { 0 } else { db.port }),
@@ -59,10 +59,6 @@ impl HasSnapshots for DbCluster {
     }
 }
 
-fn shown_after_change(cx: &Snapshot, snapshot: &Own, status: &str) -> Option<api::DBClusterSnapshot> {
-    Some(api::DBClusterSnapshot { status: Some(status.into()), ..snapshot.describe(cx) })
-}
-
 fn attributes(snapshot: &Own) -> Option<api::DBClusterSnapshotAttributesResult> {
     let sharing = api::DBClusterSnapshotAttribute {
         attribute_name: Some(SHARING.into()),
@@ -80,7 +76,7 @@ pub fn create_db_cluster_snapshot(
 ) -> Result<api::CreateDBClusterSnapshotOutput> {
     let cluster = tx.get::<DbCluster>(&input.db_cluster_identifier)?;
     let snapshot = Own::take(tx, &cluster, &input.db_cluster_snapshot_identifier, &input.tags)?;
-    Ok(api::CreateDBClusterSnapshotOutput { db_cluster_snapshot: shown_after_change(tx, &snapshot, "creating") })
+    Ok(api::CreateDBClusterSnapshotOutput { db_cluster_snapshot: Some(tx.shown_as(&*snapshot, "creating")) })
 }
 
 pub fn copy_db_cluster_snapshot(
@@ -95,7 +91,7 @@ pub fn copy_db_cluster_snapshot(
         &input.tags,
         input.copy_tags,
     )?;
-    Ok(api::CopyDBClusterSnapshotOutput { db_cluster_snapshot: shown_after_change(tx, &copy, "copying") })
+    Ok(api::CopyDBClusterSnapshotOutput { db_cluster_snapshot: Some(tx.shown_as(&*copy, "copying")) })
 }
 
 pub fn delete_db_cluster_snapshot(

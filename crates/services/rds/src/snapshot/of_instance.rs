@@ -37,8 +37,8 @@ impl HasSnapshots for DbInstance {
             snapshot_type: snapshot.shown_type(),
             source_db_snapshot_identifier: snapshot.original.clone(),
             source_region: snapshot.original.as_deref().and_then(Arn::parse).map(|arn| arn.region.into()),
-            status: Some("available".into()),
-            percent_progress: Some(100),
+            status: cx.state_of(&snapshot.name, "available".into()),
+            percent_progress: Some(if cx.transition(&snapshot.name).is_some() { 0 } else { 100 }),
             availability_zone: snapshot.source.placement.zone(),
             tag_list: tags::shown(cx, &snapshot.name),
             engine: Some(db.engine.name),
@@ -63,10 +63,6 @@ impl HasSnapshots for DbInstance {
     }
 }
 
-fn creating(cx: &Snapshot, snapshot: &Own) -> Option<api::DBSnapshot> {
-    Some(api::DBSnapshot { status: Some("creating".into()), percent_progress: Some(0), ..snapshot.describe(cx) })
-}
-
 fn attributes(snapshot: &Own) -> Option<api::DBSnapshotAttributesResult> {
     let sharing = api::DBSnapshotAttribute {
         attribute_name: Some(SHARING.into()),
@@ -86,7 +82,7 @@ pub fn create_db_snapshot(tx: &mut Tx, input: api::CreateDBSnapshotInput) -> Res
         "The specified instance is a member of a cluster and a snapshot cannot be created directly. Please use the CreateDBClusterSnapshot API instead."
     );
     let snapshot = Own::take(tx, &instance, &input.db_snapshot_identifier, &input.tags)?;
-    Ok(api::CreateDBSnapshotOutput { db_snapshot: creating(tx, &snapshot) })
+    Ok(api::CreateDBSnapshotOutput { db_snapshot: Some(tx.shown_as(&*snapshot, "creating")) })
 }
 
 pub fn copy_db_snapshot(tx: &mut Tx, input: api::CopyDBSnapshotInput) -> Result<api::CopyDBSnapshotOutput> {
@@ -98,7 +94,7 @@ pub fn copy_db_snapshot(tx: &mut Tx, input: api::CopyDBSnapshotInput) -> Result<
         &input.tags,
         input.copy_tags,
     )?;
-    Ok(api::CopyDBSnapshotOutput { db_snapshot: creating(tx, &copy) })
+    Ok(api::CopyDBSnapshotOutput { db_snapshot: Some(tx.shown_as(&*copy, "creating")) })
 }
 
 pub fn delete_db_snapshot(tx: &mut Tx, input: api::DeleteDBSnapshotInput) -> Result<api::DeleteDBSnapshotOutput> {

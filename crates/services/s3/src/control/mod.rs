@@ -16,5 +16,6 @@ pub static SERVICE: Service = Service {
     codes: Codes { missing: code::INVALID_REQUEST, invalid: code::INVALID_REQUEST },
     rules: &[],
     quotas: &[],
+    slow_kinds: &[],
     create_defaults: None,
 };

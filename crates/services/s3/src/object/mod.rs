@@ -37,7 +37,9 @@ pub struct Version {
 }
 
 impl Resource for Object {
-    const KIND: &Kind = &Kind::new("s3:object", code::NO_SUCH_KEY, "The specified key does not exist: {}").shared();
+    const KIND: &Kind = &Kind::new("s3:object", code::NO_SUCH_KEY, "The specified key does not exist: {}")
+        .shared()
+        .strongly_consistent();
 
     type Description = api::Object;
 

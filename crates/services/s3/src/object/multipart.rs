@@ -32,6 +32,7 @@ impl Resource for Upload {
         "The specified upload {} does not exist. It may have been aborted or completed.",
     )
     .shared()
+    .strongly_consistent()
     .named_by("Key");
 
     type Description = api::MultipartUpload;

@@ -31,6 +31,7 @@ pub static SERVICE: Service = Service {
     codes: Codes { missing: code::VALIDATION_ERROR, invalid: code::VALIDATION_ERROR },
     rules: rules::ALL,
     quotas: rules::quota::ALL,
+    slow_kinds: &[],
     create_defaults: None,
 };
 

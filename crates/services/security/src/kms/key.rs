@@ -73,6 +73,15 @@ impl Resource for Key {
     fn ownership(&self) -> Ownership {
         if self.deletion.is_some() { Ownership::Gone } else { Ownership::Owned }
     }
+
+    fn due(&self, _: Timestamp) -> Option<Timestamp> {
+        self.deletion
+    }
+
+    fn come_due(&self, tx: &mut Tx) -> Result<()> {
+        tx.delete::<Self>(&self.id)?;
+        Ok(())
+    }
 }
 
 impl Key {

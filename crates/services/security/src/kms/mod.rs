@@ -24,6 +24,7 @@ pub static SERVICE: Service = Service {
     codes: Codes { missing: code::VALIDATION_EXCEPTION, invalid: code::VALIDATION_EXCEPTION },
     rules: &[],
     quotas: &[],
+    slow_kinds: &[],
     create_defaults: None,
 };
 

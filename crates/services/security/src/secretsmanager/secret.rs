@@ -38,6 +38,8 @@ pub struct Secret {
     pub changed: Timestamp,
     created: Timestamp,
     deleted: Option<Timestamp>,
+    /// For how long it can be restored once it is deleted.
+    recovery_window: Duration,
 }
 
 impl Resource for Secret {
@@ -85,6 +87,15 @@ impl Resource for Secret {
             _ => Ownership::Owned,
         }
     }
+
+    fn due(&self, _: Timestamp) -> Option<Timestamp> {
+        self.deleted.map(|deleted| deleted + self.recovery_window)
+    }
+
+    fn come_due(&self, tx: &mut Tx) -> Result<()> {
+        tx.delete::<Self>(&self.name)?;
+        Ok(())
+    }
 }
 
 impl Secret {
@@ -116,6 +127,7 @@ impl Secret {
             owner: None,
             user: None,
             deleted: None,
+            recovery_window: Duration::ZERO,
         })
     }
 
@@ -239,13 +251,13 @@ pub fn delete_secret(tx: &mut Tx, input: api::DeleteSecretInput) -> Result<api::
     };
     secret.ensure_unmanaged()?;
     let id = secret.name.clone();
-    let (arn, name) = Secret { deleted: secret.deleted.or(Some(tx.now())), ..secret }.save(tx);
-    let days = if is_forced { tx.delete::<Secret>(id).map(|_| 0)? } else { window.unwrap_or(30).clamp(0, 30) };
-    Ok(api::DeleteSecretOutput {
-        arn,
-        name,
-        deletion_date: Some(tx.now() + Duration::from_hours(24 * days.unsigned_abs())),
-    })
+    let days = if is_forced { 0 } else { window.unwrap_or(30).clamp(0, 30) };
+    let recovery_window = Duration::from_hours(24 * days.unsigned_abs());
+    let (arn, name) = Secret { deleted: secret.deleted.or(Some(tx.now())), recovery_window, ..secret }.save(tx);
+    if is_forced {
+        tx.delete::<Secret>(id)?;
+    }
+    Ok(api::DeleteSecretOutput { arn, name, deletion_date: Some(tx.now() + recovery_window) })
 }
 
 pub fn restore_secret(tx: &mut Tx, input: api::RestoreSecretInput) -> Result<api::RestoreSecretOutput> {

@@ -15,5 +15,6 @@ pub static SERVICE: Service = Service {
     codes: Codes { missing: code::VALIDATION_ERROR, invalid: code::VALIDATION_ERROR },
     rules: &[],
     quotas: &[],
+    slow_kinds: &[],
     create_defaults: None,
 };

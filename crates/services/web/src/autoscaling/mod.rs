@@ -27,6 +27,7 @@ pub static SERVICE: Service = Service {
     codes: Codes { missing: code::VALIDATION_ERROR, invalid: code::VALIDATION_ERROR },
     rules: rules::ALL,
     quotas: quota::ALL,
+    slow_kinds: &[],
     create_defaults: None,
 };
 

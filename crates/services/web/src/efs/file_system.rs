@@ -40,7 +40,7 @@ impl Resource for FileSystem {
             owner_id: cx.owner(),
             file_system_id: self.id.shown(),
             file_system_arn: Some(cx.scope().arn("elasticfilesystem", format!("file-system/{}", self.id))),
-            life_cycle_state: Some(api::LifeCycleState::Available),
+            life_cycle_state: cx.state_of(&self.id, api::LifeCycleState::Available),
             name: tags.get("Name").map(String::from),
             number_of_mount_targets: cx.count_linked::<MountTarget, _>(&self.id).try_into().ok(),
             size_in_bytes: Some(api::FileSystemSize {
@@ -139,10 +139,8 @@ pub fn create_file_system(tx: &mut Tx, input: api::CreateFileSystemInput) -> Res
     tx.admit(rules::FILE_SYSTEM, check(&settings))?;
     let tags = TAGS.requested(tx, &input.tags)?;
     let system = FileSystem { id: tx.new_id()?, settings, lifecycle: Vec::new(), backup, policy: None };
-    Ok(api::FileSystemDescription {
-        life_cycle_state: Some(api::LifeCycleState::Creating),
-        ..tx.create(system, tags).describe(tx)
-    })
+    let system = tx.create(system, tags);
+    Ok(tx.shown_as(&*system, api::LifeCycleState::Creating))
 }
 
 pub fn describe_file_systems(
@@ -182,7 +180,8 @@ pub fn update_file_system_protection(
 }
 
 pub fn delete_file_system(tx: &mut Tx, input: api::DeleteFileSystemInput) -> Result<()> {
-    tx.delete::<FileSystem>(bare(&input.file_system_id))?;
+    let system = tx.delete::<FileSystem>(bare(&input.file_system_id))?;
+    tx.begin(&system.id, api::LifeCycleState::Deleting);
     Ok(())
 }
 

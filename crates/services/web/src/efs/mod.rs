@@ -18,6 +18,7 @@ pub static SERVICE: Service = Service {
     codes: Codes { missing: code::BAD_REQUEST, invalid: code::VALIDATION_EXCEPTION },
     rules: rules::ALL,
     quotas: &[],
+    slow_kinds: &["elasticfilesystem:file-system", "elasticfilesystem:mount-target"],
     create_defaults: None,
 };
 

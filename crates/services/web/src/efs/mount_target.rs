@@ -34,7 +34,7 @@ impl Resource for MountTarget {
             mount_target_id: self.id.shown(),
             file_system_id: self.system.shown(),
             subnet_id: self.subnet.id.shown(),
-            life_cycle_state: Some(api::LifeCycleState::Available),
+            life_cycle_state: cx.state_of(&self.id, api::LifeCycleState::Available),
             ip_address: self.address.clone(),
             network_interface_id: self.interface.shown(),
             availability_zone_id: ec2::zone_id(cx, &self.subnet.zone),
@@ -66,6 +66,7 @@ fn groups(cx: &Snapshot, vpc: &VpcId, ids: &[String]) -> Result<Vec<SecurityGrou
 
 pub fn create_mount_target(tx: &mut Tx, input: api::CreateMountTargetInput) -> Result<api::CreateMountTargetOutput> {
     let system = tx.get::<FileSystem>(bare(&input.file_system_id))?;
+    tx.admit_settled(&system.id, code::INCORRECT_FILE_SYSTEM_LIFE_CYCLE_STATE)?;
     let subnet = ec2::find_subnet(tx, &input.subnet_id)
         .ok_or_else(|| error!(code::SUBNET_NOT_FOUND, "The subnet ID '{}' does not exist", input.subnet_id))?;
     for other in tx.linked::<MountTarget, _>(&system.id) {
@@ -117,7 +118,7 @@ pub fn create_mount_target(tx: &mut Tx, input: api::CreateMountTargetInput) -> R
         address: interface.private_address,
         groups,
     });
-    Ok(api::MountTargetDescription { life_cycle_state: Some(api::LifeCycleState::Creating), ..target.describe(tx) })
+    Ok(tx.shown_as(&*target, api::LifeCycleState::Creating))
 }
 
 pub fn describe_mount_targets(
@@ -160,6 +161,7 @@ pub fn modify_mount_target_security_groups(
 
 pub fn delete_mount_target(tx: &mut Tx, input: api::DeleteMountTargetInput) -> Result<()> {
     let target = tx.delete::<MountTarget>(&input.mount_target_id)?;
+    tx.begin(&target.id, api::LifeCycleState::Deleting);
     ec2::delete_managed_interface(tx, &target.interface)
 }
 

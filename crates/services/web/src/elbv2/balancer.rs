@@ -60,7 +60,10 @@ impl Resource for Balancer {
             created_time: Some(self.created),
             scheme: (!is_gateway).then_some(if self.is_public { Scheme::InternetFacing } else { Scheme::Internal }),
             vpc_id: self.vpc.shown(),
-            state: Some(api::LoadBalancerState { code: Some(api::LoadBalancerStateEnum::Active), reason: None }),
+            state: Some(api::LoadBalancerState {
+                code: cx.state_of(&self.id, api::LoadBalancerStateEnum::Active),
+                reason: None,
+            }),
             r#type: Some(self.kind.clone()),
             availability_zones: self.nodes.iter().map(Node::describe).collect(),
             security_groups: self.groups.iter().map(Id::to_string).collect(),
@@ -173,8 +176,8 @@ pub fn create_load_balancer(tx: &mut Tx, input: api::CreateLoadBalancerInput) ->
     let tags = TAGS.requested(tx, &input.tags)?;
     let balancer = node::place(tx, balancer, mappings)?;
     tx.set_tags(&balancer.id, tags);
-    let state = Some(api::LoadBalancerState { code: Some(api::LoadBalancerStateEnum::Provisioning), reason: None });
-    Ok(api::CreateLoadBalancerOutput { load_balancers: vec![api::LoadBalancer { state, ..balancer.describe(tx) }] })
+    tx.begin(&balancer.id, api::LoadBalancerStateEnum::Provisioning);
+    Ok(api::CreateLoadBalancerOutput { load_balancers: vec![balancer.describe(tx)] })
 }
 
 pub fn describe_load_balancers(

@@ -28,6 +28,7 @@ pub static SERVICE: Service = Service {
     codes: Codes { missing: code::VALIDATION_ERROR, invalid: code::VALIDATION_ERROR },
     rules: rules::ALL,
     quotas: quota::ALL,
+    slow_kinds: &["elasticloadbalancing:loadbalancer"],
     create_defaults: None,
 };
 

@@ -1,0 +1,234 @@
+//! What has happened in the store, and has yet to happen for its clients: slow transitions, and new resources that lag.
+//!
+//! All of it lies over the tables, which hold the final state. It can change what a reply shows and it can refuse a
+//! call, but never changes what a call stores. So a recording leads to the same resources at any pace.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use mocklord_wire::time::Timestamp;
+use smol_str::SmolStr;
+
+use super::{Change, Draft, Entry, Location, Map, Ownership, Store, Verb};
+use crate::limits;
+
+/// How long a transition lasts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Delay {
+    Time(Duration),
+    /// Until this many reads have shown it.
+    Reads(u32),
+}
+
+/// How slow a sandbox is.
+#[derive(Debug, Clone, Default)]
+pub struct Pace {
+    /// By the name of the kind.
+    pub slow: BTreeMap<String, Delay>,
+    /// For how long what a call creates is not found, by the name of its service.
+    pub lag: BTreeMap<&'static str, Duration>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Underway {
+    transitions: Map<Location, (SmolStr, End)>,
+    /// What a slow call has deleted, with the resource for whose transition it stays.
+    lingering: Map<Location, (Entry, Location)>,
+    /// What is not found yet, and from when it is.
+    lagging: Map<Location, Timestamp>,
+}
+
+#[derive(Debug, Clone)]
+enum End {
+    At(Timestamp),
+    /// The count is no part of the state: all copies share it, and no recording holds it.
+    AfterReads(Arc<AtomicU32>),
+}
+
+impl End {
+    fn new(delay: Delay, now: Timestamp) -> Self {
+        match delay {
+            Delay::Time(duration) => Self::At(now + duration),
+            Delay::Reads(count) => Self::AfterReads(Arc::new(count.into())),
+        }
+    }
+
+    fn is_ahead(&self, now: Timestamp) -> bool {
+        match self {
+            Self::At(time) => now < *time,
+            Self::AfterReads(left) => left.load(Ordering::Relaxed) > 0,
+        }
+    }
+}
+
+impl Underway {
+    pub fn state(&self, location: &Location, now: Timestamp) -> Option<&str> {
+        self.transitions.get(location).filter(|(_, end)| end.is_ahead(now)).map(|(state, _)| state.as_str())
+    }
+
+    fn size(&self) -> usize {
+        self.transitions.size() + self.lingering.size() + self.lagging.size()
+    }
+
+    fn forget_ended(&mut self, now: Timestamp) {
+        retain(&mut self.transitions, |_, (_, end)| end.is_ahead(now));
+        retain(&mut self.lingering, |_, (_, owner)| self.transitions.contains_key(owner));
+        retain(&mut self.lagging, |_, time| now < *time);
+    }
+
+    fn forget(&mut self, location: &Location) {
+        self.transitions.remove_mut(location);
+        self.lingering.remove_mut(location);
+        self.lagging.remove_mut(location);
+    }
+
+    fn unless_empty(self) -> Option<Arc<Self>> {
+        (self.size() > 0).then(|| Arc::new(self))
+    }
+}
+
+fn retain<V>(map: &mut Map<Location, V>, is_kept: impl Fn(&Location, &V) -> bool) {
+    let others = map.iter().filter(|(location, value)| !is_kept(location, value));
+    for location in Vec::from_iter(others.map(|(location, _)| location.clone())) {
+        map.remove_mut(&location);
+    }
+}
+
+impl Draft {
+    /// Lets the call's transitions last, and what it created lag, as the pace has it for a call of this service.
+    /// Returns the delays in time that were used, which a replay needs.
+    pub fn keep_pace(
+        &mut self,
+        before: &Store,
+        pace: &Pace,
+        service: &str,
+        now: Timestamp,
+    ) -> BTreeMap<String, Duration> {
+        let mut underway = self.store.underway.take().map(Arc::unwrap_or_clone).unwrap_or_default();
+        underway.forget_ended(now);
+        self.with_verb(Verb::Created).chain(self.with_verb(Verb::Deleted)).for_each(|it| underway.forget(&it));
+        for location in self.begun.keys() {
+            underway.transitions.remove_mut(location);
+        }
+        let mut used = BTreeMap::new();
+        if underway.size() < limits::UNDERWAY {
+            used = self.slow_down(&mut underway, before, pace, now);
+            if let Some(&lag) = pace.lag.get(service).filter(|_| self.can_lag()) {
+                self.with_verb(Verb::Created).for_each(|location| underway.lagging.insert_mut(location, now + lag));
+            }
+        }
+        self.store.underway = underway.unless_empty();
+        used
+    }
+
+    fn slow_down(
+        &self,
+        underway: &mut Underway,
+        before: &Store,
+        pace: &Pace,
+        now: Timestamp,
+    ) -> BTreeMap<String, Duration> {
+        let mut used = BTreeMap::new();
+        let mut first = None;
+        for (location, state) in &self.begun {
+            let Some(&delay) = pace.slow.get(location.key.space) else { continue };
+            if let Delay::Time(duration) = delay {
+                used.insert(location.key.space.to_owned(), duration);
+            }
+            first.get_or_insert(location);
+            underway.transitions.insert_mut(location.clone(), (state.clone(), End::new(delay, now)));
+        }
+        for location in self.with_verb(Verb::Deleted) {
+            let owner = if underway.transitions.contains_key(&location) { Some(&location) } else { first };
+            if let (Some(entry), Some(owner)) = (before.entry_at(&location), owner) {
+                underway.lingering.insert_mut(location.clone(), (entry.clone(), owner.clone()));
+            }
+        }
+        used
+    }
+
+    /// Whether the call created a resource of the user's, and not only a setting or what is found at once.
+    fn can_lag(&self) -> bool {
+        let mut created = self.with_verb(Verb::Created).filter_map(|location| self.store.entry_at(&location));
+        created.any(|entry| entry.record.kind().can_lag && entry.record.current_ownership() == Ownership::Owned)
+    }
+
+    fn with_verb(&self, verb: Verb) -> impl Iterator<Item = Location> {
+        let changes = self.changes.iter().filter(move |change| change.verb == verb);
+        changes.map(|Change { key, home, .. }| Location { key: key.clone(), home: home.clone() })
+    }
+}
+
+impl Store {
+    /// Whether anything may be slow or lagging.
+    pub fn is_underway(&self) -> bool {
+        self.underway.is_some()
+    }
+
+    /// The kind of each resource that is in a transition.
+    pub fn kinds_in_transition(&self, now: Timestamp) -> impl Iterator<Item = &'static str> {
+        let transitions = self.underway.iter().flat_map(|underway| &underway.transitions);
+        transitions.filter(move |(_, (_, end))| end.is_ahead(now)).map(|(location, _)| location.key.space)
+    }
+
+    /// The store with what is still being deleted, if anything is.
+    pub fn with_lingering(&self, now: Timestamp) -> Option<Self> {
+        let underway = self.underway.as_ref()?;
+        let mut store = None;
+        for (location, (entry, owner)) in &underway.lingering {
+            if underway.state(owner, now).is_some() {
+                store.get_or_insert_with(|| self.clone()).restore(location, entry);
+            }
+        }
+        store
+    }
+
+    /// The store without what is not found yet, if there is any such thing.
+    pub fn without_lagging(&self, now: Timestamp) -> Option<Self> {
+        let mut store = None;
+        for (location, _) in self.underway.as_ref()?.lagging.iter().filter(|(_, time)| now < **time) {
+            store.get_or_insert_with(|| self.clone()).hide(location);
+        }
+        store
+    }
+
+    /// The store as it is once all that is under way has ended.
+    pub fn settled(&self) -> Self {
+        let mut store = self.clone();
+        store.underway = None;
+        store
+    }
+
+    /// Ends the transitions of these kinds, and with them what lingers.
+    pub fn settle(&mut self, kinds: &[String]) {
+        let Some(mut underway) = self.underway.take().map(Arc::unwrap_or_clone) else { return };
+        retain(&mut underway.transitions, |location, _| kinds.iter().all(|kind| kind != location.key.space));
+        self.underway = underway.unless_empty();
+    }
+
+    /// Counts one read towards the end of each transition that it has shown.
+    pub fn count_read(&self, reads: &Reads) {
+        let Some(underway) = &self.underway else { return };
+        for location in reads.lock().iter() {
+            if let Some((_, End::AfterReads(left))) = underway.transitions.get(location) {
+                left.update(Ordering::Relaxed, Ordering::Relaxed, |left| left.saturating_sub(1));
+            }
+        }
+    }
+}
+
+/// The transitions that one read has shown.
+#[derive(Debug, Default)]
+pub struct Reads(Mutex<BTreeSet<Location>>);
+
+impl Reads {
+    pub(super) fn note(&self, location: Location) {
+        self.lock().insert(location);
+    }
+
+    fn lock(&self) -> MutexGuard<'_, BTreeSet<Location>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
