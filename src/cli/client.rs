@@ -14,7 +14,7 @@ const PATIENCE: Duration = Duration::from_secs(120);
 
 #[derive(clap::Args)]
 pub struct Address {
-    /// The server's URL [default: http://127.0.0.1:PORT]
+    /// The server's URL, or a deployment's endpoint [default: http://127.0.0.1:PORT]
     #[arg(long, env = "MOCKLORD_URL")]
     url: Option<String>,
     /// The server's port on this machine [default: 8000]
@@ -27,7 +27,8 @@ impl Address {
         let Some(url) = &self.url else {
             return Ok(format!("http://127.0.0.1:{}", options::port_or_default(self.port)?));
         };
-        let is_plain = url.parse::<Uri>().is_ok_and(|uri| uri.scheme_str() == Some("http") && uri.path() == "/");
+        let is_sandbox = |path: &str| path == "/" || path.starts_with(mocklord_server::ENDPOINT_PREFIX);
+        let is_plain = url.parse::<Uri>().is_ok_and(|uri| uri.scheme_str() == Some("http") && is_sandbox(uri.path()));
         ensure!(is_plain, "'{url}' is not a URL such as http://127.0.0.1:8000");
         Ok(url.trim_end_matches('/').to_owned())
     }

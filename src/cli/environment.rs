@@ -9,6 +9,7 @@ use anyhow::Result;
 use clap::builder::BoolishValueParser;
 use hyper::Uri;
 use mocklord_core::scope::Scope;
+use mocklord_server::clients;
 use mocklord_terraform::environment;
 use tokio::process::Command;
 
@@ -37,7 +38,7 @@ pub struct Environment {
 
 impl Clients {
     pub fn environment(&self, url: &str) -> Environment {
-        let set = environment::for_mock(url, self.region.as_deref().unwrap_or(Scope::DEFAULT_REGION), self.real_waits);
+        let set = clients::variables(url, self.region.as_deref().unwrap_or(Scope::DEFAULT_REGION), self.real_waits);
         let mut changes = Environment { set, unset: Vec::new(), elsewhere: Vec::new() };
         for (own_name, value) in env::vars_os() {
             let name = own_name.to_string_lossy();

@@ -6,6 +6,7 @@ use std::time::Duration;
 use std::{fs, thread};
 
 use rustix::process::Signal;
+use serde_json::json;
 use tempfile::TempDir;
 
 use crate::{Server, assert_has, ec2, element, exits_with, limited, mocklord};
@@ -96,4 +97,37 @@ fn a_recording_is_private_and_neither_shared_nor_overwritten() {
     assert_has(&exits_with(2, &mut mocklord(&["-p", "0", "--recording", &path, "--resume"])), "line 1");
     assert_has(&exits_with(2, mocklord(&["-p", "0"]).env("MOTO_RECORDER_FILEPATH", &path)), "line 1");
     assert_eq!(fs::read_to_string(&path).unwrap(), "my notes\n");
+}
+
+#[test]
+fn deployments_survive_a_kill_with_every_acknowledged_call() {
+    let folder = TempDir::new().unwrap();
+    let (server, acknowledged) = (resume(&folder), Mutex::new(Vec::new()));
+    let call = |server: &Server, name: &str, action: &str| {
+        server.get(&format!("/_deployments/{name}/?Version=2016-11-15&Action={action}"))
+    };
+    let deploy_and_use = |name: String| {
+        server.post("/deployments/", &json!({"name": name, "spec": {"type": "mocklord"}}).to_string()).ok()?;
+        server.post(&format!("/deployments/{name}/redeploy"), r#"{"seed": 7}"#).ok()?;
+        let id = element(&call(&server, &name, "CreateInternetGateway").ok()?, "internetGatewayId").to_owned();
+        Some((name, id))
+    };
+    thread::scope(|scope| {
+        for writer in 0..4 {
+            let done = (0..100).map_while(move |number| deploy_and_use(format!("job-{writer}-{number}")));
+            scope.spawn(|| done.for_each(|pair| acknowledged.lock().unwrap().push(pair)));
+        }
+        for _ in (0..30_000).take_while(|_| acknowledged.lock().unwrap().len() < 20) {
+            thread::sleep(Duration::from_millis(1));
+        }
+        server.signal(Signal::KILL).unwrap();
+    });
+    drop(server);
+
+    let (server, acknowledged) = (resume(&folder), acknowledged.into_inner().unwrap());
+    assert!(acknowledged.len() >= 20);
+    for (name, id) in acknowledged {
+        assert_has(&call(&server, &name, "DescribeInternetGateways").unwrap(), &id);
+    }
+    assert!(!server.get("/deployments/").unwrap().contains("failed"));
 }

@@ -4,9 +4,11 @@
 //! `tests` function instead of marking them `#[test]`, since many are discovered from folders.
 
 mod ansible;
+mod bad_day;
 mod cases;
 mod compose;
 mod dashboard;
+mod deployments;
 mod examples;
 mod failing;
 mod install;
@@ -32,11 +34,13 @@ fn main() -> Result<ExitCode> {
         examples::tests()?,
         failing::tests()?,
         verify::tests()?,
+        deployments::tests(),
         dashboard::tests(),
         seeds::tests(),
         recordings::tests(),
         cases::tests()?,
         ansible::tests(),
+        bad_day::tests(),
         wire::tests(),
         compose::tests(),
     ];

@@ -38,3 +38,11 @@ pub const CHECKPOINTS: usize = 1_000;
 pub const UNDERWAY: usize = 5_000;
 /// The faults that are set for one sandbox.
 pub const FAULTS: usize = 100;
+/// Deployments.
+pub const DEPLOYMENTS: usize = 500;
+/// A deployment's spec as JSON, in bytes.
+pub const SPEC: usize = BODY;
+/// A deployment's live recording, in bytes.
+pub const DEPLOYMENT_RECORDING: u64 = 128 * MIB as u64;
+/// The events that are kept of one deployment.
+pub const EVENTS_KEPT: usize = 100;

@@ -1,10 +1,12 @@
 //! HTTP: connections, limits, routing and shutdown.
 
 mod browser;
+pub mod clients;
 mod code;
 mod config;
 mod connections;
 mod control;
+mod deployments;
 mod idle;
 mod routes;
 
@@ -21,6 +23,8 @@ use tokio::net::{TcpListener, TcpSocket};
 use tokio::sync::oneshot;
 
 pub use self::config::Config;
+pub use self::deployments::ENDPOINT_PREFIX;
+use self::deployments::Registry;
 use self::routes::Routes;
 
 /// How long requests that are under way get to finish when the server stops.
@@ -48,12 +52,7 @@ impl Server {
 
     /// The endpoint for AWS clients, such as `http://127.0.0.1:40123`.
     pub fn url(&self) -> String {
-        let reachable = match self.address.ip() {
-            IpAddr::V4(ip) if ip.is_unspecified() => Ipv4Addr::LOCALHOST.into(),
-            IpAddr::V6(ip) if ip.is_unspecified() => Ipv6Addr::LOCALHOST.into(),
-            ip => ip,
-        };
-        format!("http://{}", SocketAddr::new(reachable, self.address.port()))
+        url(self.address)
     }
 
     /// The address that it listens on.
@@ -73,14 +72,18 @@ impl Server {
             .block_on(async { listen(host, port) })
             .with_context(|| format!("cannot listen on {host}:{port}"))?;
         let address = listener.local_addr()?;
+        let deployments = Arc::new(Registry::open(services, &config.sandbox)?);
         let sandbox = Arc::new(Sandbox::start(services, &config.sandbox)?);
+        deployments.resume()?;
         if !address.ip().is_loopback() {
             tracing::warn!("there is no authentication: whoever can reach {address} can read and change everything");
         }
 
-        let routes = Arc::new(Routes::new(Arc::clone(&sandbox), config.is_pretty));
+        let routes =
+            Arc::new(Routes::new(Arc::clone(&sandbox), Arc::clone(&deployments), url(address), config.is_pretty));
         let (stop, stopped) = oneshot::channel();
         let thread = thread::Builder::new().spawn(move || {
+            runtime.spawn(deployments.expire());
             runtime.block_on(connections::serve(listener, routes, stopped));
             runtime.shutdown_timeout(GRACE);
         })?;
@@ -102,6 +105,15 @@ impl fmt::Debug for Server {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Server").field("address", &self.address).finish_non_exhaustive()
     }
+}
+
+fn url(address: SocketAddr) -> String {
+    let reachable = match address.ip() {
+        IpAddr::V4(ip) if ip.is_unspecified() => Ipv4Addr::LOCALHOST.into(),
+        IpAddr::V6(ip) if ip.is_unspecified() => Ipv6Addr::LOCALHOST.into(),
+        ip => ip,
+    };
+    format!("http://{}", SocketAddr::new(reachable, address.port()))
 }
 
 /// A name such as `localhost` listens on its IPv4 address, which every client tries.

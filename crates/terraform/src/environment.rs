@@ -5,8 +5,6 @@ use std::ffi::{OsStr, OsString};
 
 use tokio::process::Command;
 
-const NO_FILE: &str = if cfg!(windows) { "NUL" } else { "/dev/null" };
-
 #[derive(Debug, Clone, Default)]
 pub struct Environment(BTreeMap<OsString, OsString>);
 
@@ -57,23 +55,4 @@ impl Environment {
 /// Whether a variable could lead an AWS client to a real account, or change how the AWS provider waits.
 pub fn is_about_aws(name: &str) -> bool {
     name.starts_with("AWS_") || name.starts_with("TF_AWS_") || ["VCR_MODE", "VCR_PATH"].contains(&name)
-}
-
-/// The variables that point an AWS client at a mock.
-pub fn for_mock(url: &str, region: &str, has_real_waits: bool) -> Vec<(&'static str, String)> {
-    let mut variables = vec![
-        ("AWS_ENDPOINT_URL", url),
-        ("AWS_ACCESS_KEY_ID", "testing"),
-        ("AWS_SECRET_ACCESS_KEY", "testing"),
-        ("AWS_REGION", region),
-        ("AWS_DEFAULT_REGION", region),
-        ("AWS_CONFIG_FILE", NO_FILE),
-        ("AWS_SHARED_CREDENTIALS_FILE", NO_FILE),
-        ("AWS_EC2_METADATA_DISABLED", "true"),
-    ];
-    if !has_real_waits {
-        // The provider's own switch for its tests: with both set, its waiters poll without sleeping first.
-        variables.extend([("VCR_MODE", "REPLAY_ONLY"), ("VCR_PATH", "mocklord")]);
-    }
-    variables.into_iter().map(|(name, value)| (name, value.to_owned())).collect()
 }

@@ -47,6 +47,10 @@ macro_rules! fixtures {
                 Self(self.0.in_region(region))
             }
 
+            pub fn in_deployment(&self, name: &str) -> Self {
+                Self(self.0.in_deployment(name))
+            }
+
             pub fn signed_by(&self, access_key: &str) -> Self {
                 Self(self.0.signed_by(access_key))
             }
@@ -68,6 +72,8 @@ pub struct Client {
     server: Arc<Server>,
     access_key: String,
     region: String,
+    /// What goes before every path: nothing, or that of a deployment's endpoint.
+    prefix: String,
 }
 
 /// Two are equal only if nothing was written between them. Comparing takes no time, however much exists.
@@ -85,7 +91,12 @@ pub type Refusal = (String, String);
 impl Client {
     pub fn start(services: Services, config: &Config) -> Self {
         let server = Server::start(services, config).unwrap();
-        Self { server: Arc::new(server), access_key: "testing".into(), region: "us-east-1".into() }
+        Self {
+            server: Arc::new(server),
+            access_key: "testing".into(),
+            region: "us-east-1".into(),
+            prefix: String::new(),
+        }
     }
 
     pub fn in_region(&self, region: &str) -> Self {
@@ -95,6 +106,10 @@ impl Client {
     /// A client with this access key. One of 12 digits names an account.
     pub fn signed_by(&self, access_key: &str) -> Self {
         Self { access_key: access_key.into(), ..self.clone() }
+    }
+
+    pub fn in_deployment(&self, name: &str) -> Self {
+        Self { prefix: format!("{}{name}", mocklord_server::ENDPOINT_PREFIX), ..self.clone() }
     }
 
     /// Calls `Action` of the first service that has it, or `service:Action`.
@@ -187,7 +202,7 @@ impl Client {
     }
 
     pub fn http(&self, method: &str, target: &str, headers: &[(&str, &str)], body: &[u8]) -> Reply {
-        let reply = http::send(self.server.address(), method, target, headers, body);
+        let reply = http::send(self.server.address(), method, &format!("{}{target}", self.prefix), headers, body);
         let is_injected = || !self.server.sandbox().conditions().faults.is_empty();
         assert!(reply.status < 500 || target.starts_with("/moto-api") || is_injected(), "{reply:?}");
         reply

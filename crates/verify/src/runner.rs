@@ -8,7 +8,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use futures_util::future::try_join_all;
 use mocklord_engine::sandbox::{self, Sandbox};
-use mocklord_server::Server;
+use mocklord_server::{Server, clients};
 use mocklord_terraform::confinement::{Confinement, Network, Support};
 use mocklord_terraform::environment::{self, Environment};
 use mocklord_terraform::output::Output;
@@ -263,7 +263,7 @@ impl Site<'_> {
         let Court { url, options, .. } = &*self.mock.court;
         let region = options.regions.for_profile(None).unwrap_or(&options.fallback_region);
         let safe = self.stack.program.environment.clone().without(environment::is_about_aws);
-        let safe = safe.with(environment::for_mock(url, region, options.has_real_waits));
+        let safe = safe.with(clients::variables(url, region, options.has_real_waits));
         let safe = safe.with([("TMPDIR", self.stack.copy.work_folder().join("tmp"))]).with([("GOGC", "400")]);
         if has_network {
             return safe;

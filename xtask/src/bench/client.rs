@@ -21,12 +21,14 @@ pub fn authorization(service: &str) -> String {
 /// One connection to a loopback port, kept open for as long as the server allows.
 pub struct Client {
     port: u16,
+    /// The path at which AWS calls go.
+    endpoint: String,
     connection: Option<BufReader<TcpStream>>,
 }
 
 impl Client {
     pub fn new(port: u16) -> Self {
-        Self { port, connection: None }
+        Self { port, endpoint: "/".into(), connection: None }
     }
 
     pub fn connect(&mut self) -> io::Result<&mut BufReader<TcpStream>> {
@@ -55,17 +57,29 @@ impl Client {
         self.send(&format!("{method} /moto-api/{route}"), "", "")
     }
 
+    /// Creates a deployment, to which AWS calls go from then on.
+    pub fn deploy(&mut self, name: &str) -> Result<()> {
+        let wanted = serde_json::json!({"name": name, "spec": {"type": "mocklord", "seed": 7}});
+        self.send("POST /deployments/", "", &wanted.to_string())?;
+        self.endpoint = format!("/_deployments/{name}");
+        Ok(())
+    }
+
     /// Calls an awsJson service. `target` is its prefix, a dot and the action.
     pub fn json(&mut self, service: &str, target: &str, body: &serde_json::Value) -> Result<String> {
         let headers = format!("Authorization: {}\r\nX-Amz-Target: {target}\r\n", authorization(service));
-        self.send("POST /", &headers, &body.to_string())
+        self.send(&format!("POST {}", self.endpoint), &headers, &body.to_string())
     }
 
     pub fn call(&mut self, service: &str, form: &str) -> Result<String> {
-        self.send("POST /", &format!("Authorization: {}\r\nContent-Type: {FORM}\r\n", authorization(service)), form)
+        self.send(
+            &format!("POST {}", self.endpoint),
+            &format!("Authorization: {}\r\nContent-Type: {FORM}\r\n", authorization(service)),
+            form,
+        )
     }
 
-    /// The body of the reply. Any status but 200 is an error.
+    /// The body of the reply. Any status but 200 and 201 is an error.
     fn send(&mut self, target: &str, headers: &str, body: &str) -> Result<String> {
         let (port, length) = (self.port, body.len());
         let request =
@@ -84,7 +98,7 @@ impl Client {
             self.connection = None;
         }
         let reply = String::from_utf8(reply)?;
-        ensure!(head.split_whitespace().nth(1) == Some("200"), "{target} {body} was refused: {reply}");
+        ensure!(matches!(head.split_whitespace().nth(1), Some("200" | "201")), "{target} {body} was refused: {reply}");
         Ok(reply)
     }
 }

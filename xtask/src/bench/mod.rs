@@ -3,6 +3,7 @@
 mod calls;
 mod client;
 mod contender;
+mod deployments;
 mod growth;
 mod measure;
 mod replay;
@@ -38,6 +39,8 @@ enum Section {
     Scale,
     /// Paged listings and state.json, with ten times the resources
     Growth,
+    /// The memory of each of 200 idle deployments
+    Deployments,
     /// Mocklord's replay against its live writes (needs wrk)
     Replay,
     /// Apply and destroy of examples/database (needs micromamba)
@@ -75,8 +78,17 @@ pub fn run(options: &Options) -> Result<()> {
             (Section::Throughput, _) => throughput::run(&contenders)?,
             (Section::Scale, Some(mocklord)) => scale::run(mocklord)?,
             (Section::Growth, Some(mocklord)) => growth::run(mocklord, options.few)?,
+            (Section::Deployments, Some(mocklord)) => deployments::run(mocklord)?,
             (Section::Replay, Some(mocklord)) => replay::run(mocklord)?,
-            (Section::Verdict | Section::Stacks | Section::Scale | Section::Growth | Section::Replay, None) => {
+            (
+                Section::Verdict
+                | Section::Stacks
+                | Section::Scale
+                | Section::Growth
+                | Section::Deployments
+                | Section::Replay,
+                None,
+            ) => {
                 eprintln!("Leaving out a section that measures only Mocklord.");
             }
             (Section::Terraform, _) => terraform::run(&contenders)?,

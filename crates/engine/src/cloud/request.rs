@@ -89,6 +89,13 @@ impl Request<'_> {
         }
     }
 
+    /// Whether it is signed for AWS or its host names a bucket, so that its path is not one of the server's own.
+    pub fn is_for_aws(&self) -> bool {
+        let is_signed = Headers::of(self.headers).authorization.is_some_and(|value| value.starts_with("AWS"));
+        let is_presigned = ["X-Amz-Credential=", "AWSAccessKeyId="].iter().any(|name| self.query.contains(name));
+        is_signed || is_presigned || self.bucket().is_some()
+    }
+
     /// Whether a request that names no action is a REST request, and not a form that lacks one.
     fn is_rest(&self, services: Services, credential: Option<Credential>) -> bool {
         match credential {

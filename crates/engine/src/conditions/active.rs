@@ -54,7 +54,7 @@ impl Armed {
     pub fn picks(&self, call: &Call, seed: u64) -> bool {
         self.fault.fits(call)
             && self.has_more(self.struck.load(Ordering::Relaxed))
-            && self.fault.share.is_none_or(|share| self.draw(call, seed) < share)
+            && self.fault.share.is_none_or(|share| self.draw(call, self.fault.seed.unwrap_or(seed)) < share)
     }
 
     /// Counts a strike, unless other calls have taken the last one.

@@ -35,12 +35,17 @@ pub struct Fault {
     /// The share of those calls that it strikes, from 0 to 1. The seed picks them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub share: Option<f64>,
+    /// What picks them, if not the sandbox's seed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(range(max = u64::MAX))]
+    pub seed: Option<u64>,
     /// How many calls it strikes before it is over.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(range(max = u32::MAX))]
     pub count: Option<u32>,
     /// For `error`: 500, 502, 503 or 504.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(range(max = u16::MAX))]
     pub status: Option<u16>,
     /// For `latency`.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -86,6 +91,7 @@ impl Fault {
             action: None,
             region: None,
             share: None,
+            seed: None,
             count: None,
             status: None,
             delay: None,

@@ -73,7 +73,7 @@ fn for_service<'a, T>(settings: &'a BTreeMap<String, T>, service: &Service) -> O
     [service.model.name, service.model.signing_name, EVERYTHING].into_iter().find_map(|name| settings.get(name))
 }
 
-/// A service goes by its name in the SDKs, and by that in IAM.
+/// A service goes by its name in the log, and by the one that it is signed with.
 fn is_named(service: &Service, name: &str) -> bool {
     service.model.name == name || service.model.signing_name == name
 }

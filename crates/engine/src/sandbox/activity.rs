@@ -189,13 +189,9 @@ fn shortened(mut text: String) -> String {
 pub struct Activity {
     /// Tells the numbers of this log from those of an earlier server's.
     pub id: u64,
+    /// What goes before each of its lines in the server's log.
+    label: String,
     log: Mutex<Log>,
-}
-
-impl Default for Activity {
-    fn default() -> Self {
-        Self { id: RandomState::new().hash_one(0), log: Mutex::default() }
-    }
 }
 
 #[derive(Debug, Default)]
@@ -222,6 +218,11 @@ impl Log {
 }
 
 impl Activity {
+    pub fn new(sandbox_name: Option<&str>) -> Self {
+        let label = sandbox_name.map(|name| format!("{name}: ")).unwrap_or_default();
+        Self { id: RandomState::new().hash_one(0), label, log: Mutex::default() }
+    }
+
     /// Logs a call and keeps it. `call` is absent if the request could not be read.
     pub fn record(
         &self,
@@ -240,7 +241,7 @@ impl Activity {
             call.filter(|_| !matches!(effect, Effect::Refused(_))).map(Call::unmodelled).unwrap_or_default();
         let unmodelled = unmodelled.into_iter().take(CHANGES_SHOWN * 4).map(shortened).collect();
         let event = Event { time, scope, name: shortened(name), effect, unmodelled, faults };
-        log(&event);
+        log(&self.label, &event);
 
         let mut log = self.lock();
         log.tally.count(&event, call);
@@ -265,21 +266,21 @@ impl Activity {
     }
 }
 
-fn log(event: &Event) {
+fn log(label: &str, event: &Event) {
     let Event { name, scope: Scope { account, region }, effect, unmodelled, faults, .. } = event;
     match effect {
         _ if !faults.is_empty() => {
-            tracing::info!(target: LOG_TARGET, "{account} {region} {name} {effect} [injected: {}]", faults.join(", "));
+            tracing::info!(target: LOG_TARGET, "{label}{account} {region} {name} {effect} [injected: {}]", faults.join(", "));
         }
         Effect::None => {}
         Effect::Refused(error) if !is_expected(name, error) => {
-            tracing::warn!(target: LOG_TARGET, "{account} {region} {name} {effect}");
+            tracing::warn!(target: LOG_TARGET, "{label}{account} {region} {name} {effect}");
         }
         Effect::Changed { .. } | Effect::Refused(_) => {
-            tracing::info!(target: LOG_TARGET, "{account} {region} {name} {effect}");
+            tracing::info!(target: LOG_TARGET, "{label}{account} {region} {name} {effect}");
         }
     }
     if !unmodelled.is_empty() {
-        tracing::warn!(target: LOG_TARGET, "{account} {region} {name} accepts but does not model {}", unmodelled.join(", "));
+        tracing::warn!(target: LOG_TARGET, "{label}{account} {region} {name} accepts but does not model {}", unmodelled.join(", "));
     }
 }

@@ -11,11 +11,15 @@ use crate::recording::Existing;
 
 #[derive(Debug, Clone)]
 pub struct Settings {
+    /// What the log calls it, if a server has several.
+    pub name: Option<String>,
     pub seed: Option<u64>,
     pub is_lenient: bool,
     pub skipped_rules: Vec<String>,
     pub quotas: Vec<(String, usize)>,
     pub catalogs: Vec<PathBuf>,
+    /// The text of one more catalog.
+    pub inline_catalog: Option<String>,
     /// A file of images in moto's format.
     pub moto_images: Option<PathBuf>,
     pub policies: Option<Arc<Policies>>,
@@ -26,6 +30,8 @@ pub struct Settings {
     /// In bytes, if not the usual one.
     pub recording_limit: Option<u64>,
     pub replay: Option<PathBuf>,
+    /// The text of a recording to start from, if there is no file to `replay`.
+    pub inline_replay: Option<String>,
     /// The seed of the order in which changing calls are let through, if they are held back.
     pub schedule: Option<u64>,
     pub conditions: Conditions,
@@ -34,11 +40,13 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Self {
+            name: None,
             seed: None,
             is_lenient: false,
             skipped_rules: Vec::new(),
             quotas: Vec::new(),
             catalogs: Vec::new(),
+            inline_catalog: None,
             moto_images: None,
             policies: None,
             account: AccountId::default(),
@@ -47,6 +55,7 @@ impl Default for Settings {
             is_recording: true,
             recording_limit: None,
             replay: None,
+            inline_replay: None,
             schedule: None,
             conditions: Conditions::default(),
         }

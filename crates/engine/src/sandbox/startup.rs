@@ -40,7 +40,7 @@ impl Sandbox {
         Ok(Self {
             cloud,
             clock,
-            activity: Activity::default(),
+            activity: Activity::new(settings.name.as_deref()),
             schedule: settings.schedule.map(Schedule::new),
             admission: settings.policies.as_ref().and_then(Admission::new),
             referee: Default::default(),
@@ -83,6 +83,8 @@ fn load(settings: &Settings, cloud: &Arc<Cloud>, clock: &Clock) -> Result<Writer
         writer
             .begin_with(recording::without_torn_line_of_recorder(bytes))
             .with_context(|| format!("cannot replay {}", path.display()))?;
+    } else if let Some(text) = &settings.inline_replay {
+        writer.begin_with(text.as_bytes()).context("cannot replay the recording")?;
     } else {
         writer.begin().with_context(about_file)?;
     }
@@ -106,6 +108,7 @@ fn catalog(settings: &Settings) -> Result<Catalog> {
         text.and_then(|text| Ok(extend(&mut catalog, &text)?))
             .with_context(|| format!("cannot use the catalog {}", path.display()))?;
     }
+    settings.inline_catalog.iter().try_for_each(|text| catalog.extend(text)).context("cannot use the catalog")?;
     Ok(catalog)
 }
 

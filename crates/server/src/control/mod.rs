@@ -7,11 +7,16 @@ mod recorder;
 mod state;
 mod table;
 
+use std::fmt::Display;
+
 use bytes::Bytes;
 use mocklord_engine::recording::Event;
 use mocklord_engine::sandbox::Sandbox;
+use mocklord_engine::text;
 use mocklord_wire::error::{Code, Error, Result};
 use mocklord_wire::protocol::{Query, Response};
+use schemars::JsonSchema;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
@@ -91,9 +96,11 @@ fn apply(sandbox: &Sandbox, event: &Event) -> Response {
 
 /// A body in JSON.
 pub fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
-    let invalid = |why: String| Error::new(code::INVALID_REQUEST, format!("The body is not valid: {why}"));
-    let text = mocklord_engine::text::decode(body).map_err(|error| invalid(error.to_string()))?;
-    serde_json::from_str(&text).map_err(|error| invalid(error.to_string()))
+    serde_json::from_str(&text::decode(body).map_err(invalid_body)?).map_err(invalid_body)
+}
+
+pub fn invalid_body(why: impl Display) -> Error {
+    Error::new(code::INVALID_REQUEST, format!("The body is not valid: {why}"))
 }
 
 fn needs_post(_: &Sandbox, request: &Request) -> Response {
@@ -104,7 +111,7 @@ fn done() -> Response {
     reply(&json!({"status": "ok"}))
 }
 
-fn reply(body: &impl serde::Serialize) -> Response {
+pub fn reply(body: &impl Serialize) -> Response {
     json_reply(serde_json::to_vec(body).unwrap_or_default())
 }
 
@@ -112,8 +119,25 @@ fn json_reply(body: Vec<u8>) -> Response {
     Response { status: 200, content_type: "application/json", body }
 }
 
+#[derive(Serialize, JsonSchema)]
+pub struct Refusal<'a> {
+    error: Cause<'a>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(inline)]
+struct Cause<'a> {
+    code: &'a str,
+    message: &'a str,
+}
+
 pub fn refusal(status: u16, code: Code, message: &str) -> Response {
-    Response { status, ..reply(&json!({"error": {"code": code, "message": message}})) }
+    Response { status, ..reply(&Refusal { error: Cause { code: code.as_str(), message } }) }
+}
+
+/// The refusal for an error that has its status, or else is the request's fault.
+pub fn refused(error: &Error) -> Response {
+    refusal(error.status().unwrap_or(400), error.code(), error.message())
 }
 
 fn failure(error: &Error) -> Response {

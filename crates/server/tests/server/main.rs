@@ -5,6 +5,7 @@
 mod clock;
 mod codecs;
 mod control;
+mod deployments;
 mod faults;
 mod fixtures;
 mod http;

@@ -197,7 +197,7 @@ async fn run<T: DeserializeOwned>(settings: &Settings, copy: &Copy, arguments: &
     let places =
         [("TG_TF_PATH", "terraform"), ("TG_DOWNLOAD_DIR", "terragrunt"), ("TMPDIR", "tmp"), ("XDG_CACHE_HOME", "tmp")];
     let environment = settings.environment.clone().without(is_dropped);
-    let environment = environment.with(environment::for_mock(&server.url(), region, false));
+    let environment = environment.with(mocklord_server::clients::variables(&server.url(), region, false));
     let mut command = environment.with(places.map(|(name, place)| (name, work.join(place)))).command(program);
     command.current_dir(&copy.folder).args(arguments).args([
         "--no-color",

@@ -4,6 +4,8 @@ import { empty, h, href, number, urlState } from "./dom.js";
 import { label, link, status, summary, typeName } from "./model.js";
 
 const PAGE = 200;
+/** That of the sandbox, which may be a deployment's. */
+const ENDPOINT = new URL("..", import.meta.url).href.replace(/\/$/, "");
 
 /**
  * @param {import("./model.js").Item[]} items Those that pass the toolbar's filters.
@@ -26,7 +28,7 @@ function nothing(found) {
     return empty("Hidden by filters", `In the way: ${filters.filter(Boolean).join(", ")}. `, h("a", { href: all }, `Show ${number(hidden.length)} more`));
   }
   if (q) return empty("No match", `No resource matches “${q}”. `, h("a", { href: href({ q: null }) }, "Clear the search"));
-  return empty("Nothing here", "Point a client at this server with ", h("code", {}, `AWS_ENDPOINT_URL=${location.origin}`), ".");
+  return empty("Nothing here", "Point a client at this server with ", h("code", {}, `AWS_ENDPOINT_URL=${ENDPOINT}`), ".");
 }
 
 /** @param {import("./model.js").Item[]} items @param {string | undefined} chosen */
