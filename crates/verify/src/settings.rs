@@ -51,6 +51,8 @@ pub struct Settings {
     /// How many more applies to run, with their calls in other orders.
     pub orders: u64,
     pub order_seed: u64,
+    /// How many more applies to run, under throttling, slowness and lag.
+    pub rough: u64,
     /// How long a refused call may be retried while nothing changes.
     pub patience: Duration,
     /// How long one command may take.
@@ -86,6 +88,7 @@ impl Settings {
             safety: SafetyLayers::ALL,
             orders: 0,
             order_seed: 1,
+            rough: 0,
             patience: Duration::from_secs(15),
             timeout: Duration::from_secs(1800),
             expectation: None,

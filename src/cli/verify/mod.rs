@@ -82,6 +82,9 @@ pub struct Verify {
     /// The seed of the first such order [default: 1]
     #[arg(long, value_name = "N")]
     order_seed: Option<u64>,
+    /// Apply the stack this many more times under throttling, slowness and lag [default: 0]
+    #[arg(long, value_name = "N")]
+    rough: Option<u64>,
     /// Apply this older version first, and report what the upgrade replaces or destroys
     #[arg(long, value_name = "OLD_DIR")]
     from: Option<PathBuf>,

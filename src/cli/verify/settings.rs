@@ -76,6 +76,7 @@ impl Verify {
                 provisioners: self.safety.provisioners,
                 endpoints: self.safety.endpoints,
             },
+            rough: self.rough.or(file.rough).unwrap_or(usual.rough),
             orders: self.orders.or(file.orders).unwrap_or(usual.orders),
             order_seed: self.order_seed.or(file.order_seed).unwrap_or(usual.order_seed),
             patience: self.patience.or(file.patience).map_or(usual.patience, Duration::from_secs),

@@ -2,6 +2,7 @@
 
 mod inputs;
 mod repository;
+mod rough;
 mod safety;
 mod scenarios;
 mod upgrades;
@@ -37,6 +38,7 @@ pub fn tests() -> Result<Vec<Trial>> {
     Ok(good
         .chain(bad)
         .chain(others)
+        .chain(rough::tests())
         .chain(
             [repository::tests(), scenarios::tests(), inputs::tests(), safety::tests(), upgrades::tests()]
                 .into_iter()

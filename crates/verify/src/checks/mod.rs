@@ -5,6 +5,8 @@ mod drift;
 mod layers;
 mod missing;
 mod orders;
+mod repeat;
+mod rough;
 
 use std::collections::BTreeSet;
 use std::time::Instant;
@@ -18,6 +20,7 @@ use mocklord_terraform::plan::{Action, ResourceChange};
 use serde_json::Value as Json;
 
 use self::layers::Layers;
+use self::repeat::Reference;
 use crate::diagnosis::Diagnosis;
 use crate::expected::Comparison;
 use crate::judge::Options;
@@ -35,6 +38,7 @@ const IDEMPOTENT: &str = "idempotent";
 const DESTROYS: &str = "destroys";
 const LAYERS_DESTROY: &str = "layers-destroy";
 const ORDERS: &str = "order-independent";
+const ROUGH: &str = "rough";
 
 /// How often one command is tried, each time with more of the copy repaired.
 const MOST_TRIES: usize = 25;
@@ -135,7 +139,10 @@ impl<'a> Checks<'a> {
         let settings = self.settings;
         let mock = Mock::start(settings, Options::of(settings, stack), &layers.snapshot, None)?;
         let fixtures = mock.sandbox().owned();
-        let later = || [IDEMPOTENT, DESTROYS].into_iter().chain((settings.orders > 0).then_some(ORDERS));
+        let repeats = Vec::from_iter(
+            [(settings.orders > 0).then_some(ORDERS), (settings.rough > 0).then_some(ROUGH)].into_iter().flatten(),
+        );
+        let later = || [IDEMPOTENT, DESTROYS].into_iter().chain(repeats.iter().copied());
 
         let old_state = match &settings.old_folder {
             None => Json::Null,
@@ -169,7 +176,7 @@ impl<'a> Checks<'a> {
             self.add(EXPECTED, expected(expectation.compare(mock.sandbox())?));
         }
         // An upgraded deployment need not be what a new one is.
-        let is_reference = settings.orders > 0 && settings.old_folder.is_none();
+        let is_reference = !repeats.is_empty() && settings.old_folder.is_none();
         let reached = is_reference.then(|| mock.sandbox().stable_state()).transpose()?;
 
         self.idempotent(stack, &runner).await?;
@@ -179,9 +186,17 @@ impl<'a> Checks<'a> {
             let finding = layers.destroy(mock.snapshot(settings)?).await?;
             self.add(LAYERS_DESTROY, finding);
         }
+        if repeats.is_empty() {
+            return Ok(Next::Nothing);
+        }
+        let reference = Reference::new(settings, stack, &mock, &state, reached).await?;
         if settings.orders > 0 {
-            let finding = orders::check(settings, stack, &mock, &state, reached, &mut self.report).await?;
+            let finding = orders::check(settings, stack, &reference, &mut self.report).await?;
             self.add(ORDERS, finding);
+        }
+        if settings.rough > 0 {
+            let finding = rough::check(settings, stack, &reference, &mut self.report).await?;
+            self.add(ROUGH, finding);
         }
         Ok(Next::Nothing)
     }

@@ -60,7 +60,8 @@ pub fn redirect(config: &mut Value, schema: &Block, court: &Court) -> Target {
     config.set("access_key", scope.account.to_string());
     config.set("secret_key", "testing");
     // Go's HTTP client now and then loses a reply that comes very quickly, so one attempt is too few.
-    config.set("max_retries", 3);
+    // Under throttling it needs as many as it has by default.
+    config.set("max_retries", if court.sandbox.conditions().faults.is_empty() { 3 } else { 25 });
     Target { scope, has_other_endpoints }
 }
 

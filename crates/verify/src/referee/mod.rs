@@ -14,6 +14,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Duration;
 
+use mocklord_core::rules::RESOURCE_STATE;
 use mocklord_core::store::{Change, Verb};
 use mocklord_engine::cloud::{Call, Digest};
 use mocklord_engine::sandbox::Sandbox;
@@ -30,6 +31,9 @@ use crate::incident::{Cause, Incident, Supplied, mentions};
 const STOPPED: Code = Code::new("MocklordStopped");
 /// How long a call that has come too soon waits before it is tried again.
 const PAUSE: Duration = Duration::from_millis(200);
+/// How often a client is told that a call has come too early, before the call is held until it is time. The provider
+/// polls without pause here, so it would use up its retries at once.
+const EARLY_REFUSALS: u32 = 2;
 /// How many refusals are kept to be matched with the provider's errors.
 const REFUSALS_KEPT: usize = 4096;
 
@@ -58,6 +62,8 @@ pub struct Ledger {
     /// The rules that each call is let through, since their refusal is counted.
     waivers: BTreeMap<Digest, Vec<&'static str>>,
     streaks: Streaks,
+    /// How often each call was refused for slowness or lag.
+    early: BTreeMap<Digest, u32>,
 }
 
 struct Refusal {
@@ -92,6 +98,11 @@ impl referee::Referee for Referee {
                 return Ruling::Uphold;
             }
             Ok(_) => {}
+            Err(error) if is_injected(error) => {
+                if ledger.has_been_early(digest) {
+                    return after_a_pause(ledger);
+                }
+            }
             Err(error) => {
                 if let Some(ruling) = ledger.get_past(sandbox, call, digest, error) {
                     return ruling;
@@ -112,9 +123,7 @@ impl referee::Referee for Referee {
             if sandbox.schedule.is_some() {
                 return Ruling::Waive(rule);
             }
-            drop(ledger);
-            thread::sleep(PAUSE);
-            return Ruling::Retry;
+            return after_a_pause(ledger);
         }
         let number = ledger.calls;
         let stop = is_stuck.then(|| Error::new(STOPPED, format!("call {number} was repeated to no end")));
@@ -124,6 +133,12 @@ impl referee::Referee for Referee {
         }
         stop.map_or(Ruling::Uphold, Ruling::Replace)
     }
+}
+
+fn after_a_pause(ledger: MutexGuard<'_, Ledger>) -> Ruling {
+    drop(ledger);
+    thread::sleep(PAUSE);
+    Ruling::Retry
 }
 
 impl Ledger {
@@ -216,6 +231,13 @@ impl Ledger {
         outside::get_past(&mut Supplier::new(sandbox, call.scope.clone(), self), call, error)
     }
 
+    /// Counts a call that has come too early, and says whether its client has been told so often enough.
+    fn has_been_early(&mut self, call: Digest) -> bool {
+        let count = self.early.entry(call).or_default();
+        *count += 1;
+        *count > EARLY_REFUSALS
+    }
+
     fn keep(&mut self, refusal: Refusal) {
         if self.refusals.len() == REFUSALS_KEPT {
             self.refusals.pop_front();
@@ -227,6 +249,11 @@ impl Ledger {
 /// On AWS a load balancer takes minutes to start, and by then its log bucket has its policy, even if nothing waits for it.
 fn comes_sooner_than_on_aws(call: &Call, error: &Error) -> bool {
     call.action.name == "ModifyLoadBalancerAttributes" && error.message().starts_with("Access Denied for bucket")
+}
+
+/// Whether a call was refused only because the sandbox was made to have a bad day.
+pub fn is_injected(error: &Error) -> bool {
+    error.fault().is_some() || error.rule() == Some(RESOURCE_STATE.name)
 }
 
 /// Whether an error says that something does not exist.
