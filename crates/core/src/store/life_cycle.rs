@@ -14,13 +14,34 @@ use super::{Key, Kind, Location, Resource, Snapshot, Tx};
 use crate::ids::Id;
 use crate::rules::RESOURCE_STATE;
 
-/// The transitions that the running call has begun, each with AWS's word for it.
-pub(super) type Begun = BTreeMap<Location, SmolStr>;
+/// What is in a transition: a resource, or a part of one that has no record of its own, such as an attachment.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Subject {
+    pub location: Location,
+    pub part: Option<SmolStr>,
+}
+
+impl Subject {
+    pub fn whole(location: &Location) -> Self {
+        Self { location: location.clone(), part: None }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Transition {
+    /// AWS's word for it.
+    pub state: SmolStr,
+    /// Whether it takes a part out of its resource.
+    pub is_removal: bool,
+}
+
+/// The transitions that the running call has begun.
+pub(super) type Begun = BTreeMap<Subject, Transition>;
 
 impl Tx {
     /// Has a resource pass through a transitional state, on its way to the one that is stored or to being gone.
     pub fn begin<T: Resource>(&mut self, id: &Id<T>, state: impl Display) {
-        self.begin_any(T::KIND, id.as_str(), &state);
+        self.begin_any(T::KIND, id.as_str(), None, Transition { state: state.to_smolstr(), is_removal: false });
     }
 
     /// [Begins](Self::begin) a transition, and describes the resource in it.
@@ -29,21 +50,39 @@ impl Tx {
         record.describe(self)
     }
 
-    fn begin_any(&mut self, kind: &Kind, id: &str, state: &dyn Display) {
-        let location = self.locate(kind, Key::new(kind, id));
-        self.snapshot.begun.insert(location, state.to_smolstr());
+    /// Has a part pass through a transitional state, and gives that back. Any name that tells the parts apart will do.
+    pub fn begin_part<T: Resource, S: Display>(&mut self, id: &Id<T>, part: &str, state: S) -> S {
+        self.begin_any(T::KIND, id.as_str(), Some(part), Transition { state: state.to_smolstr(), is_removal: false });
+        state
+    }
+
+    /// Like [`begin_part`](Self::begin_part), for a part that the call takes out of the record. Clients go on seeing
+    /// the record as it was, until the transition ends or another call changes it.
+    pub fn begin_removal<T: Resource, S: Display>(&mut self, id: &Id<T>, part: &str, state: S) -> S {
+        self.begin_any(T::KIND, id.as_str(), Some(part), Transition { state: state.to_smolstr(), is_removal: true });
+        state
+    }
+
+    fn begin_any(&mut self, kind: &Kind, id: &str, part: Option<&str>, transition: Transition) {
+        let subject = self.subject(kind, id, part);
+        self.snapshot.begun.insert(subject, transition);
     }
 }
 
 impl Snapshot {
     /// The transitional state that a resource is in, for a reply to show.
     pub fn transition<T: Resource>(&self, id: &Id<T>) -> Option<&str> {
-        self.transition_of_any(T::KIND, id.as_str())
+        self.transition_of_any(T::KIND, id.as_str(), None)
     }
 
     /// A resource's state as a member of a reply: the transitional one, or else the settled one.
     pub fn state_of<T: Resource, S: for<'a> From<&'a str>>(&self, id: &Id<T>, settled: S) -> Option<S> {
         Some(self.transition(id).map_or(settled, S::from))
+    }
+
+    /// The state of a [part](Tx::begin_part): the transitional one, or else the settled one.
+    pub fn state_of_part<T: Resource, S: for<'a> From<&'a str>>(&self, id: &Id<T>, part: &str, settled: S) -> S {
+        self.transition_of_any(T::KIND, id.as_str(), Some(part)).map_or(settled, S::from)
     }
 
     /// Whether an earlier call has left a resource in this transitional state.
@@ -61,23 +100,27 @@ impl Snapshot {
         self.admit_transition(T::KIND, id.as_str(), Some(state), code)
     }
 
-    fn transition_of_any(&self, kind: &Kind, id: &str) -> Option<&str> {
+    fn subject(&self, kind: &Kind, id: &str, part: Option<&str>) -> Subject {
+        Subject { location: self.locate(kind, Key::new(kind, id)), part: part.map(SmolStr::new) }
+    }
+
+    fn transition_of_any(&self, kind: &Kind, id: &str, part: Option<&str>) -> Option<&str> {
         if self.begun.is_empty() && self.store.underway.is_none() {
             return None;
         }
-        let location = self.locate(kind, Key::new(kind, id));
-        if let Some(state) = self.begun.get(&location) {
-            return Some(state);
+        let subject = self.subject(kind, id, part);
+        if let Some(transition) = self.begun.get(&subject) {
+            return Some(&transition.state);
         }
-        let state = self.lasting_transition(kind, id)?;
+        let state = self.store.underway.as_ref()?.state(&subject, self.now())?;
         if let Some(reads) = &self.reads {
-            reads.note(location);
+            reads.note(subject);
         }
         Some(state)
     }
 
     fn lasting_transition(&self, kind: &Kind, id: &str) -> Option<&str> {
-        self.store.underway.as_ref()?.state(&self.locate(kind, Key::new(kind, id)), self.now())
+        self.store.underway.as_ref()?.state(&self.subject(kind, id, None), self.now())
     }
 
     fn admit_transition(&self, kind: &Kind, id: &str, refused: Option<&str>, code: Code) -> Result<()> {

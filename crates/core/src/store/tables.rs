@@ -47,11 +47,10 @@ impl Store {
         self.homes.get(&location.home)?.get(&location.key)
     }
 
-    /// Puts back an entry that was deleted, unless another has taken its place.
+    /// Puts back an entry that was deleted or changed.
     pub(super) fn restore(&mut self, location: &Location, entry: &Entry) {
-        let Some(tables) = self.homes.get_mut(&location.home).filter(|it| it.get(&location.key).is_none()) else {
-            return;
-        };
+        self.hide(location);
+        let Some(tables) = self.homes.get_mut(&location.home) else { return };
         let links = entry.links(&location.home);
         tables.insert(&location.key, entry.clone());
         tables.reindex(&location.key, &[], &links);

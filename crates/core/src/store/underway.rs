@@ -11,6 +11,7 @@ use std::time::Duration;
 use mocklord_wire::time::Timestamp;
 use smol_str::SmolStr;
 
+use super::life_cycle::{Subject, Transition};
 use super::{Change, Draft, Entry, Location, Map, Ownership, Store, Verb};
 use crate::limits;
 
@@ -33,9 +34,9 @@ pub struct Pace {
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Underway {
-    transitions: Map<Location, (SmolStr, End)>,
-    /// What a slow call has deleted, with the resource for whose transition it stays.
-    lingering: Map<Location, (Entry, Location)>,
+    transitions: Map<Subject, (SmolStr, End)>,
+    /// What a slow call has deleted or has taken a part out of, as it was, and for whose transition it stays so.
+    lingering: Map<Location, (Entry, Subject)>,
     /// What is not found yet, and from when it is.
     lagging: Map<Location, Timestamp>,
 }
@@ -64,8 +65,8 @@ impl End {
 }
 
 impl Underway {
-    pub fn state(&self, location: &Location, now: Timestamp) -> Option<&str> {
-        self.transitions.get(location).filter(|(_, end)| end.is_ahead(now)).map(|(state, _)| state.as_str())
+    pub fn state(&self, subject: &Subject, now: Timestamp) -> Option<&str> {
+        self.transitions.get(subject).filter(|(_, end)| end.is_ahead(now)).map(|(state, _)| state.as_str())
     }
 
     fn size(&self) -> usize {
@@ -79,9 +80,18 @@ impl Underway {
     }
 
     fn forget(&mut self, location: &Location) {
-        self.transitions.remove_mut(location);
+        let from_whole = self.transitions.range(Subject::whole(location)..).map(|(subject, _)| subject);
+        for subject in Vec::from_iter(from_whole.take_while(|subject| subject.location == *location).cloned()) {
+            self.transitions.remove_mut(&subject);
+        }
         self.lingering.remove_mut(location);
         self.lagging.remove_mut(location);
+    }
+
+    fn linger(&mut self, before: &Store, location: &Location, owner: &Subject) {
+        if let Some(entry) = before.entry_at(location) {
+            self.lingering.insert_mut(location.clone(), (entry.clone(), owner.clone()));
+        }
     }
 
     fn unless_empty(self) -> Option<Arc<Self>> {
@@ -89,10 +99,10 @@ impl Underway {
     }
 }
 
-fn retain<V>(map: &mut Map<Location, V>, is_kept: impl Fn(&Location, &V) -> bool) {
-    let others = map.iter().filter(|(location, value)| !is_kept(location, value));
-    for location in Vec::from_iter(others.map(|(location, _)| location.clone())) {
-        map.remove_mut(&location);
+fn retain<K: Ord + Clone, V>(map: &mut Map<K, V>, is_kept: impl Fn(&K, &V) -> bool) {
+    let others = map.iter().filter(|(key, value)| !is_kept(key, value));
+    for key in Vec::from_iter(others.map(|(key, _)| key.clone())) {
+        map.remove_mut(&key);
     }
 }
 
@@ -109,8 +119,11 @@ impl Draft {
         let mut underway = self.store.underway.take().map(Arc::unwrap_or_clone).unwrap_or_default();
         underway.forget_ended(now);
         self.with_verb(Verb::Created).chain(self.with_verb(Verb::Deleted)).for_each(|it| underway.forget(&it));
-        for location in self.begun.keys() {
-            underway.transitions.remove_mut(location);
+        for location in self.with_verb(Verb::Changed) {
+            underway.lingering.remove_mut(&location);
+        }
+        for subject in self.begun.keys() {
+            underway.transitions.remove_mut(subject);
         }
         let mut used = BTreeMap::new();
         if underway.size() < limits::UNDERWAY {
@@ -132,18 +145,22 @@ impl Draft {
     ) -> BTreeMap<String, Duration> {
         let mut used = BTreeMap::new();
         let mut first = None;
-        for (location, state) in &self.begun {
-            let Some(&delay) = pace.slow.get(location.key.space) else { continue };
+        for (subject, Transition { state, is_removal }) in &self.begun {
+            let kind = subject.location.key.space;
+            let Some(&delay) = pace.slow.get(kind) else { continue };
             if let Delay::Time(duration) = delay {
-                used.insert(location.key.space.to_owned(), duration);
+                used.insert(kind.to_owned(), duration);
             }
-            first.get_or_insert(location);
-            underway.transitions.insert_mut(location.clone(), (state.clone(), End::new(delay, now)));
+            first.get_or_insert(subject);
+            underway.transitions.insert_mut(subject.clone(), (state.clone(), End::new(delay, now)));
+            if *is_removal {
+                underway.linger(before, &subject.location, subject);
+            }
         }
         for location in self.with_verb(Verb::Deleted) {
-            let owner = if underway.transitions.contains_key(&location) { Some(&location) } else { first };
-            if let (Some(entry), Some(owner)) = (before.entry_at(&location), owner) {
-                underway.lingering.insert_mut(location.clone(), (entry.clone(), owner.clone()));
+            let own = Subject::whole(&location);
+            if let Some(owner) = if underway.transitions.contains_key(&own) { Some(&own) } else { first } {
+                underway.linger(before, &location, owner);
             }
         }
         used
@@ -170,7 +187,7 @@ impl Store {
     /// The kind of each resource that is in a transition.
     pub fn kinds_in_transition(&self, now: Timestamp) -> impl Iterator<Item = &'static str> {
         let transitions = self.underway.iter().flat_map(|underway| &underway.transitions);
-        transitions.filter(move |(_, (_, end))| end.is_ahead(now)).map(|(location, _)| location.key.space)
+        transitions.filter(move |(_, (_, end))| end.is_ahead(now)).map(|(subject, _)| subject.location.key.space)
     }
 
     /// The store with what is still being deleted, if anything is.
@@ -204,15 +221,15 @@ impl Store {
     /// Ends the transitions of these kinds, and with them what lingers.
     pub fn settle(&mut self, kinds: &[String]) {
         let Some(mut underway) = self.underway.take().map(Arc::unwrap_or_clone) else { return };
-        retain(&mut underway.transitions, |location, _| kinds.iter().all(|kind| kind != location.key.space));
+        retain(&mut underway.transitions, |subject, _| kinds.iter().all(|kind| kind != subject.location.key.space));
         self.underway = underway.unless_empty();
     }
 
     /// Counts one read towards the end of each transition that it has shown.
     pub fn count_read(&self, reads: &Reads) {
         let Some(underway) = &self.underway else { return };
-        for location in reads.lock().iter() {
-            if let Some((_, End::AfterReads(left))) = underway.transitions.get(location) {
+        for subject in reads.lock().iter() {
+            if let Some((_, End::AfterReads(left))) = underway.transitions.get(subject) {
                 left.update(Ordering::Relaxed, Ordering::Relaxed, |left| left.saturating_sub(1));
             }
         }
@@ -221,14 +238,14 @@ impl Store {
 
 /// The transitions that one read has shown.
 #[derive(Debug, Default)]
-pub struct Reads(Mutex<BTreeSet<Location>>);
+pub struct Reads(Mutex<BTreeSet<Subject>>);
 
 impl Reads {
-    pub(super) fn note(&self, location: Location) {
-        self.lock().insert(location);
+    pub(super) fn note(&self, subject: Subject) {
+        self.lock().insert(subject);
     }
 
-    fn lock(&self) -> MutexGuard<'_, BTreeSet<Location>> {
+    fn lock(&self) -> MutexGuard<'_, BTreeSet<Subject>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

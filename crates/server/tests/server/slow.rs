@@ -106,6 +106,50 @@ fn a_volume_a_snapshot_and_an_image_cannot_be_used_until_they_are_ready() {
 }
 
 #[test]
+fn a_volume_is_attaching_and_stays_in_use_while_it_is_detaching() {
+    let aws = Aws::under(json!({"slow": {"ec2:volume": "1m"}}));
+    let instance = aws.new_instance(json!({"Placement": {"AvailabilityZone": "us-east-1a"}}));
+    let id = aws.ok("CreateVolume", json!({"AvailabilityZone": "us-east-1a", "Size": 1}))["VolumeId"].take();
+    let attachment = json!({"VolumeId": id, "InstanceId": instance, "Device": "/dev/sdf"});
+    let volume = || aws.ok("DescribeVolumes", json!({"VolumeIds": [id]}))["Volumes"][0].take();
+    let states = || each(&volume()["Attachments"], "State");
+    aws.advance_clock("1m");
+
+    aws.ok("AttachVolume", attachment.clone());
+    assert_eq!(states(), ["attaching"]);
+    aws.advance_clock("1m");
+    assert_eq!(states(), ["attached"]);
+
+    aws.ok("DetachVolume", attachment.clone());
+    assert_eq!(states(), ["detaching"]);
+    aws.refused("DeleteVolume", json!({"VolumeId": id}), "VolumeInUse");
+    aws.advance_clock("1m");
+    assert_eq!([&volume()["State"], &volume()["Attachments"]], [&json!("available"), &json!([])]);
+
+    // A later change is never hidden behind the volume as it was.
+    aws.ok("AttachVolume", attachment.clone());
+    aws.ok("DetachVolume", attachment);
+    aws.ok("ModifyVolume", json!({"VolumeId": id, "Size": 2}));
+    assert_eq!([&volume()["Size"], &volume()["Attachments"]], [&json!(2), &json!([])]);
+}
+
+#[test]
+fn each_block_of_a_vpc_has_its_own_transition() {
+    let aws = Aws::start();
+    let id = aws.ok("CreateVpc", json!({"CidrBlock": "10.0.0.0/16"}))["Vpc"]["VpcId"].take();
+    aws.worsen(json!({"slow": {"ec2:vpc": "1read"}}));
+    let states = || {
+        let vpc = aws.ok("DescribeVpcs", json!({"VpcIds": [id]}))["Vpcs"][0].take();
+        assert_eq!(vpc["State"], "available");
+        each(&json!(each(&vpc["CidrBlockAssociationSet"], "CidrBlockState")), "State")
+    };
+    let added = aws.ok("AssociateVpcCidrBlock", json!({"VpcId": id, "CidrBlock": "10.1.0.0/16"}));
+    assert_eq!([states(), states()], [["associated", "associating"], ["associated", "associated"]]);
+    aws.ok("DisassociateVpcCidrBlock", json!({"AssociationId": added["CidrBlockAssociation"]["AssociationId"]}));
+    assert_eq!([states(), states()], [["associated", "disassociating"], ["associated", "disassociated"]]);
+}
+
+#[test]
 fn with_the_rule_off_a_slow_resource_refuses_nothing() {
     let aws = Aws::with(Config::default().skip_rule("resource-state"));
     aws.worsen(json!({"slow": {"*": "1h"}}));

@@ -76,7 +76,9 @@ pub static SERVICE: Service = Service {
         "ec2:ipam-scope",
         "ec2:natgateway",
         "ec2:prefix-list",
+        "ec2:settings",
         "ec2:snapshot",
+        "ec2:subnet",
         "ec2:transit-gateway",
         "ec2:transit-gateway-attachment",
         "ec2:transit-gateway-connect-peer",
@@ -89,6 +91,7 @@ pub static SERVICE: Service = Service {
         "ec2:vpc-endpoint",
         "ec2:vpc-peering-connection",
         "ec2:vpn-connection",
+        "ec2:vpn-gateway",
     ],
     create_defaults: Some(vpc::default::create_defaults),
 };

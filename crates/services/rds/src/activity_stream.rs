@@ -6,6 +6,8 @@ use super::database::usable_key;
 use super::instance::DbInstance;
 use super::prelude::*;
 
+const STREAM: &str = "activity-stream";
+
 #[derive(Debug, Clone)]
 pub struct ActivityStream {
     pub name: String,
@@ -16,13 +18,18 @@ pub struct ActivityStream {
 }
 
 impl ActivityStream {
-    pub fn status(stream: Option<&Self>) -> Option<ActivityStreamStatus> {
-        Some(if stream.is_some() { ActivityStreamStatus::Started } else { ActivityStreamStatus::Stopped })
+    pub fn status<T: Db>(cx: &Snapshot, database: &Id<T>, stream: Option<&Self>) -> Option<ActivityStreamStatus> {
+        let settled = if stream.is_some() { ActivityStreamStatus::Started } else { ActivityStreamStatus::Stopped };
+        Some(cx.state_of_part(database, STREAM, settled))
     }
 }
 
-/// Starts or stops the stream of the database with this ARN, and gives that stream.
-fn set_stream(tx: &mut Tx, arn: &str, stream: Option<ActivityStream>) -> Result<ActivityStream> {
+/// Starts or stops the stream of the database with this ARN, and gives that stream and its state.
+fn set_stream(
+    tx: &mut Tx,
+    arn: &str,
+    stream: Option<ActivityStream>,
+) -> Result<(ActivityStream, ActivityStreamStatus)> {
     if arn.contains(":db:") {
         set_stream_of::<DbInstance>(tx, arn, stream)
     } else {
@@ -30,7 +37,11 @@ fn set_stream(tx: &mut Tx, arn: &str, stream: Option<ActivityStream>) -> Result<
     }
 }
 
-fn set_stream_of<T: Db>(tx: &mut Tx, arn: &str, stream: Option<ActivityStream>) -> Result<ActivityStream> {
+fn set_stream_of<T: Db>(
+    tx: &mut Tx,
+    arn: &str,
+    stream: Option<ActivityStream>,
+) -> Result<(ActivityStream, ActivityStreamStatus)> {
     let mut record = tx.edit::<T>(names::local::<T>(tx, arn))?;
     let db = record.db_mut();
     let is_supported = if T::IS_CLUSTER {
@@ -59,8 +70,10 @@ fn set_stream_of<T: Db>(tx: &mut Tx, arn: &str, stream: Option<ActivityStream>) 
             "Activity Streams feature expected to be started, but is stopped"
         ),
     };
+    let state = if db.stream.is_some() { ActivityStreamStatus::Starting } else { ActivityStreamStatus::Stopping };
+    let state = tx.begin_part(record.id(), STREAM, state);
     tx.put(record);
-    Ok(stream)
+    Ok((stream, state))
 }
 
 pub fn start_activity_stream(
@@ -74,11 +87,11 @@ pub fn start_activity_stream(
         key: input.kms_key_id,
         has_native_fields: input.engine_native_audit_fields_included == Some(true),
     };
-    let stream = set_stream(tx, &input.resource_arn, Some(wanted))?;
+    let (stream, state) = set_stream(tx, &input.resource_arn, Some(wanted))?;
     Ok(api::StartActivityStreamOutput {
         kms_key_id: Some(stream.key),
         kinesis_stream_name: Some(stream.name),
-        status: Some(ActivityStreamStatus::Starting),
+        status: Some(state),
         mode: Some(stream.mode),
         engine_native_audit_fields_included: Some(stream.has_native_fields),
         apply_immediately: input.apply_immediately,
@@ -86,11 +99,11 @@ pub fn start_activity_stream(
 }
 
 pub fn stop_activity_stream(tx: &mut Tx, input: api::StopActivityStreamInput) -> Result<api::StopActivityStreamOutput> {
-    let stream = set_stream(tx, &input.resource_arn, None)?;
+    let (stream, state) = set_stream(tx, &input.resource_arn, None)?;
     Ok(api::StopActivityStreamOutput {
         kms_key_id: Some(stream.key),
         kinesis_stream_name: Some(stream.name),
-        status: Some(ActivityStreamStatus::Stopping),
+        status: Some(state),
     })
 }
 

@@ -42,14 +42,14 @@ pub fn authorize_client_vpn_ingress(
         "An authorization rule for {} already exists.",
         input.target_network_cidr
     );
+    let state = tx.begin_part(&endpoint.id, &key(&rule), Status::Authorizing);
     endpoint.authorizations.push(api::AuthorizationRule {
         client_vpn_endpoint_id: endpoint.id.shown(),
         description: input.description,
-        status: status(Status::Active),
         ..rule
     });
     tx.put(endpoint);
-    Ok(api::AuthorizeClientVpnIngressOutput { status: status(Status::Authorizing) })
+    Ok(api::AuthorizeClientVpnIngressOutput { status: status(state) })
 }
 
 pub fn describe_client_vpn_authorization_rules(
@@ -58,7 +58,12 @@ pub fn describe_client_vpn_authorization_rules(
 ) -> Result<api::DescribeClientVpnAuthorizationRulesOutput> {
     const FILTERS: Filters<api::AuthorizationRule> =
         filters! { "description" => description, "destination-cidr" => destination_cidr, "group-id" => group_id };
-    let rules = paging::sorted(cx.get::<ClientVpn>(&input.client_vpn_endpoint_id)?.authorizations.clone(), key);
+    let endpoint = cx.get::<ClientVpn>(&input.client_vpn_endpoint_id)?;
+    let rules = endpoint.authorizations.iter().map(|rule| api::AuthorizationRule {
+        status: status(cx.state_of_part(&endpoint.id, &key(rule), Status::Active)),
+        ..rule.clone()
+    });
+    let rules = paging::sorted(rules, key);
     let (authorization_rules, next_token) =
         FILTERS.page(cx, &input.filters, &Paging::new(input.max_results, input.next_token), rules)?;
     Ok(api::DescribeClientVpnAuthorizationRulesOutput { authorization_rules, next_token })
@@ -77,6 +82,7 @@ pub fn revoke_client_vpn_ingress(
         "There is no such authorization rule for {}.",
         input.target_network_cidr
     );
+    let state = tx.begin_removal(&endpoint.id, &key(&rule), Status::Revoking);
     tx.put(endpoint);
-    Ok(api::RevokeClientVpnIngressOutput { status: status(Status::Revoking) })
+    Ok(api::RevokeClientVpnIngressOutput { status: status(state) })
 }

@@ -66,11 +66,9 @@ pub fn associate_client_vpn_target_network(
         subnet: subnet.id.clone(),
         interface: interface.id.clone(),
     });
+    let status = status(tx.begin_part(&endpoint.id, &association, Status::Associating));
     endpoint.save(tx)?;
-    Ok(api::AssociateClientVpnTargetNetworkOutput {
-        association_id: Some(association),
-        status: status(Status::Associating),
-    })
+    Ok(api::AssociateClientVpnTargetNetworkOutput { association_id: Some(association), status })
 }
 
 pub fn describe_client_vpn_target_networks(
@@ -90,7 +88,7 @@ pub fn describe_client_vpn_target_networks(
         target_network_id: network.subnet.shown(),
         vpc_id: endpoint.settings.vpc_id.clone(),
         security_groups: endpoint.settings.security_group_ids.clone(),
-        status: status(Status::Associated),
+        status: status(cx.state_of_part(&endpoint.id, &network.association, Status::Associated)),
         ..Default::default()
     });
     let shown = paging::sorted(shown, |it| it.association_id.clone().unwrap_or_default());
@@ -130,10 +128,8 @@ pub fn disassociate_client_vpn_target_network(
         )
     };
     endpoint.routes.retain(|route| route.target_subnet != network.subnet.shown());
+    let status = status(tx.begin_removal(&endpoint.id, &network.association, Status::Disassociating));
     tx.put(endpoint);
     Interface::remove(tx, &network.interface)?;
-    Ok(api::DisassociateClientVpnTargetNetworkOutput {
-        association_id: Some(network.association),
-        status: status(Status::Disassociating),
-    })
+    Ok(api::DisassociateClientVpnTargetNetworkOutput { association_id: Some(network.association), status })
 }

@@ -13,6 +13,10 @@ fn status(code: Status) -> Option<api::ClientVpnRouteStatus> {
     Some(api::ClientVpnRouteStatus { code: Some(code), message: None })
 }
 
+fn key(route: &api::ClientVpnRoute) -> String {
+    format!("{:?} {:?}", route.destination_cidr, route.target_subnet)
+}
+
 impl ClientVpn {
     pub(super) fn route(
         &self,
@@ -27,7 +31,7 @@ impl ClientVpn {
             target_subnet,
             r#type: text("Nat"),
             origin: text(origin),
-            status: status(Status::Active),
+            status: None,
             description,
             transit_gateway_attachment_id: None,
         }
@@ -58,9 +62,11 @@ pub fn create_client_vpn_route(
         code::INVALID_CLIENT_VPN_DUPLICATE_ROUTE,
         "A route to {destination} through {subnet} already exists."
     );
-    endpoint.routes.push(endpoint.route(destination, text(subnet), ADDED, input.description));
+    let route = endpoint.route(destination, text(subnet), ADDED, input.description);
+    let state = tx.begin_part(&endpoint.id, &key(&route), Status::Creating);
+    endpoint.routes.push(route);
     tx.put(endpoint);
-    Ok(api::CreateClientVpnRouteOutput { status: status(Status::Creating) })
+    Ok(api::CreateClientVpnRouteOutput { status: status(state) })
 }
 
 pub fn describe_client_vpn_routes(
@@ -69,8 +75,12 @@ pub fn describe_client_vpn_routes(
 ) -> Result<api::DescribeClientVpnRoutesOutput> {
     const FILTERS: Filters<api::ClientVpnRoute> =
         filters! { "destination-cidr" => destination_cidr, "origin" => origin, "target-subnet" => target_subnet };
-    let routes = cx.get::<ClientVpn>(&input.client_vpn_endpoint_id)?.routes.clone();
-    let routes = paging::sorted(routes, |it| format!("{:?} {:?}", it.destination_cidr, it.target_subnet));
+    let endpoint = cx.get::<ClientVpn>(&input.client_vpn_endpoint_id)?;
+    let routes = endpoint.routes.iter().map(|route| api::ClientVpnRoute {
+        status: status(cx.state_of_part(&endpoint.id, &key(route), Status::Active)),
+        ..route.clone()
+    });
+    let routes = paging::sorted(routes, key);
     let (routes, next_token) =
         FILTERS.page(cx, &input.filters, &Paging::new(input.max_results, input.next_token), routes)?;
     Ok(api::DescribeClientVpnRoutesOutput { routes, next_token })
@@ -91,6 +101,7 @@ pub fn delete_client_vpn_route(
         code::INVALID_PARAMETER_VALUE,
         "The route to {destination} came with an association, and goes only with it."
     );
+    let state = tx.begin_removal(&endpoint.id, &key(&route), Status::Deleting);
     tx.put(endpoint);
-    Ok(api::DeleteClientVpnRouteOutput { status: status(Status::Deleting) })
+    Ok(api::DeleteClientVpnRouteOutput { status: status(state) })
 }

@@ -178,8 +178,9 @@ fn change_mapping(
 fn set_monitoring(tx: &mut Tx, ids: &[String], is_on: bool) -> Result<Vec<api::InstanceMonitoring>> {
     let state = if is_on { api::MonitoringState::Pending } else { api::MonitoringState::Disabling };
     let changes = ids.iter().map(|id| {
-        tx.put(Instance { is_monitored: is_on, ..Instance::live(tx, id)? });
-        Ok(api::InstanceMonitoring { instance_id: text(id), monitoring: description::monitoring(state.clone()) })
+        let instance = tx.put(Instance { is_monitored: is_on, ..Instance::live(tx, id)? });
+        tx.begin_part(&instance.id, description::MONITORING, &state);
+        Ok(api::InstanceMonitoring { instance_id: text(id), monitoring: description::monitoring(tx, &instance) })
     });
     changes.collect()
 }

@@ -69,19 +69,19 @@ pub fn of(cx: &Snapshot, instance: &Instance) -> api::Instance {
         enclave_options: Some(api::EnclaveOptions { enabled: Some(instance.has_enclave) }),
         hibernation_options: Some(api::HibernationOptions { configured: Some(instance.can_hibernate) }),
         maintenance_options: Some(instance.maintenance.clone()),
-        metadata_options: Some(instance.metadata.clone()),
-        monitoring: monitoring(if instance.is_monitored {
-            api::MonitoringState::Enabled
-        } else {
-            api::MonitoringState::Disabled
-        }),
+        metadata_options: super::metadata::shown(cx, instance),
+        monitoring: monitoring(cx, instance),
         private_dns_name_options: Some(instance.names.clone()),
         tags: tags::shown(cx, &instance.id),
         ..network(cx, instance)
     }
 }
 
-pub fn monitoring(state: api::MonitoringState) -> Option<api::Monitoring> {
+pub const MONITORING: &str = "monitoring";
+
+pub fn monitoring(cx: &Snapshot, instance: &Instance) -> Option<api::Monitoring> {
+    let settled = if instance.is_monitored { api::MonitoringState::Enabled } else { api::MonitoringState::Disabled };
+    let state = cx.state_of_part(&instance.id, MONITORING, settled);
     Some(api::Monitoring { state: Some(state), metric_category_ids: Vec::new() })
 }
 
@@ -101,14 +101,14 @@ fn placement(cx: &Snapshot, instance: &Instance) -> api::Placement {
 
 fn block_devices(cx: &Snapshot, instance: &Instance) -> Vec<api::InstanceBlockDeviceMapping> {
     let mappings = instance.volumes(cx).into_iter().map(|(volume, attachment)| api::InstanceBlockDeviceMapping {
-        device_name: Some(attachment.device),
         ebs: Some(api::EbsInstanceBlockDevice {
             volume_id: volume.id.shown(),
-            status: Some(api::AttachmentStatus::Attached),
+            status: attachment.state(cx, &volume.id),
             attach_time: Some(attachment.time),
             delete_on_termination: Some(attachment.goes_with_instance),
             ..Default::default()
         }),
+        device_name: Some(attachment.device),
     });
     mappings.collect()
 }

@@ -67,6 +67,13 @@ pub fn admit_tag_keys(cx: &Snapshot, instance: &Instance) -> Result<()> {
     Ok(())
 }
 
+const OPTIONS: &str = "metadata-options";
+
+pub(super) fn shown(cx: &Snapshot, instance: &Instance) -> Option<api::InstanceMetadataOptionsResponse> {
+    let state = instance.metadata.state.clone().map(|settled| cx.state_of_part(&instance.id, OPTIONS, settled));
+    Some(api::InstanceMetadataOptionsResponse { state, ..instance.metadata.clone() })
+}
+
 pub fn modify_instance_metadata_options(
     tx: &mut Tx,
     input: api::ModifyInstanceMetadataOptionsInput,
@@ -84,13 +91,11 @@ pub fn modify_instance_metadata_options(
         },
     )?;
     admit_tag_keys(tx, &instance)?;
-    let pending = api::InstanceMetadataOptionsResponse {
-        state: Some(api::InstanceMetadataOptionsState::Pending),
-        ..tx.put(instance).metadata.clone()
-    };
+    let instance = tx.put(instance);
+    tx.begin_part(&instance.id, OPTIONS, api::InstanceMetadataOptionsState::Pending);
     Ok(api::ModifyInstanceMetadataOptionsOutput {
         instance_id: Some(input.instance_id),
-        instance_metadata_options: Some(pending),
+        instance_metadata_options: shown(tx, &instance),
     })
 }
 

@@ -53,12 +53,12 @@ impl Profile {
     }
 }
 
-fn association(instance: &Instance, stage: Stage) -> Option<api::IamInstanceProfileAssociation> {
+fn association(cx: &Snapshot, instance: &Instance) -> Option<api::IamInstanceProfileAssociation> {
     instance.profile.as_ref().map(|profile| api::IamInstanceProfileAssociation {
         association_id: text(&profile.association),
         instance_id: instance.id.shown(),
         iam_instance_profile: Some(profile.shown.clone()),
-        state: Some(stage),
+        state: Some(cx.state_of_part(&instance.id, &profile.association, Stage::Associated)),
         timestamp: None,
     })
 }
@@ -74,7 +74,9 @@ fn associate(
     wanted: &api::IamInstanceProfileSpecification,
 ) -> Result<Option<api::IamInstanceProfileAssociation>> {
     let profile = required(Profile::requested(tx, wanted)?, "iamInstanceProfile")?;
-    Ok(association(&tx.put(Instance { profile: Some(profile), ..instance }), Stage::Associating))
+    tx.begin_part(&instance.id, &profile.association, Stage::Associating);
+    let instance = tx.put(Instance { profile: Some(profile), ..instance });
+    Ok(association(tx, &instance))
 }
 
 pub fn associate_iam_instance_profile(
@@ -118,9 +120,8 @@ pub fn disassociate_iam_instance_profile(
 ) -> Result<api::DisassociateIamInstanceProfileOutput> {
     let instance = associated(tx, &input.association_id)?;
     tx.update::<Instance>(&instance.id, |instance| instance.profile = None)?;
-    Ok(api::DisassociateIamInstanceProfileOutput {
-        iam_instance_profile_association: association(&instance, Stage::Disassociating),
-    })
+    tx.begin_removal(&instance.id, &input.association_id, Stage::Disassociating);
+    Ok(api::DisassociateIamInstanceProfileOutput { iam_instance_profile_association: association(tx, &instance) })
 }
 
 pub fn describe_iam_instance_profile_associations(
@@ -131,7 +132,7 @@ pub fn describe_iam_instance_profile_associations(
         filters! { "instance-id" => instance_id, "state" => state };
     let ids = with_named(Vec::new(), &input.association_ids, |id| associated(cx, id))?;
     let (selection, paging) = (FILTERS.select(cx, &input.filters)?, Paging::new(input.max_results, input.next_token));
-    let show = |instance: &Instance| association(instance, Stage::Associated).filter(|it| selection.matches(it));
+    let show = |instance: &Instance| association(cx, instance).filter(|it| selection.matches(it));
     let (iam_instance_profile_associations, next_token) = super::description::page(cx, &ids, &paging, show)?;
     Ok(api::DescribeIamInstanceProfileAssociationsOutput { iam_instance_profile_associations, next_token })
 }

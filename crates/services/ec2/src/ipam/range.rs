@@ -22,12 +22,12 @@ pub struct Range {
 }
 
 impl Range {
-    fn shown(&self) -> api::IpamPoolCidr {
+    fn shown(&self, cx: &Snapshot, pool: &Id<Pool>) -> api::IpamPoolCidr {
         api::IpamPoolCidr {
             ipam_pool_cidr_id: text(&self.id),
             cidr: text(self.cidr),
             netmask_length: Some(self.cidr.prefix_len().into()),
-            state: Some(self.state.clone()),
+            state: Some(cx.state_of_part(pool, &self.id, self.state.clone())),
             failure_reason: None,
         }
     }
@@ -75,7 +75,8 @@ pub fn provision_ipam_pool_cidr(
         cidr,
         state: State::Provisioned,
     };
-    let shown = api::IpamPoolCidr { state: Some(State::PendingProvision), ..range.shown() };
+    tx.begin_part(&pool.id, &range.id, State::PendingProvision);
+    let shown = range.shown(tx, &pool.id);
     pool.ranges.retain(|old| old.cidr != cidr);
     pool.ranges.push(range);
     tx.put(pool);
@@ -84,10 +85,11 @@ pub fn provision_ipam_pool_cidr(
 
 pub fn get_ipam_pool_cidrs(cx: &Snapshot, input: api::GetIpamPoolCidrsInput) -> Result<api::GetIpamPoolCidrsOutput> {
     const FILTERS: Filters<api::IpamPoolCidr> = filters! { "cidr" => cidr, "ipam-pool-cidr-id" => ipam_pool_cidr_id, "netmask-length" => netmask_length, "state" => state };
-    let pool = cx.at(Pool::home(cx, &input.ipam_pool_id)?).get::<Pool>(&input.ipam_pool_id)?;
+    let home = cx.at(Pool::home(cx, &input.ipam_pool_id)?);
+    let pool = home.get::<Pool>(&input.ipam_pool_id)?;
     let ranges = paging::sorted(&pool.ranges, |range| cidr::sort_key(range.cidr))
         .into_iter()
-        .map(|(key, range)| (key, range.shown()));
+        .map(|(key, range)| (key, range.shown(&home, &pool.id)));
     let (ipam_pool_cidrs, next_token) =
         FILTERS.page(cx, &input.filters, &Paging::new(input.max_results, input.next_token), ranges)?;
     Ok(api::GetIpamPoolCidrsOutput { ipam_pool_cidrs, next_token })
@@ -111,7 +113,8 @@ pub fn deprovision_ipam_pool_cidr(
         );
     }
     range.state = State::Deprovisioned;
-    let shown = api::IpamPoolCidr { state: Some(State::PendingDeprovision), ..range.shown() };
+    tx.begin_part(&pool.id, &range.id, State::PendingDeprovision);
+    let shown = range.shown(tx, &pool.id);
     allocation::release(tx, pool.id.as_str(), Some(block))?;
     tx.put(pool);
     Ok(api::DeprovisionIpamPoolCidrOutput { ipam_pool_cidr: Some(shown) })

@@ -19,7 +19,15 @@ pub(super) fn new_block(tx: &mut Tx, vpc: &Vpc, text: &str) -> Result<Block> {
     })
 }
 
-pub(super) fn shown(block: &Block, state: api::SubnetCidrBlockStateCode) -> api::SubnetIpv6CidrBlockAssociation {
+/// The subnet's block, and those that it had.
+pub(super) fn associations(cx: &Snapshot, subnet: &Subnet) -> Vec<api::SubnetIpv6CidrBlockAssociation> {
+    let current = subnet.ipv6.iter().map(|block| (block, api::SubnetCidrBlockStateCode::Associated));
+    let former = subnet.former_ipv6.iter().map(|block| (block, api::SubnetCidrBlockStateCode::Disassociated));
+    let blocks = current.chain(former);
+    blocks.map(|(block, settled)| shown(block, cx.state_of_part(&subnet.id, &block.association, settled))).collect()
+}
+
+fn shown(block: &Block, state: api::SubnetCidrBlockStateCode) -> api::SubnetIpv6CidrBlockAssociation {
     api::SubnetIpv6CidrBlockAssociation {
         association_id: text(&block.association),
         ipv6_cidr_block: text(block.cidr),
@@ -49,7 +57,8 @@ pub fn associate_subnet_cidr_block(
     };
     let cidr = required(request.resolve(tx, &subnet.id)?, "ipv6CidrBlock")?;
     let block = new_block(tx, &vpc, &cidr)?;
-    let association = shown(subnet.ipv6.insert(block), api::SubnetCidrBlockStateCode::Associating);
+    let state = tx.begin_part(&subnet.id, &block.association, api::SubnetCidrBlockStateCode::Associating);
+    let association = shown(subnet.ipv6.insert(block), state);
     Ok(api::AssociateSubnetCidrBlockOutput {
         ipv6_cidr_block_association: Some(association),
         subnet_id: tx.put(subnet).id.shown(),
@@ -89,7 +98,8 @@ pub fn disassociate_subnet_cidr_block(
         subnet.id
     );
     (subnet.has_dns64, subnet.has_aaaa_records) = (false, false);
-    let association = subnet.ipv6.as_ref().map(|block| shown(block, api::SubnetCidrBlockStateCode::Disassociating));
+    let state = tx.begin_part(&subnet.id, id, api::SubnetCidrBlockStateCode::Disassociating);
+    let association = subnet.ipv6.as_ref().map(|block| shown(block, state));
     if let Some(block) = subnet.ipv6.take() {
         allocation::release(tx, subnet.id.as_str(), Some(block.cidr))?;
         block.retire(&mut subnet.former_ipv6);

@@ -58,16 +58,7 @@ impl Resource for Subnet {
             availability_zone: text(&self.zone.name),
             availability_zone_id: text(&self.zone.id),
             cidr_block: self.ipv4.and_then(text),
-            ipv6_cidr_block_association_set: self
-                .ipv6
-                .iter()
-                .map(|block| ipv6::shown(block, api::SubnetCidrBlockStateCode::Associated))
-                .chain(
-                    self.former_ipv6
-                        .iter()
-                        .map(|block| ipv6::shown(block, api::SubnetCidrBlockStateCode::Disassociated)),
-                )
-                .collect(),
+            ipv6_cidr_block_association_set: ipv6::associations(cx, self),
             ipv6_native: Some(self.ipv4.is_none()),
             available_ip_address_count: self.free_addresses().try_into().ok(),
             default_for_az: Some(self.is_default),

@@ -45,7 +45,7 @@ impl Resource for Attachment {
         let (resource_type, resource_id) = self.resource();
         let association = self.association.as_ref().map(|table| api::TransitGatewayAttachmentAssociation {
             transit_gateway_route_table_id: table.shown(),
-            state: Some(api::TransitGatewayAssociationState::Associated),
+            state: Some(cx.state_of_part(&self.id, table.as_str(), api::TransitGatewayAssociationState::Associated)),
             transit_gateway_policy_table_id: None,
         });
         api::TransitGatewayAttachment {

@@ -142,6 +142,7 @@ fn associate(
                 domain.gateway
             );
             domain.associations.insert(id.clone(), attachment.id.clone());
+            tx.begin_part(&domain.id, id, &state);
         } else {
             ensure!(
                 domain.associations.remove(id).is_some(),
@@ -149,6 +150,7 @@ fn associate(
                 "{id} is not associated with {}.",
                 domain.id
             );
+            tx.begin_removal(&domain.id, id, &state);
         }
     }
     let (resource_type, resource_id) = attachment.resource();
@@ -203,7 +205,8 @@ pub fn get_transit_gateway_multicast_domain_associations(
     let domain = cx.get::<MulticastDomain>(&input.transit_gateway_multicast_domain_id)?;
     let shown = domain.associations.iter().filter_map(|(id, attachment)| {
         let (resource_type, resource_id) = cx.find::<Attachment>(attachment)?.resource();
-        let subnet = Some(api::SubnetAssociation { subnet_id: text(id), state: Some(AssociationState::Associated) });
+        let state = cx.state_of_part(&domain.id, id, AssociationState::Associated);
+        let subnet = Some(api::SubnetAssociation { subnet_id: text(id), state: Some(state) });
         Some((
             id,
             api::TransitGatewayMulticastDomainAssociation {

@@ -149,6 +149,7 @@ fn associate(tx: &mut Tx, table: &str, id: &str, state: Association) -> Result<O
             code::RESOURCE_ALREADY_ASSOCIATED,
             "Transit Gateway Attachment {id} is already associated to a route table."
         );
+        tx.begin_part(&attachment.id, table.id.as_str(), &state);
     } else {
         ensure!(
             attachment.association.take().as_ref() == Some(&table.id),
@@ -156,6 +157,7 @@ fn associate(tx: &mut Tx, table: &str, id: &str, state: Association) -> Result<O
             "{id} is not associated with {}.",
             table.id
         );
+        tx.begin_removal(&attachment.id, table.id.as_str(), &state);
     }
     let (resource_type, resource_id) = tx.put(attachment).resource();
     Ok(Some(api::TransitGatewayAssociation {
@@ -278,7 +280,7 @@ pub fn get_transit_gateway_route_table_associations(
             let association = api::TransitGatewayRouteTableAssociation {
                 resource_type,
                 resource_id,
-                state: Some(Association::Associated),
+                state: Some(cx.state_of_part(&attachment.id, id.as_str(), Association::Associated)),
                 transit_gateway_attachment_id: attachment.id.shown(),
             };
             (paging::key_of(&*attachment), association)

@@ -13,12 +13,16 @@ pub struct Attachment {
 }
 
 impl Attachment {
-    pub(super) fn shown(&self, volume: &Id<Volume>, state: api::VolumeAttachmentState) -> api::VolumeAttachment {
+    pub fn state<S: for<'a> From<&'a str>>(&self, cx: &Snapshot, volume: &Id<Volume>) -> Option<S> {
+        Some(cx.state_of_part(volume, self.instance.as_str(), "attached".into()))
+    }
+
+    pub(super) fn shown(&self, cx: &Snapshot, volume: &Id<Volume>) -> api::VolumeAttachment {
         api::VolumeAttachment {
             volume_id: volume.shown(),
             instance_id: self.instance.shown(),
             device: text(&self.device),
-            state: Some(state),
+            state: self.state(cx, volume),
             attach_time: Some(self.time),
             delete_on_termination: Some(self.goes_with_instance),
             ..Default::default()
@@ -65,7 +69,8 @@ pub fn attach_volume(tx: &mut Tx, input: api::AttachVolumeInput) -> Result<api::
         "Invalid value '{device}' for unixDevice. Attachment point {device} is already in use"
     );
     let attachment = Attachment { instance: id.clone(), device, goes_with_instance: false, time: tx.now() };
-    let shown = attachment.shown(&volume.id, api::VolumeAttachmentState::Attaching);
+    tx.begin_part(&volume.id, id.as_str(), api::VolumeAttachmentState::Attaching);
+    let shown = attachment.shown(tx, &volume.id);
     volume.attachments.push(attachment);
     tx.put(volume);
     Ok(shown)
@@ -97,7 +102,9 @@ pub fn detach_volume(tx: &mut Tx, input: api::DetachVolumeInput) -> Result<api::
         "Unable to detach root volume '{id}' from instance '{}'",
         instance.id
     );
-    Ok(attachment.shown(&tx.put(volume).id, api::VolumeAttachmentState::Detaching))
+    let volume = tx.put(volume);
+    tx.begin_removal(&volume.id, instance.id.as_str(), api::VolumeAttachmentState::Detaching);
+    Ok(attachment.shown(tx, &volume.id))
 }
 
 #[cfg(test)]

@@ -10,6 +10,8 @@ use super::prelude::*;
 use super::snapshot::EbsSnapshot;
 use super::zone::Zone;
 
+const MODIFICATION: &str = "modification";
+
 #[derive(Debug, Clone)]
 pub struct Volume {
     pub id: Id<Self>,
@@ -50,11 +52,7 @@ impl Resource for Volume {
                 &self.id,
                 if self.attachments.is_empty() { api::VolumeState::Available } else { api::VolumeState::InUse },
             ),
-            attachments: self
-                .attachments
-                .iter()
-                .map(|it| it.shown(&self.id, api::VolumeAttachmentState::Attached))
-                .collect(),
+            attachments: self.attachments.iter().map(|it| it.shown(cx, &self.id)).collect(),
             create_time: Some(self.created),
             tags: tags::shown(cx, &self.id),
             ..Default::default()
@@ -154,14 +152,16 @@ impl Volume {
         api::BlockDeviceMapping { device_name: text(&attachment.device), ebs: Some(ebs), ..Default::default() }
     }
 
-    fn modification(&self) -> Option<api::VolumeModification> {
+    fn modification(&self, cx: &Snapshot) -> Option<api::VolumeModification> {
         let ((time, old), new) = (self.modified.as_ref()?, &self.disk);
+        let state = cx.state_of_part(&self.id, MODIFICATION, api::VolumeModificationState::Completed);
+        let is_done = state == api::VolumeModificationState::Completed;
         Some(api::VolumeModification {
             volume_id: self.id.shown(),
-            modification_state: Some(api::VolumeModificationState::Completed),
-            progress: Some(100),
+            modification_state: Some(state),
+            progress: Some(if is_done { 100 } else { 0 }),
             start_time: Some(*time),
-            end_time: Some(*time),
+            end_time: is_done.then_some(*time),
             original_volume_type: Some(old.kind.clone()),
             original_size: Some(old.size),
             original_iops: old.iops,
@@ -224,13 +224,8 @@ pub fn modify_volume(tx: &mut Tx, input: api::ModifyVolumeInput) -> Result<api::
     let is_multi_attach = input.multi_attach_enabled.unwrap_or(old.is_multi_attach);
     volume.disk = Disk { kind, size, iops, throughput, is_multi_attach }.admitted(tx)?;
     volume.modified = Some((tx.now(), old));
-    let started = |done| api::VolumeModification {
-        modification_state: Some(api::VolumeModificationState::Modifying),
-        progress: Some(0),
-        end_time: None,
-        ..done
-    };
-    Ok(api::ModifyVolumeOutput { volume_modification: tx.put(volume).modification().map(started) })
+    tx.begin_part(&volume.id, MODIFICATION, api::VolumeModificationState::Modifying);
+    Ok(api::ModifyVolumeOutput { volume_modification: tx.put(volume).modification(tx) })
 }
 
 const MODIFICATION_FILTERS: Filters<api::VolumeModification> = filters! {
@@ -260,7 +255,7 @@ pub fn describe_volumes_modifications(
     }
     let paging = Paging::new(input.max_results, input.next_token);
     let volumes = named_or_all::<Volume>(cx, &input.volume_ids, &paging)?;
-    let all = volumes.filter_map(|volume| Some((paging::key_of(&*volume), volume.modification()?)));
+    let all = volumes.filter_map(|volume| Some((paging::key_of(&*volume), volume.modification(cx)?)));
     let (volumes_modifications, next_token) = MODIFICATION_FILTERS.page(cx, &input.filters, &paging, all)?;
     Ok(api::DescribeVolumesModificationsOutput { volumes_modifications, next_token })
 }

@@ -168,7 +168,7 @@ pub fn associate_vpc_cidr_block(
         acl::open_default_to_ipv6(tx, &vpc);
         security_group::open_default_to_ipv6(tx, &vpc)?;
     }
-    let state = api::VpcCidrBlockStateCode::Associating;
+    let state = tx.begin_part(&vpc.id, &block.association, api::VpcCidrBlockStateCode::Associating);
     Ok(api::AssociateVpcCidrBlockOutput {
         cidr_block_association: block.as_ipv4(&state),
         ipv6_cidr_block_association: block.as_ipv6(tx, &state),
@@ -209,7 +209,7 @@ pub fn disassociate_vpc_cidr_block(
     allocation::release(tx, vpc.id.as_str(), Some(block.cidr))?;
     block.clone().retire(&mut vpc.former_blocks);
     let vpc = tx.put(vpc);
-    let state = api::VpcCidrBlockStateCode::Disassociating;
+    let state = tx.begin_part(&vpc.id, id, api::VpcCidrBlockStateCode::Disassociating);
     Ok(api::DisassociateVpcCidrBlockOutput {
         cidr_block_association: block.as_ipv4(&state),
         ipv6_cidr_block_association: block.as_ipv6(tx, &state),

@@ -38,8 +38,9 @@ impl Resource for Vpc {
 
     fn describe(&self, cx: &Snapshot) -> api::Vpc {
         let current = self.blocks.iter().map(|block| (block, api::VpcCidrBlockStateCode::Associated));
+        let former = self.former_blocks.iter().map(|block| (block, api::VpcCidrBlockStateCode::Disassociated));
         let blocks =
-            current.chain(self.former_blocks.iter().map(|block| (block, api::VpcCidrBlockStateCode::Disassociated)));
+            current.chain(former).map(|(it, settled)| (it, cx.state_of_part(&self.id, &it.association, settled)));
         api::Vpc {
             vpc_id: self.id.shown(),
             state: cx.state_of(&self.id, api::VpcState::Available),

@@ -91,16 +91,20 @@ pub fn states(cx: &Snapshot, ids: &[&str]) -> Option<api::BlockPublicAccessState
     Some(api::BlockPublicAccessStates { internet_gateway_block_mode: Some(mode) })
 }
 
+const OPTIONS: &str = "public-access";
+
 fn options(cx: &Snapshot) -> api::VpcBlockPublicAccessOptions {
-    let (mode, changed) = Settings::of(cx).public_access.clone().unzip();
+    let settings = Settings::of(cx);
+    let (mode, changed) = settings.public_access.clone().unzip();
+    let settled = if mode.is_some() {
+        api::VpcBlockPublicAccessState::UpdateComplete
+    } else {
+        api::VpcBlockPublicAccessState::DefaultState
+    };
     api::VpcBlockPublicAccessOptions {
         aws_account_id: cx.owner(),
         aws_region: text(cx.region()),
-        state: Some(if mode.is_some() {
-            api::VpcBlockPublicAccessState::UpdateComplete
-        } else {
-            api::VpcBlockPublicAccessState::DefaultState
-        }),
+        state: Some(cx.state_of_part(settings.id(), OPTIONS, settled)),
         internet_gateway_block_mode: mode.or(Some(api::InternetGatewayBlockMode::Off)),
         last_update_timestamp: changed,
         exclusions_allowed: Some(api::VpcBlockPublicAccessExclusionsAllowed::Allowed),
@@ -121,12 +125,9 @@ pub fn modify_vpc_block_public_access_options(
     input: api::ModifyVpcBlockPublicAccessOptionsInput,
 ) -> Result<api::ModifyVpcBlockPublicAccessOptionsOutput> {
     let change = (input.internet_gateway_block_mode, tx.now());
-    Settings::change(tx, |settings| settings.public_access = Some(change));
-    let started = api::VpcBlockPublicAccessOptions {
-        state: Some(api::VpcBlockPublicAccessState::UpdateInProgress),
-        ..options(tx)
-    };
-    Ok(api::ModifyVpcBlockPublicAccessOptionsOutput { vpc_block_public_access_options: Some(started) })
+    let settings = Settings::change(tx, |settings| settings.public_access = Some(change));
+    tx.begin_part(settings.id(), OPTIONS, api::VpcBlockPublicAccessState::UpdateInProgress);
+    Ok(api::ModifyVpcBlockPublicAccessOptionsOutput { vpc_block_public_access_options: Some(options(tx)) })
 }
 
 pub fn create_vpc_block_public_access_exclusion(

@@ -10,6 +10,8 @@ use crate::zone::{self, Zone};
 
 const LIVE: Alias<VpnGateway> = Alias::new("live-vpn-gateway");
 
+const ATTACHMENT: &str = "attachment";
+
 #[derive(Debug, Clone)]
 pub struct VpnGateway {
     pub id: Id<Self>,
@@ -29,11 +31,10 @@ impl Resource for VpnGateway {
 
     fn describe(&self, cx: &Snapshot) -> api::VpnGateway {
         let status = if self.vpc.is_some() { api::AttachmentStatus::Attached } else { api::AttachmentStatus::Detached };
-        let attachment = self
-            .vpc
-            .as_ref()
-            .or(self.former_vpc.as_ref())
-            .map(|vpc| api::VpcAttachment { vpc_id: vpc.shown(), state: Some(status) });
+        let attachment = self.vpc.as_ref().or(self.former_vpc.as_ref()).map(|vpc| api::VpcAttachment {
+            vpc_id: vpc.shown(),
+            state: Some(cx.state_of_part(&self.id, ATTACHMENT, status)),
+        });
         api::VpnGateway {
             vpn_gateway_id: self.id.shown(),
             r#type: Some(api::GatewayType::Ipsec1),
@@ -141,8 +142,8 @@ pub fn attach_vpn_gateway(tx: &mut Tx, input: api::AttachVpnGatewayInput) -> Res
         code::INVALID_VPC_STATE,
         "The VPC {vpc} already has a virtual private gateway attached."
     );
-    let vpc_attachment =
-        Some(api::VpcAttachment { vpc_id: vpc.shown(), state: Some(api::AttachmentStatus::Attaching) });
+    let state = tx.begin_part(&gateway.id, ATTACHMENT, api::AttachmentStatus::Attaching);
+    let vpc_attachment = Some(api::VpcAttachment { vpc_id: vpc.shown(), state: Some(state) });
     tx.put(VpnGateway { vpc: Some(vpc), ..gateway });
     Ok(api::AttachVpnGatewayOutput { vpc_attachment })
 }
@@ -160,6 +161,7 @@ pub fn detach_vpn_gateway(tx: &mut Tx, input: api::DetachVpnGatewayInput) -> Res
     for table in tx.linked::<RouteTable, _>(&gateway.id).collect::<Vec<_>>() {
         tx.update::<RouteTable>(&table.id, |table| table.propagating.retain(|id| *id != gateway.id))?;
     }
+    tx.begin_removal(&gateway.id, ATTACHMENT, api::AttachmentStatus::Detaching);
     tx.put(gateway);
     Ok(())
 }

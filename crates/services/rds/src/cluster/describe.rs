@@ -68,11 +68,11 @@ pub fn cluster(cx: &Snapshot, cluster: &DbCluster) -> api::DBCluster {
         cluster_scalability_type: aurora.is_limitless.then_some(api::ClusterScalabilityType::Limitless),
         cross_account_clone: Some(false),
         tag_list: tags::shown(cx, &cluster.name),
-        ..database(cluster.db.clone())
+        ..database(cx, &cluster.name, cluster.db.clone())
     }
 }
 
-fn database(db: Database) -> api::DBCluster {
+fn database(cx: &Snapshot, name: &Id<DbCluster>, db: Database) -> api::DBCluster {
     let (stream, is_aurora) = (db.stream.as_ref(), db.engine.is_aurora());
     api::DBCluster {
         pending_modified_values: pending(&db),
@@ -99,11 +99,11 @@ fn database(db: Database) -> api::DBCluster {
         performance_insights_enabled: Some(db.insights.is_on),
         performance_insights_kms_key_id: db.insights.key(),
         performance_insights_retention_period: db.insights.days(),
-        activity_stream_status: ActivityStream::status(stream),
+        activity_stream_status: ActivityStream::status(cx, name, stream),
         activity_stream_mode: stream.map(|stream| stream.mode.clone()),
         activity_stream_kms_key_id: stream.map(|stream| stream.key.clone()),
         activity_stream_kinesis_stream_name: stream.map(|stream| stream.name.clone()),
-        master_user_secret: db.master.shown_secret(),
+        master_user_secret: db.master.shown_secret(cx, name),
         master_username: db.master.user,
         db_cluster_resource_id: db.resource_id,
         db_cluster_instance_class: db.class,

@@ -48,8 +48,8 @@ pub fn modify_db_cluster(tx: &mut Tx, input: api::ModifyDBClusterInput) -> Resul
     let member_group = given(input.db_instance_parameter_group_name).filter(|_| changes_major);
     let had_secret = cluster.db.master.secret.is_some();
     let cluster = cluster.modify(tx, settings, input.apply_immediately == Some(true), member_group)?;
-    let master_user_secret = cluster.db.master.secret_shown_after_change(had_secret, input.rotate_master_user_password);
-    let db_cluster = Some(api::DBCluster { master_user_secret, ..cluster.describe(tx) });
+    cluster.db.master.begin_secret(tx, &cluster.name, had_secret, input.rotate_master_user_password);
+    let db_cluster = Some(cluster.describe(tx));
     // Not before, since AWS's reply still says `available`.
     if input.apply_immediately == Some(true) {
         tx.begin(&cluster.name, "modifying");

@@ -188,7 +188,7 @@ impl DbCluster {
 
     /// Begins a transition, and shows it as the reply to a change does.
     fn shown_after_change(&self, tx: &mut Tx, status: &str) -> Option<api::DBCluster> {
-        let master_user_secret = self.db.master.secret_shown_after_change(status != "creating", None);
-        Some(api::DBCluster { master_user_secret, ..tx.shown_as(self, status) })
+        self.db.master.begin_secret(tx, &self.name, status != "creating", None);
+        Some(tx.shown_as(self, status))
     }
 }

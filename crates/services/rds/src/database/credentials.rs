@@ -7,6 +7,7 @@ use super::{Engine, Settings, usable_key};
 use crate::prelude::*;
 use crate::rules::CREDENTIALS;
 
+const SECRET: &str = "secret";
 const SHORTEST_PASSWORD: usize = 8;
 /// Words of SQL that every engine keeps for itself, and RDS's own user and database.
 const RESERVED: &[&str] =
@@ -27,22 +28,19 @@ pub struct Secret {
 }
 
 impl Master {
-    pub fn shown_secret(&self) -> Option<api::MasterUserSecret> {
+    pub fn shown_secret<T: Db>(&self, cx: &Snapshot, database: &Id<T>) -> Option<api::MasterUserSecret> {
         self.secret.clone().map(|secret| api::MasterUserSecret {
             secret_arn: Some(secret.arn),
-            secret_status: Some("active".into()),
+            secret_status: Some(cx.state_of_part(database, SECRET, "active".into())),
             kms_key_id: Some(secret.key),
         })
     }
 
-    /// As the reply to a change shows it, given whether there was a secret before.
-    pub fn secret_shown_after_change(&self, existed: bool, rotates: Option<bool>) -> Option<api::MasterUserSecret> {
-        let status = match (existed, rotates) {
-            (false, _) => "creating",
-            (true, Some(true)) => "rotating",
-            (true, _) => "active",
-        };
-        self.shown_secret().map(|secret| api::MasterUserSecret { secret_status: Some(status.into()), ..secret })
+    /// Begins the transition of a secret that a call has created or rotated, given whether there was one before.
+    pub fn begin_secret<T: Db>(&self, tx: &mut Tx, database: &Id<T>, existed: bool, rotates: Option<bool>) {
+        if self.secret.is_some() && (!existed || rotates == Some(true)) {
+            tx.begin_part(database, SECRET, if existed { "rotating" } else { "creating" });
+        }
     }
 
     pub fn delete_secret(&self, tx: &mut Tx) -> Result<()> {

@@ -69,11 +69,11 @@ pub fn instance(cx: &Snapshot, instance: &DbInstance) -> api::DBInstance {
         status_infos: instance.source.iter().map(replication).collect(),
         db_instance_automated_backups_replications: instance.backup_replicas.iter().map(backup_replica).collect(),
         tag_list: tags::shown(cx, &instance.name),
-        ..database(cx, db)
+        ..database(cx, &instance.name, db)
     }
 }
 
-fn database(cx: &Snapshot, db: Database) -> api::DBInstance {
+fn database(cx: &Snapshot, name: &Id<DbInstance>, db: Database) -> api::DBInstance {
     let (certificate, stream) = (db.shown_certificate(), db.stream.as_ref());
     let metrics = db.monitoring.as_ref().map(|_| format!("log-group:RDSOSMetrics:log-stream:{}", db.stored_id()));
     api::DBInstance {
@@ -108,14 +108,14 @@ fn database(cx: &Snapshot, db: Database) -> api::DBInstance {
         performance_insights_enabled: Some(db.insights.is_on),
         performance_insights_kms_key_id: db.insights.key(),
         performance_insights_retention_period: db.insights.days(),
-        activity_stream_status: ActivityStream::status(stream),
+        activity_stream_status: ActivityStream::status(cx, name, stream),
         activity_stream_mode: stream.map(|stream| stream.mode.clone()),
         activity_stream_kms_key_id: stream.map(|stream| stream.key.clone()),
         activity_stream_kinesis_stream_name: stream.map(|stream| stream.name.clone()),
         activity_stream_engine_native_audit_fields_included: stream.map(|stream| stream.has_native_fields),
         ca_certificate_identifier: certificate.ca_identifier.clone(),
         certificate_details: Some(certificate),
-        master_user_secret: db.master.shown_secret(),
+        master_user_secret: db.master.shown_secret(cx, name),
         master_username: db.master.user,
         monitoring_role_arn: db.monitoring.and_then(|monitoring| monitoring.role),
         dbi_resource_id: db.resource_id,

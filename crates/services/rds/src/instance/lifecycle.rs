@@ -36,9 +36,8 @@ pub fn modify_db_instance(tx: &mut Tx, input: api::ModifyDBInstanceInput) -> Res
     if let Some(name) = &applied.new_identifier {
         instance = rename(tx, &instance.name, name, |_, _| {})?;
     }
-    let master_user_secret =
-        instance.db.master.secret_shown_after_change(had_secret, applied.rotate_master_user_password);
-    let db_instance = Some(api::DBInstance { master_user_secret, ..instance.describe(tx) });
+    instance.db.master.begin_secret(tx, &instance.name, had_secret, applied.rotate_master_user_password);
+    let db_instance = Some(instance.describe(tx));
     // Not before, since AWS's reply still says `available`.
     if input.apply_immediately == Some(true) {
         tx.begin(&instance.name, "modifying");

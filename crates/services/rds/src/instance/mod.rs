@@ -187,7 +187,7 @@ impl DbInstance {
 
     /// Begins a transition, and shows it as the reply to a change does.
     fn shown_after_change(&self, tx: &mut Tx, status: &str) -> Option<api::DBInstance> {
-        let master_user_secret = self.db.master.secret_shown_after_change(status != "creating", None);
-        Some(api::DBInstance { master_user_secret, ..tx.shown_as(self, status) })
+        self.db.master.begin_secret(tx, &self.name, status != "creating", None);
+        Some(tx.shown_as(self, status))
     }
 }
