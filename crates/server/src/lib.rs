@@ -1,5 +1,6 @@
 //! HTTP: connections, limits, routing and shutdown.
 
+mod body;
 mod browser;
 pub mod clients;
 mod code;

@@ -10,7 +10,8 @@ use mocklord_wire::protocol::Response;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Request, failure, parse, refusal, reply};
+use super::{Request, failure, refusal, reply};
+use crate::body::parse;
 use crate::code;
 
 pub fn show(sandbox: &Sandbox, _: &Request) -> Response {

@@ -7,17 +7,13 @@ mod recorder;
 mod state;
 mod table;
 
-use std::fmt::Display;
-
 use bytes::Bytes;
 use mocklord_engine::recording::Event;
 use mocklord_engine::sandbox::Sandbox;
-use mocklord_engine::text;
-use mocklord_wire::error::{Code, Error, Result};
+use mocklord_wire::error::{Code, Error};
 use mocklord_wire::protocol::{Query, Response};
 use schemars::JsonSchema;
 use serde::Serialize;
-use serde::de::DeserializeOwned;
 use serde_json::json;
 
 pub use self::table::Route;
@@ -92,15 +88,6 @@ fn apply(sandbox: &Sandbox, event: &Event) -> Response {
         Ok(()) => done(),
         Err(error) => failure(&error),
     }
-}
-
-/// A body in JSON.
-pub fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
-    serde_json::from_str(&text::decode(body).map_err(invalid_body)?).map_err(invalid_body)
-}
-
-pub fn invalid_body(why: impl Display) -> Error {
-    Error::new(code::INVALID_REQUEST, format!("The body is not valid: {why}"))
 }
 
 fn needs_post(_: &Sandbox, request: &Request) -> Response {

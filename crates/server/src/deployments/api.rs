@@ -12,8 +12,9 @@ use serde_json::Value as Json;
 
 use super::record::{Event, Name, Progress};
 use super::registry::{self, no_endpoint};
-use super::spec::{self, Members, Spec};
+use super::spec::Spec;
 use super::{ENDPOINT_PREFIX, Registry, openapi};
+use crate::body::{self, Members};
 use crate::control::{self, reply};
 use crate::{clients, code};
 
@@ -247,7 +248,7 @@ struct Status<'a> {
 }
 
 fn create(registry: &Registry, request: &Request) -> Result<Response> {
-    let NewDeployment { name, spec } = spec::typed(&control::parse(&request.body)?).map_err(control::invalid_body)?;
+    let NewDeployment { name, spec } = body::parse(&request.body)?;
     Ok(reply(&request.shown(&*registry.create(name, spec)?)))
 }
 
@@ -266,7 +267,7 @@ fn delete(registry: &Registry, request: &Request) -> Result<Response> {
 
 /// The patch may be left out, or come under `spec` as it does in a new deployment.
 fn redeploy(registry: &Registry, request: &Request) -> Result<Response> {
-    let body: Members = if request.body.is_empty() { Members::new() } else { control::parse(&request.body)? };
+    let body: Members = if request.body.is_empty() { Members::new() } else { body::parse(&request.body)? };
     let patch = match body.get("spec") {
         Some(Json::Object(patch)) if body.len() == 1 => patch.clone(),
         _ => body,

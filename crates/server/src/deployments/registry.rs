@@ -16,7 +16,8 @@ use tokio::sync::Notify;
 use super::backend::Site;
 use super::folder::Folder;
 use super::record::{self, Name, Progress, Reason, Record};
-use super::spec::{Members, Spec};
+use super::spec::Spec;
+use crate::body::Members;
 use crate::code;
 
 pub struct Deployment {

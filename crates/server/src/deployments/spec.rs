@@ -7,13 +7,11 @@ use std::sync::Arc;
 use mocklord_core::limits;
 use mocklord_engine::conditions::Span;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Value as Json, json};
 
 use super::backend::{BACKENDS, Backend};
-
-pub type Members = serde_json::Map<String, Json>;
+use crate::body::{Members, typed};
 
 /// A spec whose form has been checked. It is shown as it was given.
 #[derive(Clone, Deserialize)]
@@ -34,8 +32,7 @@ struct Common {
 impl TryFrom<Members> for Spec {
     type Error = String;
 
-    fn try_from(mut members: Members) -> Result<Self, String> {
-        members.values_mut().for_each(make_integers);
+    fn try_from(members: Members) -> Result<Self, String> {
         let Common { r#type, ttl } = typed(&members)?;
         let backend = BACKENDS.iter().find(|backend| Some(backend.name()) == r#type.as_deref()).ok_or_else(|| {
             let names = Vec::from_iter(BACKENDS.iter().map(|backend| backend.name())).join(", ");
@@ -71,21 +68,6 @@ impl Spec {
     }
 }
 
-/// To JSON Schema, `7.0` is an integer too.
-fn make_integers(value: &mut Json) {
-    match value {
-        Json::Array(items) => items.iter_mut().for_each(make_integers),
-        Json::Object(members) => members.values_mut().for_each(make_integers),
-        Json::Number(number) if number.is_f64() => {
-            let whole = number.as_f64().filter(|it| it.fract() == 0.0 && (0.0..u64::MAX as f64).contains(it));
-            if let Some(whole) = whole {
-                *number = (whole as u64).into();
-            }
-        }
-        _ => {}
-    }
-}
-
 /// A JSON merge patch, as in RFC 7386: objects are merged, a null removes a member, and anything else replaces it.
 fn merge(members: &mut Members, patch: Members) {
     for (name, value) in patch {
@@ -102,11 +84,6 @@ fn merge(members: &mut Members, patch: Members) {
             }
         }
     }
-}
-
-/// The members as a `T`, or which of them is wrong and why.
-pub fn typed<T: DeserializeOwned>(members: &Members) -> Result<T, String> {
-    serde_path_to_error::deserialize(members).map_err(|error| error.to_string())
 }
 
 impl Serialize for Spec {

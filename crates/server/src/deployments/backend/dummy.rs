@@ -8,7 +8,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Deserialize;
 
 use super::{Backend, Site};
-use crate::deployments::spec::{Members, typed};
+use crate::body::{Members, typed};
 
 pub struct Dummy;
 

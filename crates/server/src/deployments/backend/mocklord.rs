@@ -16,7 +16,7 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 
 use super::{Backend, Site};
-use crate::deployments::spec::{Members, typed};
+use crate::body::{Members, typed};
 
 pub struct Mocklord;
 

@@ -10,7 +10,7 @@ use mocklord_core::service::Services;
 use mocklord_engine::sandbox::Sandbox;
 use schemars::{Schema, SchemaGenerator};
 
-use super::spec::Members;
+use crate::body::Members;
 
 pub static BACKENDS: &[&dyn Backend] = &[&mocklord::Mocklord, &dummy::Dummy];
 
