@@ -10,6 +10,7 @@ use mocklord_wire::error;
 use mocklord_wire::error::{Code, Result};
 use smol_str::{SmolStr, ToSmolStr};
 
+use super::underway::Lasting;
 use super::{Key, Kind, Location, Resource, Snapshot, Tx};
 use crate::ids::Id;
 use crate::rules::RESOURCE_STATE;
@@ -87,7 +88,12 @@ impl Snapshot {
 
     /// Whether an earlier call has left a resource in this transitional state.
     pub fn is_still<T: Resource>(&self, id: &Id<T>, state: &str) -> bool {
-        self.lasting_transition(T::KIND, id.as_str()) == Some(state)
+        self.lasting_transition(T::KIND, id.as_str()).is_some_and(|lasting| lasting.state == state)
+    }
+
+    /// Whether this is the first read by a client since an earlier call left a resource in a transitional state.
+    pub fn is_first_to_see<T: Resource>(&self, id: &Id<T>) -> bool {
+        self.reads.is_some() && self.lasting_transition(T::KIND, id.as_str()).is_some_and(|it| it.reads() == 0)
     }
 
     /// Refuses a call while an earlier one has left the resource in any transitional state.
@@ -112,19 +118,19 @@ impl Snapshot {
         if let Some(transition) = self.begun.get(&subject) {
             return Some(&transition.state);
         }
-        let state = self.store.underway.as_ref()?.state(&subject, self.now())?;
+        let lasting = self.store.underway.as_ref()?.transition(&subject, self.now())?;
         if let Some(reads) = &self.reads {
             reads.note(subject);
         }
-        Some(state)
+        Some(&lasting.state)
     }
 
-    fn lasting_transition(&self, kind: &Kind, id: &str) -> Option<&str> {
-        self.store.underway.as_ref()?.state(&self.subject(kind, id, None), self.now())
+    fn lasting_transition(&self, kind: &Kind, id: &str) -> Option<&Lasting> {
+        self.store.underway.as_ref()?.transition(&self.subject(kind, id, None), self.now())
     }
 
     fn admit_transition(&self, kind: &Kind, id: &str, refused: Option<&str>, code: Code) -> Result<()> {
-        match self.lasting_transition(kind, id) {
+        match self.lasting_transition(kind, id).map(|lasting| lasting.state.as_str()) {
             Some(state) if refused.is_none_or(|refused| refused == state) && self.enforces(RESOURCE_STATE) => {
                 let noun = kind.type_name();
                 let refusal =

@@ -34,39 +34,39 @@ pub struct Pace {
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Underway {
-    transitions: Map<Subject, (SmolStr, End)>,
+    transitions: Map<Subject, Lasting>,
     /// What a slow call has deleted or has taken a part out of, as it was, and for whose transition it stays so.
     lingering: Map<Location, (Entry, Subject)>,
     /// What is not found yet, and from when it is.
     lagging: Map<Location, Timestamp>,
 }
 
+/// A transition that outlasts its call.
 #[derive(Debug, Clone)]
-enum End {
-    At(Timestamp),
-    /// The count is no part of the state: all copies share it, and no recording holds it.
-    AfterReads(Arc<AtomicU32>),
+pub(super) struct Lasting {
+    pub state: SmolStr,
+    began: Timestamp,
+    delay: Delay,
+    /// How many reads have shown it. That is no part of the state: all copies share it, and no recording holds it.
+    reads: Arc<AtomicU32>,
 }
 
-impl End {
-    fn new(delay: Delay, now: Timestamp) -> Self {
-        match delay {
-            Delay::Time(duration) => Self::At(now + duration),
-            Delay::Reads(count) => Self::AfterReads(Arc::new(count.into())),
-        }
+impl Lasting {
+    pub fn reads(&self) -> u32 {
+        self.reads.load(Ordering::Relaxed)
     }
 
-    fn is_ahead(&self, now: Timestamp) -> bool {
-        match self {
-            Self::At(time) => now < *time,
-            Self::AfterReads(left) => left.load(Ordering::Relaxed) > 0,
+    fn holds_at(&self, now: Timestamp) -> bool {
+        match self.delay {
+            Delay::Time(duration) => now < self.began + duration,
+            Delay::Reads(count) => self.reads() < count,
         }
     }
 }
 
 impl Underway {
-    pub fn state(&self, subject: &Subject, now: Timestamp) -> Option<&str> {
-        self.transitions.get(subject).filter(|(_, end)| end.is_ahead(now)).map(|(state, _)| state.as_str())
+    pub fn transition(&self, subject: &Subject, now: Timestamp) -> Option<&Lasting> {
+        self.transitions.get(subject).filter(|lasting| lasting.holds_at(now))
     }
 
     fn size(&self) -> usize {
@@ -74,7 +74,7 @@ impl Underway {
     }
 
     fn forget_ended(&mut self, now: Timestamp) {
-        retain(&mut self.transitions, |_, (_, end)| end.is_ahead(now));
+        retain(&mut self.transitions, |_, lasting| lasting.holds_at(now));
         retain(&mut self.lingering, |_, (_, owner)| self.transitions.contains_key(owner));
         retain(&mut self.lagging, |_, time| now < *time);
     }
@@ -152,7 +152,8 @@ impl Draft {
                 used.insert(kind.to_owned(), duration);
             }
             first.get_or_insert(subject);
-            underway.transitions.insert_mut(subject.clone(), (state.clone(), End::new(delay, now)));
+            let lasting = Lasting { state: state.clone(), began: now, delay, reads: Arc::default() };
+            underway.transitions.insert_mut(subject.clone(), lasting);
             if *is_removal {
                 underway.linger(before, &subject.location, subject);
             }
@@ -187,7 +188,7 @@ impl Store {
     /// The kind of each resource that is in a transition.
     pub fn kinds_in_transition(&self, now: Timestamp) -> impl Iterator<Item = &'static str> {
         let transitions = self.underway.iter().flat_map(|underway| &underway.transitions);
-        transitions.filter(move |(_, (_, end))| end.is_ahead(now)).map(|(subject, _)| subject.location.key.space)
+        transitions.filter(move |(_, lasting)| lasting.holds_at(now)).map(|(subject, _)| subject.location.key.space)
     }
 
     /// The store with what is still being deleted, if anything is.
@@ -195,7 +196,7 @@ impl Store {
         let underway = self.underway.as_ref()?;
         let mut store = None;
         for (location, (entry, owner)) in &underway.lingering {
-            if underway.state(owner, now).is_some() {
+            if underway.transition(owner, now).is_some() {
                 store.get_or_insert_with(|| self.clone()).restore(location, entry);
             }
         }
@@ -225,13 +226,11 @@ impl Store {
         self.underway = underway.unless_empty();
     }
 
-    /// Counts one read towards the end of each transition that it has shown.
+    /// Counts one read for each transition that it has shown.
     pub fn count_read(&self, reads: &Reads) {
         let Some(underway) = &self.underway else { return };
-        for subject in reads.lock().iter() {
-            if let Some((_, End::AfterReads(left))) = underway.transitions.get(subject) {
-                left.update(Ordering::Relaxed, Ordering::Relaxed, |left| left.saturating_sub(1));
-            }
+        for lasting in reads.lock().iter().filter_map(|subject| underway.transitions.get(subject)) {
+            lasting.reads.update(Ordering::Relaxed, Ordering::Relaxed, |count| count.saturating_add(1));
         }
     }
 }

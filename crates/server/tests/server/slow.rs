@@ -64,6 +64,18 @@ fn a_cluster_can_be_deleted_while_its_instances_are() {
 }
 
 #[test]
+fn the_first_read_after_a_stop_still_finds_a_cluster_available() {
+    let aws = Aws::start();
+    let cluster = json!({"DBClusterIdentifier": "main"});
+    let settings = json!({"Engine": "aurora-postgresql", "MasterUsername": "app", "MasterUserPassword": "long-enough"});
+    aws.ok("CreateDBCluster", with(cluster.clone(), settings));
+    aws.worsen(json!({"slow": {"rds:cluster": "2reads"}}));
+    aws.ok("StopDBCluster", cluster.clone());
+    let status = |()| aws.ok("DescribeDBClusters", cluster.clone())["DBClusters"][0]["Status"].take();
+    assert_eq!([(); 3].map(status), ["available", "stopping", "stopped"]);
+}
+
+#[test]
 fn an_instance_is_pending_for_a_number_of_reads_and_holds_its_subnet_while_it_shuts_down() {
     let aws = Aws::under(json!({"slow": {"ec2:instance": "2reads"}}));
     let subnet = json!({"SubnetId": aws.ok("DescribeSubnets", json!({}))["Subnets"][0]["SubnetId"]});

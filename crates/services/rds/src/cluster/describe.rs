@@ -40,7 +40,7 @@ pub fn cluster(cx: &Snapshot, cluster: &DbCluster) -> api::DBCluster {
     let status = |is_on| if is_on { "enabled" } else { "disabled" };
     api::DBCluster {
         db_cluster_identifier: cluster.name.shown(),
-        status: cx.state_of(&cluster.name, cluster.db.state.name()),
+        status: shown_status(cx, cluster),
         endpoint: Some(names::host(cx, &cluster.name, "cluster-")),
         reader_endpoint: Some(names::host(cx, &cluster.name, "cluster-ro-")),
         custom_endpoints: cx
@@ -69,6 +69,14 @@ pub fn cluster(cx: &Snapshot, cluster: &DbCluster) -> api::DBCluster {
         cross_account_clone: Some(false),
         tag_list: tags::shown(cx, &cluster.name),
         ..database(cx, &cluster.name, cluster.db.clone())
+    }
+}
+
+/// AWS takes a moment to show a stop. Ansible's module relies on that: after a stop, it waits for `available`.
+fn shown_status(cx: &Snapshot, cluster: &DbCluster) -> Option<String> {
+    match cx.transition(&cluster.name) {
+        Some("stopping") if cx.is_first_to_see(&cluster.name) => Some("available".into()),
+        transition => Some(transition.map_or_else(|| cluster.db.state.name(), String::from)),
     }
 }
 
