@@ -36,12 +36,23 @@ impl EndpointService {
     }
 }
 
+/// Whether a name that the list lacks is a listed one with other punctuation, or one that people expect in vain.
+fn is_misnamed(short_name: &str) -> bool {
+    const EXPECTED: [&str; 7] = ["cloudwatch", "cloudwatch-logs", "ecr", "efs", "kinesis", "sagemaker", "ses"];
+    let bare = |name: &str| name.replace(['.', '-', '_'], "").to_lowercase();
+    EXPECTED.contains(&short_name) || SERVICES.all().any(|mut row| bare(row.text()) == bare(short_name))
+}
+
 impl Catalog {
-    /// A name is wrong if it belongs to another region, or has not the form of a service name.
+    /// A name is wrong if it belongs to another region, misspells a listed one, or has not the form of a service name.
     pub fn endpoint_service(&self, region: &str, name: &str) -> Lookup<EndpointService> {
         if let Some(short_name) = name.strip_prefix(&format!("com.amazonaws.{region}.")) {
             let row = SERVICES.rows_starting(&[], short_name).next().filter(|row| row.clone().text() == short_name);
-            return row.map_or(Lookup::Unknown, |row| Lookup::Known(EndpointService::read(region, row)));
+            return match row {
+Some(row) => Lookup::Known(EndpointService::read(region, row)),
+None if is_misnamed(short_name) => Lookup::Wrong,
+None => Lookup::Unknown,
+};
         }
         let is_elsewhere = name.split('.').any(|label| label != region && self.has_region(label));
         let is_well_formed = NAMESPACES.iter().any(|namespace| name.starts_with(namespace));

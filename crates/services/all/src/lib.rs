@@ -27,4 +27,5 @@ pub static SERVICES: Services = Services::new(&[
     &mocklord_web::efs::SERVICE,
     &mocklord_web::autoscaling::SERVICE,
     &mocklord_web::application_autoscaling::SERVICE,
+    &mocklord_ec2::ram::SERVICE,
 ]);

@@ -15,6 +15,8 @@ pub struct Settings {
     /// The groups of Local and Wavelength Zones that it has opted in to.
     pub zone_groups: BTreeSet<String>,
     pub volume_key: Option<String>,
+    pub blocks_public_images: bool,
+    pub snapshot_access: api::SnapshotBlockPublicAccessState,
     /// The mode of VPC Block Public Access, and when it was set.
     pub public_access: Option<(api::InternetGatewayBlockMode, Timestamp)>,
     pub metadata: api::InstanceMetadataDefaultsResponse,
@@ -45,6 +47,8 @@ impl Settings {
                 has_serial_console: false,
                 zone_groups: BTreeSet::new(),
                 volume_key: None,
+                blocks_public_images: false,
+                snapshot_access: api::SnapshotBlockPublicAccessState::Unblocked,
                 public_access: None,
                 metadata: Default::default(),
                 cpu_credits: BTreeMap::new(),
@@ -104,6 +108,69 @@ pub fn get_serial_console_access_status(
 ) -> Result<api::GetSerialConsoleAccessStatusOutput> {
     Ok(api::GetSerialConsoleAccessStatusOutput {
         serial_console_access_enabled: Some(Settings::of(cx).has_serial_console),
+        managed_by: Some(api::ManagedBy::Account),
+    })
+}
+
+pub fn enable_image_block_public_access(
+    tx: &mut Tx,
+    input: api::EnableImageBlockPublicAccessInput,
+) -> Result<api::EnableImageBlockPublicAccessOutput> {
+    Settings::change(tx, |settings| settings.blocks_public_images = true);
+    Ok(api::EnableImageBlockPublicAccessOutput {
+        image_block_public_access_state: Some(input.image_block_public_access_state),
+    })
+}
+
+pub fn disable_image_block_public_access(
+    tx: &mut Tx,
+    _: api::DisableImageBlockPublicAccessInput,
+) -> Result<api::DisableImageBlockPublicAccessOutput> {
+    Settings::change(tx, |settings| settings.blocks_public_images = false);
+    Ok(api::DisableImageBlockPublicAccessOutput {
+        image_block_public_access_state: Some(api::ImageBlockPublicAccessDisabledState::Unblocked),
+    })
+}
+
+pub fn get_image_block_public_access_state(
+    cx: &Snapshot,
+    _: api::GetImageBlockPublicAccessStateInput,
+) -> Result<api::GetImageBlockPublicAccessStateOutput> {
+    let state = if Settings::of(cx).blocks_public_images { "block-new-sharing" } else { "unblocked" };
+    Ok(api::GetImageBlockPublicAccessStateOutput {
+        image_block_public_access_state: text(state),
+        managed_by: Some(api::ManagedBy::Account),
+    })
+}
+
+pub fn enable_snapshot_block_public_access(
+    tx: &mut Tx,
+    input: api::EnableSnapshotBlockPublicAccessInput,
+) -> Result<api::EnableSnapshotBlockPublicAccessOutput> {
+    ensure!(
+        input.state != api::SnapshotBlockPublicAccessState::Unblocked,
+        code::INVALID_PARAMETER_VALUE,
+        "The state must be block-all-sharing or block-new-sharing."
+    );
+    let settings = Settings::change(tx, |settings| settings.snapshot_access = input.state);
+    Ok(api::EnableSnapshotBlockPublicAccessOutput { state: Some(settings.snapshot_access.clone()) })
+}
+
+pub fn disable_snapshot_block_public_access(
+    tx: &mut Tx,
+    _: api::DisableSnapshotBlockPublicAccessInput,
+) -> Result<api::DisableSnapshotBlockPublicAccessOutput> {
+    let settings =
+        Settings::change(tx, |settings| settings.snapshot_access = api::SnapshotBlockPublicAccessState::Unblocked);
+    Ok(api::DisableSnapshotBlockPublicAccessOutput { state: Some(settings.snapshot_access.clone()) })
+}
+
+pub fn get_snapshot_block_public_access_state(
+    cx: &Snapshot,
+    _: api::GetSnapshotBlockPublicAccessStateInput,
+) -> Result<api::GetSnapshotBlockPublicAccessStateOutput> {
+    Ok(api::GetSnapshotBlockPublicAccessStateOutput {
+        state: Some(Settings::of(cx).snapshot_access.clone()),
         managed_by: Some(api::ManagedBy::Account),
     })
 }

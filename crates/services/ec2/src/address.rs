@@ -213,6 +213,14 @@ pub fn describe_addresses(cx: &Snapshot, input: api::DescribeAddressesInput) -> 
     Ok(api::DescribeAddressesOutput { addresses: describe::<Address>(cx, &ids, &input.filters, Paging::none())?.0 })
 }
 
+/// Addresses cannot be brought to AWS here, so an account has no pools.
+pub fn describe_public_ipv4_pools(_: &Snapshot, input: api::DescribePublicIpv4PoolsInput) -> Result<api::DescribePublicIpv4PoolsOutput> {
+    if let Some(pool) = input.pool_ids.first() {
+        refuse!(code::INVALID_PUBLIC_IPV4_POOL_ID_NOT_FOUND, "The pool ID '{pool}' does not exist.");
+    }
+    Ok(api::DescribePublicIpv4PoolsOutput::default())
+}
+
 pub fn associate_address(tx: &mut Tx, input: api::AssociateAddressInput) -> Result<api::AssociateAddressOutput> {
     let address = Address::requested(tx, &input.allocation_id, &input.public_ip)?;
     let interface = match (given(&input.network_interface_id), given(&input.instance_id)) {
@@ -229,7 +237,7 @@ pub fn associate_address(tx: &mut Tx, input: api::AssociateAddressInput) -> Resu
     admit!(
         tx,
         rules::INTERNET_GATEWAY,
-        InternetGateway::of(tx, &interface.vpc).is_some(),
+        InternetGateway::of(&Vpc::home(tx, interface.vpc.as_str()), &interface.vpc).is_some(),
         code::GATEWAY_NOT_ATTACHED,
         "Network {} is not attached to any internet gateway",
         interface.vpc

@@ -57,6 +57,7 @@ mocklord_wire::codes! {
     INVALID_CLIENT_VPN_ENDPOINT_ID_NOT_FOUND = "InvalidClientVpnEndpointId.NotFound";
     INVALID_CLIENT_VPN_ROUTE_NOT_FOUND = "InvalidClientVpnRouteNotFound";
     INVALID_CLIENT_VPN_SUBNET_ID_OVERLAPPING_CIDR = "InvalidClientVpnSubnetId.OverlappingCidr";
+    INVALID_CONNECTION_NOTIFICATION = "InvalidConnectionNotification";
     INVALID_CPU_CREDITS_MALFORMED = "InvalidCpuCredits.Malformed";
     INVALID_CUSTOMER_GATEWAY_ID_MALFORMED = "InvalidCustomerGatewayId.Malformed";
     INVALID_CUSTOMER_GATEWAY_ID_NOT_FOUND = "InvalidCustomerGatewayID.NotFound";
@@ -138,6 +139,7 @@ mocklord_wire::codes! {
     INVALID_SNAPSHOT_ID_MALFORMED = "InvalidSnapshotID.Malformed";
     INVALID_SNAPSHOT_IN_USE = "InvalidSnapshot.InUse";
     INVALID_SNAPSHOT_NOT_FOUND = "InvalidSnapshot.NotFound";
+    INVALID_SPOT_DATAFEED_NOT_FOUND = "InvalidSpotDatafeed.NotFound";
     INVALID_SPOT_FLEET_REQUEST_CONFIG = "InvalidSpotFleetRequestConfig";
     INVALID_SPOT_FLEET_REQUEST_ID_NOT_FOUND = "InvalidSpotFleetRequestId.NotFound";
     INVALID_SPOT_INSTANCE_REQUEST_ID_NOT_FOUND = "InvalidSpotInstanceRequestID.NotFound";
@@ -162,6 +164,7 @@ mocklord_wire::codes! {
     INVALID_TRANSIT_GATEWAY_MULTICAST_DOMAIN_ID_NOT_FOUND = "InvalidTransitGatewayMulticastDomainId.NotFound";
     INVALID_TRANSIT_GATEWAY_POLICY_TABLE_ID_NOT_FOUND = "InvalidTransitGatewayPolicyTableId.NotFound";
     INVALID_USER_DATA_MALFORMED = "InvalidUserData.Malformed";
+    INVALID_VERIFIED_ACCESS_ENDPOINT_ID_NOT_FOUND = "InvalidVerifiedAccessEndpointId.NotFound";
     INVALID_VERIFIED_ACCESS_GROUP_ID_NOT_FOUND = "InvalidVerifiedAccessGroupId.NotFound";
     INVALID_VERIFIED_ACCESS_INSTANCE_ID_NOT_FOUND = "InvalidVerifiedAccessInstanceId.NotFound";
     INVALID_VERIFIED_ACCESS_TRUST_PROVIDER_ID_NOT_FOUND = "InvalidVerifiedAccessTrustProviderId.NotFound";

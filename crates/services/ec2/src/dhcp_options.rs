@@ -125,10 +125,15 @@ pub fn create_dhcp_options(tx: &mut Tx, input: api::CreateDhcpOptionsInput) -> R
     Ok(api::CreateDhcpOptionsOutput { dhcp_options: Some(options.describe(tx)) })
 }
 
-describe_action!(
-    describe_dhcp_options: DhcpOptions,
-    DescribeDhcpOptionsInput.dhcp_options_ids => DescribeDhcpOptionsOutput.dhcp_options
-);
+/// Unlike the other actions, it has no code of its own for a malformed ID.
+pub fn describe_dhcp_options(cx: &Snapshot, input: api::DescribeDhcpOptionsInput) -> Result<api::DescribeDhcpOptionsOutput> {
+    if let Some(id) = input.dhcp_options_ids.iter().find(|id| cx.find::<DhcpOptions>(id).is_none()) {
+        refuse!(code::INVALID_DHCP_OPTION_ID_NOT_FOUND, "The dhcpOption ID '{id}' does not exist");
+    }
+    let paging = Paging::new(input.max_results, input.next_token);
+    let (dhcp_options, next_token) = describe::<DhcpOptions>(cx, &input.dhcp_options_ids, &input.filters, paging)?;
+    Ok(api::DescribeDhcpOptionsOutput { dhcp_options, next_token })
+}
 
 pub fn associate_dhcp_options(tx: &mut Tx, input: api::AssociateDhcpOptionsInput) -> Result<()> {
     let options = match input.dhcp_options_id.as_str() {

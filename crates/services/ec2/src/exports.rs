@@ -81,7 +81,7 @@ impl From<Arc<Subnet>> for SubnetFacts {
 }
 
 pub fn find_subnet(cx: &Snapshot, id: &str) -> Option<SubnetFacts> {
-    cx.find::<Subnet>(id).map(SubnetFacts::from)
+    Subnet::usable(cx, id).ok().map(SubnetFacts::from)
 }
 
 pub fn find_security_group(cx: &Snapshot, id: &str) -> Option<SecurityGroupFacts> {
@@ -89,8 +89,9 @@ pub fn find_security_group(cx: &Snapshot, id: &str) -> Option<SecurityGroupFacts
 }
 
 pub fn find_vpc(cx: &Snapshot, id: &VpcId) -> Option<VpcFacts> {
-    cx.find::<Vpc>(id).map(|vpc| VpcFacts {
-        has_internet_gateway: InternetGateway::of(cx, id).is_some(),
+    let home = Vpc::home(cx, id.as_str());
+    home.find::<Vpc>(id).map(|vpc| VpcFacts {
+        has_internet_gateway: InternetGateway::of(&home, id).is_some(),
         has_dns_support: vpc.has_dns_support,
         has_dns_hostnames: vpc.has_dns_hostnames,
     })
@@ -113,7 +114,7 @@ pub fn admit_zone(cx: &Snapshot, name: &str, refusal: impl FnOnce() -> Error) ->
 
 /// Creates an interface that holds its subnet and groups, and that users can neither detach nor delete.
 pub fn create_managed_interface(tx: &mut Tx, wanted: &ManagedInterface) -> Result<InterfaceId> {
-    let subnet = tx.get::<Subnet>(wanted.subnet)?;
+    let subnet = Subnet::usable(tx, wanted.subnet.as_str())?;
     let mut interface =
         Interface::managed(tx, &subnet, &AddressRequest::default(), wanted.requester, wanted.description.into())?;
     interface.set_groups(tx, wanted.groups)?;
@@ -127,7 +128,7 @@ pub fn create_addressed_interface(
     private: &Option<String>,
     public: PublicAddress,
 ) -> Result<InterfaceFacts> {
-    let subnet = tx.get::<Subnet>(wanted.subnet)?;
+    let subnet = Subnet::usable(tx, wanted.subnet.as_str())?;
     let request = AddressRequest::for_primary(private)?;
     let mut interface = Interface::managed(tx, &subnet, &request, wanted.requester, wanted.description.into())?;
     if !wanted.groups.is_empty() {
@@ -155,7 +156,7 @@ pub fn create_addressed_interface(
 }
 
 pub fn vpc_contains(cx: &Snapshot, id: &VpcId, address: std::net::IpAddr) -> bool {
-    cx.find::<Vpc>(id).is_some_and(|vpc| vpc.contains(address.into()))
+    Vpc::usable(cx, id.as_str()).is_ok_and(|vpc| vpc.contains(address.into()))
 }
 
 pub fn zone_id(cx: &Snapshot, name: &str) -> Option<String> {

@@ -89,6 +89,7 @@ const TYPE_FILTERS: Filters<api::InstanceTypeInfo> = filters! {
     "network-info.maximum-network-interfaces" => network_info.maximum_network_interfaces,
     "network-info.network-performance" => network_info.network_performance,
     "nitro-enclaves-support" => nitro_enclaves_support,
+    "nitro-tpm-info.supported-versions" => nitro_tpm_info.supported_versions,
     "nitro-tpm-support" => nitro_tpm_support,
     "processor-info.supported-architecture" => processor_info.supported_architectures,
     "processor-info.supported-features" => processor_info.supported_features,

@@ -1,8 +1,10 @@
 //! Prefix lists: a user's own, and those that AWS manages.
 
+use ipnet::IpNet;
 use mocklord_catalog as catalog;
 
 use super::cidr::Family;
+use super::lending;
 use super::prelude::*;
 use super::route_table::RouteTable;
 use super::security_group::rule::Rule;
@@ -81,11 +83,11 @@ impl Filterable for PrefixList {
 }
 
 impl PrefixList {
-    /// A list of the user's or of AWS's.
+    /// A list of the user's, of AWS's, or one that is lent.
     pub fn visible(cx: &Snapshot, id: &str) -> Result<Arc<Self>> {
         let from_aws =
             || cx.catalog().prefix_list(cx.region(), id).filter(|list| list.id == id).map(|list| Arc::new(list.into()));
-        cx.find(id).or_else(from_aws).ok_or_else(|| Self::KIND.not_found(id))
+        Self::usable(cx, id).or_else(|error| from_aws().ok_or(error))
     }
 
     fn all_visible<'a>(cx: &'a Snapshot, ids: &[String], paging: &Paging) -> Result<paging::Records<'a, Self>> {
@@ -93,8 +95,12 @@ impl PrefixList {
             let named: Vec<_> = ids.iter().map(|id| Self::visible(cx, id)).collect::<Result<_>>()?;
             return Ok(paging::in_order(named));
         }
-        Ok(paging
-            .records_with(cx, cx.catalog().prefix_lists(cx.region()).into_iter().map(|list| Arc::new(list.into()))))
+        let from_aws = cx.catalog().prefix_lists(cx.region()).into_iter().map(|list| Arc::new(list.into()));
+        Ok(paging.records_with(cx, from_aws.chain(lending::all_lent(cx))))
+    }
+
+    pub fn blocks(&self) -> Vec<IpNet> {
+        self.current().1.iter().filter_map(|(cidr, _)| cidr.parse().ok()).collect()
     }
 
     fn current(&self) -> (i64, Entries) {
@@ -296,7 +302,8 @@ pub fn describe_managed_prefix_lists(
 ) -> Result<api::DescribeManagedPrefixListsOutput> {
     let paging = Paging::new(input.max_results, input.next_token);
     let lists = PrefixList::all_visible(cx, &input.prefix_list_ids, &paging)?;
-    let (prefix_lists, next_token) = describe_these(cx, lists, &input.filters, paging)?;
+    let shown = lists.map(|list| (paging::key_of(&*list), lending::shown(cx, &*list)));
+    let (prefix_lists, next_token) = PrefixList::FILTERS.page(cx, &input.filters, &paging, shown)?;
     Ok(api::DescribeManagedPrefixListsOutput { prefix_lists, next_token })
 }
 

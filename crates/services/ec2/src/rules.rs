@@ -52,6 +52,7 @@ mocklord_core::rules! {
     PRIVATE_DNS = "private-dns":
         "The DNS options of an endpoint or an active peering have the VPC attributes that they need, and do not \
          conflict.";
+    PUBLIC_SHARING = "block-public-sharing": "An image or a snapshot is not made public while the account blocks that.";
     ROUTE_TARGET = "route-target": "A route's target suits its destination.";
     SAME_NETWORK = "same-network":
         "Resources that are joined are in the same VPC, and where AWS needs it in the same zone.";
@@ -75,6 +76,7 @@ pub mod quota {
         ACLS = "network-acls-per-vpc": 200, "Network ACLs in a VPC.";
         ACL_ENTRIES = "rules-per-network-acl": 20, "Rules of a network ACL, in each direction and address family.";
         ADDRESSES = "elastic-ips-per-region": 5, "Elastic IP addresses in a region.";
+        FAST_RESTORES = "fast-snapshot-restores-per-region": 5, "Fast snapshot restores in a region.";
         GATEWAY_ENDPOINTS = "gateway-endpoints-per-region" formerly "gateway-endpoints-per-vpc": 20,
             "Gateway endpoints in a region.";
         GROUPS_PER_INTERFACE = "security-groups-per-interface": 5, "Security groups of a network interface.";

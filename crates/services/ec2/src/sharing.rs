@@ -131,7 +131,7 @@ pub trait Shared: Resource {
     }
 }
 
-fn other_accounts(cx: &Snapshot) -> impl Iterator<Item = Snapshot> {
+pub fn other_accounts(cx: &Snapshot) -> impl Iterator<Item = Snapshot> {
     cx.scopes().filter(|scope| scope.region == cx.region() && *scope != cx.scope()).map(|scope| cx.at(scope.clone()))
 }
 

@@ -4,6 +4,7 @@ use api::{InstanceInterruptionBehavior as Interruption, SpotInstanceState as Sta
 
 use super::instance::{self, Instance, launch, lifecycle};
 use super::prelude::*;
+use super::spot_market;
 
 #[derive(Debug, Clone)]
 pub struct SpotRequest {
@@ -153,10 +154,14 @@ impl SpotRequest {
             placement: Some(api::SpotPlacement { availability_zone: text(&instance.zone.name), ..Default::default() }),
             ..Default::default()
         };
+        let spot_price = match given(&options.max_price) {
+            Some(asked) => Some(price(asked)?),
+            None => default_price(tx, instance)?,
+        };
         let terms = api::SpotInstanceRequest {
             r#type: Some(kind),
             instance_interruption_behavior: Some(interruption),
-            spot_price: given(&options.max_price).map(price).transpose()?,
+            spot_price,
             valid_until: options.valid_until,
             create_time: Some(tx.now()),
             launched_availability_zone: text(&instance.zone.name),
@@ -183,6 +188,14 @@ impl SpotRequest {
         }
         Ok(())
     }
+}
+
+fn default_price(tx: &mut Tx, instance: &Instance) -> Result<Option<String>> {
+    // A recording that lacks the choice was made while such a request showed no price.
+    let price = tx.recorded_choice("spot-price", |cx| {
+        Ok(instance.type_facts(cx).filter(|_| !cx.is_admitted()).map(|facts| spot_market::price(&facts)).unwrap_or_default())
+    })?;
+    Ok(Some(price).filter(|price| !price.is_empty()))
 }
 
 fn price(text: &str) -> Result<String> {

@@ -177,6 +177,7 @@ const KINDS: &[&Kind] = &[
     super::transit::policy_table::PolicyTable::KIND,
     super::transit::route_table::TransitTable::KIND,
     super::verified_access::AccessInstance::KIND,
+    super::verified_access::endpoint::AccessEndpoint::KIND,
     super::verified_access::group::AccessGroup::KIND,
     super::verified_access::trust_provider::TrustProvider::KIND,
     super::volume::Volume::KIND,
@@ -187,9 +188,10 @@ const KINDS: &[&Kind] = &[
     super::vpn::gateway::VpnGateway::KIND,
 ];
 
-fn any_resource(cx: &Snapshot, id: &str) -> Result<Entry> {
+fn any_resource(tx: &mut Tx, id: &str) -> Result<Entry> {
     let Some(kind) = KINDS.iter().find(|kind| kind.is_well_formed(id)) else {
         refuse!(code::INVALID_ID, "The ID '{id}' is not valid")
     };
-    cx.entry(&Key::new(kind, id)).cloned().ok_or_else(|| kind.not_found(id))
+    let own = tx.entry(&Key::new(kind, id)).cloned();
+    own.or_else(|| super::lending::tag_holder(tx, id)).ok_or_else(|| kind.not_found(id))
 }

@@ -47,6 +47,10 @@ pub static ACTIONS: Actions = Actions::new(|| [
     write(event_subscription::modify_event_subscription),
     write(event_subscription::remove_source_identifier_from_subscription),
 
+    write(export_task::cancel_export_task),
+    read(export_task::describe_export_tasks),
+    write(export_task::start_export_task),
+
     write(global_cluster::create_global_cluster),
     write(global_cluster::delete_global_cluster),
     read(global_cluster::describe_global_clusters),

@@ -16,6 +16,7 @@ mod database;
 pub mod elasticache;
 mod event;
 mod event_subscription;
+mod export_task;
 #[cfg(test)]
 mod fixtures;
 mod global_cluster;

@@ -134,7 +134,12 @@ pub fn describe_orderable_db_instance_options(
     // A key starts with the position of a version, so that a page skips the earlier versions whole.
     let paging = Paging::new(input.max_records, input.marker).default_size(1000);
     let resumed = paging.after().and_then(|key| key.split_once(' ')?.0.parse().ok()).unwrap_or(0);
-    let versions = versions(cx, &engine, input.engine_version.as_ref(), false);
+    let mut versions = versions(cx, &engine, input.engine_version.as_ref(), false);
+    if let Some(version) = input.engine_version.as_ref().filter(|version| !version.is_empty()) {
+        admit!(cx, rules::ENGINE, !versions.is_empty() || engine.kind == EngineKind::Oracle, code::INVALID_PARAMETER_COMBINATION, "Cannot find version {version} for {}", engine.name);
+    }
+    // Even where they are let in, retired versions would make the whole list several times as long as AWS's.
+    versions.retain(|version| !version.retired || input.engine_version.is_some());
     let offers = versions.iter().enumerate().skip(resumed).flat_map(|(position, version)| {
         let mut classes = cx.catalog().db_classes(cx.region(), version);
         classes.retain(|class| input.db_instance_class.iter().all(|it| it == class));

@@ -3,9 +3,15 @@
 use super::*;
 
 operation!(DescribeAccountAttributes: DescribeAccountAttributesInput => DescribeAccountAttributesOutput);
+operation!(DisableImageBlockPublicAccess: DisableImageBlockPublicAccessInput => DisableImageBlockPublicAccessOutput);
 operation!(DisableSerialConsoleAccess: DisableSerialConsoleAccessInput => DisableSerialConsoleAccessOutput);
+operation!(DisableSnapshotBlockPublicAccess: DisableSnapshotBlockPublicAccessInput => DisableSnapshotBlockPublicAccessOutput);
+operation!(EnableImageBlockPublicAccess: EnableImageBlockPublicAccessInput => EnableImageBlockPublicAccessOutput);
 operation!(EnableSerialConsoleAccess: EnableSerialConsoleAccessInput => EnableSerialConsoleAccessOutput);
+operation!(EnableSnapshotBlockPublicAccess: EnableSnapshotBlockPublicAccessInput => EnableSnapshotBlockPublicAccessOutput);
+operation!(GetImageBlockPublicAccessState: GetImageBlockPublicAccessStateInput => GetImageBlockPublicAccessStateOutput);
 operation!(GetSerialConsoleAccessStatus: GetSerialConsoleAccessStatusInput => GetSerialConsoleAccessStatusOutput);
+operation!(GetSnapshotBlockPublicAccessState: GetSnapshotBlockPublicAccessStateInput => GetSnapshotBlockPublicAccessStateOutput);
 
 shape! { #[derive(Default)] Encode => pub struct AccountAttribute {
     attribute_name: Option<String> = member("AttributeName").xml("attributeName"),
@@ -30,12 +36,37 @@ shape! { #[derive(Default)] Encode => pub struct DescribeAccountAttributesOutput
     account_attributes: Vec<AccountAttribute> = member("AccountAttributes").xml("accountAttributeSet"),
 }}
 
+shape! { #[derive(Default)] Decode => pub struct DisableImageBlockPublicAccessInput {
+    dry_run: Option<bool> = member("DryRun"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct DisableImageBlockPublicAccessOutput {
+    image_block_public_access_state: Option<ImageBlockPublicAccessDisabledState> = member("ImageBlockPublicAccessState").xml("imageBlockPublicAccessState"),
+}}
+
 shape! { #[derive(Default)] Decode => pub struct DisableSerialConsoleAccessInput {
     dry_run: Option<bool> = member("DryRun"),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct DisableSerialConsoleAccessOutput {
     serial_console_access_enabled: Option<bool> = member("SerialConsoleAccessEnabled").xml("serialConsoleAccessEnabled"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct DisableSnapshotBlockPublicAccessInput {
+    dry_run: Option<bool> = member("DryRun"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct DisableSnapshotBlockPublicAccessOutput {
+    state: Option<SnapshotBlockPublicAccessState> = member("State").xml("state"),
+}}
+
+shape! { Decode => pub struct EnableImageBlockPublicAccessInput {
+    dry_run: Option<bool> = member("DryRun"),
+    image_block_public_access_state: ImageBlockPublicAccessEnabledState = member("ImageBlockPublicAccessState").required(),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct EnableImageBlockPublicAccessOutput {
+    image_block_public_access_state: Option<ImageBlockPublicAccessEnabledState> = member("ImageBlockPublicAccessState").xml("imageBlockPublicAccessState"),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct EnableSerialConsoleAccessInput {
@@ -46,6 +77,24 @@ shape! { #[derive(Default)] Encode => pub struct EnableSerialConsoleAccessOutput
     serial_console_access_enabled: Option<bool> = member("SerialConsoleAccessEnabled").xml("serialConsoleAccessEnabled"),
 }}
 
+shape! { Decode => pub struct EnableSnapshotBlockPublicAccessInput {
+    dry_run: Option<bool> = member("DryRun"),
+    state: SnapshotBlockPublicAccessState = member("State").required(),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct EnableSnapshotBlockPublicAccessOutput {
+    state: Option<SnapshotBlockPublicAccessState> = member("State").xml("state"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct GetImageBlockPublicAccessStateInput {
+    dry_run: Option<bool> = member("DryRun"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct GetImageBlockPublicAccessStateOutput {
+    image_block_public_access_state: Option<String> = member("ImageBlockPublicAccessState").xml("imageBlockPublicAccessState"),
+    managed_by: Option<ManagedBy> = member("ManagedBy").xml("managedBy"),
+}}
+
 shape! { #[derive(Default)] Decode => pub struct GetSerialConsoleAccessStatusInput {
     dry_run: Option<bool> = member("DryRun"),
 }}
@@ -53,4 +102,27 @@ shape! { #[derive(Default)] Decode => pub struct GetSerialConsoleAccessStatusInp
 shape! { #[derive(Default)] Encode => pub struct GetSerialConsoleAccessStatusOutput {
     managed_by: Option<ManagedBy> = member("ManagedBy").xml("managedBy"),
     serial_console_access_enabled: Option<bool> = member("SerialConsoleAccessEnabled").xml("serialConsoleAccessEnabled"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct GetSnapshotBlockPublicAccessStateInput {
+    dry_run: Option<bool> = member("DryRun"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct GetSnapshotBlockPublicAccessStateOutput {
+    managed_by: Option<ManagedBy> = member("ManagedBy").xml("managedBy"),
+    state: Option<SnapshotBlockPublicAccessState> = member("State").xml("state"),
+}}
+
+open_enum! { pub enum ImageBlockPublicAccessDisabledState {
+    Unblocked = "unblocked",
+}}
+
+open_enum! { pub enum ImageBlockPublicAccessEnabledState {
+    BlockNewSharing = "block-new-sharing",
+}}
+
+open_enum! { pub enum SnapshotBlockPublicAccessState {
+    BlockAllSharing = "block-all-sharing",
+    BlockNewSharing = "block-new-sharing",
+    Unblocked = "unblocked",
 }}

@@ -4,15 +4,19 @@ use super::*;
 
 operation!(AcceptVpcEndpointConnections: AcceptVpcEndpointConnectionsInput => AcceptVpcEndpointConnectionsOutput);
 operation!(CreateVpcEndpoint: CreateVpcEndpointInput => CreateVpcEndpointOutput);
+operation!(CreateVpcEndpointConnectionNotification: CreateVpcEndpointConnectionNotificationInput => CreateVpcEndpointConnectionNotificationOutput);
 operation!(CreateVpcEndpointServiceConfiguration: CreateVpcEndpointServiceConfigurationInput => CreateVpcEndpointServiceConfigurationOutput);
+operation!(DeleteVpcEndpointConnectionNotifications: DeleteVpcEndpointConnectionNotificationsInput => DeleteVpcEndpointConnectionNotificationsOutput);
 operation!(DeleteVpcEndpointServiceConfigurations: DeleteVpcEndpointServiceConfigurationsInput => DeleteVpcEndpointServiceConfigurationsOutput);
 operation!(DeleteVpcEndpoints: DeleteVpcEndpointsInput => DeleteVpcEndpointsOutput);
+operation!(DescribeVpcEndpointConnectionNotifications: DescribeVpcEndpointConnectionNotificationsInput => DescribeVpcEndpointConnectionNotificationsOutput);
 operation!(DescribeVpcEndpointConnections: DescribeVpcEndpointConnectionsInput => DescribeVpcEndpointConnectionsOutput);
 operation!(DescribeVpcEndpointServiceConfigurations: DescribeVpcEndpointServiceConfigurationsInput => DescribeVpcEndpointServiceConfigurationsOutput);
 operation!(DescribeVpcEndpointServicePermissions: DescribeVpcEndpointServicePermissionsInput => DescribeVpcEndpointServicePermissionsOutput);
 operation!(DescribeVpcEndpointServices: DescribeVpcEndpointServicesInput => DescribeVpcEndpointServicesOutput);
 operation!(DescribeVpcEndpoints: DescribeVpcEndpointsInput => DescribeVpcEndpointsOutput);
 operation!(ModifyVpcEndpoint: ModifyVpcEndpointInput => ModifyVpcEndpointOutput);
+operation!(ModifyVpcEndpointConnectionNotification: ModifyVpcEndpointConnectionNotificationInput => ModifyVpcEndpointConnectionNotificationOutput);
 operation!(ModifyVpcEndpointServiceConfiguration: ModifyVpcEndpointServiceConfigurationInput => ModifyVpcEndpointServiceConfigurationOutput);
 operation!(ModifyVpcEndpointServicePermissions: ModifyVpcEndpointServicePermissionsInput => ModifyVpcEndpointServicePermissionsOutput);
 operation!(RejectVpcEndpointConnections: RejectVpcEndpointConnectionsInput => RejectVpcEndpointConnectionsOutput);
@@ -43,6 +47,40 @@ shape! { #[derive(Default)] Encode => pub struct AllowedPrincipal {
     service_id: Option<String> = member("ServiceId").xml("serviceId"),
     service_permission_id: Option<String> = member("ServicePermissionId").xml("servicePermissionId"),
     tags: Vec<Tag> = member("Tags").xml("tagSet"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct ConnectionNotification {
+    connection_events: Vec<String> = member("ConnectionEvents").xml("connectionEvents"),
+    connection_notification_arn: Option<String> = member("ConnectionNotificationArn").xml("connectionNotificationArn"),
+    connection_notification_id: Option<String> = member("ConnectionNotificationId").xml("connectionNotificationId"),
+    connection_notification_state: Option<ConnectionNotificationState> = member("ConnectionNotificationState").xml("connectionNotificationState"),
+    connection_notification_type: Option<ConnectionNotificationType> = member("ConnectionNotificationType").xml("connectionNotificationType"),
+    service_id: Option<String> = member("ServiceId").xml("serviceId"),
+    service_region: Option<String> = member("ServiceRegion").xml("serviceRegion"),
+    vpc_endpoint_id: Option<String> = member("VpcEndpointId").xml("vpcEndpointId"),
+}}
+
+open_enum! { pub enum ConnectionNotificationState {
+    Enabled = "Enabled",
+    Disabled = "Disabled",
+}}
+
+open_enum! { pub enum ConnectionNotificationType {
+    Topic = "Topic",
+}}
+
+shape! { #[derive(Default)] Decode => pub struct CreateVpcEndpointConnectionNotificationInput {
+    client_token: Option<String> = member("ClientToken").token(),
+    connection_events: Vec<String> = member("ConnectionEvents").required(),
+    connection_notification_arn: String = member("ConnectionNotificationArn").required(),
+    dry_run: Option<bool> = member("DryRun"),
+    service_id: Option<String> = member("ServiceId"),
+    vpc_endpoint_id: Option<String> = member("VpcEndpointId"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct CreateVpcEndpointConnectionNotificationOutput {
+    client_token: Option<String> = member("ClientToken").xml("clientToken"),
+    connection_notification: Option<ConnectionNotification> = member("ConnectionNotification").xml("connectionNotification"),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct CreateVpcEndpointInput {
@@ -87,6 +125,15 @@ shape! { #[derive(Default)] Encode => pub struct CreateVpcEndpointServiceConfigu
     service_configuration: Option<ServiceConfiguration> = member("ServiceConfiguration").xml("serviceConfiguration"),
 }}
 
+shape! { #[derive(Default)] Decode => pub struct DeleteVpcEndpointConnectionNotificationsInput {
+    connection_notification_ids: Vec<String> = member("ConnectionNotificationIds").query("ConnectionNotificationId").required(),
+    dry_run: Option<bool> = member("DryRun"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct DeleteVpcEndpointConnectionNotificationsOutput {
+    unsuccessful: Vec<UnsuccessfulItem> = member("Unsuccessful").xml("unsuccessful"),
+}}
+
 shape! { #[derive(Default)] Decode => pub struct DeleteVpcEndpointServiceConfigurationsInput {
     dry_run: Option<bool> = member("DryRun"),
     service_ids: Vec<String> = member("ServiceIds").query("ServiceId").required(),
@@ -103,6 +150,19 @@ shape! { #[derive(Default)] Decode => pub struct DeleteVpcEndpointsInput {
 
 shape! { #[derive(Default)] Encode => pub struct DeleteVpcEndpointsOutput {
     unsuccessful: Vec<UnsuccessfulItem> = member("Unsuccessful").xml("unsuccessful"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct DescribeVpcEndpointConnectionNotificationsInput {
+    connection_notification_id: Option<String> = member("ConnectionNotificationId"),
+    dry_run: Option<bool> = member("DryRun"),
+    filters: Vec<Filter> = member("Filters").query("Filter"),
+    max_results: Option<i32> = member("MaxResults"),
+    next_token: Option<String> = member("NextToken"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct DescribeVpcEndpointConnectionNotificationsOutput {
+    connection_notification_set: Vec<ConnectionNotification> = member("ConnectionNotificationSet").xml("connectionNotificationSet"),
+    next_token: Option<String> = member("NextToken").xml("nextToken"),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DescribeVpcEndpointConnectionsInput {
@@ -206,6 +266,17 @@ open_enum! { pub enum DnsRecordIpType {
 shape! { #[derive(Default)] Encode => pub struct LastError {
     code: Option<String> = member("Code").xml("code"),
     message: Option<String> = member("Message").xml("message"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct ModifyVpcEndpointConnectionNotificationInput {
+    connection_events: Vec<String> = member("ConnectionEvents"),
+    connection_notification_arn: Option<String> = member("ConnectionNotificationArn"),
+    connection_notification_id: String = member("ConnectionNotificationId").required(),
+    dry_run: Option<bool> = member("DryRun"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct ModifyVpcEndpointConnectionNotificationOutput {
+    return_value: Option<bool> = member("ReturnValue").xml("return"),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct ModifyVpcEndpointInput {

@@ -85,6 +85,8 @@ mod snapshot;
 pub use snapshot::*;
 mod spot;
 pub use spot::*;
+mod spot_market;
+pub use spot_market::*;
 mod subnet;
 pub use subnet::*;
 mod tags;

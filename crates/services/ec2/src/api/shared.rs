@@ -774,6 +774,13 @@ open_enum! { pub enum ProductCodeValues {
     Marketplace = "marketplace",
 }}
 
+open_enum! { pub enum RIProductDescription {
+    LinuxUnix = "Linux/UNIX",
+    LinuxUnixAmazonVpc = "Linux/UNIX (Amazon VPC)",
+    Windows = "Windows",
+    WindowsAmazonVpc = "Windows (Amazon VPC)",
+}}
+
 shape! { #[derive(Default)] Decode Encode => pub struct ResponseLaunchTemplateData {
     block_device_mappings: Vec<LaunchTemplateBlockDeviceMapping> = member("BlockDeviceMappings").query("BlockDeviceMappingSet").xml("blockDeviceMappingSet").sparse(),
     capacity_reservation_specification: Option<LaunchTemplateCapacityReservationSpecificationResponse> = member("CapacityReservationSpecification").xml("capacityReservationSpecification"),
@@ -842,6 +849,11 @@ open_enum! { pub enum ShutdownBehavior {
 open_enum! { pub enum SnapshotLocationEnum {
     Regional = "regional",
     Local = "local",
+}}
+
+shape! { #[derive(Default)] Encode => pub struct SpotInstanceStateFault {
+    code: Option<String> = member("Code").xml("code"),
+    message: Option<String> = member("Message").xml("message"),
 }}
 
 open_enum! { pub enum SpotInstanceType {

@@ -8,9 +8,12 @@ pub type CreateSnapshotOutput = Snapshot;
 operation!(CreateSnapshots: CreateSnapshotsInput => CreateSnapshotsOutput);
 operation!(DeleteSnapshot: DeleteSnapshotInput => DeleteSnapshotOutput);
 pub type DeleteSnapshotOutput = ();
+operation!(DescribeFastSnapshotRestores: DescribeFastSnapshotRestoresInput => DescribeFastSnapshotRestoresOutput);
 operation!(DescribeSnapshotAttribute: DescribeSnapshotAttributeInput => DescribeSnapshotAttributeOutput);
 operation!(DescribeSnapshotTierStatus: DescribeSnapshotTierStatusInput => DescribeSnapshotTierStatusOutput);
 operation!(DescribeSnapshots: DescribeSnapshotsInput => DescribeSnapshotsOutput);
+operation!(DisableFastSnapshotRestores: DisableFastSnapshotRestoresInput => DisableFastSnapshotRestoresOutput);
+operation!(EnableFastSnapshotRestores: EnableFastSnapshotRestoresInput => EnableFastSnapshotRestoresOutput);
 operation!(ModifySnapshotAttribute: ModifySnapshotAttributeInput => ModifySnapshotAttributeOutput);
 pub type ModifySnapshotAttributeOutput = ();
 operation!(ModifySnapshotTier: ModifySnapshotTierInput => ModifySnapshotTierOutput);
@@ -84,6 +87,33 @@ shape! { #[derive(Default)] Decode => pub struct DeleteSnapshotInput {
     snapshot_id: String = member("SnapshotId").required(),
 }}
 
+shape! { #[derive(Default)] Encode => pub struct DescribeFastSnapshotRestoreSuccessItem {
+    availability_zone: Option<String> = member("AvailabilityZone").xml("availabilityZone"),
+    availability_zone_id: Option<String> = member("AvailabilityZoneId").xml("availabilityZoneId"),
+    disabled_time: Option<Timestamp> = member("DisabledTime").xml("disabledTime"),
+    disabling_time: Option<Timestamp> = member("DisablingTime").xml("disablingTime"),
+    enabled_time: Option<Timestamp> = member("EnabledTime").xml("enabledTime"),
+    enabling_time: Option<Timestamp> = member("EnablingTime").xml("enablingTime"),
+    optimizing_time: Option<Timestamp> = member("OptimizingTime").xml("optimizingTime"),
+    owner_alias: Option<String> = member("OwnerAlias").xml("ownerAlias"),
+    owner_id: Option<String> = member("OwnerId").xml("ownerId"),
+    snapshot_id: Option<String> = member("SnapshotId").xml("snapshotId"),
+    state: Option<FastSnapshotRestoreStateCode> = member("State").xml("state"),
+    state_transition_reason: Option<String> = member("StateTransitionReason").xml("stateTransitionReason"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct DescribeFastSnapshotRestoresInput {
+    dry_run: Option<bool> = member("DryRun"),
+    filters: Vec<Filter> = member("Filters").query("Filter"),
+    max_results: Option<i32> = member("MaxResults").min(0).max(200),
+    next_token: Option<String> = member("NextToken"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct DescribeFastSnapshotRestoresOutput {
+    fast_snapshot_restores: Vec<DescribeFastSnapshotRestoreSuccessItem> = member("FastSnapshotRestores").xml("fastSnapshotRestoreSet"),
+    next_token: Option<String> = member("NextToken").xml("nextToken"),
+}}
+
 shape! { Decode => pub struct DescribeSnapshotAttributeInput {
     attribute: SnapshotAttributeName = member("Attribute").required(),
     dry_run: Option<bool> = member("DryRun"),
@@ -121,6 +151,100 @@ shape! { #[derive(Default)] Decode => pub struct DescribeSnapshotsInput {
 shape! { #[derive(Default)] Encode => pub struct DescribeSnapshotsOutput {
     next_token: Option<String> = member("NextToken").xml("nextToken"),
     snapshots: Vec<Snapshot> = member("Snapshots").xml("snapshotSet"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct DisableFastSnapshotRestoreErrorItem {
+    fast_snapshot_restore_state_errors: Vec<DisableFastSnapshotRestoreStateErrorItem> = member("FastSnapshotRestoreStateErrors").xml("fastSnapshotRestoreStateErrorSet"),
+    snapshot_id: Option<String> = member("SnapshotId").xml("snapshotId"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct DisableFastSnapshotRestoreStateError {
+    code: Option<String> = member("Code").xml("code"),
+    message: Option<String> = member("Message").xml("message"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct DisableFastSnapshotRestoreStateErrorItem {
+    availability_zone: Option<String> = member("AvailabilityZone").xml("availabilityZone"),
+    availability_zone_id: Option<String> = member("AvailabilityZoneId").xml("availabilityZoneId"),
+    error: Option<DisableFastSnapshotRestoreStateError> = member("Error").xml("error"),
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct DisableFastSnapshotRestoreSuccessItem {
+    availability_zone: Option<String> = member("AvailabilityZone").xml("availabilityZone"),
+    availability_zone_id: Option<String> = member("AvailabilityZoneId").xml("availabilityZoneId"),
+    disabled_time: Option<Timestamp> = member("DisabledTime").xml("disabledTime"),
+    disabling_time: Option<Timestamp> = member("DisablingTime").xml("disablingTime"),
+    enabled_time: Option<Timestamp> = member("EnabledTime").xml("enabledTime"),
+    enabling_time: Option<Timestamp> = member("EnablingTime").xml("enablingTime"),
+    optimizing_time: Option<Timestamp> = member("OptimizingTime").xml("optimizingTime"),
+    owner_alias: Option<String> = member("OwnerAlias").xml("ownerAlias"),
+    owner_id: Option<String> = member("OwnerId").xml("ownerId"),
+    snapshot_id: Option<String> = member("SnapshotId").xml("snapshotId"),
+    state: Option<FastSnapshotRestoreStateCode> = member("State").xml("state"),
+    state_transition_reason: Option<String> = member("StateTransitionReason").xml("stateTransitionReason"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct DisableFastSnapshotRestoresInput {
+    availability_zone_ids: Vec<String> = member("AvailabilityZoneIds").query("AvailabilityZoneId"),
+    availability_zones: Vec<String> = member("AvailabilityZones").query("AvailabilityZone"),
+    dry_run: Option<bool> = member("DryRun"),
+    source_snapshot_ids: Vec<String> = member("SourceSnapshotIds").query("SourceSnapshotId").required(),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct DisableFastSnapshotRestoresOutput {
+    successful: Vec<DisableFastSnapshotRestoreSuccessItem> = member("Successful").xml("successful"),
+    unsuccessful: Vec<DisableFastSnapshotRestoreErrorItem> = member("Unsuccessful").xml("unsuccessful"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct EnableFastSnapshotRestoreErrorItem {
+    fast_snapshot_restore_state_errors: Vec<EnableFastSnapshotRestoreStateErrorItem> = member("FastSnapshotRestoreStateErrors").xml("fastSnapshotRestoreStateErrorSet"),
+    snapshot_id: Option<String> = member("SnapshotId").xml("snapshotId"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct EnableFastSnapshotRestoreStateError {
+    code: Option<String> = member("Code").xml("code"),
+    message: Option<String> = member("Message").xml("message"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct EnableFastSnapshotRestoreStateErrorItem {
+    availability_zone: Option<String> = member("AvailabilityZone").xml("availabilityZone"),
+    availability_zone_id: Option<String> = member("AvailabilityZoneId").xml("availabilityZoneId"),
+    error: Option<EnableFastSnapshotRestoreStateError> = member("Error").xml("error"),
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct EnableFastSnapshotRestoreSuccessItem {
+    availability_zone: Option<String> = member("AvailabilityZone").xml("availabilityZone"),
+    availability_zone_id: Option<String> = member("AvailabilityZoneId").xml("availabilityZoneId"),
+    disabled_time: Option<Timestamp> = member("DisabledTime").xml("disabledTime"),
+    disabling_time: Option<Timestamp> = member("DisablingTime").xml("disablingTime"),
+    enabled_time: Option<Timestamp> = member("EnabledTime").xml("enabledTime"),
+    enabling_time: Option<Timestamp> = member("EnablingTime").xml("enablingTime"),
+    optimizing_time: Option<Timestamp> = member("OptimizingTime").xml("optimizingTime"),
+    owner_alias: Option<String> = member("OwnerAlias").xml("ownerAlias"),
+    owner_id: Option<String> = member("OwnerId").xml("ownerId"),
+    snapshot_id: Option<String> = member("SnapshotId").xml("snapshotId"),
+    state: Option<FastSnapshotRestoreStateCode> = member("State").xml("state"),
+    state_transition_reason: Option<String> = member("StateTransitionReason").xml("stateTransitionReason"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct EnableFastSnapshotRestoresInput {
+    availability_zone_ids: Vec<String> = member("AvailabilityZoneIds").query("AvailabilityZoneId"),
+    availability_zones: Vec<String> = member("AvailabilityZones").query("AvailabilityZone"),
+    dry_run: Option<bool> = member("DryRun"),
+    source_snapshot_ids: Vec<String> = member("SourceSnapshotIds").query("SourceSnapshotId").required(),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct EnableFastSnapshotRestoresOutput {
+    successful: Vec<EnableFastSnapshotRestoreSuccessItem> = member("Successful").xml("successful"),
+    unsuccessful: Vec<EnableFastSnapshotRestoreErrorItem> = member("Unsuccessful").xml("unsuccessful"),
+}}
+
+open_enum! { pub enum FastSnapshotRestoreStateCode {
+    Enabling = "enabling",
+    Optimizing = "optimizing",
+    Enabled = "enabled",
+    Disabling = "disabling",
+    Disabled = "disabled",
 }}
 
 shape! { #[derive(Default)] Decode => pub struct InstanceSpecification {

@@ -59,13 +59,6 @@ shape! { #[derive(Default)] Encode => pub struct LaunchSpecification {
     user_data: Option<String> = member("UserData").xml("userData").sensitive(),
 }}
 
-open_enum! { pub enum RIProductDescription {
-    LinuxUnix = "Linux/UNIX",
-    LinuxUnixAmazonVpc = "Linux/UNIX (Amazon VPC)",
-    Windows = "Windows",
-    WindowsAmazonVpc = "Windows (Amazon VPC)",
-}}
-
 shape! { #[derive(Default)] Decode => pub struct RequestSpotInstancesInput {
     availability_zone_group: Option<String> = member("AvailabilityZoneGroup"),
     block_duration_minutes: Option<i32> = member("BlockDurationMinutes"),
@@ -135,11 +128,6 @@ open_enum! { pub enum SpotInstanceState {
     Cancelled = "cancelled",
     Failed = "failed",
     Disabled = "disabled",
-}}
-
-shape! { #[derive(Default)] Encode => pub struct SpotInstanceStateFault {
-    code: Option<String> = member("Code").xml("code"),
-    message: Option<String> = member("Message").xml("message"),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct SpotInstanceStatus {

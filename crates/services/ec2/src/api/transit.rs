@@ -3,7 +3,9 @@
 use super::*;
 
 operation!(AcceptTransitGatewayPeeringAttachment: AcceptTransitGatewayPeeringAttachmentInput => AcceptTransitGatewayPeeringAttachmentOutput);
+operation!(AcceptTransitGatewayVpcAttachment: AcceptTransitGatewayVpcAttachmentInput => AcceptTransitGatewayVpcAttachmentOutput);
 operation!(AssociateTransitGatewayMulticastDomain: AssociateTransitGatewayMulticastDomainInput => AssociateTransitGatewayMulticastDomainOutput);
+operation!(AssociateTransitGatewayPolicyTable: AssociateTransitGatewayPolicyTableInput => AssociateTransitGatewayPolicyTableOutput);
 operation!(AssociateTransitGatewayRouteTable: AssociateTransitGatewayRouteTableInput => AssociateTransitGatewayRouteTableOutput);
 operation!(CreateTransitGateway: CreateTransitGatewayInput => CreateTransitGatewayOutput);
 operation!(CreateTransitGatewayConnect: CreateTransitGatewayConnectInput => CreateTransitGatewayConnectOutput);
@@ -11,6 +13,7 @@ operation!(CreateTransitGatewayConnectPeer: CreateTransitGatewayConnectPeerInput
 operation!(CreateTransitGatewayMulticastDomain: CreateTransitGatewayMulticastDomainInput => CreateTransitGatewayMulticastDomainOutput);
 operation!(CreateTransitGatewayPeeringAttachment: CreateTransitGatewayPeeringAttachmentInput => CreateTransitGatewayPeeringAttachmentOutput);
 operation!(CreateTransitGatewayPolicyTable: CreateTransitGatewayPolicyTableInput => CreateTransitGatewayPolicyTableOutput);
+operation!(CreateTransitGatewayPrefixListReference: CreateTransitGatewayPrefixListReferenceInput => CreateTransitGatewayPrefixListReferenceOutput);
 operation!(CreateTransitGatewayRoute: CreateTransitGatewayRouteInput => CreateTransitGatewayRouteOutput);
 operation!(CreateTransitGatewayRouteTable: CreateTransitGatewayRouteTableInput => CreateTransitGatewayRouteTableOutput);
 operation!(CreateTransitGatewayVpcAttachment: CreateTransitGatewayVpcAttachmentInput => CreateTransitGatewayVpcAttachmentOutput);
@@ -20,6 +23,7 @@ operation!(DeleteTransitGatewayConnectPeer: DeleteTransitGatewayConnectPeerInput
 operation!(DeleteTransitGatewayMulticastDomain: DeleteTransitGatewayMulticastDomainInput => DeleteTransitGatewayMulticastDomainOutput);
 operation!(DeleteTransitGatewayPeeringAttachment: DeleteTransitGatewayPeeringAttachmentInput => DeleteTransitGatewayPeeringAttachmentOutput);
 operation!(DeleteTransitGatewayPolicyTable: DeleteTransitGatewayPolicyTableInput => DeleteTransitGatewayPolicyTableOutput);
+operation!(DeleteTransitGatewayPrefixListReference: DeleteTransitGatewayPrefixListReferenceInput => DeleteTransitGatewayPrefixListReferenceOutput);
 operation!(DeleteTransitGatewayRoute: DeleteTransitGatewayRouteInput => DeleteTransitGatewayRouteOutput);
 operation!(DeleteTransitGatewayRouteTable: DeleteTransitGatewayRouteTableInput => DeleteTransitGatewayRouteTableOutput);
 operation!(DeleteTransitGatewayVpcAttachment: DeleteTransitGatewayVpcAttachmentInput => DeleteTransitGatewayVpcAttachmentOutput);
@@ -36,17 +40,22 @@ operation!(DescribeTransitGatewayVpcAttachments: DescribeTransitGatewayVpcAttach
 operation!(DescribeTransitGateways: DescribeTransitGatewaysInput => DescribeTransitGatewaysOutput);
 operation!(DisableTransitGatewayRouteTablePropagation: DisableTransitGatewayRouteTablePropagationInput => DisableTransitGatewayRouteTablePropagationOutput);
 operation!(DisassociateTransitGatewayMulticastDomain: DisassociateTransitGatewayMulticastDomainInput => DisassociateTransitGatewayMulticastDomainOutput);
+operation!(DisassociateTransitGatewayPolicyTable: DisassociateTransitGatewayPolicyTableInput => DisassociateTransitGatewayPolicyTableOutput);
 operation!(DisassociateTransitGatewayRouteTable: DisassociateTransitGatewayRouteTableInput => DisassociateTransitGatewayRouteTableOutput);
 operation!(EnableTransitGatewayRouteTablePropagation: EnableTransitGatewayRouteTablePropagationInput => EnableTransitGatewayRouteTablePropagationOutput);
 operation!(GetTransitGatewayAttachmentPropagations: GetTransitGatewayAttachmentPropagationsInput => GetTransitGatewayAttachmentPropagationsOutput);
 operation!(GetTransitGatewayMulticastDomainAssociations: GetTransitGatewayMulticastDomainAssociationsInput => GetTransitGatewayMulticastDomainAssociationsOutput);
+operation!(GetTransitGatewayPolicyTableAssociations: GetTransitGatewayPolicyTableAssociationsInput => GetTransitGatewayPolicyTableAssociationsOutput);
+operation!(GetTransitGatewayPrefixListReferences: GetTransitGatewayPrefixListReferencesInput => GetTransitGatewayPrefixListReferencesOutput);
 operation!(GetTransitGatewayRouteTableAssociations: GetTransitGatewayRouteTableAssociationsInput => GetTransitGatewayRouteTableAssociationsOutput);
 operation!(GetTransitGatewayRouteTablePropagations: GetTransitGatewayRouteTablePropagationsInput => GetTransitGatewayRouteTablePropagationsOutput);
 operation!(ModifyTransitGateway: ModifyTransitGatewayInput => ModifyTransitGatewayOutput);
+operation!(ModifyTransitGatewayPrefixListReference: ModifyTransitGatewayPrefixListReferenceInput => ModifyTransitGatewayPrefixListReferenceOutput);
 operation!(ModifyTransitGatewayVpcAttachment: ModifyTransitGatewayVpcAttachmentInput => ModifyTransitGatewayVpcAttachmentOutput);
 operation!(RegisterTransitGatewayMulticastGroupMembers: RegisterTransitGatewayMulticastGroupMembersInput => RegisterTransitGatewayMulticastGroupMembersOutput);
 operation!(RegisterTransitGatewayMulticastGroupSources: RegisterTransitGatewayMulticastGroupSourcesInput => RegisterTransitGatewayMulticastGroupSourcesOutput);
 operation!(RejectTransitGatewayPeeringAttachment: RejectTransitGatewayPeeringAttachmentInput => RejectTransitGatewayPeeringAttachmentOutput);
+operation!(RejectTransitGatewayVpcAttachment: RejectTransitGatewayVpcAttachmentInput => RejectTransitGatewayVpcAttachmentOutput);
 operation!(ReplaceTransitGatewayRoute: ReplaceTransitGatewayRouteInput => ReplaceTransitGatewayRouteOutput);
 operation!(SearchTransitGatewayMulticastGroups: SearchTransitGatewayMulticastGroupsInput => SearchTransitGatewayMulticastGroupsOutput);
 operation!(SearchTransitGatewayRoutes: SearchTransitGatewayRoutesInput => SearchTransitGatewayRoutesOutput);
@@ -58,6 +67,15 @@ shape! { #[derive(Default)] Decode => pub struct AcceptTransitGatewayPeeringAtta
 
 shape! { #[derive(Default)] Encode => pub struct AcceptTransitGatewayPeeringAttachmentOutput {
     transit_gateway_peering_attachment: Option<TransitGatewayPeeringAttachment> = member("TransitGatewayPeeringAttachment").xml("transitGatewayPeeringAttachment"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct AcceptTransitGatewayVpcAttachmentInput {
+    dry_run: Option<bool> = member("DryRun"),
+    transit_gateway_attachment_id: String = member("TransitGatewayAttachmentId").required(),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct AcceptTransitGatewayVpcAttachmentOutput {
+    transit_gateway_vpc_attachment: Option<TransitGatewayVpcAttachment> = member("TransitGatewayVpcAttachment").xml("transitGatewayVpcAttachment"),
 }}
 
 open_enum! { pub enum ApplianceModeSupportValue {
@@ -74,6 +92,16 @@ shape! { #[derive(Default)] Decode => pub struct AssociateTransitGatewayMulticas
 
 shape! { #[derive(Default)] Encode => pub struct AssociateTransitGatewayMulticastDomainOutput {
     associations: Option<TransitGatewayMulticastDomainAssociations> = member("Associations").xml("associations"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct AssociateTransitGatewayPolicyTableInput {
+    dry_run: Option<bool> = member("DryRun"),
+    transit_gateway_attachment_id: String = member("TransitGatewayAttachmentId").required(),
+    transit_gateway_policy_table_id: String = member("TransitGatewayPolicyTableId").required(),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct AssociateTransitGatewayPolicyTableOutput {
+    association: Option<TransitGatewayPolicyTableAssociation> = member("Association").xml("association"),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct AssociateTransitGatewayRouteTableInput {
@@ -188,6 +216,18 @@ shape! { #[derive(Default)] Encode => pub struct CreateTransitGatewayPolicyTable
     transit_gateway_policy_table: Option<TransitGatewayPolicyTable> = member("TransitGatewayPolicyTable").xml("transitGatewayPolicyTable"),
 }}
 
+shape! { #[derive(Default)] Decode => pub struct CreateTransitGatewayPrefixListReferenceInput {
+    blackhole: Option<bool> = member("Blackhole"),
+    dry_run: Option<bool> = member("DryRun"),
+    prefix_list_id: String = member("PrefixListId").required(),
+    transit_gateway_attachment_id: Option<String> = member("TransitGatewayAttachmentId"),
+    transit_gateway_route_table_id: String = member("TransitGatewayRouteTableId").required(),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct CreateTransitGatewayPrefixListReferenceOutput {
+    transit_gateway_prefix_list_reference: Option<TransitGatewayPrefixListReference> = member("TransitGatewayPrefixListReference").xml("transitGatewayPrefixListReference"),
+}}
+
 shape! { #[derive(Default)] Decode => pub struct CreateTransitGatewayRouteInput {
     blackhole: Option<bool> = member("Blackhole"),
     destination_cidr_block: String = member("DestinationCidrBlock").required(),
@@ -292,6 +332,16 @@ shape! { #[derive(Default)] Decode => pub struct DeleteTransitGatewayPolicyTable
 
 shape! { #[derive(Default)] Encode => pub struct DeleteTransitGatewayPolicyTableOutput {
     transit_gateway_policy_table: Option<TransitGatewayPolicyTable> = member("TransitGatewayPolicyTable").xml("transitGatewayPolicyTable"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct DeleteTransitGatewayPrefixListReferenceInput {
+    dry_run: Option<bool> = member("DryRun"),
+    prefix_list_id: String = member("PrefixListId").required(),
+    transit_gateway_route_table_id: String = member("TransitGatewayRouteTableId").required(),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct DeleteTransitGatewayPrefixListReferenceOutput {
+    transit_gateway_prefix_list_reference: Option<TransitGatewayPrefixListReference> = member("TransitGatewayPrefixListReference").xml("transitGatewayPrefixListReference"),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DeleteTransitGatewayRouteInput {
@@ -483,6 +533,16 @@ shape! { #[derive(Default)] Encode => pub struct DisassociateTransitGatewayMulti
     associations: Option<TransitGatewayMulticastDomainAssociations> = member("Associations").xml("associations"),
 }}
 
+shape! { #[derive(Default)] Decode => pub struct DisassociateTransitGatewayPolicyTableInput {
+    dry_run: Option<bool> = member("DryRun"),
+    transit_gateway_attachment_id: String = member("TransitGatewayAttachmentId").required(),
+    transit_gateway_policy_table_id: String = member("TransitGatewayPolicyTableId").required(),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct DisassociateTransitGatewayPolicyTableOutput {
+    association: Option<TransitGatewayPolicyTableAssociation> = member("Association").xml("association"),
+}}
+
 shape! { #[derive(Default)] Decode => pub struct DisassociateTransitGatewayRouteTableInput {
     dry_run: Option<bool> = member("DryRun"),
     transit_gateway_attachment_id: String = member("TransitGatewayAttachmentId").required(),
@@ -557,6 +617,32 @@ shape! { #[derive(Default)] Encode => pub struct GetTransitGatewayMulticastDomai
     next_token: Option<String> = member("NextToken").xml("nextToken"),
 }}
 
+shape! { #[derive(Default)] Decode => pub struct GetTransitGatewayPolicyTableAssociationsInput {
+    dry_run: Option<bool> = member("DryRun"),
+    filters: Vec<Filter> = member("Filters").query("Filter"),
+    max_results: Option<i32> = member("MaxResults").min(5).max(1000),
+    next_token: Option<String> = member("NextToken"),
+    transit_gateway_policy_table_id: String = member("TransitGatewayPolicyTableId").required(),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct GetTransitGatewayPolicyTableAssociationsOutput {
+    associations: Vec<TransitGatewayPolicyTableAssociation> = member("Associations").xml("associations"),
+    next_token: Option<String> = member("NextToken").xml("nextToken"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct GetTransitGatewayPrefixListReferencesInput {
+    dry_run: Option<bool> = member("DryRun"),
+    filters: Vec<Filter> = member("Filters").query("Filter"),
+    max_results: Option<i32> = member("MaxResults").min(5).max(1000),
+    next_token: Option<String> = member("NextToken"),
+    transit_gateway_route_table_id: String = member("TransitGatewayRouteTableId").required(),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct GetTransitGatewayPrefixListReferencesOutput {
+    next_token: Option<String> = member("NextToken").xml("nextToken"),
+    transit_gateway_prefix_list_references: Vec<TransitGatewayPrefixListReference> = member("TransitGatewayPrefixListReferences").xml("transitGatewayPrefixListReferenceSet"),
+}}
+
 shape! { #[derive(Default)] Decode => pub struct GetTransitGatewayRouteTableAssociationsInput {
     dry_run: Option<bool> = member("DryRun"),
     filters: Vec<Filter> = member("Filters").query("Filter"),
@@ -622,6 +708,18 @@ shape! { #[derive(Default)] Decode Encode => pub struct ModifyTransitGatewayOpti
 
 shape! { #[derive(Default)] Encode => pub struct ModifyTransitGatewayOutput {
     transit_gateway: Option<TransitGateway> = member("TransitGateway").xml("transitGateway"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct ModifyTransitGatewayPrefixListReferenceInput {
+    blackhole: Option<bool> = member("Blackhole"),
+    dry_run: Option<bool> = member("DryRun"),
+    prefix_list_id: String = member("PrefixListId").required(),
+    transit_gateway_attachment_id: Option<String> = member("TransitGatewayAttachmentId"),
+    transit_gateway_route_table_id: String = member("TransitGatewayRouteTableId").required(),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct ModifyTransitGatewayPrefixListReferenceOutput {
+    transit_gateway_prefix_list_reference: Option<TransitGatewayPrefixListReference> = member("TransitGatewayPrefixListReference").xml("transitGatewayPrefixListReference"),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct ModifyTransitGatewayVpcAttachmentInput {
@@ -693,6 +791,15 @@ shape! { #[derive(Default)] Decode => pub struct RejectTransitGatewayPeeringAtta
 
 shape! { #[derive(Default)] Encode => pub struct RejectTransitGatewayPeeringAttachmentOutput {
     transit_gateway_peering_attachment: Option<TransitGatewayPeeringAttachment> = member("TransitGatewayPeeringAttachment").xml("transitGatewayPeeringAttachment"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct RejectTransitGatewayVpcAttachmentInput {
+    dry_run: Option<bool> = member("DryRun"),
+    transit_gateway_attachment_id: String = member("TransitGatewayAttachmentId").required(),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct RejectTransitGatewayVpcAttachmentOutput {
+    transit_gateway_vpc_attachment: Option<TransitGatewayVpcAttachment> = member("TransitGatewayVpcAttachment").xml("transitGatewayVpcAttachment"),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct ReplaceTransitGatewayRouteInput {
@@ -1029,11 +1136,41 @@ shape! { #[derive(Default)] Encode => pub struct TransitGatewayPolicyTable {
     transit_gateway_policy_table_id: Option<String> = member("TransitGatewayPolicyTableId").xml("transitGatewayPolicyTableId"),
 }}
 
+shape! { #[derive(Default)] Encode => pub struct TransitGatewayPolicyTableAssociation {
+    resource_id: Option<String> = member("ResourceId").xml("resourceId"),
+    resource_type: Option<TransitGatewayAttachmentResourceType> = member("ResourceType").xml("resourceType"),
+    state: Option<TransitGatewayAssociationState> = member("State").xml("state"),
+    transit_gateway_attachment_id: Option<String> = member("TransitGatewayAttachmentId").xml("transitGatewayAttachmentId"),
+    transit_gateway_policy_table_id: Option<String> = member("TransitGatewayPolicyTableId").xml("transitGatewayPolicyTableId"),
+}}
+
 open_enum! { pub enum TransitGatewayPolicyTableState {
     Pending = "pending",
     Available = "available",
     Deleting = "deleting",
     Deleted = "deleted",
+}}
+
+shape! { #[derive(Default)] Encode => pub struct TransitGatewayPrefixListAttachment {
+    resource_id: Option<String> = member("ResourceId").xml("resourceId"),
+    resource_type: Option<TransitGatewayAttachmentResourceType> = member("ResourceType").xml("resourceType"),
+    transit_gateway_attachment_id: Option<String> = member("TransitGatewayAttachmentId").xml("transitGatewayAttachmentId"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct TransitGatewayPrefixListReference {
+    blackhole: Option<bool> = member("Blackhole").xml("blackhole"),
+    prefix_list_id: Option<String> = member("PrefixListId").xml("prefixListId"),
+    prefix_list_owner_id: Option<String> = member("PrefixListOwnerId").xml("prefixListOwnerId"),
+    state: Option<TransitGatewayPrefixListReferenceState> = member("State").xml("state"),
+    transit_gateway_attachment: Option<TransitGatewayPrefixListAttachment> = member("TransitGatewayAttachment").xml("transitGatewayAttachment"),
+    transit_gateway_route_table_id: Option<String> = member("TransitGatewayRouteTableId").xml("transitGatewayRouteTableId"),
+}}
+
+open_enum! { pub enum TransitGatewayPrefixListReferenceState {
+    Pending = "pending",
+    Available = "available",
+    Modifying = "modifying",
+    Deleting = "deleting",
 }}
 
 shape! { #[derive(Default)] Encode => pub struct TransitGatewayPropagation {

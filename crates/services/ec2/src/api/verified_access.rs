@@ -3,18 +3,24 @@
 use super::*;
 
 operation!(AttachVerifiedAccessTrustProvider: AttachVerifiedAccessTrustProviderInput => AttachVerifiedAccessTrustProviderOutput);
+operation!(CreateVerifiedAccessEndpoint: CreateVerifiedAccessEndpointInput => CreateVerifiedAccessEndpointOutput);
 operation!(CreateVerifiedAccessGroup: CreateVerifiedAccessGroupInput => CreateVerifiedAccessGroupOutput);
 operation!(CreateVerifiedAccessInstance: CreateVerifiedAccessInstanceInput => CreateVerifiedAccessInstanceOutput);
 operation!(CreateVerifiedAccessTrustProvider: CreateVerifiedAccessTrustProviderInput => CreateVerifiedAccessTrustProviderOutput);
+operation!(DeleteVerifiedAccessEndpoint: DeleteVerifiedAccessEndpointInput => DeleteVerifiedAccessEndpointOutput);
 operation!(DeleteVerifiedAccessGroup: DeleteVerifiedAccessGroupInput => DeleteVerifiedAccessGroupOutput);
 operation!(DeleteVerifiedAccessInstance: DeleteVerifiedAccessInstanceInput => DeleteVerifiedAccessInstanceOutput);
 operation!(DeleteVerifiedAccessTrustProvider: DeleteVerifiedAccessTrustProviderInput => DeleteVerifiedAccessTrustProviderOutput);
+operation!(DescribeVerifiedAccessEndpoints: DescribeVerifiedAccessEndpointsInput => DescribeVerifiedAccessEndpointsOutput);
 operation!(DescribeVerifiedAccessGroups: DescribeVerifiedAccessGroupsInput => DescribeVerifiedAccessGroupsOutput);
 operation!(DescribeVerifiedAccessInstanceLoggingConfigurations: DescribeVerifiedAccessInstanceLoggingConfigurationsInput => DescribeVerifiedAccessInstanceLoggingConfigurationsOutput);
 operation!(DescribeVerifiedAccessInstances: DescribeVerifiedAccessInstancesInput => DescribeVerifiedAccessInstancesOutput);
 operation!(DescribeVerifiedAccessTrustProviders: DescribeVerifiedAccessTrustProvidersInput => DescribeVerifiedAccessTrustProvidersOutput);
 operation!(DetachVerifiedAccessTrustProvider: DetachVerifiedAccessTrustProviderInput => DetachVerifiedAccessTrustProviderOutput);
+operation!(GetVerifiedAccessEndpointPolicy: GetVerifiedAccessEndpointPolicyInput => GetVerifiedAccessEndpointPolicyOutput);
 operation!(GetVerifiedAccessGroupPolicy: GetVerifiedAccessGroupPolicyInput => GetVerifiedAccessGroupPolicyOutput);
+operation!(ModifyVerifiedAccessEndpoint: ModifyVerifiedAccessEndpointInput => ModifyVerifiedAccessEndpointOutput);
+operation!(ModifyVerifiedAccessEndpointPolicy: ModifyVerifiedAccessEndpointPolicyInput => ModifyVerifiedAccessEndpointPolicyOutput);
 operation!(ModifyVerifiedAccessGroup: ModifyVerifiedAccessGroupInput => ModifyVerifiedAccessGroupOutput);
 operation!(ModifyVerifiedAccessGroupPolicy: ModifyVerifiedAccessGroupPolicyInput => ModifyVerifiedAccessGroupPolicyOutput);
 operation!(ModifyVerifiedAccessInstance: ModifyVerifiedAccessInstanceInput => ModifyVerifiedAccessInstanceOutput);
@@ -31,6 +37,67 @@ shape! { #[derive(Default)] Decode => pub struct AttachVerifiedAccessTrustProvid
 shape! { #[derive(Default)] Encode => pub struct AttachVerifiedAccessTrustProviderOutput {
     verified_access_instance: Option<VerifiedAccessInstance> = member("VerifiedAccessInstance").xml("verifiedAccessInstance"),
     verified_access_trust_provider: Option<VerifiedAccessTrustProvider> = member("VerifiedAccessTrustProvider").xml("verifiedAccessTrustProvider"),
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct CreateVerifiedAccessEndpointCidrOptions {
+    cidr: Option<String> = member("Cidr"),
+    port_ranges: Vec<CreateVerifiedAccessEndpointPortRange> = member("PortRanges").query("PortRange").xml("PortRange"),
+    protocol: Option<VerifiedAccessEndpointProtocol> = member("Protocol"),
+    subnet_ids: Vec<String> = member("SubnetIds").query("SubnetId").xml("SubnetId"),
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct CreateVerifiedAccessEndpointEniOptions {
+    network_interface_id: Option<String> = member("NetworkInterfaceId"),
+    port: Option<i32> = member("Port").min(1).max(65535),
+    port_ranges: Vec<CreateVerifiedAccessEndpointPortRange> = member("PortRanges").query("PortRange").xml("PortRange"),
+    protocol: Option<VerifiedAccessEndpointProtocol> = member("Protocol"),
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct CreateVerifiedAccessEndpointInput {
+    application_domain: Option<String> = member("ApplicationDomain"),
+    attachment_type: Option<VerifiedAccessEndpointAttachmentType> = member("AttachmentType").required(),
+    cidr_options: Option<CreateVerifiedAccessEndpointCidrOptions> = member("CidrOptions"),
+    client_token: Option<String> = member("ClientToken").token(),
+    description: Option<String> = member("Description"),
+    domain_certificate_arn: Option<String> = member("DomainCertificateArn"),
+    dry_run: Option<bool> = member("DryRun"),
+    endpoint_domain_prefix: Option<String> = member("EndpointDomainPrefix"),
+    endpoint_type: Option<VerifiedAccessEndpointType> = member("EndpointType").required(),
+    load_balancer_options: Option<CreateVerifiedAccessEndpointLoadBalancerOptions> = member("LoadBalancerOptions"),
+    network_interface_options: Option<CreateVerifiedAccessEndpointEniOptions> = member("NetworkInterfaceOptions"),
+    policy_document: Option<String> = member("PolicyDocument"),
+    rds_options: Option<CreateVerifiedAccessEndpointRdsOptions> = member("RdsOptions"),
+    security_group_ids: Vec<String> = member("SecurityGroupIds").query("SecurityGroupId").xml("SecurityGroupId"),
+    sse_specification: Option<VerifiedAccessSseSpecificationRequest> = member("SseSpecification"),
+    tag_specifications: Vec<TagSpecification> = member("TagSpecifications").query("TagSpecification").xml("TagSpecification"),
+    verified_access_group_id: Option<String> = member("VerifiedAccessGroupId").required(),
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct CreateVerifiedAccessEndpointLoadBalancerOptions {
+    load_balancer_arn: Option<String> = member("LoadBalancerArn"),
+    port: Option<i32> = member("Port").min(1).max(65535),
+    port_ranges: Vec<CreateVerifiedAccessEndpointPortRange> = member("PortRanges").query("PortRange").xml("PortRange"),
+    protocol: Option<VerifiedAccessEndpointProtocol> = member("Protocol"),
+    subnet_ids: Vec<String> = member("SubnetIds").query("SubnetId").xml("SubnetId"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct CreateVerifiedAccessEndpointOutput {
+    verified_access_endpoint: Option<VerifiedAccessEndpoint> = member("VerifiedAccessEndpoint").xml("verifiedAccessEndpoint"),
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct CreateVerifiedAccessEndpointPortRange {
+    from_port: Option<i32> = member("FromPort").min(1).max(65535),
+    to_port: Option<i32> = member("ToPort").min(1).max(65535),
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct CreateVerifiedAccessEndpointRdsOptions {
+    port: Option<i32> = member("Port").min(1).max(65535),
+    protocol: Option<VerifiedAccessEndpointProtocol> = member("Protocol"),
+    rds_db_cluster_arn: Option<String> = member("RdsDbClusterArn"),
+    rds_db_instance_arn: Option<String> = member("RdsDbInstanceArn"),
+    rds_db_proxy_arn: Option<String> = member("RdsDbProxyArn"),
+    rds_endpoint: Option<String> = member("RdsEndpoint"),
+    subnet_ids: Vec<String> = member("SubnetIds").query("SubnetId").xml("SubnetId"),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct CreateVerifiedAccessGroupInput {
@@ -105,6 +172,16 @@ shape! { #[derive(Default)] Encode => pub struct CreateVerifiedAccessTrustProvid
     verified_access_trust_provider: Option<VerifiedAccessTrustProvider> = member("VerifiedAccessTrustProvider").xml("verifiedAccessTrustProvider"),
 }}
 
+shape! { #[derive(Default)] Decode => pub struct DeleteVerifiedAccessEndpointInput {
+    client_token: Option<String> = member("ClientToken").token(),
+    dry_run: Option<bool> = member("DryRun"),
+    verified_access_endpoint_id: String = member("VerifiedAccessEndpointId").required(),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct DeleteVerifiedAccessEndpointOutput {
+    verified_access_endpoint: Option<VerifiedAccessEndpoint> = member("VerifiedAccessEndpoint").xml("verifiedAccessEndpoint"),
+}}
+
 shape! { #[derive(Default)] Decode => pub struct DeleteVerifiedAccessGroupInput {
     client_token: Option<String> = member("ClientToken").token(),
     dry_run: Option<bool> = member("DryRun"),
@@ -133,6 +210,21 @@ shape! { #[derive(Default)] Decode => pub struct DeleteVerifiedAccessTrustProvid
 
 shape! { #[derive(Default)] Encode => pub struct DeleteVerifiedAccessTrustProviderOutput {
     verified_access_trust_provider: Option<VerifiedAccessTrustProvider> = member("VerifiedAccessTrustProvider").xml("verifiedAccessTrustProvider"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct DescribeVerifiedAccessEndpointsInput {
+    dry_run: Option<bool> = member("DryRun"),
+    filters: Vec<Filter> = member("Filters").query("Filter"),
+    max_results: Option<i32> = member("MaxResults").min(5).max(1000),
+    next_token: Option<String> = member("NextToken"),
+    verified_access_endpoint_ids: Vec<String> = member("VerifiedAccessEndpointIds").query("VerifiedAccessEndpointId"),
+    verified_access_group_id: Option<String> = member("VerifiedAccessGroupId"),
+    verified_access_instance_id: Option<String> = member("VerifiedAccessInstanceId"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct DescribeVerifiedAccessEndpointsOutput {
+    next_token: Option<String> = member("NextToken").xml("nextToken"),
+    verified_access_endpoints: Vec<VerifiedAccessEndpoint> = member("VerifiedAccessEndpoints").xml("verifiedAccessEndpointSet"),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DescribeVerifiedAccessGroupsInput {
@@ -211,6 +303,16 @@ open_enum! { pub enum DeviceTrustProviderType {
     Jumpcloud = "jumpcloud",
 }}
 
+shape! { #[derive(Default)] Decode => pub struct GetVerifiedAccessEndpointPolicyInput {
+    dry_run: Option<bool> = member("DryRun"),
+    verified_access_endpoint_id: String = member("VerifiedAccessEndpointId").required(),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct GetVerifiedAccessEndpointPolicyOutput {
+    policy_document: Option<String> = member("PolicyDocument").xml("policyDocument"),
+    policy_enabled: Option<bool> = member("PolicyEnabled").xml("policyEnabled"),
+}}
+
 shape! { #[derive(Default)] Decode => pub struct GetVerifiedAccessGroupPolicyInput {
     dry_run: Option<bool> = member("DryRun"),
     verified_access_group_id: String = member("VerifiedAccessGroupId").required(),
@@ -219,6 +321,65 @@ shape! { #[derive(Default)] Decode => pub struct GetVerifiedAccessGroupPolicyInp
 shape! { #[derive(Default)] Encode => pub struct GetVerifiedAccessGroupPolicyOutput {
     policy_document: Option<String> = member("PolicyDocument").xml("policyDocument"),
     policy_enabled: Option<bool> = member("PolicyEnabled").xml("policyEnabled"),
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct ModifyVerifiedAccessEndpointCidrOptions {
+    port_ranges: Vec<ModifyVerifiedAccessEndpointPortRange> = member("PortRanges").query("PortRange").xml("PortRange"),
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct ModifyVerifiedAccessEndpointEniOptions {
+    port: Option<i32> = member("Port").min(1).max(65535),
+    port_ranges: Vec<ModifyVerifiedAccessEndpointPortRange> = member("PortRanges").query("PortRange").xml("PortRange"),
+    protocol: Option<VerifiedAccessEndpointProtocol> = member("Protocol"),
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct ModifyVerifiedAccessEndpointInput {
+    cidr_options: Option<ModifyVerifiedAccessEndpointCidrOptions> = member("CidrOptions"),
+    client_token: Option<String> = member("ClientToken").token(),
+    description: Option<String> = member("Description"),
+    dry_run: Option<bool> = member("DryRun"),
+    load_balancer_options: Option<ModifyVerifiedAccessEndpointLoadBalancerOptions> = member("LoadBalancerOptions"),
+    network_interface_options: Option<ModifyVerifiedAccessEndpointEniOptions> = member("NetworkInterfaceOptions"),
+    rds_options: Option<ModifyVerifiedAccessEndpointRdsOptions> = member("RdsOptions"),
+    verified_access_endpoint_id: Option<String> = member("VerifiedAccessEndpointId").required(),
+    verified_access_group_id: Option<String> = member("VerifiedAccessGroupId"),
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct ModifyVerifiedAccessEndpointLoadBalancerOptions {
+    port: Option<i32> = member("Port").min(1).max(65535),
+    port_ranges: Vec<ModifyVerifiedAccessEndpointPortRange> = member("PortRanges").query("PortRange").xml("PortRange"),
+    protocol: Option<VerifiedAccessEndpointProtocol> = member("Protocol"),
+    subnet_ids: Vec<String> = member("SubnetIds").query("SubnetId").xml("SubnetId"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct ModifyVerifiedAccessEndpointOutput {
+    verified_access_endpoint: Option<VerifiedAccessEndpoint> = member("VerifiedAccessEndpoint").xml("verifiedAccessEndpoint"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct ModifyVerifiedAccessEndpointPolicyInput {
+    client_token: Option<String> = member("ClientToken").token(),
+    dry_run: Option<bool> = member("DryRun"),
+    policy_document: Option<String> = member("PolicyDocument"),
+    policy_enabled: Option<bool> = member("PolicyEnabled"),
+    sse_specification: Option<VerifiedAccessSseSpecificationRequest> = member("SseSpecification"),
+    verified_access_endpoint_id: String = member("VerifiedAccessEndpointId").required(),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct ModifyVerifiedAccessEndpointPolicyOutput {
+    policy_document: Option<String> = member("PolicyDocument").xml("policyDocument"),
+    policy_enabled: Option<bool> = member("PolicyEnabled").xml("policyEnabled"),
+    sse_specification: Option<VerifiedAccessSseSpecificationResponse> = member("SseSpecification").xml("sseSpecification"),
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct ModifyVerifiedAccessEndpointPortRange {
+    from_port: Option<i32> = member("FromPort").min(1).max(65535),
+    to_port: Option<i32> = member("ToPort").min(1).max(65535),
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct ModifyVerifiedAccessEndpointRdsOptions {
+    port: Option<i32> = member("Port").min(1).max(65535),
+    rds_endpoint: Option<String> = member("RdsEndpoint"),
+    subnet_ids: Vec<String> = member("SubnetIds").query("SubnetId").xml("SubnetId"),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct ModifyVerifiedAccessGroupInput {
@@ -339,6 +500,97 @@ open_enum! { pub enum TrustProviderType {
 open_enum! { pub enum UserTrustProviderType {
     IamIdentityCenter = "iam-identity-center",
     Oidc = "oidc",
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct VerifiedAccessEndpoint {
+    application_domain: Option<String> = member("ApplicationDomain").xml("applicationDomain"),
+    attachment_type: Option<VerifiedAccessEndpointAttachmentType> = member("AttachmentType").xml("attachmentType"),
+    cidr_options: Option<VerifiedAccessEndpointCidrOptions> = member("CidrOptions").xml("cidrOptions"),
+    creation_time: Option<String> = member("CreationTime").xml("creationTime"),
+    deletion_time: Option<String> = member("DeletionTime").xml("deletionTime"),
+    description: Option<String> = member("Description").xml("description"),
+    device_validation_domain: Option<String> = member("DeviceValidationDomain").xml("deviceValidationDomain"),
+    domain_certificate_arn: Option<String> = member("DomainCertificateArn").xml("domainCertificateArn"),
+    endpoint_domain: Option<String> = member("EndpointDomain").xml("endpointDomain"),
+    endpoint_type: Option<VerifiedAccessEndpointType> = member("EndpointType").xml("endpointType"),
+    last_updated_time: Option<String> = member("LastUpdatedTime").xml("lastUpdatedTime"),
+    load_balancer_options: Option<VerifiedAccessEndpointLoadBalancerOptions> = member("LoadBalancerOptions").xml("loadBalancerOptions"),
+    network_interface_options: Option<VerifiedAccessEndpointEniOptions> = member("NetworkInterfaceOptions").xml("networkInterfaceOptions"),
+    rds_options: Option<VerifiedAccessEndpointRdsOptions> = member("RdsOptions").xml("rdsOptions"),
+    security_group_ids: Vec<String> = member("SecurityGroupIds").query("SecurityGroupIdSet").xml("securityGroupIdSet"),
+    sse_specification: Option<VerifiedAccessSseSpecificationResponse> = member("SseSpecification").xml("sseSpecification"),
+    status: Option<VerifiedAccessEndpointStatus> = member("Status").xml("status"),
+    tags: Vec<Tag> = member("Tags").query("TagSet").xml("tagSet"),
+    verified_access_endpoint_id: Option<String> = member("VerifiedAccessEndpointId").xml("verifiedAccessEndpointId"),
+    verified_access_group_id: Option<String> = member("VerifiedAccessGroupId").xml("verifiedAccessGroupId"),
+    verified_access_instance_id: Option<String> = member("VerifiedAccessInstanceId").xml("verifiedAccessInstanceId"),
+}}
+
+open_enum! { pub enum VerifiedAccessEndpointAttachmentType {
+    Vpc = "vpc",
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct VerifiedAccessEndpointCidrOptions {
+    cidr: Option<String> = member("Cidr").xml("cidr"),
+    port_ranges: Vec<VerifiedAccessEndpointPortRange> = member("PortRanges").query("PortRangeSet").xml("portRangeSet"),
+    protocol: Option<VerifiedAccessEndpointProtocol> = member("Protocol").xml("protocol"),
+    subnet_ids: Vec<String> = member("SubnetIds").query("SubnetIdSet").xml("subnetIdSet"),
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct VerifiedAccessEndpointEniOptions {
+    network_interface_id: Option<String> = member("NetworkInterfaceId").xml("networkInterfaceId"),
+    port: Option<i32> = member("Port").xml("port").min(1).max(65535),
+    port_ranges: Vec<VerifiedAccessEndpointPortRange> = member("PortRanges").query("PortRangeSet").xml("portRangeSet"),
+    protocol: Option<VerifiedAccessEndpointProtocol> = member("Protocol").xml("protocol"),
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct VerifiedAccessEndpointLoadBalancerOptions {
+    load_balancer_arn: Option<String> = member("LoadBalancerArn").xml("loadBalancerArn"),
+    port: Option<i32> = member("Port").xml("port").min(1).max(65535),
+    port_ranges: Vec<VerifiedAccessEndpointPortRange> = member("PortRanges").query("PortRangeSet").xml("portRangeSet"),
+    protocol: Option<VerifiedAccessEndpointProtocol> = member("Protocol").xml("protocol"),
+    subnet_ids: Vec<String> = member("SubnetIds").query("SubnetIdSet").xml("subnetIdSet"),
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct VerifiedAccessEndpointPortRange {
+    from_port: Option<i32> = member("FromPort").xml("fromPort").min(1).max(65535),
+    to_port: Option<i32> = member("ToPort").xml("toPort").min(1).max(65535),
+}}
+
+open_enum! { pub enum VerifiedAccessEndpointProtocol {
+    Http = "http",
+    Https = "https",
+    Tcp = "tcp",
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct VerifiedAccessEndpointRdsOptions {
+    port: Option<i32> = member("Port").xml("port").min(1).max(65535),
+    protocol: Option<VerifiedAccessEndpointProtocol> = member("Protocol").xml("protocol"),
+    rds_db_cluster_arn: Option<String> = member("RdsDbClusterArn").xml("rdsDbClusterArn"),
+    rds_db_instance_arn: Option<String> = member("RdsDbInstanceArn").xml("rdsDbInstanceArn"),
+    rds_db_proxy_arn: Option<String> = member("RdsDbProxyArn").xml("rdsDbProxyArn"),
+    rds_endpoint: Option<String> = member("RdsEndpoint").xml("rdsEndpoint"),
+    subnet_ids: Vec<String> = member("SubnetIds").query("SubnetIdSet").xml("subnetIdSet"),
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct VerifiedAccessEndpointStatus {
+    code: Option<VerifiedAccessEndpointStatusCode> = member("Code").xml("code"),
+    message: Option<String> = member("Message").xml("message"),
+}}
+
+open_enum! { pub enum VerifiedAccessEndpointStatusCode {
+    Pending = "pending",
+    Active = "active",
+    Updating = "updating",
+    Deleting = "deleting",
+    Deleted = "deleted",
+}}
+
+open_enum! { pub enum VerifiedAccessEndpointType {
+    LoadBalancer = "load-balancer",
+    NetworkInterface = "network-interface",
+    Rds = "rds",
+    Cidr = "cidr",
 }}
 
 shape! { #[derive(Default)] Encode => pub struct VerifiedAccessGroup {

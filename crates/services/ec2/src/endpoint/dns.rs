@@ -34,7 +34,7 @@ fn is_s3(endpoint: &Endpoint) -> bool {
 }
 
 pub(super) fn entries(cx: &Snapshot, endpoint: &Endpoint) -> Vec<api::DnsEntry> {
-    if endpoint.kind != Type::Interface {
+    if endpoint.kind != Type::Interface || endpoint.interfaces.is_empty() {
         return Vec::new();
     }
     let derived = |key: &str, alphabet, length| Entropy::keyed(&[key.as_bytes()]).text(alphabet, length);

@@ -159,7 +159,7 @@ impl EndpointService {
             ),
             service_id: self.id.shown(),
             service_permission_id: Some(
-                Entropy::keyed(&[self.id.as_str().as_bytes(), principal.as_bytes()]).id("vpce-perm"),
+                Entropy::keyed(&[self.id.as_str().as_bytes(), principal.as_bytes()]).id("vpce-svc-perm"),
             ),
             ..Default::default()
         }

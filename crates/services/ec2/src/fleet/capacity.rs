@@ -95,7 +95,7 @@ impl Pool {
     /// With no prices to go by, the smallest type that meets its requirements stands for the cheapest.
     fn choose(&self, cx: &Snapshot, unit: Option<&Unit>) -> Result<api::FleetLaunchTemplateOverrides> {
         let overrides = self.overrides();
-        let subnet = given(&self.request.subnet_id).and_then(|id| cx.find::<Subnet>(id));
+        let subnet = given(&self.request.subnet_id).and_then(|id| Subnet::usable(cx, id).ok());
         let placed = self.request.placement.as_ref().and_then(|it| given(&it.availability_zone));
         let zone = subnet.as_ref().map(|it| it.zone.name.as_str()).or(placed);
         let is_offered =

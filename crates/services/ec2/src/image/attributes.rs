@@ -1,7 +1,10 @@
 //! What can change about an image once it is made.
 
 use super::Image;
+use crate::account::Settings;
 use crate::prelude::*;
+use crate::snapshot::EbsSnapshot;
+use crate::volume::encryption;
 use crate::sharing::{Grantees, Shared};
 
 fn change(tx: &mut Tx, id: &str, change: impl FnOnce(&mut api::Image)) -> Result<Arc<Image>> {
@@ -48,13 +51,31 @@ pub fn modify_image_attribute(tx: &mut Tx, input: api::ModifyImageAttributeInput
         &mut image.details.imds_support,
         value("imdsSupport", input.imds_support).map(|it| it.as_deref().map(Into::into)),
     );
+    let was_public = image.shared_with.is_public();
     image.shared_with.change(
         input.launch_permission.unwrap_or_default(),
         input.operation_type,
         input.user_ids,
         &input.user_groups,
     )?;
+    admit!(
+        tx,
+        rules::PUBLIC_SHARING,
+        !Settings::of(tx).blocks_public_images || was_public || !image.shared_with.is_public(),
+        code::OPERATION_NOT_PERMITTED,
+        "You can't publicly share this image because block public access for AMIs is enabled for this account."
+    );
+    admit_shareable(tx, &image)?;
     tx.put(image);
+    Ok(())
+}
+
+fn admit_shareable(cx: &Snapshot, image: &Image) -> Result<()> {
+    let is_shared = image.shared_with.permissions().next().is_some();
+    for key in image.snapshots().filter_map(|id| cx.find::<EbsSnapshot>(&id)?.key.clone()) {
+        admit!(cx, rules::EBS_ENCRYPTION, !image.shared_with.is_public(), code::UNSUPPORTED_OPERATION, "Encrypted snapshots can't be shared publicly. Specify another snapshot.");
+        admit!(cx, rules::EBS_ENCRYPTION, !is_shared || !encryption::is_aws_key(cx, &key), code::INVALID_PARAMETER, "Snapshots encrypted with the AWS Managed CMK can't be shared. Specify another snapshot.");
+    }
     Ok(())
 }
 

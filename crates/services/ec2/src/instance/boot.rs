@@ -1,7 +1,12 @@
-//! Console output and UEFI data. Nothing boots here, so both are empty, as on AWS before the first boot.
+//! What an instance leaves when it boots. Nothing boots here, so its console output and UEFI data are empty.
+
+use mocklord_core::ids::Entropy;
 
 use super::Instance;
+use crate::key_pair::KeyPair;
 use crate::prelude::*;
+
+const PASSWORD_CHARACTERS: &str = "ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz23456789!%&*-=?";
 
 pub fn get_console_output(cx: &Snapshot, input: api::GetConsoleOutputInput) -> Result<api::GetConsoleOutputOutput> {
     let instance = cx.get::<Instance>(&input.instance_id)?;
@@ -21,13 +26,18 @@ pub fn get_instance_uefi_data(
     Ok(api::GetInstanceUefiDataOutput { instance_id: instance.id.shown(), uefi_data: None })
 }
 
-/// Empty, as for an instance that has not made a password.
+/// A Windows instance has a password, encrypted with its key pair. For any other it is empty.
 pub fn get_password_data(cx: &Snapshot, input: api::GetPasswordDataInput) -> Result<api::GetPasswordDataOutput> {
     let instance = cx.get::<Instance>(&input.instance_id)?;
+    let pair = instance.key_name.as_ref().and_then(|name| KeyPair::named(cx, name).ok());
+    let mut entropy = Entropy::keyed(&[b"password", instance.id.as_str().as_bytes()]);
+    let password = entropy.text(PASSWORD_CHARACTERS, 32);
+    let encrypted =
+        pair.filter(|_| instance.source_image.platform.is_some()).and_then(|pair| pair.key.encrypt(&password, entropy));
     Ok(api::GetPasswordDataOutput {
         instance_id: instance.id.shown(),
         timestamp: Some(instance.launched),
-        password_data: text(""),
+        password_data: Some(encrypted.unwrap_or_default()),
     })
 }
 

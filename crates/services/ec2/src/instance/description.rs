@@ -46,6 +46,7 @@ pub fn of(cx: &Snapshot, instance: &Instance) -> api::Instance {
         }),
         operator: unmanaged(),
         ena_support: image.ena_support,
+        tpm_support: image.tpm_support.as_ref().and_then(text),
         hypervisor: Some(api::HypervisorType::Xen),
         kernel_id: image.kernel_id.clone(),
         ramdisk_id: image.ramdisk_id.clone(),
@@ -229,7 +230,20 @@ const FILTERS: Filters<api::Instance> = filters! {
     "network-interface.vpc-id" => network_interfaces.vpc_id,
     "association.ip-owner-id" => network_interfaces.association.ip_owner_id,
     "association.public-ip" => network_interfaces.association.public_ip,
-    "network-interface.requester-id" | "network-interface.requester-managed" => _,
+    "network-interface.addresses.association.public-dns-name" =>
+        network_interfaces.private_ip_addresses.association.public_dns_name,
+    "network-interface.addresses.association.carrier-ip" | "network-interface.association.carrier-ip"
+        | "network-interface.addresses.association.customer-owned-ip" | "network-interface.association.customer-owned-ip"
+        | "network-interface.deny-all-igw-traffic" | "network-interface.operator.principal"
+        | "network-interface.outpost-arn" | "network-interface.requester-id" | "network-interface.requester-managed" => _,
+    "network-interface.ipv6-address" => network_interfaces.ipv6_addresses.ipv6_address,
+    "network-interface.operator.managed" => network_interfaces.operator.managed,
+    "network-performance-options.bandwidth-weighting" => network_performance_options.bandwidth_weighting,
+    "capacity-reservation-specification.capacity-reservation-target.capacity-reservation-resource-group-arn" =>
+        capacity_reservation_specification.capacity_reservation_target.capacity_reservation_resource_group_arn,
+    "metadata-options.http-protocol-ipv4" => metadata_options.http_endpoint,
+    "operator.principal" => operator.principal,
+    "tpm-support" => tpm_support,
     "product-code.type" => product_codes.product_code_type,
     "operator.managed" => operator.managed,
     "outpost-arn" => outpost_arn,
@@ -266,7 +280,9 @@ const STATUS_FILTERS: Filters<api::InstanceStatus> = filters! {
     "attached-ebs-status.status" => attached_ebs_status.status,
     "availability-zone" => availability_zone,
     "availability-zone-id" => availability_zone_id,
-    "event.code" | "event.description" | "event.instance-event-id" | "event.not-after" | "event.not-before" => _,
+    "event.code" | "event.description" | "event.instance-event-id" | "event.not-after" | "event.not-before"
+        | "event.not-before-deadline" | "operator.principal" => _,
+    "operator.managed" => operator.managed,
     "instance-state-code" => instance_state.code,
     "instance-state-name" => instance_state.name,
     "instance-status.reachability" => instance_status.details.status,
@@ -340,6 +356,7 @@ pub fn describe_instance_status(
             instance_state: instance.shown_state(cx),
             instance_status: Some(summary.clone()),
             system_status: Some(summary),
+            operator: unmanaged(),
             ..Default::default()
         };
         ((is_running || input.include_all_instances == Some(true)) && selection.matches(&status)).then_some(status)

@@ -178,12 +178,12 @@ impl Instance {
         )
     }
 
-    /// In the order of their device indexes.
     pub fn unprotect(&mut self) {
         self.is_stop_protected = false;
         self.is_termination_protected = false;
     }
 
+    /// In the order of their device indexes.
     pub fn interfaces(&self, cx: &Snapshot) -> Vec<Arc<Interface>> {
         let mut interfaces: Vec<_> = cx.linked::<Interface, _>(&self.id).collect();
         interfaces.sort_by_key(|interface| interface.slot());

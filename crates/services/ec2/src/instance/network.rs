@@ -46,8 +46,8 @@ impl Plan {
         let unlisted =
             zone.take_if(|zone| !is_placed && Subnet::default_in(tx, zone).is_none() && !Zone::all(tx).contains(zone));
         let subnet = match (given(&interfaces[0].network_interface_id), given(&interfaces[0].subnet_id)) {
-            (Some(interface), _) => tx.get::<Subnet>(&tx.get::<Interface>(interface)?.subnet)?,
-            (None, Some(subnet)) => tx.get(subnet)?,
+            (Some(interface), _) => Subnet::usable(tx, tx.get::<Interface>(interface)?.subnet.as_str())?,
+            (None, Some(subnet)) => Subnet::usable(tx, subnet)?,
             (None, None) => default_subnet(tx, zone.as_ref(), instance_type)?,
         };
         if let Some(Zone { name, .. }) = zone {
@@ -73,8 +73,8 @@ impl Plan {
     }
 
     pub fn is_exhausted(&self, cx: &Snapshot) -> bool {
-        cx.find::<Subnet>(&self.subnet.id)
-            .is_some_and(|subnet| subnet.cidr(Family::V4).is_some() && subnet.free_addresses() == 0)
+        Subnet::usable(cx, self.subnet.id.as_str())
+            .is_ok_and(|subnet| subnet.cidr(Family::V4).is_some() && subnet.free_addresses() == 0)
     }
 
     /// Gives a new instance its interfaces.
@@ -102,7 +102,7 @@ impl Plan {
     }
 
     fn new_interface(&self, tx: &mut Tx, wanted: &Specification) -> Result<Interface> {
-        let subnet = tx.get::<Subnet>(given(&wanted.subnet_id).unwrap_or(self.subnet.id.as_str()))?;
+        let subnet = Subnet::usable(tx, given(&wanted.subnet_id).unwrap_or(self.subnet.id.as_str()))?;
         let mut interface = Interface::new(tx, &subnet, &AddressRequest::parse(wanted)?)?;
         if subnet.id == self.subnet.id {
             interface.zone = self.zone.clone();

@@ -8,6 +8,8 @@ use mocklord_core::ids::Entropy;
 use super::Interface;
 use crate::cidr::{self, Family};
 use crate::prelude::*;
+use crate::ram;
+use crate::sharing::other_accounts;
 use crate::subnet::Subnet;
 use crate::subnet::reservation::Reservation;
 
@@ -158,7 +160,11 @@ fn holder(cx: &Snapshot, alias: &Alias<Interface>, subnet: &Id<Subnet>, block: I
 
 /// The interface may hold more than the store knows of yet.
 fn is_free(cx: &Snapshot, interface: &Interface, block: IpNet) -> bool {
-    let is_known = |alias, block| holder(cx, alias, &interface.subnet, block).is_some();
+    let is_shared = ram::is_shared(cx, interface.subnet.as_str());
+    let is_known = |alias, block| {
+        let is_held_in = |cx: &Snapshot| holder(cx, alias, &interface.subnet, block).is_some();
+        is_held_in(cx) || (is_shared && other_accounts(cx).any(|other| is_held_in(&other)))
+    };
     !(is_known(&HELD, block)
         || is_known(&HELD, prefix_of(block))
         || is_known(&BROKEN_PREFIX, block)
@@ -253,7 +259,7 @@ fn extend(
         code::MISSING_PARAMETER,
         "The request must contain addresses, prefixes, or a count of them"
     );
-    let subnet = tx.get::<Subnet>(&interface.subnet)?;
+    let subnet = Subnet::usable(tx, interface.subnet.as_str())?;
     let new = (addresses.assign(tx, &subnet, &mut interface)?, prefixes.assign(tx, &subnet, &mut interface)?);
     super::attachment::admit_addresses(tx, &interface)?;
     interface.save(tx)?;

@@ -42,7 +42,7 @@ fn association(
 }
 
 pub fn of(cx: &Snapshot, interface: &Interface) -> api::NetworkInterface {
-    let has_names = cx.find::<Vpc>(&interface.vpc).is_some_and(|vpc| vpc.has_dns_hostnames);
+    let has_names = Vpc::usable(cx, interface.vpc.as_str()).is_ok_and(|vpc| vpc.has_dns_hostnames);
     let private = |(position, block): (usize, IpNet)| api::NetworkInterfacePrivateIpAddress {
         private_ip_address: text(block.addr()),
         private_dns_name: has_names.then(|| private_name(cx, block.addr())),

@@ -8,6 +8,7 @@ use std::net::{IpAddr, Ipv4Addr};
 
 use ipnet::IpNet;
 use mocklord_core::ids::Names;
+use mocklord_core::scope::Scope;
 
 use self::addresses::{AddressRequest, AddressUnit};
 use self::attachment::Attachment;
@@ -27,6 +28,8 @@ const IN_ZONE: Alias<Interface> = Alias::new("network-interface-zone");
 pub struct Interface {
     pub id: Id<Self>,
     pub subnet: Id<Subnet>,
+    /// The owner of the subnet, if that is another account.
+    lender: Option<Scope>,
     pub vpc: Id<Vpc>,
     pub zone: Zone,
     pub description: String,
@@ -62,7 +65,10 @@ impl Resource for Interface {
     }
 
     fn links(&self, links: &mut Links) {
-        links.holds(&self.subnet);
+        match &self.lender {
+            Some(lender) => links.to_other(lender, &self.subnet, Relation::Holds),
+            None => links.holds(&self.subnet),
+        }
         links.alias(&IN_ZONE, &self.zone.name);
         self.groups.iter().for_each(|group| links.holds(group));
         addresses::link(self, links);
@@ -88,6 +94,7 @@ impl Interface {
         let mut interface = Self {
             id: tx.new_id()?,
             subnet: subnet.id.clone(),
+            lender: Subnet::lender(tx, subnet.id.as_str()),
             vpc: subnet.vpc.clone(),
             zone: subnet.zone.clone(),
             description: String::new(),
@@ -125,9 +132,15 @@ impl Interface {
         let before = tx.find::<Self>(&self.id).map_or(0, |old| old.ipv4_count());
         let after = self.ipv4_count();
         if before != after {
-            tx.update::<Subnet>(&self.subnet, |subnet| {
-                subnet.used_addresses = (subnet.used_addresses + after).saturating_sub(before);
-            })?;
+            let count = |tx: &mut Tx| {
+                tx.update::<Subnet>(&self.subnet, |subnet| {
+                    subnet.used_addresses = (subnet.used_addresses + after).saturating_sub(before);
+                })
+            };
+            match self.lender.clone() {
+                Some(lender) => tx.within(lender, count)?,
+                None => count(tx)?,
+            };
         }
         Address::unmap(tx, &self.id, |private| !self.held.contains(&private.into()));
         Ok(tx.put(self))
@@ -157,6 +170,12 @@ impl Interface {
             }
         }
         if self.groups.is_empty() {
+            ensure!(
+                self.lender.is_none(),
+                code::INVALID_GROUP_NOT_FOUND,
+                "The default security group of the shared VPC {} belongs to its owner. Specify a security group.",
+                self.vpc
+            );
             self.groups.push(SecurityGroup::default_of(cx, &self.vpc)?.id.clone());
         }
         let message = "The maximum number of security groups per interface has been reached.";
@@ -221,7 +240,7 @@ pub fn create_network_interface(
     tx: &mut Tx,
     input: api::CreateNetworkInterfaceInput,
 ) -> Result<api::CreateNetworkInterfaceOutput> {
-    let subnet = tx.get::<Subnet>(&input.subnet_id)?;
+    let subnet = Subnet::usable(tx, &input.subnet_id)?;
     let tags = tags::requested::<Interface>(tx, &input.tag_specifications)?;
     let request = AddressRequest::parse(&api::InstanceNetworkInterfaceSpecification {
         private_ip_address: input.private_ip_address,

@@ -35,6 +35,15 @@ impl PublicKey {
         if self.openssh.starts_with("ssh-rsa") { api::KeyType::Rsa } else { api::KeyType::Ed25519 }
     }
 
+    /// The base64 of a text that only the private half can read, if this is an RSA key.
+    pub fn encrypt(&self, text: &str, entropy: Entropy) -> Option<String> {
+        let key = ssh_key::PublicKey::from_openssh(&self.openssh).ok()?;
+        let key = key.key_data().rsa()?;
+        let number = |it: &ssh_key::Mpint| it.as_positive_bytes().map(BigUint::from_bytes_be);
+        let key = RsaPublicKey::new_with_max_size(number(&key.n)?, number(&key.e)?, LARGEST_RSA_BITS).ok()?;
+        key.encrypt(&mut Stream(entropy), rsa::Pkcs1v15Encrypt, text.as_bytes()).ok().map(base64::encode)
+    }
+
     fn rsa(key: &RsaPublicKey, digest: &[u8]) -> Result<Self, Failure> {
         let openssh = ssh_key::PublicKey::from(KeyData::Rsa(key.try_into()?)).to_openssh()?;
         Ok(Self { openssh, fingerprint: Vec::from_iter(digest.iter().map(|byte| format!("{byte:02x}"))).join(":") })

@@ -11,7 +11,7 @@ const NAME: Alias<KeyPair> = Alias::new("key-pair-name");
 pub struct KeyPair {
     id: Id<Self>,
     name: String,
-    key: PublicKey,
+    pub key: PublicKey,
     created: Timestamp,
 }
 

@@ -1,6 +1,7 @@
 //! The versions of a launch template. AWS checks little of their data until an instance is launched from one.
 
 use super::{LaunchTemplate, creator};
+use crate::image::Image;
 use crate::instance::launch;
 use crate::interface::Interface;
 use crate::prelude::*;
@@ -17,13 +18,18 @@ pub struct Version {
 const FILTERS: Filters<api::LaunchTemplateVersion> = filters! {
     "create-time" => create_time,
     "ebs-optimized" => launch_template_data.ebs_optimized,
+    "host-resource-group-arn" => launch_template_data.placement.host_resource_group_arn,
     "http-endpoint" => launch_template_data.metadata_options.http_endpoint,
+    "http-protocol-ipv4" => launch_template_data.metadata_options.http_endpoint,
+    "http-protocol-ipv6" => launch_template_data.metadata_options.http_protocol_ipv6,
     "http-tokens" => launch_template_data.metadata_options.http_tokens,
     "iam-instance-profile" => launch_template_data.iam_instance_profile.arn,
     "image-id" => launch_template_data.image_id,
     "instance-type" => launch_template_data.instance_type,
     "is-default-version" => default_version,
     "kernel-id" => launch_template_data.kernel_id,
+    "license-configuration-arn" => launch_template_data.license_specifications.license_configuration_arn,
+    "network-card-index" => launch_template_data.network_interfaces.network_card_index,
     "ram-disk-id" => launch_template_data.ram_disk_id,
 };
 
@@ -31,8 +37,10 @@ const FILTERS: Filters<api::LaunchTemplateVersion> = filters! {
 fn admit_forms(cx: &Snapshot, data: &api::RequestLaunchTemplateData) -> Result<()> {
     let snapshots = data.block_device_mappings.iter().filter_map(|it| it.ebs.as_ref()?.snapshot_id.as_deref());
     let interfaces = data.network_interfaces.iter().filter_map(|it| given(&it.network_interface_id));
+    let images = given(&data.image_id).filter(|id| !id.starts_with("resolve:ssm:"));
     let ids = snapshots
         .map(|id| (EbsSnapshot::KIND, code::INVALID_SNAPSHOT_ID_MALFORMED, id))
+        .chain(images.map(|id| (Image::KIND, code::INVALID_AMIID_MALFORMED, id)))
         .chain(interfaces.map(|id| (Interface::KIND, code::INVALID_NETWORK_INTERFACE_ID_MALFORMED, id)));
     for (kind, code, id) in ids {
         admit!(

@@ -181,6 +181,8 @@ impl RouteTable {
 macro_rules! requested {
     ($tx:ident, $input:ident, $local:expr) => {{
         let table = $tx.edit::<RouteTable>(&$input.route_table_id)?;
+        let is_unbuilt = given(&$input.core_network_arn).or(given(&$input.local_gateway_id)).is_some();
+        ensure!(!is_unbuilt, Code::NOT_IMPLEMENTED, "Mocklord has no routes to core networks or local gateways");
         let destination = Destination::requested(
             $tx,
             &$input.destination_cidr_block,

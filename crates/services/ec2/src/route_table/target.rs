@@ -88,7 +88,7 @@ Ok(())
                     }
                     $(Self::$kind(id) => {
                         route.$member = id.shown();
-                        cx.find::<$kind>(id).is_some_and(|hop| hop.serves(cx, vpc))
+                        <$kind as RouteTarget>::get(cx, id).is_ok_and(|hop| hop.serves(cx, vpc))
                     })*
                 };
                 route.state = Some(if is_active { api::RouteState::Active } else { api::RouteState::Blackhole });

@@ -112,7 +112,7 @@ impl Side {
                 rules.push(rule);
                 continue;
             }
-            if !tx.get::<Vpc>(&self.group.vpc)?.is_default {
+            if tx.find::<Vpc>(&self.group.vpc).is_none_or(|vpc| !vpc.is_default) {
                 return Err(no_such_rule());
             }
             let mut shown = permission.traffic.permission();

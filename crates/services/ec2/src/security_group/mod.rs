@@ -182,7 +182,7 @@ pub fn create_security_group(
     let (name, description) = (input.group_name.trim(), &input.description);
     required(name.chars().next(), "GroupName")?;
     required(description.chars().next(), "GroupDescription")?;
-    let vpc = given(&input.vpc_id).map_or_else(|| Vpc::default_or_refuse(tx), |id| tx.get::<Vpc>(id))?;
+    let vpc = given(&input.vpc_id).map_or_else(|| Vpc::default_or_refuse(tx), |id| Vpc::usable(tx, id))?;
     admit_text(tx, "security group name", name)?;
     admit_text(tx, "security group description", description)?;
     admit!(
@@ -253,7 +253,7 @@ pub fn get_security_groups_for_vpc(
         tags: tags;
         "description" => description, "group-id" => group_id, "group-name" => group_name, "owner-id" => owner_id, "primary-vpc-id" => primary_vpc_id,
     };
-    let vpc = cx.get::<Vpc>(&input.vpc_id)?;
+    let vpc = Vpc::usable(cx, &input.vpc_id)?;
     let paging = Paging::new(input.max_results, input.next_token);
     let groups = paging.linked::<SecurityGroup, _>(cx, &vpc.id).map(|group| {
         (

@@ -1,8 +1,10 @@
 //! EBS snapshots.
 
+pub mod fast_restore;
 pub mod tier;
 
 use self::tier::Tiering;
+use super::account::Settings;
 use super::image::Image;
 use super::instance::Instance;
 use super::prelude::*;
@@ -232,6 +234,7 @@ pub fn modify_snapshot_attribute(tx: &mut Tx, input: api::ModifySnapshotAttribut
         code::INVALID_PARAMETER_COMBINATION,
         "The attribute productCodes cannot be modified."
     );
+    let was_public = snapshot.shared_with.is_public();
     let widen = |list: Vec<api::CreateVolumePermission>| {
         Vec::from_iter(list.into_iter().map(|it| api::LaunchPermission {
             group: it.group,
@@ -248,6 +251,14 @@ pub fn modify_snapshot_attribute(tx: &mut Tx, input: api::ModifySnapshotAttribut
         input.user_ids,
         &input.group_names,
     )?;
+    let is_blocked = Settings::of(tx).snapshot_access != api::SnapshotBlockPublicAccessState::Unblocked;
+    admit!(
+        tx,
+        rules::PUBLIC_SHARING,
+        !is_blocked || was_public || !snapshot.shared_with.is_public(),
+        code::OPERATION_NOT_PERMITTED,
+        "You can't publicly share this snapshot because block public access for snapshots is enabled for this account."
+    );
     if let Some(key) = snapshot.key.as_ref().filter(|_| snapshot.shared_with.permissions().next().is_some()) {
         admit!(
             tx,

@@ -265,7 +265,11 @@ pub fn create_subnet(tx: &mut Tx, input: api::CreateSubnetInput) -> Result<api::
     Ok(api::CreateSubnetOutput { subnet: Some(tx.create(subnet, tags).describe(tx)) })
 }
 
-describe_action!(describe_subnets: Subnet, DescribeSubnetsInput.subnet_ids => DescribeSubnetsOutput.subnets);
+pub fn describe_subnets(cx: &Snapshot, input: api::DescribeSubnetsInput) -> Result<api::DescribeSubnetsOutput> {
+    let paging = Paging::new(input.max_results, input.next_token);
+    let (subnets, next_token) = describe_usable::<Subnet>(cx, &input.subnet_ids, &input.filters, paging)?;
+    Ok(api::DescribeSubnetsOutput { subnets, next_token })
+}
 
 pub fn modify_subnet_attribute(tx: &mut Tx, input: api::ModifySubnetAttributeInput) -> Result<()> {
     let mut subnet = tx.edit::<Subnet>(&input.subnet_id)?;

@@ -4,6 +4,7 @@ use api::{TransitGatewayAttachmentResourceType as Type, TransitGatewayAttachment
 
 use super::TransitGateway;
 use super::peering::Peer;
+use super::policy_table::PolicyTable;
 use super::route_table::TransitTable;
 use super::vpc_attachment::AttachedVpc;
 use crate::prelude::*;
@@ -19,6 +20,8 @@ pub struct Attachment {
     /// The table that routes its traffic, and those that learn its routes.
     pub(super) association: Option<Id<TransitTable>>,
     pub(super) propagations: Vec<Id<TransitTable>>,
+    /// What routes its traffic in place of a route table.
+    pub(super) policy_table: Option<Id<PolicyTable>>,
 }
 
 #[derive(Debug, Clone)]
@@ -43,20 +46,24 @@ impl Resource for Attachment {
 
     fn describe(&self, cx: &Snapshot) -> api::TransitGatewayAttachment {
         let (resource_type, resource_id) = self.resource();
-        let association = self.association.as_ref().map(|table| api::TransitGatewayAttachmentAssociation {
-            transit_gateway_route_table_id: table.shown(),
-            state: Some(cx.state_of_part(&self.id, table.as_str(), api::TransitGatewayAssociationState::Associated)),
-            transit_gateway_policy_table_id: None,
+        let table = self.association.as_ref().map(Id::as_str).or(self.policy_table.as_ref().map(Id::as_str));
+        let association = table.map(|table| api::TransitGatewayAttachmentAssociation {
+            transit_gateway_route_table_id: self.association.as_ref().and_then(Id::shown),
+            transit_gateway_policy_table_id: self.policy_table.as_ref().and_then(Id::shown),
+            state: Some(cx.state_of_part(&self.id, table, api::TransitGatewayAssociationState::Associated)),
         });
+        let (gateway_owner, resource_owner_id) = match &self.attached {
+            Attached::Peer(peer) => (cx.owner(), text(peer.scope.account)),
+            Attached::Vpc(AttachedVpc { owners: Some(owners), .. }) => {
+                (text(owners.gateway.account), text(owners.vpc.account))
+            }
+            _ => (cx.owner(), cx.owner()),
+        };
         api::TransitGatewayAttachment {
             transit_gateway_attachment_id: self.id.shown(),
             transit_gateway_id: self.gateway.shown(),
-            transit_gateway_owner_id: cx.owner(),
-            resource_owner_id: if let Attached::Peer(peer) = &self.attached {
-                text(peer.scope.account)
-            } else {
-                cx.owner()
-            },
+            transit_gateway_owner_id: gateway_owner,
+            resource_owner_id,
             resource_type,
             resource_id,
             association,
@@ -73,6 +80,7 @@ impl Resource for Attachment {
         }
         links.holds(&self.gateway);
         self.association.iter().for_each(|table| links.holds(table));
+        self.policy_table.iter().for_each(|table| links.holds(table));
         self.propagations.iter().for_each(|table| links.mentions(table));
         match &self.attached {
             Attached::Vpc(vpc) => vpc.link(links),
@@ -113,6 +121,7 @@ impl Attachment {
             created: tx.now(),
             association: None,
             propagations: Vec::new(),
+            policy_table: None,
         })
     }
 
@@ -131,6 +140,10 @@ impl Attachment {
 
     pub(super) fn is_live(&self) -> bool {
         matches!(self.state, State::Available | State::PendingAcceptance)
+    }
+
+    pub(super) fn is_available(&self) -> bool {
+        self.state == State::Available
     }
 
     pub(super) fn can_propagate(&self) -> bool {
@@ -153,7 +166,7 @@ impl Attachment {
             "{id} and {} belong to different transit gateways",
             table.id
         );
-        ensure!(attachment.state == State::Available, code::INCORRECT_STATE, "{id} is in invalid state");
+        ensure!(attachment.is_available(), code::INCORRECT_STATE, "{id} is in invalid state");
         Ok(attachment)
     }
 

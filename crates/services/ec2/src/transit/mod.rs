@@ -5,6 +5,7 @@ pub mod connect;
 pub mod multicast;
 pub mod peering;
 pub mod policy_table;
+pub mod prefix_list;
 pub mod route;
 pub mod route_table;
 pub mod vpc_attachment;
@@ -88,7 +89,11 @@ impl Filterable for TransitGateway {
 
 impl RouteTarget for TransitGateway {
     fn serves(&self, cx: &Snapshot, vpc: &Id<Vpc>) -> bool {
-        cx.linked::<Attachment, _>(vpc).any(|attachment| attachment.gateway == self.id)
+        cx.linked::<Attachment, _>(vpc).any(|attachment| attachment.gateway == self.id && attachment.is_available())
+    }
+
+    fn get(cx: &Snapshot, id: &Id<Self>) -> Result<Arc<Self>> {
+        Self::usable(cx, id.as_str())
     }
 
     /// AWS reports a gateway that the VPC is not attached to as not found.
@@ -172,10 +177,15 @@ pub fn create_transit_gateway(
     Ok(api::CreateTransitGatewayOutput { transit_gateway: Some(tx.shown_as(&*gateway, State::Pending)) })
 }
 
-describe_action!(
-    describe_transit_gateways: TransitGateway,
-    DescribeTransitGatewaysInput.transit_gateway_ids => DescribeTransitGatewaysOutput.transit_gateways
-);
+pub fn describe_transit_gateways(
+    cx: &Snapshot,
+    input: api::DescribeTransitGatewaysInput,
+) -> Result<api::DescribeTransitGatewaysOutput> {
+    let paging = Paging::new(input.max_results, input.next_token);
+    let (transit_gateways, next_token) =
+        describe_usable::<TransitGateway>(cx, &input.transit_gateway_ids, &input.filters, paging)?;
+    Ok(api::DescribeTransitGatewaysOutput { transit_gateways, next_token })
+}
 
 pub fn modify_transit_gateway(
     tx: &mut Tx,

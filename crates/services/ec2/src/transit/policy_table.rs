@@ -1,8 +1,9 @@
-//! Policy tables. Only a peering with Cloud WAN can use one, so they stay empty here.
+//! Policy tables, and the peerings that they route. Cloud WAN writes their entries, so they stay empty here.
 
-use api::TransitGatewayPolicyTableState as State;
+use api::{TransitGatewayAssociationState as Stage, TransitGatewayPolicyTableState as State};
 
 use super::TransitGateway;
+use super::attachment::Attachment;
 use crate::prelude::*;
 
 #[derive(Debug, Clone)]
@@ -18,7 +19,8 @@ impl Resource for PolicyTable {
         code::INVALID_TRANSIT_GATEWAY_POLICY_TABLE_ID_NOT_FOUND,
         "Transit Gateway Policy Table {} was deleted or does not exist.",
     )
-    .prefix("tgw-ptb");
+    .prefix("tgw-ptb")
+    .in_use(code::INCORRECT_STATE, "{} has non-deleted associations.");
 
     kept_as_shown!(TransitGatewayPolicyTable, state);
 
@@ -65,4 +67,81 @@ pub fn delete_transit_gateway_policy_table(
     let table = tx.delete::<PolicyTable>(&input.transit_gateway_policy_table_id)?;
     let shown = tx.shown_as(&*table, State::Deleting);
     Ok(api::DeleteTransitGatewayPolicyTableOutput { transit_gateway_policy_table: Some(shown) })
+}
+
+fn association(
+    table: &PolicyTable,
+    attachment: &Attachment,
+    stage: Stage,
+) -> api::TransitGatewayPolicyTableAssociation {
+    let (resource_type, resource_id) = attachment.resource();
+    api::TransitGatewayPolicyTableAssociation {
+        transit_gateway_policy_table_id: table.id.shown(),
+        transit_gateway_attachment_id: attachment.id.shown(),
+        resource_type,
+        resource_id,
+        state: Some(stage),
+    }
+}
+
+pub fn associate_transit_gateway_policy_table(
+    tx: &mut Tx,
+    input: api::AssociateTransitGatewayPolicyTableInput,
+) -> Result<api::AssociateTransitGatewayPolicyTableOutput> {
+    let table = tx.get::<PolicyTable>(&input.transit_gateway_policy_table_id)?;
+    let mut attachment = Attachment::live(tx, &input.transit_gateway_attachment_id)?;
+    let id = &input.transit_gateway_attachment_id;
+    admit!(
+        tx,
+        rules::SAME_NETWORK,
+        attachment.gateway == table.gateway,
+        code::INVALID_PARAMETER_VALUE,
+        "{id} and {} belong to different transit gateways",
+        table.id
+    );
+    let is_free = attachment.policy_table.replace(table.id.clone()).is_none() && attachment.association.is_none();
+    ensure!(
+        is_free,
+        code::RESOURCE_ALREADY_ASSOCIATED,
+        "Transit Gateway Attachment {id} is already associated to a table."
+    );
+    Ok(api::AssociateTransitGatewayPolicyTableOutput {
+        association: Some(association(&table, &tx.put(attachment), Stage::Associating)),
+    })
+}
+
+pub fn disassociate_transit_gateway_policy_table(
+    tx: &mut Tx,
+    input: api::DisassociateTransitGatewayPolicyTableInput,
+) -> Result<api::DisassociateTransitGatewayPolicyTableOutput> {
+    let table = tx.get::<PolicyTable>(&input.transit_gateway_policy_table_id)?;
+    let mut attachment = Attachment::live(tx, &input.transit_gateway_attachment_id)?;
+    let was_associated = attachment.policy_table.take().as_ref() == Some(&table.id);
+    ensure!(
+        was_associated,
+        code::INVALID_ASSOCIATION_NOT_FOUND,
+        "{} is not associated with {}.",
+        attachment.id,
+        table.id
+    );
+    Ok(api::DisassociateTransitGatewayPolicyTableOutput {
+        association: Some(association(&table, &tx.put(attachment), Stage::Disassociating)),
+    })
+}
+
+pub fn get_transit_gateway_policy_table_associations(
+    cx: &Snapshot,
+    input: api::GetTransitGatewayPolicyTableAssociationsInput,
+) -> Result<api::GetTransitGatewayPolicyTableAssociationsOutput> {
+    const FILTERS: Filters<api::TransitGatewayPolicyTableAssociation> = filters! {
+        "resource-id" => resource_id,
+        "resource-type" => resource_type,
+        "transit-gateway-attachment-id" => transit_gateway_attachment_id,
+    };
+    let table = cx.get::<PolicyTable>(&input.transit_gateway_policy_table_id)?;
+    let paging = Paging::new(input.max_results, input.next_token);
+    let attachments = paging.linked::<Attachment, _>(cx, &table.id);
+    let all = attachments.map(|it| (paging::key_of(&*it), association(&table, &it, Stage::Associated)));
+    let (associations, next_token) = FILTERS.page(cx, &input.filters, &paging, all)?;
+    Ok(api::GetTransitGatewayPolicyTableAssociationsOutput { associations, next_token })
 }

@@ -4,6 +4,7 @@ use api::{TransitGatewayRoute as Shown, TransitGatewayRouteState as State, Trans
 use ipnet::IpNet;
 
 use super::attachment::{Attached, Attachment};
+use super::prefix_list::Reference;
 use super::route_table::TransitTable;
 use crate::cidr;
 use crate::prelude::*;
@@ -24,16 +25,7 @@ impl StaticRoute {
         attachment: &Option<String>,
         is_blackhole: Option<bool>,
     ) -> Result<Self> {
-        let is_blackhole = is_blackhole == Some(true);
-        admit!(
-            cx,
-            rules::COMBINATION,
-            is_blackhole || given(attachment).is_some(),
-            code::MISSING_PARAMETER,
-            "The request must contain exactly one of Blackhole or TransitGatewayAttachmentId"
-        );
-        let attachment = given(attachment).filter(|_| !is_blackhole).map(|id| Attachment::usable(cx, id, table));
-        let attachment = attachment.transpose()?.map(|attachment| attachment.id);
+        let attachment = next_hop(cx, table, attachment, is_blackhole)?;
         Ok(Self { destination: cidr::parse(destination, "destinationCidrBlock")?, attachment })
     }
 
@@ -41,6 +33,25 @@ impl StaticRoute {
         let attachment = self.attachment.as_ref().and_then(|id| Attachment::live(cx, id.as_str()).ok());
         shown(self.destination, Type::Static, attachment.as_ref())
     }
+}
+
+/// The attachment that a request names as a target, or none for a blackhole.
+pub(super) fn next_hop(
+    cx: &Snapshot,
+    table: &TransitTable,
+    attachment: &Option<String>,
+    is_blackhole: Option<bool>,
+) -> Result<Option<Id<Attachment>>> {
+    let is_blackhole = is_blackhole == Some(true);
+    admit!(
+        cx,
+        rules::COMBINATION,
+        is_blackhole || given(attachment).is_some(),
+        code::MISSING_PARAMETER,
+        "The request must contain exactly one of Blackhole or TransitGatewayAttachmentId"
+    );
+    let attachment = given(attachment).filter(|_| !is_blackhole).map(|id| Attachment::usable(cx, id, table));
+    Ok(attachment.transpose()?.map(|attachment| attachment.id))
 }
 
 fn shown(destination: IpNet, kind: Type, attachment: Option<&Attachment>) -> Shown {
@@ -78,10 +89,18 @@ impl TransitTable {
         let mut routes = std::collections::BTreeMap::new();
         for attachment in self.propagating(cx) {
             if let Attached::Vpc(attached) = &attachment.attached
-                && let Some(vpc) = cx.find::<Vpc>(&attached.vpc)
+                && let Some(vpc) = cx.at(attached.vpc_scope(cx)).find::<Vpc>(&attached.vpc)
             {
                 routes.extend(vpc.cidrs().map(|cidr| (cidr, shown(cidr, Type::Propagated, Some(&attachment)))));
             }
+        }
+        for reference in cx.linked::<Reference, _>(&self.id) {
+            let attachment = reference.attachment(cx);
+            let route = |cidr| Shown {
+                prefix_list_id: reference.list.shown(),
+                ..shown(cidr, Type::Static, attachment.as_ref())
+            };
+            routes.extend(reference.blocks(cx).into_iter().map(|cidr| (cidr, route(cidr))));
         }
         routes.extend(self.routes.iter().map(|route| (route.destination, route.shown(cx))));
         routes

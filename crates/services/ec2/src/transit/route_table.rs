@@ -145,7 +145,7 @@ fn associate(tx: &mut Tx, table: &str, id: &str, state: Association) -> Result<O
     let mut attachment = Attachment::usable(tx, id, &table)?;
     if state == Association::Associating {
         ensure!(
-            attachment.association.replace(table.id.clone()).is_none(),
+            attachment.association.replace(table.id.clone()).is_none() && attachment.policy_table.is_none(),
             code::RESOURCE_ALREADY_ASSOCIATED,
             "Transit Gateway Attachment {id} is already associated to a route table."
         );

@@ -2,6 +2,8 @@
 
 use api::{TransitGatewayAttachmentState as State, TransitGatewayVpcAttachment as Shown};
 
+use mocklord_core::scope::Scope;
+
 use super::attachment::{Attached, Attachment};
 use super::{DISABLE, ENABLE, TransitGateway};
 use crate::cidr::Family;
@@ -16,9 +18,22 @@ pub struct AttachedVpc {
     pub vpc: Id<Vpc>,
     subnets: Vec<(Id<Subnet>, Id<Interface>)>,
     options: api::TransitGatewayVpcAttachmentOptions,
+    /// Absent if one account owns both.
+    pub owners: Option<Owners>,
+}
+
+/// The accounts of a lent gateway and of the VPC. Each has a copy of the attachment, with tags of its own.
+#[derive(Debug, Clone)]
+pub struct Owners {
+    pub gateway: Scope,
+    pub vpc: Scope,
 }
 
 impl AttachedVpc {
+    pub fn vpc_scope(&self, cx: &Snapshot) -> Scope {
+        self.owners.as_ref().map_or(cx.scope(), |owners| &owners.vpc).clone()
+    }
+
     pub fn link(&self, links: &mut Links) {
         links.holds(&self.vpc);
         self.subnets.iter().for_each(|(_, interface)| links.mentions(interface));
@@ -67,7 +82,7 @@ fn shown(cx: &Snapshot, attachment: &Attachment) -> Option<Shown> {
         transit_gateway_attachment_id: attachment.id.shown(),
         transit_gateway_id: attachment.gateway.shown(),
         vpc_id: attached.vpc.shown(),
-        vpc_owner_id: cx.owner(),
+        vpc_owner_id: text(attached.vpc_scope(cx).account),
         subnet_ids: attached.subnets.iter().map(|(subnet, _)| subnet.to_string()).collect(),
         options: Some(attached.options.clone()),
         state: cx.state_of(&attachment.id, attachment.state.clone()),
@@ -90,7 +105,35 @@ fn change(
     let Attached::Vpc(attached) = &mut attachment.attached else {
         return Err(Attachment::KIND.not_found(attachment.id.as_str()));
     };
-    work(tx, attached, &attachment.id)?;
+    tx.within(attached.vpc_scope(tx), |tx| work(tx, attached, &attachment.id))?;
+    Ok(attachment)
+}
+
+/// Brings the other account's copy, if there is one, in line with a stored attachment.
+fn mirror(tx: &mut Tx, attachment: &Attachment) {
+    let Attached::Vpc(AttachedVpc { owners: Some(owners), .. }) = &attachment.attached else { return };
+    let other = if owners.vpc == *tx.scope() { &owners.gateway } else { &owners.vpc };
+    tx.within(other.clone(), |tx| {
+        let own = tx.find::<Attachment>(&attachment.id).filter(|_| attachment.is_live());
+        let (association, propagations) =
+            own.map(|own| (own.association.clone(), own.propagations.clone())).unwrap_or_default();
+        tx.put(Attachment { association, propagations, ..attachment.clone() });
+    });
+}
+
+/// Does the gateway owner's part for a pending attachment.
+fn accept(tx: &mut Tx, id: &str) -> Result<Arc<Attachment>> {
+    let tags = tx.tags(&Id::<Attachment>::new(id));
+    let attachment = pending(tx, id)?.open(tx, tags)?;
+    mirror(tx, &attachment);
+    Ok(attachment)
+}
+
+fn pending(cx: &Snapshot, id: &str) -> Result<Attachment> {
+    let attachment = Attachment::live(cx, id)?;
+    cx.get::<TransitGateway>(&attachment.gateway)?;
+    let is_pending = matches!(attachment.attached, Attached::Vpc(_)) && !attachment.is_available();
+    ensure!(is_pending, code::INCORRECT_STATE, "{id} is in invalid state");
     Ok(attachment)
 }
 
@@ -98,8 +141,10 @@ pub fn create_transit_gateway_vpc_attachment(
     tx: &mut Tx,
     input: api::CreateTransitGatewayVpcAttachmentInput,
 ) -> Result<api::CreateTransitGatewayVpcAttachmentOutput> {
-    let (gateway, vpc) =
-        (TransitGateway::live(tx, &input.transit_gateway_id)?.id, tx.get::<Vpc>(&input.vpc_id)?.id.clone());
+    let lender = TransitGateway::lender(tx, &input.transit_gateway_id);
+    let home = TransitGateway::home(tx, &input.transit_gateway_id);
+    let TransitGateway { id: gateway, options, .. } = TransitGateway::live(&home, &input.transit_gateway_id)?;
+    let vpc = tx.get::<Vpc>(&input.vpc_id)?.id.clone();
     required(input.subnet_ids.first(), "SubnetIds")?;
     ensure!(
         tx.linked::<Attachment, _>(&vpc).all(|other| other.gateway != gateway),
@@ -113,13 +158,39 @@ pub fn create_transit_gateway_vpc_attachment(
         ipv6_support: Some(DISABLE.into()),
         security_group_referencing_support: Some(ENABLE.into()),
     };
-    let attached = AttachedVpc { vpc, subnets: Vec::new(), options: layered(&[&defaults, &input.options]) };
+    let owners = lender.clone().map(|gateway| Owners { gateway, vpc: tx.scope().clone() });
+    let attached = AttachedVpc { vpc, subnets: Vec::new(), options: layered(&[&defaults, &input.options]), owners };
     let attachment = Attachment::new(tx, &gateway, Attached::Vpc(attached))?;
-    let attachment =
-        change(tx, attachment, |tx, attached, id| attached.set_subnets(tx, id, &input.subnet_ids))?.open(tx, tags)?;
+    let attachment = change(tx, attachment, |tx, attached, id| attached.set_subnets(tx, id, &input.subnet_ids))?;
+    let attachment = if lender.is_some() { tx.create(attachment, tags) } else { attachment.open(tx, tags)? };
+    mirror(tx, &attachment);
+    if let Some(lender) = lender.filter(|_| options.auto_accept_shared_attachments == Some(ENABLE.into())) {
+        tx.within(lender, |tx| accept(tx, attachment.id.as_str()))?;
+    }
     Ok(api::CreateTransitGatewayVpcAttachmentOutput {
         transit_gateway_vpc_attachment: shown_as(tx, &attachment, State::Pending),
     })
+}
+
+pub fn accept_transit_gateway_vpc_attachment(
+    tx: &mut Tx,
+    input: api::AcceptTransitGatewayVpcAttachmentInput,
+) -> Result<api::AcceptTransitGatewayVpcAttachmentOutput> {
+    let attachment = accept(tx, &input.transit_gateway_attachment_id)?;
+    Ok(api::AcceptTransitGatewayVpcAttachmentOutput {
+        transit_gateway_vpc_attachment: shown_in(tx, &attachment, State::Pending),
+    })
+}
+
+pub fn reject_transit_gateway_vpc_attachment(
+    tx: &mut Tx,
+    input: api::RejectTransitGatewayVpcAttachmentInput,
+) -> Result<api::RejectTransitGatewayVpcAttachmentOutput> {
+    let attachment = pending(tx, &input.transit_gateway_attachment_id)?;
+    let attachment = change(tx, attachment, |tx, attached, id| attached.set_subnets(tx, id, &[]))?;
+    let attachment = tx.put(Attachment { state: State::Rejected, ..attachment });
+    mirror(tx, &attachment);
+    Ok(api::RejectTransitGatewayVpcAttachmentOutput { transit_gateway_vpc_attachment: shown(tx, &attachment) })
 }
 
 pub fn describe_transit_gateway_vpc_attachments(
@@ -157,6 +228,7 @@ pub fn modify_transit_gateway_vpc_attachment(
     })?;
     tx.admit_settled(&attachment.id, code::INCORRECT_STATE)?;
     let attachment = tx.put(attachment);
+    mirror(tx, &attachment);
     Ok(api::ModifyTransitGatewayVpcAttachmentOutput {
         transit_gateway_vpc_attachment: shown_as(tx, &attachment, State::Modifying),
     })
@@ -172,6 +244,7 @@ pub fn delete_transit_gateway_vpc_attachment(
         refuse!(code::INCORRECT_STATE, "{} has non-deleted Connect attachments: {}.", attachment.id, connect.id);
     }
     let attachment = change(tx, attachment, |tx, attached, id| attached.set_subnets(tx, id, &[]))?.close(tx);
+    mirror(tx, &attachment);
     Ok(api::DeleteTransitGatewayVpcAttachmentOutput {
         transit_gateway_vpc_attachment: shown_as(tx, &attachment, State::Deleting),
     })

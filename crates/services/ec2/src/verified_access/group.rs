@@ -7,7 +7,7 @@ use crate::prelude::*;
 pub struct AccessGroup {
     id: Id<Self>,
     policy: Option<String>,
-    shown: api::VerifiedAccessGroup,
+    pub(super) shown: api::VerifiedAccessGroup,
 }
 
 impl Resource for AccessGroup {

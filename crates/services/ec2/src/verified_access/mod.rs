@@ -1,5 +1,6 @@
 //! Verified Access instances and their logging. No request is ever evaluated.
 
+pub mod endpoint;
 pub mod group;
 pub mod trust_provider;
 

@@ -38,15 +38,18 @@ impl Resource for Vpc {
 
     fn describe(&self, cx: &Snapshot) -> api::Vpc {
         let current = self.blocks.iter().map(|block| (block, api::VpcCidrBlockStateCode::Associated));
-        let former = self.former_blocks.iter().map(|block| (block, api::VpcCidrBlockStateCode::Disassociated));
-        let blocks =
-            current.chain(former).map(|(it, settled)| (it, cx.state_of_part(&self.id, &it.association, settled)));
+        let former = self.former_blocks.iter().rev().map(|block| (block, api::VpcCidrBlockStateCode::Disassociated));
+        let [current, former] = [Vec::from_iter(current), Vec::from_iter(former)].map(|blocks| {
+            blocks.into_iter().map(|(it, settled)| (it, cx.state_of_part(&self.id, &it.association, settled)))
+        });
+        let ipv4 = current.clone().chain(former.clone());
+        let ipv6 = former.chain(current);
         api::Vpc {
             vpc_id: self.id.shown(),
             state: cx.state_of(&self.id, api::VpcState::Available),
             cidr_block: self.cidrs().next().map(cidr::shown),
-            cidr_block_association_set: blocks.clone().filter_map(|(block, state)| block.as_ipv4(&state)).collect(),
-            ipv6_cidr_block_association_set: blocks.filter_map(|(block, state)| block.as_ipv6(cx, &state)).collect(),
+            cidr_block_association_set: ipv4.filter_map(|(block, state)| block.as_ipv4(&state)).collect(),
+            ipv6_cidr_block_association_set: ipv6.filter_map(|(block, state)| block.as_ipv6(cx, &state)).collect(),
             dhcp_options_id: self.dhcp_options.as_ref().map_or_else(|| text("default"), Id::shown),
             instance_tenancy: Some(self.tenancy.clone()),
             is_default: Some(self.is_default),
@@ -178,14 +181,18 @@ pub fn create_vpc(tx: &mut Tx, input: api::CreateVpcInput) -> Result<api::Create
     Ok(api::CreateVpcOutput { vpc: Some(tx.shown_as(&*vpc, api::VpcState::Pending)) })
 }
 
-describe_action!(describe_vpcs: Vpc, DescribeVpcsInput.vpc_ids => DescribeVpcsOutput.vpcs);
+pub fn describe_vpcs(cx: &Snapshot, input: api::DescribeVpcsInput) -> Result<api::DescribeVpcsOutput> {
+    let paging = Paging::new(input.max_results, input.next_token);
+    let (vpcs, next_token) = describe_usable::<Vpc>(cx, &input.vpc_ids, &input.filters, paging)?;
+    Ok(api::DescribeVpcsOutput { vpcs, next_token })
+}
 
 pub fn describe_vpc_attribute(
     cx: &Snapshot,
     input: api::DescribeVpcAttributeInput,
 ) -> Result<api::DescribeVpcAttributeOutput> {
     use api::VpcAttributeName as Name;
-    let vpc = cx.get::<Vpc>(&input.vpc_id)?;
+    let vpc = Vpc::usable(cx, &input.vpc_id)?;
     if let Name::Unlisted(name) = &input.attribute {
         return Err(invalid("attribute", name, "Unknown attribute."));
     }

@@ -35,6 +35,8 @@ mod event;
 pub use event::*;
 mod event_subscription;
 pub use event_subscription::*;
+mod export_task;
+pub use export_task::*;
 mod global_cluster;
 pub use global_cluster::*;
 mod instance;

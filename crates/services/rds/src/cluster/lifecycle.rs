@@ -5,6 +5,7 @@ use crate::cluster_endpoint::CustomEndpoint;
 use crate::database::{Given, Settings, final_snapshot, modified, rename, settings};
 use crate::global_cluster::GlobalCluster;
 use crate::instance::DbInstance;
+use crate::event::Happening;
 use crate::prelude::*;
 use crate::shard_group::ShardGroup;
 
@@ -121,6 +122,7 @@ pub fn failover_db_cluster(tx: &mut Tx, input: api::FailoverDBClusterInput) -> R
         "Database cluster {} should have at least two database instances for failover.",
         cluster.name
     );
+    cluster.db.history.note(tx, Happening::FailedOver);
     Ok(api::FailoverDBClusterOutput { db_cluster: Some(tx.put(cluster).describe(tx)) })
 }
 

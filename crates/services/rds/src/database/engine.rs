@@ -50,7 +50,7 @@ impl Engine {
         admit!(
             tx,
             rules::ENGINE,
-            compare_versions(&target.version, from).is_gt(),
+            self.can_reach(&target),
             code::INVALID_PARAMETER_COMBINATION,
             "Cannot upgrade {name} from {from} to {}",
             target.version
@@ -64,6 +64,12 @@ impl Engine {
             "The AllowMajorVersionUpgrade flag must be present when upgrading to a new major version."
         );
         Ok(Some(target))
+    }
+
+    /// Whether one upgrade leads there. MySQL takes its major versions one at a time.
+    fn can_reach(&self, target: &Self) -> bool {
+        let skips_major = self.dialect() == Some(EngineKind::Mysql) && self.major() == "5.7" && !["5.7", "8.0"].contains(&target.major());
+        compare_versions(&target.version, &self.version).is_gt() && !skips_major
     }
 
     /// Whether the text names this version, in full or by its major version.

@@ -2,6 +2,7 @@
 
 use super::Settings;
 use crate::automated_backup::AutomatedBackup;
+use crate::event::Happening;
 use crate::option_group::OptionGroup;
 use crate::parameter_group::ParameterGroup;
 use crate::prelude::*;
@@ -50,12 +51,14 @@ impl Database {
             record.id()
         );
         record.db_mut().state = State::Available;
+record.db_mut().history.note(cx, Happening::Started);
         Ok(())
     }
 
     pub fn stop<T: Db>(cx: &Snapshot, record: &mut T) -> Result<()> {
         Self::ensure_available(cx, record)?;
         record.db_mut().state = State::Stopped;
+record.db_mut().history.note(cx, Happening::Stopped);
         Ok(())
     }
 
@@ -64,6 +67,9 @@ impl Database {
         let arn = names::arn(tx, record.id());
         let db = record.db_mut();
         db.set_password::<T>(tx, settings, &arn)?;
+        if !db.is_new() {
+            db.history.note_changes(tx, settings);
+        }
         if db.is_new() {
             // Retained backups keep the ID of a database that is gone.
             let id = names::resource_id(tx, T::KIND.type_name(), |cx, id| {

@@ -32,6 +32,7 @@ use self::observability::{Insights, Monitoring};
 use self::storage::Storage;
 use self::windows::Windows;
 use super::activity_stream::ActivityStream;
+use super::event::History;
 use super::option_group::OptionGroup;
 use super::parameter_group::{HasParameters, ParameterGroup};
 use super::prelude::*;
@@ -90,6 +91,7 @@ pub struct Database {
     pub has_log_volume: bool,
     pub copies_tags: bool,
     pub upgrades_itself: bool,
+    pub history: History,
     /// What waits for the maintenance window, or for the next call with `ApplyImmediately`.
     pub pending: Settings,
 }

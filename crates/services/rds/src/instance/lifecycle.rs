@@ -5,6 +5,7 @@ use super::member::cluster_setting;
 use crate::automated_backup::AutomatedBackup;
 use crate::cluster::DbCluster;
 use crate::database::{Given, Settings, final_snapshot, modified, rename, settings};
+use crate::event::Happening;
 use crate::prelude::*;
 use crate::snapshot::DbSnapshot;
 
@@ -115,7 +116,9 @@ pub fn reboot_db_instance(tx: &mut Tx, input: api::RebootDBInstanceInput) -> Res
             "ForceFailover cannot be specified since the instance is not configured for either MultiAZ or High Availability"
         );
         instance.placement.fail_over();
+instance.db.history.note(tx, Happening::FailedOver);
     }
+instance.db.history.note(tx, Happening::Restarted);
     instance.awaits_reboot = false;
     Ok(api::RebootDBInstanceOutput { db_instance: tx.put(instance).shown_after_change(tx, "rebooting") })
 }

@@ -28,6 +28,7 @@ pub use replica::*;
 use self::placement::Placement;
 use super::cluster::DbCluster;
 use super::database::{DbReference, Settings};
+use super::event::History;
 use super::prelude::*;
 use super::snapshot::DbSnapshot;
 
@@ -142,6 +143,7 @@ impl DbInstance {
             created: tx.now(),
             stream: None,
             pending: Settings::default(),
+history: History::default(),
             ..self.db.clone()
         };
         db.master.secret = None;

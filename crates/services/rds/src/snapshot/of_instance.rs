@@ -39,6 +39,7 @@ impl HasSnapshots for DbInstance {
             source_region: snapshot.original.as_deref().and_then(Arn::parse).map(|arn| arn.region.into()),
             status: cx.state_of(&snapshot.name, "available".into()),
             percent_progress: Some(if cx.transition(&snapshot.name).is_some() { 0 } else { 100 }),
+            snapshot_target: Some("region".into()),
             availability_zone: snapshot.source.placement.zone(),
             tag_list: tags::shown(cx, &snapshot.name),
             engine: Some(db.engine.name),
