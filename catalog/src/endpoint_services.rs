@@ -49,10 +49,10 @@ impl Catalog {
         if let Some(short_name) = name.strip_prefix(&format!("com.amazonaws.{region}.")) {
             let row = SERVICES.rows_starting(&[], short_name).next().filter(|row| row.clone().text() == short_name);
             return match row {
-Some(row) => Lookup::Known(EndpointService::read(region, row)),
-None if is_misnamed(short_name) => Lookup::Wrong,
-None => Lookup::Unknown,
-};
+                Some(row) => Lookup::Known(EndpointService::read(region, row)),
+                None if is_misnamed(short_name) => Lookup::Wrong,
+                None => Lookup::Unknown,
+            };
         }
         let is_elsewhere = name.split('.').any(|label| label != region && self.has_region(label));
         let is_well_formed = NAMESPACES.iter().any(|namespace| name.starts_with(namespace));

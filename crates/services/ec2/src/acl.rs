@@ -102,7 +102,7 @@ impl Entry {
         admit!(
             cx,
             rules::ACL_ENTRY,
-            protocol != cidr::ICMP || icmp.is_some(),
+            !(protocol == cidr::ICMP || (is_icmp && Family::V6.has(cidr))) || icmp.is_some(),
             code::MISSING_PARAMETER,
             "The request must contain the parameter icmpTypeCode"
         );

@@ -214,7 +214,10 @@ pub fn describe_addresses(cx: &Snapshot, input: api::DescribeAddressesInput) -> 
 }
 
 /// Addresses cannot be brought to AWS here, so an account has no pools.
-pub fn describe_public_ipv4_pools(_: &Snapshot, input: api::DescribePublicIpv4PoolsInput) -> Result<api::DescribePublicIpv4PoolsOutput> {
+pub fn describe_public_ipv4_pools(
+    _: &Snapshot,
+    input: api::DescribePublicIpv4PoolsInput,
+) -> Result<api::DescribePublicIpv4PoolsOutput> {
     if let Some(pool) = input.pool_ids.first() {
         refuse!(code::INVALID_PUBLIC_IPV4_POOL_ID_NOT_FOUND, "The pool ID '{pool}' does not exist.");
     }

@@ -126,7 +126,10 @@ pub fn create_dhcp_options(tx: &mut Tx, input: api::CreateDhcpOptionsInput) -> R
 }
 
 /// Unlike the other actions, it has no code of its own for a malformed ID.
-pub fn describe_dhcp_options(cx: &Snapshot, input: api::DescribeDhcpOptionsInput) -> Result<api::DescribeDhcpOptionsOutput> {
+pub fn describe_dhcp_options(
+    cx: &Snapshot,
+    input: api::DescribeDhcpOptionsInput,
+) -> Result<api::DescribeDhcpOptionsOutput> {
     if let Some(id) = input.dhcp_options_ids.iter().find(|id| cx.find::<DhcpOptions>(id).is_none()) {
         refuse!(code::INVALID_DHCP_OPTION_ID_NOT_FOUND, "The dhcpOption ID '{id}' does not exist");
     }

@@ -151,6 +151,7 @@ fn settings(cx: &Snapshot, input: &api::CreateFlowLogsInput) -> Result<api::Flow
         "traffic-type is not supported when the resource-type is TransitGateway or TransitGatewayAttachment"
     );
     let format = given(&input.log_format).unwrap_or(DEFAULT_FORMAT);
+    admit!(cx, rule, format.contains("${"), code::INVALID_PARAMETER, "The LogFormat must have at least one field.");
     let unknown = impossible_fields(format);
     admit!(
         cx,

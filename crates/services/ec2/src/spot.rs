@@ -193,7 +193,11 @@ impl SpotRequest {
 fn default_price(tx: &mut Tx, instance: &Instance) -> Result<Option<String>> {
     // A recording that lacks the choice was made while such a request showed no price.
     let price = tx.recorded_choice("spot-price", |cx| {
-        Ok(instance.type_facts(cx).filter(|_| !cx.is_admitted()).map(|facts| spot_market::price(&facts)).unwrap_or_default())
+        Ok(instance
+            .type_facts(cx)
+            .filter(|_| !cx.is_admitted())
+            .map(|facts| spot_market::price(&facts))
+            .unwrap_or_default())
     })?;
     Ok(Some(price).filter(|price| !price.is_empty()))
 }

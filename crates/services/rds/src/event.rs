@@ -201,8 +201,8 @@ pub fn describe_events(cx: &Snapshot, input: api::DescribeEventsInput) -> Result
             "Cluster snapshot created",
             |it: &DbSnapshot<DbCluster>| it.created,
         ),
-happenings::<DbInstance>(cx, &SourceType::DbInstance),
-happenings::<DbCluster>(cx, &SourceType::DbCluster),
+        happenings::<DbInstance>(cx, &SourceType::DbInstance),
+        happenings::<DbCluster>(cx, &SourceType::DbCluster),
     ];
     let wanted = events.into_iter().flatten().filter(|event| {
         event.date.is_some_and(is_timely)
@@ -211,8 +211,9 @@ happenings::<DbCluster>(cx, &SourceType::DbCluster),
             && (input.event_categories.is_empty()
                 || event.event_categories.iter().any(|it| input.event_categories.contains(it)))
     });
-    let events =
-        paging::sorted(wanted, |it| format!("{:020} {:?} {:?}", it.date.map_or(0, Timestamp::millis), it.source_arn, it.message));
+    let events = paging::sorted(wanted, |it| {
+        format!("{:020} {:?} {:?}", it.date.map_or(0, Timestamp::millis), it.source_arn, it.message)
+    });
     let (events, marker) = Listing::new(cx, input.max_records, input.marker)?.0.by_key(events)?;
     Ok(api::DescribeEventsOutput { events, marker })
 }

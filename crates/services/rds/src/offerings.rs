@@ -136,7 +136,14 @@ pub fn describe_orderable_db_instance_options(
     let resumed = paging.after().and_then(|key| key.split_once(' ')?.0.parse().ok()).unwrap_or(0);
     let mut versions = versions(cx, &engine, input.engine_version.as_ref(), false);
     if let Some(version) = input.engine_version.as_ref().filter(|version| !version.is_empty()) {
-        admit!(cx, rules::ENGINE, !versions.is_empty() || engine.kind == EngineKind::Oracle, code::INVALID_PARAMETER_COMBINATION, "Cannot find version {version} for {}", engine.name);
+        admit!(
+            cx,
+            rules::ENGINE,
+            !versions.is_empty() || engine.kind == EngineKind::Oracle,
+            code::INVALID_PARAMETER_COMBINATION,
+            "Cannot find version {version} for {}",
+            engine.name
+        );
     }
     // Even where they are let in, retired versions would make the whole list several times as long as AWS's.
     versions.retain(|version| !version.retired || input.engine_version.is_some());

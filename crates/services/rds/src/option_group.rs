@@ -203,11 +203,31 @@ fn default_option(known: &DbOption) -> api::RdsOption {
 /// Refuses an option that lacks a security group, a version or a setting that it needs.
 fn admit_complete(cx: &Snapshot, known: &DbOption, option: &api::RdsOption) -> Result<()> {
     let name = &known.name;
-    admit!(cx, OPTION, !known.port_required || !option.vpc_security_group_memberships.is_empty(), code::INVALID_PARAMETER_VALUE, "At least one security group must be specified for the {name} option.");
-    admit!(cx, OPTION, name != "OEM_AGENT" || option.option_version.is_some(), code::INVALID_PARAMETER_COMBINATION, "{name} option requires a version number.");
+    admit!(
+        cx,
+        OPTION,
+        !known.port_required || !option.vpc_security_group_memberships.is_empty(),
+        code::INVALID_PARAMETER_VALUE,
+        "At least one security group must be specified for the {name} option."
+    );
+    admit!(
+        cx,
+        OPTION,
+        name != "OEM_AGENT" || option.option_version.is_some(),
+        code::INVALID_PARAMETER_COMBINATION,
+        "{name} option requires a version number."
+    );
     for setting in known.settings.iter().filter(|setting| setting.is_required) {
-        let is_set = option.option_settings.iter().any(|it| it.name.as_ref() == Some(&setting.name) && it.value.is_some());
-        admit!(cx, OPTION, is_set, code::INVALID_PARAMETER_VALUE, "The option {name} requires the setting {}.", setting.name);
+        let is_set =
+            option.option_settings.iter().any(|it| it.name.as_ref() == Some(&setting.name) && it.value.is_some());
+        admit!(
+            cx,
+            OPTION,
+            is_set,
+            code::INVALID_PARAMETER_VALUE,
+            "The option {name} requires the setting {}.",
+            setting.name
+        );
     }
     Ok(())
 }

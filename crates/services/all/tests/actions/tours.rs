@@ -2,7 +2,7 @@
 //!
 //! A step is a line: `NAME = Action {parameters} => {part of the reply} /pointer`. Only the action is required. The
 //! pointer picks the text that later steps get as `$NAME`. A code in place of the reply expects a refusal, and a line
-//! `in REGION` moves the steps after it there.
+//! `in REGION` or `as ACCOUNT` moves the steps after it there.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -20,6 +20,10 @@ impl Tour {
     fn step(&mut self, line: &str) {
         if let Some(region) = line.strip_prefix("in ") {
             self.aws = self.aws.in_region(region);
+            return;
+        }
+        if let Some(account) = line.strip_prefix("as ") {
+            self.aws = self.aws.signed_by(account);
             return;
         }
         // In reverse order, so that `$vpc2` goes before `$vpc`.

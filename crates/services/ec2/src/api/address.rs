@@ -6,6 +6,7 @@ operation!(AllocateAddress: AllocateAddressInput => AllocateAddressOutput);
 operation!(AssociateAddress: AssociateAddressInput => AssociateAddressOutput);
 operation!(DescribeAddresses: DescribeAddressesInput => DescribeAddressesOutput);
 operation!(DescribeAddressesAttribute: DescribeAddressesAttributeInput => DescribeAddressesAttributeOutput);
+operation!(DescribePublicIpv4Pools: DescribePublicIpv4PoolsInput => DescribePublicIpv4PoolsOutput);
 operation!(DisassociateAddress: DisassociateAddressInput => DisassociateAddressOutput);
 pub type DisassociateAddressOutput = ();
 operation!(ModifyAddressAttribute: ModifyAddressAttributeInput => ModifyAddressAttributeOutput);
@@ -103,6 +104,18 @@ shape! { #[derive(Default)] Encode => pub struct DescribeAddressesOutput {
     addresses: Vec<Address> = member("Addresses").xml("addressesSet"),
 }}
 
+shape! { #[derive(Default)] Decode => pub struct DescribePublicIpv4PoolsInput {
+    filters: Vec<Filter> = member("Filters").query("Filter"),
+    max_results: Option<i32> = member("MaxResults").min(1).max(10),
+    next_token: Option<String> = member("NextToken"),
+    pool_ids: Vec<String> = member("PoolIds").query("PoolId"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct DescribePublicIpv4PoolsOutput {
+    next_token: Option<String> = member("NextToken").xml("nextToken"),
+    public_ipv4_pools: Vec<PublicIpv4Pool> = member("PublicIpv4Pools").xml("publicIpv4PoolSet"),
+}}
+
 shape! { #[derive(Default)] Decode => pub struct DisassociateAddressInput {
     association_id: Option<String> = member("AssociationId"),
     dry_run: Option<bool> = member("DryRun"),
@@ -128,6 +141,23 @@ shape! { #[derive(Default)] Encode => pub struct PtrUpdateStatus {
     reason: Option<String> = member("Reason").xml("reason"),
     status: Option<String> = member("Status").xml("status"),
     value: Option<String> = member("Value").xml("value"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct PublicIpv4Pool {
+    description: Option<String> = member("Description").xml("description"),
+    network_border_group: Option<String> = member("NetworkBorderGroup").xml("networkBorderGroup"),
+    pool_address_ranges: Vec<PublicIpv4PoolRange> = member("PoolAddressRanges").xml("poolAddressRangeSet"),
+    pool_id: Option<String> = member("PoolId").xml("poolId"),
+    tags: Vec<Tag> = member("Tags").xml("tagSet"),
+    total_address_count: Option<i32> = member("TotalAddressCount").xml("totalAddressCount"),
+    total_available_address_count: Option<i32> = member("TotalAvailableAddressCount").xml("totalAvailableAddressCount"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct PublicIpv4PoolRange {
+    address_count: Option<i32> = member("AddressCount").xml("addressCount"),
+    available_address_count: Option<i32> = member("AvailableAddressCount").xml("availableAddressCount"),
+    first_address: Option<String> = member("FirstAddress").xml("firstAddress"),
+    last_address: Option<String> = member("LastAddress").xml("lastAddress"),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct ReleaseAddressInput {

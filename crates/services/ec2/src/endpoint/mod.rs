@@ -173,10 +173,21 @@ impl Endpoint {
                 code::INVALID_POLICY_DOCUMENT,
                 "Please provide a valid VPC Endpoint policy"
             );
-            let is_full_access = |json: serde_json::Value| json["Statement"].as_array().is_some_and(|statements| {
-                statements.iter().all(|it| it["Effect"] == "Allow" && it["Action"] == "*" && it["Condition"].is_null())
-            });
-            admit!(tx, rules::ENDPOINT_OPTIONS, self.service.is_none() || serde_json::from_str(policy).is_ok_and(is_full_access), code::INVALID_PARAMETER, "Service {} only supports the full-access endpoint policy.", self.service_name);
+            let is_full_access = |json: serde_json::Value| {
+                json["Statement"].as_array().is_some_and(|statements| {
+                    statements
+                        .iter()
+                        .all(|it| it["Effect"] == "Allow" && it["Action"] == "*" && it["Condition"].is_null())
+                })
+            };
+            admit!(
+                tx,
+                rules::ENDPOINT_OPTIONS,
+                self.service.is_none() || serde_json::from_str(policy).is_ok_and(is_full_access),
+                code::INVALID_PARAMETER,
+                "Service {} only supports the full-access endpoint policy.",
+                self.service_name
+            );
             self.policy = Some(policy.into());
         }
         self.policy.take_if(|_| change.reset_policy == Some(true));
@@ -250,7 +261,13 @@ impl Endpoint {
             );
             refuse!(code::INVALID_SUBNET_ID_NOT_FOUND_LOWER_D, "The Subnet Id '{id}' does not exist");
         }
-        admit!(tx, rules::ENDPOINT_OPTIONS, self.kind != Type::GatewayLoadBalancer || wanted.len() <= 1, code::INVALID_PARAMETER, "Only one subnet can be specified for GatewayLoadBalancer type VPC endpoints.");
+        admit!(
+            tx,
+            rules::ENDPOINT_OPTIONS,
+            self.kind != Type::GatewayLoadBalancer || wanted.len() <= 1,
+            code::INVALID_PARAMETER,
+            "Only one subnet can be specified for GatewayLoadBalancer type VPC endpoints."
+        );
         let subnets = subnet::one_in_each_zone(tx, &self.vpc, &wanted, code::INVALID_PARAMETER)?;
         for subnet in &subnets {
             admit!(

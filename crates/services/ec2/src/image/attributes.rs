@@ -3,9 +3,9 @@
 use super::Image;
 use crate::account::Settings;
 use crate::prelude::*;
+use crate::sharing::{Grantees, Shared};
 use crate::snapshot::EbsSnapshot;
 use crate::volume::encryption;
-use crate::sharing::{Grantees, Shared};
 
 fn change(tx: &mut Tx, id: &str, change: impl FnOnce(&mut api::Image)) -> Result<Arc<Image>> {
     let mut image = Image::edit_own(tx, id)?;
@@ -73,8 +73,20 @@ pub fn modify_image_attribute(tx: &mut Tx, input: api::ModifyImageAttributeInput
 fn admit_shareable(cx: &Snapshot, image: &Image) -> Result<()> {
     let is_shared = image.shared_with.permissions().next().is_some();
     for key in image.snapshots().filter_map(|id| cx.find::<EbsSnapshot>(&id)?.key.clone()) {
-        admit!(cx, rules::EBS_ENCRYPTION, !image.shared_with.is_public(), code::UNSUPPORTED_OPERATION, "Encrypted snapshots can't be shared publicly. Specify another snapshot.");
-        admit!(cx, rules::EBS_ENCRYPTION, !is_shared || !encryption::is_aws_key(cx, &key), code::INVALID_PARAMETER, "Snapshots encrypted with the AWS Managed CMK can't be shared. Specify another snapshot.");
+        admit!(
+            cx,
+            rules::EBS_ENCRYPTION,
+            !image.shared_with.is_public(),
+            code::UNSUPPORTED_OPERATION,
+            "Encrypted snapshots can't be shared publicly. Specify another snapshot."
+        );
+        admit!(
+            cx,
+            rules::EBS_ENCRYPTION,
+            !is_shared || !encryption::is_aws_key(cx, &key),
+            code::INVALID_PARAMETER,
+            "Snapshots encrypted with the AWS Managed CMK can't be shared. Specify another snapshot."
+        );
     }
     Ok(())
 }

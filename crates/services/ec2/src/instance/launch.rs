@@ -130,7 +130,14 @@ fn prepare(tx: &mut Tx, input: &api::RunInstancesInput) -> Result<(Instance, Pla
             "ED25519 key pairs are not supported with Windows AMIs. Choose a different key pair type and try again."
         );
     }
-    admit!(tx, rules::COMBINATION, input.instance_initiated_shutdown_behavior.is_none() || source_image.root_device_type != Some(api::DeviceType::InstanceStore), code::INVALID_PARAMETER_COMBINATION, "The attribute instanceInitiatedShutdownBehavior can only be used for EBS-backed images.");
+    admit!(
+        tx,
+        rules::COMBINATION,
+        input.instance_initiated_shutdown_behavior.is_none()
+            || source_image.root_device_type != Some(api::DeviceType::InstanceStore),
+        code::INVALID_PARAMETER_COMBINATION,
+        "The attribute instanceInitiatedShutdownBehavior can only be used for EBS-backed images."
+    );
     let plan = Plan::new(tx, input, &instance_type)?;
     let subnet = &plan.subnet;
     let host = input.placement.as_ref().and_then(|it| given(&it.host_id));

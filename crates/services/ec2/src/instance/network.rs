@@ -108,7 +108,7 @@ impl Plan {
             interface.zone = self.zone.clone();
         }
         interface.set_groups(tx, &wanted.groups)?;
-        interface.set_tracking(wanted.connection_tracking_specification.clone());
+        interface.set_tracking(tx, wanted.connection_tracking_specification.clone())?;
         interface.wants_public_address = wanted.associate_public_ip_address.unwrap_or(self.is_public_by_default());
         set(&mut interface.description, wanted.description.clone());
         set(&mut interface.has_primary_ipv6, wanted.primary_ipv6);

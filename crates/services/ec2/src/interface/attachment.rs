@@ -85,7 +85,14 @@ impl Interface {
             slot.device
         );
         if let Some(facts) = instance.type_facts(tx) {
-            admit!(tx, rules::INSTANCE_FEATURES, facts.efa || !self.kind.as_str().starts_with("efa"), code::INVALID_PARAMETER_VALUE, "EFA interfaces are not supported on {}", facts.name);
+            admit!(
+                tx,
+                rules::INSTANCE_FEATURES,
+                facts.efa || !self.kind.as_str().starts_with("efa"),
+                code::INVALID_PARAMETER_VALUE,
+                "EFA interfaces are not supported on {}",
+                facts.name
+            );
             admit!(
                 tx,
                 rules::INSTANCE_FEATURES,

@@ -199,13 +199,23 @@ impl Interface {
         })
     }
 
-    pub fn set_tracking(&mut self, request: Option<api::ConnectionTrackingSpecificationRequest>) {
+    pub fn set_tracking(
+        &mut self,
+        cx: &Snapshot,
+        request: Option<api::ConnectionTrackingSpecificationRequest>,
+    ) -> Result<()> {
+        if let Some(request) = &request {
+            admit_range(cx, "tcpEstablishedTimeout", request.tcp_established_timeout, 60..=432_000)?;
+            admit_range(cx, "udpStreamTimeout", request.udp_stream_timeout, 60..=180)?;
+            admit_range(cx, "udpTimeout", request.udp_timeout, 30..=60)?;
+        }
         let tracking = request.map(|request| api::ConnectionTrackingConfiguration {
             tcp_established_timeout: request.tcp_established_timeout,
             udp_stream_timeout: request.udp_stream_timeout,
             udp_timeout: request.udp_timeout,
         });
         self.tracking = tracking.or(self.tracking.take());
+        Ok(())
     }
 
     pub fn held(&self, unit: AddressUnit) -> impl Iterator<Item = IpNet> {
@@ -256,7 +266,7 @@ pub fn create_network_interface(
     })?;
     let mut interface = Interface::new(tx, &subnet, &request)?;
     interface.regroup(tx, &input.groups)?;
-    interface.set_tracking(input.connection_tracking_specification);
+    interface.set_tracking(tx, input.connection_tracking_specification)?;
     set(&mut interface.description, input.description);
     set(&mut interface.has_primary_ipv6, input.enable_primary_ipv6);
     set(&mut interface.kind, input.interface_type.map(|kind| kind.as_str().into()));
@@ -327,7 +337,7 @@ pub fn modify_network_interface_attribute(tx: &mut Tx, input: api::ModifyNetwork
             interface.attachment.as_mut().filter(|it| it.id == id).ok_or_else(|| attachment::not_found(&id))?;
         set(&mut attachment.goes_with_instance, change.delete_on_termination);
     }
-    interface.set_tracking(input.connection_tracking_specification);
+    interface.set_tracking(tx, input.connection_tracking_specification)?;
     set(&mut interface.description, input.description.map(|it| it.value.unwrap_or_default()));
     set(&mut interface.checks_source, flag(&input.source_dest_check));
     set(&mut interface.has_primary_ipv6, input.enable_primary_ipv6);

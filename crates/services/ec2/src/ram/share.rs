@@ -272,13 +272,14 @@ pub fn list_resource_share_permissions(
     Ok(api::ListResourceSharePermissionsOutput { permissions, next_token })
 }
 
-pub fn tag_resource(tx: &mut Tx, input: api::TagResourceInput) -> Result<()> {
+pub fn tag_resource(tx: &mut Tx, input: api::TagResourceInput) -> Result<api::TagResourceOutput> {
     let share = Share::edit_own(tx, &input.resource_share_arn.or(input.resource_arn).unwrap_or_default())?;
-    TAGS.tag(tx, &share.id, &input.tags)
+    TAGS.tag(tx, &share.id, &input.tags)?;
+    Ok(api::TagResourceOutput {})
 }
 
-pub fn untag_resource(tx: &mut Tx, input: api::UntagResourceInput) -> Result<()> {
+pub fn untag_resource(tx: &mut Tx, input: api::UntagResourceInput) -> Result<api::UntagResourceOutput> {
     let share = Share::edit_own(tx, &input.resource_share_arn.or(input.resource_arn).unwrap_or_default())?;
     untag(tx, &share.id, &input.tag_keys);
-    Ok(())
+    Ok(api::UntagResourceOutput {})
 }

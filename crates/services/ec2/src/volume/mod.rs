@@ -117,6 +117,12 @@ impl Volume {
                 source.size
             );
         }
+        admit_range(
+            tx,
+            "volumeInitializationRate",
+            wanted.volume_initialization_rate.filter(|&rate| rate != 0),
+            100..=300,
+        )?;
         let kind = wanted.volume_type.clone().unwrap_or(api::VolumeType::Gp2);
         Ok(Self {
             disk: Disk { kind, size, iops: wanted.iops, throughput: wanted.throughput, is_multi_attach }

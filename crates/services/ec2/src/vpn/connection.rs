@@ -49,7 +49,7 @@ impl Gateway {
         match self {
             Self::Private(id) => Some(cx.find::<VpnGateway>(id)?.asn),
             Self::Transit(id) => cx.find::<TransitGateway>(id)?.options.amazon_side_asn,
-Self::Unassigned => Some(super::DEFAULT_ASN),
+            Self::Unassigned => Some(super::DEFAULT_ASN),
         }
     }
 }
@@ -68,7 +68,7 @@ impl Resource for VpnConnection {
         let (vpn_gateway_id, transit_gateway_id) = match &self.gateway {
             Gateway::Private(id) => (id.shown(), None),
             Gateway::Transit(id) => (None, id.shown()),
-Gateway::Unassigned => (None, None),
+            Gateway::Unassigned => (None, None),
         };
         let ends = cx.find::<CustomerGateway>(&self.customer).zip(self.gateway.asn(cx)).filter(|_| self.is_live);
         let route = |cidr| api::VpnStaticRoute {
@@ -92,7 +92,10 @@ Gateway::Unassigned => (None, None),
             customer_gateway_id: self.customer.shown(),
             vpn_gateway_id,
             transit_gateway_id,
-            gateway_association_state: Some(match self.gateway { Gateway::Unassigned => api::GatewayAssociationState::NotAssociated, _ => api::GatewayAssociationState::Associated }),
+            gateway_association_state: Some(match self.gateway {
+                Gateway::Unassigned => api::GatewayAssociationState::NotAssociated,
+                _ => api::GatewayAssociationState::Associated,
+            }),
             customer_gateway_configuration: ends.map(|(customer, asn)| configuration::of(self, &customer, asn)),
             options: Some(self.options.clone()),
             routes: self.routes.iter().map(route).collect(),
@@ -108,7 +111,7 @@ Gateway::Unassigned => (None, None),
             match &self.gateway {
                 Gateway::Private(id) => links.holds(id),
                 Gateway::Transit(id) => links.holds(id),
-Gateway::Unassigned => {}
+                Gateway::Unassigned => {}
             }
         }
     }
@@ -209,7 +212,8 @@ pub fn create_vpn_connection(
         "Value ({}) for parameter type is invalid.",
         input.r#type
     );
-    let gateway = Gateway::requested(tx, &input.vpn_gateway_id, &input.transit_gateway_id)?.unwrap_or(Gateway::Unassigned);
+    let gateway =
+        Gateway::requested(tx, &input.vpn_gateway_id, &input.transit_gateway_id)?.unwrap_or(Gateway::Unassigned);
     let customer = customer(tx, &input.customer_gateway_id)?;
     if let Gateway::Private(id) = &gateway {
         let total = tx.count_linked::<VpnConnection, _>(id) + 1;

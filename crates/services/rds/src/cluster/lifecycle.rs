@@ -3,9 +3,9 @@
 use super::DbCluster;
 use crate::cluster_endpoint::CustomEndpoint;
 use crate::database::{Given, Settings, final_snapshot, modified, rename, settings};
+use crate::event::Happening;
 use crate::global_cluster::GlobalCluster;
 use crate::instance::DbInstance;
-use crate::event::Happening;
 use crate::prelude::*;
 use crate::shard_group::ShardGroup;
 

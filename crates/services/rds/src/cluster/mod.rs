@@ -148,7 +148,13 @@ impl DbCluster {
             code::INVALID_PARAMETER_VALUE,
             "Instances cannot be added to the DB cluster {name}."
         );
-        admit!(cx, rules::CLUSTER, settings.storage_encrypted != Some(true) || self.db.key.is_some(), code::INVALID_PARAMETER_COMBINATION, "If you specify storageEncrypted for instance that will be part of cluster it should match cluster setting; requested: true, cluster: false");
+        admit!(
+            cx,
+            rules::CLUSTER,
+            settings.storage_encrypted != Some(true) || self.db.key.is_some(),
+            code::INVALID_PARAMETER_COMBINATION,
+            "If you specify storageEncrypted for instance that will be part of cluster it should match cluster setting; requested: true, cluster: false"
+        );
         let subnets = self.db.network.group_name();
         let is_same = settings.db_subnet_group_name.as_ref().is_none_or(|group| group.eq_ignore_ascii_case(subnets));
         admit!(

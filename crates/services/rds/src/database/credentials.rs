@@ -10,7 +10,10 @@ use crate::rules::CREDENTIALS;
 const SECRET: &str = "secret";
 const SHORTEST_PASSWORD: usize = 8;
 /// Words of SQL that every engine keeps for itself, and RDS's own user and database.
-const RESERVED: &[&str] = &["all", "and", "check", "column", "create", "database", "default", "desc", "distinct", "from", "grant", "group", "having", "not", "null", "order", "rdsadmin", "select", "table", "union", "unique", "where", "with"];
+const RESERVED: &[&str] = &[
+    "all", "and", "check", "column", "create", "database", "default", "desc", "distinct", "from", "grant", "group",
+    "having", "not", "null", "order", "rdsadmin", "select", "table", "union", "unique", "where", "with",
+];
 
 #[derive(Debug, Clone, Default)]
 pub struct Master {

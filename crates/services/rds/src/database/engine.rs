@@ -68,7 +68,9 @@ impl Engine {
 
     /// Whether one upgrade leads there. MySQL takes its major versions one at a time.
     fn can_reach(&self, target: &Self) -> bool {
-        let skips_major = self.dialect() == Some(EngineKind::Mysql) && self.major() == "5.7" && !["5.7", "8.0"].contains(&target.major());
+        let skips_major = self.dialect() == Some(EngineKind::Mysql)
+            && self.major() == "5.7"
+            && !["5.7", "8.0"].contains(&target.major());
         compare_versions(&target.version, &self.version).is_gt() && !skips_major
     }
 

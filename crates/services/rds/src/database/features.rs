@@ -102,7 +102,13 @@ impl Database {
             "VPC Multi-AZ DB Instances are not available for engine: {engine}"
         );
         let is_mirrored = self.engine.kind() == Some(SqlServer) && settings.multi_az.unwrap_or(self.is_multi_az);
-        admit!(cx, SETTINGS, !is_mirrored || self.backup_days > 0, code::INVALID_PARAMETER_VALUE, "Mirroring cannot be applied to instances with backup retention set to zero.");
+        admit!(
+            cx,
+            SETTINGS,
+            !is_mirrored || self.backup_days > 0,
+            code::INVALID_PARAMETER_VALUE,
+            "Mirroring cannot be applied to instances with backup retention set to zero."
+        );
         let lacks_iops = settings.dedicated_log_volume == Some(true) && !self.storage.kind.starts_with("io");
         admit!(
             cx,

@@ -51,14 +51,14 @@ impl Database {
             record.id()
         );
         record.db_mut().state = State::Available;
-record.db_mut().history.note(cx, Happening::Started);
+        record.db_mut().history.note(cx, Happening::Started);
         Ok(())
     }
 
     pub fn stop<T: Db>(cx: &Snapshot, record: &mut T) -> Result<()> {
         Self::ensure_available(cx, record)?;
         record.db_mut().state = State::Stopped;
-record.db_mut().history.note(cx, Happening::Stopped);
+        record.db_mut().history.note(cx, Happening::Stopped);
         Ok(())
     }
 
@@ -109,6 +109,13 @@ fn store_if_default<G: Resource>(tx: &mut Tx, name: &str, named: fn(&Snapshot, &
 /// interrupt the database are checked and left pending; with it, all that were pending take effect too.
 pub fn modified<T: Db>(cx: &Snapshot, record: &mut T, mut settings: Settings, at_once: bool) -> Result<Settings> {
     Database::ensure_available(cx, record)?;
+    admit!(
+        cx,
+        rules::CREDENTIALS,
+        at_once || settings.rotate_master_user_password != Some(true),
+        code::INVALID_PARAMETER_COMBINATION,
+        "You must apply the change immediately when rotating the master user password."
+    );
     settings.new_identifier.take_if(|name| name.eq_ignore_ascii_case(record.id().as_str()));
     settings.new_identifier.iter().try_for_each(|name| Database::free_name::<T>(cx, name).map(drop))?;
     let db = record.db_mut();

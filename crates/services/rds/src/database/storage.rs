@@ -78,7 +78,13 @@ impl Database {
                 new.complete(cx, &self.engine, old, &limits)?;
             }
         }
-        admit!(cx, STORAGE, !old.kind.is_empty() || settings.max_allocated_storage != Some(size), code::INVALID_PARAMETER_COMBINATION, "Max storage size must be greater than storage size");
+        admit!(
+            cx,
+            STORAGE,
+            !old.kind.is_empty() || settings.max_allocated_storage != Some(size),
+            code::INVALID_PARAMETER_COMBINATION,
+            "Max storage size must be greater than storage size"
+        );
         new.set_ceiling(cx, &self.engine, settings.max_allocated_storage)?;
         self.storage = new;
         Ok(())

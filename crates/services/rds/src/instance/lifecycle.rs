@@ -116,9 +116,9 @@ pub fn reboot_db_instance(tx: &mut Tx, input: api::RebootDBInstanceInput) -> Res
             "ForceFailover cannot be specified since the instance is not configured for either MultiAZ or High Availability"
         );
         instance.placement.fail_over();
-instance.db.history.note(tx, Happening::FailedOver);
+        instance.db.history.note(tx, Happening::FailedOver);
     }
-instance.db.history.note(tx, Happening::Restarted);
+    instance.db.history.note(tx, Happening::Restarted);
     instance.awaits_reboot = false;
     Ok(api::RebootDBInstanceOutput { db_instance: tx.put(instance).shown_after_change(tx, "rebooting") })
 }

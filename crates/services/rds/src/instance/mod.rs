@@ -143,7 +143,7 @@ impl DbInstance {
             created: tx.now(),
             stream: None,
             pending: Settings::default(),
-history: History::default(),
+            history: History::default(),
             ..self.db.clone()
         };
         db.master.secret = None;

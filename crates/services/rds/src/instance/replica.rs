@@ -19,7 +19,13 @@ pub fn create_db_instance_read_replica(
     let (home, source) = names::anywhere::<DbInstance>(tx, &source_name)?;
     let is_local = home.scope() == tx.scope();
     source.admit_replication(tx)?;
-    admit!(tx, REPLICA, settings.db_parameter_group_name.is_none() || source.db.engine.kind() != Some(EngineKind::Postgres), code::INVALID_PARAMETER_COMBINATION, "A parameter group can't be specified during Read Replica creation for the following DB engine: postgres");
+    admit!(
+        tx,
+        REPLICA,
+        settings.db_parameter_group_name.is_none() || source.db.engine.kind() != Some(EngineKind::Postgres),
+        code::INVALID_PARAMETER_COMBINATION,
+        "A parameter group can't be specified during Read Replica creation for the following DB engine: postgres"
+    );
     let may_move = settings.db_subnet_group_name.is_none() || source_name.starts_with("arn:");
     admit!(
         tx,

@@ -1,11 +1,22 @@
 //! Listing a bucket's keys and versions.
 
 use aws_smithy_types::base64;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::Object;
 use crate::prelude::*;
 
 const MOST_KEYS: i32 = 1000;
+
+/// Encodes the keys of a reply, and their parts, if the request asks for that.
+fn encode<'a>(encoding: Option<&api::EncodingType>, keys: impl IntoIterator<Item = &'a mut Option<String>>) {
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'_').remove(b'.').remove(b'*');
+    if encoding.is_some() {
+        for key in keys.into_iter().flatten() {
+            *key = utf8_percent_encode(key, ESCAPED).to_string();
+        }
+    }
+}
 
 enum Entry {
     Object(Arc<Object>),
@@ -93,7 +104,8 @@ pub fn list_objects(cx: &Snapshot, input: api::ListObjectsInput) -> Result<api::
     let owner = cx.get::<Bucket>(&input.bucket)?.owner();
     let walk = Walk::new(cx, &input.bucket, &input.prefix, &input.delimiter, input.marker.as_deref());
     let (contents, common_prefixes, next_marker) = page(walk, input.max_keys, Some(owner))?;
-    Ok(api::ListObjectsOutput {
+    let mut output = api::ListObjectsOutput {
+        encoding_type: input.encoding_type,
         is_truncated: Some(next_marker.is_some()),
         marker: Some(input.marker.unwrap_or_default()),
         next_marker,
@@ -104,7 +116,12 @@ pub fn list_objects(cx: &Snapshot, input: api::ListObjectsInput) -> Result<api::
         max_keys: input.max_keys.or(Some(MOST_KEYS)),
         common_prefixes,
         ..Default::default()
-    })
+    };
+    let keys = output.contents.iter_mut().map(|it| &mut it.key);
+    let prefixes = output.common_prefixes.iter_mut().map(|it| &mut it.prefix);
+    let markers = [&mut output.delimiter, &mut output.marker, &mut output.next_marker];
+    encode(output.encoding_type.as_ref(), keys.chain(prefixes).chain(markers));
+    Ok(output)
 }
 
 pub fn list_objects_v2(cx: &Snapshot, input: api::ListObjectsV2Input) -> Result<api::ListObjectsV2Output> {
@@ -117,7 +134,8 @@ pub fn list_objects_v2(cx: &Snapshot, input: api::ListObjectsV2Input) -> Result<
     let walk = Walk::new(cx, &input.bucket, &input.prefix, &input.delimiter, after.as_deref());
     let (contents, common_prefixes, last) =
         page(walk, input.max_keys, (input.fetch_owner == Some(true)).then_some(owner))?;
-    Ok(api::ListObjectsV2Output {
+    let mut output = api::ListObjectsV2Output {
+        encoding_type: input.encoding_type,
         is_truncated: Some(last.is_some()),
         key_count: (contents.len() + common_prefixes.len()).try_into().ok(),
         contents,
@@ -130,7 +148,12 @@ pub fn list_objects_v2(cx: &Snapshot, input: api::ListObjectsV2Input) -> Result<
         next_continuation_token: last.map(base64::encode),
         start_after: input.start_after,
         ..Default::default()
-    })
+    };
+    let keys = output.contents.iter_mut().map(|it| &mut it.key);
+    let prefixes = output.common_prefixes.iter_mut().map(|it| &mut it.prefix);
+    let markers = [&mut output.delimiter, &mut output.prefix, &mut output.start_after];
+    encode(output.encoding_type.as_ref(), keys.chain(prefixes).chain(markers));
+    Ok(output)
 }
 
 pub fn list_object_versions(
@@ -200,7 +223,8 @@ pub fn list_object_versions(
         output.is_truncated = Some(last.0.is_some());
         (output.next_key_marker, output.next_version_id_marker) = last;
     }
-    Ok(api::ListObjectVersionsOutput {
+    let mut output = api::ListObjectVersionsOutput {
+        encoding_type: input.encoding_type.clone(),
         key_marker: input.key_marker.clone(),
         version_id_marker: input.version_id_marker.clone(),
         name: Some(input.bucket.clone()),
@@ -208,7 +232,13 @@ pub fn list_object_versions(
         delimiter: input.delimiter.clone(),
         max_keys: input.max_keys.or(Some(MOST_KEYS)),
         ..output
-    })
+    };
+    let keys =
+        output.versions.iter_mut().map(|it| &mut it.key).chain(output.delete_markers.iter_mut().map(|it| &mut it.key));
+    let prefixes = output.common_prefixes.iter_mut().map(|it| &mut it.prefix);
+    let markers = [&mut output.delimiter, &mut output.prefix, &mut output.key_marker, &mut output.next_key_marker];
+    encode(output.encoding_type.as_ref(), keys.chain(prefixes).chain(markers));
+    Ok(output)
 }
 
 #[cfg(test)]

@@ -273,6 +273,11 @@ fn check_group(group: &TargetGroup) -> Result<()> {
         "You cannot enable both slow start and the algorithm '{algorithm}' on a target group"
     );
     ensure!(
+        !is_sticky || algorithm != "weighted_random",
+        code::INVALID_CONFIGURATION_REQUEST,
+        "You cannot have both stickiness and the weighted_random algorithm enabled on a target group"
+    );
+    ensure!(
         algorithm == "weighted_random" || value("load_balancing.algorithm.anomaly_mitigation") != "on",
         code::INVALID_CONFIGURATION_REQUEST,
         "You cannot enable both anomaly mitigation and the algorithm '{algorithm}' on a target group"
