@@ -178,7 +178,7 @@ pub fn accept_transit_gateway_vpc_attachment(
 ) -> Result<api::AcceptTransitGatewayVpcAttachmentOutput> {
     let attachment = accept(tx, &input.transit_gateway_attachment_id)?;
     Ok(api::AcceptTransitGatewayVpcAttachmentOutput {
-        transit_gateway_vpc_attachment: shown_in(tx, &attachment, State::Pending),
+        transit_gateway_vpc_attachment: shown_as(tx, &attachment, State::Pending),
     })
 }
 
