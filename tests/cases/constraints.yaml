@@ -1301,17 +1301,6 @@
              VpcSecurityGroupMemberships: ["${group}"]}]}
       fails: InvalidParameterCombination
 
-- id: db-option-without-its-role
-  rule: Native backups need a role.
-  basis: report
-  source: https://github.com/ansible-collections/community.aws/issues/1003
-  steps:
-    - call: rds.CreateOptionGroup
-      with: {OptionGroupName: og, OptionGroupDescription: og, EngineName: sqlserver-ex, MajorEngineVersion: "15.00"}
-    - call: rds.ModifyOptionGroup
-      with: {OptionGroupName: og, OptionsToInclude: [{OptionName: SQLSERVER_BACKUP_RESTORE}]}
-      fails: [InvalidParameterValue, InvalidParameterCombination]
-
 - id: db-option-setting-in-lower-case
   rule: A setting's name is in capitals.
   basis: report

@@ -110,7 +110,7 @@ shape! { #[derive(Default)] Encode => pub struct ResourceShare {
     resource_share_configuration: Option<ResourceShareConfiguration> = member("resourceShareConfiguration"),
     status: Option<ResourceShareStatus> = member("status"),
     status_message: Option<String> = member("statusMessage"),
-    tags: Vec<Tag> = member("tags"),
+    tags: Vec<Tag> = member("tags").sparse(),
 }}
 
 shape! { #[derive(Default)] Decode Encode => pub struct ResourceShareConfiguration {
