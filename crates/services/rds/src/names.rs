@@ -34,6 +34,12 @@ pub fn identifier<T>(cx: &Snapshot, parameter: &str, name: &str, longest: usize)
     Ok(Id::new(name.to_lowercase()))
 }
 
+/// A database's name with a suffix, cut so that the whole is still short enough.
+pub fn suffixed<T>(name: &Id<T>, suffix: &str) -> String {
+    let stem: String = name.as_str().chars().take(HOST_LABEL - suffix.len() - 1).collect();
+    format!("{}-{suffix}", stem.trim_end_matches('-'))
+}
+
 pub fn starts_with_letter(name: &str) -> bool {
     name.starts_with(|c: char| c.is_ascii_alphabetic())
 }

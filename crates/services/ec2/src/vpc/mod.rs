@@ -37,11 +37,10 @@ impl Resource for Vpc {
     id_and_description!(api::Vpc);
 
     fn describe(&self, cx: &Snapshot) -> api::Vpc {
-        let current = self.blocks.iter().map(|block| (block, api::VpcCidrBlockStateCode::Associated));
-        let former = self.former_blocks.iter().rev().map(|block| (block, api::VpcCidrBlockStateCode::Disassociated));
-        let [current, former] = [Vec::from_iter(current), Vec::from_iter(former)].map(|blocks| {
-            blocks.into_iter().map(|(it, settled)| (it, cx.state_of_part(&self.id, &it.association, settled)))
-        });
+        let state = |block: &Block, settled| cx.state_of_part(&self.id, &block.association, settled);
+        let current = self.blocks.iter().map(|it| (it, state(it, api::VpcCidrBlockStateCode::Associated)));
+        let former = self.former_blocks.iter().rev();
+        let former = former.map(|it| (it, state(it, api::VpcCidrBlockStateCode::Disassociated)));
         let ipv4 = current.clone().chain(former.clone());
         let ipv6 = former.chain(current);
         api::Vpc {

@@ -10,6 +10,7 @@ operation!(EnableHttpEndpoint: EnableHttpEndpointInput => EnableHttpEndpointOutp
 operation!(FailoverDBCluster: FailoverDBClusterInput => FailoverDBClusterOutput);
 operation!(ModifyDBCluster: ModifyDBClusterInput => ModifyDBClusterOutput);
 operation!(PromoteReadReplicaDBCluster: PromoteReadReplicaDBClusterInput => PromoteReadReplicaDBClusterOutput);
+operation!(RestoreDBClusterFromS3: RestoreDBClusterFromS3Input => RestoreDBClusterFromS3Output);
 operation!(RestoreDBClusterFromSnapshot: RestoreDBClusterFromSnapshotInput => RestoreDBClusterFromSnapshotOutput);
 operation!(RestoreDBClusterToPointInTime: RestoreDBClusterToPointInTimeInput => RestoreDBClusterToPointInTimeOutput);
 operation!(StartDBCluster: StartDBClusterInput => StartDBClusterOutput);
@@ -383,6 +384,52 @@ shape! { #[derive(Default)] Decode Encode => pub struct RdsCustomClusterConfigur
     interconnect_subnet_id: Option<String> = member("InterconnectSubnetId"),
     replica_mode: Option<ReplicaMode> = member("ReplicaMode"),
     transit_gateway_multicast_domain_id: Option<String> = member("TransitGatewayMulticastDomainId"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct RestoreDBClusterFromS3Input {
+    associated_roles: Vec<DBClusterAssociatedRole> = member("AssociatedRoles").item("DBClusterAssociatedRole").min(0).max(15),
+    availability_zones: Vec<String> = member("AvailabilityZones").item("AvailabilityZone"),
+    backtrack_window: Option<i64> = member("BacktrackWindow"),
+    backup_retention_period: Option<i32> = member("BackupRetentionPeriod"),
+    character_set_name: Option<String> = member("CharacterSetName"),
+    copy_tags_to_snapshot: Option<bool> = member("CopyTagsToSnapshot"),
+    db_cluster_identifier: String = member("DBClusterIdentifier").required(),
+    db_cluster_parameter_group_name: Option<String> = member("DBClusterParameterGroupName"),
+    db_subnet_group_name: Option<String> = member("DBSubnetGroupName"),
+    database_name: Option<String> = member("DatabaseName"),
+    deletion_protection: Option<bool> = member("DeletionProtection"),
+    domain: Option<String> = member("Domain"),
+    domain_iam_role_name: Option<String> = member("DomainIAMRoleName"),
+    enable_cloudwatch_logs_exports: Vec<String> = member("EnableCloudwatchLogsExports"),
+    enable_iam_database_authentication: Option<bool> = member("EnableIAMDatabaseAuthentication"),
+    engine: String = member("Engine").required(),
+    engine_lifecycle_support: Option<String> = member("EngineLifecycleSupport"),
+    engine_version: Option<String> = member("EngineVersion"),
+    kms_key_id: Option<String> = member("KmsKeyId"),
+    manage_master_user_password: Option<bool> = member("ManageMasterUserPassword"),
+    master_user_password: Option<String> = member("MasterUserPassword").sensitive(),
+    master_user_secret_kms_key_id: Option<String> = member("MasterUserSecretKmsKeyId"),
+    master_username: String = member("MasterUsername").required(),
+    network_type: Option<String> = member("NetworkType"),
+    option_group_name: Option<String> = member("OptionGroupName"),
+    port: Option<i32> = member("Port"),
+    preferred_backup_window: Option<String> = member("PreferredBackupWindow"),
+    preferred_maintenance_window: Option<String> = member("PreferredMaintenanceWindow"),
+    s3_bucket_name: String = member("S3BucketName").required(),
+    s3_ingestion_role_arn: String = member("S3IngestionRoleArn").required(),
+    s3_prefix: Option<String> = member("S3Prefix"),
+    serverless_v2_scaling_configuration: Option<ServerlessV2ScalingConfiguration> = member("ServerlessV2ScalingConfiguration"),
+    source_engine: String = member("SourceEngine").required(),
+    source_engine_version: String = member("SourceEngineVersion").required(),
+    storage_encrypted: Option<bool> = member("StorageEncrypted"),
+    storage_type: Option<String> = member("StorageType"),
+    tag_specifications: Vec<TagSpecification> = member("TagSpecifications").item("item"),
+    tags: Vec<Tag> = member("Tags").item("Tag"),
+    vpc_security_group_ids: Vec<String> = member("VpcSecurityGroupIds").item("VpcSecurityGroupId"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct RestoreDBClusterFromS3Output {
+    db_cluster: Option<DBCluster> = member("DBCluster"),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct RestoreDBClusterFromSnapshotInput {

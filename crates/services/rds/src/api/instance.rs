@@ -10,6 +10,7 @@ operation!(ModifyDBInstance: ModifyDBInstanceInput => ModifyDBInstanceOutput);
 operation!(PromoteReadReplica: PromoteReadReplicaInput => PromoteReadReplicaOutput);
 operation!(RebootDBInstance: RebootDBInstanceInput => RebootDBInstanceOutput);
 operation!(RestoreDBInstanceFromDBSnapshot: RestoreDBInstanceFromDBSnapshotInput => RestoreDBInstanceFromDBSnapshotOutput);
+operation!(RestoreDBInstanceFromS3: RestoreDBInstanceFromS3Input => RestoreDBInstanceFromS3Output);
 operation!(RestoreDBInstanceToPointInTime: RestoreDBInstanceToPointInTimeInput => RestoreDBInstanceToPointInTimeOutput);
 operation!(StartDBInstance: StartDBInstanceInput => StartDBInstanceOutput);
 operation!(StopDBInstance: StopDBInstanceInput => StopDBInstanceOutput);
@@ -510,6 +511,68 @@ shape! { #[derive(Default)] Decode => pub struct RestoreDBInstanceFromDBSnapshot
 }}
 
 shape! { #[derive(Default)] Encode => pub struct RestoreDBInstanceFromDBSnapshotOutput {
+    db_instance: Option<DBInstance> = member("DBInstance"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct RestoreDBInstanceFromS3Input {
+    additional_storage_volumes: Vec<AdditionalStorageVolume> = member("AdditionalStorageVolumes"),
+    allocated_storage: Option<i32> = member("AllocatedStorage"),
+    auto_minor_version_upgrade: Option<bool> = member("AutoMinorVersionUpgrade"),
+    availability_zone: Option<String> = member("AvailabilityZone"),
+    backup_retention_period: Option<i32> = member("BackupRetentionPeriod"),
+    ca_certificate_identifier: Option<String> = member("CACertificateIdentifier"),
+    copy_tags_to_snapshot: Option<bool> = member("CopyTagsToSnapshot"),
+    db_capacity_reservation_identifier: Option<String> = member("DBCapacityReservationIdentifier").min(1).max(63),
+    db_instance_class: String = member("DBInstanceClass").required(),
+    db_instance_identifier: String = member("DBInstanceIdentifier").required(),
+    db_name: Option<String> = member("DBName"),
+    db_parameter_group_name: Option<String> = member("DBParameterGroupName"),
+    db_security_groups: Vec<String> = member("DBSecurityGroups").item("DBSecurityGroupName"),
+    db_subnet_group_name: Option<String> = member("DBSubnetGroupName"),
+    database_insights_mode: Option<DatabaseInsightsMode> = member("DatabaseInsightsMode"),
+    dedicated_log_volume: Option<bool> = member("DedicatedLogVolume"),
+    deletion_protection: Option<bool> = member("DeletionProtection"),
+    enable_cloudwatch_logs_exports: Vec<String> = member("EnableCloudwatchLogsExports"),
+    enable_iam_database_authentication: Option<bool> = member("EnableIAMDatabaseAuthentication"),
+    enable_performance_insights: Option<bool> = member("EnablePerformanceInsights"),
+    engine: String = member("Engine").required(),
+    engine_lifecycle_support: Option<String> = member("EngineLifecycleSupport"),
+    engine_version: Option<String> = member("EngineVersion"),
+    iops: Option<i32> = member("Iops"),
+    kms_key_id: Option<String> = member("KmsKeyId"),
+    license_model: Option<String> = member("LicenseModel"),
+    manage_master_user_password: Option<bool> = member("ManageMasterUserPassword"),
+    master_user_password: Option<String> = member("MasterUserPassword").sensitive(),
+    master_user_secret_kms_key_id: Option<String> = member("MasterUserSecretKmsKeyId"),
+    master_username: Option<String> = member("MasterUsername"),
+    max_allocated_storage: Option<i32> = member("MaxAllocatedStorage"),
+    monitoring_interval: Option<i32> = member("MonitoringInterval"),
+    monitoring_role_arn: Option<String> = member("MonitoringRoleArn"),
+    multi_az: Option<bool> = member("MultiAZ"),
+    network_type: Option<String> = member("NetworkType"),
+    option_group_name: Option<String> = member("OptionGroupName"),
+    performance_insights_kms_key_id: Option<String> = member("PerformanceInsightsKMSKeyId"),
+    performance_insights_retention_period: Option<i32> = member("PerformanceInsightsRetentionPeriod"),
+    port: Option<i32> = member("Port"),
+    preferred_backup_window: Option<String> = member("PreferredBackupWindow"),
+    preferred_maintenance_window: Option<String> = member("PreferredMaintenanceWindow"),
+    processor_features: Vec<ProcessorFeature> = member("ProcessorFeatures").item("ProcessorFeature"),
+    publicly_accessible: Option<bool> = member("PubliclyAccessible"),
+    s3_bucket_name: String = member("S3BucketName").required(),
+    s3_ingestion_role_arn: String = member("S3IngestionRoleArn").required(),
+    s3_prefix: Option<String> = member("S3Prefix"),
+    source_engine: String = member("SourceEngine").required(),
+    source_engine_version: String = member("SourceEngineVersion").required(),
+    storage_encrypted: Option<bool> = member("StorageEncrypted"),
+    storage_throughput: Option<i32> = member("StorageThroughput"),
+    storage_type: Option<String> = member("StorageType"),
+    tag_specifications: Vec<TagSpecification> = member("TagSpecifications").item("item"),
+    tags: Vec<Tag> = member("Tags").item("Tag"),
+    use_default_processor_features: Option<bool> = member("UseDefaultProcessorFeatures"),
+    vpc_security_group_ids: Vec<String> = member("VpcSecurityGroupIds").item("VpcSecurityGroupId"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct RestoreDBInstanceFromS3Output {
     db_instance: Option<DBInstance> = member("DBInstance"),
 }}
 

@@ -1,9 +1,9 @@
-//! Creates a cluster: empty, as a replica, from a snapshot, or as another was at a point in time.
+//! Creates a cluster: empty, as a replica, from a snapshot or a backup in S3, or as another was at a point in time.
 
 use mocklord_ec2 as ec2;
 
 use super::DbCluster;
-use crate::database::{Engine, Given, Settings, settings};
+use crate::database::{Engine, Given, Settings, import, settings};
 use crate::global_cluster::GlobalCluster;
 use crate::instance::{DbInstance, admit_restore_time};
 use crate::prelude::*;
@@ -49,6 +49,28 @@ pub fn create_db_cluster(tx: &mut Tx, input: api::CreateDBClusterInput) -> Resul
         cluster = GlobalCluster::clone(&global).join(tx, &cluster)?;
     }
     Ok(api::CreateDBClusterOutput { db_cluster: cluster.shown_after_change(tx, "creating") })
+}
+
+pub fn restore_db_cluster_from_s3(
+    tx: &mut Tx,
+    input: api::RestoreDBClusterFromS3Input,
+) -> Result<api::RestoreDBClusterFromS3Output> {
+    let mut settings = settings!(input:
+        backtrack_window, backup_retention_period, copy_tags_to_snapshot, db_name = database_name,
+        db_parameter_group_name = db_cluster_parameter_group_name, db_subnet_group_name, deletion_protection, domain,
+        domain_iam_role_name, enable_cloudwatch_logs_exports, enable_iam_database_authentication,
+        engine_lifecycle_support, kms_key_id, manage_master_user_password, master_user_password,
+        master_user_secret_kms_key_id, master_username, network_type, port, preferred_backup_window,
+        preferred_maintenance_window, serverless_v2_scaling_configuration, storage_encrypted, storage_type,
+        vpc_security_group_ids,
+    );
+    settings.storage_encrypted.get_or_insert(false);
+    let engine = Engine::requested(tx, &input.engine, input.engine_version)?;
+    import!(input).admit(tx, &engine)?;
+    let mut cluster = DbCluster::new(tx, &input.db_cluster_identifier, Database::new(tx, engine))?;
+    cluster.db.initialise::<DbCluster>(tx, &settings)?;
+    let cluster = cluster.launch(tx, &settings, input.availability_zones, &input.tags)?;
+    Ok(api::RestoreDBClusterFromS3Output { db_cluster: cluster.shown_after_change(tx, "creating") })
 }
 
 pub fn restore_db_cluster_from_snapshot(
@@ -187,6 +209,19 @@ impl DbCluster {
         })
     }
 
+    /// Launches a replica with this cluster's data, settings and tags, and changes it as a modification would.
+    pub fn duplicate(&self, tx: &mut Tx, name: &str, changes: &Settings) -> Result<Arc<Self>> {
+        let copy = Self {
+            aurora: self.aurora.clone(),
+            source: Some(names::arn(tx, &self.name)),
+            ..Self::new(tx, name, self.db.duplicate(tx))?
+        };
+        let tags = tags::shown(tx, &self.name);
+        let mut copy = Arc::unwrap_or_clone(copy.launch(tx, &Settings::default(), self.zones.clone(), &tags)?);
+        copy.db.apply::<Self>(tx, changes)?;
+        Database::save(tx, copy, changes)
+    }
+
     /// Applies the settings to a new cluster, and stores it.
     fn launch(mut self, tx: &mut Tx, settings: &Settings, zones: Vec<String>, tags: &[api::Tag]) -> Result<Arc<Self>> {
         let engine = self.db.engine.clone();
@@ -211,11 +246,10 @@ impl DbCluster {
         }
         if !engine.is_aurora() && cluster.db.class.is_some() {
             let part = Settings { db_instance_class: cluster.db.class.clone(), ..Settings::default() };
-            let stem: String = cluster.name.as_str().chars().take(names::HOST_LABEL - "-instance-1".len()).collect();
             for number in 1..=ZONES {
                 DbInstance::join(
                     tx,
-                    &format!("{}-instance-{number}", stem.trim_end_matches('-')),
+                    &names::suffixed(&cluster.name, &format!("instance-{number}")),
                     &cluster,
                     &part,
                     &[],

@@ -75,10 +75,14 @@ impl DbCluster {
             Arc::unwrap_or_clone(member).follow(tx, &cluster, member_group.clone())?;
         }
         let Some(name) = &applied.new_identifier else { return Ok(cluster) };
-        rename(tx, &cluster.name, name, |tx, new| {
-            relink(tx, &cluster.name, |member: &mut DbInstance| member.cluster = Some(new.clone()));
-            relink(tx, &cluster.name, |endpoint: &mut CustomEndpoint| endpoint.cluster = new.clone());
-            relink(tx, &cluster.name, |group: &mut ShardGroup| group.cluster = new.clone());
+        Self::rename(tx, &cluster.name, name)
+    }
+
+    pub fn rename(tx: &mut Tx, old: &Id<Self>, name: &str) -> Result<Arc<Self>> {
+        rename(tx, old, name, |tx, new| {
+            relink(tx, old, |member: &mut DbInstance| member.cluster = Some(new.clone()));
+            relink(tx, old, |endpoint: &mut CustomEndpoint| endpoint.cluster = new.clone());
+            relink(tx, old, |group: &mut ShardGroup| group.cluster = new.clone());
         })
     }
 }

@@ -6,6 +6,7 @@
 mod credentials;
 mod engine;
 mod features;
+mod import;
 mod lifecycle;
 mod network;
 mod observability;
@@ -18,6 +19,8 @@ use std::collections::BTreeSet;
 
 pub use engine::Engine;
 pub use features::{CERTIFICATES, DEFAULT_CERTIFICATE, usable_key};
+pub use import::Import;
+pub(super) use import::import;
 pub use lifecycle::{State, final_snapshot, modified, rename};
 use mocklord_security::{iam, kms};
 pub use network::{Network, security_groups};
@@ -127,6 +130,19 @@ impl Database {
             national_character_set: source.national_character_set,
             timezone: source.timezone,
             ..Self::new(cx, source.engine)
+        }
+    }
+
+    /// A new database with this one's data and all its settings.
+    pub fn duplicate(&self, cx: &Snapshot) -> Self {
+        Self {
+            resource_id: None,
+            created: cx.now(),
+            master: Master { secret: None, ..self.master.clone() },
+            stream: None,
+            pending: Settings::default(),
+            history: History::default(),
+            ..self.clone()
         }
     }
 

@@ -1,9 +1,9 @@
-//! Creates an instance: empty, in a cluster, from a snapshot, or as another was at a point in time.
+//! Creates an instance: empty, in a cluster, from a snapshot or a backup in S3, or as another was at a point in time.
 
 use super::DbInstance;
 use crate::automated_backup::AutomatedBackup;
 use crate::cluster::DbCluster;
-use crate::database::{Engine, Given, Settings, settings};
+use crate::database::{Engine, Given, Settings, import, settings};
 use crate::prelude::*;
 use crate::rules::RESTORE;
 use crate::snapshot::DbSnapshot;
@@ -19,7 +19,7 @@ macro_rules! creation_settings {
 }
 
 pub fn create_db_instance(tx: &mut Tx, input: api::CreateDBInstanceInput) -> Result<api::CreateDBInstanceOutput> {
-    let mut settings = creation_settings!(input:
+    let settings = creation_settings!(input:
         character_set_name, database_insights_mode, enable_performance_insights, master_user_password, master_username,
         max_allocated_storage, monitoring_interval, monitoring_role_arn, nchar_character_set_name,
         performance_insights_kms_key_id, performance_insights_retention_period, preferred_maintenance_window,
@@ -32,28 +32,58 @@ pub fn create_db_instance(tx: &mut Tx, input: api::CreateDBInstanceInput) -> Res
         DbInstance::join(tx, name, &cluster, &settings, &input.tags)?
     } else {
         let engine = Engine::requested(tx, &input.engine, input.engine_version)?;
-        admit!(
-            tx,
-            rules::CLUSTER,
-            !engine.is_aurora(),
-            code::INVALID_PARAMETER_COMBINATION,
-            "A DB instance with engine {} must be a member of a DB cluster. Specify DBClusterIdentifier.",
-            engine.name
-        );
-        let mut instance = DbInstance::new(tx, name, Database::new(tx, engine))?;
-        instance.db.initialise::<DbInstance>(tx, &settings)?;
-        settings.storage_encrypted.get_or_insert(false);
-        let is_tuned = [settings.iops, settings.storage_throughput].iter().flatten().any(|&it| it != 0);
-        // A recording that lacks the choice was made while the default was gp3.
-        if settings.storage_type.is_none()
-            && !is_tuned
-            && tx.recorded_choice("default-gp2", |cx| Ok(!cx.is_admitted()))?
-        {
-            settings.storage_type = Some("gp2".into());
-        }
-        instance.launch(tx, &settings, &input.tags)?
+        standalone(tx, name, engine, settings, &input.tags)?
     };
     Ok(api::CreateDBInstanceOutput { db_instance: instance.shown_after_change(tx, "creating") })
+}
+
+/// Launches an instance outside any cluster, with a user of its own.
+fn standalone(
+    tx: &mut Tx,
+    name: &str,
+    engine: Engine,
+    mut settings: Settings,
+    tags: &[api::Tag],
+) -> Result<Arc<DbInstance>> {
+    admit!(
+        tx,
+        rules::CLUSTER,
+        !engine.is_aurora(),
+        code::INVALID_PARAMETER_COMBINATION,
+        "A DB instance with engine {} must be a member of a DB cluster. Specify DBClusterIdentifier.",
+        engine.name
+    );
+    let mut instance = DbInstance::new(tx, name, Database::new(tx, engine))?;
+    instance.db.initialise::<DbInstance>(tx, &settings)?;
+    settings.storage_encrypted.get_or_insert(false);
+    let is_tuned = [settings.iops, settings.storage_throughput].iter().flatten().any(|&it| it != 0);
+    // A recording that lacks the choice was made while the default was gp3.
+    if settings.storage_type.is_none() && !is_tuned && tx.recorded_choice("default-gp2", |cx| Ok(!cx.is_admitted()))? {
+        settings.storage_type = Some("gp2".into());
+    }
+    instance.launch(tx, &settings, tags)
+}
+
+pub fn restore_db_instance_from_s3(
+    tx: &mut Tx,
+    input: api::RestoreDBInstanceFromS3Input,
+) -> Result<api::RestoreDBInstanceFromS3Output> {
+    let settings = settings!(input:
+        allocated_storage, auto_minor_version_upgrade, availability_zone, backup_retention_period,
+        ca_certificate_identifier, copy_tags_to_snapshot, database_insights_mode, db_instance_class, db_name,
+        db_parameter_group_name, db_security_groups, db_subnet_group_name, dedicated_log_volume, deletion_protection,
+        enable_cloudwatch_logs_exports, enable_iam_database_authentication, enable_performance_insights,
+        engine_lifecycle_support, iops, kms_key_id, license_model, manage_master_user_password, master_user_password,
+        master_user_secret_kms_key_id, master_username, max_allocated_storage, monitoring_interval, monitoring_role_arn,
+        multi_az, network_type, option_group_name, performance_insights_kms_key_id,
+        performance_insights_retention_period, port, preferred_backup_window, preferred_maintenance_window,
+        processor_features, publicly_accessible, storage_encrypted, storage_throughput, storage_type,
+        vpc_security_group_ids,
+    );
+    let engine = Engine::requested(tx, &input.engine, input.engine_version)?;
+    import!(input).admit(tx, &engine)?;
+    let instance = standalone(tx, &input.db_instance_identifier, engine, settings, &input.tags)?;
+    Ok(api::RestoreDBInstanceFromS3Output { db_instance: instance.shown_after_change(tx, "creating") })
 }
 
 pub fn restore_db_instance_from_db_snapshot(

@@ -28,7 +28,6 @@ pub use replica::*;
 use self::placement::Placement;
 use super::cluster::DbCluster;
 use super::database::{DbReference, Settings};
-use super::event::History;
 use super::prelude::*;
 use super::snapshot::DbSnapshot;
 
@@ -136,19 +135,12 @@ impl DbInstance {
         Ok(instance)
     }
 
-    /// Launches an instance with this one's data, settings and tags, and then changes it as a modification would.
-    pub fn duplicate(&self, tx: &mut Tx, name: &str, changes: &Settings) -> Result<Arc<Self>> {
-        let mut db = Database {
-            resource_id: None,
-            created: tx.now(),
-            stream: None,
-            pending: Settings::default(),
-            history: History::default(),
-            ..self.db.clone()
-        };
-        db.master.secret = None;
+    /// Launches a replica of `source` with this one's data, settings and tags, and changes it as a modification would.
+    pub fn duplicate(&self, tx: &mut Tx, name: &str, source: DbReference, changes: &Settings) -> Result<Arc<Self>> {
         let tags = tags::shown(tx, &self.name);
-        let mut copy = Arc::unwrap_or_clone(Self::new(tx, name, db)?.launch(tx, &Settings::default(), &tags)?);
+        let copy =
+            Self::new(tx, name, self.db.duplicate(tx))?.launch_replica(tx, source, &Settings::default(), &tags)?;
+        let mut copy = Arc::unwrap_or_clone(copy);
         copy.db.apply::<Self>(tx, changes)?;
         copy.save(tx, changes)
     }

@@ -56,15 +56,11 @@ pub fn create_db_instance_read_replica(
         (db.network, db.parameter_group, db.option_group) =
             (shared.network, shared.parameter_group, shared.option_group);
     }
-    let origin = DbReference::of(&home, &*source);
     let replica = DbInstance {
-        source: Some(origin.clone()),
         replica_mode: (db.engine.kind() == Some(EngineKind::Oracle)).then_some(api::ReplicaMode::OpenReadOnly),
         ..DbInstance::new(tx, &input.db_instance_identifier, db)?
     };
-    let replica = replica.launch(tx, &settings, &input.tags)?;
-    let place = DbReference::of(tx, &*replica);
-    origin.update(tx, |source: &mut DbInstance| source.replicas.push(place));
+    let replica = replica.launch_replica(tx, DbReference::of(&home, &*source), &settings, &input.tags)?;
     Ok(api::CreateDBInstanceReadReplicaOutput { db_instance: replica.shown_after_change(tx, "creating") })
 }
 
@@ -80,6 +76,19 @@ pub fn promote_read_replica(tx: &mut Tx, input: api::PromoteReadReplicaInput) ->
 }
 
 impl DbInstance {
+    pub(super) fn launch_replica(
+        self,
+        tx: &mut Tx,
+        source: DbReference,
+        settings: &Settings,
+        tags: &[api::Tag],
+    ) -> Result<Arc<Self>> {
+        let replica = Self { source: Some(source.clone()), ..self }.launch(tx, settings, tags)?;
+        let place = DbReference::of(tx, &*replica);
+        source.update(tx, |source: &mut Self| source.replicas.push(place));
+        Ok(replica)
+    }
+
     /// Refuses to give this instance one more replica.
     fn admit_replication(&self, cx: &Snapshot) -> Result<()> {
         let engine = &self.db.engine.name;
@@ -122,7 +131,7 @@ impl DbInstance {
     }
 
     /// Takes a replica off its source's list.
-    pub(super) fn stop_replicating(&self, tx: &mut Tx) {
+    pub fn stop_replicating(&self, tx: &mut Tx) {
         let place = DbReference::of(tx, self);
         if let Some(source) = &self.source {
             source.update(tx, |source: &mut Self| source.replicas.retain(|replica| *replica != place));

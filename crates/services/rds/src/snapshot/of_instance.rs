@@ -48,7 +48,7 @@ impl HasSnapshots for DbInstance {
             allocated_storage: Some(db.storage.size),
             storage_type: Some(db.storage.kind),
             iops: db.storage.iops,
-            storage_throughput: db.storage.throughput,
+            storage_throughput: db.storage.throughput.or(Some(0)),
             port: Some(db.port),
             vpc_id: db.network.shown_vpc(),
             instance_create_time: Some(db.created),

@@ -1,6 +1,10 @@
-//! Blue/green deployments of DB instances. The green instance is a copy, which is ready at once.
+//! Blue/green deployments of DB instances and Aurora clusters. The green side is a copy, which is ready at once.
 
-use super::database::{Settings, rename};
+mod green;
+
+use self::green::Sides;
+use super::cluster::DbCluster;
+use super::database::rename;
 use super::instance::DbInstance;
 use super::prelude::*;
 
@@ -13,10 +17,16 @@ const LOWER_CASE: &str = "abcdefghijklmnopqrstuvwxyz";
 pub struct Deployment {
     id: Id<Self>,
     name: String,
-    blue: Id<DbInstance>,
-    green: Id<DbInstance>,
+    sides: Sides,
     is_switched: bool,
     created: Timestamp,
+}
+
+/// A database and its copy.
+#[derive(Debug, Clone)]
+struct Pair<T> {
+    blue: Id<T>,
+    green: Id<T>,
 }
 
 impl Resource for Deployment {
@@ -32,8 +42,10 @@ impl Resource for Deployment {
 
     fn describe(&self, cx: &Snapshot) -> api::BlueGreenDeployment {
         let status = cx.state_of(&self.id, if self.is_switched { SWITCHED } else { AVAILABLE }.to_owned());
-        let source = Some(names::arn(cx, &self.blue));
-        let target = Some(names::arn(cx, &self.green));
+        let cluster = self.sides.cluster.iter().map(|pair| pair.shown(cx, &status));
+        let instances = self.sides.instances.iter().map(|pair| pair.shown(cx, &status));
+        let switchover_details: Vec<_> = cluster.chain(instances).collect();
+        let first = switchover_details.first().cloned().unwrap_or_default();
         let task = api::BlueGreenDeploymentTask {
             name: Some("CREATING_READ_REPLICA_OF_SOURCE".into()),
             status: Some("COMPLETED".into()),
@@ -41,16 +53,12 @@ impl Resource for Deployment {
         api::BlueGreenDeployment {
             blue_green_deployment_identifier: self.id.shown(),
             blue_green_deployment_name: Some(self.name.clone()),
-            switchover_details: vec![api::SwitchoverDetail {
-                source_member: source.clone(),
-                target_member: target.clone(),
-                status: status.clone(),
-            }],
+            source: first.source_member,
+            target: first.target_member,
             tasks: vec![task],
             create_time: Some(self.created),
             tag_list: tags::shown(cx, &self.id),
-            source,
-            target,
+            switchover_details,
             status,
             ..Default::default()
         }
@@ -61,75 +69,41 @@ impl Resource for Deployment {
     }
 }
 
-/// A name with a suffix, cut so that the whole is still short enough for an instance.
-fn suffixed(name: &Id<DbInstance>, suffix: &str) -> String {
-    let stem: String = name.as_str().chars().take(names::HOST_LABEL - suffix.len() - 1).collect();
-    format!("{}-{suffix}", stem.trim_end_matches('-'))
+impl<T: Db> Pair<T> {
+    fn shown(&self, cx: &Snapshot, status: &Option<String>) -> api::SwitchoverDetail {
+        api::SwitchoverDetail {
+            source_member: Some(names::arn(cx, &self.blue)),
+            target_member: Some(names::arn(cx, &self.green)),
+            status: status.clone(),
+        }
+    }
+
+    /// The green database takes the blue one's name, and the blue one's gets `-old1`.
+    fn switch(&mut self, tx: &mut Tx, rename: impl Fn(&mut Tx, &Id<T>, &str) -> Result<Arc<T>>) -> Result<()> {
+        let name = self.blue.clone();
+        let mut old_names = (1..).map(|number| names::suffixed(&name, &format!("old{number}")));
+        let old_name = old_names.find(|name| tx.find::<T>(name).is_none()).unwrap_or_default();
+        self.blue = rename(tx, &name, &old_name)?.id().clone();
+        self.green = rename(tx, &self.green, name.as_str())?.id().clone();
+        Ok(())
+    }
 }
 
 pub fn create_blue_green_deployment(
     tx: &mut Tx,
     input: api::CreateBlueGreenDeploymentInput,
 ) -> Result<api::CreateBlueGreenDeploymentOutput> {
-    ensure!(
-        !input.source.contains(":cluster:"),
-        Code::NOT_IMPLEMENTED,
-        "Mocklord has no blue/green deployments of DB clusters."
-    );
-    let name = input.blue_green_deployment_name;
+    let name = input.blue_green_deployment_name.clone();
     ensure!(
         tx.find_by(&NAME, &name).is_none(),
         code::BLUE_GREEN_DEPLOYMENT_ALREADY_EXISTS_FAULT,
         "A blue/green deployment named {name} already exists."
     );
-    let blue = tx.get::<DbInstance>(names::local::<DbInstance>(tx, &input.source))?;
-    Database::ensure_available(tx, &*blue)?;
-    let is_supported =
-        !matches!(blue.db.engine.kind(), Some(EngineKind::Oracle | EngineKind::SqlServer | EngineKind::Db2));
-    ensure!(
-        blue.cluster.is_none(),
-        code::SOURCE_DATABASE_NOT_SUPPORTED_FAULT,
-        "{} is a member of a DB cluster.",
-        blue.name
-    );
-    admit!(
-        tx,
-        rules::REPLICA,
-        is_supported,
-        code::SOURCE_DATABASE_NOT_SUPPORTED_FAULT,
-        "Blue/green deployments do not support the engine {}.",
-        blue.db.engine.name
-    );
-    admit!(
-        tx,
-        rules::REPLICA,
-        blue.db.backup_days > 0,
-        code::SOURCE_DATABASE_NOT_SUPPORTED_FAULT,
-        "Blue/green deployments require automated backups, which {} does not have.",
-        blue.name
-    );
-    let settings = Settings {
-        engine: blue.db.engine.upgraded(tx, input.target_engine_version, Some(true))?,
-        db_parameter_group_name: given(input.target_db_parameter_group_name),
-        db_instance_class: given(input.target_db_instance_class),
-        storage_type: given(input.target_storage_type),
-        allocated_storage: input.target_allocated_storage,
-        iops: input.target_iops,
-        storage_throughput: input.target_storage_throughput,
-        ..Settings::default()
-    };
-    let letters: String = tx.generate("green", |entropy| entropy.text(LOWER_CASE, 6))?;
-    let green = blue.duplicate(tx, &suffixed(&blue.name, &format!("green-{letters}")), &settings)?;
-    let id: String = tx.generate("deployment", |entropy| format!("bgd-{}", entropy.text(LOWER_CASE, 16)))?;
     let tags = TAGS.requested(tx, &input.tags)?;
-    let deployment = Deployment {
-        id: Id::new(id),
-        name,
-        blue: blue.name.clone(),
-        green: green.name.clone(),
-        is_switched: false,
-        created: tx.now(),
-    };
+    let sides =
+        if input.source.contains(":cluster:") { Sides::of_cluster(tx, input) } else { Sides::of_instance(tx, input) }?;
+    let id: String = tx.generate("deployment", |entropy| format!("bgd-{}", entropy.text(LOWER_CASE, 16)))?;
+    let deployment = Deployment { id: Id::new(id), name, sides, is_switched: false, created: tx.now() };
     let deployment = tx.create(deployment, tags);
     Ok(api::CreateBlueGreenDeploymentOutput { blue_green_deployment: Some(tx.shown_as(&*deployment, "PROVISIONING")) })
 }
@@ -148,24 +122,32 @@ pub fn describe_blue_green_deployments(
     Ok(api::DescribeBlueGreenDeploymentsOutput { blue_green_deployments, marker })
 }
 
-/// The green instance takes the blue one's name, and the blue one's gets `-old1`.
 pub fn switchover_blue_green_deployment(
     tx: &mut Tx,
     input: api::SwitchoverBlueGreenDeploymentInput,
 ) -> Result<api::SwitchoverBlueGreenDeploymentOutput> {
-    let deployment = tx.edit::<Deployment>(&input.blue_green_deployment_identifier)?;
+    let mut deployment = tx.edit::<Deployment>(&input.blue_green_deployment_identifier)?;
     ensure!(
         !deployment.is_switched,
         code::INVALID_BLUE_GREEN_DEPLOYMENT_STATE_FAULT,
         "{} has already been switched over.",
         deployment.id
     );
-    let mut old_names = (1..).map(|number| suffixed(&deployment.blue, &format!("old{number}")));
-    let old_name = old_names.find(|name| tx.find::<DbInstance>(name).is_none()).unwrap_or_default();
     tx.admit_settled(&deployment.id, code::INVALID_BLUE_GREEN_DEPLOYMENT_STATE_FAULT)?;
-    let blue = rename(tx, &deployment.blue, &old_name, |_, _| {})?.name.clone();
-    let green = rename(tx, &deployment.green, deployment.blue.as_str(), |_, _| {})?.name.clone();
-    let deployment = tx.put(Deployment { blue, green, is_switched: true, ..deployment });
+    let Sides { cluster, instances } = &mut deployment.sides;
+    if let Some(pair) = cluster {
+        tx.update(&pair.green, |green: &mut DbCluster| green.source = None)?;
+        pair.switch(tx, DbCluster::rename)?;
+    } else if let Some(pair) = instances.first() {
+        let mut green = tx.edit::<DbInstance>(&pair.green)?;
+        green.stop_replicating(tx);
+        green.source = None;
+        tx.put(green);
+    }
+    for pair in instances {
+        pair.switch(tx, |tx, old, name| rename(tx, old, name, |_, _| {}))?;
+    }
+    let deployment = tx.put(Deployment { is_switched: true, ..deployment });
     Ok(api::SwitchoverBlueGreenDeploymentOutput {
         blue_green_deployment: Some(tx.shown_as(&*deployment, "SWITCHOVER_IN_PROGRESS")),
     })
@@ -183,9 +165,7 @@ pub fn delete_blue_green_deployment(
             "The target of {} cannot be deleted after the switchover.",
             deployment.id
         );
-        if let Some(green) = tx.find::<DbInstance>(&deployment.green) {
-            green.remove(tx, false)?;
-        }
+        deployment.sides.remove_green(tx)?;
     }
     Ok(api::DeleteBlueGreenDeploymentOutput { blue_green_deployment: Some(tx.shown_as(&*deployment, "DELETING")) })
 }
