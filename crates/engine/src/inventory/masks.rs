@@ -1,13 +1,16 @@
 //! Replaces what differs from seed to seed and from day to day, wherever it stands in a text.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::net::{Ipv4Addr, Ipv6Addr};
 
 use ipnet::Ipv6Net;
 use mocklord_wire::time::Timestamp;
+use serde_json::Value as Json;
 
 /// A generated value that is shorter than this, and no address, is a choice such as a version, and stays unmasked.
 const SHORTEST_RANDOM: usize = 12;
+const TIME: &str = "<time>";
 
 #[derive(Debug, Default)]
 pub struct Masks {
@@ -44,8 +47,9 @@ impl Masks {
     /// `name` gives the stable name of a resource's ID.
     pub fn apply<'a>(&self, text: &str, name: &impl Fn(&str) -> Option<&'a str>) -> String {
         if text.parse::<Timestamp>().is_ok() {
-            return "<time>".into();
+            return TIME.into();
         }
+        let text = &*without_time(text);
         if self.texts.contains(text) {
             return "<generated>".into();
         }
@@ -97,6 +101,37 @@ impl Masks {
         let around = std::iter::successors(Some(net.trunc()), Ipv6Net::supernet);
         let block = around.filter(|block| self.ipv6_blocks.contains(block)).last()?;
         Some(format!("<ipv6>{}/{}", net.addr() & block.hostmask(), net.prefix_len()))
+    }
+}
+
+/// Masks a member that holds a time in a form of its own: milliseconds for Logs, and a space for RDS's subscriptions.
+pub fn member_without_time(name: &str, value: Json) -> Json {
+    const DIGITS_OF_MILLISECONDS: usize = 13;
+
+    let is_time = match name {
+        "creationTime" | "lastUpdatedTime" => value.is_number(),
+        "revisionId" => {
+            value.as_str().is_some_and(|it| it.len() == DIGITS_OF_MILLISECONDS && it.parse::<u64>().is_ok())
+        }
+        _ => name == "SubscriptionCreationTime",
+    };
+    if is_time { TIME.into() } else { value }
+}
+
+/// Masks the time within the reason for which an instance has stopped, and within an automated snapshot's name or ARN.
+pub fn without_time(text: &str) -> Cow<'_, str> {
+    const REASON: &str = "User initiated (";
+    const MINUTE: &str = "2026-01-31-12-00";
+
+    if text.starts_with(REASON) && text.ends_with(" GMT)") {
+        return format!("{REASON}{TIME})").into();
+    }
+    let is_automated = text.rsplit(':').nth(1) == Some("rds");
+    let is_minute =
+        |end: &str| end.bytes().map(|it| it.is_ascii_digit()).eq(MINUTE.bytes().map(|it| it.is_ascii_digit()));
+    match text.split_at_checked(text.len().saturating_sub(MINUTE.len())) {
+        Some((start, end)) if is_automated && is_minute(end) => format!("{start}{TIME}").into(),
+        _ => text.into(),
     }
 }
 

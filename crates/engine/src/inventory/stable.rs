@@ -8,7 +8,7 @@ use serde_json::{Map, Value as Json};
 use smol_str::{SmolStr, format_smolstr};
 
 use super::Item;
-use super::masks::Masks;
+use super::masks::{Masks, member_without_time, without_time};
 
 /// How many steps along references may tell two unnamed resources apart.
 const ROUNDS: usize = 4;
@@ -167,7 +167,7 @@ impl<'a> Names<'a> {
                     name != "ClientToken" && value.as_array().is_none_or(|list| !list.is_empty())
                 };
                 let members = members.iter().filter(|(name, value)| is_compared(name, value));
-                members.map(|(name, value)| (name.clone(), self.masked(value, masks))).collect::<Map<_, _>>().into()
+                members.map(|(name, value)| (name, member_without_time(name, self.masked(value, masks)))).collect()
             }
             scalar => scalar.clone(),
         }
@@ -184,20 +184,22 @@ fn stem<'a>(item: &'a Packed, items: &'a [Packed], by_id: &HashMap<&str, (usize,
 /// One line for each place where two documents differ.
 pub fn differences(expected: &Json, actual: &Json) -> Vec<String> {
     let mut lines = Vec::new();
-    compare(&mut Vec::new(), Some(&with_plain_numbers(expected)), Some(&with_plain_numbers(actual)), &mut lines);
+    compare(&mut Vec::new(), Some(&comparable(expected)), Some(&comparable(actual)), &mut lines);
     lines
 }
 
-/// Tools that reformat JSON write 4.0 as 4, or the other way round.
-fn with_plain_numbers(json: &Json) -> Json {
+/// Tools that reformat JSON write 4.0 as 4, or the other way round. And an older file may have times that are not masked.
+fn comparable(json: &Json) -> Json {
     match json {
         Json::Number(number) => {
             number.to_string().strip_suffix(".0").and_then(|whole| whole.parse().ok()).unwrap_or_else(|| json.clone())
         }
-        Json::Array(items) => items.iter().map(with_plain_numbers).collect(),
-        Json::Object(members) => {
-            members.iter().map(|(name, value)| (name.clone(), with_plain_numbers(value))).collect()
-        }
+        Json::String(text) => without_time(text).into(),
+        Json::Array(items) => items.iter().map(comparable).collect(),
+        Json::Object(members) => members
+            .iter()
+            .map(|(name, value)| (without_time(name), member_without_time(name, comparable(value))))
+            .collect(),
         _ => json.clone(),
     }
 }

@@ -1,5 +1,6 @@
 //! Advancing the clock, and recordings of a bad day.
 
+use mocklord_engine::inventory::stable::differences;
 use mocklord_engine::recording::Existing;
 use mocklord_engine::sandbox::Settings;
 use mocklord_wire::time::Timestamp;
@@ -68,6 +69,25 @@ fn the_clock_goes_back_with_a_checkpoint_or_a_reset_and_only_so_far_ahead() {
     assert_eq!(clock(&aws)["ahead"], "1h");
     aws.control("reset", "");
     assert_eq!(clock(&aws)["ahead"], "0s");
+}
+
+#[test]
+fn the_stable_state_owes_nothing_to_the_clock() {
+    let [now, later] = ["0", "1447m"].map(|by| {
+        let aws = Aws::start();
+        aws.advance_clock(by);
+        aws.ok("CreateDBInstance", database(json!({})));
+        aws.ok("CreateLogGroup", json!({"logGroupName": "web"}));
+        aws.ok("StopInstances", json!({"InstanceIds": [aws.new_instance(json!({}))]}));
+        aws.control("state.json", "").body
+    });
+    assert_eq!(now, later);
+
+    let unmasked = now
+        .replace("rds:app-<time>", "rds:app-2026-01-31-12-00")
+        .replace(r#"creationTime":"<time>""#, r#"creationTime":1"#);
+    assert!(unmasked.contains("12-00") && unmasked.contains(r#"creationTime":1"#));
+    assert_eq!(differences(&unmasked.parse().unwrap(), &now.parse().unwrap()), [""; 0]);
 }
 
 #[test]
