@@ -46,7 +46,7 @@ impl<'a> Reference<'a> {
                 mock.sandbox().stable_state()?
             }
         };
-        Ok(Self { settings, first, start, reached })
+        Ok(Self { settings, first, start, reached: without_places_in_clusters(reached) })
     }
 
     /// A sandbox for one more apply.
@@ -63,7 +63,8 @@ impl<'a> Reference<'a> {
         let mut diagnosis = Diagnosis::default();
         diagnosis.add(self.settings, stack, &mock.court, output, 0)?;
         diagnosis.take_known(self.settings);
-        let differences = stable::differences(&self.reached, &mock.sandbox().stable_state()?);
+        let reached = without_places_in_clusters(mock.sandbox().stable_state()?);
+        let differences = stable::differences(&self.reached, &reached);
         let another_state =
             Finding::new(Verdict::Failed, "it reaches another state").with(differences.iter().take(DIFFERENCES_SHOWN));
         let finding = diagnosis.failure().or((!differences.is_empty()).then_some(another_state));
@@ -81,4 +82,25 @@ fn only_random_values(mut state: Json) -> Json {
             .retain(|it| it["type"].as_str().is_some_and(|kind| RANDOM.iter().any(|start| kind.starts_with(start))));
     }
     state
+}
+
+/// Which instance of a cluster is its writer, and which zone each gets, follows from the order in which they arrive. That
+/// is no fault of a stack that creates them side by side.
+fn without_places_in_clusters(mut state: Json) -> Json {
+    for scope in values(&mut state) {
+        for instance in scope.get_mut("rds:db").into_iter().flat_map(values) {
+            if instance.get("DBClusterIdentifier").is_some() {
+                instance["AvailabilityZone"] = Json::Null;
+            }
+        }
+        let clusters = scope.get_mut("rds:cluster").into_iter().flat_map(values);
+        for members in clusters.filter_map(|cluster| cluster.get_mut("DBClusterMembers")?.as_array_mut()) {
+            members.iter_mut().for_each(|member| member["IsClusterWriter"] = Json::Null);
+        }
+    }
+    state
+}
+
+fn values(object: &mut Json) -> impl Iterator<Item = &mut Json> {
+    object.as_object_mut().into_iter().flat_map(|members| members.values_mut())
 }
