@@ -5,6 +5,7 @@ pub mod filters;
 pub mod hidden;
 pub mod ids;
 pub mod limits;
+pub mod network;
 pub mod paging;
 pub mod policy;
 pub mod prelude;

@@ -8,6 +8,7 @@ pub use mocklord_wire::{ensure, error, refuse};
 
 pub use crate::filters::{Filterable, Filters, describe, describe_these};
 pub use crate::ids::Id;
+pub use crate::network as view;
 pub use crate::paging::{self, Paging};
 pub use crate::settings::{set, set_some};
 pub use crate::store::{Alias, Kind, Links, Ownership, Relation, Resource, Snapshot, Tags, Tx};

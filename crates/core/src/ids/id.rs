@@ -58,6 +58,12 @@ impl<T, N: Names<T> + ?Sized> Names<T> for &N {
     }
 }
 
+impl<T> From<&Id<T>> for SmolStr {
+    fn from(id: &Id<T>) -> Self {
+        id.text.clone()
+    }
+}
+
 // Derives would ask the same traits of `T`.
 
 impl<T> Clone for Id<T> {

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::{Key, Link, Links, Snapshot, Tx};
 use crate::code;
 use crate::ids::Id;
+use crate::network::Network;
 use crate::scope::{Level, Scope};
 
 /// A record of plain data, as the store keeps it.
@@ -46,6 +47,9 @@ pub trait Resource: Debug + Clone + Send + Sync + 'static {
     fn come_due(&self, _tx: &mut Tx) -> Result<()> {
         Ok(())
     }
+
+    /// Adds its part, if packets come from it, go to it or pass it.
+    fn add_to_network(&self, _cx: &Snapshot, _network: &mut Network) {}
 }
 
 /// Whether a resource is one that its user still has to clean up.
@@ -71,6 +75,7 @@ pub trait AnyResource: Any + Debug + Send + Sync {
     fn react_to_change(&self, tx: &mut Tx) -> Result<()>;
     fn due_time(&self, now: Timestamp) -> Option<Timestamp>;
     fn do_what_is_due(&self, tx: &mut Tx) -> Result<()>;
+    fn add_own_part(&self, cx: &Snapshot, network: &mut Network);
 }
 
 /// The record as a `T`, if it is one.
@@ -111,6 +116,10 @@ impl<T: Resource> AnyResource for T {
 
     fn do_what_is_due(&self, tx: &mut Tx) -> Result<()> {
         self.come_due(tx)
+    }
+
+    fn add_own_part(&self, cx: &Snapshot, network: &mut Network) {
+        self.add_to_network(cx, network);
     }
 }
 

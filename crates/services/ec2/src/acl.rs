@@ -62,6 +62,18 @@ impl Entry {
         }
     }
 
+    fn view(&self) -> view::AclEntry {
+        let ports = self.ports.as_ref().map(|ports| (ports.from, ports.to));
+        let (first, second) = ports.or(self.icmp.as_ref().map(|icmp| (icmp.r#type, icmp.code))).unwrap_or_default();
+        view::AclEntry {
+            number: self.number,
+            direction: if self.is_egress { view::Direction::Outbound } else { view::Direction::Inbound },
+            allows: self.action == api::RuleAction::Allow,
+            traffic: view::Traffic::new(self.protocol, first.unwrap_or(-1), second.unwrap_or(-1)),
+            block: self.cidr,
+        }
+    }
+
     fn parse(cx: &Snapshot, input: api::CreateNetworkAclEntryInput) -> Result<Self> {
         let number = input.rule_number;
         admit!(
@@ -170,6 +182,12 @@ impl Resource for Acl {
 
     fn ownership(&self) -> Ownership {
         provided_if(self.is_default)
+    }
+
+    fn add_to_network(&self, cx: &Snapshot, network: &mut view::Network) {
+        let mut entries: Vec<_> = self.entries.iter().map(Entry::view).collect();
+        entries.sort_by_key(|entry| entry.number);
+        network.acls.insert((&self.id).into(), view::Acl { component: view::Component::new(cx, &self.id), entries });
     }
 }
 

@@ -64,6 +64,13 @@ impl Resource for Address {
             links.mentions(&association.vpc);
         }
     }
+
+    fn add_to_network(&self, _: &Snapshot, network: &mut view::Network) {
+        if let Some(Association { interface, private, .. }) = &self.association {
+            let address = view::PublicAddress { private: Some(*private), public: Some(self.public) };
+            network.add_public_address(interface, address);
+        }
+    }
 }
 
 impl Filterable for Address {

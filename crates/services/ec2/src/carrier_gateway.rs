@@ -33,6 +33,10 @@ impl Resource for CarrierGateway {
     fn links(&self, links: &mut Links) {
         links.holds(&self.vpc);
     }
+
+    fn add_to_network(&self, cx: &Snapshot, network: &mut view::Network) {
+        network.add_gateway(cx, &self.id, view::GatewayKind::Appliance);
+    }
 }
 
 impl Filterable for CarrierGateway {

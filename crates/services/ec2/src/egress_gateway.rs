@@ -35,6 +35,10 @@ impl Resource for EgressGateway {
     fn links(&self, links: &mut Links) {
         links.holds(&self.vpc);
     }
+
+    fn add_to_network(&self, cx: &Snapshot, network: &mut view::Network) {
+        network.add_gateway(cx, &self.id, view::GatewayKind::EgressOnly);
+    }
 }
 
 impl Filterable for EgressGateway {

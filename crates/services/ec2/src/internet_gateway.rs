@@ -43,6 +43,10 @@ impl Resource for InternetGateway {
     fn ownership(&self) -> Ownership {
         provided_if(self.is_default)
     }
+
+    fn add_to_network(&self, cx: &Snapshot, network: &mut view::Network) {
+        network.add_gateway(cx, &self.id, view::GatewayKind::Internet);
+    }
 }
 
 impl Filterable for InternetGateway {

@@ -120,6 +120,14 @@ impl Resource for Peering {
     fn ownership(&self) -> Ownership {
         owned_if(self.is_live())
     }
+
+    fn add_to_network(&self, cx: &Snapshot, network: &mut view::Network) {
+        if self.status == Status::Active {
+            let vpcs = [&self.requester, &self.accepter].map(|side| (&side.vpc).into());
+            let is_in_one_region = self.requester.scope.region == self.accepter.scope.region;
+            network.add_gateway(cx, &self.id, view::GatewayKind::Peering { vpcs, is_in_one_region });
+        }
+    }
 }
 
 impl Filterable for Peering {

@@ -90,6 +90,12 @@ impl PrefixList {
         Self::usable(cx, id).or_else(|error| from_aws().ok_or(error))
     }
 
+    /// What the list holds now.
+    pub fn blocks(cx: &Snapshot, id: &Id<Self>) -> Vec<ipnet::IpNet> {
+        let Ok(list) = Self::visible(cx, id.as_str()) else { return Vec::new() };
+        list.current().1.iter().filter_map(|(block, _)| block.parse().ok()).collect()
+    }
+
     fn all_visible<'a>(cx: &'a Snapshot, ids: &[String], paging: &Paging) -> Result<paging::Records<'a, Self>> {
         if !ids.is_empty() {
             let named: Vec<_> = ids.iter().map(|id| Self::visible(cx, id)).collect::<Result<_>>()?;

@@ -102,6 +102,25 @@ impl Resource for Endpoint {
         self.groups.iter().for_each(|group| links.holds(group));
         self.service.iter().filter(|_| self.state != State::Rejected).for_each(|service| links.holds(service));
     }
+
+    fn add_to_network(&self, cx: &Snapshot, network: &mut view::Network) {
+        match self.kind {
+            Type::Gateway => network.add_gateway(cx, &self.id, view::GatewayKind::Service),
+            Type::GatewayLoadBalancer => network.add_gateway(cx, &self.id, view::GatewayKind::Appliance),
+            _ => {
+                let service = self.service.as_ref().and_then(|id| cx.find::<EndpointService>(id));
+                let balancers = service.map(|service| service.network_balancers.clone()).unwrap_or_default();
+                let component = view::Component::new(cx, &self.id).named(&self.service_name);
+                network.hosts.push(view::Host {
+                    accepts: vec![view::Traffic::Tcp(0..=u16::MAX), view::Traffic::Udp(0..=u16::MAX)],
+                    is_running: self.state == State::Available,
+                    is_internal: true,
+                    ipv6: view::Ipv6::of_service(self.address_type != api::IpAddressType::Ipv4),
+                    ..view::Host::new(component, view::Role::Endpoint(balancers), &self.interfaces)
+                });
+            }
+        }
+    }
 }
 
 /// The model capitalises the states, and AWS does not.

@@ -15,7 +15,7 @@ pub struct EndpointService {
     pub id: Id<Self>,
     pub needs_acceptance: bool,
     pub private_name: Option<String>,
-    network_balancers: Vec<String>,
+    pub(super) network_balancers: Vec<String>,
     gateway_balancers: Vec<String>,
     address_types: Vec<String>,
     regions: Vec<String>,

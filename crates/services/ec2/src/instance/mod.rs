@@ -130,6 +130,15 @@ impl Resource for Instance {
         tx.delete::<Self>(&self.id)?;
         Ok(())
     }
+
+    fn add_to_network(&self, cx: &Snapshot, network: &mut view::Network) {
+        if self.state != State::Terminated {
+            let interfaces = self.interfaces(cx);
+            let ids = interfaces.iter().map(|interface| &interface.id);
+            let host = view::Host::new(view::Component::new(cx, &self.id), view::Role::Machine, ids);
+            network.hosts.push(view::Host { is_running: self.state == State::Running, ..host });
+        }
+    }
 }
 
 impl Instance {

@@ -79,6 +79,20 @@ impl Resource for Interface {
     fn ownership(&self) -> Ownership {
         provided_if(self.requester.is_some() || self.attachment.as_ref().is_some_and(|it| it.goes_with_instance))
     }
+
+    fn add_to_network(&self, cx: &Snapshot, network: &mut view::Network) {
+        if self.public_address.is_some() {
+            network.add_public_address(&self.id, view::PublicAddress { private: None, public: self.public_address });
+        }
+        let interface = view::Interface {
+            component: view::Component::new(cx, &self.id),
+            subnet: (&self.subnet).into(),
+            addresses: self.held.clone(),
+            groups: self.groups.iter().map(Into::into).collect(),
+            is_managed: self.requester.is_some(),
+        };
+        network.interfaces.insert((&self.id).into(), interface);
+    }
 }
 
 impl Interface {

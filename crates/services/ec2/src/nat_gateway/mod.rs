@@ -96,6 +96,13 @@ impl Resource for NatGateway {
         tx.delete::<Self>(&self.id)?;
         Ok(())
     }
+
+    fn add_to_network(&self, cx: &Snapshot, network: &mut view::Network) {
+        if let Lifecycle::Available(interface) = &self.life {
+            let is_public = self.connectivity == ConnectivityType::Public;
+            network.add_gateway(cx, &self.id, view::GatewayKind::Nat { interface: interface.into(), is_public });
+        }
+    }
 }
 
 impl Filterable for NatGateway {

@@ -86,6 +86,10 @@ impl Resource for Association {
     fn ownership(&self) -> Ownership {
         Ownership::Provided
     }
+
+    fn add_to_network(&self, _: &Snapshot, network: &mut view::Network) {
+        network.table_of.insert(self.subject.id().into(), (&self.table).into());
+    }
 }
 
 impl Association {

@@ -54,6 +54,23 @@ impl Resource for RouteTable {
     fn ownership(&self) -> Ownership {
         provided_if(self.is_main)
     }
+
+    fn add_to_network(&self, cx: &Snapshot, network: &mut view::Network) {
+        let Some(vpc) = cx.find::<Vpc>(&self.vpc) else { return };
+        let mut routes: Vec<_> = self.all_routes(&vpc).iter().flat_map(|route| route.view(cx, &vpc)).collect();
+        for gateway in &self.propagating {
+            // A local route wins over a propagated one, however specific that is.
+            let blocks = VpnGateway::blocks(cx, gateway).into_iter().filter(|&block| !vpc.contains(block));
+            routes.extend(blocks.map(|block| view::Route {
+                block,
+                origin: view::Origin::Propagated,
+                target: Some(gateway.into()),
+                is_blackhole: false,
+            }));
+        }
+        let table = view::RouteTable::new(view::Component::new(cx, &self.id), routes, !self.propagating.is_empty());
+        network.route_tables.insert((&self.id).into(), table);
+    }
 }
 
 impl Filterable for RouteTable {

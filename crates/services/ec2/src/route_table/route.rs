@@ -95,6 +95,17 @@ impl Route {
         }
     }
 
+    /// One for each block of its destination.
+    pub(super) fn view(&self, cx: &Snapshot, vpc: &Vpc) -> Vec<view::Route> {
+        let (blocks, origin) = match &self.destination {
+            Destination::Cidr(block) => (vec![*block], view::Origin::Static),
+            Destination::PrefixList(id) => (PrefixList::blocks(cx, id), view::Origin::PrefixList(id.into())),
+        };
+        let is_blackhole = self.target.shown(cx, &vpc.id).state == Some(api::RouteState::Blackhole);
+        let route = |block| view::Route { block, origin: origin.clone(), target: self.target.id(), is_blackhole };
+        blocks.into_iter().map(route).collect()
+    }
+
     /// Traffic within a VPC can be sent only through an appliance, and only for a whole subnet or block.
     fn check(&self, cx: &Snapshot, vpc: &Vpc) -> Result<()> {
         let destination = &self.destination;

@@ -60,6 +60,13 @@ macro_rules! targets {
                 (id == "local").then_some(Self::Local)
             }
 
+            pub fn id(&self) -> Option<view::Ref> {
+                match self {
+                    Self::Local => None,
+                    $(Self::$kind(id) => Some(id.into()),)*
+                }
+            }
+
             pub fn link(&self, links: &mut Links) {
                 match self {
                     Self::Local => {}
@@ -75,7 +82,7 @@ macro_rules! targets {
                         let is_usable = hop.serves(cx, vpc) || hop.will_serve(vpc);
                         let check = is_usable.then_some(()).ok_or_else(|| hop.refusal(table));
                         cx.admit(rules::SAME_NETWORK, check)?;
-Ok(())
+                        Ok(())
                     })*
                 }
             }

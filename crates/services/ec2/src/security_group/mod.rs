@@ -55,6 +55,10 @@ impl Resource for SecurityGroup {
     fn ownership(&self) -> Ownership {
         provided_if(self.is_default())
     }
+
+    fn add_to_network(&self, cx: &Snapshot, network: &mut view::Network) {
+        network.groups.insert((&self.id).into(), view::Component::new(cx, &self.id).named(&self.name));
+    }
 }
 
 impl Filterable for SecurityGroup {

@@ -172,6 +172,24 @@ impl Resource for Rule {
     fn ownership(&self) -> Ownership {
         Ownership::Provided
     }
+
+    fn add_to_network(&self, cx: &Snapshot, network: &mut view::Network) {
+        let (first, second) = self.traffic.ports.unwrap_or((-1, -1));
+        let rule = view::GroupRule {
+            id: (&self.id).into(),
+            direction: match self.direction {
+                Direction::Ingress => view::Direction::Inbound,
+                Direction::Egress => view::Direction::Outbound,
+            },
+            traffic: view::Traffic::new(self.traffic.protocol, first, second),
+            peer: match &self.peer {
+                Peer::Cidr(block) => view::Peer::Block(*block),
+                Peer::Group(id) | Peer::RemoteGroup(id, _) => view::Peer::Group(id.into()),
+                Peer::PrefixList(id) => view::Peer::PrefixList(id.into(), PrefixList::blocks(cx, id)),
+            },
+        };
+        network.group_rules.entry((&self.group).into()).or_default().push(rule);
+    }
 }
 
 impl Filterable for Rule {

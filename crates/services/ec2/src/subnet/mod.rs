@@ -92,6 +92,18 @@ impl Resource for Subnet {
     fn ownership(&self) -> Ownership {
         provided_if(self.is_default)
     }
+
+    fn add_to_network(&self, cx: &Snapshot, network: &mut view::Network) {
+        let subnet = view::Subnet {
+            component: view::Component::new(cx, &self.id),
+            vpc: (&self.vpc).into(),
+            zone: self.zone.id.clone(),
+            blocks: self.cidrs().collect(),
+            acl: (&self.acl).into(),
+            public_access: vpc::public_access::left_to(cx, &[self.id.as_str(), self.vpc.as_str()]),
+        };
+        network.subnets.insert((&self.id).into(), subnet);
+    }
 }
 
 impl Filterable for Subnet {

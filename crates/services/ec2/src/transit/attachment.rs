@@ -93,6 +93,26 @@ impl Resource for Attachment {
     fn ownership(&self) -> Ownership {
         if self.is_live() { provided_if(matches!(self.attached, Attached::Vpn(_))) } else { Ownership::Gone }
     }
+
+    fn add_to_network(&self, cx: &Snapshot, network: &mut view::Network) {
+        if self.state != State::Available {
+            return;
+        }
+        let attachment = view::Attachment {
+            component: view::Component::new(cx, &self.id),
+            gateway: (&self.gateway).into(),
+            table: self.association.as_ref().map(Into::into),
+            attached: match &self.attached {
+                Attached::Vpc(attached) => attached.view(),
+                Attached::Vpn(_) => view::Attached::Vpn,
+                Attached::Peer(peer) => {
+                    view::Attached::Peer { gateway: (&peer.gateway).into(), attachment: (&peer.attachment).into() }
+                }
+                Attached::Connect(_) => view::Attached::Appliance,
+            },
+        };
+        network.attachments.entry((&self.gateway).into()).or_default().insert((&self.id).into(), attachment);
+    }
 }
 
 impl Filterable for Attachment {

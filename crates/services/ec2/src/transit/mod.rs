@@ -66,6 +66,13 @@ impl Resource for TransitGateway {
     fn ownership(&self) -> Ownership {
         owned_if(self.is_live)
     }
+
+    fn add_to_network(&self, cx: &Snapshot, network: &mut view::Network) {
+        if self.is_live {
+            let references_groups = self.options.security_group_referencing_support == Some(ENABLE.into());
+            network.add_gateway(cx, &self.id, view::GatewayKind::Transit { references_groups });
+        }
+    }
 }
 
 impl Filterable for TransitGateway {

@@ -13,7 +13,7 @@ use crate::prelude::*;
 pub struct Peer {
     pub scope: Scope,
     pub gateway: Id<TransitGateway>,
-    attachment: Id<Attachment>,
+    pub attachment: Id<Attachment>,
     is_requester: bool,
 }
 

@@ -84,6 +84,23 @@ impl TransitTable {
         Some(shown)
     }
 
+    pub(super) fn viewed_routes(&self, cx: &Snapshot) -> Vec<view::Route> {
+        let view = |(block, shown): (IpNet, Shown)| {
+            let hop = shown.transit_gateway_attachments.first();
+            view::Route {
+                block,
+                origin: if shown.r#type == Some(Type::Static) {
+                    view::Origin::Static
+                } else {
+                    view::Origin::Propagated
+                },
+                target: hop.and_then(|hop| hop.transit_gateway_attachment_id.as_deref()).map(Into::into),
+                is_blackhole: hop.is_none(),
+            }
+        };
+        self.all_routes(cx).into_iter().map(view).collect()
+    }
+
     /// A static route hides a propagated one with the same destination.
     fn all_routes(&self, cx: &Snapshot) -> std::collections::BTreeMap<IpNet, Shown> {
         let mut routes = std::collections::BTreeMap::new();

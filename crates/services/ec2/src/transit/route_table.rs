@@ -6,7 +6,7 @@ use api::{
 };
 
 use super::TransitGateway;
-use super::attachment::Attachment;
+use super::attachment::{Attached, Attachment};
 use super::route::StaticRoute;
 use crate::prelude::*;
 
@@ -49,6 +49,12 @@ impl Resource for TransitTable {
 
     fn ownership(&self) -> Ownership {
         provided_if(self.came_with_gateway)
+    }
+
+    fn add_to_network(&self, cx: &Snapshot, network: &mut view::Network) {
+        let learns_routes = self.propagating(cx).iter().any(|it| !matches!(it.attached, Attached::Vpc(_)));
+        let table = view::RouteTable::new(view::Component::new(cx, &self.id), self.viewed_routes(cx), learns_routes);
+        network.route_tables.insert((&self.id).into(), table);
     }
 }
 

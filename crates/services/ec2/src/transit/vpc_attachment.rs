@@ -39,6 +39,14 @@ impl AttachedVpc {
         self.subnets.iter().for_each(|(_, interface)| links.mentions(interface));
     }
 
+    pub fn view(&self) -> view::Attached {
+        view::Attached::Vpc {
+            vpc: (&self.vpc).into(),
+            subnets: self.subnets.iter().map(|(subnet, _)| subnet.into()).collect(),
+            references_groups: self.options.security_group_referencing_support != Some(DISABLE.into()),
+        }
+    }
+
     /// Keeps an interface in each of these subnets, and in no other.
     fn set_subnets(&mut self, tx: &mut Tx, attachment: &Id<Attachment>, ids: &[String]) -> Result<()> {
         let wanted = subnet::one_in_each_zone(tx, &self.vpc, ids, code::INVALID_PARAMETER_VALUE)?;

@@ -9,6 +9,7 @@ use ipnet::IpNet;
 use self::blocks::Block;
 use super::cidr::{self, Family};
 use super::dhcp_options::DhcpOptions;
+use super::internet_gateway::InternetGateway;
 use super::ipam::allocation::{self, BlockRequest, block_requests};
 use super::prelude::*;
 use super::{acl, route_table, security_group};
@@ -69,6 +70,16 @@ impl Resource for Vpc {
 
     fn ownership(&self) -> Ownership {
         provided_if(self.is_default)
+    }
+
+    fn add_to_network(&self, cx: &Snapshot, network: &mut view::Network) {
+        let internet_gateway = InternetGateway::of(cx, &self.id).map(|gateway| (&gateway.id).into());
+        let vpc = view::Vpc {
+            component: view::Component::new(cx, &self.id),
+            blocks: self.cidrs().collect(),
+            internet_gateway,
+        };
+        network.vpcs.insert((&self.id).into(), vpc);
     }
 }
 

@@ -91,6 +91,15 @@ pub fn states(cx: &Snapshot, ids: &[&str]) -> Option<api::BlockPublicAccessState
     Some(api::BlockPublicAccessStates { internet_gateway_block_mode: Some(mode) })
 }
 
+/// What the [`states`] leave open.
+pub fn left_to(cx: &Snapshot, ids: &[&str]) -> view::PublicAccess {
+    match states(cx, ids).and_then(|states| states.internet_gateway_block_mode) {
+        Some(api::BlockPublicAccessMode::BlockBidirectional) => view::PublicAccess::None,
+        Some(api::BlockPublicAccessMode::BlockIngress) => view::PublicAccess::Outbound,
+        _ => view::PublicAccess::Full,
+    }
+}
+
 const OPTIONS: &str = "public-access";
 
 fn options(cx: &Snapshot) -> api::VpcBlockPublicAccessOptions {

@@ -56,6 +56,12 @@ impl Resource for VpnGateway {
     fn ownership(&self) -> Ownership {
         owned_if(self.is_live)
     }
+
+    fn add_to_network(&self, cx: &Snapshot, network: &mut view::Network) {
+        if self.is_live {
+            network.add_gateway(cx, &self.id, view::GatewayKind::Private);
+        }
+    }
 }
 
 impl Filterable for VpnGateway {
@@ -92,8 +98,7 @@ impl VpnGateway {
 
     /// The routes that it gives to the tables that it propagates to: the static ones of its connections.
     pub fn routes(cx: &Snapshot, id: &Id<Self>) -> Vec<api::Route> {
-        let cidrs = cx.linked::<VpnConnection, _>(id).flat_map(|connection| connection.routes.clone());
-        let routes = std::collections::BTreeSet::from_iter(cidrs).into_iter().map(|cidr| api::Route {
+        let routes = Self::blocks(cx, id).into_iter().map(|cidr| api::Route {
             destination_cidr_block: text(cidr),
             gateway_id: id.shown(),
             origin: Some(api::RouteOrigin::EnableVgwRoutePropagation),
@@ -101,6 +106,11 @@ impl VpnGateway {
             ..Default::default()
         });
         routes.collect()
+    }
+
+    /// The destinations of its connections' static routes.
+    pub fn blocks(cx: &Snapshot, id: &Id<Self>) -> std::collections::BTreeSet<ipnet::IpNet> {
+        cx.linked::<VpnConnection, _>(id).flat_map(|connection| connection.routes.clone()).collect()
     }
 }
 

@@ -75,6 +75,11 @@ impl Resource for DbCluster {
         )?;
         Ok(())
     }
+
+    fn add_to_network(&self, cx: &Snapshot, network: &mut view::Network) {
+        let members = self.members(cx).iter().map(|member| (&member.name).into()).collect();
+        network.collections.push(view::Collection { component: view::Component::new(cx, &self.name), members });
+    }
 }
 
 impl Db for DbCluster {

@@ -18,7 +18,7 @@ pub struct Network {
     pub vpc: Option<VpcId>,
     pub groups: Vec<SecurityGroupId>,
     pub is_public: bool,
-    is_dual_stack: bool,
+    pub is_dual_stack: bool,
 }
 
 impl Network {

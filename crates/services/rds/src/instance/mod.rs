@@ -84,6 +84,22 @@ impl Resource for DbInstance {
         )?;
         Ok(())
     }
+
+    fn add_to_network(&self, cx: &Snapshot, network: &mut view::Network) {
+        let db = self.effective(cx);
+        let cluster = self.cluster.as_ref().and_then(|id| cx.find::<DbCluster>(id));
+        let is_dual_stack = cluster.as_ref().map_or(&db.network, |cluster| &cluster.db.network).is_dual_stack;
+        for interface in self.placement.interfaces().filter(|_| db.network.is_public) {
+            network.add_public_address(interface, view::PublicAddress { private: None, public: None });
+        }
+        network.hosts.push(view::Host {
+            accepts: db.port.try_into().map(view::Traffic::tcp).into_iter().collect(),
+            is_running: db.state != State::Stopped,
+            is_internal: !db.network.is_public,
+            ipv6: view::Ipv6::of_service(is_dual_stack),
+            ..view::Host::new(view::Component::new(cx, &self.name), view::Role::Database, self.placement.interfaces())
+        });
+    }
 }
 
 impl Db for DbInstance {

@@ -77,7 +77,7 @@ impl Placement {
         self.interfaces().try_for_each(|id| ec2::delete_managed_interface(tx, id))
     }
 
-    fn interfaces(&self) -> impl Iterator<Item = &InterfaceId> {
+    pub fn interfaces(&self) -> impl Iterator<Item = &InterfaceId> {
         self.0.iter().flat_map(|host| &host.interface)
     }
 

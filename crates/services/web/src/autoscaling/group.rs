@@ -79,6 +79,11 @@ impl Resource for Group {
     fn react(&self, tx: &mut Tx) -> Result<()> {
         self.clone().save(tx)
     }
+
+    fn add_to_network(&self, cx: &Snapshot, network: &mut view::Network) {
+        let members = self.members.iter().map(|member| (&member.id).into()).collect();
+        network.collections.push(view::Collection { component: view::Component::new(cx, &self.name), members });
+    }
 }
 
 impl Group {

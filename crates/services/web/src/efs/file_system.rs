@@ -58,6 +58,11 @@ impl Resource for FileSystem {
         self.settings.creation_token.iter().for_each(|token| links.alias(&TOKEN, token));
         self.settings.kms_key_id.iter().for_each(|key| kms::mention_key(links, key));
     }
+
+    fn add_to_network(&self, cx: &Snapshot, network: &mut view::Network) {
+        let members = cx.linked::<MountTarget, _>(&self.id).map(|target| target.id().into()).collect();
+        network.collections.push(view::Collection { component: view::Component::new(cx, &self.id), members });
+    }
 }
 
 fn check(settings: &api::FileSystemDescription) -> Result<()> {

@@ -7,6 +7,8 @@ use super::access_point::AccessPoint;
 use super::file_system::FileSystem;
 use super::{api, bare, code, paging, rules};
 
+const NFS_PORT: u16 = 2049;
+
 #[derive(Debug, Clone)]
 pub struct MountTarget {
     id: Id<Self>,
@@ -48,6 +50,14 @@ impl Resource for MountTarget {
         links.holds(&self.system);
         links.holds(&self.subnet.id);
         links.holds(&self.interface);
+    }
+
+    fn add_to_network(&self, cx: &Snapshot, network: &mut view::Network) {
+        network.hosts.push(view::Host {
+            accepts: vec![view::Traffic::tcp(NFS_PORT)],
+            is_internal: true,
+            ..view::Host::new(view::Component::new(cx, &self.id), view::Role::FileSystem, [&self.interface])
+        });
     }
 }
 

@@ -13,7 +13,7 @@ use super::listener::Listener;
 use super::target_group::TargetGroup;
 use super::{api, by_arn, code, edit, rules};
 
-type Values = BTreeMap<String, String>;
+pub type Values = BTreeMap<String, String>;
 
 /// A key, its default, and who has it: `a`, `n` and `g` for the three types of load balancer, and `l` for functions.
 type Row = (&'static str, &'static str, &'static str);
@@ -231,7 +231,7 @@ pub fn modify_load_balancer_attributes(
     })
 }
 
-fn of_group(group: &TargetGroup) -> Values {
+pub fn of_group(group: &TargetGroup) -> Values {
     let mut values = Table::of_group(group).values(&Values::new());
     if group.target_type() == TargetTypeEnum::Ip && matches!(group.protocol(), Some(Protocol::Tcp | Protocol::Tls)) {
         values.insert("preserve_client_ip.enabled".into(), "false".into());

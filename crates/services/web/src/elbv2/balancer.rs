@@ -28,7 +28,7 @@ pub struct Balancer {
     pub attributes: BTreeMap<String, String>,
     created: Timestamp,
     source_nat: Option<api::EnablePrefixForIpv6SourceNatEnum>,
-    private_link_rules: Option<String>,
+    pub private_link_rules: Option<String>,
     capacity: Option<api::MinimumLoadBalancerCapacity>,
 }
 
@@ -85,6 +85,10 @@ impl Resource for Balancer {
             .filter(|it| !it.is_empty())
             .into_iter()
             .for_each(|bucket| mocklord_s3::mention_bucket(links, bucket));
+    }
+
+    fn add_to_network(&self, cx: &Snapshot, network: &mut view::Network) {
+        network.hosts.extend(super::forwarding::host(cx, self));
     }
 }
 

@@ -8,6 +8,7 @@ mod attributes;
 mod balancer;
 mod code;
 mod condition;
+mod forwarding;
 mod hosted_zones;
 mod listener;
 mod node;

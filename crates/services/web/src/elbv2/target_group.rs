@@ -45,9 +45,18 @@ impl Resource for TargetGroup {
         self.settings.target_group_name.iter().for_each(|name| links.alias(&NAME, name));
         self.vpc().iter().for_each(|vpc| links.mentions(vpc));
     }
+
+    fn add_to_network(&self, cx: &Snapshot, network: &mut view::Network) {
+        let members = self.targets.keys().map(|(id, _)| id.into()).collect();
+        network.collections.push(view::Collection { component: self.component(cx), members });
+    }
 }
 
 impl Protocol {
+    pub fn component(&self, cx: &Snapshot) -> view::Component {
+        view::Component::new(cx, &self.id).named(self.settings.target_group_name.as_deref().unwrap_or_default())
+    }
+
     pub fn balancer_type(&self) -> Type {
         match self {
             Self::Http | Self::Https => Type::Application,
