@@ -4,7 +4,9 @@ use std::io;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use mocklord_engine::text::OneLine;
+use serde_json::Value as Json;
 use ureq::Agent;
 use ureq::http::Uri;
 
@@ -23,6 +25,11 @@ pub struct Address {
 }
 
 impl Address {
+    /// For a command whose `--port` means something else.
+    pub fn of_url(url: Option<String>) -> Result<Self> {
+        Ok(Self { url, port: options::variable("MOCKLORD_PORT")? })
+    }
+
     pub fn url(&self) -> Result<String> {
         let Some(url) = &self.url else {
             return Ok(format!("http://127.0.0.1:{}", options::port_or_default(self.port)?));
@@ -35,13 +42,27 @@ impl Address {
 
     /// The body of a control route's reply.
     pub fn get(&self, route: &str) -> Result<String> {
+        self.get_with(route, &[])
+    }
+
+    pub fn get_with(&self, route: &str, parameters: &[(&str, String)]) -> Result<String> {
         let url = self.url()?;
         let config = Agent::config_builder().proxy(None).max_redirects(0).http_status_as_error(false);
         let agent = config.timeout_global(Some(PATIENCE)).build().new_agent();
-        let reply = agent.get(format!("{url}/moto-api/{route}")).call();
+        let reply = agent
+            .get(format!("{url}/moto-api/{route}"))
+            .query_pairs(parameters.iter().map(|(name, text)| (name, text)))
+            .call();
         let reply = reply.with_context(|| format!("no server answers at {url}"))?;
-        ensure!(reply.status() == 200, "the server at {url} answered '{}'", reply.status());
-        Ok(io::read_to_string(reply.into_body().into_reader())?)
+        let status = reply.status();
+        let body = io::read_to_string(reply.into_body().into_reader())?;
+        if status == 200 {
+            return Ok(body);
+        }
+        match serde_json::from_str::<Json>(&body).unwrap_or_default()["error"]["message"].as_str() {
+            Some(message) => bail!("{}", OneLine(message)),
+            None => bail!("the server at {url} answered '{status}'"),
+        }
     }
 }
 

@@ -4,6 +4,7 @@ mod client;
 mod environment;
 mod logging;
 mod options;
+mod reach;
 mod reference;
 mod repository;
 mod run;
@@ -46,6 +47,7 @@ enum Command {
     Serve(serve::Serve),
     Env(environment::Env),
     State(state::State),
+    Reach(reach::Reach),
     Health(client::Health),
     /// List the admission rules and the quotas
     Rules,
@@ -76,6 +78,7 @@ fn run_command(arguments: Vec<OsString>) -> Result<ExitCode> {
         Command::Serve(serve) => serve.run(),
         Command::Env(env) => env.run(),
         Command::State(state) => state.run(),
+        Command::Reach(reach) => reach.run(),
         Command::Health(health) => Ok(health.run()),
         Command::Rules => print(reference::rules()),
         Command::Completions { shell } => {

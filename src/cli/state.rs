@@ -1,6 +1,6 @@
 //! `mocklord state`, and the comparison of a state with an expected one.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
@@ -38,10 +38,7 @@ pub struct State {
 impl State {
     pub fn run(self) -> Result<ExitCode> {
         super::logging::start(false);
-        let load = |path: &PathBuf| {
-            Sandbox::start(mocklord_services::SERVICES, &Config::default().seed(0).lenient().replay(path).sandbox)
-        };
-        let sandbox = self.file.as_ref().or(self.recording.as_ref()).map(load).transpose()?;
+        let sandbox = self.file.as_deref().or(self.recording.as_deref()).map(open).transpose()?;
         if self.json {
             return super::print(pretty(&match sandbox {
                 Some(sandbox) => sandbox.stable_state()?,
@@ -59,6 +56,11 @@ impl State {
         };
         super::print(super::table(&[heading].into_iter().chain(items.iter().map(row)).collect::<Vec<_>>()))
     }
+}
+
+/// A sandbox with a recording's state.
+pub fn open(recording: &Path) -> Result<Sandbox> {
+    Ok(Sandbox::start(mocklord_services::SERVICES, &Config::default().seed(0).lenient().replay(recording).sandbox)?)
 }
 
 #[derive(clap::Args)]

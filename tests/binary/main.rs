@@ -7,6 +7,8 @@ mod commands;
 mod guard;
 mod packaging;
 mod persistence;
+mod policies;
+mod reach;
 mod releases;
 mod repository;
 mod serve;

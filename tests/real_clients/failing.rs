@@ -15,12 +15,14 @@ pub enum Stage {
     Plan,
     /// Only when the calls finish in another order than they usually do.
     AnotherOrder,
+    /// Terraform finds nothing, and the check of `verify` with this name does.
+    Check(&'static str),
 }
 
 /// What an example says of itself.
 pub struct Fault {
     pub stage: Stage,
-    /// The error code, or the attribute that drifts.
+    /// The error code, the attribute that drifts, or a part of the message.
     pub symptom: String,
     /// The offending value or resource.
     pub culprit: Option<String>,
@@ -37,6 +39,8 @@ impl Fault {
             "apply" => Stage::Apply,
             "plan" => Stage::Plan,
             "another order" => Stage::AnotherOrder,
+            "connects" => Stage::Check("connects"),
+            "policies" => Stage::Check("policies"),
             other => bail!("the header names an unknown stage, {other:?}"),
         };
         let symptom = field("With:").context("the header lacks `With:`")?.to_owned();
@@ -61,7 +65,7 @@ fn fails_as_it_says(folder: &Path) -> Result<()> {
             apply.succeeds()?;
             stack.plan(&server)?.exits_with(2)?.prints(&symptom)?.prints(&format!("# {culprit}"))?
         }
-        Stage::AnotherOrder => apply.succeeds()?,
+        Stage::AnotherOrder | Stage::Check(_) => apply.succeeds()?,
     };
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
-use mocklord_core::network::{Host, Network, Role};
+use mocklord_core::network::{Component, Host, Interface, Network, Role};
 
 use crate::Ports;
 use crate::addresses::{self, V4};
@@ -91,9 +91,19 @@ impl<'a> Analysis<'a> {
         analysis
     }
 
+    /// The host that an interface belongs to, or else the interface.
+    pub fn owner_of<'b>(&'b self, interface: &'b Interface) -> &'b Component {
+        self.host_of.get(&*interface.component.id).map_or(&interface.component, |host| &host.component)
+    }
+
     /// It is open if any of the flows gets through and is answered.
     pub fn connect(&self, from: &End<'a>, to: &End<'a>, question: &Question) -> Connection<'a> {
         Connection::among(self.paths(from, to, question))
+    }
+
+    /// The best answer for any of these clients with its server.
+    pub fn connect_any(&self, pairs: &[(&End<'a>, &End<'a>)], question: &Question) -> Connection<'a> {
+        Connection::among(pairs.iter().flat_map(|(from, to)| self.paths(from, to, question)).collect())
     }
 
     /// Like [`connect`](Self::connect), but for every port that is named and every address of an outside block. Unless

@@ -64,6 +64,11 @@ impl<'a> End<'a> {
         if let Self::Inside(inside) = self { inside.host } else { None }
     }
 
+    /// The interfaces that it has, if it is in a VPC.
+    pub fn interfaces(&self) -> impl Iterator<Item = &'a Interface> {
+        self.positions().iter().filter_map(|position| position.interface)
+    }
+
     /// The same, with only its addresses in this block.
     #[must_use]
     pub fn within(self, block: IpNet) -> Self {

@@ -1,7 +1,7 @@
 //! All that the internet can connect to.
 
 use ipnet::IpNet;
-use mocklord_core::network::{Component, Host};
+use mocklord_core::network::Component;
 
 use crate::Ports;
 use crate::addresses::{self, PUBLIC, V4, V6};
@@ -17,7 +17,8 @@ const WIDE: f64 = 1.0 / 256.0;
 #[derive(Debug)]
 pub struct Exposure<'a> {
     pub component: &'a Component,
-    pub host: Option<&'a Host>,
+    /// The first of the resource's ends.
+    pub end: End<'a>,
     /// Open, or unknown.
     pub verdict: Verdict,
     /// The load balancer that the internet connects to.
@@ -64,7 +65,7 @@ impl<'a> Analysis<'a> {
                 let is_wide = addresses::share_of_internet(&clients) > WIDE;
                 exposures.push(Exposure {
                     component,
-                    host: end.host(),
+                    end: end.clone(),
                     verdict,
                     through,
                     ports: Ports(ports),

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use mocklord_core::network::Traffic;
+use serde::{Deserialize, Deserializer};
 
 use crate::flows::Set;
 
@@ -58,6 +59,11 @@ impl Ports {
     }
 
     #[must_use]
+    pub fn or(&self, other: &Self) -> Self {
+        Self(&self.0 | &other.0)
+    }
+
+    #[must_use]
     pub fn without(&self, other: &Self) -> Self {
         Self(&self.0 - &other.0)
     }
@@ -99,6 +105,27 @@ impl FromStr for Ports {
 
     fn from_str(text: &str) -> Result<Self, NotPorts> {
         text.split(',').map(|part| parse(part.trim()).ok_or_else(|| NotPorts(part.into()))).collect()
+    }
+}
+
+/// From a number, a text, or a list of those.
+impl<'de> Deserialize<'de> for Ports {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        #[serde(untagged, expecting = "expected a port such as 443 or \"udp/53\", or a list of them")]
+        enum Written {
+            Number(i64),
+            Text(String),
+            List(Vec<Written>),
+        }
+        fn text(written: Written) -> String {
+            match written {
+                Written::Number(number) => number.to_string(),
+                Written::Text(text) => text,
+                Written::List(items) => items.into_iter().map(text).collect::<Vec<_>>().join(","),
+            }
+        }
+        text(Written::deserialize(deserializer)?).parse().map_err(serde::de::Error::custom)
     }
 }
 

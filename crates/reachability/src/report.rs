@@ -108,6 +108,13 @@ pub struct Exposure {
     pub is_wide: bool,
 }
 
+impl Exposure {
+    /// Such as `tcp/22, tcp/443`.
+    pub fn ports_text(&self) -> String {
+        self.ports.iter().map(|range| &*range.text).collect::<Vec<_>>().join(", ")
+    }
+}
+
 #[derive(Debug, Serialize, Deserialize)]
 pub struct PortRange {
     pub protocol: String,

@@ -14,14 +14,16 @@ pub mod expected;
 mod guess;
 mod incident;
 mod judge;
+pub mod policy;
 mod referee;
 pub mod report;
 mod runner;
 mod settings;
 mod stack;
+mod state;
 
 pub use report::Report;
-pub use settings::{Accepted, Allowances, KnownFault, Progress, SafetyLayers, Settings, is_among};
+pub use settings::{Accepted, Allowances, KnownFault, Progress, Requirement, SafetyLayers, Settings, is_among};
 pub use stack::terragrunt::{dependencies, is_unit};
 
 /// Runs the checks. Dropping the future ends every process that it started, and removes the copy.

@@ -8,6 +8,7 @@ use std::time::Duration;
 use mocklord_core::filters::wildcard_match;
 use mocklord_core::service::Services;
 use mocklord_engine::sandbox;
+use mocklord_reachability::Ports;
 use mocklord_terraform::environment::Environment;
 use serde::Deserialize;
 use serde_json::{Map, Value as Json};
@@ -46,6 +47,8 @@ pub struct Settings {
     /// Whether anything that is missing may be made up.
     pub may_guess: bool,
     pub accepted: Accepted,
+    pub must_connect: Vec<Requirement>,
+    pub must_not_connect: Vec<Requirement>,
     pub allowances: Allowances,
     pub safety: SafetyLayers,
     /// How many more applies to run, with their calls in other orders.
@@ -84,6 +87,8 @@ impl Settings {
             has_real_waits: false,
             may_guess: false,
             accepted: Accepted::default(),
+            must_connect: Vec::new(),
+            must_not_connect: Vec::new(),
             allowances: Allowances::default(),
             safety: SafetyLayers::ALL,
             orders: 0,
@@ -95,6 +100,10 @@ impl Settings {
             keeps_recording: false,
             on_progress: Rc::new(|_| {}),
         }
+    }
+
+    pub(crate) fn has_requirements(&self) -> bool {
+        !self.must_connect.is_empty() || !self.must_not_connect.is_empty()
     }
 }
 
@@ -113,6 +122,19 @@ pub struct Accepted {
     pub guessed: Vec<String>,
     pub unjudged: Vec<String>,
     pub faults: Vec<KnownFault>,
+}
+
+/// A connection that must be possible, or must not. An end may be a Terraform address too.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Requirement {
+    pub from: String,
+    pub to: String,
+    /// None stands for any.
+    pub port: Option<Ports>,
+    /// Whether paths through load balancers and endpoint services are left out.
+    #[serde(default)]
+    pub direct: bool,
 }
 
 /// A fault that does not fail the run.

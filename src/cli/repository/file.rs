@@ -6,7 +6,7 @@ use std::{fs, io};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use mocklord_engine::text;
-use mocklord_verify::KnownFault;
+use mocklord_verify::{KnownFault, Requirement};
 use serde::Deserialize;
 use serde_json::{Map, Value as Json};
 
@@ -31,6 +31,8 @@ pub struct SettingsFile {
     pub guessed: Vec<String>,
     pub known_fault: Vec<KnownFault>,
     pub lenient: Option<bool>,
+    pub must_connect: Vec<Requirement>,
+    pub must_not_connect: Vec<Requirement>,
     pub order_seed: Option<u64>,
     pub orders: Option<u64>,
     pub rough: Option<u64>,
@@ -122,6 +124,8 @@ impl SettingsFile {
             guessed: join(base.guessed, self.guessed),
             known_fault: join(base.known_fault, self.known_fault),
             lenient: self.lenient.or(base.lenient),
+            must_connect: join(base.must_connect, self.must_connect),
+            must_not_connect: join(base.must_not_connect, self.must_not_connect),
             order_seed: self.order_seed.or(base.order_seed),
             orders: self.orders.or(base.orders),
             rough: self.rough.or(base.rough),

@@ -13,12 +13,14 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use mocklord_engine::inventory::{self, Item};
+use mocklord_engine::policies::Severity;
 use mocklord_engine::recording::Existing;
 use mocklord_engine::sandbox::Sandbox;
 use mocklord_engine::sandbox::activity::Tally;
 use mocklord_engine::text::OneLine;
 use mocklord_server::Server;
 use mocklord_verify::expected::{Comparison, Expectation};
+use mocklord_verify::policy::{Outcome, Review};
 use mocklord_verify::report::counted;
 use tokio::process::Command;
 
@@ -78,7 +80,9 @@ impl Run {
             guard::check_command_line(&self.command)?;
         }
 
-        let fixtures = if config.sandbox.existing == Existing::Resume { Vec::new() } else { sandbox.owned() };
+        let before = || if config.sandbox.existing == Existing::Resume { Vec::new() } else { sandbox.inventory() };
+        let fixtures: Vec<Item> = before().into_iter().filter(Item::is_owned).collect();
+        let review = Review::new(config.sandbox.policies.as_deref(), before);
         let environment = self.clients.environment(&server.url());
         let mut command = shims.command(&self.command)?;
         environment.apply(command.env("MOCKLORD_URL", server.url()));
@@ -91,13 +95,16 @@ impl Run {
         logging::flush();
         let leftovers = inventory::without(sandbox.owned(), &fixtures);
         sum_up(&sandbox.activity.tally(), &leftovers);
+        list("the policies warn of calls", sandbox.admission.iter().flat_map(|admission| admission.warnings().clone()));
         list("sent to another server, and not judged", &environment.elsewhere);
         ensure!(!shims.has_refused(), "the guard has refused a call of Terraform");
         if status != 0 {
             return Ok(ExitCode::from(status));
         }
         let is_as_expected = expectation.map_or(Ok(true), |expectation| compare(&expectation, sandbox))?;
-        Ok(ExitCode::from(u8::from(!is_as_expected || (self.fail_on_leftovers && !leftovers.is_empty()))))
+        let is_allowed = review.map_or(Ok(true), |review| ask_policies(&review, sandbox, &shims))?;
+        let has_leaked = self.fail_on_leftovers && !leftovers.is_empty();
+        Ok(ExitCode::from(u8::from(!is_as_expected || !is_allowed || has_leaked)))
     }
 }
 
@@ -142,6 +149,22 @@ fn compare(expectation: &Expectation, sandbox: &Sandbox) -> Result<bool> {
         Comparison::Written => note("wrote the expected state"),
     }
     Ok(true)
+}
+
+fn ask_policies(review: &Review, sandbox: &Sandbox, shims: &Shims) -> Result<bool> {
+    let Outcome { count, objections } = review.judge(sandbox, &shims.states(), &Default::default())?;
+    let lines = |severity| {
+        let found = objections.iter().filter(|(objection, _)| objection.severity == severity);
+        Vec::from_iter(found.map(|(objection, address)| match address {
+            Some(address) if !objection.message.contains(address) => format!("{address}: {}", objection.message),
+            _ => objection.message.clone(),
+        }))
+    };
+    note(format_args!("the policies have judged {}", counted(count, "resource")));
+    list("the policies warn", lines(Severity::Warn));
+    let denials = lines(Severity::Deny);
+    list("the policies deny", &denials);
+    Ok(denials.is_empty())
 }
 
 fn exit_status(status: ExitStatus) -> u8 {

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -36,6 +37,8 @@ const REATTACH: &str = "TF_REATTACH_PROVIDERS";
 /// Files in the shims' folder, which say that the guard is off, and that it has refused a call.
 const UNGUARDED: &str = "unguarded";
 const REFUSED: &str = "refused";
+/// A file in the shims' folder, with a line for each state file that was applied to.
+const STATES: &str = "states";
 /// The subcommands that start providers, and need only the types that the configuration and the state have.
 const WITH_PROVIDERS: &[&str] = &["apply", "destroy", "import", "plan", "refresh", "test", "validate"];
 
@@ -73,6 +76,13 @@ impl Shims {
 
     pub fn has_refused(&self) -> bool {
         self.0.path().join(REFUSED).exists()
+    }
+
+    /// The local states that Terraform has applied to, as they are now.
+    pub fn states(&self) -> Vec<Json> {
+        let list = fs::read_to_string(self.0.path().join(STATES)).unwrap_or_default();
+        let files = BTreeSet::from_iter(list.lines());
+        files.into_iter().flat_map(fs::read).flat_map(|bytes| serde_json::from_slice(&bytes)).collect()
     }
 }
 
@@ -129,12 +139,21 @@ pub fn run(arguments: &[OsString]) -> Result<ExitCode> {
         command.args(arguments);
         supervise(command).await
     })?;
+    if let Some(folder) = shims.filter(|_| call.subcommand == "apply") {
+        note_states(&folder, &call)?;
+    }
     let states = States::open(&call.environment);
     state_files.iter().for_each(|file| states.remember(file));
     if let Some(plan) = call.values("out").last().filter(|_| is_guarded && call.subcommand == "plan" && status != 1) {
         states.remember_plan(&call.folder.join(plan));
     }
     Ok(ExitCode::from(status))
+}
+
+fn note_states(shims: &Path, call: &Invocation) -> io::Result<()> {
+    let files = guard::state_files_read(call).unwrap_or_default().into_iter().flat_map(fs::canonicalize);
+    let lines: String = files.map(|file| format!("{}\n", file.display())).collect();
+    fs::File::options().create(true).append(true).open(shims.join(STATES))?.write_all(lines.as_bytes())
 }
 
 async fn relay(call: &Invocation, work: &Path) -> Result<Option<Relay>> {

@@ -71,6 +71,8 @@ impl Verify {
                 unjudged: file.unjudged,
                 faults: file.known_fault,
             },
+            must_connect: file.must_connect,
+            must_not_connect: file.must_not_connect,
             allowances: Allowances {
                 providers: self.safety.providers.clone(),
                 provisioners: self.safety.provisioners,

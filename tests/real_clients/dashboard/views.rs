@@ -10,6 +10,7 @@ use crate::support::{Browser, Server, test};
 pub fn tests() -> Vec<Trial> {
     vec![
         test("dashboard::the_picture_hides_nothing", the_picture_hides_nothing),
+        test("dashboard::draws_a_path", draws_a_path),
         test("dashboard::search_finds_what_the_page_shows", search_finds_what_the_page_shows),
         test("dashboard::fits_small_windows", fits_small_windows),
     ]
@@ -71,6 +72,19 @@ fn the_picture_hides_nothing() -> Result<()> {
     browser.expect(".subnet a.rest", "and 3 more")?;
     browser.click(".subnet a.rest")?;
     browser.expect_true("document.querySelectorAll('.chip.machine').length === 14")
+}
+
+fn draws_a_path() -> Result<()> {
+    let (_server, mut browser) = start()?;
+    browser.go_to("view=networks&from=subnet-0a&to=ledger")?;
+    browser.expect(".answer .badge", "open")?;
+    browser.expect_true("document.querySelectorAll('.trace.open circle').length === 2")?;
+    browser.evaluate("document.querySelector('[name=from]').value = 'internet'")?;
+    browser.click("#question button")?;
+    browser.expect(".hops .blocked", "has no public address")?;
+    browser.expect_true("document.querySelectorAll('.trace.blocked rect').length > 0")?;
+    browser.go_to("view=networks&from=%3Cb%3Enothing&to=ledger")?;
+    browser.expect(".refusal", "'<b>nothing': nothing on the network")
 }
 
 fn search_finds_what_the_page_shows() -> Result<()> {

@@ -1,6 +1,8 @@
 //! `mocklord verify` and `mocklord run`, around real Terraform and OpenTofu.
 
 mod inputs;
+mod network;
+mod policies;
 mod repository;
 mod rough;
 mod safety;
@@ -40,9 +42,17 @@ pub fn tests() -> Result<Vec<Trial>> {
         .chain(others)
         .chain(rough::tests())
         .chain(
-            [repository::tests(), scenarios::tests(), inputs::tests(), safety::tests(), upgrades::tests()]
-                .into_iter()
-                .flatten(),
+            [
+                network::tests(),
+                policies::tests(),
+                repository::tests(),
+                scenarios::tests(),
+                inputs::tests(),
+                safety::tests(),
+                upgrades::tests(),
+            ]
+            .into_iter()
+            .flatten(),
         )
         .collect())
 }
@@ -86,11 +96,18 @@ fn passes(folder: &Path) -> Result<()> {
 
 fn names_the_fault(folder: &Path) -> Result<()> {
     let Fault { stage, symptom, culprit } = Fault::of(folder)?;
+    let culprit = culprit.unwrap_or_default();
     let options: &[&str] = if matches!(stage, Stage::AnotherOrder) { &["--orders", "1"] } else { &[] };
-    let outcome = verify(folder, options)?.exits_with(1)?.prints(&symptom)?.prints(&culprit.unwrap_or_default())?;
+    let outcome = verify(folder, options)?.exits_with(1)?.prints(&symptom)?.prints(&culprit)?;
     match stage {
         Stage::Apply => outcome.prints("FAIL applies")?.prints("main.tf:"),
         Stage::Plan => outcome.prints("pass applies")?.prints("FAIL idempotent"),
+        Stage::Check(name) => {
+            let declaration = format!("resource \"{}\"", culprit.replace('.', "\" \""));
+            let main = fs::read_to_string(folder.join("main.tf"))?;
+            let line = main.lines().take_while(|line| !line.starts_with(&declaration)).count() + 1;
+            outcome.prints(&format!("FAIL {name} 1 fault main.tf:{line} {culprit}"))?.prints("pass destroys")
+        }
         Stage::AnotherOrder => {
             let outcome = outcome.prints("pass applies")?.prints("FAIL order-independent")?.prints("--order-seed 1")?;
             outcome.prints("raced: CreateNatGateway(")?.prints("went before AttachInternetGateway(")

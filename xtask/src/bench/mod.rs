@@ -6,6 +6,7 @@ mod contender;
 mod deployments;
 mod growth;
 mod measure;
+mod reach;
 mod replay;
 mod report;
 mod scale;
@@ -41,6 +42,8 @@ enum Section {
     Growth,
     /// The memory of each of 200 idle deployments
     Deployments,
+    /// One question about 5,000 interfaces, and the list of what is exposed
+    Reach,
     /// Mocklord's replay against its live writes (needs wrk)
     Replay,
     /// Apply and destroy of examples/database (needs micromamba)
@@ -79,6 +82,7 @@ pub fn run(options: &Options) -> Result<()> {
             (Section::Scale, Some(mocklord)) => scale::run(mocklord)?,
             (Section::Growth, Some(mocklord)) => growth::run(mocklord, options.few)?,
             (Section::Deployments, Some(mocklord)) => deployments::run(mocklord)?,
+            (Section::Reach, Some(mocklord)) => reach::run(mocklord)?,
             (Section::Replay, Some(mocklord)) => replay::run(mocklord)?,
             (
                 Section::Verdict

@@ -61,6 +61,11 @@ impl Item {
         }
     }
 
+    /// Its account, region, kind and ID.
+    pub fn identity(&self) -> [String; 4] {
+        [&self.account, &self.region, &self.kind, &self.id].map(String::clone)
+    }
+
     /// Whether a user made it and has not deleted it.
     pub fn is_owned(&self) -> bool {
         self.ownership == Ownership::Owned && !self.is_pristine
@@ -107,8 +112,7 @@ fn regional(cx: &Snapshot, untouched: &Snapshot, entry: &Entry) -> Item {
 
 /// The items that are not among the others.
 pub fn without(mut items: Vec<Item>, others: &[Item]) -> Vec<Item> {
-    let identity = |item: &Item| [&item.account, &item.region, &item.kind, &item.id].map(String::clone);
-    let others: BTreeSet<_> = others.iter().map(identity).collect();
-    items.retain(|item| !others.contains(&identity(item)));
+    let others: BTreeSet<_> = others.iter().map(Item::identity).collect();
+    items.retain(|item| !others.contains(&item.identity()));
     items
 }

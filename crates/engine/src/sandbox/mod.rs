@@ -15,6 +15,8 @@ use std::sync::{Arc, OnceLock};
 
 use arc_swap::{ArcSwap, ArcSwapOption};
 use async_lock::{Mutex, MutexGuard};
+use mocklord_core::network::Network;
+use mocklord_core::scope::Scope;
 use mocklord_core::service::Output;
 use mocklord_core::store::{Change, Values};
 use mocklord_wire::error::{Error, Result};
@@ -67,6 +69,12 @@ impl Sandbox {
     /// Every resource of every account and region in which something has changed.
     pub fn inventory(&self) -> Vec<Item> {
         inventory::list(&self.cloud, &self.state().settled(), self.clock.now())
+    }
+
+    /// The networks of all accounts and regions.
+    pub fn network(&self) -> Network {
+        let scope = Scope::new(self.cloud.default_account, Scope::DEFAULT_REGION);
+        Network::of(&self.cloud.snapshot(&self.state().settled(), scope, self.clock.now()))
     }
 
     /// The state as a [stable document](inventory::stable). This blocks, as [`control`](Self::control) does.

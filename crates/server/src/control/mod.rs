@@ -3,6 +3,7 @@
 mod conditions;
 mod dashboard;
 mod preview;
+mod reach;
 mod recorder;
 mod state;
 mod table;

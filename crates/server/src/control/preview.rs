@@ -60,17 +60,16 @@ fn preview(sandbox: &Sandbox, rehearse: impl FnOnce(&mut Writer) -> Result<State
 fn compare(sandbox: &Sandbox, before: &State, after: &State) -> Preview {
     let now = sandbox.clock.now();
     let hasher = RandomState::new();
-    let identity = |item: &Item| format!("{} {} {} {}", item.account, item.region, item.kind, item.id);
     let content = |item: &Item| hasher.hash_one((&item.details, &item.tags));
 
     let mut remaining = HashMap::new();
     inventory::each(&sandbox.cloud, after, now, &mut |item| {
         if item.ownership != Ownership::Gone {
-            remaining.insert(identity(&item), content(&item));
+            remaining.insert(item.identity(), content(&item));
         }
     });
     let mut preview = Preview::default();
-    inventory::each(&sandbox.cloud, before, now, &mut |item| match remaining.get(&identity(&item)) {
+    inventory::each(&sandbox.cloud, before, now, &mut |item| match remaining.get(&item.identity()) {
         _ if item.is_pristine || item.ownership == Ownership::Gone => {}
         Some(&same) if same == content(&item) => {}
         None if !item.is_default => preview.deleted.add(&item),

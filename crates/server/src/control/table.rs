@@ -5,7 +5,7 @@ use mocklord_core::limits;
 use mocklord_engine::sandbox::Sandbox;
 use mocklord_wire::protocol::Response;
 
-use super::{Request, conditions, dashboard, preview, recorder, state};
+use super::{Request, conditions, dashboard, preview, reach, recorder, state};
 
 /// This may block for as long as a replay takes.
 type Handler = fn(&Sandbox, &Request) -> Response;
@@ -60,6 +60,7 @@ static ROUTES: &[Route] = &[
     reads("resources.json", state::resources),
     reads("state.json", state::stable),
     reads("calls.json", state::calls),
+    reads("reach.json", reach::answer),
     reads("*", dashboard::file),
 ];
 

@@ -9,5 +9,6 @@ mod deployments;
 mod faults;
 mod fixtures;
 mod http;
+mod policies;
 mod recording;
 mod slow;

@@ -125,9 +125,12 @@ pub static ACTIONS: Actions = Actions::new(|| [
     write(image::create::create_image),
     write(image::create::register_image),
 
-    write(insights_path::create_network_insights_path),
-    write(insights_path::delete_network_insights_path),
-    read(insights_path::describe_network_insights_paths),
+    write(insights::create_network_insights_path),
+    write(insights::delete_network_insights_analysis),
+    write(insights::delete_network_insights_path),
+    read(insights::describe_network_insights_analyses),
+    read(insights::describe_network_insights_paths),
+    write(insights::start_network_insights_analysis),
 
     read(instance::credits::describe_instance_credit_specifications),
     read(instance::credits::get_default_credit_specification),

@@ -2,6 +2,7 @@
 
 mocklord_wire::codes! {
     ADDRESS_LIMIT_EXCEEDED = "AddressLimitExceeded";
+    ANALYSIS_EXISTS_FOR_NETWORK_INSIGHTS_PATH = "AnalysisExistsForNetworkInsightsPath";
     ATTACHMENT_LIMIT_EXCEEDED = "AttachmentLimitExceeded";
     AUTH_FAILURE = "AuthFailure";
     CANNOT_DELETE = "CannotDelete";
@@ -106,6 +107,7 @@ mocklord_wire::codes! {
     INVALID_NETWORK_ACL_ENTRY_NOT_FOUND = "InvalidNetworkAclEntry.NotFound";
     INVALID_NETWORK_ACL_ID_MALFORMED = "InvalidNetworkAclId.Malformed";
     INVALID_NETWORK_ACL_ID_NOT_FOUND = "InvalidNetworkAclID.NotFound";
+    INVALID_NETWORK_INSIGHTS_ANALYSIS_ID_NOT_FOUND = "InvalidNetworkInsightsAnalysisId.NotFound";
     INVALID_NETWORK_INSIGHTS_PATH_ID_NOT_FOUND = "InvalidNetworkInsightsPathId.NotFound";
     INVALID_NETWORK_INTERFACE_ID_MALFORMED = "InvalidNetworkInterfaceId.Malformed";
     INVALID_NETWORK_INTERFACE_ID_NOT_FOUND = "InvalidNetworkInterfaceID.NotFound";

@@ -22,7 +22,7 @@ mod fleet;
 mod flow_log;
 mod host;
 mod image;
-mod insights_path;
+mod insights;
 mod instance;
 mod instance_connect;
 mod instance_type;
@@ -78,6 +78,7 @@ pub static SERVICE: Service = Service {
         "ec2:ipam-resource-discovery-association",
         "ec2:ipam-scope",
         "ec2:natgateway",
+        "ec2:network-insights-analysis",
         "ec2:prefix-list",
         "ec2:settings",
         "ec2:snapshot",

@@ -12,6 +12,7 @@ use crate::report::{Category, Coverage, Place, Report};
 use crate::stack::Stack;
 use crate::stack::address::Address;
 use crate::stack::terragrunt::Unit;
+use crate::state::{self, Instance};
 
 pub fn describe(settings: &Settings, stack: &Stack, report: &mut Report) {
     report.folder.clone_from(&stack.copy.original);
@@ -41,7 +42,7 @@ pub fn count(
     diagnosis: &Diagnosis,
     report: &mut Report,
 ) {
-    let applied: BTreeSet<String> = instances(state).map(|(address, _)| address).collect();
+    let applied: BTreeSet<String> = managed(state).map(|instance| instance.address).collect();
     let faulty: BTreeSet<&String> =
         diagnosis.faults.values().flat_map(|fault| &fault.places).flat_map(|place| &place.address).collect();
     let is_stopped = !output.is_success();
@@ -86,22 +87,10 @@ pub fn count(
 
 /// The IDs of the resources that ask to outlive a destroy.
 pub fn kept_on_purpose(state: &Json) -> impl Iterator<Item = String> {
-    let kept = instances(state).filter(|(_, attributes)| attributes["skip_destroy"] == true);
-    kept.filter_map(|(_, attributes)| attributes["id"].as_str().map(str::to_owned))
+    let kept = managed(state).filter(|instance| instance.attributes["skip_destroy"] == true);
+    kept.filter_map(|instance| instance.text("id").map(str::to_owned))
 }
 
-/// The address and the attributes of each managed resource's instances.
-fn instances(state: &Json) -> impl Iterator<Item = (String, &Json)> {
-    let managed = state["resources"].as_array().into_iter().flatten().filter(|resource| resource["mode"] == "managed");
-    managed.flat_map(|resource| {
-        let address = ["module", "type", "name"]
-            .into_iter()
-            .filter_map(|part| resource[part].as_str())
-            .collect::<Vec<_>>()
-            .join(".");
-        resource["instances"].as_array().into_iter().flatten().map(move |instance| {
-            let key = instance.get("index_key").map(|key| format!("[{key}]")).unwrap_or_default();
-            (format!("{address}{key}"), &instance["attributes"])
-        })
-    })
+fn managed(state: &Json) -> impl Iterator<Item = Instance<'_>> {
+    state::instances(state).filter(|instance| instance.is_managed)
 }

@@ -35,7 +35,9 @@ impl<'a> Layers<'a> {
                 checks.stop(&error);
             }
             let open = checks.report.open_entries();
-            notes.extend(open.map(|(category, it)| format!("in {}, {} {}", layer.name, category.as_str(), it.name)));
+            notes.extend(
+                open.map(|(category, it)| format!("in {}, {} {}", layer.name, category.as_str(), it.public_name())),
+            );
             if let Some(check) = checks.report.checks.into_iter().find(|it| it.finding.verdict != Verdict::Passed) {
                 return of_layer(layer, "does not apply", check.finding);
             }
@@ -62,6 +64,11 @@ impl<'a> Layers<'a> {
         self.published.push(stack.publish(settings, &state));
         self.applied.push(Applied { settings, stack, state });
         Ok(())
+    }
+
+    /// Each with its state, from the top down.
+    pub fn stacks(&self) -> impl Iterator<Item = (&Stack, &Json)> {
+        self.applied.iter().rev().map(|layer| (&layer.stack, &layer.state))
     }
 
     /// Destroys them in reverse, once the stack above is gone.

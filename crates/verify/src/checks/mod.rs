@@ -4,7 +4,9 @@ mod coverage;
 mod drift;
 mod layers;
 mod missing;
+mod network;
 mod orders;
+mod policies;
 mod repeat;
 mod rough;
 
@@ -12,6 +14,7 @@ use std::collections::BTreeSet;
 use std::time::Instant;
 
 use anyhow::Result;
+use mocklord_core::network::Network;
 use mocklord_core::store::Rule;
 use mocklord_engine::inventory::{self, Item};
 use mocklord_terraform::confinement::Support;
@@ -20,10 +23,12 @@ use mocklord_terraform::plan::{Action, ResourceChange};
 use serde_json::Value as Json;
 
 use self::layers::Layers;
+use self::network::Survey;
 use self::repeat::Reference;
 use crate::diagnosis::Diagnosis;
 use crate::expected::Comparison;
 use crate::judge::Options;
+use crate::policy::Review;
 use crate::report::{Check, Finding, Place, Report, Verdict, counted};
 use crate::runner::{self, Mock, Operation, Runner};
 use crate::stack::{Guess, Invalid, Stack, Subject};
@@ -34,6 +39,8 @@ const LAYERS: &str = "layers-apply";
 const UPGRADES: &str = "upgrades";
 const APPLIES: &str = "applies";
 const EXPECTED: &str = "as-expected";
+const CONNECTS: &str = "connects";
+const POLICIES: &str = "policies";
 const IDEMPOTENT: &str = "idempotent";
 const DESTROYS: &str = "destroys";
 const LAYERS_DESTROY: &str = "layers-destroy";
@@ -139,6 +146,7 @@ impl<'a> Checks<'a> {
         let settings = self.settings;
         let mock = Mock::start(settings, Options::of(settings, stack), &layers.snapshot, None)?;
         let fixtures = mock.sandbox().owned();
+        let review = Review::new(settings.sandbox.policies.as_deref(), || mock.sandbox().inventory());
         let repeats = Vec::from_iter(
             [(settings.orders > 0).then_some(ORDERS), (settings.rough > 0).then_some(ROUGH)].into_iter().flatten(),
         );
@@ -151,6 +159,7 @@ impl<'a> Checks<'a> {
                 None => return Ok(self.skip([APPLIES].into_iter().chain(later()), "the upgrade cannot be planned")),
             },
         };
+        let old_network = settings.old_folder.as_ref().map(|_| mock.sandbox().network());
         let runner = Runner::start(settings, stack, &mock, &old_state).await?;
         runner.initialise(stack).await?;
         let mut kept = BTreeSet::new();
@@ -174,6 +183,13 @@ impl<'a> Checks<'a> {
         }
         if let Some(expectation) = &settings.expectation {
             self.add(EXPECTED, expected(expectation.compare(mock.sandbox())?));
+        }
+        let stacks = Vec::from_iter([(&*stack, &state)].into_iter().chain(layers.stacks()));
+        self.connects(&mock.sandbox().network(), &stacks, old_network.as_ref().zip(Some(&old_state)));
+        if let Some(review) = &review {
+            let (diagnosis, finding) =
+                policies::check(settings, stack, &state, &mock.court, review, &mut self.report.notes);
+            self.conclude(POLICIES, diagnosis, finding);
         }
         // An upgraded deployment need not be what a new one is.
         let is_reference = !repeats.is_empty() && settings.old_folder.is_none();
@@ -257,6 +273,19 @@ impl<'a> Checks<'a> {
         Ok(self.conclude(UPGRADES, diagnosis, Finding::passed(summary).with(plan.changes().filter(is_loss))))
     }
 
+    /// `old` is the network and the state from before an upgrade.
+    fn connects(&mut self, network: &Network, stacks: &[(&Stack, &Json)], old: Option<(&Network, &Json)>) {
+        let survey = Survey::new(network, stacks);
+        if self.settings.has_requirements() {
+            let (diagnosis, finding) = network::required::check(self.settings, &survey);
+            self.conclude(CONNECTS, diagnosis, finding);
+        }
+        self.report.notes.extend(network::notes::all(&survey));
+        if let Some((old_network, old_state)) = old {
+            network::changes::add(&survey, old_network, old_state, &mut self.report);
+        }
+    }
+
     async fn idempotent(&mut self, stack: &mut Stack, runner: &Runner<'_>) -> Result<()> {
         let (output, diagnosis) = attempt(self.settings, stack, runner, Operation::Plan, "planning").await?;
         let finding = match output.status {
@@ -324,6 +353,8 @@ impl<'a> Checks<'a> {
         let endpoints = has_endpoints
             .then_some("the endpoints of the stack and the environment are left out; --allow-endpoints keeps them");
         self.report.notes.extend(kernel.into_iter().chain(endpoints).map(str::to_owned));
+        let warnings = court.sandbox.admission.iter().flat_map(|admission| admission.warnings().clone());
+        self.report.notes.extend(warnings.map(|warning| format!("policy: {warning}")));
         let unmodelled = &court.referee.ledger().unmodelled;
         self.report.notes.extend(
             unmodelled.iter().map(|(action, name)| format!("not checked: {name} of {action}, which is not modelled")),

@@ -27,6 +27,7 @@ pub const SELF_CONTAINED: &[&str] = &[
     "name-format",
     "parameter-combination",
     "parameter-value",
+    "policy",
     "policy-document",
     "retired-engine-version",
     "security-group-rule",

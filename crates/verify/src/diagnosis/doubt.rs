@@ -77,6 +77,11 @@ impl<'a> Doubts<'a> {
         Self { configuration, sources, known: RefCell::default() }
     }
 
+    /// Whether a resource is in doubt, by more than its labels.
+    pub fn has(&self, address: &Address) -> bool {
+        self.has_resource(address, None)
+    }
+
     /// The names of a block's arguments that are in doubt.
     pub fn arguments_of(&self, address: &Address) -> BTreeSet<&'a str> {
         let blocks = self.configuration.declarations(address);

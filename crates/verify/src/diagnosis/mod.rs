@@ -12,7 +12,7 @@ use mocklord_terraform::output::{Diagnostic, Output};
 use mocklord_terraform::plugin::value::ValueExt;
 
 use self::case::Case;
-use self::doubt::Doubts;
+pub use self::doubt::Doubts;
 use self::repair::Triage;
 use crate::Settings;
 use crate::incident::{self, Cause, Incident};
@@ -125,7 +125,7 @@ impl Diagnosis {
         faults.into_iter()
     }
 
-    fn add_fault(&mut self, cause: String, fault: Fault, place: Place) {
+    pub fn add_fault(&mut self, cause: String, fault: Fault, place: Place) {
         let places = &mut self.faults.entry(cause).or_insert(fault).places;
         // Validation names a resource, and the plan each of its instances.
         let is_whole = |whole: &Place, part: &Place| {
@@ -138,7 +138,7 @@ impl Diagnosis {
         }
     }
 
-    fn add_entry(&mut self, settings: &Settings, category: Category, name: String, reason: String, place: Place) {
+    pub fn add_entry(&mut self, settings: &Settings, category: Category, name: String, reason: String, place: Place) {
         self.entries.push((category, entry(settings, category, name, reason, place)));
     }
 }

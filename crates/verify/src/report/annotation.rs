@@ -75,7 +75,7 @@ fn of_stack<'a>(report: &'a Report, root: &Path) -> Vec<Annotation<'a>> {
         }
     }
     for (category, entry) in report.open_entries() {
-        let name = if entry.is_secret { "a sensitive value" } else { &entry.name };
+        let name = entry.public_name();
         let place = Place { address: None, ..entry.places.first().cloned().unwrap_or_default() };
         found.push(at(&place, Level::Warning, category.as_str(), &format!("{name}: {}", entry.reason)));
     }

@@ -57,6 +57,9 @@ pub struct Report {
     /// The inputs that were made up.
     pub guessed: Vec<Entry>,
     pub unjudged: Vec<Entry>,
+    /// What an upgrade changes, if one was asked for and applies.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub connections: Option<ConnectionChanges>,
     pub resources: Coverage,
     /// Of Terraform or OpenTofu, and of each provider.
     pub versions: BTreeMap<String, String>,
@@ -158,6 +161,19 @@ impl fmt::Display for Place {
     }
 }
 
+#[derive(Debug, Clone, Serialize)]
+pub struct ConnectionChanges {
+    pub opened: Vec<Connection>,
+    pub closed: Vec<Connection>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Connection {
+    pub from: String,
+    pub to: String,
+    pub ports: String,
+}
+
 /// Something that a verdict rests on, or does not cover.
 #[derive(Debug, Clone, Serialize)]
 pub struct Entry {
@@ -169,6 +185,13 @@ pub struct Entry {
     #[serde(skip)]
     pub is_secret: bool,
     pub places: BTreeSet<Place>,
+}
+
+impl Entry {
+    /// Its name for where others may read it.
+    pub fn public_name(&self) -> &str {
+        if self.is_secret { "a sensitive value" } else { &self.name }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

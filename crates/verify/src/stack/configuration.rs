@@ -127,6 +127,15 @@ impl Configuration {
         self.modules.get(&address.module).map(|module| module.declarations(&address.name).collect()).unwrap_or_default()
     }
 
+    /// Where the resource of an instance is declared.
+    pub fn place_of(&self, instance: &str) -> Place {
+        let address = Some(instance.to_owned());
+        match self.declarations(&Address::of_instance(instance)).first() {
+            Some((source, block)) => source.place(&block.own_span, address),
+            None => Place { address, ..Place::default() },
+        }
+    }
+
     /// The top-level blocks of a kind, in every call of every module.
     pub fn blocks<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = (Address, &'a Source, &'a Block)> {
         self.modules.iter().flat_map(move |(key, module)| {

@@ -96,6 +96,16 @@ pub enum Subject {
     Region,
 }
 
+impl Subject {
+    pub fn address(&self) -> Address {
+        match self {
+            Self::Variable(name) => Address::new("", format!("var.{name}")),
+            Self::Output { state: address, .. } | Self::File(address) => address.clone(),
+            Self::Region => Address::new("", "provider.aws.region"),
+        }
+    }
+}
+
 /// Terraform cannot load the configuration.
 #[derive(Debug, thiserror::Error)]
 #[error("the configuration is not valid")]
@@ -168,11 +178,7 @@ impl Stack {
     }
 
     pub fn add_guess(&mut self, guess: Guess) {
-        self.uncertain.insert(match &guess.subject {
-            Subject::Variable(name) => Address::new("", format!("var.{name}")),
-            Subject::Output { state: address, .. } | Subject::File(address) => address.clone(),
-            Subject::Region => Address::new("", "provider.aws.region"),
-        });
+        self.uncertain.insert(guess.subject.address());
         self.guesses.push(guess);
     }
 

@@ -6,7 +6,9 @@ import { detailsView, missingView } from "./details.js";
 import { byId, fill, h, href, urlState } from "./dom.js";
 import { Model, matcher, ranked, searchText } from "./model.js";
 import { networksView } from "./picture.js";
+import { answerFor, chosenConnection, onQuestion } from "./reach.js";
 import { resourcesView } from "./resources.js";
+import { trace } from "./trace.js";
 
 const POLL_MS = 1000;
 const LOST = "The server does not answer.";
@@ -32,13 +34,19 @@ function render() {
   const found = q ? ranked(model.items.filter((item) => matches(() => searchText(item))), q) : model.items;
   const items = found.filter((item) => isInScope(item) && (defaults || view === "networks" || !item.is_pristine));
   const views = new Map([
-    ["networks", () => networksView(model, items)],
+    ["networks", () => networksView(model, items, answerFor(model, render))],
     ["calls", () => callsView(model, calls.filter((call) => isInScope(call) && matches(() => callText(call))))],
   ]);
   const { sidebar, content } = views.get(view)?.() ?? resourcesView(items, found);
   renderPanes([view, scope, q, kind, vpc, sort].join(), sidebar, content);
   renderChrome(view, scope ?? "", q, Boolean(defaults));
   renderDetails(open);
+  renderTrace();
+}
+
+/** It is measured on the picture, so it comes after all that can move that. */
+function renderTrace() {
+  if (urlState().view === "networks") trace(document.querySelector(".picture"), chosenConnection(answerFor(model, render)));
 }
 
 /** Each list keeps its own scroll position. @param {string} list @param {import("./dom.js").Child} sidebar @param {import("./dom.js").Child} content */
@@ -147,6 +155,8 @@ byId("scope").addEventListener("change", (event) => refine({ scope: event.target
 byId("defaults").addEventListener("change", (event) => refine({ defaults: event.target.checked ? "1" : null }));
 addEventListener("hashchange", render);
 addEventListener("keydown", onKey);
+addEventListener("submit", onQuestion);
+addEventListener("resize", renderTrace);
 NARROW.addEventListener("change", render);
 document.querySelector(".panes").addEventListener("pointerdown", (event) => (pointer.isDown = event.button === 0));
 for (const type of ["pointerup", "pointercancel", "blur"]) addEventListener(type, onPointerUp);

@@ -18,6 +18,8 @@ pub fn file(sandbox: &Sandbox, request: &Request) -> Response {
         "dom.js" => (SCRIPT, include_str!("dom.js")),
         "model.js" => (SCRIPT, include_str!("model.js")),
         "picture.js" => (SCRIPT, include_str!("picture.js")),
+        "reach.js" => (SCRIPT, include_str!("reach.js")),
+        "trace.js" => (SCRIPT, include_str!("trace.js")),
         "resources.js" => (SCRIPT, include_str!("resources.js")),
         _ => return super::not_found(sandbox, request),
     };

@@ -2,6 +2,7 @@
 
 import { empty, h, href, truncated, urlState } from "./dom.js";
 import { link, status, typeName } from "./model.js";
+import { answerView, chosenConnection, questionForm } from "./reach.js";
 
 /** @typedef {import("./model.js").Item} Item */
 
@@ -21,16 +22,18 @@ const TARGETS = [
   "CarrierGatewayId", "InstanceId", "NetworkInterfaceId",
 ];
 
-/** @param {import("./model.js").Model} model @param {Item[]} items Those that pass the toolbar's filters. */
-export function networksView(model, items) {
+/** @param {import("./model.js").Model} model @param {Item[]} items Those that pass the toolbar's filters.
+ * @param {import("./reach.js").Answer} answer */
+export function networksView(model, items, answer) {
   const vpcs = items.filter((item) => item.kind === "ec2:vpc").sort((a, b) => a.is_default - b.is_default);
-  const chosen = model.byKey.get(urlState().vpc) ?? vpcs[0];
+  const passed = chosenConnection(answer)?.hops.map((hop) => model.byId.get(hop.subnet)?.[0]).find(Boolean);
+  const chosen = model.byKey.get(urlState().vpc) ?? (passed && model.named(passed, passed.details.VpcId)) ?? vpcs[0];
   const entry = (vpc) =>
     h("a.tall", { href: href({ vpc: vpc.key }), "aria-current": vpc === chosen && "true", "data-key": `vpc ${vpc.key}` },
       h("span", {}, vpc.name ?? (vpc.is_default ? "default" : vpc.id)), h("span.count", {}, `${vpc.details.CidrBlock} · ${vpc.region}`));
   return {
     sidebar: [h("h2", {}, "Networks"), truncated(vpcs, MOST_VPCS, "vpcs", entry)],
-    content: chosen ? new Picture(model, chosen).draw() : empty("No VPC here", h("a", { href: href({ q: null, scope: null }) }, "Show all VPCs")),
+    content: chosen ? [questionForm(), new Picture(model, chosen).draw(), answerView(model, answer)] : empty("No VPC here", h("a", { href: href({ q: null, scope: null }) }, "Show all VPCs")),
   };
 }
 

@@ -96,11 +96,6 @@ shape! { #[derive(Default)] Encode => pub struct NetworkAclEntry {
     rule_number: Option<i32> = member("RuleNumber").xml("ruleNumber"),
 }}
 
-shape! { #[derive(Default)] Decode Encode => pub struct PortRange {
-    from: Option<i32> = member("From").xml("from"),
-    to: Option<i32> = member("To").xml("to"),
-}}
-
 shape! { #[derive(Default)] Decode => pub struct ReplaceNetworkAclAssociationInput {
     association_id: String = member("AssociationId").required(),
     dry_run: Option<bool> = member("DryRun"),

@@ -753,6 +753,11 @@ open_enum! { pub enum PlatformValues {
     Windows = "Windows",
 }}
 
+shape! { #[derive(Default)] Decode Encode => pub struct PortRange {
+    from: Option<i32> = member("From").xml("from"),
+    to: Option<i32> = member("To").xml("to"),
+}}
+
 shape! { #[derive(Default)] Encode => pub struct PrivateDnsNameOptionsOnLaunch {
     enable_resource_name_dns_aaaa_record: Option<bool> = member("EnableResourceNameDnsAAAARecord").xml("enableResourceNameDnsAAAARecord"),
     enable_resource_name_dns_a_record: Option<bool> = member("EnableResourceNameDnsARecord").xml("enableResourceNameDnsARecord"),

@@ -1,0 +1,8 @@
+//! The Reachability Analyzer: paths, and analyses of them.
+
+mod analysis;
+mod components;
+mod path;
+
+pub use analysis::*;
+pub use path::*;

@@ -1,0 +1,82 @@
+//! Asks a user's policies about the applied state.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use anyhow::{Result, anyhow};
+use mocklord_core::store::Ownership;
+use mocklord_engine::inventory::Item;
+use mocklord_engine::policies::{self, Objection, Policies, Subject};
+use mocklord_engine::sandbox::Sandbox;
+use mocklord_reachability::report::Exposure;
+use mocklord_reachability::{Analysis, Question};
+use serde_json::{Value as Json, json};
+
+use crate::state::Index;
+
+/// The policies that are about the state, and what was there before the work that they judge.
+pub struct Review<'a> {
+    policies: &'a Policies,
+    before: BTreeSet<[String; 4]>,
+}
+
+#[derive(Default)]
+pub struct Outcome {
+    /// How many resources were judged.
+    pub count: usize,
+    /// Each with the Terraform address of what it is about, if that is known.
+    pub objections: Vec<(Objection, Option<String>)>,
+}
+
+impl<'a> Review<'a> {
+    /// None if no policy is about the state.
+    pub fn new(policies: Option<&'a Policies>, before: impl FnOnce() -> Vec<Item>) -> Option<Self> {
+        let policies = policies.filter(|policies| policies.cover(Subject::State))?;
+        Some(Self { policies, before: before().iter().map(Item::identity).collect() })
+    }
+
+    /// `states` are Terraform's, and `assumed` has the IDs of what stands in for things that the account would hold.
+    pub fn judge(&self, sandbox: &Sandbox, states: &[Json], assumed: &BTreeSet<String>) -> Result<Outcome> {
+        let index = Index::new(states);
+        let mut exposed = exposures(sandbox);
+        let mut addresses = HashMap::new();
+        let (mut resources, mut existing) = (Vec::new(), Vec::new());
+        for item in sandbox.inventory().into_iter().filter(|item| item.ownership != Ownership::Gone) {
+            let address = index.of_item(&item).map(|instance| instance.address.clone());
+            let was_there = item.is_default || assumed.contains(&item.id) || self.before.contains(&item.identity());
+            let list = if address.is_some() || !was_there { &mut resources } else { &mut existing };
+            let exposed = exposed.remove(&item.identity());
+            addresses.extend(address.iter().flat_map(|it| [(item.id.clone(), it.clone()), (it.clone(), it.clone())]));
+            let mut resource = policies::resource(item);
+            resource["address"] = json!(address);
+            resource["exposed"] = json!(exposed.unwrap_or_default());
+            list.push(resource);
+        }
+        let count = resources.len();
+        let objections = self.policies.evaluate(Subject::State, json!({"resources": resources, "existing": existing}));
+        let objections = objections.map_err(|error| anyhow!("the policy has failed: {error}"))?;
+        let addressed = |objection: Objection| {
+            let address = subject(&objection, &addresses);
+            (objection, address)
+        };
+        Ok(Outcome { count, objections: objections.into_iter().map(addressed).collect() })
+    }
+}
+
+/// By account, region, kind and ID.
+fn exposures(sandbox: &Sandbox) -> BTreeMap<[String; 4], Vec<Exposure>> {
+    let network = sandbox.network();
+    let mut exposed: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for exposure in Analysis::new(&network).exposures(&Question::new(None)).iter().map(Exposure::from) {
+        let resource = exposure.resource.clone();
+        exposed.entry([resource.account, resource.region, resource.kind, resource.id]).or_default().push(exposure);
+    }
+    exposed
+}
+
+/// The resource that a rule names, or else the first address or generated ID in its message.
+fn subject(objection: &Objection, addresses: &HashMap<String, String>) -> Option<String> {
+    let words =
+        objection.message.split_whitespace().map(|word| word.trim_matches([':', ',', '.', '(', ')', '\'', '"']));
+    let mut names = objection.resource.as_deref().into_iter().chain(words.filter(|word| word.contains(['.', '-'])));
+    names.find_map(|name| addresses.get(name).cloned())
+}

@@ -1,0 +1,151 @@
+//! Terraform's states, and which of their instances stands for which of the sandbox's resources.
+
+use std::collections::HashMap;
+
+use mocklord_core::network::Component;
+use mocklord_core::scope::Arn;
+use mocklord_engine::inventory::Item;
+use serde_json::Value as Json;
+
+/// The attributes by which one resource adds to another, as a rule does to its group.
+const PARENTS: &[&str] = &[
+    "instance",
+    "instance_id",
+    "network_acl_id",
+    "network_interface_id",
+    "route_table_id",
+    "security_group_id",
+    "transit_gateway_attachment_id",
+    "transit_gateway_route_table_id",
+];
+
+/// Of a resource or a data source.
+pub struct Instance<'a> {
+    /// Such as `module.a.aws_vpc.main[0]`.
+    pub address: String,
+    pub type_name: &'a str,
+    pub is_managed: bool,
+    pub attributes: &'a Json,
+    /// The place of its state among those of an [`Index`].
+    pub state: usize,
+}
+
+pub fn instances(state: &Json) -> impl Iterator<Item = Instance<'_>> {
+    state["resources"].as_array().into_iter().flatten().flat_map(|resource| {
+        let is_managed = resource["mode"] == "managed";
+        let type_name = resource["type"].as_str().unwrap_or_default();
+        let parts =
+            [resource["module"].as_str(), (!is_managed).then_some("data"), Some(type_name), resource["name"].as_str()];
+        let address = Vec::from_iter(parts.into_iter().flatten()).join(".");
+        resource["instances"].as_array().into_iter().flatten().map(move |instance| {
+            let key = instance.get("index_key").map(|key| format!("[{key}]")).unwrap_or_default();
+            let attributes = &instance["attributes"];
+            Instance { address: format!("{address}{key}"), type_name, is_managed, attributes, state: 0 }
+        })
+    })
+}
+
+impl<'a> Instance<'a> {
+    pub fn text(&self, attribute: &str) -> Option<&'a str> {
+        self.attributes[attribute].as_str().filter(|text| !text.is_empty())
+    }
+
+    fn arn(&self) -> Option<Arn<'a>> {
+        Arn::parse(self.text("arn")?)
+    }
+
+    /// What the sandbox may have as its ID.
+    fn names(&self) -> impl Iterator<Item = &'a str> {
+        let in_arn = self.arn().map(|arn| arn.resource.split_once(['/', ':']).map_or(arn.resource, |(_, id)| id));
+        let attributes = ["id", "identifier", "key_pair_id", "name", "security_group_rule_id"];
+        attributes.into_iter().filter_map(|name| self.text(name)).chain(in_arn)
+    }
+
+    fn parents(&self) -> impl Iterator<Item = &'a str> {
+        let subnet = self.text("subnet_id").filter(|_| self.type_name.ends_with("_association"));
+        PARENTS.iter().filter_map(|name| self.text(name)).chain(subnet)
+    }
+
+    /// For one that has the resource's ID among its names. A name that a user chose may be that of other things too.
+    fn stands_for(&self, resource: Identity) -> bool {
+        let digits = resource.id.rsplit('-').next().unwrap_or_default();
+        if digits.len() >= 8 && digits.bytes().all(|byte| byte.is_ascii_hexdigit()) && resource.kind.starts_with("ec2:")
+        {
+            return true;
+        }
+        let (service, kind) = resource.kind.split_once(':').unwrap_or_default();
+        let Some(arn) = self.arn() else { return service == "elasticfilesystem" };
+        let is_either = |part: &str, wanted: &str| part.is_empty() || part == wanted;
+        arn.service == service
+            && is_either(arn.resource.split_once(['/', ':']).map_or("", |(kind, _)| kind), kind)
+            && is_either(arn.account, resource.account)
+            && is_either(arn.region, resource.region)
+    }
+}
+
+/// Of one of the sandbox's resources.
+#[derive(Clone, Copy)]
+struct Identity<'a> {
+    kind: &'a str,
+    id: &'a str,
+    account: &'a str,
+    region: &'a str,
+}
+
+pub struct Index<'a> {
+    pub instances: Vec<Instance<'a>>,
+    /// By each of their names, in lower case.
+    named: HashMap<String, Vec<usize>>,
+    /// By the ID of what they add to.
+    parts: HashMap<&'a str, Vec<usize>>,
+}
+
+impl<'a> Index<'a> {
+    pub fn new(states: impl IntoIterator<Item = &'a Json>) -> Self {
+        let numbered = |(state, json)| instances(json).map(move |instance| Instance { state, ..instance });
+        let instances: Vec<Instance> = states.into_iter().enumerate().flat_map(numbered).collect();
+        let mut named: HashMap<_, Vec<_>> = HashMap::new();
+        let mut parts: HashMap<_, Vec<_>> = HashMap::new();
+        for (number, instance) in instances.iter().enumerate() {
+            instance.names().for_each(|name| named.entry(name.to_lowercase()).or_default().push(number));
+            if instance.is_managed {
+                instance.parents().for_each(|id| parts.entry(id).or_default().push(number));
+            }
+        }
+        Self { instances, named, parts }
+    }
+
+    /// Data sources too.
+    pub fn all_of_component(&self, component: &Component) -> Vec<&Instance<'a>> {
+        let account = component.scope.account.to_string();
+        self.all_of(Identity {
+            kind: component.kind.name,
+            id: &component.id,
+            account: &account,
+            region: &component.scope.region,
+        })
+    }
+
+    pub fn of_component(&self, component: &Component) -> Option<&Instance<'a>> {
+        maker(self.all_of_component(component))
+    }
+
+    pub fn of_item(&self, item: &Item) -> Option<&Instance<'a>> {
+        maker(self.all_of(Identity { kind: &item.kind, id: &item.id, account: &item.account, region: &item.region }))
+    }
+
+    /// Those that add to the resource with this ID.
+    pub fn parts_of(&self, id: &str) -> impl Iterator<Item = &Instance<'a>> {
+        self.parts.get(id).into_iter().flatten().map(|&number| &self.instances[number])
+    }
+
+    fn all_of(&self, resource: Identity) -> Vec<&Instance<'a>> {
+        let named = self.named.get(&resource.id.to_lowercase()).into_iter().flatten();
+        named.map(|&number| &self.instances[number]).filter(|instance| instance.stands_for(resource)).collect()
+    }
+}
+
+/// One that only changes a resource may have its ID too, but has no ARN.
+fn maker<'a, 'b>(instances: Vec<&'b Instance<'a>>) -> Option<&'b Instance<'a>> {
+    instances.into_iter().filter(|instance| instance.is_managed).min_by_key(|instance| instance.arn().is_none())
+}

@@ -1,0 +1,47 @@
+//! Policies in `verify` and `run`.
+
+use anyhow::{Result, ensure};
+use libtest_mimic::Trial;
+
+use super::{VPC, mocklord, sandbox_with, scenario};
+use crate::support::{Engine, Stack, root, test};
+
+pub fn tests() -> Vec<Trial> {
+    vec![
+        test("verify::policies::judge_the_state_and_warn", judge_the_state_and_warn),
+        test("verify::policies::a_denied_call_is_a_fault", a_denied_call_is_a_fault),
+        test("run::policies_know_the_addresses", policies_know_the_addresses_in_run),
+    ]
+}
+
+fn example(name: &str) -> String {
+    root().join("examples/policies").join(name).display().to_string()
+}
+
+fn judge_the_state_and_warn() -> Result<()> {
+    let known = "[[known-fault]]\naddress = \"aws_instance.app\"\nerror = \"policy\"\nreason = \"tagged later\"\n";
+    let sandbox = sandbox_with(&[("stack/main.tf", &scenario("web-tier/main.tf")?), ("stack/mocklord.toml", known)])?;
+    let [tags, ports] = ["required_tags.rego", "only_web_ports.rego"].map(example);
+    let options = ["verify", "stack", "--policy", &tags, "--policy", &ports, "--var", "ssh_from=0.0.0.0/0"];
+    let outcome =
+        mocklord(&sandbox, &options)?.exits_with(1)?.prints("FAIL policies 2 faults main.tf:13 aws_vpc.main")?;
+    let outcome = outcome.prints("aws_lb.web")?.prints("lacks the tags Environment, Owner")?;
+    outcome
+        .prints("known main.tf:56 aws_instance.app[0]")?
+        .prints("note policy: main.tf:56 aws_instance.app[1]: i-")
+        .map(drop)
+}
+
+fn a_denied_call_is_a_fault() -> Result<()> {
+    let sandbox = sandbox_with(&[("stack/main.tf", &format!("provider \"aws\" {{ region = \"us-east-1\" }}\n{VPC}"))])?;
+    let outcome =
+        mocklord(&sandbox, &["verify", "stack", "--policy", &example("allowed_regions.rego")])?.exits_with(1)?;
+    ensure!(!outcome.stdout.contains("--skip-rule"), "{outcome}");
+    outcome.prints("FAIL applies")?.prints("aws_vpc.main")?.prints("the region us-east-1 is not allowed").map(drop)
+}
+
+fn policies_know_the_addresses_in_run() -> Result<()> {
+    let stack = Stack::new(sandbox_with(&[("main.tf", VPC)])?.path(), Engine::TERRAFORM)?;
+    let options = ["run", "--policy", &example("required_tags.rego"), "--", "terraform", "apply", "-auto-approve"];
+    mocklord(&stack.sandbox, &options)?.exits_with(1)?.complains("the policies deny: aws_vpc.main: vpc-").map(drop)
+}
