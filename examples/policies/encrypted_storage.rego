@@ -8,7 +8,7 @@ encryption_flags := {
 	"rds:db": "StorageEncrypted",
 }
 
-deny contains {"msg": msg, "resource": resource.id} if {
+deny contains {"msg": msg, "resource": resource} if {
 	some resource in input.resources
 	flag := encryption_flags[resource.kind]
 	not resource.details[flag]

@@ -1,7 +1,7 @@
 # Strangers are meant to reach only HTTP and HTTPS.
 package main
 
-warn contains {"msg": msg, "resource": resource.id} if {
+warn contains {"msg": msg, "resource": resource} if {
 	some resource in input.resources
 	some exposure in resource.exposed
 	exposure.is_wide

@@ -3,11 +3,15 @@
 use crate::commands::{folder, within};
 use crate::{assert_has, exits_with};
 
-const VPC: &str = r#"{"action": "CreateVpc", "parameters": {"CidrBlock": "10.0.0.0/16"}, "values": {"vpc": "vpc-0abc"}}"#;
+const VPC: &str =
+    r#"{"action": "CreateVpc", "parameters": {"CidrBlock": "10.0.0.0/16"}, "values": {"vpc": "vpc-0abc"}}"#;
 
 #[test]
 fn a_policy_that_does_not_compile_stops_the_start() {
-    let folder = folder(&[("policy/ok.rego", "package main\ndeny contains 1 if false"), ("policy/bad.rego", "package main\n\ndeny if { ] }")]);
+    let folder = folder(&[
+        ("policy/ok.rego", "package main\ndeny contains 1 if false"),
+        ("policy/bad.rego", "package main\n\ndeny if { ] }"),
+    ]);
     for command in [&["serve", "-p", "0"][..], &["run", "--", "true"], &["verify"]] {
         let words = [&command[..1], &["--policy", "policy"], &command[1..]].concat();
         assert_has(&exits_with(2, &mut within(&folder, &words)), "policy/bad.rego:3");

@@ -46,7 +46,9 @@ fn a_recording_is_asked_about() {
 fn a_server_is_asked_about() {
     let folder = folder(&[("stack.jsonl", RECORDING)]);
     let server = Server::start(&["--replay", &folder.path().join("stack.jsonl").to_string_lossy()]).unwrap();
-    let reach = |status, to| exits_with(status, mocklord(&["reach", "internet", to, "--port", "22"]).env("MOCKLORD_URL", server.url()));
+    let reach = |status, to| {
+        exits_with(status, mocklord(&["reach", "internet", to, "--port", "22"]).env("MOCKLORD_URL", server.url()))
+    };
     assert_has(&reach(0, "a & b"), "open: internet -> eni-0a");
     assert_has(&reach(2, "b"), "'b': nothing on the network has this name, ID or tag");
 }

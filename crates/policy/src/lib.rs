@@ -156,7 +156,11 @@ impl EntryPoint {
             Value::Set(items) => items.iter().flat_map(|item| self.objections(item)).collect(),
             Value::Array(items) => items.iter().flat_map(|item| self.objections(item)).collect(),
             Value::Object(members) => match text(&value["msg"]) {
-                Some(message) => vec![Objection { resource: text(&value["resource"]), ..objection(message) }],
+                Some(message) => {
+                    let resource = &value["resource"];
+                    let resource = [resource, &resource["address"], &resource["id"]].into_iter().find_map(text);
+                    vec![Objection { resource, ..objection(message) }]
+                }
                 // `deny[message] if …` gives an object whose keys are the messages.
                 None if members.iter().all(|(_, holds)| *holds == Value::Bool(true)) => {
                     members.iter().flat_map(|(key, _)| self.objections(key)).collect()

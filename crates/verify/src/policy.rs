@@ -1,6 +1,7 @@
 //! Asks a user's policies about the applied state.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::iter;
 
 use anyhow::{Result, anyhow};
 use mocklord_core::store::Ownership;
@@ -38,14 +39,15 @@ impl<'a> Review<'a> {
     pub fn judge(&self, sandbox: &Sandbox, states: &[Json], assumed: &BTreeSet<String>) -> Result<Outcome> {
         let index = Index::new(states);
         let mut exposed = exposures(sandbox);
-        let mut addresses = HashMap::new();
+        let mut items = sandbox.inventory();
+        items.retain(|item| item.ownership != Ownership::Gone);
+        let subjects = Subjects::new(&items, &index);
         let (mut resources, mut existing) = (Vec::new(), Vec::new());
-        for item in sandbox.inventory().into_iter().filter(|item| item.ownership != Ownership::Gone) {
+        for item in items {
             let address = index.of_item(&item).map(|instance| instance.address.clone());
             let was_there = item.is_default || assumed.contains(&item.id) || self.before.contains(&item.identity());
             let list = if address.is_some() || !was_there { &mut resources } else { &mut existing };
             let exposed = exposed.remove(&item.identity());
-            addresses.extend(address.iter().flat_map(|it| [(item.id.clone(), it.clone()), (it.clone(), it.clone())]));
             let mut resource = policies::resource(item);
             resource["address"] = json!(address);
             resource["exposed"] = json!(exposed.unwrap_or_default());
@@ -55,7 +57,7 @@ impl<'a> Review<'a> {
         let objections = self.policies.evaluate(Subject::State, json!({"resources": resources, "existing": existing}));
         let objections = objections.map_err(|error| anyhow!("the policy has failed: {error}"))?;
         let addressed = |objection: Objection| {
-            let address = subject(&objection, &addresses);
+            let address = subjects.of(&objection);
             (objection, address)
         };
         Ok(Outcome { count, objections: objections.into_iter().map(addressed).collect() })
@@ -73,10 +75,35 @@ fn exposures(sandbox: &Sandbox) -> BTreeMap<[String; 4], Vec<Exposure>> {
     exposed
 }
 
-/// The resource that a rule names, or else the first address or generated ID in its message.
-fn subject(objection: &Objection, addresses: &HashMap<String, String>) -> Option<String> {
-    let words =
-        objection.message.split_whitespace().map(|word| word.trim_matches([':', ',', '.', '(', ')', '\'', '"']));
-    let mut names = objection.resource.as_deref().into_iter().chain(words.filter(|word| word.contains(['.', '-'])));
-    names.find_map(|name| addresses.get(name).cloned())
+/// The Terraform address for each ID and address. An ID that several resources have leads to none.
+struct Subjects(HashMap<String, Option<String>>);
+
+impl Subjects {
+    /// What came with an instance, or was launched by an Auto Scaling group, is put down to that.
+    fn new(items: &[Item], index: &Index) -> Self {
+        let by_id: HashMap<_, _> = items.iter().map(|item| ((&*item.kind, &*item.id), item)).collect();
+        let parent = |item: &&Item| {
+            let group =
+                item.tags.get("aws:autoscaling:groupName").map(|name| ("autoscaling:autoScalingGroup", &**name));
+            let machine =
+                item.links.iter().map(|(kind, id)| (&**kind, &**id)).find(|(kind, _)| *kind == "ec2:instance");
+            by_id.get(&machine.or(group)?).copied()
+        };
+        let mut subjects = HashMap::new();
+        for item in items {
+            let maker = iter::successors(Some(item), parent).take(3).find_map(|item| index.of_item(item));
+            let address = maker.map(|instance| instance.address.clone());
+            subjects.extend(address.clone().map(|address| (address.clone(), Some(address))));
+            subjects.entry(item.id.clone()).and_modify(|known| *known = None).or_insert(address);
+        }
+        Self(subjects)
+    }
+
+    /// That of the resource that a rule names, or else of the first address or generated ID in its message.
+    fn of(&self, objection: &Objection) -> Option<String> {
+        let words =
+            objection.message.split_whitespace().map(|word| word.trim_matches([':', ',', '.', '(', ')', '\'', '"']));
+        let mut names = objection.resource.as_deref().into_iter().chain(words.filter(|word| word.contains(['.', '-'])));
+        names.find_map(|name| self.0.get(name)?.clone())
+    }
 }

@@ -3,13 +3,14 @@
 use anyhow::{Result, ensure};
 use libtest_mimic::Trial;
 
-use super::{VPC, mocklord, sandbox_with, scenario};
+use super::{VPC, mocklord, sandbox_with, scenario, verify};
 use crate::support::{Engine, Stack, root, test};
 
 pub fn tests() -> Vec<Trial> {
     vec![
         test("verify::policies::judge_the_state_and_warn", judge_the_state_and_warn),
         test("verify::policies::a_denied_call_is_a_fault", a_denied_call_is_a_fault),
+        test("verify::policies::name_the_resource_that_made_it", name_the_maker),
         test("run::policies_know_the_addresses", policies_know_the_addresses_in_run),
     ]
 }
@@ -29,6 +30,16 @@ fn judge_the_state_and_warn() -> Result<()> {
     outcome
         .prints("known main.tf:56 aws_instance.app[0]")?
         .prints("note policy: main.tf:56 aws_instance.app[1]: i-")
+        .map(drop)
+}
+
+/// The database has the name of its subnet group, and the volumes are those of an Auto Scaling group's machines.
+fn name_the_maker() -> Result<()> {
+    let outcome = verify(&root().join("examples/three-tier"), &["--policy", &example("encrypted_storage.rego")])?;
+    outcome
+        .exits_with(1)?
+        .prints("aws_db_instance.shop shop is not")?
+        .prints("aws_autoscaling_group.app vol-")
         .map(drop)
 }
 

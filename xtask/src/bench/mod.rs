@@ -84,18 +84,8 @@ pub fn run(options: &Options) -> Result<()> {
             (Section::Deployments, Some(mocklord)) => deployments::run(mocklord)?,
             (Section::Reach, Some(mocklord)) => reach::run(mocklord)?,
             (Section::Replay, Some(mocklord)) => replay::run(mocklord)?,
-            (
-                Section::Verdict
-                | Section::Stacks
-                | Section::Scale
-                | Section::Growth
-                | Section::Deployments
-                | Section::Replay,
-                None,
-            ) => {
-                eprintln!("Leaving out a section that measures only Mocklord.");
-            }
             (Section::Terraform, _) => terraform::run(&contenders)?,
+            (_, None) => eprintln!("Leaving out a section that measures only Mocklord."),
         }
     }
     Ok(())

@@ -58,8 +58,13 @@ fn build(client: &mut Client, count: usize) -> Result<Vec<String>> {
     for number in 0..count / INTERFACES_OF_SUBNET {
         let subnet = element(&call(format!("CreateSubnet&VpcId={vpc}&CidrBlock=10.0.{number}.0/24"))?, "subnetId")?;
         call(format!("AssociateRouteTable&RouteTableId={table}&SubnetId={subnet}"))?;
-        let group = element(&call(format!("CreateSecurityGroup&VpcId={vpc}&GroupName=g{number}&GroupDescription=d"))?, "groupId")?;
-        call(format!("AuthorizeSecurityGroupIngress&GroupId={group}&IpProtocol=tcp&FromPort=443&ToPort=443&CidrIp=0.0.0.0/0"))?;
+        let group = element(
+            &call(format!("CreateSecurityGroup&VpcId={vpc}&GroupName=g{number}&GroupDescription=d"))?,
+            "groupId",
+        )?;
+        call(format!(
+            "AuthorizeSecurityGroupIngress&GroupId={group}&IpProtocol=tcp&FromPort=443&ToPort=443&CidrIp=0.0.0.0/0"
+        ))?;
         for _ in 0..INTERFACES_OF_SUBNET {
             let created = call(format!("CreateNetworkInterface&SubnetId={subnet}&SecurityGroupId.1={group}"))?;
             let interface = element(&created, "networkInterfaceId")?;

@@ -1,15 +1,23 @@
 //! The Reachability Analyzer's actions.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use crate::fixtures::*;
+
+fn with_token(request: Json) -> Json {
+    static CALLS: AtomicUsize = AtomicUsize::new(0);
+    with(request, json!({"ClientToken": CALLS.fetch_add(1, Ordering::Relaxed).to_string()}))
+}
 
 impl Aws {
     fn path(&self, source: &str, changes: Json) -> String {
         let request = with(json!({"Source": source, "Protocol": "tcp", "DestinationPort": 443}), changes);
-        self.make("CreateNetworkInsightsPath", request, "/NetworkInsightsPath/NetworkInsightsPathId")
+        self.make("CreateNetworkInsightsPath", with_token(request), "/NetworkInsightsPath/NetworkInsightsPathId")
     }
 
     fn analysis(&self, path: &str, changes: Json) -> Json {
-        let started = self.ok("StartNetworkInsightsAnalysis", with(json!({"NetworkInsightsPathId": path}), changes));
+        let started =
+            self.ok("StartNetworkInsightsAnalysis", with_token(with(json!({"NetworkInsightsPathId": path}), changes)));
         let started = &started["NetworkInsightsAnalysis"];
         assert_eq!((&started["Status"], &started["NetworkPathFound"]), (&json!("running"), &Json::Null));
         let ids = json!({"NetworkInsightsAnalysisIds": [started["NetworkInsightsAnalysisId"]]});
@@ -97,5 +105,5 @@ fn a_path_stays_while_it_has_analyses() {
     aws.refused("DeleteNetworkInsightsAnalysis", id, "InvalidNetworkInsightsAnalysisId.NotFound");
     aws.ok("DeleteNetworkInsightsPath", path);
     let both = json!({"Source": site.machine, "Protocol": "tcp", "DestinationPort": 1, "FilterAtSource": {"DestinationAddress": "8.8.8.8"}});
-    aws.refused("CreateNetworkInsightsPath", both, "InvalidParameterCombination");
+    aws.refused("CreateNetworkInsightsPath", with_token(both), "InvalidParameterCombination");
 }

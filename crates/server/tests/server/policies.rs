@@ -30,7 +30,9 @@ fn a_denied_call_changes_nothing_and_has_its_service_s_code() {
     let aws = under_example("allowed_regions.rego", Config::default());
     let before = aws.mark();
     let message = aws.refused("CreateVpc", vpc(), DENIED);
-    assert!(message.ends_with("ec2:CreateVpc with an explicit deny in a service control policy: the region us-east-1 is not allowed"));
+    assert!(message.ends_with(
+        "ec2:CreateVpc with an explicit deny in a service control policy: the region us-east-1 is not allowed"
+    ));
     aws.refused("CreateDBInstance", database(json!({})), "AccessDenied");
     aws.refused("CreateLogGroup", json!({"logGroupName": "app"}), "AccessDeniedException");
     aws.refused("CreateVpc", with(vpc(), json!({"DryRun": true})), DENIED);
@@ -68,7 +70,9 @@ fn a_policy_compares_before_and_after_and_holds_when_rules_are_off() {
     aws.ok("CreateDBInstance", database(json!({"EngineVersion": "16.9"})));
     let to = |version: &str| json!({"DBInstanceIdentifier": "app", "EngineVersion": version, "ApplyImmediately": true});
     aws.ok("ModifyDBInstance", to("16.10"));
-    assert!(aws.refused("ModifyDBInstance", to("16.9"), "AccessDenied").ends_with("app would go back from 16.10 to 16.9"));
+    assert!(
+        aws.refused("ModifyDBInstance", to("16.9"), "AccessDenied").ends_with("app would go back from 16.10 to 16.9")
+    );
 }
 
 #[test]

@@ -26,20 +26,22 @@ const TARGETS = [
  * @param {import("./reach.js").Answer} answer */
 export function networksView(model, items, answer) {
   const vpcs = items.filter((item) => item.kind === "ec2:vpc").sort((a, b) => a.is_default - b.is_default);
-  const passed = chosenConnection(answer)?.hops.map((hop) => model.byId.get(hop.subnet)?.[0]).find(Boolean);
+  const hops = chosenConnection(answer)?.hops ?? [];
+  const passed = hops.map((hop) => model.byId.get(hop.subnet)?.[0]).find(Boolean);
   const chosen = model.byKey.get(urlState().vpc) ?? (passed && model.named(passed, passed.details.VpcId)) ?? vpcs[0];
   const entry = (vpc) =>
     h("a.tall", { href: href({ vpc: vpc.key }), "aria-current": vpc === chosen && "true", "data-key": `vpc ${vpc.key}` },
       h("span", {}, vpc.name ?? (vpc.is_default ? "default" : vpc.id)), h("span.count", {}, `${vpc.details.CidrBlock} · ${vpc.region}`));
   return {
     sidebar: [h("h2", {}, "Networks"), truncated(vpcs, MOST_VPCS, "vpcs", entry)],
-    content: chosen ? [questionForm(), new Picture(model, chosen).draw(), answerView(model, answer)] : empty("No VPC here", h("a", { href: href({ q: null, scope: null }) }, "Show all VPCs")),
+    content: chosen ? [questionForm(), new Picture(model, chosen, hops).draw(), answerView(model, answer)] : empty("No VPC here", h("a", { href: href({ q: null, scope: null }) }, "Show all VPCs")),
   };
 }
 
 class Picture {
-  /** @param {import("./model.js").Model} model @param {Item} vpc */
-  constructor(model, vpc) {
+  /** @param {import("./model.js").Model} model @param {Item} vpc @param {import("./reach.js").Hop[]} hops */
+  constructor(model, vpc, hops) {
+    this.traced = new Set(hops.map((hop) => hop.resource.id));
     this.model = model;
     this.vpc = vpc;
     const live = model.items.filter((item) => item.scope === vpc.scope && item.standing !== "gone");
@@ -75,7 +77,7 @@ class Picture {
   /** @param {Item} subnet */
   subnet(subnet) {
     const tenants = (this.tenants.get(subnet.id) ?? []).map(({ item }) => item);
-    tenants.sort((a, b) => SORTS.indexOf(sortOf(a)) - SORTS.indexOf(sortOf(b)));
+    tenants.sort((a, b) => this.traced.has(b.id) - this.traced.has(a.id) || SORTS.indexOf(sortOf(a)) - SORTS.indexOf(sortOf(b)));
     const tenant = (item) => {
       const isStandby = item.details.SecondaryAvailabilityZone === subnet.details.AvailabilityZone;
       const facts = [item.details.InstanceType ?? item.details.Engine ?? typeName(item.kind), isStandby && "standby"];

@@ -27,7 +27,7 @@ pub use replica::*;
 
 use self::placement::Placement;
 use super::cluster::DbCluster;
-use super::database::{DbReference, Settings};
+use super::database::{DbReference, Settings, State};
 use super::prelude::*;
 use super::snapshot::DbSnapshot;
 

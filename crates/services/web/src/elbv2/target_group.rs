@@ -53,10 +53,6 @@ impl Resource for TargetGroup {
 }
 
 impl Protocol {
-    pub fn component(&self, cx: &Snapshot) -> view::Component {
-        view::Component::new(cx, &self.id).named(self.settings.target_group_name.as_deref().unwrap_or_default())
-    }
-
     pub fn balancer_type(&self) -> Type {
         match self {
             Self::Http | Self::Https => Type::Application,
@@ -71,6 +67,10 @@ impl Protocol {
 }
 
 impl TargetGroup {
+    pub fn component(&self, cx: &Snapshot) -> view::Component {
+        view::Component::new(cx, &self.id).named(self.settings.target_group_name.as_deref().unwrap_or_default())
+    }
+
     /// A group of functions has none.
     pub fn protocol(&self) -> Option<&Protocol> {
         self.settings.protocol.as_ref()
