@@ -293,6 +293,9 @@ impl<'a, 'b> Router<'a, 'b> {
     }
 
     fn cross_transit(&mut self, attachment: &'a Attachment, mut course: Course<'a>) {
+        if matches!(attachment.attached, Attached::Appliance) {
+            return self.doubt(&attachment.component, Doubt::Appliance, course);
+        }
         let Some(table) = attachment.table.as_ref().and_then(|id| self.network.route_tables.get(id)) else {
             return self.block(&attachment.component, None, Obstacle::NoTransitTable, course);
         };

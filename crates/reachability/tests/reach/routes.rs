@@ -150,6 +150,27 @@ fn transit_gateways_are_peered_across_regions() {
 }
 
 #[test]
+fn another_account_uses_a_shared_gateway_and_subnet() {
+    let Hub { aws, client, server, gateway, .. } = hub();
+    let guest = aws.signed_by("999999999999");
+    let arns = [format!("transit-gateway/{gateway}"), format!("subnet/{}", server.subnet)];
+    let arns = arns.map(|resource| format!("arn:aws:ec2:us-east-1:123456789012:{resource}"));
+    aws.ok("CreateResourceShare", json!({"name": "hub", "resourceArns": arns, "principals": ["999999999999"]}));
+    let pointer = "/resourceShareInvitations/0/resourceShareInvitationArn";
+    let invitation = guest.make("GetResourceShareInvitations", json!({}), pointer);
+    guest.ok("AcceptResourceShareInvitation", json!({"resourceShareInvitationArn": invitation}));
+
+    let spoke = guest.site(3);
+    let attachment = guest.attach(&gateway, &spoke.vpc, &spoke.subnet);
+    aws.ok("AcceptTransitGatewayVpcAttachment", json!({"TransitGatewayAttachmentId": attachment}));
+    guest.route(&spoke.table, "10.0.0.0/8", &gateway);
+    aws.assert_open(&spoke.machine, &client.machine, "443");
+    let group = guest.group(&server.vpc, "guest");
+    let machine = guest.machine(&server.subnet, &group);
+    aws.assert_blocked(&spoke.machine, &machine, "443", &group, "ENI_SG_RULES_MISMATCH");
+}
+
+#[test]
 fn what_an_appliance_does_is_unknown() {
     let (aws, client, server, _) = peered();
     let appliance = aws.site_in(&client.vpc, "10.1.9.0/24");

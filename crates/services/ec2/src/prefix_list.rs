@@ -90,10 +90,9 @@ impl PrefixList {
         Self::usable(cx, id).or_else(|error| from_aws().ok_or(error))
     }
 
-    /// What the list holds now.
-    pub fn blocks(cx: &Snapshot, id: &Id<Self>) -> Vec<ipnet::IpNet> {
-        let Ok(list) = Self::visible(cx, id.as_str()) else { return Vec::new() };
-        list.current().1.iter().filter_map(|(block, _)| block.parse().ok()).collect()
+    /// What the list with this ID holds now.
+    pub fn blocks_of(cx: &Snapshot, id: &Id<Self>) -> Vec<IpNet> {
+        Self::visible(cx, id.as_str()).map(|list| list.blocks()).unwrap_or_default()
     }
 
     fn all_visible<'a>(cx: &'a Snapshot, ids: &[String], paging: &Paging) -> Result<paging::Records<'a, Self>> {

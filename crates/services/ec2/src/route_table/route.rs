@@ -99,7 +99,7 @@ impl Route {
     pub(super) fn view(&self, cx: &Snapshot, vpc: &Vpc) -> Vec<view::Route> {
         let (blocks, origin) = match &self.destination {
             Destination::Cidr(block) => (vec![*block], view::Origin::Static),
-            Destination::PrefixList(id) => (PrefixList::blocks(cx, id), view::Origin::PrefixList(id.into())),
+            Destination::PrefixList(id) => (PrefixList::blocks_of(cx, id), view::Origin::PrefixList(id.into())),
         };
         let is_blackhole = self.target.shown(cx, &vpc.id).state == Some(api::RouteState::Blackhole);
         let route = |block| view::Route { block, origin: origin.clone(), target: self.target.id(), is_blackhole };

@@ -185,7 +185,7 @@ impl Resource for Rule {
             peer: match &self.peer {
                 Peer::Cidr(block) => view::Peer::Block(*block),
                 Peer::Group(id) | Peer::RemoteGroup(id, _) => view::Peer::Group(id.into()),
-                Peer::PrefixList(id) => view::Peer::PrefixList(id.into(), PrefixList::blocks(cx, id)),
+                Peer::PrefixList(id) => view::Peer::PrefixList(id.into(), PrefixList::blocks_of(cx, id)),
             },
         };
         network.group_rules.entry((&self.group).into()).or_default().push(rule);

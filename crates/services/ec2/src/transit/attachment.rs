@@ -95,7 +95,8 @@ impl Resource for Attachment {
     }
 
     fn add_to_network(&self, cx: &Snapshot, network: &mut view::Network) {
-        if self.state != State::Available {
+        // Only the copy of the gateway's owner knows the route table.
+        if !self.is_available() || cx.find::<TransitGateway>(&self.gateway).is_none() {
             return;
         }
         let attachment = view::Attachment {
@@ -103,6 +104,7 @@ impl Resource for Attachment {
             gateway: (&self.gateway).into(),
             table: self.association.as_ref().map(Into::into),
             attached: match &self.attached {
+                _ if self.policy_table.is_some() => view::Attached::Appliance,
                 Attached::Vpc(attached) => attached.view(),
                 Attached::Vpn(_) => view::Attached::Vpn,
                 Attached::Peer(peer) => {

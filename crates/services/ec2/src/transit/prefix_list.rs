@@ -75,7 +75,7 @@ impl Reference {
     }
 
     pub fn blocks(&self, cx: &Snapshot) -> Vec<IpNet> {
-        PrefixList::visible(cx, self.list.as_str()).map(|list| list.blocks()).unwrap_or_default()
+        PrefixList::blocks_of(cx, &self.list)
     }
 }
 

@@ -89,10 +89,10 @@ impl TransitTable {
             let hop = shown.transit_gateway_attachments.first();
             view::Route {
                 block,
-                origin: if shown.r#type == Some(Type::Static) {
-                    view::Origin::Static
-                } else {
-                    view::Origin::Propagated
+                origin: match &shown.prefix_list_id {
+                    Some(id) => view::Origin::PrefixList(id.into()),
+                    None if shown.r#type == Some(Type::Static) => view::Origin::Static,
+                    None => view::Origin::Propagated,
                 },
                 target: hop.and_then(|hop| hop.transit_gateway_attachment_id.as_deref()).map(Into::into),
                 is_blackhole: hop.is_none(),

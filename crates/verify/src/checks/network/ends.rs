@@ -53,7 +53,7 @@ impl<'a> Survey<'a> {
             match (why, stand_in) {
                 (_, Some(instance)) => Unresolved::Unknown(format!("{} is not judged", instance.address)),
                 (why @ NoEnd::Empty(_), _) => Unresolved::Unknown(why.to_string()),
-                (NoEnd::NotFound, _) => Unresolved::Wrong(format!("{text} has no place on the network")),
+                (NoEnd::NotFound, _) => Unresolved::Unknown(format!("Mocklord does not place {text} on the network")),
             }
         })
     }
