@@ -95,7 +95,7 @@ impl Writer {
             Event::Reset {} | Event::Restore { .. } | Event::Advance { .. } | Event::Settle { .. }
                 if !self.is_recording =>
             {
-                self.note_gap()?
+                self.note_gap()?;
             }
             Event::Restore { name } if !self.timeline.is_recorded(name) => self.note_gap()?,
             Event::Forget { name } if !self.timeline.is_recorded(name) => {}

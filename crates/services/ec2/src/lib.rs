@@ -69,6 +69,7 @@ pub static SERVICE: Service = Service {
     slow_kinds: &[
         "ec2:carrier-gateway",
         "ec2:client-vpn-endpoint",
+        "ec2:fast-snapshot-restore",
         "ec2:image",
         "ec2:instance",
         "ec2:instance-connect-endpoint",
@@ -88,7 +89,9 @@ pub static SERVICE: Service = Service {
         "ec2:transit-gateway-connect-peer",
         "ec2:transit-gateway-multicast-domain",
         "ec2:transit-gateway-policy-table",
+        "ec2:transit-gateway-prefix-list-reference",
         "ec2:transit-gateway-route-table",
+        "ec2:verified-access-endpoint",
         "ec2:volume",
         "ec2:vpc",
         "ec2:vpc-block-public-access-exclusion",

@@ -33,8 +33,14 @@ impl Resource for ExportTask {
         &self.name
     }
 
-    fn describe(&self, _: &Snapshot) -> api::ExportTask {
-        self.shown.clone()
+    fn describe(&self, cx: &Snapshot) -> api::ExportTask {
+        let done = self.shown.clone();
+        match cx.transition(&self.name) {
+            Some(status) => {
+                api::ExportTask { status: Some(status.into()), percent_progress: Some(0), task_end_time: None, ..done }
+            }
+            None => done,
+        }
     }
 
     /// A task cannot be deleted.
@@ -99,8 +105,8 @@ pub fn start_export_task(tx: &mut Tx, input: api::StartExportTaskInput) -> Resul
         total_extracted_data_in_gb: Some(0),
         ..Default::default()
     };
-    let shown = tx.put(ExportTask { name, shown }).describe(tx);
-    Ok(api::ExportTask { status: Some("STARTING".into()), percent_progress: Some(0), task_end_time: None, ..shown })
+    let task = tx.put(ExportTask { name, shown });
+    Ok(tx.shown_as(&*task, "STARTING"))
 }
 
 pub fn cancel_export_task(tx: &mut Tx, input: api::CancelExportTaskInput) -> Result<api::ExportTask> {

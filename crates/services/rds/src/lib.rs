@@ -52,6 +52,7 @@ pub static SERVICE: Service = Service {
         "rds:db",
         "rds:db-proxy",
         "rds:deployment",
+        "rds:export-task",
         "rds:shard-group",
         "rds:snapshot",
     ],

@@ -125,7 +125,7 @@ impl Share {
         Ok(())
     }
 
-    fn associations(&self, kind: &Type) -> impl Iterator<Item = api::ResourceShareAssociation> {
+    fn associations(&self, cx: &Snapshot, kind: &Type) -> impl Iterator<Item = api::ResourceShareAssociation> {
         let associations = match kind {
             Type::Principal => Some(&self.principals),
             Type::Resource => Some(&self.resources),
@@ -137,7 +137,7 @@ impl Share {
                 resource_share_name: Some(self.name.clone()),
                 associated_entity: Some(entity.into()),
                 association_type: Some(kind.clone()),
-                status: Some(association.status()),
+                status: Some(cx.state_of_part(self.id(), entity, association.status())),
                 status_message: None,
                 creation_time: Some(association.created),
                 last_updated_time: Some(association.updated),
@@ -146,12 +146,14 @@ impl Share {
         })
     }
 
-    /// The associations that a request has changed, as its reply shows them.
-    fn changed(&self, changes: &Changes, status: &Status) -> Vec<api::ResourceShareAssociation> {
+    /// Begins the transitions of the associations that a request has changed, and shows those.
+    fn changed(&self, tx: &mut Tx, changes: &Changes, status: &Status) -> Vec<api::ResourceShareAssociation> {
         let named = Vec::from_iter(changes.resources.iter().chain(&changes.principals));
-        let all = self.associations(&Type::Resource).chain(self.associations(&Type::Principal));
-        let changed = all.filter(|it| it.associated_entity.as_ref().is_some_and(|entity| named.contains(&entity)));
-        changed.map(|it| api::ResourceShareAssociation { status: Some(status.clone()), ..it }).collect()
+        for entity in &named {
+            tx.begin_part(self.id(), entity, status);
+        }
+        let all = self.associations(tx, &Type::Resource).chain(self.associations(tx, &Type::Principal));
+        all.filter(|it| it.associated_entity.as_ref().is_some_and(|entity| named.contains(&entity))).collect()
     }
 }
 
@@ -162,7 +164,7 @@ pub fn associate_resource_share(
     let mut share = Share::edit_own(tx, &input.resource_share_arn)?;
     let added = Changes { resources: input.resource_arns, principals: input.principals };
     share.associate(tx, &added)?;
-    let resource_share_associations = tx.put(share).changed(&added, &Status::Associating);
+    let resource_share_associations = tx.put(share).changed(tx, &added, &Status::Associating);
     Ok(api::AssociateResourceShareOutput { resource_share_associations, client_token: input.client_token })
 }
 
@@ -182,7 +184,7 @@ pub fn disassociate_resource_share(
     );
     removed.resources.iter().try_for_each(|arn| share.resources.end(arn, tx.now()))?;
     removed.principals.iter().try_for_each(|principal| share.principals.end(principal, tx.now()))?;
-    let resource_share_associations = tx.put(share).changed(&removed, &Status::Disassociating);
+    let resource_share_associations = tx.put(share).changed(tx, &removed, &Status::Disassociating);
     Ok(api::DisassociateResourceShareOutput { resource_share_associations, client_token: input.client_token })
 }
 
@@ -192,7 +194,7 @@ pub fn get_resource_share_associations(
 ) -> Result<api::GetResourceShareAssociationsOutput> {
     let shares = Share::listed(cx, &api::ResourceOwner::IsSelf, &input.resource_share_arns)?;
     let entity = input.resource_arn.or(input.principal);
-    let wanted = shares.iter().flat_map(|share| share.associations(&input.association_type)).filter(|it| {
+    let wanted = shares.iter().flat_map(|share| share.associations(cx, &input.association_type)).filter(|it| {
         (entity.is_none() || it.associated_entity == entity)
             && (input.association_status.is_none() || it.status == input.association_status)
     });

@@ -17,6 +17,6 @@ pub static SERVICE: Service = Service {
     codes: Codes { missing: code::INVALID_PARAMETER_EXCEPTION, invalid: code::INVALID_PARAMETER_EXCEPTION },
     rules: &[],
     quotas: &[],
-    slow_kinds: &[],
+    slow_kinds: &["ram:resource-share"],
     create_defaults: None,
 };

@@ -29,7 +29,7 @@ impl Resource for FastRestore {
             snapshot_id: self.snapshot.shown(),
             availability_zone: text(&self.zone.name),
             availability_zone_id: text(&self.zone.id),
-            state: Some(State::Enabled),
+            state: cx.state_of(&self.id, State::Enabled),
             state_transition_reason: text("Client.UserInitiated - Lifecycle state transition"),
             owner_id: cx.owner(),
             enabling_time: Some(self.enabled),
@@ -81,7 +81,8 @@ pub fn enable_fast_snapshot_restores(
 ) -> Result<api::EnableFastSnapshotRestoresOutput> {
     let mut successful = Vec::new();
     for restore in requested(tx, &input.source_snapshot_ids, &input.availability_zones, &input.availability_zone_ids)? {
-        successful.push(reshape(&Shown { state: Some(State::Enabling), ..tx.put(restore).describe(tx) }));
+        let restore = tx.put(restore);
+        successful.push(reshape(&tx.shown_as(&*restore, State::Enabling)));
     }
     let message = "The maximum number of fast snapshot restores has been reached.";
     tx.admit_quota(quota::FAST_RESTORES, tx.count::<FastRestore>(), code::RESOURCE_LIMIT_EXCEEDED, message)?;
@@ -94,8 +95,8 @@ pub fn disable_fast_snapshot_restores(
 ) -> Result<api::DisableFastSnapshotRestoresOutput> {
     let mut successful = Vec::new();
     for restore in requested(tx, &input.source_snapshot_ids, &input.availability_zones, &input.availability_zone_ids)? {
-        let shown = tx.delete::<FastRestore>(&restore.id)?.describe(tx);
-        successful.push(reshape(&Shown { state: Some(State::Disabling), ..shown }));
+        let restore = tx.delete::<FastRestore>(&restore.id)?;
+        successful.push(reshape(&tx.shown_as(&*restore, State::Disabling)));
     }
     Ok(api::DisableFastSnapshotRestoresOutput { successful, unsuccessful: Vec::new() })
 }

@@ -70,9 +70,9 @@ pub fn delete_transit_gateway_policy_table(
 }
 
 fn association(
+    cx: &Snapshot,
     table: &PolicyTable,
     attachment: &Attachment,
-    stage: Stage,
 ) -> api::TransitGatewayPolicyTableAssociation {
     let (resource_type, resource_id) = attachment.resource();
     api::TransitGatewayPolicyTableAssociation {
@@ -80,7 +80,7 @@ fn association(
         transit_gateway_attachment_id: attachment.id.shown(),
         resource_type,
         resource_id,
-        state: Some(stage),
+        state: Some(cx.state_of_part(&attachment.id, table.id.as_str(), Stage::Associated)),
     }
 }
 
@@ -105,9 +105,9 @@ pub fn associate_transit_gateway_policy_table(
         code::RESOURCE_ALREADY_ASSOCIATED,
         "Transit Gateway Attachment {id} is already associated to a table."
     );
-    Ok(api::AssociateTransitGatewayPolicyTableOutput {
-        association: Some(association(&table, &tx.put(attachment), Stage::Associating)),
-    })
+    let attachment = tx.put(attachment);
+    tx.begin_part(&attachment.id, table.id.as_str(), Stage::Associating);
+    Ok(api::AssociateTransitGatewayPolicyTableOutput { association: Some(association(tx, &table, &attachment)) })
 }
 
 pub fn disassociate_transit_gateway_policy_table(
@@ -124,9 +124,9 @@ pub fn disassociate_transit_gateway_policy_table(
         attachment.id,
         table.id
     );
-    Ok(api::DisassociateTransitGatewayPolicyTableOutput {
-        association: Some(association(&table, &tx.put(attachment), Stage::Disassociating)),
-    })
+    let attachment = tx.put(attachment);
+    tx.begin_removal(&attachment.id, table.id.as_str(), Stage::Disassociating);
+    Ok(api::DisassociateTransitGatewayPolicyTableOutput { association: Some(association(tx, &table, &attachment)) })
 }
 
 pub fn get_transit_gateway_policy_table_associations(
@@ -141,7 +141,7 @@ pub fn get_transit_gateway_policy_table_associations(
     let table = cx.get::<PolicyTable>(&input.transit_gateway_policy_table_id)?;
     let paging = Paging::new(input.max_results, input.next_token);
     let attachments = paging.linked::<Attachment, _>(cx, &table.id);
-    let all = attachments.map(|it| (paging::key_of(&*it), association(&table, &it, Stage::Associated)));
+    let all = attachments.map(|it| (paging::key_of(&*it), association(cx, &table, &it)));
     let (associations, next_token) = FILTERS.page(cx, &input.filters, &paging, all)?;
     Ok(api::GetTransitGatewayPolicyTableAssociationsOutput { associations, next_token })
 }

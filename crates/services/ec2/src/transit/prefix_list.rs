@@ -41,7 +41,7 @@ impl Resource for Reference {
             transit_gateway_route_table_id: self.table.shown(),
             prefix_list_id: self.list.shown(),
             prefix_list_owner_id: list.and_then(|list| crate::lending::shown(cx, &*list).owner_id),
-            state: Some(State::Available),
+            state: cx.state_of(&self.id, State::Available),
             blackhole: Some(hop.is_none()),
             transit_gateway_attachment: hop,
         }
@@ -118,7 +118,7 @@ pub fn delete_transit_gateway_prefix_list_reference(
 ) -> Result<api::DeleteTransitGatewayPrefixListReferenceOutput> {
     let table = tx.get::<TransitTable>(&input.transit_gateway_route_table_id)?;
     let reference = tx.delete::<Reference>(&Reference::id_of(table.id.as_str(), &input.prefix_list_id))?;
-    let shown = Shown { state: Some(State::Deleting), ..reference.describe(tx) };
+    let shown = tx.shown_as(&*reference, State::Deleting);
     Ok(api::DeleteTransitGatewayPrefixListReferenceOutput { transit_gateway_prefix_list_reference: Some(shown) })
 }
 

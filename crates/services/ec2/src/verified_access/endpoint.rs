@@ -26,7 +26,12 @@ impl Resource for AccessEndpoint {
     )
     .prefix("vae");
 
-    kept_as_shown!(VerifiedAccessEndpoint);
+    id_and_description!(Shown);
+
+    fn describe(&self, cx: &Snapshot) -> Shown {
+        let status = api::VerifiedAccessEndpointStatus { code: cx.state_of(&self.id, Status::Active), message: None };
+        Shown { status: Some(status), tags: tags::shown(cx, &self.id), ..self.shown.clone() }
+    }
 
     fn links(&self, links: &mut Links) {
         self.shown.verified_access_group_id.iter().for_each(|id| links.holds(&Id::<AccessGroup>::new(id)));
@@ -42,10 +47,6 @@ impl Filterable for AccessEndpoint {
         "verified-access-group-id" => verified_access_group_id,
         "verified-access-instance-id" => verified_access_instance_id,
     };
-}
-
-fn status(code: Status) -> Option<api::VerifiedAccessEndpointStatus> {
-    Some(api::VerifiedAccessEndpointStatus { code: Some(code), message: None })
 }
 
 impl AccessEndpoint {
@@ -92,7 +93,6 @@ pub fn create_verified_access_endpoint(
     let shown = Shown {
         verified_access_endpoint_id: id.shown(),
         endpoint_domain: Some(format!("{prefix}.edge-{id}.prod.verified-access.{}.amazonaws.com", tx.region())),
-        status: status(Status::Active),
         sse_specification: encryption(input.sse_specification.clone()),
         creation_time: text(tx.now()),
         ..reshape(&input)
@@ -171,8 +171,8 @@ pub fn delete_verified_access_endpoint(
     tx: &mut Tx,
     input: api::DeleteVerifiedAccessEndpointInput,
 ) -> Result<api::DeleteVerifiedAccessEndpointOutput> {
-    let shown = tx.delete::<AccessEndpoint>(&input.verified_access_endpoint_id)?.describe(tx);
+    let endpoint = tx.delete::<AccessEndpoint>(&input.verified_access_endpoint_id)?;
     Ok(api::DeleteVerifiedAccessEndpointOutput {
-        verified_access_endpoint: Some(Shown { status: status(Status::Deleting), ..shown }),
+        verified_access_endpoint: Some(tx.shown_as(&*endpoint, Status::Deleting)),
     })
 }
