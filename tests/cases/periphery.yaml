@@ -215,9 +215,10 @@
   rule: A Client VPN endpoint listens on UDP 443, with sessions of 24 hours.
   basis: peer-test
   source: https://github.com/hashicorp/terraform-provider-aws/blob/main/internal/service/ec2/vpnclient_endpoint_test.go
+  given: [certificate]
   steps:
     - call: ec2.CreateClientVpnEndpoint
-      with: {ClientCidrBlock: 10.8.0.0/22, ServerCertificateArn: "arn:aws:acm:us-east-1:123456789012:certificate/a", ConnectionLogOptions: {Enabled: false},
+      with: {ClientCidrBlock: 10.8.0.0/22, ServerCertificateArn: "${certificate}", ConnectionLogOptions: {Enabled: false},
              AuthenticationOptions: [{Type: directory-service-authentication, ActiveDirectory: {DirectoryId: d-1234567890}}]}
       keep: {vpn: ClientVpnEndpointId}
     - call: ec2.DescribeClientVpnEndpoints
@@ -226,29 +227,30 @@
 - id: client-vpn-block-size
   rule: The block of the clients is from /12 to /22.
   basis: recall
+  given: [certificate]
   steps:
     - call: ec2.CreateClientVpnEndpoint
-      with: {ClientCidrBlock: 10.8.0.0/24, ServerCertificateArn: "arn:aws:acm:us-east-1:123456789012:certificate/a", ConnectionLogOptions: {Enabled: false},
+      with: {ClientCidrBlock: 10.8.0.0/24, ServerCertificateArn: "${certificate}", ConnectionLogOptions: {Enabled: false},
              AuthenticationOptions: [{Type: directory-service-authentication, ActiveDirectory: {DirectoryId: d-1234567890}}]}
       fails: InvalidParameterValue
 
 - id: client-vpn-groups-need-a-vpc
   rule: Security groups are named together with their VPC.
   basis: recall
-  given: [group]
+  given: [certificate, group]
   steps:
     - call: ec2.CreateClientVpnEndpoint
-      with: {ClientCidrBlock: 10.8.0.0/22, ServerCertificateArn: "arn:aws:acm:us-east-1:123456789012:certificate/a", ConnectionLogOptions: {Enabled: false},
+      with: {ClientCidrBlock: 10.8.0.0/22, ServerCertificateArn: "${certificate}", ConnectionLogOptions: {Enabled: false},
              AuthenticationOptions: [{Type: directory-service-authentication, ActiveDirectory: {DirectoryId: d-1234567890}}], SecurityGroupIds: ["${group}"]}
       fails: InvalidParameterValue
 
 - id: client-vpn-has-one-vpc
   rule: The target networks of an endpoint are in one VPC.
   basis: recall
-  given: [subnet_a, other_subnet]
+  given: [certificate, subnet_a, other_subnet]
   steps:
     - call: ec2.CreateClientVpnEndpoint
-      with: {ClientCidrBlock: 10.8.0.0/22, ServerCertificateArn: "arn:aws:acm:us-east-1:123456789012:certificate/a", ConnectionLogOptions: {Enabled: false},
+      with: {ClientCidrBlock: 10.8.0.0/22, ServerCertificateArn: "${certificate}", ConnectionLogOptions: {Enabled: false},
              AuthenticationOptions: [{Type: directory-service-authentication, ActiveDirectory: {DirectoryId: d-1234567890}}]}
       keep: {vpn: ClientVpnEndpointId}
     - call: ec2.AssociateClientVpnTargetNetwork
@@ -260,10 +262,10 @@
 - id: client-vpn-holds-its-subnet
   rule: A target network cannot be deleted.
   basis: recall
-  given: [subnet_a]
+  given: [certificate, subnet_a]
   steps:
     - call: ec2.CreateClientVpnEndpoint
-      with: {ClientCidrBlock: 10.8.0.0/22, ServerCertificateArn: "arn:aws:acm:us-east-1:123456789012:certificate/a", ConnectionLogOptions: {Enabled: false},
+      with: {ClientCidrBlock: 10.8.0.0/22, ServerCertificateArn: "${certificate}", ConnectionLogOptions: {Enabled: false},
              AuthenticationOptions: [{Type: directory-service-authentication, ActiveDirectory: {DirectoryId: d-1234567890}}]}
       keep: {vpn: ClientVpnEndpointId}
     - call: ec2.AssociateClientVpnTargetNetwork

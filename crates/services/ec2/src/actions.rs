@@ -78,9 +78,9 @@ pub static ACTIONS: Actions = Actions::new(|| [
     write(endpoint::service::delete_vpc_endpoint_service_configurations),
     read(endpoint::service::describe_vpc_endpoint_connections),
     read(endpoint::service::describe_vpc_endpoint_service_configurations),
-    read(endpoint::service::describe_vpc_endpoint_service_permissions),
+    read(endpoint::permission::describe_vpc_endpoint_service_permissions),
     write(endpoint::service::modify_vpc_endpoint_service_configuration),
-    write(endpoint::service::modify_vpc_endpoint_service_permissions),
+    write(endpoint::permission::modify_vpc_endpoint_service_permissions),
     write(endpoint::service::reject_vpc_endpoint_connections),
 
     read(endpoint::directory::describe_vpc_endpoint_services),

@@ -231,19 +231,28 @@ pub fn describe_public_ipv4_pools(
     Ok(api::DescribePublicIpv4PoolsOutput::default())
 }
 
+/// An instance wins over an interface that is not its own. Terraform sends both when it moves an address.
+fn requested_interface(tx: &mut Tx, input: &api::AssociateAddressInput) -> Result<Interface> {
+    let instance = given(&input.instance_id);
+    if let Some(id) = given(&input.network_interface_id) {
+        let instance = instance.and_then(|id| tx.find::<Instance>(id));
+        let is_of_another = instance.is_some_and(|it| it.interfaces(tx).iter().all(|own| own.id.as_str() != id));
+        // A recording that lacks the choice was made while the interface won.
+        if !is_of_another || tx.recorded_choice("interface-wins", |cx| Ok(cx.is_admitted()))? {
+            return Interface::edit_own(tx, id);
+        }
+    }
+    let Some(instance) = instance else {
+        refuse!(code::MISSING_PARAMETER, "Either instance ID or network interface id must be specified")
+    };
+    let instance = tx.get::<Instance>(instance)?;
+    tx.admit_past(&instance.id, "pending", code::INVALID_INSTANCE_ID)?;
+    instance.only_interface(tx)
+}
+
 pub fn associate_address(tx: &mut Tx, input: api::AssociateAddressInput) -> Result<api::AssociateAddressOutput> {
     let address = Address::requested(tx, &input.allocation_id, &input.public_ip)?;
-    let interface = match (given(&input.network_interface_id), given(&input.instance_id)) {
-        (Some(interface), _) => Interface::edit_own(tx, interface)?,
-        (None, Some(instance)) => {
-            let instance = tx.get::<Instance>(instance)?;
-            tx.admit_past(&instance.id, "pending", code::INVALID_INSTANCE_ID)?;
-            instance.only_interface(tx)?
-        }
-        (None, None) => {
-            refuse!(code::MISSING_PARAMETER, "Either instance ID or network interface id must be specified")
-        }
-    };
+    let interface = requested_interface(tx, &input)?;
     admit!(
         tx,
         rules::INTERNET_GATEWAY,

@@ -235,6 +235,7 @@ mocklord_wire::codes! {
     UNSUPPORTED_OPERATION = "UnsupportedOperation";
     UNSUPPORTED_TENANCY = "UnsupportedTenancy";
     VOLUME_IN_USE = "VolumeInUse";
+    VOLUME_MODIFICATION_RATE_EXCEEDED = "VolumeModificationRateExceeded";
     VPC_ENDPOINT_LIMIT_EXCEEDED = "VpcEndpointLimitExceeded";
     VPC_ID_NOT_SPECIFIED = "VPCIdNotSpecified";
     VPC_LIMIT_EXCEEDED = "VpcLimitExceeded";

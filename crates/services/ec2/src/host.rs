@@ -26,9 +26,12 @@ impl Resource for Host {
             instance_type: text(&it.instance_type),
             owner_id: cx.owner(),
         });
+        let has_one_type = self.shown.host_properties.as_ref().is_some_and(|it| it.instance_type.is_some());
         api::Host {
             host_id: self.id.shown(),
             instances: instances.collect(),
+            allows_multiple_instance_types: Some(if has_one_type { "off" } else { "on" }.into()),
+            member_of_service_linked_resource_group: Some(false),
             tags: tags::shown(cx, &self.id),
             ..self.shown.clone()
         }

@@ -8,9 +8,12 @@ use mocklord_core::paging::Page;
 use mocklord_core::scope::Scope;
 use mocklord_core::store::{Entry, Key};
 
+use super::image::Image;
 use super::prefix_list::PrefixList;
 use super::prelude::*;
 use super::ram;
+use super::sharing::Shared;
+use super::snapshot::EbsSnapshot;
 use super::subnet::Subnet;
 use super::transit::TransitGateway;
 use super::vpc::Vpc;
@@ -95,11 +98,24 @@ impl Resource for Loan {
     }
 }
 
-/// Where the caller's tags go, if the resource with this ID is lent to it.
+/// Where the caller's tags go, if the resource with this ID is lent to it, or is an image or a snapshot that it can see.
 pub fn tag_holder(tx: &mut Tx, id: &str) -> Option<Entry> {
-    ram::owner_of(tx, id).or_else(|| Vpc::lender(tx, id))?;
+    let is_lent = ram::owner_of(tx, id).or_else(|| Vpc::lender(tx, id)).is_some();
+    if !is_lent && Image::visible(tx, id).is_err() && EbsSnapshot::visible(tx, id).is_err() {
+        return None;
+    }
     let loan = tx.put(Loan(Id::new(id)));
     tx.entry(&Key::of(&loan.0)).cloned()
+}
+
+pub fn is_loan(entry: &Entry) -> bool {
+    entry.record.kind().name == Loan::KIND.name
+}
+
+/// The caller's tags on a resource, whoever owns it.
+pub fn own_tags<T: Resource>(cx: &Snapshot, id: &Id<T>) -> Vec<api::Tag> {
+    let tags = tags::shown(cx, id);
+    if tags.is_empty() { tags::shown(cx, &Id::<Loan>::new(id.as_str())) } else { tags }
 }
 
 /// A resource as the caller sees it, whoever owns it.

@@ -39,7 +39,7 @@ mocklord_core::rules! {
     INTERNET_GATEWAY = "internet-gateway":
         "An Elastic IP and a public NAT gateway need an internet gateway in their VPC.";
     IPAM = "ipam":
-        "An IPAM's regions, its tier and the locales of its pools suit each other and what is allocated." using catalog;
+        "An IPAM's regions, its tier and the locales and required tags of its pools suit each other and what is allocated." using catalog;
     KEY_PAIR = "key-pair": "An instance's key pair exists in the region.";
     METADATA_OPTIONS = "metadata-options":
         "The metadata hop limit is in range, and tags that the metadata shows have keys that can be paths.";
@@ -62,7 +62,9 @@ mocklord_core::rules! {
         "The names and descriptions of security groups and their rules keep to AWS's characters and lengths.";
     SNAPSHOT = "ebs-snapshot":
         "The snapshot that a volume or an image is made from exists, and is not archived." using catalog;
-    SPOT = "spot-options": "A spot instance's request type suits its interruption behaviour, and it is not protected.";
+    SPOT = "spot-options":
+        "A spot instance's request type suits its interruption behaviour, it is neither protected nor given another type \
+         or shutdown behaviour, and only a spot launch has tags for a spot request.";
     SUBNET_OPTIONS = "subnet-options": "A subnet's options suit the address families that it has.";
     USER_DATA = "user-data": "User data is base64, and at most 16384 bytes long.";
     VOLUME_LIMITS = "volume-limits": "A volume's size, IOPS and throughput suit its type, each other and its snapshot.";
@@ -101,6 +103,7 @@ pub mod quota {
         TEMPLATE_VERSIONS = "versions-per-launch-template": 10000, "Versions of a launch template.";
         TRANSIT_GATEWAYS = "transit-gateways-per-region": 5, "Transit gateways in a region.";
         TRANSIT_TABLES = "route-tables-per-transit-gateway": 20, "Route tables of a transit gateway.";
+        VOLUME_MODIFICATIONS = "modifications-per-volume": 4, "Modifications of a volume in 24 hours.";
         VPCS = "vpcs-per-region": 5, "VPCs in a region.";
         VPN_CONNECTIONS = "vpn-connections-per-gateway": 10, "VPN connections of a virtual private gateway.";
         VPN_GATEWAYS = "vpn-gateways-per-region": 5, "Virtual private gateways in a region.";

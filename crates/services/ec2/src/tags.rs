@@ -1,6 +1,6 @@
 //! Tags on every kind of EC2 resource.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use mocklord_core::store::{Entry, Key};
 use mocklord_core::tagging::TagRules;
@@ -19,6 +19,7 @@ const FILTERS: Filters<api::TagDescription> = Filters {
 /// The tags that a request gives to the one resource that it creates.
 pub fn requested<T: Resource>(cx: &Snapshot, specifications: &[api::TagSpecification]) -> Result<Tags> {
     admit_only(cx, specifications, &[T::KIND.type_name()])?;
+    admit_distinct(cx, specifications)?;
     RULES.add(cx, Tags::default(), specifications.iter().flat_map(|specification| pairs(&specification.tags)))
 }
 
@@ -40,6 +41,31 @@ pub fn admit_only(cx: &Snapshot, specifications: &[api::TagSpecification], types
             code::INVALID_PARAMETER_VALUE,
             "Tag specification must have at least one tag"
         );
+    }
+    Ok(())
+}
+
+/// Refuses a type of resource, or a key for one type, that a request names twice.
+pub fn admit_distinct(cx: &Snapshot, specifications: &[api::TagSpecification]) -> Result<()> {
+    let mut types = BTreeSet::new();
+    for specification in specifications {
+        admit!(
+            cx,
+            general_rules::TAG_FORMAT,
+            types.insert(&specification.resource_type),
+            code::INVALID_PARAMETER_VALUE,
+            "The same resource type may not be specified more than once in tag specifications"
+        );
+        let mut keys = BTreeSet::new();
+        for (key, _) in pairs(&specification.tags) {
+            admit!(
+                cx,
+                general_rules::TAG_FORMAT,
+                keys.insert(key),
+                code::INVALID_PARAMETER_VALUE,
+                "Duplicate tag key '{key}' specified."
+            );
+        }
     }
     Ok(())
 }
@@ -102,12 +128,14 @@ pub fn describe_tags(cx: &Snapshot, input: api::DescribeTagsInput) -> Result<api
     };
     let tags = entries.flat_map(|entry| {
         let resource = entry.record.key();
+        let kind = super::lending::is_loan(entry).then(|| kind_of(&resource.name)).flatten();
+        let kind = kind.unwrap_or(entry.record.kind());
         entry.tags.iter().map(move |(key, value)| {
             let tag = api::TagDescription {
                 key: text(key),
                 value: text(value),
                 resource_id: text(&resource.name),
-                resource_type: text(entry.record.kind().type_name()),
+                resource_type: text(kind.type_name()),
             };
             ([resource.space, &resource.name, key].join(" "), tag)
         })
@@ -136,6 +164,7 @@ const KINDS: &[&Kind] = &[
     super::dhcp_options::DhcpOptions::KIND,
     super::egress_gateway::EgressGateway::KIND,
     super::endpoint::Endpoint::KIND,
+    super::endpoint::permission::Permission::KIND,
     super::endpoint::service::EndpointService::KIND,
     super::fleet::Fleet::KIND,
     super::fleet::spot::SpotFleet::KIND,
@@ -189,10 +218,13 @@ const KINDS: &[&Kind] = &[
     super::vpn::gateway::VpnGateway::KIND,
 ];
 
+fn kind_of(id: &str) -> Option<&'static Kind> {
+    KINDS.iter().copied().find(|kind| kind.is_well_formed(id))
+}
+
 fn any_resource(tx: &mut Tx, id: &str) -> Result<Entry> {
-    let Some(kind) = KINDS.iter().find(|kind| kind.is_well_formed(id)) else {
-        refuse!(code::INVALID_ID, "The ID '{id}' is not valid")
-    };
+    let Some(kind) = kind_of(id) else { refuse!(code::INVALID_ID, "The ID '{id}' is not valid") };
     let own = tx.entry(&Key::new(kind, id)).cloned();
+    let own = own.or_else(|| super::endpoint::permission::tag_holder(tx, id));
     own.or_else(|| super::lending::tag_holder(tx, id)).ok_or_else(|| kind.not_found(id))
 }

@@ -105,7 +105,7 @@ impl GlobalCluster {
             tx,
             rules::CLUSTER,
             cluster.aurora.backtrack_seconds.unwrap_or(0) == 0,
-            code::INVALID_PARAMETER_VALUE,
+            code::INVALID_PARAMETER_COMBINATION,
             "Backtrack is not supported for global databases."
         );
         let is_alone = self.members.iter().all(|member| member.scope != *tx.scope());

@@ -71,10 +71,13 @@ fn character_sets(kind: EngineKind) -> &'static [&'static str] {
 }
 
 /// What a role can be associated with a database for.
-fn features(kind: EngineKind) -> &'static [&'static str] {
+pub fn features(kind: EngineKind) -> &'static [&'static str] {
     match kind.dialect() {
+        EngineKind::Postgres if kind.is_aurora() => {
+            &["Bedrock", "Comprehend", "Lambda", "s3Export", "s3Import", "SageMaker"]
+        }
         EngineKind::Oracle => &["EFS_INTEGRATION", "S3_INTEGRATION"],
-        EngineKind::SqlServer => &["S3_INTEGRATION"],
+        EngineKind::SqlServer | EngineKind::Db2 => &["S3_INTEGRATION"],
         EngineKind::Postgres => &["Lambda", "s3Export", "s3Import"],
         _ => &[],
     }

@@ -4,6 +4,7 @@ use mocklord_security::iam;
 
 use super::cluster::DbCluster;
 use super::instance::DbInstance;
+use super::offerings::features;
 use super::prelude::*;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -45,6 +46,18 @@ fn add<T: Db>(tx: &mut Tx, name: &str, arn: String, feature: Option<String>) -> 
         "The feature-name parameter must be provided with the current operation for the {} engine.",
         db.engine.name
     );
+    if let (Some(feature), Some(kind)) = (&feature, db.engine.kind()) {
+        // A name that no engine is known to have may be a new one.
+        let has_it = |kind| features(kind).contains(&feature.as_str());
+        admit!(
+            tx,
+            rules::SETTINGS,
+            has_it(kind) || ![EngineKind::Oracle, EngineKind::Postgres].into_iter().any(has_it),
+            code::INVALID_PARAMETER_VALUE,
+            "The feature name {feature} is not valid for the {} engine.",
+            db.engine.name
+        );
+    }
     let is_free = db.roles.iter().all(|role| role.arn != arn && (feature.is_none() || role.feature != feature));
     let code = if T::IS_CLUSTER { code::DB_CLUSTER_ROLE_ALREADY_EXISTS } else { code::DB_INSTANCE_ROLE_ALREADY_EXISTS };
     ensure!(is_free, code, "The role {arn}, or its feature, is already associated with the DB {} {name}.", T::NOUN);

@@ -87,6 +87,17 @@ impl ClientVpn {
             code::INVALID_PARAMETER_VALUE,
             "You can specify up to two DNS servers."
         );
+        let mutual = settings.authentication_options.iter().filter_map(|it| it.mutual_authentication.as_ref());
+        let roots = mutual.filter_map(|it| given(&it.client_root_certificate_chain));
+        for arn in roots.chain(given(&settings.server_certificate_arn)) {
+            admit!(
+                tx,
+                general_rules::ACM_REFERENCE,
+                is_known_arn(tx, "acm:certificate", arn),
+                code::INVALID_PARAMETER_VALUE,
+                "Certificate not found: {arn}"
+            );
+        }
         let logs = settings.connection_log_options.get_or_insert_default();
         if logs.enabled == Some(true) {
             tx.admit(rules::CLIENT_VPN, required(given(&logs.cloudwatch_log_group), "CloudwatchLogGroup"))?;

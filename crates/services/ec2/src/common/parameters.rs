@@ -55,6 +55,12 @@ pub fn amend<T: PartialEq>(list: &mut Vec<T>, added: impl IntoIterator<Item = T>
     }
 }
 
+/// Whether an ARN names something of this kind in another service. One of another account or region is taken to exist.
+pub fn is_known_arn(cx: &Snapshot, kind: &'static str, arn: &str) -> bool {
+    let (service, name) = kind.split_once(':').unwrap_or_default();
+    arn.strip_prefix(&cx.scope().arn(service, format!("{name}/"))).is_none_or(|id| cx.has(kind, id))
+}
+
 /// Under a rule, refuses a number that is given and out of range.
 pub fn admit_range(cx: &Snapshot, name: &str, value: Option<i32>, range: std::ops::RangeInclusive<i32>) -> Result<()> {
     let Some(value) = value.filter(|value| !range.contains(value)) else { return Ok(()) };

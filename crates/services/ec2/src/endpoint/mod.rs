@@ -3,6 +3,7 @@
 pub mod directory;
 mod dns;
 pub mod notification;
+pub mod permission;
 pub mod service;
 
 use api::{State, VpcEndpointType as Type};

@@ -4,7 +4,7 @@ use api::{ServiceType, State};
 use mocklord_core::ids::Entropy;
 use mocklord_core::scope::Arn;
 
-use super::{Endpoint, dns, on_wire};
+use super::{Endpoint, dns, on_wire, permission};
 use crate::prelude::*;
 use crate::zone::Zone;
 
@@ -19,7 +19,7 @@ pub struct EndpointService {
     gateway_balancers: Vec<String>,
     address_types: Vec<String>,
     regions: Vec<String>,
-    principals: Vec<String>,
+    pub(super) principals: Vec<String>,
 }
 
 impl Resource for EndpointService {
@@ -65,6 +65,7 @@ impl Resource for EndpointService {
 
     fn links(&self, links: &mut Links) {
         self.network_balancers.iter().chain(&self.gateway_balancers).for_each(|arn| links.alias(&BALANCER, arn));
+        self.principals.iter().for_each(|principal| links.alias(&permission::SERVICE, self.permission_id(principal)));
     }
 }
 
@@ -138,31 +139,15 @@ impl EndpointService {
                 arn.service == "elasticloadbalancing" && !arn.resource.starts_with("loadbalancer/app/")
             });
             ensure!(is_usable, code::INVALID_PARAMETER, "'{arn}' is not the ARN of a network or gateway load balancer");
-            let own = arn.strip_prefix(&cx.scope().arn("elasticloadbalancing", "loadbalancer/"));
             admit!(
                 cx,
                 general_rules::ELB_REFERENCE,
-                own.is_none_or(|id| cx.has("elasticloadbalancing:loadbalancer", id)),
+                is_known_arn(cx, "elasticloadbalancing:loadbalancer", arn),
                 code::INVALID_PARAMETER,
                 "The load balancer '{arn}' does not exist"
             );
         }
         Ok(())
-    }
-
-    fn permission(&self, principal: &str) -> api::AllowedPrincipal {
-        let kinds = [("*", "All"), (":root", "Account"), (":user/", "User"), (":role/", "Role")];
-        api::AllowedPrincipal {
-            principal: text(principal),
-            principal_type: Some(
-                kinds.iter().find(|(mark, _)| principal.contains(mark)).map_or("Service", |(_, kind)| kind).into(),
-            ),
-            service_id: self.id.shown(),
-            service_permission_id: Some(
-                Entropy::keyed(&[self.id.as_str().as_bytes(), principal.as_bytes()]).id("vpce-svc-perm"),
-            ),
-            ..Default::default()
-        }
     }
 }
 
@@ -240,41 +225,6 @@ pub fn delete_vpc_endpoint_service_configurations(
         Ok(())
     });
     Ok(api::DeleteVpcEndpointServiceConfigurationsOutput { unsuccessful })
-}
-
-pub fn modify_vpc_endpoint_service_permissions(
-    tx: &mut Tx,
-    input: api::ModifyVpcEndpointServicePermissionsInput,
-) -> Result<api::ModifyVpcEndpointServicePermissionsOutput> {
-    let added = &input.add_allowed_principals;
-    for principal in added {
-        let is_principal = principal == "*" || Arn::parse(principal).is_some() || principal.ends_with(".amazonaws.com");
-        admit!(tx, rules::ENDPOINT_OPTIONS, is_principal, code::INVALID_PRINCIPAL, "Invalid Principal: '{principal}'");
-    }
-    let service = tx.update::<EndpointService>(&input.service_id, |service| {
-        amend(&mut service.principals, added.clone(), &input.remove_allowed_principals);
-    })?;
-    let shown = added.iter().map(|principal| {
-        let api::AllowedPrincipal {
-            permission_type, principal, principal_type, service_id, service_permission_id, ..
-        } = service.permission(principal);
-        api::AddedPrincipal { permission_type, principal, principal_type, service_id, service_permission_id }
-    });
-    Ok(api::ModifyVpcEndpointServicePermissionsOutput { added_principals: shown.collect(), return_value: Some(true) })
-}
-
-pub fn describe_vpc_endpoint_service_permissions(
-    cx: &Snapshot,
-    input: api::DescribeVpcEndpointServicePermissionsInput,
-) -> Result<api::DescribeVpcEndpointServicePermissionsOutput> {
-    const FILTERS: Filters<api::AllowedPrincipal> =
-        filters! { "principal" => principal, "principal-type" => principal_type };
-    let paging = Paging::new(input.max_results, input.next_token);
-    let service = cx.get::<EndpointService>(&input.service_id)?;
-    let all = service.principals.iter().map(|principal| service.permission(principal));
-    let all = paging::sorted(all, |it| it.principal.clone().unwrap_or_default());
-    let (allowed_principals, next_token) = FILTERS.page(cx, &input.filters, &paging, all)?;
-    Ok(api::DescribeVpcEndpointServicePermissionsOutput { allowed_principals, next_token })
 }
 
 pub fn describe_vpc_endpoint_connections(

@@ -109,6 +109,23 @@ pub fn create_fleet(tx: &mut Tx, input: api::CreateFleetInput) -> Result<api::Cr
         code::INVALID_PARAMETER_VALUE,
         "Capacity Rebalance maintenance strategies can only be specified for fleets of type maintain."
     );
+    let spot = input
+        .spot_options
+        .as_ref()
+        .map(|it| (it.min_target_capacity, it.single_instance_type, it.single_availability_zone));
+    let on_demand = input
+        .on_demand_options
+        .as_ref()
+        .map(|it| (it.min_target_capacity, it.single_instance_type, it.single_availability_zone));
+    for (minimum, has_one_type, has_one_zone) in spot.into_iter().chain(on_demand) {
+        admit!(
+            tx,
+            rules::FLEET,
+            minimum.unwrap_or(0) == 0 || has_one_type == Some(true) || has_one_zone == Some(true),
+            code::INVALID_PARAMETER_COMBINATION,
+            "The minimum target capacity is only available with single instance fleets or single AZ fleets."
+        );
+    }
     let defaults = api::FleetData {
         r#type: Some(Type::Maintain),
         create_time: Some(tx.now()),

@@ -107,6 +107,15 @@ pub fn enable_image_deprecation(
     input: api::EnableImageDeprecationInput,
 ) -> Result<api::EnableImageDeprecationOutput> {
     change(tx, &input.image_id, |image| image.deprecation_time = text(input.deprecate_at))?;
+    // AWS rounds the time to the nearest minute.
+    admit!(
+        tx,
+        general_rules::PARAMETER_VALUE,
+        input.deprecate_at + std::time::Duration::from_mins(1) >= tx.now(),
+        code::INVALID_PARAMETER_VALUE,
+        "The deprecation time {} is in the past.",
+        input.deprecate_at
+    );
     Ok(api::EnableImageDeprecationOutput { r#return: Some(true) })
 }
 

@@ -113,7 +113,7 @@ impl Resource for Image {
             image_type: Some(api::ImageTypeValues::Machine),
             hypervisor: Some(api::HypervisorType::Xen),
             public: Some(self.shared_with.is_public()),
-            tags: tags::shown(cx, &self.id),
+            tags: super::lending::own_tags(cx, &self.id),
             ..self.details.clone()
         }
     }
@@ -198,7 +198,7 @@ pub fn describe_images(cx: &Snapshot, input: api::DescribeImagesInput) -> Result
     let find =
         |id: &str| Image::visible(cx, id).or_else(|error| unknown::placeholder(cx, id).map(Arc::new).ok_or(error));
     ensure_not_many_unknown(Image::KIND, &input.image_ids, |id| find(id).is_ok(), "The image ids '[{}]' do not exist")?;
-    let paging = Paging::new(input.max_results, input.next_token);
+    let paging = paging_without_ids(cx, "imageIdsSet", &input.image_ids, input.max_results, input.next_token)?;
     let named: Vec<_> = input.image_ids.iter().map(|id| find(id)).collect::<Result<_>>()?;
     let images =
         if named.is_empty() { Image::all_visible(cx, &[], &paging)? } else { mocklord_core::paging::in_order(named) };

@@ -104,22 +104,20 @@ fn change(tx: &mut Tx, instance: &mut Instance, name: &Name, value: &str) -> Res
     ) {
         instance.admit_stopped(tx)?;
     }
+    let is_for_on_demand = match name {
+        Name::DisableApiStop | Name::DisableApiTermination => as_flag()?,
+        _ => matches!(name, Name::InstanceInitiatedShutdownBehavior | Name::InstanceType),
+    };
+    admit!(
+        tx,
+        rules::SPOT,
+        !is_for_on_demand || instance.spot_request.is_none(),
+        code::UNSUPPORTED_OPERATION,
+        "Modifying '{name}' is not supported for spot instances."
+    );
     match name {
-        Name::DisableApiStop | Name::DisableApiTermination => {
-            let is_on = as_flag()?;
-            admit!(
-                tx,
-                rules::SPOT,
-                !is_on || instance.spot_request.is_none(),
-                code::UNSUPPORTED_OPERATION,
-                "Modifying '{name}' is not supported for spot instances."
-            );
-            *(if *name == Name::DisableApiStop {
-                &mut instance.is_stop_protected
-            } else {
-                &mut instance.is_termination_protected
-            }) = is_on;
-        }
+        Name::DisableApiStop => instance.is_stop_protected = as_flag()?,
+        Name::DisableApiTermination => instance.is_termination_protected = as_flag()?,
         Name::EbsOptimized => instance.is_ebs_optimized = as_flag()?,
         Name::EnaSupport => Arc::make_mut(&mut instance.source_image).ena_support = Some(as_flag()?),
         Name::EnclaveOptions => instance.has_enclave = as_flag()?,

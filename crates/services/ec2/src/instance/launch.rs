@@ -22,7 +22,7 @@ use crate::{instance_type, launch_template};
 pub const DEFAULT_TYPE: &str = "m1.small";
 const LONGEST_TOKEN: usize = 64;
 const MOST_USER_DATA: usize = 16_384;
-const TAGGED_TYPES: [&str; 4] = ["instance", "network-interface", "spot-instances-request", "volume"];
+pub const TAGGED_TYPES: [&str; 4] = ["instance", "network-interface", "spot-instances-request", "volume"];
 
 pub fn run_instances(tx: &mut Tx, mut input: api::RunInstancesInput) -> Result<api::Reservation> {
     admit!(
@@ -32,7 +32,18 @@ pub fn run_instances(tx: &mut Tx, mut input: api::RunInstancesInput) -> Result<a
         code::INVALID_PARAMETER_VALUE,
         "The value for parameter clientToken is invalid. Length exceeds maximum of {LONGEST_TOKEN} characters."
     );
+    tags::admit_distinct(tx, &input.tag_specifications)?;
     let template_tags = launch_template::apply(tx, &mut input)?;
+    let tags_spot =
+        input.tag_specifications.iter().any(|it| given(&it.resource_type) == Some("spot-instances-request"));
+    admit!(
+        tx,
+        rules::SPOT,
+        !tags_spot || input.instance_market_options.is_some(),
+        code::INVALID_PARAMETER_VALUE,
+        "You cannot specify tags for Spot instances requests if there are no Spot instances requests being created by \
+         the request."
+    );
     Host::lend_zone(tx, &mut input);
     let instances = launch(tx, &input, &template_tags)?;
     let pending = instances.iter().map(|instance| instance.describe(tx));

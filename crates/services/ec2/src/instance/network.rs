@@ -165,11 +165,17 @@ fn check_interfaces(interfaces: &[Specification], input: &api::RunInstancesInput
             code::INVALID_PARAMETER_COMBINATION,
             "The associatePublicIPAddress parameter cannot be specified for a network interface with an ID."
         );
-        ensure!(
-            !exists || interface.groups.is_empty(),
-            code::INVALID_PARAMETER_COMBINATION,
-            "A network interface may not specify both a network interface ID and security groups"
-        );
+        for (what, is_given) in [
+            ("both a network interface ID and security groups", !interface.groups.is_empty()),
+            ("both a network interface ID and a subnet", given(&interface.subnet_id).is_some()),
+            ("a network interface ID and delete on termination as true", interface.delete_on_termination == Some(true)),
+        ] {
+            ensure!(
+                !(exists && is_given),
+                code::INVALID_PARAMETER_COMBINATION,
+                "A network interface may not specify {what}"
+            );
+        }
         let is_unique =
             exists || given(&interface.private_ip_address).is_some() || !interface.private_ip_addresses.is_empty();
         ensure!(

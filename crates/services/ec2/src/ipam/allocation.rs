@@ -171,6 +171,8 @@ pub struct BlockRequest<'a> {
     pub cidr: &'a Option<String>,
     pub pool: &'a Option<String>,
     pub length: Option<i32>,
+    /// Those of the VPC or subnet.
+    pub tags: &'a Tags,
 }
 
 impl BlockRequest<'_> {
@@ -198,6 +200,18 @@ impl BlockRequest<'_> {
                 pool.locale().map_or(tx.region() == region, |locale| locale.starts_with(&region)),
                 code::INVALID_PARAMETER_VALUE,
                 "The locale of the pool {id} does not match the region {region}."
+            );
+            let has_tag = |tag: &api::IpamResourceTag| {
+                self.tags.iter().any(|(key, value)| {
+                    tag.key.as_deref() == Some(key) && tag.value.as_deref().unwrap_or_default() == value
+                })
+            };
+            admit!(
+                tx,
+                rules::IPAM,
+                pool.shown.allocation_resource_tags.iter().all(has_tag),
+                code::INVALID_PARAMETER_VALUE,
+                "The resource is missing one or more of the resource tags required by the IPAM pool."
             );
             let block = pool.admitted_block(tx, &wanted)?;
             Allocation::create(tx, &pool, block, holder)?;
@@ -285,19 +299,21 @@ pub fn release_ipam_pool_allocation(
 
 /// The [`BlockRequest`]s of an action that has the usual parameters for both families.
 macro_rules! block_requests {
-    ($input:ident) => {
+    ($input:ident, $tags:ident) => {
         [
             BlockRequest {
                 family: Family::V4,
                 cidr: &$input.cidr_block,
                 pool: &$input.ipv4_ipam_pool_id,
                 length: $input.ipv4_netmask_length,
+                tags: &$tags,
             },
             BlockRequest {
                 family: Family::V6,
                 cidr: &$input.ipv6_cidr_block,
                 pool: &$input.ipv6_ipam_pool_id,
                 length: $input.ipv6_netmask_length,
+                tags: &$tags,
             },
         ]
     };

@@ -59,6 +59,15 @@ fn admit_forms(cx: &Snapshot, data: &api::RequestLaunchTemplateData) -> Result<(
         code::INVALID_TAG_SPECIFICATION_MALFORMED,
         "The tag specification resource type must have a value."
     );
+    for name in data.tag_specifications.iter().filter_map(|it| given(&it.resource_type)) {
+        admit!(
+            cx,
+            general_rules::TAG_FORMAT,
+            launch::TAGGED_TYPES.contains(&name) || name == "elastic-gpu",
+            code::INVALID_TAG_SPECIFICATION_MALFORMED,
+            "'{name}' is not a valid taggable resource type for this operation."
+        );
+    }
     Ok(())
 }
 
@@ -88,6 +97,15 @@ impl LaunchTemplate {
             data.instance_type.is_none() || data.instance_requirements.is_none(),
             code::INVALID_PARAMETER_COMBINATION,
             "Either the instance type or the instance requirements can be specified in the request, but not both."
+        );
+        admit!(
+            cx,
+            rules::COMBINATION,
+            data.instance_requirements
+                .iter()
+                .all(|it| it.allowed_instance_types.is_empty() || it.excluded_instance_types.is_empty()),
+            code::INVALID_PARAMETER_COMBINATION,
+            "You can specify either AllowedInstanceTypes or ExcludedInstanceTypes, but not both."
         );
         cx.admit_quota(
             quota::TEMPLATE_VERSIONS,

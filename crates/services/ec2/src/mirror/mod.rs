@@ -47,7 +47,16 @@ pub fn create_traffic_mirror_target(
         given(&input.gateway_load_balancer_endpoint_id),
     ) {
         (Some(id), None, None) => tx.get::<Interface>(id).and(Ok(Type::NetworkInterface))?,
-        (None, Some(_), None) => Type::NetworkLoadBalancer,
+        (None, Some(arn), None) => {
+            admit!(
+                tx,
+                general_rules::ELB_REFERENCE,
+                is_known_arn(tx, "elasticloadbalancing:loadbalancer", arn),
+                code::INVALID_PARAMETER_VALUE,
+                "The load balancer '{arn}' does not exist"
+            );
+            Type::NetworkLoadBalancer
+        }
         (None, None, Some(id)) => tx.get::<Endpoint>(id).and(Ok(Type::GatewayLoadBalancerEndpoint))?,
         _ => refuse!(
             code::INVALID_PARAMETER_COMBINATION,

@@ -56,7 +56,7 @@ impl Resource for EbsSnapshot {
             transfer_type: Some(api::TransferType::Standard),
             owner_id: text(&self.owner),
             owner_alias: self.owner_alias.clone(),
-            tags: tags::shown(cx, &self.id),
+            tags: super::lending::own_tags(cx, &self.id),
             ..Default::default()
         }
     }

@@ -54,6 +54,7 @@ pub fn associate_subnet_cidr_block(
         cidr: &input.ipv6_cidr_block,
         pool: &input.ipv6_ipam_pool_id,
         length: input.ipv6_netmask_length,
+        tags: &tx.tags(&subnet.id),
     };
     let cidr = required(request.resolve(tx, &subnet.id)?, "ipv6CidrBlock")?;
     let block = new_block(tx, &vpc, &cidr)?;

@@ -254,7 +254,8 @@ pub fn create_subnet(tx: &mut Tx, input: api::CreateSubnetInput) -> Result<api::
     let vpc = tx.get::<Vpc>(&input.vpc_id)?;
     let zone = Zone::requested(tx, &input.availability_zone, &input.availability_zone_id, unknown_zone)?;
     let zone = zone.map_or_else(|| Zone::any(tx), Ok)?;
-    let [ipv4, ipv6] = block_requests!(input);
+    let tags = tags::requested::<Subnet>(tx, &input.tag_specifications)?;
+    let [ipv4, ipv6] = block_requests!(input, tags);
     if input.ipv6_native == Some(true) {
         ensure!(
             ipv6.is_given(),
@@ -271,7 +272,6 @@ pub fn create_subnet(tx: &mut Tx, input: api::CreateSubnetInput) -> Result<api::
     }
     let id = tx.new_id()?;
     let ipv4 = ipv4.resolve(tx, &id)?.map(|text| free_block(tx, &vpc, Family::V4, &text)).transpose()?;
-    let tags = tags::requested::<Subnet>(tx, &input.tag_specifications)?;
     let mut subnet = Subnet::new(tx, id, &vpc, zone, ipv4)?;
     subnet.ipv6 = ipv6.resolve(tx, &subnet.id)?.map(|text| ipv6::new_block(tx, &vpc, &text)).transpose()?;
     Ok(api::CreateSubnetOutput { subnet: Some(tx.create(subnet, tags).describe(tx)) })

@@ -25,6 +25,8 @@ pub struct Volume {
     created: Timestamp,
     /// When it was last modified, and what it was before.
     modified: Option<(Timestamp, Disk)>,
+    /// When it was modified, in the 24 hours up to then.
+    recent_modifications: Vec<Timestamp>,
 }
 
 impl Resource for Volume {
@@ -140,6 +142,7 @@ impl Volume {
             attachments: Vec::new(),
             created: tx.now(),
             modified: None,
+            recent_modifications: Vec::new(),
         })
     }
 
@@ -230,6 +233,14 @@ pub fn modify_volume(tx: &mut Tx, input: api::ModifyVolumeInput) -> Result<api::
     let is_multi_attach = input.multi_attach_enabled.unwrap_or(old.is_multi_attach);
     volume.disk = Disk { kind, size, iops, throughput, is_multi_attach }.admitted(tx)?;
     volume.modified = Some((tx.now(), old));
+    volume.recent_modifications.retain(|&time| time + std::time::Duration::from_hours(24) > tx.now());
+    volume.recent_modifications.push(tx.now());
+    tx.admit_quota(
+        quota::VOLUME_MODIFICATIONS,
+        volume.recent_modifications.len(),
+        code::VOLUME_MODIFICATION_RATE_EXCEEDED,
+        "You've reached the maximum modification rate per volume limit.",
+    )?;
     tx.begin_part(&volume.id, MODIFICATION, api::VolumeModificationState::Modifying);
     Ok(api::ModifyVolumeOutput { volume_modification: tx.put(volume).modification(tx) })
 }

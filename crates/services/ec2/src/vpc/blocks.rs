@@ -140,7 +140,8 @@ pub fn associate_vpc_cidr_block(
 ) -> Result<api::AssociateVpcCidrBlockOutput> {
     let mut vpc = tx.edit::<Vpc>(&input.vpc_id)?;
     ensure_no_pool(&input.ipv6_pool)?;
-    let [ipv4, ipv6] = block_requests!(input);
+    let tags = tx.tags(&vpc.id);
+    let [ipv4, ipv6] = block_requests!(input, tags);
     let ipv6 = match input.amazon_provided_ipv6_cidr_block {
         Some(true) => Some(Block::amazon_ipv6(tx, &input.ipv6_cidr_block_network_border_group)?),
         _ => Block::pooled_ipv6(tx, &vpc.id, &ipv6)?,

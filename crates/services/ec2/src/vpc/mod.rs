@@ -170,7 +170,8 @@ pub fn admit_same(
 pub fn create_vpc(tx: &mut Tx, input: api::CreateVpcInput) -> Result<api::CreateVpcOutput> {
     blocks::ensure_no_pool(&input.ipv6_pool)?;
     let id = tx.new_id()?;
-    let [ipv4, ipv6] = block_requests!(input);
+    let tags = tags::requested::<Vpc>(tx, &input.tag_specifications)?;
+    let [ipv4, ipv6] = block_requests!(input, tags);
     let Some(cidr) = ipv4.resolve(tx, &id)? else {
         refuse!(code::MISSING_PARAMETER, "Either 'cidrBlock' or 'ipv4IpamPoolId' should be provided.")
     };
@@ -181,7 +182,6 @@ pub fn create_vpc(tx: &mut Tx, input: api::CreateVpcInput) -> Result<api::Create
         code::INVALID_PARAMETER_VALUE,
         "The tenancy value {tenancy} is not supported."
     );
-    let tags = tags::requested::<Vpc>(tx, &input.tag_specifications)?;
     let mut vpc = Vpc { tenancy, ..Vpc::new(tx, id, cidr)? };
     if input.amazon_provided_ipv6_cidr_block == Some(true) {
         vpc.blocks.push(Block::amazon_ipv6(tx, &input.ipv6_cidr_block_network_border_group)?);

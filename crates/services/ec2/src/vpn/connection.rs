@@ -179,10 +179,27 @@ fn options(
     admit!(
         tx,
         rules::VPN_OPTIONS,
-        !needs_transit || matches!(gateway, Gateway::Transit(_)),
+        !needs_transit || !matches!(gateway, Gateway::Private(_)),
         code::INVALID_PARAMETER_COMBINATION,
         "Acceleration and IPv6 tunnels are supported only for VPN connections to a transit gateway."
     );
+    if given(&asked.outside_ip_address_type) == Some("PrivateIpv4") {
+        let transport = given(&asked.transport_transit_gateway_attachment_id);
+        tx.admit(rules::VPN_OPTIONS, required(transport, "TransportTransitGatewayAttachmentId"))?;
+    }
+    if let Gateway::Private(id) = gateway {
+        let others = tx.linked::<VpnConnection, _>(id).flat_map(|other| other.options.tunnel_options.clone());
+        let taken: Vec<_> = others.filter_map(|tunnel| tunnel.tunnel_inside_cidr).collect();
+        for block in asked.tunnel_options.iter().filter_map(|tunnel| tunnel.tunnel_inside_cidr.as_ref()) {
+            admit!(
+                tx,
+                rules::VPN_OPTIONS,
+                !taken.contains(block),
+                code::INVALID_PARAMETER_VALUE,
+                "The inside CIDR {block} is used by another VPN connection of {id}."
+            );
+        }
+    }
     let everywhere = |family: Family| text(family.everywhere()).filter(|_| (family == Family::V6) == has_ipv6);
     let defaults = api::VpnConnectionOptions {
         enable_acceleration: Some(false),

@@ -64,7 +64,36 @@ fn defaults(tx: &mut Tx, outside: String, has_ipv6: bool) -> Result<api::TunnelO
 pub fn changed(cx: &Snapshot, tunnel: &api::TunnelOption, changes: &dyn Encode) -> Result<api::TunnelOption> {
     let tunnel = layered(&[tunnel, changes]);
     cx.admit(rules::VPN_OPTIONS, check(&tunnel))?;
+    cx.admit(rules::VPN_OPTIONS, check_choices(&tunnel))?;
     Ok(tunnel)
+}
+
+fn check_choices(tunnel: &api::TunnelOption) -> Result<()> {
+    const CIPHERS: &str = "AES128 AES256 AES128-GCM-16 AES256-GCM-16";
+    const HASHES: &str = "SHA1 SHA2-256 SHA2-384 SHA2-512";
+    macro_rules! values {
+        ($list:ident) => {
+            tunnel.$list.iter().filter_map(|it| it.value.as_ref().and_then(text)).collect()
+        };
+    }
+    let choices: [(&str, Vec<String>, &str); _] = [
+        ("phase1EncryptionAlgorithm", values!(phase1_encryption_algorithms), CIPHERS),
+        ("phase2EncryptionAlgorithm", values!(phase2_encryption_algorithms), CIPHERS),
+        ("phase1IntegrityAlgorithm", values!(phase1_integrity_algorithms), HASHES),
+        ("phase2IntegrityAlgorithm", values!(phase2_integrity_algorithms), HASHES),
+        ("phase1DHGroupNumber", values!(phase1_dh_group_numbers), "2 14 15 16 17 18 19 20 21 22 23 24"),
+        ("phase2DHGroupNumber", values!(phase2_dh_group_numbers), "2 5 14 15 16 17 18 19 20 21 22 23 24"),
+        ("ikeVersion", values!(ike_versions), "ikev1 ikev2"),
+        ("dpdTimeoutAction", Vec::from_iter(tunnel.dpd_timeout_action.clone()), "clear none restart"),
+        ("startupAction", Vec::from_iter(tunnel.startup_action.clone()), "add start"),
+    ];
+    for (name, values, valid) in choices {
+        let is_valid = |value: &str| value.is_empty() || valid.split(' ').any(|it| it.eq_ignore_ascii_case(value));
+        if let Some(value) = values.iter().find(|value| !is_valid(value)) {
+            return Err(invalid(name, value, &format!("Valid values are: {valid}.")));
+        }
+    }
+    Ok(())
 }
 
 fn check(tunnel: &api::TunnelOption) -> Result<()> {

@@ -530,7 +530,7 @@ shape! { #[derive(Default)] Encode => pub struct RestoreDBClusterToPointInTimeOu
     db_cluster: Option<DBCluster> = member("DBCluster"),
 }}
 
-shape! { #[derive(Default)] Decode => pub struct ScalingConfiguration {
+shape! { #[derive(Default)] Decode Encode => pub struct ScalingConfiguration {
     auto_pause: Option<bool> = member("AutoPause"),
     max_capacity: Option<i32> = member("MaxCapacity"),
     min_capacity: Option<i32> = member("MinCapacity"),
@@ -539,7 +539,7 @@ shape! { #[derive(Default)] Decode => pub struct ScalingConfiguration {
     timeout_action: Option<String> = member("TimeoutAction"),
 }}
 
-shape! { #[derive(Default)] Encode => pub struct ScalingConfigurationInfo {
+shape! { #[derive(Default)] Decode Encode => pub struct ScalingConfigurationInfo {
     auto_pause: Option<bool> = member("AutoPause"),
     max_capacity: Option<i32> = member("MaxCapacity"),
     min_capacity: Option<i32> = member("MinCapacity"),

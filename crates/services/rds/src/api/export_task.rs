@@ -32,7 +32,7 @@ open_enum! { pub enum ExportSourceType {
 }}
 
 shape! { #[derive(Default)] Encode => pub struct ExportTask {
-    export_only: Vec<String> = member("ExportOnly"),
+    export_only: Vec<String> = member("ExportOnly").sparse(),
     export_task_identifier: Option<String> = member("ExportTaskIdentifier"),
     failure_cause: Option<String> = member("FailureCause"),
     iam_role_arn: Option<String> = member("IamRoleArn"),

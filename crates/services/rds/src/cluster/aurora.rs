@@ -1,5 +1,7 @@
 //! The settings that only Aurora clusters have.
 
+use mocklord_wire::model::layered;
+
 use crate::database::Settings;
 use crate::prelude::*;
 use crate::rules::CLUSTER;
@@ -14,6 +16,8 @@ type Capacity = api::ServerlessV2ScalingConfigurationInfo;
 pub struct Aurora {
     mode: Option<String>,
     pub capacity: Option<Capacity>,
+    /// What requests have set of the scaling of Serverless v1.
+    scaling: api::ScalingConfigurationInfo,
     pub backtrack_seconds: Option<i64>,
     pub is_limitless: bool,
     pub has_http_endpoint: bool,
@@ -28,6 +32,30 @@ impl Aurora {
 
     pub fn takes_instances(&self) -> bool {
         self.mode() != "serverless" && !self.is_limitless
+    }
+
+    pub fn shown_scaling(&self) -> Option<api::ScalingConfigurationInfo> {
+        let defaults = api::ScalingConfigurationInfo {
+            auto_pause: Some(true),
+            min_capacity: Some(2),
+            max_capacity: Some(16),
+            seconds_before_timeout: Some(300),
+            seconds_until_auto_pause: Some(300),
+            timeout_action: Some("RollbackCapacityChange".into()),
+        };
+        (self.mode() == "serverless").then(|| layered(&[&defaults, &self.scaling]))
+    }
+
+    /// The Data API does not run on the burstable classes.
+    pub fn admit_http_endpoint(&self, cx: &Snapshot, class: &str) -> Result<()> {
+        admit!(
+            cx,
+            CLUSTER,
+            !self.has_http_endpoint || !class.starts_with("db.t"),
+            code::INVALID_PARAMETER_COMBINATION,
+            "The instance class that you specified doesn't support the HTTP endpoint for using RDS Data API."
+        );
+        Ok(())
     }
 
     pub fn set_mode(&mut self, cx: &Snapshot, mode: Option<String>) -> Result<()> {
@@ -114,6 +142,7 @@ impl Aurora {
             );
             self.capacity = Some(capacity(cx, self.capacity.clone().unwrap_or_default(), wanted)?);
         }
+        self.scaling = layered(&[&self.scaling, &settings.scaling_configuration]);
         set_some(&mut self.backtrack_seconds, settings.backtrack_window);
         set(&mut self.has_http_endpoint, settings.enable_http_endpoint);
         set(&mut self.forwards_globally, settings.enable_global_write_forwarding);

@@ -30,6 +30,13 @@ pub fn create_db_cluster(tx: &mut Tx, input: api::CreateDBClusterInput) -> Resul
         code::INVALID_PARAMETER_COMBINATION,
         "Requested global functionality, but global cluster identifier is not specified"
     );
+    admit!(
+        tx,
+        CLUSTER,
+        global.is_none() || settings.manage_master_user_password != Some(true),
+        code::INVALID_PARAMETER_VALUE,
+        "ManageMasterUserPassword isn't supported for a DB cluster that is part of a global database."
+    );
     let version = given(input.engine_version).or_else(|| Some(global.as_ref()?.engine.version.clone()));
     let engine = Engine::requested(tx, &input.engine, version)?;
     let mut cluster = DbCluster::new(tx, &input.db_cluster_identifier, Database::new(tx, engine))?;
@@ -263,7 +270,7 @@ impl DbCluster {
         let Database { engine, storage, monitoring, insights, .. } = &self.db;
         let is_ready = engine.version.ends_with("-limitless")
             && storage.kind == "aurora-iopt1"
-            && monitoring.is_some()
+            && monitoring.as_ref().is_some_and(|monitoring| monitoring.is_on())
             && insights.is_on;
         admit!(
             cx,

@@ -59,6 +59,7 @@ pub fn cluster(cx: &Snapshot, cluster: &DbCluster) -> api::DBCluster {
         replication_source_identifier: primary.filter(|primary| *primary != arn).or(cluster.source.clone()),
         db_cluster_arn: Some(arn),
         engine_mode: Some(aurora.mode().into()),
+        scaling_configuration_info: aurora.shown_scaling(),
         serverless_v2_scaling_configuration: aurora.capacity.clone(),
         backtrack_window: aurora.backtrack_seconds,
         http_endpoint_enabled: Some(aurora.has_http_endpoint),

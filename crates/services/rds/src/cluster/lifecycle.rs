@@ -158,8 +158,13 @@ pub fn disable_http_endpoint(
 }
 
 fn set_http_endpoint(tx: &mut Tx, arn: &str, is_on: bool) -> Result<Option<bool>> {
-    tx.update::<DbCluster>(names::local::<DbCluster>(tx, arn), |cluster| cluster.aurora.has_http_endpoint = is_on)
-        .map(|_| Some(is_on))
+    let mut cluster = tx.edit::<DbCluster>(names::local::<DbCluster>(tx, arn))?;
+    cluster.aurora.has_http_endpoint = is_on;
+    for class in cluster.members(tx).iter().filter_map(|member| member.db.class.as_ref()) {
+        cluster.aurora.admit_http_endpoint(tx, class)?;
+    }
+    tx.put(cluster);
+    Ok(Some(is_on))
 }
 
 pub fn delete_db_cluster(tx: &mut Tx, input: api::DeleteDBClusterInput) -> Result<api::DeleteDBClusterOutput> {
@@ -200,6 +205,18 @@ mod tests {
         );
         assert_eq!(aws.db_cluster("new")["DBClusterMembers"][1]["IsClusterWriter"], true);
         assert_eq!(aws.db_instance("a")["DBClusterIdentifier"], "new");
+    }
+
+    #[test]
+    fn serverless_v1_shows_its_scaling() {
+        let aws = Aws::with(Config::default().lenient());
+        aws.ok(
+            "CreateDBCluster",
+            cluster(json!({"EngineMode": "serverless", "ScalingConfiguration": {"MinCapacity": 4}})),
+        );
+        aws.ok("ModifyDBCluster", json!({"DBClusterIdentifier": "main", "ScalingConfiguration": {"MaxCapacity": 64}}));
+        let scaling = &aws.db_cluster("main")["ScalingConfigurationInfo"];
+        assert_eq!([&scaling["MinCapacity"], &scaling["MaxCapacity"], &scaling["SecondsUntilAutoPause"]], [4, 64, 300]);
     }
 
     #[test]

@@ -187,6 +187,7 @@ impl DbCluster {
             code::INVALID_PARAMETER_COMBINATION,
             "The requested instance class is not supported by global databases: {class}"
         );
+        self.aurora.admit_http_endpoint(cx, class)?;
         let can_scale = class != "db.serverless" || self.aurora.capacity.is_some();
         admit!(
             cx,

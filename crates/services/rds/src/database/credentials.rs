@@ -204,6 +204,16 @@ impl Database {
             code::INVALID_PARAMETER_VALUE,
             "A ManageMasterUserPassword value is required when MasterUserSecretKmsKeyId is specified."
         );
+        if let (Some(secret), Some(key)) = (self.master.secret.as_ref().filter(|_| is_managed), key) {
+            let arn = |key: &str| mocklord_security::kms::key(tx, key).map(|key| key.arn);
+            admit!(
+                tx,
+                CREDENTIALS,
+                arn(key).zip(arn(&secret.key)).is_none_or(|(new, old)| new == old),
+                code::INVALID_PARAMETER_VALUE,
+                "You can't change the KMS key of a master user secret that RDS already manages."
+            );
+        }
         let rotates = settings.rotate_master_user_password == Some(true);
         match (&self.master.secret, is_managed) {
             (None, true) => self.master.secret = Some(self.new_secret::<T>(tx, key.as_deref(), arn)?),

@@ -71,7 +71,11 @@ impl Engine {
         let skips_major = self.dialect() == Some(EngineKind::Mysql)
             && self.major() == "5.7"
             && !["5.7", "8.0"].contains(&target.major());
-        compare_versions(&target.version, &self.version).is_gt() && !skips_major
+        self.is_before(target) && !skips_major
+    }
+
+    pub fn is_before(&self, other: &Self) -> bool {
+        compare_versions(&self.version, &other.version).is_lt()
     }
 
     /// Whether the text names this version, in full or by its major version.

@@ -12,7 +12,14 @@ const ADVANCED_INSIGHTS_DAYS: i32 = 465;
 #[derive(Debug, Clone)]
 pub struct Monitoring {
     pub seconds: i32,
+    /// AWS keeps showing it after monitoring is turned off.
     pub role: Option<String>,
+}
+
+impl Monitoring {
+    pub fn is_on(&self) -> bool {
+        self.seconds != 0
+    }
 }
 
 #[derive(Debug, Clone, Default)]
@@ -28,8 +35,9 @@ impl Insights {
         Some(if self.is_advanced { api::DatabaseInsightsMode::Advanced } else { api::DatabaseInsightsMode::Standard })
     }
 
+    /// AWS keeps showing it while Performance Insights is off.
     pub fn key(&self) -> Option<String> {
-        self.key.clone().filter(|_| self.is_on)
+        self.key.clone()
     }
 
     pub fn days(&self) -> Option<i32> {
@@ -103,7 +111,7 @@ impl Database {
             code::INVALID_PARAMETER_COMBINATION,
             "A MonitoringRoleARN value is required if you specify a MonitoringInterval value other than 0."
         );
-        self.monitoring = (seconds != 0).then_some(Monitoring { seconds, role });
+        self.monitoring = (seconds != 0 || role.is_some()).then_some(Monitoring { seconds, role });
         Ok(())
     }
 

@@ -1,6 +1,7 @@
 //! The parameters that the actions on instances and clusters share.
 
 use mocklord_core::hidden::Hidden;
+use mocklord_wire::model::reshape;
 
 use super::Engine;
 use crate::prelude::*;
@@ -67,8 +68,8 @@ pub struct Settings {
     pub publicly_accessible: Option<bool>,
     pub replica_mode: Option<api::ReplicaMode>,
     pub rotate_master_user_password: Option<bool>,
-    /// Whether the request has the scaling configuration of Aurora Serverless v1.
-    pub scaling_configuration: Option<()>,
+    /// That of Aurora Serverless v1.
+    pub scaling_configuration: Option<api::ScalingConfigurationInfo>,
     pub serverless_v2_scaling_configuration: Option<api::ServerlessV2ScalingConfigurationInfo>,
     pub storage_encrypted: Option<bool>,
     pub storage_throughput: Option<i32>,
@@ -121,7 +122,7 @@ conversions! {
     Option<api::CloudwatchLogsExportConfiguration> => LogChanges: |changes| changes.as_ref().map(|changes| {
         LogChanges { enable: changes.enable_log_types.clone(), disable: changes.disable_log_types.clone() }
     });
-    Option<api::ScalingConfiguration> => (): |scaling| scaling.as_ref().map(|_| ());
+    Option<api::ScalingConfiguration> => api::ScalingConfigurationInfo: |scaling| scaling.as_ref().map(|it| reshape(it));
     Option<api::ServerlessV2ScalingConfiguration> => api::ServerlessV2ScalingConfigurationInfo: |range| {
         let api::ServerlessV2ScalingConfiguration { min_capacity, max_capacity, seconds_until_auto_pause } = *range.as_ref()?;
         Some(api::ServerlessV2ScalingConfigurationInfo { min_capacity, max_capacity, seconds_until_auto_pause })

@@ -39,16 +39,18 @@ pub fn instance(cx: &Snapshot, instance: &DbInstance) -> api::DBInstance {
     let backup_replica = |arn: &String| api::DBInstanceAutomatedBackupsReplication {
         db_instance_automated_backups_arn: Some(arn.clone()),
     };
+    let host = names::host(cx, &instance.name, "");
+    let endpoint =
+        |address| api::Endpoint { address: Some(address), port: Some(db.port), hosted_zone_id: names::hosted_zone(cx) };
+    // That of an Always On availability group.
+    let has_listener = db.is_multi_az && matches!(db.engine.name.as_str(), "sqlserver-ee" | "sqlserver-se");
     api::DBInstance {
         db_instance_identifier: instance.name.shown(),
         db_instance_status: cx.state_of(&instance.name, of_cluster.map_or_else(|| db.state.name(), String::from)),
         db_instance_arn: Some(names::arn(cx, &instance.name)),
         db_cluster_identifier: instance.cluster.as_ref().and_then(Id::shown),
-        endpoint: Some(api::Endpoint {
-            address: Some(names::host(cx, &instance.name, "")),
-            port: Some(db.port),
-            hosted_zone_id: names::hosted_zone(cx),
-        }),
+        listener_endpoint: has_listener.then(|| endpoint(format!("listener.{host}"))),
+        endpoint: Some(endpoint(host)),
         availability_zone: instance.placement.zone(),
         secondary_availability_zone: instance.placement.standby_zone(),
         db_parameter_groups: vec![api::DBParameterGroupStatus {
@@ -75,7 +77,8 @@ pub fn instance(cx: &Snapshot, instance: &DbInstance) -> api::DBInstance {
 
 fn database(cx: &Snapshot, name: &Id<DbInstance>, db: Database) -> api::DBInstance {
     let (certificate, stream) = (db.shown_certificate(), db.stream.as_ref());
-    let metrics = db.monitoring.as_ref().map(|_| format!("log-group:RDSOSMetrics:log-stream:{}", db.stored_id()));
+    let monitoring = db.monitoring.as_ref().filter(|monitoring| monitoring.is_on());
+    let metrics = monitoring.map(|_| format!("log-group:RDSOSMetrics:log-stream:{}", db.stored_id()));
     api::DBInstance {
         pending_modified_values: Some(pending(&db)),
         instance_create_time: Some(db.created),

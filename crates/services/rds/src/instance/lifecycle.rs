@@ -61,6 +61,7 @@ impl DbInstance {
             }
             cx.get::<DbCluster>(cluster)?.admit_member_class(cx, settings)?;
         }
+        settings.engine.iter().try_for_each(|engine| self.admit_upgrade(cx, engine))?;
         let storage = &self.db.storage;
         let is_provisioned = matches!(settings.storage_type.as_ref().unwrap_or(&storage.kind).as_str(), "io1" | "io2");
         let is_resized = settings.allocated_storage.is_some_and(|size| size != storage.size);

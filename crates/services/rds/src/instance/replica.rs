@@ -1,7 +1,7 @@
 //! Read replicas, in their source's region or in another.
 
 use super::DbInstance;
-use crate::database::{DbReference, Given, Settings, settings};
+use crate::database::{DbReference, Engine, Given, Settings, settings};
 use crate::prelude::*;
 use crate::rules::REPLICA;
 
@@ -25,6 +25,15 @@ pub fn create_db_instance_read_replica(
         settings.db_parameter_group_name.is_none() || source.db.engine.kind() != Some(EngineKind::Postgres),
         code::INVALID_PARAMETER_COMBINATION,
         "A parameter group can't be specified during Read Replica creation for the following DB engine: postgres"
+    );
+    admit!(
+        tx,
+        REPLICA,
+        settings.replica_mode.is_none()
+            || matches!(source.db.engine.kind(), Some(EngineKind::Oracle | EngineKind::Db2) | None),
+        code::INVALID_PARAMETER_COMBINATION,
+        "The replica mode isn't supported for the engine {}.",
+        source.db.engine.name
     );
     let may_move = settings.db_subnet_group_name.is_none() || source_name.starts_with("arn:");
     admit!(
@@ -128,6 +137,27 @@ impl DbInstance {
             code::INSTANCE_QUOTA_EXCEEDED,
             "The source DB instance has the maximum number of read replicas.",
         )
+    }
+
+    /// Replicas are upgraded before their source, unless the engine upgrades them with it.
+    pub(super) fn admit_upgrade(&self, cx: &Snapshot, target: &Engine) -> Result<()> {
+        let go_first = match target.kind() {
+            Some(EngineKind::Mysql | EngineKind::Mariadb) => true,
+            Some(EngineKind::Postgres) => target.major() == self.db.engine.major(),
+            _ => false,
+        };
+        let replicas = self.replicas.iter().filter_map(|replica| replica.find::<Self>(cx));
+        let behind = replicas.filter(|it| it.db.pending.engine.as_ref().unwrap_or(&it.db.engine).is_before(target));
+        let behind: Vec<_> = behind.map(|replica| replica.name.to_string()).collect();
+        admit!(
+            cx,
+            REPLICA,
+            !go_first || behind.is_empty(),
+            code::DB_UPGRADE_DEPENDENCY_FAILURE,
+            "One or more of the DB Instance's read replicas need to be upgraded: {}",
+            behind.join(", ")
+        );
+        Ok(())
     }
 
     /// Takes a replica off its source's list.

@@ -104,6 +104,28 @@ fn requested(cx: &Snapshot, instances: &[String], clusters: &[String]) -> Result
     }
 }
 
+fn admit_engine(cx: &Snapshot, proxy: &Proxy, target: &DbReference) -> Result<()> {
+    let of_instance = target.find::<DbInstance>(cx).map(|instance| instance.db.engine.clone());
+    let of_cluster = target.find::<DbCluster>(cx).map(|cluster| cluster.db.engine.clone());
+    let engine = of_instance.or(of_cluster).unwrap_or_default();
+    let family = proxy.shown.engine_family.as_deref().unwrap_or_default();
+    let fits = match engine.dialect() {
+        Some(EngineKind::Mysql | EngineKind::Mariadb) => family == "MYSQL",
+        Some(EngineKind::Postgres) => family == "POSTGRESQL",
+        Some(EngineKind::SqlServer) => family == "SQLSERVER",
+        other => other.is_none(),
+    };
+    admit!(
+        cx,
+        rules::PROXY,
+        fits,
+        code::INVALID_PARAMETER_VALUE,
+        "The database engine {} is not supported by a proxy of the engine family {family}.",
+        engine.name
+    );
+    Ok(())
+}
+
 pub fn describe_db_proxy_target_groups(
     cx: &Snapshot,
     input: api::DescribeDBProxyTargetGroupsInput,
@@ -157,7 +179,9 @@ pub fn register_db_proxy_targets(
         "The proxy {} already has a target.",
         input.db_proxy_name
     );
-    group.target = Some(requested(tx, &input.db_instance_identifiers, &input.db_cluster_identifiers)?);
+    let target = requested(tx, &input.db_instance_identifiers, &input.db_cluster_identifiers)?;
+    admit_engine(tx, &*tx.get(&group.proxy)?, &target)?;
+    group.target = Some(target);
     Ok(api::RegisterDBProxyTargetsOutput { db_proxy_targets: tx.put(group).targets(tx) })
 }
 

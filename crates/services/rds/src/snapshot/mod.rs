@@ -3,7 +3,7 @@
 mod of_cluster;
 mod of_instance;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use mocklord_wire::model::Encode;
 pub use of_cluster::*;
@@ -29,6 +29,15 @@ pub trait HasSnapshots: Resource {
     type Shown: Encode + 'static;
 
     fn show_snapshot(snapshot: &DbSnapshot<Self>, cx: &Snapshot) -> Self::Shown;
+
+    /// Another account's snapshot goes by its ARN, and has the type `shared` or `public`.
+    fn show_foreign(shown: Self::Shown, kind: &str) -> Self::Shown;
+}
+
+/// Which snapshots of other accounts a listing asks for.
+struct Included {
+    shared: Option<bool>,
+    public: Option<bool>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -232,6 +241,23 @@ impl<T: Db> DbSnapshot<T> {
         Ok(tx.put(snapshot))
     }
 
+    /// The snapshots that other accounts in the region share with this one or with everyone, each with its type.
+    fn foreign(cx: &Snapshot) -> Vec<(Snapshot, Arc<Self>, &'static str)> {
+        let account = cx.scope().account.to_string();
+        let mut found = Vec::new();
+        for scope in cx.scopes().filter(|scope| scope.region == cx.region() && *scope != cx.scope()) {
+            let home = cx.at(scope.clone());
+            for snapshot in home.all::<Self>() {
+                if snapshot.shared_with.contains(&account) {
+                    found.push((home.clone(), snapshot, "shared"));
+                } else if snapshot.shared_with.contains(EVERYONE) {
+                    found.push((home.clone(), snapshot, "public"));
+                }
+            }
+        }
+        found
+    }
+
     /// The snapshots that a Describe action's plain parameters pick: by name, by database, by type.
     fn picked<'a>(
         cx: &'a Snapshot,
@@ -239,15 +265,33 @@ impl<T: Db> DbSnapshot<T> {
         name: Option<String>,
         database: [Option<String>; 2],
         kind: Option<String>,
+        included: Included,
     ) -> Result<impl Iterator<Item = (String, T::Shown)> + use<'a, T>> {
         let [source, resource_id] = database.map(given);
         let (home, named) = given(name).map(|name| Self::visible(cx, &name)).transpose()?.unzip();
-        let is_picked = move |it: &Arc<Self>| {
+        let is_of_database = move |it: &Self| {
             source.iter().all(|name| it.source.id().as_str().eq_ignore_ascii_case(name))
                 && resource_id.iter().all(|id| it.source.db().stored_id() == id)
-                && (kind.is_none() || it.shown_type() == kind)
         };
-        let picked = paging.named_or_all(cx, named).filter(is_picked);
-        Ok(picked.map(move |it| (paging::key_of(&*it).into(), it.describe(home.as_ref().unwrap_or(cx)))))
+        let wants = |other: &str| match other {
+            _ if kind.as_deref() == Some(other) => true,
+            "shared" => included.shared == Some(true),
+            _ => included.public == Some(true),
+        };
+        let lists_foreign = named.is_none() && (wants("shared") || wants("public"));
+        let foreign = if lists_foreign { Self::foreign(cx) } else { Vec::new() };
+        // Their keys sort after every name.
+        let foreign: BTreeMap<_, _> = foreign
+            .into_iter()
+            .filter(|(_, it, kind)| wants(kind) && is_of_database(it))
+            .map(|(home, it, kind)| {
+                (format!("~{}", names::arn(&home, &it.name)), T::show_foreign(it.describe(&home), kind))
+            })
+            .collect();
+        let own = paging
+            .named_or_all(cx, named)
+            .filter(move |it| is_of_database(it) && (kind.is_none() || it.shown_type() == kind));
+        let own = own.map(move |it| (paging::key_of(&*it).into(), it.describe(home.as_ref().unwrap_or(cx))));
+        Ok(own.chain(foreign))
     }
 }

@@ -27,6 +27,15 @@ impl HasSnapshots for DbCluster {
 
     type Shown = api::DBClusterSnapshot;
 
+    fn show_foreign(shown: api::DBClusterSnapshot, kind: &str) -> api::DBClusterSnapshot {
+        api::DBClusterSnapshot {
+            db_cluster_snapshot_identifier: shown.db_cluster_snapshot_arn.clone(),
+            snapshot_type: Some(kind.into()),
+            tag_list: Vec::new(),
+            ..shown
+        }
+    }
+
     fn show_snapshot(snapshot: &Own, cx: &Snapshot) -> api::DBClusterSnapshot {
         let DbCluster { name, db, aurora, zones, .. } = snapshot.source.clone();
         api::DBClusterSnapshot {
@@ -108,12 +117,14 @@ pub fn describe_db_cluster_snapshots(
     input: api::DescribeDBClusterSnapshotsInput,
 ) -> Result<api::DescribeDBClusterSnapshotsOutput> {
     let listing = Listing::new(cx, input.max_records, input.marker)?;
+    let included = super::Included { shared: input.include_shared, public: input.include_public };
     let picked = Own::picked(
         cx,
         &listing,
         input.db_cluster_snapshot_identifier,
         [input.db_cluster_identifier, input.db_cluster_resource_id],
         input.snapshot_type,
+        included,
     )?;
     let (db_cluster_snapshots, marker) = listing.filtered(cx, &FILTERS, &input.filters, picked)?;
     Ok(api::DescribeDBClusterSnapshotsOutput { db_cluster_snapshots, marker })

@@ -26,6 +26,15 @@ impl HasSnapshots for DbInstance {
 
     type Shown = api::DBSnapshot;
 
+    fn show_foreign(shown: api::DBSnapshot, kind: &str) -> api::DBSnapshot {
+        api::DBSnapshot {
+            db_snapshot_identifier: shown.db_snapshot_arn.clone(),
+            snapshot_type: Some(kind.into()),
+            tag_list: Vec::new(),
+            ..shown
+        }
+    }
+
     fn show_snapshot(snapshot: &Own, cx: &Snapshot) -> api::DBSnapshot {
         let db = snapshot.source.db.clone();
         api::DBSnapshot {
@@ -113,8 +122,15 @@ pub fn describe_db_snapshots(
 ) -> Result<api::DescribeDBSnapshotsOutput> {
     let name = listing::unless_filtered(input.db_snapshot_identifier, "db-snapshot-id", &mut input.filters);
     let listing = Listing::new(cx, input.max_records, input.marker)?;
-    let picked =
-        Own::picked(cx, &listing, name, [input.db_instance_identifier, input.dbi_resource_id], input.snapshot_type)?;
+    let included = super::Included { shared: input.include_shared, public: input.include_public };
+    let picked = Own::picked(
+        cx,
+        &listing,
+        name,
+        [input.db_instance_identifier, input.dbi_resource_id],
+        input.snapshot_type,
+        included,
+    )?;
     let (db_snapshots, marker) = listing.filtered(cx, &FILTERS, &input.filters, picked)?;
     Ok(api::DescribeDBSnapshotsOutput { db_snapshots, marker })
 }
