@@ -350,7 +350,9 @@ mod tests {
         let global = json!({"GlobalClusterIdentifier": "world", "Engine": "aurora-mysql"});
         aws.ok("CreateGlobalCluster", global.clone());
         let backtracked = with(cluster(global.clone()), json!({"BacktrackWindow": 3600}));
-        assert!(aws.refused("CreateDBCluster", backtracked, "InvalidParameterValue").contains("global databases"));
+        assert!(
+            aws.refused("CreateDBCluster", backtracked, "InvalidParameterCombination").contains("global databases")
+        );
         aws.ok("CreateDBCluster", cluster(global));
         let member = |class: &str| json!({"DBInstanceIdentifier": "a", "DBClusterIdentifier": "main", "Engine": "aurora-mysql", "DBInstanceClass": class});
         let message = aws.refused("CreateDBInstance", member("db.t4g.medium"), "InvalidParameterCombination");

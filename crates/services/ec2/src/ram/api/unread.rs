@@ -2,4 +2,18 @@
 
 /// The parameters that are accepted and not modelled.
 pub const MEMBERS: &[(&str, &str)] = &[
+    ("AssociateResourceShareInput", "sources"),
+    ("CreateResourceShareInput", "permissionTemplateParameters"),
+    ("CreateResourceShareInput", "resourceShareConfiguration"),
+    ("CreateResourceShareInput", "sources"),
+    ("DisassociateResourceShareInput", "sources"),
+    ("GetResourceSharesInput", "permissionArn"),
+    ("GetResourceSharesInput", "permissionVersion"),
+    ("ListPrincipalsInput", "resourceType"),
+    ("ListResourcesInput", "resourceRegionScope"),
+    ("PermissionArnAndTemplateParameters", "permissionArn"),
+    ("PermissionArnAndTemplateParameters", "permissionTemplateParameters"),
+    ("PermissionTemplateParameterInput", "name"),
+    ("PermissionTemplateParameterInput", "values"),
+    ("ResourceShareConfiguration", "retainSharingOnAccountLeaveOrganization"),
 ];
