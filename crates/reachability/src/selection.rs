@@ -39,6 +39,9 @@ pub enum NoEnd {
     Empty(String),
 }
 
+/// The components of one kind that are meant, each with its ends.
+type Tier<'i, 'a> = Box<dyn Iterator<Item = (&'a Component, Vec<End<'a>>)> + 'i>;
+
 impl<'a> Analysis<'a> {
     pub fn select(&self, selector: &Selector) -> Result<Vec<End<'a>>, NoEnd> {
         match *selector {
@@ -76,7 +79,7 @@ impl<'a> Analysis<'a> {
             subnets.map(|subnet| (&subnet.component, self.ends_in_subnets(|it| it.component == subnet.component)));
         let vpcs = network.vpcs.values().filter(|it| is_meant(&it.component));
         let vpcs = vpcs.map(|vpc| (&vpc.component, self.ends_in_subnets(|it| it.vpc == vpc.component.id)));
-        let tiers: [Box<dyn Iterator<Item = (&Component, Vec<End<'a>>)>>; 7] = [
+        let tiers: [Tier<'_, 'a>; 7] = [
             Box::new(hosts),
             Box::new(collections),
             Box::new(interfaces),

@@ -80,6 +80,10 @@ impl Pool {
         {
             request.network_interfaces.iter_mut().for_each(|it| it.subnet_id = text(&subnet));
         }
+        // A fleet takes a template that asks to delete an existing interface, though RunInstances does not.
+        for interface in request.network_interfaces.iter_mut().filter(|it| given(&it.network_interface_id).is_some()) {
+            interface.delete_on_termination = None;
+        }
         let origin = api::LaunchTemplateAndOverridesResponse {
             launch_template_specification: Some(template.clone()),
             overrides: Some(overrides),
