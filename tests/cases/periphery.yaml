@@ -28,6 +28,24 @@
     - call: ec2.DescribeFleets
       expect: {"length(Fleets[0].Instances[0].InstanceIds)": 2}
 
+- id: fleet-takes-an-existing-interface
+  rule: A fleet accepts a template that asks to delete an existing interface on termination.
+  basis: peer-test
+  source: https://github.com/hashicorp/terraform-provider-aws/blob/main/internal/service/ec2/ec2_fleet_test.go
+  given: [image, subnet]
+  steps:
+    - call: ec2.CreateNetworkInterface
+      with: {SubnetId: "${subnet}"}
+      keep: {interface: NetworkInterface.NetworkInterfaceId}
+    - call: ec2.CreateLaunchTemplate
+      with: {LaunchTemplateName: web, LaunchTemplateData: {ImageId: "${image}", InstanceType: t3.micro,
+             NetworkInterfaces: [{DeviceIndex: 0, NetworkInterfaceId: "${interface}", DeleteOnTermination: true}]}}
+    - call: ec2.CreateFleet
+      with: {LaunchTemplateConfigs: [{LaunchTemplateSpecification: {LaunchTemplateName: web, Version: "1"}}],
+             TargetCapacitySpecification: {TotalTargetCapacity: 1, DefaultTargetCapacityType: spot}}
+    - call: ec2.DescribeFleets
+      expect: {"Fleets[0].FleetState": active}
+
 - id: fleet-needs-its-template
   rule: A fleet's launch template exists.
   basis: recall
