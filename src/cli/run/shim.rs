@@ -162,17 +162,25 @@ async fn relay(call: &Invocation, work: &Path) -> Result<Option<Relay>> {
     }
     let mut packages = Package::installed(&call.folder, &call.data_folder())?.into_iter();
     let Some(package) = packages.find(|package| package.official_name() == Some("aws")) else { return Ok(None) };
+    let words = words(call)?;
     let launcher = Launcher {
         folder: call.folder.clone(),
-        environment: call.environment.clone(),
+        environment: provider_environment(call, &words),
         confinement: Confinement::none(),
     };
-    let provider =
-        Arc::new(Provider::new(package, launcher, &Cache::open(&call.environment, work), &words(call)?).await?);
+    let provider = Arc::new(Provider::new(package, launcher, &Cache::open(&call.environment, work), &words).await?);
     let mut relay = Relay::default();
     relay.warm_up(Arc::clone(&provider));
     relay.serve(work, provider, || PassThrough)?;
     Ok(Some(relay))
+}
+
+/// The provider asks for a bucket's tags at `ACCOUNT.127.0.0.1`, which no resolver knows, so the server has to be its
+/// proxy. Other stacks go without, since they may send a service to a mock on another host.
+fn provider_environment(call: &Invocation, words: &BTreeSet<String>) -> Environment {
+    let uses_s3 = words.iter().any(|word| word.starts_with("aws_s3"));
+    let proxy = call.environment.get("MOCKLORD_URL").filter(|_| uses_s3 && !words.contains("s3control"));
+    call.environment.clone().with(proxy.map(|url| ("HTTP_PROXY", url)))
 }
 
 /// The words of every file that could name a type: those of the modules, of the tests, and of the state.

@@ -36,6 +36,7 @@ pub fn tests() -> Result<Vec<Trial>> {
         test("verify::leaves_a_real_deployment_untouched", leaves_the_folder_untouched),
         test("run::passes_tofu_test", passes_tofu_test),
         test("run::reports_a_leak_and_shares_state", reports_a_leak),
+        test("run::applies_a_bucket_with_tags", run_applies_a_bucket_with_tags),
     ];
     Ok(good
         .chain(bad)
@@ -199,6 +200,15 @@ fn passes_tofu_test() -> Result<()> {
     let stack = Stack::new(&root().join("examples/tofu-test"), Engine::OPENTOFU)?;
     let outcome = mocklord(&stack.sandbox, &["run", "--fail-on-leftovers", "--", "tofu", "test", "-no-color"])?;
     outcome.succeeds()?.prints("2 passed, 0 failed").map(drop)
+}
+
+fn run_applies_a_bucket_with_tags() -> Result<()> {
+    let main = r#"resource "aws_s3_bucket" "logs" { tags = { Team = "web" } }"#;
+    let stack = Stack::new(sandbox_with(&[("main.tf", main)])?.path(), Engine::TERRAFORM)?;
+    mocklord(&stack.sandbox, &["run", "--", "terraform", "apply", "-auto-approve"])?.succeeds()?;
+    let tags = &stack.state()?["resources"][0]["instances"][0]["attributes"]["tags"];
+    ensure!(tags["Team"] == "web", "the tags are {tags}");
+    Ok(())
 }
 
 fn reports_a_leak() -> Result<()> {
