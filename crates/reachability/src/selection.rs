@@ -1,7 +1,7 @@
 //! From what a person calls an end to the ends that are meant.
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::net::IpAddr;
 
 use ipnet::IpNet;
@@ -90,7 +90,10 @@ impl<'a> Analysis<'a> {
         ];
         let found = tiers.into_iter().map(Vec::from_iter).find(|found| !found.is_empty()).ok_or(NoEnd::NotFound)?;
         let first = found[0].0.id.to_string();
-        let ends: Vec<End> = found.into_iter().flat_map(|(_, ends)| ends).collect();
+        let mut ends: Vec<End> = found.into_iter().flat_map(|(_, ends)| ends).collect();
+        // Two groups of one name may share members.
+        let mut seen = HashSet::new();
+        ends.retain(|end| seen.insert((end.component().map(|it| &it.id), end.addresses())));
         if ends.is_empty() { Err(NoEnd::Empty(first)) } else { Ok(ends) }
     }
 

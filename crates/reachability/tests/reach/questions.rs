@@ -26,6 +26,18 @@ fn an_end_goes_by_many_names() {
 }
 
 #[test]
+fn a_member_of_two_groups_that_are_meant_is_one_end() {
+    let aws = Aws::start();
+    let client = aws.site(1);
+    let server = aws.site_in(&client.vpc, "10.1.1.0/24");
+    let groups = [server.group, aws.group(&client.vpc, "second")];
+    aws.ok("ModifyInstanceAttribute", json!({"InstanceId": server.machine, "Groups": groups}));
+    aws.ok("CreateTags", json!({"Resources": groups, "Tags": [{"Key": "Tier", "Value": "web"}]}));
+    let answer = aws.ask(&format!("from={}&to=Tier%3Dweb", client.machine)).json();
+    assert_eq!(answer["connections"].as_array().unwrap().len(), 1);
+}
+
+#[test]
 fn an_empty_subnet_stands_for_what_could_run_in_it() {
     let aws = Aws::start();
     let server = aws.site(1);
