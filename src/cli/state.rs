@@ -60,7 +60,8 @@ impl State {
 
 /// A sandbox with a recording's state.
 pub fn open(recording: &Path) -> Result<Sandbox> {
-    Ok(Sandbox::start(mocklord_services::SERVICES, &Config::default().seed(0).lenient().replay(recording).sandbox)?)
+    let config = Config::default().seed(0).lenient().replay(recording);
+    Sandbox::start(mocklord_services::SERVICES, &config.sandbox)
 }
 
 #[derive(clap::Args)]
