@@ -32,10 +32,10 @@
   rule: A fleet accepts a template that asks to delete an existing interface on termination.
   basis: peer-test
   source: https://github.com/hashicorp/terraform-provider-aws/blob/main/internal/service/ec2/ec2_fleet_test.go
-  given: [image, subnet]
+  given: [image, subnet_a]
   steps:
     - call: ec2.CreateNetworkInterface
-      with: {SubnetId: "${subnet}"}
+      with: {SubnetId: "${subnet_a}"}
       keep: {interface: NetworkInterface.NetworkInterfaceId}
     - call: ec2.CreateLaunchTemplate
       with: {LaunchTemplateName: web, LaunchTemplateData: {ImageId: "${image}", InstanceType: t3.micro,
