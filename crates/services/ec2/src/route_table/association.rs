@@ -1,6 +1,7 @@
 //! What a route table applies to: a subnet, a gateway, or as the main table the rest of its VPC.
 
 use super::RouteTable;
+use crate::api::RouteTableAssociationStateCode as State;
 use crate::internet_gateway::InternetGateway;
 use crate::prelude::*;
 use crate::subnet::Subnet;
@@ -67,7 +68,7 @@ impl Resource for Association {
             main: Some(self.is_main()),
             subnet_id: subject_if(matches!(self.subject, Subject::Subnet(_))),
             gateway_id: subject_if(self.subject.is_gateway()),
-            association_state: associated(),
+            association_state: state(State::Associated),
             public_ipv4_pool: None,
         }
     }
@@ -111,6 +112,13 @@ impl Association {
         Ok(tx.put(Self { id, table: table.id.clone(), subject }))
     }
 
+    /// None once its subject has another association.
+    pub(super) fn describe_ended(&self, cx: &Snapshot) -> Option<api::RouteTableAssociation> {
+        let is_replaced = cx.find_by(&SUBJECT, self.subject.id()).is_some();
+        let association_state = state(State::Disassociated);
+        (!is_replaced).then(|| api::RouteTableAssociation { association_state, ..self.describe(cx) })
+    }
+
     pub(super) fn is_of_gateway(&self) -> bool {
         self.subject.is_gateway()
     }
@@ -120,11 +128,8 @@ impl Association {
     }
 }
 
-fn associated() -> Option<api::RouteTableAssociationState> {
-    Some(api::RouteTableAssociationState {
-        state: Some(api::RouteTableAssociationStateCode::Associated),
-        status_message: None,
-    })
+fn state(code: State) -> Option<api::RouteTableAssociationState> {
+    Some(api::RouteTableAssociationState { state: Some(code), status_message: None })
 }
 
 pub fn associate_route_table(
@@ -153,7 +158,10 @@ pub fn associate_route_table(
             table.id
         ),
     };
-    Ok(api::AssociateRouteTableOutput { association_id: association.id.shown(), association_state: associated() })
+    Ok(api::AssociateRouteTableOutput {
+        association_id: association.id.shown(),
+        association_state: state(State::Associated),
+    })
 }
 
 pub fn disassociate_route_table(tx: &mut Tx, input: api::DisassociateRouteTableInput) -> Result<()> {
@@ -164,6 +172,9 @@ pub fn disassociate_route_table(tx: &mut Tx, input: api::DisassociateRouteTableI
         "cannot disassociate the main route table association {}",
         association.id
     );
+    if association.is_of_gateway() {
+        tx.update::<RouteTable>(&association.table, |table| table.former = Some(Association::clone(&association)))?;
+    }
     Ok(())
 }
 
@@ -179,7 +190,10 @@ pub fn replace_route_table_association(
         tx.update::<RouteTable>(&old.table, |table| table.is_main = false)?;
         tx.update::<RouteTable>(&new.table, |table| table.is_main = true)?;
     }
-    Ok(api::ReplaceRouteTableAssociationOutput { new_association_id: new.id.shown(), association_state: associated() })
+    Ok(api::ReplaceRouteTableAssociationOutput {
+        new_association_id: new.id.shown(),
+        association_state: state(State::Associated),
+    })
 }
 
 #[cfg(test)]
@@ -193,6 +207,31 @@ mod tests {
         let request = json!({"RouteTableId": table, "SubnetId": network.subnet});
         assert_eq!(aws.ok("AssociateRouteTable", request.clone()), aws.ok("AssociateRouteTable", request));
         aws.ok("DeleteSubnet", json!({"SubnetId": network.subnet}));
+        aws.ok("DeleteRouteTable", json!({"RouteTableId": table}));
+    }
+
+    #[test]
+    fn a_gateway_stays_on_show_until_it_is_associated_again() {
+        let network = Network::start();
+        let (aws, table, gateway) = (&network.aws, network.route_table(), network.gateway());
+        let associate = |subject| {
+            let reply = aws.ok("AssociateRouteTable", with(json!({"RouteTableId": table}), subject));
+            json!({"AssociationId": reply["AssociationId"]})
+        };
+        let states = || {
+            let reply = aws.ok("DescribeRouteTables", json!({"RouteTableIds": [table]}));
+            let associations = reply["RouteTables"][0]["Associations"].as_array().unwrap();
+            Vec::from_iter(associations.iter().map(|it| it["AssociationState"]["State"].clone()))
+        };
+        let ended = associate(json!({"GatewayId": gateway}));
+        aws.ok("DisassociateRouteTable", ended.clone());
+        aws.ok("DisassociateRouteTable", associate(json!({"SubnetId": network.subnet})));
+        assert_eq!(states(), ["disassociated"]);
+        aws.refused("DisassociateRouteTable", ended, "InvalidAssociationID.NotFound");
+
+        let again = associate(json!({"GatewayId": gateway}));
+        assert_eq!(states(), ["associated"]);
+        aws.ok("DisassociateRouteTable", again);
         aws.ok("DeleteRouteTable", json!({"RouteTableId": table}));
     }
 }

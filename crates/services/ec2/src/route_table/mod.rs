@@ -18,6 +18,8 @@ pub struct RouteTable {
     is_main: bool,
     pub routes: Vec<Route>,
     pub propagating: Vec<Id<VpnGateway>>,
+    /// The latest association with a gateway that has ended. AWS goes on showing those, and not a subnet's.
+    former: Option<Association>,
 }
 
 impl Resource for RouteTable {
@@ -33,7 +35,7 @@ impl Resource for RouteTable {
         api::RouteTable {
             route_table_id: self.id.shown(),
             vpc_id: self.vpc.shown(),
-            associations: cx.linked::<Association, _>(&self.id).map(|association| association.describe(cx)).collect(),
+            associations: self.shown_associations(cx),
             routes: self.shown_routes(cx),
             propagating_vgws: self
                 .propagating
@@ -102,7 +104,20 @@ impl Filterable for RouteTable {
 
 impl RouteTable {
     fn new(tx: &mut Tx, vpc: &Vpc, is_main: bool) -> Result<Self> {
-        Ok(Self { id: tx.new_id()?, vpc: vpc.id.clone(), is_main, routes: Vec::new(), propagating: Vec::new() })
+        Ok(Self {
+            id: tx.new_id()?,
+            vpc: vpc.id.clone(),
+            is_main,
+            routes: Vec::new(),
+            propagating: Vec::new(),
+            former: None,
+        })
+    }
+
+    fn shown_associations(&self, cx: &Snapshot) -> Vec<api::RouteTableAssociation> {
+        let current = cx.linked::<Association, _>(&self.id).map(|association| association.describe(cx));
+        let former = self.former.as_ref().and_then(|association| association.describe_ended(cx));
+        current.chain(former).collect()
     }
 
     fn shown_routes(&self, cx: &Snapshot) -> Vec<api::Route> {
