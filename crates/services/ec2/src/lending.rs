@@ -138,7 +138,8 @@ pub fn describe_usable<T: Lendable>(
     filters: &[api::Filter],
     paging: Paging,
 ) -> Result<Page<T::Description>> {
-    let lent = all_lent::<T>(cx);
+    let names_only_its_own = !ids.is_empty() && ids.iter().all(|id| cx.find::<T>(id).is_some());
+    let lent = if names_only_its_own { Vec::new() } else { all_lent::<T>(cx) };
     if lent.is_empty() {
         return describe::<T>(cx, ids, filters, paging);
     }
