@@ -121,7 +121,8 @@ pub fn own_tags<T: Resource>(cx: &Snapshot, id: &Id<T>) -> Vec<api::Tag> {
 /// A resource as the caller sees it, whoever owns it.
 pub fn shown<T: Lendable>(cx: &Snapshot, record: &T) -> T::Description {
     let id = record.id().as_str();
-    let Some(owner) = T::lender(cx, id) else { return record.describe(cx) };
+    let lender = if cx.find::<T>(id).is_some() { None } else { T::lender(cx, id) };
+    let Some(owner) = lender else { return record.describe(cx) };
     let mut shown = record.describe(&cx.at(owner));
     *T::tags_mut(&mut shown) = tags::shown(cx, &Id::<Loan>::new(id));
     shown
@@ -138,12 +139,7 @@ pub fn describe_usable<T: Lendable>(
     filters: &[api::Filter],
     paging: Paging,
 ) -> Result<Page<T::Description>> {
-    let names_only_its_own = !ids.is_empty() && ids.iter().all(|id| cx.find::<T>(id).is_some());
-    let lent = if names_only_its_own { Vec::new() } else { all_lent::<T>(cx) };
-    if lent.is_empty() {
-        return describe::<T>(cx, ids, filters, paging);
-    }
     let named: Vec<_> = ids.iter().map(|id| T::usable(cx, id)).collect::<Result<_>>()?;
-    let records = if named.is_empty() { paging.records_with(cx, lent) } else { paging::in_order(named) };
+    let records = if named.is_empty() { paging.records_with(cx, all_lent(cx)) } else { paging::in_order(named) };
     T::FILTERS.page(cx, filters, &paging, records.map(|record| (paging::key_of(&*record), shown(cx, &*record))))
 }
