@@ -1,43 +1,75 @@
-//! Why a policy cannot be used, in one line.
+//! Why a policy cannot be used, or an expression has no value.
 
-use std::fmt::Display;
+use std::fmt;
+use std::sync::Arc;
 
-use regorus::unstable::Span;
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, Clone)]
+pub struct Place {
+    pub file: Arc<str>,
+    pub line: usize,
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
+    }
+}
 
 #[derive(Debug, Clone, thiserror::Error)]
-#[error("{}{message}", .place.as_ref().map(|(file, line)| format!("{file}:{line}: ")).unwrap_or_default())]
+#[error("{}{message}", .place.as_ref().map(|place| format!("{place}: ")).unwrap_or_default())]
 pub struct Error {
-    place: Option<(String, u32)>,
-    message: String,
+    place: Option<Box<Place>>,
+    message: Box<str>,
 }
 
 impl Error {
-    pub(crate) fn new(message: impl Into<String>) -> Self {
-        Self { place: None, message: message.into() }
+    pub(crate) fn new(message: impl fmt::Display) -> Self {
+        Self { place: None, message: message.to_string().into() }
     }
 
-    pub(crate) fn at(span: &Span, message: String) -> Self {
-        Self { place: Some((span.source.file().clone(), span.line)), message }
+    pub(crate) fn at(place: &Place, message: impl fmt::Display) -> Self {
+        Self::new(message).within(place)
     }
 
-    /// The engine draws the source line between `--> FILE:LINE:COLUMN` and `error: MESSAGE`.
-    pub(crate) fn of_engine(error: &impl Display) -> Self {
-        let text = format!("{error:#}");
-        let place = text.lines().find_map(|line| {
-            let (rest, _column) = line.strip_prefix("--> ")?.rsplit_once(':')?;
-            let (file, line) = rest.rsplit_once(':')?;
-            Some((file.to_owned(), line.parse().ok()?))
-        });
-        let message = text.lines().find_map(|line| line.strip_prefix("error: ")).unwrap_or(text.trim());
-        Self { place, message: message.into() }
+    /// An error without a place gets this one.
+    pub(crate) fn within(self, place: &Place) -> Self {
+        Self { place: self.place.or_else(|| Some(place.clone().into())), ..self }
     }
+}
 
-    /// An error without a place is at the top of this file.
-    pub(crate) fn within(self, file: &str) -> Self {
-        Self { place: self.place.or(Some((file.into(), 1))), ..self }
+/// Why there is no value. `?` turns an error into `Failed`, so nothing is undefined unless the code says that it is.
+#[derive(Debug)]
+pub enum Fault {
+    /// OPA has no value here either.
+    Undefined,
+    /// The operand at this index is not what a built-in function wants. That is undefined if it came from the input,
+    /// and a mistake if the policy spells it out.
+    Unfit {
+        index: u8,
+        wanted: &'static str,
+    },
+    Failed(Error),
+}
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
     }
+}
 
-    pub(crate) fn is_of_old_syntax(&self) -> bool {
-        self.message.contains("keyword is required")
+pub trait OrUndefined<T> {
+    /// None if it is undefined.
+    fn defined(self) -> Result<Option<T>>;
+}
+
+impl<T> OrUndefined<T> for Result<T, Fault> {
+    fn defined(self) -> Result<Option<T>> {
+        match self {
+            Ok(value) => Ok(Some(value)),
+            Err(Fault::Undefined | Fault::Unfit { .. }) => Ok(None),
+            Err(Fault::Failed(error)) => Err(error),
+        }
     }
 }
