@@ -88,3 +88,31 @@ fn a_warning_refuses_nothing_and_a_policy_that_fails_refuses() {
     let aws = under("limit := 1 if input.service\nlimit := 2 if input.service\ndeny contains \"x\" if limit == 3");
     assert!(aws.refused("CreateVpc", vpc(), DENIED).contains("The policy has failed: test.rego:"));
 }
+
+#[test]
+fn a_policy_that_cannot_be_evaluated_refuses_the_call_and_the_server_goes_on() {
+    let doubling: String = (0..60).map(|n| format!("a{} := [a{n}, a{n}]; ", n + 1)).collect();
+    let doubling = format!("a0 := [1]; {doubling} a60 == a59");
+    for (statements, reason) in [
+        ("count(net.cidr_expand(\"0.0.0.0/0\")) > 0", "the policy needs more than the limit of 128 MiB"),
+        (&doubling, "the policy needs more than the limit of 128 MiB"),
+        ("not regex.match(\"(\", input.region)", "the regex `(` is not valid"),
+        ("r := numbers.range(1, 9999); r[_] + r[_] + r[_] < 0", "the policy ran past the limit of 1 s"),
+    ] {
+        let aws = under(&format!("deny contains \"x\" if {{ input.action == \"CreateVpc\"; {statements} }}"));
+        let before = aws.mark();
+        let message = aws.refused("CreateVpc", vpc(), DENIED);
+        assert!(message.contains(&format!("The policy has failed: test.rego:2: {reason}")), "{message}");
+        assert!(aws.mark() == before);
+        aws.ok("CreateLogGroup", json!({"logGroupName": "app"}));
+    }
+}
+
+#[test]
+fn a_regex_and_a_padded_message_deny() {
+    let aws = under(
+        r#"deny contains sprintf("%-12s|", [c]) if { c := input.parameters.CidrBlock; regex.match(`^\d+\.0`, c) }"#,
+    );
+    assert!(aws.refused("CreateVpc", vpc(), DENIED).ends_with("10.0.0.0/16 |"));
+    aws.ok("CreateVpc", json!({"CidrBlock": "10.1.0.0/16"}));
+}
