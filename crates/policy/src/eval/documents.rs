@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::Evaluation;
 use super::draft::Draft;
 use super::steps::{Search, Stop};
+use crate::budget::Tally;
 use crate::error::{Error, Result};
 use crate::program::{Query, Rule};
 use crate::syntax::Shape;
@@ -57,8 +58,10 @@ impl Evaluation<'_> {
         }
         let value = match self.program.tree[id].kind {
             Kind::Single | Kind::Function { .. } => self.single(id, arguments)?,
-            Kind::Set => Some(self.gathered(id, Draft::empty(Shape::Set))?),
-            Kind::Keyed | Kind::Branch => Some(self.gathered(id, self.children(id)?)?),
+            Kind::Set | Kind::Keyed | Kind::Branch => {
+                let draft = self.gathered(id, &mut self.budget.tally())?;
+                Some(self.budget.admit(draft.into())?)
+            }
         };
         let mut known = self.known.borrow_mut();
         if arguments.is_empty() || (known.len() < REMEMBERED && self.budget.is_ample()) {
@@ -94,31 +97,23 @@ impl Evaluation<'_> {
         Ok(agreed)
     }
 
-    /// A draft, with all that the rules of a node add to it.
-    fn gathered(&self, id: NodeId, mut draft: Draft) -> Result<Value> {
-        self.gather(id, &mut draft)?;
-        self.budget.admit(draft.into())
-    }
-
-    fn gather(&self, id: NodeId, draft: &mut Draft) -> Result<()> {
-        let mut tally = self.budget.tally();
-        let mut rules = self.program.definitions[id].rules.iter();
-        rules.try_for_each(|rule| {
-            self.run(rule, &[], |_, outputs| Ok(draft.add(outputs, rule.is_additive, &mut tally)?))
-        })
+    /// All that the rules of a node, and of those below it, add to its collection.
+    fn gathered(&self, id: NodeId, tally: &mut Tally) -> Result<Draft> {
+        let is_set = self.program.tree[id].kind == Kind::Set;
+        let mut draft = if is_set { Draft::empty(Shape::Set) } else { self.children(id, tally)? };
+        for rule in &self.program.definitions[id].rules {
+            self.run(rule, &[], |_, outputs| Ok(draft.add(outputs, rule.is_additive, tally)?))?;
+        }
+        Ok(draft)
     }
 
     /// What lies below a node. It stays a draft, since the node's own rules may add to any part of it.
-    fn children(&self, id: NodeId) -> Result<Draft> {
+    fn children(&self, id: NodeId, tally: &mut Tally) -> Result<Draft> {
         let tree = &self.program.tree;
         let mut members = Vec::new();
         for (key, child) in tree.documents_in(id).filter(|(_, child)| !self.world.replaced.contains(child)) {
             let draft = match tree[child].kind {
-                Kind::Keyed | Kind::Branch => {
-                    let mut draft = self.budget.descend(|| self.children(child))?;
-                    self.gather(child, &mut draft)?;
-                    Some(draft)
-                }
+                Kind::Keyed | Kind::Branch => Some(self.budget.descend(|| self.gathered(child, tally))?),
                 Kind::Set => self.rule_value(child, &[])?.map(|set| Draft::Set(set.values().cloned().collect())),
                 Kind::Single | Kind::Function { .. } => self.rule_value(child, &[])?.map(Draft::Whole),
             };
