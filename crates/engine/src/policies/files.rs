@@ -74,7 +74,7 @@ fn files_in(path: &Path) -> Result<Vec<Found>> {
 }
 
 fn format_of(file: &Path) -> Option<Format> {
-    match file.extension()?.to_str()? {
+    match file.extension()?.to_ascii_lowercase().to_str()? {
         "json" => Some(Format::Json),
         "yaml" | "yml" => Some(Format::Yaml),
         _ => None,

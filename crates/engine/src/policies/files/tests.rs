@@ -40,7 +40,7 @@ fn a_data_file_lands_at_the_path_of_its_folder() {
 #[test]
 fn data_is_read_as_windows_saves_it() {
     let utf16: Vec<u8> = "\u{feff}b:\r\n  - é\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let files = [("a.json", "\u{feff}{\r\n\"a\": 1}\r\n".as_bytes()), ("b.yaml", &utf16)];
+    let files = [("a.JSON", "\u{feff}{\r\n\"a\": 1}\r\n".as_bytes()), ("b.yaml", &utf16)];
     assert_eq!(value_of("[data.a, data.b]", &files), r#"[1, ["é"]]"#);
 }
 
