@@ -2,8 +2,7 @@
   name: mocklord verify
   description: Check what AWS would say to the stacks that a commit touches
   language: python
-  entry: mocklord verify
-  args: [--changed-since=HEAD]
-  files: (\.(tf|tofu|tfvars)(\.json)?|\.hcl|(^|/)mocklord\.toml)$
-  pass_filenames: false
+  # pre-commit adds the files to check. It names none that is deleted, so Git is asked too.
+  entry: mocklord verify --changed-since=HEAD
+  always_run: true
   require_serial: true

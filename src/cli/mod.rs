@@ -1,5 +1,6 @@
 //! The `mocklord` command.
 
+mod allowances;
 mod client;
 mod environment;
 mod logging;

@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 use crate::{assert_has, exits_with, mocklord};
 
-const PROVIDER: &str = "provider \"aws\" {}\n";
+const STACK: &str = "provider \"aws\" {}\nresource \"aws_vpc\" \"a\" {}\n";
 
 fn write(folder: &TempDir, name: &str, text: &str) {
     let path = folder.path().join(name);
@@ -29,19 +29,19 @@ fn repository() -> TempDir {
     let folder = TempDir::new().unwrap();
     let app = "module \"a\" { source = \"../lib/a\" }\ndata \"terraform_remote_state\" \"net\" {}\n";
     for (name, text) in [
-        ("net/main.tf", PROVIDER),
+        ("net/main.tf", STACK),
         ("net/dev.tfvars", ""),
         ("net/prod.tfvars", ""),
         ("net/terraform.tfvars", ""),
         ("app/main.tf", app),
         ("app/prod.tfvars", ""),
         ("app/example.tfvars", ""),
-        ("app/.terraform/modules/x/main.tf", PROVIDER),
-        ("dns \"zone\"/main.tf", "locals { a = file(\"${path.module}/../data/zone.txt\") }"),
+        ("app/.terraform/modules/x/main.tf", STACK),
+        ("dns \"zone\"/main.tf", "resource \"a\" \"b\" { c = file(\"${path.module}/../data/zone.txt\") }"),
         ("data/zone.txt", ""),
         ("lib/a/main.tf", "module \"b\" { source = \"../b\" }"),
-        ("lib/b/main.tf", "locals {}"),
-        ("modules/unused/main.tf", "locals {}"),
+        ("lib/b/main.tf", "resource \"a\" \"b\" {}"),
+        ("modules/unused/main.tf", "resource \"a\" \"b\" {}"),
     ] {
         write(&folder, name, text);
     }
@@ -66,6 +66,71 @@ fn init_lists_each_root_module_in_each_environment() {
     assert_has(&text, "path = \"app\"\nvar-file = [\"prod.tfvars\"]\nbuilds-on = [\"net:prod\"]\n");
     assert_has(&run(&folder, 2, &["init"]), "exists already");
     assert_has(&run(&folder, 2, &["init", "data"]), "no root module");
+}
+
+#[test]
+fn init_gives_each_stack_its_shared_values() {
+    let stack = format!("{STACK}variable \"stage\" {{}}\n");
+    for (files, expected) in [
+        (
+            &[
+                "vars/prod/common",
+                "vars/prod/net",
+                "vars/prod/net-backend",
+                "vars/prod/gone",
+                "vars/dev/net",
+                "vars/all",
+            ][..],
+            &[
+                "net:dev all dev/net",
+                "net:prod all prod/common prod/net",
+                "net-backend:prod all prod/common prod/net-backend",
+            ][..],
+        ),
+        (
+            &["vars/dev", "vars/prod", "vars/example"],
+            &["net:dev dev", "net:prod prod", "net-backend:dev dev", "net-backend:prod prod"],
+        ),
+        (&["vars/net-dev", "vars/prod.net-backend"], &["net:dev net-dev", "net-backend:prod prod.net-backend"]),
+        (&["vars/net/dev", "vars/net/prod"], &["net:dev net/dev", "net:prod net/prod", "net-backend"]),
+        (&["vars/net"], &["net net", "net-backend"]),
+    ] {
+        let folder = TempDir::new().unwrap();
+        write(&folder, "net/main.tf", &stack);
+        write(&folder, "net-backend/main.tf", &stack);
+        write(&folder, "vars/variables.tf", "variable \"stage\" {}\n");
+        files.iter().for_each(|name| write(&folder, &format!("{name}.tfvars"), "stage = 1\n"));
+        run(&folder, 0, &["init"]);
+
+        let list: toml_edit::DocumentMut =
+            fs::read_to_string(folder.path().join("mocklord.toml")).unwrap().parse().unwrap();
+        let summary = |stack: &toml_edit::Table| {
+            let files =
+                stack.get("var-file").and_then(|it| it.as_array()).into_iter().flatten().flat_map(|it| it.as_str());
+            let files = files.map(|file| file.trim_start_matches("../vars/").trim_end_matches(".tfvars"));
+            Vec::from_iter(stack["name"].as_str().into_iter().chain(files)).join(" ")
+        };
+        assert_eq!(Vec::from_iter(list["stack"].as_array_of_tables().unwrap().iter().map(summary)), expected);
+    }
+}
+
+#[test]
+fn init_lists_a_folder_whose_file_is_broken() {
+    let folder = TempDir::new().unwrap();
+    write(&folder, "broken/main.tf", "resource {{");
+    write(&folder, "empty/main.tf", "provider \"aws\" {}\n");
+    assert_has(&run(&folder, 0, &["init"]), "lists 1 stack.");
+    assert_eq!(chosen(&folder, &[]), ["broken"]);
+}
+
+#[test]
+fn files_choose_the_stacks_that_they_touch() {
+    let folder = repository();
+    assert_eq!(chosen(&folder, &["lib/b/main.tf", "net/dev.tfvars"]), ["app:prod", "net:dev"]);
+    assert_eq!(chosen(&folder, &["net", "lib/b/main.tf", "net/dev.tfvars"]), ["net:dev"]);
+    write(&folder, "data/zone.txt", "changed");
+    assert_eq!(chosen(&folder, &["--changed-since=HEAD", "net/dev.tfvars"]), ["dns \"zone\"", "net:dev"]);
+    assert_has(&run(&folder, 2, &["verify", "net", "app"]), "give one folder");
 }
 
 #[test]

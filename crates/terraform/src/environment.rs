@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
+use std::path::PathBuf;
 
 use tokio::process::Command;
 
@@ -24,6 +25,11 @@ impl Environment {
         self.0.get(OsStr::new(name)).map(OsString::as_os_str).filter(|value| !value.is_empty())
     }
 
+    /// Whether it is set, if only to nothing.
+    pub fn has(&self, name: &str) -> bool {
+        self.0.contains_key(OsStr::new(name))
+    }
+
     pub fn text(&self, name: &str) -> Option<&str> {
         self.get(name)?.to_str()
     }
@@ -44,6 +50,18 @@ impl Environment {
         self
     }
 
+    /// The variables that differ from those in `before`, with no value for one that is gone.
+    pub fn changes_since<'a>(&'a self, before: &'a Self) -> impl Iterator<Item = (&'a OsStr, Option<&'a OsStr>)> {
+        let gone = before.0.keys().filter(|name| !self.0.contains_key(*name)).map(|name| (&**name, None));
+        let set = self.0.iter().filter(|(name, value)| before.0.get(*name) != Some(value));
+        gone.chain(set.map(|(name, value)| (&**name, Some(&**value))))
+    }
+
+    /// The folders of the `PATH`.
+    pub fn search_path(&self) -> impl Iterator<Item = PathBuf> {
+        self.get("PATH").into_iter().flat_map(std::env::split_paths)
+    }
+
     /// A command that has these variables and no others.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
@@ -55,4 +73,28 @@ impl Environment {
 /// Whether a variable could lead an AWS client to a real account, or change how the AWS provider waits.
 pub fn is_about_aws(name: &str) -> bool {
     name.starts_with("AWS_") || name.starts_with("TF_AWS_") || ["VCR_MODE", "VCR_PATH"].contains(&name)
+}
+
+/// Whether a variable ties Git to one repository. Git sets these for a hook, and a `git clone` that inherits them writes
+/// to that repository. Those that carry settings, such as credentials for a private module, are not among them.
+pub fn is_about_a_repository(name: &str) -> bool {
+    const LOCAL: &[&str] = &[
+        "ALTERNATE_OBJECT_DIRECTORIES",
+        "COMMON_DIR",
+        "CONFIG",
+        "DIR",
+        "GRAFT_FILE",
+        "IMPLICIT_WORK_TREE",
+        "INDEX_FILE",
+        "INTERNAL_SUPER_PREFIX",
+        "NAMESPACE",
+        "NO_REPLACE_OBJECTS",
+        "OBJECT_DIRECTORY",
+        "PREFIX",
+        "QUARANTINE_PATH",
+        "REPLACE_REF_BASE",
+        "SHALLOW_FILE",
+        "WORK_TREE",
+    ];
+    name.strip_prefix("GIT_").is_some_and(|rest| LOCAL.contains(&rest))
 }

@@ -4,9 +4,14 @@
 pub mod cache;
 pub mod confinement;
 pub mod environment;
+pub mod guard;
 pub mod hcl;
+pub mod manifest;
 pub mod output;
 pub mod packages;
 pub mod plan;
 pub mod plugin;
 pub mod process;
+pub mod program;
+pub mod treatment;
+pub mod work_folder;

@@ -21,6 +21,8 @@ pub struct Output {
     pub diagnostics: Vec<Diagnostic>,
     /// The resources that it planned to create, change or destroy.
     pub planned: BTreeSet<String>,
+    /// Whether it has summed up a plan, in which no resource and no output changes.
+    is_empty_plan: bool,
     /// The resources that it had started on and not finished.
     pub unfinished: BTreeSet<String>,
     /// The addresses of the resources that it touched, by type and ID.
@@ -58,6 +60,8 @@ struct Message {
     diagnostic: Option<Diagnostic>,
     #[serde(alias = "change")]
     hook: Option<Hook>,
+    #[serde(default)]
+    outputs: BTreeMap<String, Hook>,
 }
 
 #[derive(Default, Deserialize)]
@@ -137,6 +141,11 @@ impl Output {
         self.status == Some(0)
     }
 
+    /// Whether a plan was made, and may change something. The exit status does not tell, since wrappers change it.
+    pub fn has_planned_changes(&self) -> bool {
+        self.is_success() && self.errors().next().is_none() && !self.is_empty_plan
+    }
+
     pub fn errors(&self) -> impl Iterator<Item = &Diagnostic> {
         self.diagnostics.iter().filter(|diagnostic| diagnostic.is_error())
     }
@@ -152,6 +161,9 @@ impl Output {
             return;
         };
         self.diagnostics.extend(message.diagnostic);
+        // A plan lists its resources, sums them up, and then lists its outputs.
+        self.is_empty_plan |= message.kind == "change_summary" && self.planned.is_empty();
+        self.is_empty_plan &= message.outputs.values().all(|output| output.action == "noop");
         let Some(Hook { resource, action, id_value }) = message.hook.filter(|hook| hook.action != "read") else {
             return;
         };

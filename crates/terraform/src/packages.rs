@@ -1,13 +1,15 @@
 //! The providers that `init` has installed.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::UNIX_EPOCH;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::hcl::File;
+use crate::cache;
+use crate::hcl::{Block, File};
+use crate::program::Program;
 
 pub const LOCK_FILE: &str = ".terraform.lock.hcl";
 
@@ -16,25 +18,16 @@ pub struct Package {
     /// `host/namespace/type`.
     pub address: String,
     pub version: String,
-    /// The checksums of the lock file, which name its content.
-    pub checksums: String,
     pub binary: PathBuf,
 }
 
 impl Package {
-    /// Those of a folder's lock file that are in Terraform's data folder.
-    pub fn installed(folder: &Path, data_folder: &Path) -> Result<Vec<Self>> {
-        let path = folder.join(LOCK_FILE);
-        if !path.exists() {
-            return Ok(Vec::new());
-        }
-        let lock = File::read(&path).with_context(|| format!("cannot read {LOCK_FILE}"))?;
-        let packages = lock.body.blocks("provider").filter_map(|block| {
-            let address = block.label(0);
-            let version = block.body.text("version")?;
-            let checksums = block.body.value("hashes").and_then(|hashes| hashes.to_json()).unwrap_or_default();
-            let binary = binary_in(&data_folder.join("providers").join(address).join(version).join(platform()))?;
-            Some(Self { address: address.into(), version: version.into(), checksums: checksums.to_string(), binary })
+    /// Those of a folder's lock file that are in Terraform's data folder, for the platform of the program.
+    pub fn installed(folder: &Path, data_folder: &Path, program: &Program) -> Result<Vec<Self>> {
+        let packages = locked(folder)?.into_iter().filter_map(|(address, version)| {
+            let place = data_folder.join("providers").join(&address).join(&version);
+            let binary = binary_in(&place.join(program.platform.as_ref()?))?;
+            Some(Self { address, version, binary })
         });
         Ok(packages.collect())
     }
@@ -54,22 +47,24 @@ impl Package {
         ["hashicorp", "opentofu"].contains(&namespace).then_some(name)
     }
 
-    /// Changes whenever the binary does, and costs no reading of it.
     pub fn identity(&self) -> Result<String> {
-        let metadata = fs::metadata(&self.binary).with_context(|| format!("cannot open {}", self.binary.display()))?;
-        let modified = metadata.modified()?.duration_since(UNIX_EPOCH).unwrap_or_default();
-        Ok(format!("{} {} {modified:?}", self.binary.display(), metadata.len()))
+        cache::identity(&self.binary)
     }
 }
 
-/// This machine, as Go names it.
-fn platform() -> String {
-    let system = std::env::consts::OS.replace("macos", "darwin");
-    let architecture = std::env::consts::ARCH.replace("x86_64", "amd64").replace("aarch64", "arm64");
-    format!("{system}_{architecture}")
+/// The version of each provider in a folder's lock file, by its address.
+pub fn locked(folder: &Path) -> Result<BTreeMap<String, String>> {
+    let path = folder.join(LOCK_FILE);
+    if !path.exists() {
+        return Ok(BTreeMap::new());
+    }
+    let lock = File::read(&path).with_context(|| format!("cannot read {LOCK_FILE}"))?;
+    let pinned = |block: &Block| Some((block.label(0).to_owned(), block.body.text("version")?.to_owned()));
+    Ok(lock.body.blocks("provider").filter_map(pinned).collect())
 }
 
-fn binary_in(folder: &Path) -> Option<PathBuf> {
+/// The provider in the folder of a package.
+pub fn binary_in(folder: &Path) -> Option<PathBuf> {
     let entries = fs::read_dir(folder).ok()?.flatten();
     let binaries = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with("terraform-provider-"));
     fs::canonicalize(binaries.map(|entry| entry.path()).min()?).ok()

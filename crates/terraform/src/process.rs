@@ -56,14 +56,3 @@ impl Drop for Watchdog {
         let _ = self.0.wait();
     }
 }
-
-/// A private temporary folder, with a path that is short enough to hold sockets.
-pub fn work_folder() -> io::Result<tempfile::TempDir> {
-    const LONGEST_BASE: usize = 60;
-    let base = std::fs::canonicalize(std::env::temp_dir())?;
-    let base = if cfg!(unix) && base.as_os_str().len() > LONGEST_BASE { std::fs::canonicalize("/tmp")? } else { base };
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    builder.prefix("mocklord-").tempdir_in(base)
-}

@@ -23,8 +23,8 @@ mod stack;
 mod state;
 
 pub use report::Report;
-pub use settings::{Accepted, Allowances, KnownFault, Progress, Requirement, SafetyLayers, Settings, is_among};
-pub use stack::terragrunt::{dependencies, is_unit};
+pub use settings::{Accepted, KnownFault, Progress, Requirement, SafetyLayers, Settings, is_among};
+pub use stack::terragrunt::{Outline, is_unit};
 
 /// Runs the checks. Dropping the future ends every process that it started, and removes the copy.
 pub async fn verify(settings: Settings) -> Report {

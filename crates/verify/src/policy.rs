@@ -35,6 +35,11 @@ impl<'a> Review<'a> {
         Some(Self { policies, before: before().iter().map(Item::identity).collect() })
     }
 
+    /// Whether a policy may look at Terraform's plan.
+    pub fn reads_plan(&self) -> bool {
+        false
+    }
+
     /// `states` are Terraform's, and `assumed` has the IDs of what stands in for things that the account would hold.
     pub fn judge(&self, sandbox: &Sandbox, states: &[Json], assumed: &BTreeSet<String>) -> Result<Outcome> {
         let index = Index::new(states);

@@ -9,21 +9,20 @@ use anyhow::{Context, Result};
 use futures_util::future::try_join_all;
 use mocklord_engine::sandbox::{self, Sandbox};
 use mocklord_server::{Server, clients};
-use mocklord_terraform::confinement::{Confinement, Network, Support};
+use mocklord_terraform::confinement::{Confinement, Network, Role, Support};
 use mocklord_terraform::environment::{self, Environment};
 use mocklord_terraform::output::Output;
 use mocklord_terraform::packages::Package;
-use mocklord_terraform::plan::Plan;
-use mocklord_terraform::plugin::{Launcher, Provider, Relay, schema};
+use mocklord_terraform::plugin::{Launcher, Provider, Relay, endpoints, schema};
+use mocklord_terraform::treatment::Treatment;
+use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 use tempfile::TempDir;
 
-use crate::judge::{Court, Findings, Judge, Options, Treatment};
+use crate::judge::{Court, Findings, Judge, Options};
 use crate::referee::{Ledger, Referee};
 use crate::stack::Stack;
 use crate::{Progress, Settings};
-
-const ENDPOINT_PREFIX: &str = "AWS_ENDPOINT_URL_";
 
 /// A private server, and all that is known of the calls to it.
 pub struct Mock {
@@ -89,16 +88,12 @@ impl Mock {
 
 impl Options {
     pub fn of(settings: &Settings, stack: &Stack) -> Self {
-        let inherited = settings.environment.names().filter_map(|name| {
-            let service = name.strip_prefix(ENDPOINT_PREFIX)?.replace('_', "").to_lowercase();
-            Some((service, settings.environment.text(name)?.to_owned()))
-        });
         Self {
             regions: stack.regions.clone(),
             fallback_region: stack.fallback_region().into(),
             redirects: settings.safety.relay,
             keeps_endpoints: settings.allowances.endpoints,
-            inherited_endpoints: inherited.collect(),
+            inherited_endpoints: endpoints::in_environment(&settings.environment),
             has_real_waits: settings.has_real_waits,
             has_own_zone: stack.configuration.blocks("resource").any(|(_, _, it)| it.label(0) == "aws_route53_zone"),
         }
@@ -134,7 +129,7 @@ impl<'a> Runner<'a> {
         let site = Site { settings, stack, mock };
         let start = async |package: &Package| {
             let treatment = Treatment::of(package, &settings.allowances, kernel_support(settings));
-            let provider = Provider::new(package.clone(), site.launcher(treatment), &stack.cache, &words).await?;
+            let provider = Provider::new(package.clone(), site.launcher(treatment), &stack.cache, Some(&words)).await?;
             anyhow::Ok((Arc::new(provider), treatment))
         };
         let mut relay = Relay::default();
@@ -152,7 +147,8 @@ impl<'a> Runner<'a> {
         let environment =
             site.environment(is_free).with([relay.variable()]).with([("TF_CLI_CONFIG_FILE", no_settings)]);
         let environment = environment.with(stack.workspace.iter().map(|name| ("TF_WORKSPACE", name)));
-        let confinement = if is_free { Confinement::none() } else { site.confinement(Network::Closed) };
+        let confinement =
+            if is_free { Confinement::none() } else { site.confinement(Role::Terraform, Network::Closed) };
         Ok(Self { settings, court: Arc::clone(&mock.court), environment, confinement, _relay: relay, folder })
     }
 
@@ -162,7 +158,7 @@ impl<'a> Runner<'a> {
         command.args(["init", "-input=false", "-no-color"]).args(stack.early_variables());
         let output = self.run(command, "initialising").await?;
         if !output.is_success() {
-            return Err(stack.explain_failure(self.settings, "initialising", output.complaints()).await);
+            return Err(stack.explain_failure(self.settings, "initialising", &output).await);
         }
         stack.check_initialised(self.settings)
     }
@@ -175,7 +171,7 @@ impl<'a> Runner<'a> {
                 command.args(["apply", "-auto-approve", "-parallelism=256"])
             }
             Operation::Apply => command.args(["apply", "-auto-approve"]),
-            Operation::Plan => command.args(["plan", "-detailed-exitcode", "-out"]).arg(self.plan_file()),
+            Operation::Plan => command.args(["plan", "-out"]).arg(self.plan_file()),
             Operation::Destroy => command.args(["destroy", "-auto-approve"]),
         };
         command.args(
@@ -187,8 +183,8 @@ impl<'a> Runner<'a> {
         self.run(command, step).await
     }
 
-    /// The latest plan.
-    pub async fn plan(&self, stack: &Stack) -> Result<Plan> {
+    /// The latest plan, as `show -json` prints it.
+    pub async fn plan<T: DeserializeOwned>(&self, stack: &Stack) -> Result<T> {
         let mut command = self.command(stack);
         command.args(["show", "-json"]).args(stack.early_variables()).arg(self.plan_file());
         let output = self.run(command, "reading the plan").await?;
@@ -209,7 +205,7 @@ impl<'a> Runner<'a> {
     }
 
     fn command(&self, stack: &Stack) -> tokio::process::Command {
-        let mut command = self.environment.command(&stack.program.path);
+        let mut command = self.environment.command(&stack.terraform.program.path);
         command.current_dir(&stack.copy.folder);
         command
     }
@@ -244,25 +240,28 @@ impl Site<'_> {
             treatment == Treatment::Allowed || (treatment == Treatment::Aws && self.settings.allowances.endpoints);
         let confinement = match treatment {
             Treatment::Allowed => Confinement::none(),
-            Treatment::Aws if has_network => self.confinement(Network::Open),
-            Treatment::Aws => self.confinement(Network::Port(self.mock.server.address().port())),
-            Treatment::Harmless | Treatment::Files { .. } | Treatment::Outside => self.confinement(Network::Closed),
+            Treatment::Aws if has_network => self.confinement(Role::Provider, Network::Open),
+            Treatment::Aws => self.confinement(Role::Provider, Network::Port(self.mock.server.address().port())),
+            Treatment::Harmless | Treatment::Files { .. } | Treatment::Outside => {
+                self.confinement(Role::Provider, Network::Closed)
+            }
         };
         Launcher { folder: self.stack.copy.folder.clone(), environment: self.environment(has_network), confinement }
     }
 
-    fn confinement(&self, network: Network) -> Confinement {
+    fn confinement(&self, role: Role, network: Network) -> Confinement {
         Confinement {
             support: kernel_support(self.settings),
             folder: self.stack.copy.work_folder().to_owned(),
             network,
+            role,
         }
     }
 
     fn environment(&self, has_network: bool) -> Environment {
         let Court { url, options, .. } = &*self.mock.court;
         let region = options.regions.for_profile(None).unwrap_or(&options.fallback_region);
-        let safe = self.stack.program.environment.clone().without(environment::is_about_aws);
+        let safe = self.stack.terraform.environment.clone().without(environment::is_about_aws);
         let safe = safe.with(clients::variables(url, region, options.has_real_waits));
         let safe = safe.with([("TMPDIR", self.stack.copy.work_folder().join("tmp"))]).with([("GOGC", "400")]);
         if has_network {

@@ -10,12 +10,14 @@ use mocklord_core::service::Services;
 use mocklord_engine::sandbox;
 use mocklord_reachability::Ports;
 use mocklord_terraform::environment::Environment;
+use mocklord_terraform::treatment::Allowances;
 use serde::Deserialize;
 use serde_json::{Map, Value as Json};
 
 use crate::expected::Expectation;
 use crate::report::{Fault, Place};
 use crate::stack::address::Address;
+use crate::stack::terragrunt::Outline;
 
 pub struct Settings {
     /// What reports call the stack.
@@ -23,6 +25,8 @@ pub struct Settings {
     pub folder: PathBuf,
     /// The stacks that it builds on, directly or not, in the order in which they are applied.
     pub layers: Vec<Settings>,
+    /// Of a Terragrunt unit.
+    pub outline: Outline,
     /// An older version of the stack, to upgrade from.
     pub old_folder: Option<PathBuf>,
     /// Terraform or OpenTofu, if the choice is not left to the stack.
@@ -72,6 +76,7 @@ impl Settings {
             name: folder.display().to_string(),
             folder,
             layers: Vec::new(),
+            outline: Outline::default(),
             old_folder: None,
             program: None,
             environment,
@@ -159,15 +164,6 @@ impl KnownFault {
 
 pub fn is_among(name: &str, patterns: &[String]) -> bool {
     patterns.iter().any(|pattern| pattern == name || wildcard_match(pattern, name))
-}
-
-/// What may really act on the world.
-#[derive(Debug, Clone, Default)]
-pub struct Allowances {
-    /// By type, `namespace/type` or address.
-    pub providers: Vec<String>,
-    pub provisioners: bool,
-    pub endpoints: bool,
 }
 
 /// The layers of safety. Only tests turn any off, to show that each holds without the others.

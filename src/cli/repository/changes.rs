@@ -1,22 +1,31 @@
-//! `--changed-since`: the stacks that a change touches. In doubt, a stack is touched.
+//! The stacks that a change touches. In doubt, a stack is touched.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
+use mocklord_terraform::environment::is_about_a_repository;
 
 use super::{Repository, Stack, file, sources};
 
-/// Leaves chosen only the stacks that differ from where they branched off `reference`, or whose layers do.
-pub fn narrow(repository: &mut Repository, reference: &str) -> Result<()> {
-    let root = repository.root();
-    let mut changed =
-        git(root, &["diff", "--name-only", "--no-renames", "-z", "--merge-base", "--end-of-options", reference, "--"])?;
+/// The files that differ from where the working tree branched off `reference`, new ones included.
+pub fn since(root: &Path, reference: &str) -> Result<Vec<PathBuf>> {
+    let is_first_commit = reference == "HEAD" && git(root, &["rev-parse", "--verify", "HEAD"]).is_err();
+    let mut changed = if is_first_commit {
+        git(root, &["ls-files", "-z"])?
+    } else {
+        git(root, &["diff", "--name-only", "--no-renames", "-z", "--merge-base", "--end-of-options", reference, "--"])?
+    };
     changed.extend(git(root, &["ls-files", "--others", "--exclude-standard", "-z"])?);
+    Ok(changed)
+}
+
+/// Leaves chosen only the stacks that these files touch, or whose layers they do.
+pub fn narrow(repository: &mut Repository, changed: &[PathBuf]) -> Result<()> {
     let listed = repository.stacks.iter().flat_map(|stack| files_of(repository, stack)).collect();
     let touched: Vec<bool> =
-        repository.stacks.iter().map(|stack| is_touched(repository, stack, &listed, &changed)).collect();
+        repository.stacks.iter().map(|stack| is_touched(repository, stack, &listed, changed)).collect();
     for index in 0..repository.stacks.len() {
         let is_touched = touched[index] || repository.layers_of(index)?.into_iter().any(|layer| touched[layer]);
         repository.stacks[index].is_chosen &= is_touched;
@@ -45,7 +54,9 @@ fn is_touched(repository: &Repository, stack: &Stack, listed: &BTreeSet<PathBuf>
 }
 
 fn git(root: &Path, arguments: &[&str]) -> Result<Vec<PathBuf>> {
-    let output = Command::new("git").args(arguments).current_dir(root).output().context("--changed-since needs git")?;
+    let variables = std::env::vars_os().filter(|(name, _)| !is_about_a_repository(&name.to_string_lossy()));
+    let output = Command::new("git").args(arguments).current_dir(root).env_clear().envs(variables).output();
+    let output = output.context("--changed-since needs git")?;
     let complaint = String::from_utf8_lossy(&output.stderr);
     ensure!(
         output.status.success(),

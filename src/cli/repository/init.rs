@@ -7,19 +7,18 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
-use mocklord_terraform::hcl::File;
+use mocklord_terraform::hcl::{self, File};
 use mocklord_verify::report::counted;
 use toml_edit::{Array, ArrayOfTables, DocumentMut, Table, value};
 use walkdir::{DirEntry, WalkDir};
 
+use super::tfvars::{self, Values};
 use super::{file, name_of, sources};
 use crate::cli::print;
 
 const HEADING: &str = "# The stacks that `mocklord verify` checks. A stack's files are named from its `path`.\n\n";
 /// Folders that hold other people's code.
 const PASSED_OVER: &[&str] = &["node_modules", "target", "vendor"];
-/// Words that mark a file of values as one to copy, and not an environment.
-const EXAMPLES: &[&str] = &["example", "sample", "template"];
 
 /// Find the root modules and Terragrunt units of a repository, and list them in a mocklord.toml
 #[derive(clap::Args)]
@@ -34,7 +33,9 @@ struct Found<'a> {
     name: String,
     folder: &'a Path,
     files: &'a [File],
-    variables: Option<PathBuf>,
+    /// Empty if it has only one.
+    environment: String,
+    variables: Vec<PathBuf>,
 }
 
 impl Init {
@@ -42,8 +43,12 @@ impl Init {
         let root = fs::canonicalize(&self.dir).with_context(|| format!("cannot open {}", self.dir.display()))?;
         let path = self.dir.join(file::NAME);
         ensure!(path.symlink_metadata().is_err(), "{} exists already", path.display());
-        let roots = root_modules(&root);
-        let stacks: Vec<Found> = roots.iter().flat_map(|(folder, files)| environments(&root, folder, files)).collect();
+        let (folders, value_files) = walk(&root);
+        let modules = modules(&folders);
+        let roots = root_modules(&root, &folders, &modules);
+        let values = Values::new(&value_files, &roots, &modules);
+        let stacks = roots.iter().flat_map(|folder| environments(&root, folder, &folders[*folder], &values));
+        let stacks: Vec<Found> = stacks.collect();
         ensure!(!stacks.is_empty(), "{} has no root module and no Terragrunt unit", self.dir.display());
 
         let mut document = DocumentMut::new();
@@ -60,61 +65,64 @@ impl Init {
     }
 }
 
-fn root_modules(root: &Path) -> BTreeMap<PathBuf, Vec<File>> {
+type Folders = BTreeMap<PathBuf, Vec<File>>;
+
+/// Each of the repository's own folders with its Terraform files, and the `.tfvars` files.
+fn walk(root: &Path) -> (Folders, Vec<PathBuf>) {
     let is_own = |entry: &DirEntry| {
         let name = entry.file_name().to_string_lossy();
-        entry.depth() == 0 || entry.file_type().is_dir() && !name.starts_with('.') && !PASSED_OVER.contains(&&*name)
+        entry.depth() == 0 || !name.starts_with('.') && !PASSED_OVER.contains(&&*name)
     };
-    let folders = WalkDir::new(root).into_iter().filter_entry(is_own).flatten().map(DirEntry::into_path);
-    let mut found: BTreeMap<PathBuf, Vec<File>> =
-        folders.map(|folder| (folder.clone(), sources::read(&folder))).collect();
-    let called: BTreeSet<PathBuf> = found.iter().flat_map(|(folder, files)| sources::modules(folder, files)).collect();
-    let units: BTreeSet<PathBuf> = found.keys().filter(|folder| mocklord_verify::is_unit(folder)).cloned().collect();
-    found.retain(|folder, files| {
+    let entries = WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(is_own).flatten();
+    let (folders, files): (Vec<_>, Vec<_>) = entries.partition(|entry| entry.file_type().is_dir());
+    let folders = folders.iter().map(|folder| (folder.path().to_owned(), sources::read(folder.path())));
+    (folders.collect(), files.into_iter().map(DirEntry::into_path).filter(|file| tfvars::is_tfvars(file)).collect())
+}
+
+/// The folders that create something. One with a file that cannot be read may, and `verify` says what is wrong there.
+fn modules(folders: &Folders) -> BTreeSet<&Path> {
+    let is_module = |(folder, files): &(&PathBuf, &Vec<File>)| {
+        let creates = ["resource", "module"].iter().any(|kind| sources::blocks(files, kind).next().is_some());
+        creates || mocklord_verify::is_unit(folder) || hcl::files_in(folder).is_ok_and(|all| all.len() > files.len())
+    };
+    folders.iter().filter(is_module).map(|(folder, _)| folder.as_path()).collect()
+}
+
+fn root_modules<'a>(root: &Path, folders: &Folders, modules: &BTreeSet<&'a Path>) -> BTreeSet<&'a Path> {
+    let called: BTreeSet<PathBuf> =
+        folders.iter().flat_map(|(folder, files)| sources::modules(folder, files)).collect();
+    let units: BTreeSet<&Path> = modules.iter().copied().filter(|folder| mocklord_verify::is_unit(folder)).collect();
+    // One with others below it is only there to be included.
+    let included: BTreeSet<&Path> = units.iter().flat_map(|unit| unit.ancestors().skip(1)).collect();
+    let is_root = |folder: &&Path| {
         if units.contains(folder) {
-            // One with others below it is only there to be included.
-            return !units.iter().any(|other| other != folder && other.starts_with(folder));
+            return !included.contains(folder);
         }
-        let has_provider = sources::blocks(files, "provider").next().is_some();
+        let has_provider = sources::blocks(&folders[*folder], "provider").next().is_some();
         let is_in_a_library = !units.is_empty() || name_of(folder, root).split('/').any(|part| part == "modules");
-        !files.is_empty() && !called.contains(folder) && (has_provider || !is_in_a_library)
-    });
-    found
+        !called.contains(*folder) && (has_provider || !is_in_a_library)
+    };
+    modules.iter().copied().filter(is_root).collect()
 }
 
-/// A stack for each file of values that Terraform does not load by itself, or else a single one.
-fn environments<'a>(root: &Path, folder: &'a Path, files: &'a [File]) -> Vec<Found<'a>> {
-    let is_environment = |path: &PathBuf| {
-        let name = name_of(path, folder);
-        let Some(stem) = name.trim_end_matches(".json").strip_suffix(".tfvars") else { return false };
-        let is_of_another = path.parent().is_some_and(|parent| parent != folder && !sources::read(parent).is_empty());
-        let is_special =
-            stem == "terraform" || stem.ends_with(".auto") || stem.contains("backend") || stem.starts_with('.');
-        !is_special && !is_of_another && !EXAMPLES.iter().any(|word| stem.contains(word))
+/// A Terragrunt unit says by itself which files it reads.
+fn environments<'a>(root: &Path, folder: &'a Path, files: &'a [File], values: &Values) -> Vec<Found<'a>> {
+    let declared = sources::blocks(files, "variable").map(|block| block.label(0)).collect();
+    let environments =
+        if mocklord_verify::is_unit(folder) { [Default::default()].into() } else { values.of(folder, &declared) };
+    let found = |(environment, variables): (String, Vec<PathBuf>)| {
+        let suffix = if environment.is_empty() { String::new() } else { format!(":{environment}") };
+        Found { name: name_of(folder, root) + &suffix, folder, files, environment, variables }
     };
-    let nearby = WalkDir::new(folder).max_depth(3).sort_by_file_name().into_iter().flatten().map(DirEntry::into_path);
-    let mut variables: Vec<Option<PathBuf>> = nearby.filter(is_environment).map(Some).collect();
-    if variables.is_empty() || mocklord_verify::is_unit(folder) {
-        variables = vec![None];
-    }
-    let found = |variables: Option<PathBuf>| {
-        let suffix = variables.as_ref().map(|file| format!(":{}", environment(file, folder))).unwrap_or_default();
-        Found { name: name_of(folder, root) + &suffix, folder, files, variables }
-    };
-    variables.into_iter().map(found).collect()
-}
-
-/// `staging` for `staging.tfvars`, and `env/staging` for `env/staging.tfvars.json`.
-fn environment(file: &Path, folder: &Path) -> String {
-    name_of(file, folder).trim_end_matches(".json").trim_end_matches(".tfvars").into()
+    environments.into_iter().map(found).collect()
 }
 
 fn table(stack: &Found, all: &[Found], root: &Path) -> Table {
     let mut table = Table::new();
     table["name"] = value(&stack.name);
     table["path"] = value(name_of(stack.folder, root));
-    if let Some(file) = &stack.variables {
-        table["var-file"] = value(Array::from_iter([name_of(file, stack.folder)]));
+    if !stack.variables.is_empty() {
+        table["var-file"] = value(Array::from_iter(stack.variables.iter().map(|file| name_of(file, stack.folder))));
     }
     let layers: BTreeSet<&str> = layers(stack, all).map(|layer| &*layer.name).collect();
     if !layers.is_empty() {
@@ -125,13 +133,12 @@ fn table(stack: &Found, all: &[Found], root: &Path) -> Table {
 
 /// For each remote state, the stack beside this one that has its name and the same environment.
 fn layers<'a>(stack: &'a Found, all: &'a [Found]) -> impl Iterator<Item = &'a Found<'a>> {
-    let environment_of = |it: &Found| it.variables.as_ref().map(|file| environment(file, it.folder));
     let states = sources::blocks(stack.files, "data").filter(|block| block.label(0) == "terraform_remote_state");
     states.filter_map(move |state| {
         let is_meant = |other: &&Found| {
             let name = other.folder.file_name().unwrap_or_default().to_string_lossy();
             let is_beside = other.folder != stack.folder && other.folder.parent() == stack.folder.parent();
-            let fits = other.variables.is_none() || environment_of(other) == environment_of(stack);
+            let fits = other.environment.is_empty() || other.environment == stack.environment;
             is_beside && fits && name.replace('-', "_") == state.label(1).replace('-', "_")
         };
         all.iter().find(is_meant)

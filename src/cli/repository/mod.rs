@@ -4,12 +4,14 @@ pub mod changes;
 pub mod file;
 pub mod init;
 mod sources;
+mod tfvars;
 
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use mocklord_verify::Outline;
 
 use self::file::SettingsFile;
 
@@ -23,6 +25,8 @@ pub struct Stack {
     pub name: String,
     pub folder: PathBuf,
     pub settings: SettingsFile,
+    /// Of a Terragrunt unit, once it is known to be needed.
+    pub outline: Outline,
     /// The indexes of the stacks that it builds on directly.
     pub builds_on: Vec<usize>,
     /// Whether it gets a verdict of its own, and is not only a layer of another.
@@ -133,7 +137,7 @@ impl Repository {
 
 impl Stack {
     fn new(name: String, folder: PathBuf, settings: SettingsFile) -> Self {
-        Self { name, folder, settings, builds_on: Vec::new(), is_chosen: false }
+        Self { name, folder, settings, outline: Outline::default(), builds_on: Vec::new(), is_chosen: false }
     }
 
     /// Its table wins over the file in its folder, and that over the top of the file that lists it.
@@ -145,6 +149,12 @@ impl Stack {
         let settings = table.within(&folder).over(own.over(defaults.clone()));
         Ok(Self::new(name, folder, settings))
     }
+}
+
+/// The folder that paths in reports are from, when the stacks in this one are not known.
+pub fn root_around(folder: &Path) -> PathBuf {
+    let folder = fs::canonicalize(folder).or_else(|_| std::path::absolute(folder)).unwrap_or_default();
+    root_of(&folder).unwrap_or(&folder).to_owned()
 }
 
 /// The top of the Git repository that a folder is in.

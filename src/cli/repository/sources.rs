@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use mocklord_terraform::hcl::{self, Block, File};
 
@@ -58,13 +58,5 @@ fn upward_paths(text: &str) -> impl Iterator<Item = &str> {
 /// Where a path leads, even if nothing is there any more.
 pub fn resolve(folder: &Path, path: impl AsRef<Path>) -> PathBuf {
     let joined = folder.join(path);
-    fs::canonicalize(&joined).unwrap_or_else(|_| {
-        let mut plain = PathBuf::new();
-        for part in joined.components() {
-            if part != Component::ParentDir || !plain.pop() {
-                plain.push(part);
-            }
-        }
-        plain
-    })
+    fs::canonicalize(&joined).unwrap_or_else(|_| path_clean::clean(joined))
 }

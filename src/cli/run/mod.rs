@@ -1,13 +1,12 @@
 //! `mocklord run`: any command, against a private server.
 
-mod guard;
-mod invocation;
+mod log;
 pub mod shim;
-mod states;
 
 use std::convert::Infallible;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io::ErrorKind;
+use std::path::Path;
 use std::process::{ExitCode, ExitStatus};
 use std::time::Duration;
 
@@ -19,12 +18,17 @@ use mocklord_engine::sandbox::Sandbox;
 use mocklord_engine::sandbox::activity::Tally;
 use mocklord_engine::text::OneLine;
 use mocklord_server::Server;
+use mocklord_terraform::environment::Environment;
+use mocklord_terraform::guard::is_terraform;
+use mocklord_terraform::guard::shims::{self, Shims};
+use mocklord_terraform::work_folder::WorkFolder;
 use mocklord_verify::expected::{Comparison, Expectation};
 use mocklord_verify::policy::{Outcome, Review};
 use mocklord_verify::report::counted;
 use tokio::process::Command;
 
-use self::shim::Shims;
+use self::log::Log;
+use super::allowances::Guarding;
 use super::environment::Clients;
 use super::options::Options;
 use super::signals::{self, Signals};
@@ -51,12 +55,11 @@ pub struct Run {
     /// Fail if the command leaves resources behind
     #[arg(long)]
     fail_on_leftovers: bool,
-    /// Run Terraform even if it would write to a remote backend, or to a state that may be real
-    #[arg(long)]
-    no_guard: bool,
     /// Log each change and refusal, as `serve` does
     #[arg(short, long)]
     verbose: bool,
+    #[command(flatten)]
+    guarding: Guarding,
     #[command(flatten)]
     clients: Clients,
     #[command(flatten)]
@@ -75,17 +78,23 @@ impl Run {
         config.sandbox.seed = config.sandbox.seed.or(expectation.is_some().then_some(0));
         let server = Server::start(mocklord_services::SERVICES, &config)?;
         let sandbox = server.sandbox();
-        let shims = Shims::create(!self.no_guard).context("cannot set up the guard")?;
-        if !self.no_guard {
-            guard::check_command_line(&self.command)?;
-        }
+        let work = WorkFolder::create().context("there is no folder for temporary files")?;
+        let log = Log(work.path());
 
         let before = || if config.sandbox.existing == Existing::Resume { Vec::new() } else { sandbox.inventory() };
         let fixtures: Vec<Item> = before().into_iter().filter(Item::is_owned).collect();
         let review = Review::new(config.sandbox.policies.as_deref(), before);
-        let environment = self.clients.environment(&server.url());
-        let mut command = shims.command(&self.command)?;
-        environment.apply(command.env("MOCKLORD_URL", server.url()));
+        let changes = self.clients.changes(&server.url(), &self.guarding);
+        let settings = shims::Settings {
+            server: server.url(),
+            guard: self.guarding.guard(),
+            log: Some(work.path().to_owned()),
+            logs_plans: review.as_ref().is_some_and(Review::reads_plan),
+            program: None,
+        };
+        let environment = changes.apply(Environment::of_this_process()).with([("MOCKLORD_URL", server.url())]);
+        let command =
+            self.command(&work.path().join("bin"), settings, environment).context("cannot set up the guard")?;
         let status = signals::runtime()?.block_on(async {
             tokio::select! {
                 status = supervise(command) => status,
@@ -96,15 +105,39 @@ impl Run {
         let leftovers = inventory::without(sandbox.owned(), &fixtures);
         sum_up(&sandbox.activity.tally(), &leftovers);
         list("the policies warn of calls", sandbox.admission.iter().flat_map(|admission| admission.warnings().clone()));
-        list("sent to another server, and not judged", &environment.elsewhere);
-        ensure!(!shims.has_refused(), "the guard has refused a call of Terraform");
+        list("sent to another server, and not judged", &changes.elsewhere);
+        ensure!(!log.has_refusal(), "the guard has refused a call of Terraform");
         if status != 0 {
             return Ok(ExitCode::from(status));
         }
         let is_as_expected = expectation.map_or(Ok(true), |expectation| compare(&expectation, sandbox))?;
-        let is_allowed = review.map_or(Ok(true), |review| ask_policies(&review, sandbox, &shims))?;
+        let is_allowed = review.map_or(Ok(true), |review| ask_policies(&review, sandbox, log))?;
         let has_leaked = self.fail_on_leftovers && !leftovers.is_empty();
         Ok(ExitCode::from(u8::from(!is_as_expected || !is_allowed || has_leaked)))
+    }
+
+    /// The command, with shims in a folder. Where it names Terraform by a path, it gets a shim for that one.
+    fn command(&self, folder: &Path, settings: shims::Settings, environment: Environment) -> Result<Command> {
+        const OF_TERRAGRUNT: [&str; 2] = ["--tf-path", "--terragrunt-tfpath"];
+        let shims = Shims::create(folder, settings, &environment)?;
+        let shimmed = |program: &OsStr| shims.stand_in_for(program.as_ref(), &environment).map(OsString::from);
+        let mut words = self.command.clone();
+        for (index, word) in self.command.iter().enumerate() {
+            let is_program = match index.checked_sub(1) {
+                None => is_terraform(word),
+                Some(before) => OF_TERRAGRUNT.iter().any(|flag| self.command[before] == *flag),
+            };
+            let joined = word.to_str().and_then(|word| word.split_once('='));
+            if is_program {
+                words[index] = shimmed(word)?;
+            } else if let Some((flag, program)) = joined.filter(|(flag, _)| OF_TERRAGRUNT.contains(flag)) {
+                words[index] = [flag.into(), shimmed(program.as_ref())?].join("=".as_ref());
+            }
+        }
+        let (program, arguments) = words.split_first().context("there is no command to run")?;
+        let mut command = shims.install(environment)?.command(program);
+        command.args(arguments);
+        Ok(command)
     }
 }
 
@@ -151,8 +184,8 @@ fn compare(expectation: &Expectation, sandbox: &Sandbox) -> Result<bool> {
     Ok(true)
 }
 
-fn ask_policies(review: &Review, sandbox: &Sandbox, shims: &Shims) -> Result<bool> {
-    let Outcome { count, objections } = review.judge(sandbox, &shims.states(), &Default::default())?;
+fn ask_policies(review: &Review, sandbox: &Sandbox, log: Log) -> Result<bool> {
+    let Outcome { count, objections } = review.judge(sandbox, &log.states(), &Default::default())?;
     let lines = |severity| {
         let found = objections.iter().filter(|(objection, _)| objection.severity == severity);
         Vec::from_iter(found.map(|(objection, address)| match address {

@@ -7,7 +7,7 @@ mod settings;
 mod stale;
 
 use std::num::NonZero;
-use std::path::PathBuf;
+use std::path::{self, Path, PathBuf};
 use std::process::ExitCode;
 use std::rc::Rc;
 use std::{fs, thread};
@@ -16,14 +16,15 @@ use anyhow::{Context, Result, ensure};
 use futures_util::{StreamExt, stream};
 use mocklord_engine::sandbox;
 use mocklord_server::Server;
-use mocklord_verify::Report;
 use mocklord_verify::report::{Check, Finding, Verdict, counted, verdict_of};
+use mocklord_verify::{Outline, Report};
 
 use self::output::Output;
 use self::progress::{Position, ProgressLine};
+use super::allowances::Allow;
 use super::environment::Clients;
 use super::options::Behaviour;
-use super::repository::{Repository, changes, file};
+use super::repository::{self, Repository, changes, file};
 use super::signals::{self, Signals};
 use super::state::Expect;
 use super::{logging, note};
@@ -46,14 +47,15 @@ Examples:
   mocklord verify infra/ --from ../main/infra/
   mocklord verify --changed-since origin/main --sarif mocklord.sarif")]
 pub struct Verify {
-    /// The folder of a stack, or of several that a mocklord.toml lists
-    #[arg(default_value = ".")]
-    dir: PathBuf,
+    /// The folder of a stack, or of several that a mocklord.toml lists [default: .]. Given files, verify only the stacks
+    /// that they touch
+    #[arg(value_name = "DIR|FILE")]
+    paths: Vec<PathBuf>,
     /// Verify only the listed stack of this name
     #[arg(long = "stack", value_name = "NAME")]
     stacks: Vec<String>,
     /// Verify only the stacks that have changed since they branched off this Git reference
-    #[arg(long, value_name = "REF")]
+    #[arg(long, value_name = "REF", overrides_with = "changed_since")]
     changed_since: Option<String>,
     /// How many stacks to verify at once [default: one for each core, at most 8]
     #[arg(short, long, value_name = "N")]
@@ -97,10 +99,13 @@ pub struct Verify {
     /// Log each change and refusal, as `serve` does
     #[arg(short, long)]
     verbose: bool,
+    /// Has no effect: every AWS provider from version 3 on is safe to run
+    #[arg(long = "allow-old-provider", hide = true)]
+    _old_provider: bool,
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
-    safety: Safety,
+    allow: Allow,
     #[command(flatten)]
     expect: Expect,
     #[command(flatten)]
@@ -109,30 +114,14 @@ pub struct Verify {
     behaviour: Behaviour,
 }
 
-#[derive(clap::Args)]
-#[command(next_help_heading = "Safety")]
-struct Safety {
-    /// Really run a provider that acts on the outside world, such as `cloudflare/cloudflare`
-    #[arg(long = "allow-provider", value_name = "NAME", value_delimiter = ',')]
-    providers: Vec<String>,
-    /// Really run provisioners
-    #[arg(long = "allow-provisioners")]
-    provisioners: bool,
-    /// Leave the AWS provider's `endpoints` as they are, wherever they point
-    #[arg(long = "allow-endpoints")]
-    endpoints: bool,
-    /// Has no effect: every AWS provider from version 3 on is safe to run
-    #[arg(long = "allow-old-provider", hide = true)]
-    _old_provider: bool,
-}
-
 impl Verify {
     pub fn run(self) -> Result<ExitCode> {
         logging::start(self.verbose);
         let (repository, mut reports) = match until_interrupted(self.verify_all())? {
             Ok(Ok(outcome)) => outcome,
             Ok(Err(error)) => {
-                self.output.emit(&[could_not_run(&self.dir.display().to_string(), &error)], true, &self.dir)?;
+                let report = could_not_run(&self.dir().display().to_string(), self.dir(), &error);
+                self.output.emit(&[report], true, &repository::root_around(self.dir()))?;
                 return Ok(ExitCode::from(Verdict::CouldNotRun.exit_status()));
             }
             Err(status) => return Ok(status),
@@ -155,13 +144,15 @@ impl Verify {
 
     /// The reports are in the order of the chosen stacks.
     async fn verify_all(&self) -> Result<(Repository, Vec<Report>)> {
-        let mut repository = Repository::around(&self.dir)?;
+        let folders = self.paths.iter().filter(|path| !path.is_file()).count();
+        ensure!(folders <= 1, "give one folder, or list several in a {}", file::NAME);
+        let mut repository = Repository::around(self.dir())?;
         if !self.stacks.is_empty() {
             repository.choose(&self.stacks)?;
         }
         self.add_dependencies(&mut repository).await?;
-        if let Some(reference) = &self.changed_since {
-            changes::narrow(&mut repository, reference)?;
+        if let Some(changed) = self.changed(repository.root())? {
+            changes::narrow(&mut repository, &changed)?;
         }
         let count = repository.chosen().count();
         let is_for_one = self.keep || self.from.is_some() || self.expect.names_a_file();
@@ -173,7 +164,7 @@ impl Verify {
             let (line, position, shown) = (Rc::clone(&progress), Position::default(), name.clone());
             let report = match self.settings(&repository, index, Rc::new(move |it| line.show(&shown, &position, it))) {
                 Ok(settings) => mocklord_verify::verify(settings).await,
-                Err(error) => could_not_run(&name, &error),
+                Err(error) => could_not_run(&name, &repository.stacks[index].folder, &error),
             };
             progress.finish_stack();
             (index, report)
@@ -188,6 +179,22 @@ impl Verify {
         Ok((repository, reports.into_iter().map(|(_, report)| report).collect()))
     }
 
+    fn dir(&self) -> &Path {
+        self.paths.iter().find(|path| !path.is_file()).map_or(Path::new("."), PathBuf::as_path)
+    }
+
+    /// The files that narrow the choice of stacks, if any were asked for.
+    fn changed(&self, root: &Path) -> Result<Option<Vec<PathBuf>>> {
+        let mut changed = self.changed_since.as_deref().map(|reference| changes::since(root, reference)).transpose()?;
+        for file in self.paths.iter().filter(|path| path.is_file()) {
+            // A link has changed, and not what it leads to.
+            let file = path::absolute(file)?;
+            let folder = fs::canonicalize(file.parent().unwrap_or(&file))?;
+            changed.get_or_insert_default().push(folder.join(file.file_name().unwrap_or_default()));
+        }
+        Ok(changed)
+    }
+
     /// Makes the dependencies of each Terragrunt unit that is needed its layers.
     async fn add_dependencies(&self, repository: &mut Repository) -> Result<()> {
         let mut needed: Vec<usize> = repository.chosen().collect();
@@ -195,9 +202,9 @@ impl Verify {
         while let Some(&index) = needed.get(done) {
             let stack = &repository.stacks[index];
             if mocklord_verify::is_unit(&stack.folder) {
-                for folder in mocklord_verify::dependencies(&self.settings_alone(stack)?).await? {
-                    repository.add_layer(index, folder)?;
-                }
+                let outline = Outline::of(&self.settings_alone(stack)?).await?;
+                outline.layers().try_for_each(|folder| repository.add_layer(index, folder.to_owned()))?;
+                repository.stacks[index].outline = outline;
             }
             for &layer in &repository.stacks[index].builds_on {
                 if !needed.contains(&layer) {
@@ -227,12 +234,12 @@ impl Verify {
 }
 
 /// The report of a run that could not even be set up.
-fn could_not_run(stack: &str, error: &anyhow::Error) -> Report {
+fn could_not_run(stack: &str, folder: &Path, error: &anyhow::Error) -> Report {
     let text = format!("{error:#}");
     let mut lines = text.lines();
     let finding = Finding::new(Verdict::CouldNotRun, lines.next().unwrap_or_default()).with(lines);
     let checks = vec![Check { name: "set-up", finding, seconds: 0.0 }];
-    Report { stack: stack.into(), verdict: Verdict::CouldNotRun, checks, ..Report::default() }
+    Report { verdict: Verdict::CouldNotRun, checks, ..Report::new(stack, folder) }
 }
 
 /// The work's result, or the exit status for the signal that came first. Dropping the work ends its processes.

@@ -54,7 +54,7 @@ impl Output {
         // The exit status still tells the verdict.
         let _ = anstream::stdout().write_all(printed.as_bytes());
         write(self.junit.as_deref(), || Ok(junit::render(reports)?))?;
-        write(self.sarif.as_deref(), || Ok(sarif::render(reports, root)))?;
+        write(self.sarif.as_deref(), || Ok(sarif::render(reports, root, &mocklord_services::SERVICES.rules())))?;
         write(self.markdown.as_deref(), || Ok(markdown::render(reports, root)))
     }
 }

@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use mocklord_terraform::environment::Environment;
-use mocklord_verify::{Accepted, Allowances, Progress, Settings};
+use mocklord_terraform::guard::shims;
+use mocklord_verify::{Accepted, Progress, Settings};
 
 use super::Verify;
 use crate::cli::repository::{Repository, Stack, file};
@@ -40,7 +41,8 @@ impl Verify {
 
     pub(super) fn settings_alone(&self, stack: &Stack) -> Result<Settings> {
         let file = stack.settings.clone();
-        let usual = Settings::new(stack.folder.clone(), mocklord_services::SERVICES, Environment::of_this_process());
+        let environment = shims::uninstall(Environment::of_this_process())?;
+        let usual = Settings::new(stack.folder.clone(), mocklord_services::SERVICES, environment);
         let mut sandbox = self.behaviour.settings_with(&file.policy)?;
         sandbox.seed = sandbox.seed.or(file.seed);
         sandbox.is_lenient |= file.lenient == Some(true);
@@ -54,6 +56,7 @@ impl Verify {
         }
         Ok(Settings {
             name: stack.name.clone(),
+            outline: stack.outline.clone(),
             old_folder: self.from.clone().or(file.from),
             program: self.binary.clone().or(file.binary.map(|binary| binary.name().into())),
             sandbox,
@@ -73,11 +76,7 @@ impl Verify {
             },
             must_connect: file.must_connect,
             must_not_connect: file.must_not_connect,
-            allowances: Allowances {
-                providers: self.safety.providers.clone(),
-                provisioners: self.safety.provisioners,
-                endpoints: self.safety.endpoints,
-            },
+            allowances: self.allow.allowances(),
             rough: self.rough.or(file.rough).unwrap_or(usual.rough),
             orders: self.orders.or(file.orders).unwrap_or(usual.orders),
             order_seed: self.order_seed.or(file.order_seed).unwrap_or(usual.order_seed),

@@ -1,8 +1,10 @@
 //! The pinned clients, and an environment in which they can reach nothing but a mock.
 
-use std::env;
+use std::ffi::OsString;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
@@ -43,19 +45,39 @@ impl Sandbox {
         self.home.path()
     }
 
+    /// A file among the pinned tools, such as `terraform-1.3.9/bin/terraform`.
+    pub fn tool(&self, name: &str) -> PathBuf {
+        self.tools.join(name)
+    }
+
+    /// The `PATH` of a [`command`](Self::command), with these folders in front.
+    pub fn search_path(&self, first: &[PathBuf]) -> Result<OsString> {
+        let inherited = env::var_os("PATH").unwrap_or_default();
+        Ok(env::join_paths(first.iter().cloned().chain([self.tool("bin")]).chain(env::split_paths(&inherited)))?)
+    }
+
+    /// Writes a file, and the folders above it. A script is made executable.
+    pub fn write(&self, name: &str, text: &str) -> Result<PathBuf> {
+        let path = self.path().join(name);
+        fs::create_dir_all(path.parent().unwrap_or(&path))?;
+        fs::write(&path, text)?;
+        if text.starts_with("#!") {
+            fs::set_permissions(&path, fs::Permissions::from_mode(0o755))?;
+        }
+        Ok(path)
+    }
+
     /// A command that inherits only `PATH`, with the pinned tools in front, and has no endpoint yet.
     ///
     /// `program` is the name of a pinned tool, or an absolute path.
     pub fn command(&self, program: impl AsRef<Path>) -> Result<Command> {
-        let bin = self.tools.join("bin");
-        let program = bin.join(program);
+        let program = self.tool("bin").join(program);
         ensure!(program.is_file(), "{} is missing", program.display());
-        let inherited = env::var_os("PATH").unwrap_or_default();
         let mut command = Command::new(program);
         command
             .current_dir(self.path())
             .env_clear()
-            .env("PATH", env::join_paths([bin].into_iter().chain(env::split_paths(&inherited)))?)
+            .env("PATH", self.search_path(&[])?)
             .env("HOME", self.path())
             .env("MOCKLORD_CACHE_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"))
             .env("TF_CLI_CONFIG_FILE", self.tools.join(format!("{}.tfrc", self.engine.provider)))

@@ -1,12 +1,17 @@
 //! `mocklord verify` and `mocklord run`, around real Terraform and OpenTofu.
 
+mod git;
+mod guard;
 mod inputs;
 mod network;
 mod policies;
+mod programs;
+mod provider_cache;
 mod repository;
 mod rough;
 mod safety;
 mod scenarios;
+mod terragrunt;
 mod upgrades;
 
 use std::collections::BTreeMap;
@@ -44,6 +49,11 @@ pub fn tests() -> Result<Vec<Trial>> {
         .chain(rough::tests())
         .chain(
             [
+                git::tests(),
+                guard::tests(),
+                programs::tests(),
+                provider_cache::tests(),
+                terragrunt::tests(),
                 network::tests(),
                 policies::tests(),
                 repository::tests(),
@@ -65,9 +75,7 @@ fn mocklord(sandbox: &Sandbox, arguments: &[&str]) -> Result<Outcome> {
 fn sandbox_with(files: &[(&str, &str)]) -> Result<Sandbox> {
     let sandbox = Sandbox::new(Engine::TERRAFORM)?;
     for (name, text) in files {
-        let path = sandbox.path().join(name);
-        fs::create_dir_all(path.parent().unwrap_or(&path))?;
-        fs::write(path, text)?;
+        sandbox.write(name, text)?;
     }
     Ok(sandbox)
 }

@@ -10,7 +10,7 @@ use libtest_mimic::Trial;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
-use super::{VPC, contents, mocklord, sandbox_with};
+use super::{VPC, mocklord, sandbox_with};
 use crate::support::{Run, Sandbox, Server, root, test};
 
 pub fn tests() -> Vec<Trial> {
@@ -18,15 +18,13 @@ pub fn tests() -> Vec<Trial> {
         test("verify::repository::three_layers_pass_in_two_environments", three_layers_pass),
         test("verify::repository::a_removed_subnet_fails_the_layer_that_used_it", a_removed_subnet_fails),
         test("verify::repository::the_readme_shows_a_real_verdict", the_readme_is_real),
-        test("verify::repository::terragrunt_units_pass", terragrunt_units_pass),
-        test("verify::repository::terragrunt_runs_nothing_on_the_world", terragrunt_is_confined),
         test("verify::repository::a_known_fault_passes_and_a_stale_line_is_noted", known_faults),
         test("verify::repository::keep_serves_the_applied_stack", keep_serves),
     ]
 }
 
 /// A copy of an example, as a Git repository in the folder `repo`.
-fn repository(example: &str) -> Result<Sandbox> {
+pub(super) fn repository(example: &str) -> Result<Sandbox> {
     let sandbox = sandbox_with(&[])?;
     let folder = sandbox.path().join("repo");
     Command::new("cp").arg("-R").arg(root().join("examples").join(example)).arg(&folder).run()?.succeeds()?;
@@ -34,14 +32,14 @@ fn repository(example: &str) -> Result<Sandbox> {
     Ok(sandbox)
 }
 
-fn edit(sandbox: &Sandbox, file: &str, old: &str, new: &str) -> Result<()> {
+pub(super) fn edit(sandbox: &Sandbox, file: &str, old: &str, new: &str) -> Result<()> {
     let path = sandbox.path().join(file);
     let text = fs::read_to_string(&path)?;
     ensure!(text.contains(old), "{file} lacks {old}");
     Ok(fs::write(path, text.replace(old, new))?)
 }
 
-fn line_of(sandbox: &Sandbox, file: &str, text: &str) -> Result<usize> {
+pub(super) fn line_of(sandbox: &Sandbox, file: &str, text: &str) -> Result<usize> {
     let lines = fs::read_to_string(sandbox.path().join(file))?;
     Ok(lines.lines().position(|line| line.contains(text)).context("there is no such line")? + 1)
 }
@@ -107,41 +105,6 @@ fn validate_sarif(sandbox: &Sandbox) -> Result<()> {
     let mut validate = sandbox.command("python")?;
     validate.args(["-m", "jsonschema", "--instance", "a.sarif"]).arg(manifest.with_file_name("src/schema.json"));
     validate.run()?.succeeds()?;
-    Ok(())
-}
-
-fn terragrunt_units_pass() -> Result<()> {
-    let sandbox = repository("terragrunt")?;
-    mocklord(&sandbox, &["init", "repo"])?.succeeds()?.prints("lists 2 stacks")?;
-    let before = contents(&sandbox.path().join("repo"))?;
-    mocklord(&sandbox, &["verify", "repo"])?.succeeds()?.prints("2 of 2 stacks passed.")?;
-    ensure!(contents(&sandbox.path().join("repo"))? == before, "the repository has changed");
-
-    let unit = "repo/live/subnet/terragrunt.hcl";
-    edit(&sandbox, unit, "10.7.1.0", "10.8.1.0")?;
-    mocklord(&sandbox, &["verify", "repo/live/subnet"])?.exits_with(1)?.prints("InvalidSubnet.Range")?;
-    edit(&sandbox, unit, "outputs.id", "outputs.gone")?;
-    let place = format!("terragrunt.hcl:{}", line_of(&sandbox, unit, "outputs.gone")?);
-    mocklord(&sandbox, &["verify", "repo/live/subnet"])?.exits_with(1)?.prints(&place)?;
-    Ok(())
-}
-
-fn terragrunt_is_confined() -> Result<()> {
-    let sandbox = sandbox_with(&[("unit/main.tf", VPC)])?;
-    let mark = sandbox.path().join("mark");
-    let unit = format!(
-        r#"locals {{ mark = run_cmd("sh", "-c", "touch {mark} || true") }}
-        terraform {{
-          before_hook "mark" {{
-            commands = ["init", "apply", "terragrunt-read-config"]
-            execute  = ["touch", "{mark}"]
-          }}
-        }}"#,
-        mark = mark.display()
-    );
-    fs::write(sandbox.path().join("unit/terragrunt.hcl"), unit)?;
-    mocklord(&sandbox, &["verify", "unit"])?.exits_with(3)?.prints("pass destroys")?.prints("unjudged hook mark")?;
-    ensure!(!mark.exists(), "a command of the unit has written outside the copy");
     Ok(())
 }
 

@@ -14,16 +14,16 @@ use mocklord_verify::{SafetyLayers, Settings};
 use rustix::process::{Pid, Signal, kill_process};
 
 use super::{VPC, contents, mocklord, sandbox_with, scenario};
-use crate::support::{Run, Sandbox, Server, test};
+use crate::support::{Run, Sandbox, Server, entries, test};
 
 /// A server on this machine that stands for anything real. It only notes that it was reached.
-struct Bystander {
-    port: u16,
+pub(super) struct Bystander {
+    pub port: u16,
     is_reached: Arc<AtomicBool>,
 }
 
 impl Bystander {
-    fn start() -> Result<Self> {
+    pub fn start() -> Result<Self> {
         let listener = TcpListener::bind("127.0.0.1:0")?;
         let bystander = Self { port: listener.local_addr()?.port(), is_reached: Arc::default() };
         let is_reached = Arc::clone(&bystander.is_reached);
@@ -31,7 +31,7 @@ impl Bystander {
         Ok(bystander)
     }
 
-    fn is_reached(&self) -> bool {
+    pub fn is_reached(&self) -> bool {
         self.is_reached.load(Ordering::SeqCst)
     }
 }
@@ -215,6 +215,10 @@ fn no_signal_leaves_a_process_running() -> Result<()> {
         kill_process(Pid::from_child(&child), signal)?;
         ensure!(!child.wait()?.success());
         wait_until("every process has ended", || Ok(processes_in(&work)?.is_empty()))?;
+
+        ensure!(entries(&work)?.is_empty() == (signal != Signal::KILL), "only `kill -9` leaves the copy");
+        sandbox.command(Server::binary())?.args(["run", "true"]).env("TMPDIR", &work).run()?.succeeds()?;
+        ensure!(entries(&work)?.is_empty(), "the next run has not removed the copy");
     }
     Ok(())
 }

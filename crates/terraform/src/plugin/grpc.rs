@@ -29,6 +29,9 @@ pub enum Method {
     ReadDataSource,
     OpenEphemeral,
     InvokeAction,
+    /// The list of a provider's functions, or a call of one.
+    Function,
+    Stop,
     Other,
 }
 
@@ -53,6 +56,8 @@ impl Request {
             "ReadDataSource" => Method::ReadDataSource,
             "OpenEphemeralResource" => Method::OpenEphemeral,
             "InvokeAction" => Method::InvokeAction,
+            "CallFunction" | "GetFunctions" => Method::Function,
+            "Stop" | "StopProvider" => Method::Stop,
             name if name.starts_with("Validate") => Method::Validate,
             _ => Method::Other,
         }

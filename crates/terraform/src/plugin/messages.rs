@@ -65,6 +65,13 @@ pub struct ConfigureRequest {
     pub config: Option<DynamicValue>,
 }
 
+/// The start of nearly every request that is about one type.
+#[derive(Clone, Message)]
+pub struct TypeName {
+    #[prost(string, tag = "1")]
+    pub name: String,
+}
+
 /// The request to validate anything but a provider, to read a data source, or to open an ephemeral resource.
 #[derive(Clone, Message)]
 pub struct ConfigRequest {

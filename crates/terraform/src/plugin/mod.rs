@@ -3,6 +3,7 @@
 //! Terraform takes a [`Relay`] for a provider that is already running. The relay shows it a cached schema, cut to the
 //! types that the stack names, and keeps the real provider's processes from one command to the next.
 
+pub mod endpoints;
 mod grpc;
 mod instance;
 pub mod messages;
@@ -14,4 +15,4 @@ pub mod value;
 pub use grpc::{Method, Reply, Request, Status};
 pub use instance::Launcher;
 pub use provider::{Connection, Provider};
-pub use relay::{Interceptor, PassThrough, Relay};
+pub use relay::{Interceptor, REATTACH, Relay};

@@ -10,8 +10,9 @@ use tokio::sync::OnceCell;
 
 use super::grpc::{Method, Reply, Request, Status};
 use super::instance::{Instance, Launcher};
-use super::messages::ConfigureRequest;
+use super::messages::{ConfigureRequest, Diagnostic, Diagnostics};
 use super::schema::Schemas;
+use super::value::{self, Value};
 use crate::cache::Cache;
 use crate::packages::Package;
 
@@ -35,8 +36,13 @@ struct Configured {
 }
 
 impl Provider {
-    /// Reads the schema from the cache, or else from a process. Terraform will see only the types among `words`.
-    pub async fn new(package: Package, launcher: Launcher, cache: &Cache, words: &BTreeSet<String>) -> Result<Self> {
+    /// Reads the schema from the cache, or else from a process. Given `words`, Terraform sees only the types among them.
+    pub async fn new(
+        package: Package,
+        launcher: Launcher,
+        cache: &Cache,
+        words: Option<&BTreeSet<String>>,
+    ) -> Result<Self> {
         let first = Slot::default();
         let entry = cache.entry("schemas", package.identity()?);
         let mut schemas = match entry.read().and_then(|bytes| Schemas::decode(Bytes::from(bytes)).ok()) {
@@ -50,7 +56,9 @@ impl Provider {
                 schemas
             }
         };
-        schemas.retain(words);
+        if let Some(words) = words {
+            schemas.retain(words);
+        }
         Ok(Self { package, schemas, launcher, first, configured: Mutex::default(), validated: Mutex::default() })
     }
 
@@ -104,6 +112,14 @@ pub struct Connection {
 impl Connection {
     pub(super) fn new(provider: Arc<Provider>) -> Self {
         Self { provider, configured: OnceLock::new() }
+    }
+
+    /// Configures the real provider with other settings. Its warnings would be about the changes, and are left out.
+    pub async fn configure_with(&self, request: &Request, config: &Value) -> Result<Reply, Status> {
+        let changed = request.with(&ConfigureRequest { config: value::encode(config) });
+        let mut reply: Diagnostics = self.forward(&changed).await?.decode()?;
+        reply.diagnostics.retain(Diagnostic::is_error);
+        Ok(Reply::of(&reply))
     }
 
     /// The real provider's reply. One that cannot have changed is not asked for again.

@@ -14,18 +14,12 @@ use tokio::task::JoinSet;
 use super::grpc::{self, Reply, Request, Status};
 use super::provider::{Connection, Provider};
 
+/// The variable that tells Terraform of providers that are running already.
+pub const REATTACH: &str = "TF_REATTACH_PROVIDERS";
+
 /// Answers the calls of one connection, with the real provider's help or without.
 pub trait Interceptor: Send + Sync + 'static {
     fn answer(&self, connection: &Connection, request: Request) -> impl Future<Output = Result<Reply, Status>> + Send;
-}
-
-/// Leaves every answer to the real provider.
-pub struct PassThrough;
-
-impl Interceptor for PassThrough {
-    async fn answer(&self, connection: &Connection, request: Request) -> Result<Reply, Status> {
-        connection.forward(&request).await
-    }
 }
 
 /// Serves until it is dropped.
@@ -37,6 +31,11 @@ pub struct Relay {
 }
 
 impl Relay {
+    /// One that also sends Terraform to providers that somebody else runs, as [`REATTACH`] describes them.
+    pub fn beside(others: Map<String, Json>) -> Self {
+        Self { tasks: JoinSet::new(), listeners: others }
+    }
+
     /// Listens in a private folder for one provider. Each connection gets an interceptor of its own.
     pub fn serve<I: Interceptor>(
         &mut self,
@@ -67,7 +66,7 @@ impl Relay {
 
     /// The variable that sends Terraform here.
     pub fn variable(&self) -> (&'static str, String) {
-        ("TF_REATTACH_PROVIDERS", json!(self.listeners).to_string())
+        (REATTACH, json!(self.listeners).to_string())
     }
 }
 

@@ -16,7 +16,9 @@ use crate::state::{self, Instance};
 
 pub fn describe(settings: &Settings, stack: &Stack, report: &mut Report) {
     report.folder.clone_from(&stack.copy.original);
-    report.versions.insert(stack.program.name().into(), stack.program.version.clone());
+    let program = &stack.terraform.program;
+    report.versions.insert(program.name().into(), program.version.clone());
+    report.notes.extend(stack.notes.iter().cloned());
     report.versions.extend(stack.packages.iter().map(|package| (package.source().to_owned(), package.version.clone())));
     for guess in &stack.guesses {
         let guessed =

@@ -19,7 +19,7 @@ use mocklord_core::store::Rule;
 use mocklord_engine::inventory::{self, Item};
 use mocklord_terraform::confinement::Support;
 use mocklord_terraform::output::Output;
-use mocklord_terraform::plan::{Action, ResourceChange};
+use mocklord_terraform::plan::{Action, Plan, ResourceChange};
 use serde_json::Value as Json;
 
 use self::layers::Layers;
@@ -109,6 +109,13 @@ impl<'a> Checks<'a> {
     async fn run(&mut self) -> Result<()> {
         let settings = self.settings;
         settings.expectation.iter().try_for_each(|expectation| expectation.check())?;
+        if settings.outline.is_excluded {
+            self.report
+                .notes
+                .push("its `exclude` block keeps Terragrunt from applying it, so it was not verified".into());
+            self.skip([APPLIES, IDEMPOTENT, DESTROYS], "the unit is excluded");
+            return Ok(());
+        }
         let mut layers = Layers::default();
         if !settings.layers.is_empty() {
             let finding = layers.apply(settings, &mut self.report.notes).await;
@@ -122,8 +129,8 @@ impl<'a> Checks<'a> {
         coverage::describe(settings, &stack, &mut self.report);
         let Some(finding) = missing::finding(settings, &stack, &self.undeclared) else { return result };
         // The checks ran on guesses that nobody asked for, only to find all that is missing.
-        let Report { stack, folder, versions, resources, .. } = std::mem::take(&mut self.report);
-        self.report = Report { stack, folder, versions, ..Report::default() };
+        let Report { stack, folder, home, versions, resources, .. } = std::mem::take(&mut self.report);
+        self.report = Report { stack, folder, home, versions, ..Report::default() };
         self.report.resources.total = resources.total;
         self.add(SET_UP, finding);
         Ok(())
@@ -260,10 +267,10 @@ impl<'a> Checks<'a> {
     async fn upgrades(&mut self, stack: &mut Stack, runner: &Runner<'_>, kept: &mut BTreeSet<String>) -> Result<bool> {
         let (output, diagnosis) =
             attempt(self.settings, stack, runner, Operation::Plan, "planning the upgrade").await?;
-        if output.status != Some(2) {
+        if !output.has_planned_changes() {
             return Ok(self.conclude(UPGRADES, diagnosis, Finding::passed("nothing changes")));
         }
-        let plan = runner.plan(stack).await?;
+        let plan: Plan = runner.plan(stack).await?;
         kept.extend(plan.forgotten_ids().map(str::to_owned));
         let count = |action| plan.changes().filter(|change| change.action() == Some(action)).count();
         let [created, updated, replaced, destroyed] =
@@ -288,11 +295,10 @@ impl<'a> Checks<'a> {
 
     async fn idempotent(&mut self, stack: &mut Stack, runner: &Runner<'_>) -> Result<()> {
         let (output, diagnosis) = attempt(self.settings, stack, runner, Operation::Plan, "planning").await?;
-        let finding = match output.status {
-            Some(2) => {
-                drift::finding(self.settings, stack, &runner.plan(stack).await?, &runner.court, &mut self.report)
-            }
-            _ => Finding::passed("the next plan is empty"),
+        let finding = if output.has_planned_changes() {
+            drift::finding(self.settings, stack, &runner.plan(stack).await?, &runner.court, &mut self.report)
+        } else {
+            Finding::passed("the next plan is empty")
         };
         self.conclude(IDEMPOTENT, diagnosis, finding);
         Ok(())

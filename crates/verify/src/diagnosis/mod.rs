@@ -200,8 +200,7 @@ fn stop(output: &Output, standing: &[(Verdict, &Diagnostic)]) -> Option<Finding>
         let unfinished = output.unfinished.iter().map(|address| format!("{address} did not finish"));
         return Some(Finding::new(Verdict::CannotJudge, "stopped: it took longer than --timeout").with(unfinished));
     }
-    // A plan that is not empty exits with 2.
-    if matches!(output.status, Some(0 | 2)) && output.errors().next().is_none() {
+    if output.is_success() && output.errors().next().is_none() {
         return None;
     }
     let lines = |error: &Diagnostic| [place_of(error).to_string(), format!("  {}", error.text())];

@@ -3,13 +3,14 @@
 
 use mocklord_core::ids::Entropy;
 use mocklord_core::scope::{AccountId, Arn, Scope};
+use mocklord_terraform::plugin::endpoints::{self, Endpoints};
 use mocklord_terraform::plugin::schema::Block;
 use mocklord_terraform::plugin::value::{Value, ValueExt};
 
 use super::Court;
 
-/// The secret key with which the copy marks the providers whose profile is the stack's main one.
-pub const MAIN_ACCOUNT: &str = "mocklord-main-account";
+/// The start of the secret key in which the copy tells a provider the stack's main profile, as JSON.
+pub const MAIN_PROFILE: &str = "mocklord-main-profile:";
 
 /// Settings that choose a real identity or a route to the real AWS.
 const CLEARED: &[&str] = &[
@@ -48,13 +49,12 @@ pub fn redirect(config: &mut Value, schema: &Block, court: &Court) -> Target {
         court.findings().has_used_fallback_region = true;
     }
     let scope = Scope::new(account(config, court), named.unwrap_or(&court.options.fallback_region));
-    let endpoints = endpoints(config, schema, court);
-    let has_other_endpoints = endpoints.texts().iter().any(|url| *url != court.url);
+    endpoints::set(config, schema, &own_endpoints(config, court), &court.url);
+    let has_other_endpoints = config["endpoints"].texts().iter().any(|url| *url != court.url);
 
     CLEARED.iter().for_each(|name| config.set(name, Value::Nil));
     CLEARED_BLOCKS.iter().for_each(|name| config.set(name, Vec::<Value>::new()));
     SWITCHED_ON.iter().for_each(|name| config.set(name, true));
-    config.set("endpoints", vec![endpoints]);
     config.set("region", &*scope.region);
     // An access key of twelve digits names its account.
     config.set("access_key", scope.account.to_string());
@@ -69,26 +69,20 @@ pub fn redirect(config: &mut Value, schema: &Block, court: &Court) -> Target {
 fn account(config: &Value, court: &Court) -> AccountId {
     let role = config["assume_role"].items().iter().rev().find_map(|role| role.text("role_arn"));
     let of_role = role.and_then(Arn::parse).and_then(|arn| arn.account.parse().ok());
-    let profile = config.text("profile").filter(|_| config.text("secret_key") != Some(MAIN_ACCOUNT));
+    let main = config.text("secret_key").and_then(|key| key.strip_prefix(MAIN_PROFILE));
+    let main: Option<String> = main.and_then(|json| serde_json::from_str(json).ok());
+    let profile = config.text("profile").filter(|own| main.as_deref() != Some(own));
     let of_profile =
         profile.and_then(|profile| Entropy::keyed(&[profile.as_bytes()]).text("123456789", 12).parse().ok());
     of_role.or(of_profile).unwrap_or(court.sandbox.cloud.default_account)
 }
 
-fn endpoints(config: &Value, schema: &Block, court: &Court) -> Value {
-    let blocks = schema.blocks.iter().filter(|block| block.name == "endpoints");
-    let endpoint = |service: &str| {
-        let in_stack = config["endpoints"].items().iter().find_map(|block| block.text(service));
-        let own = in_stack.or(court.options.inherited_endpoints.get(service).map(String::as_str));
-        if in_stack.is_some() && !court.options.keeps_endpoints {
-            court.findings().has_dropped_endpoints = true;
-        }
-        own.filter(|_| court.options.keeps_endpoints).unwrap_or(&court.url).into()
-    };
-    Value::Map(
-        blocks
-            .flat_map(|block| &block.block.attributes)
-            .map(|it| (it.name.as_str().into(), endpoint(&it.name)))
-            .collect(),
-    )
+/// Those that the stack or the environment names, if they are to be kept.
+fn own_endpoints(config: &Value, court: &Court) -> Endpoints {
+    let in_stack = endpoints::in_configuration(config);
+    if court.options.keeps_endpoints {
+        return court.options.inherited_endpoints.clone().into_iter().chain(in_stack).collect();
+    }
+    court.findings().has_dropped_endpoints |= !in_stack.is_empty();
+    Endpoints::new()
 }

@@ -6,7 +6,6 @@ mod data;
 mod lookup;
 mod managed;
 mod stand_in;
-mod treatment;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
@@ -15,16 +14,17 @@ use bytes::Bytes;
 use mocklord_core::scope::Scope;
 use mocklord_engine::sandbox::Sandbox;
 use mocklord_terraform::output::one_line;
+use mocklord_terraform::plugin::endpoints::Endpoints;
 use mocklord_terraform::plugin::messages::{ConfigRequest, ConfigureRequest, Diagnostic, Diagnostics};
 use mocklord_terraform::plugin::schema::Mode;
 use mocklord_terraform::plugin::value::{self, Value, ValueExt};
 use mocklord_terraform::plugin::{Connection, Interceptor, Method, Reply, Request, Status};
+use mocklord_terraform::treatment::Treatment;
 use mocklord_wire::error::Code;
 
-pub use self::aws_config::MAIN_ACCOUNT;
+pub use self::aws_config::MAIN_PROFILE;
 use self::aws_config::Target;
 use self::stand_in::Filler;
-pub use self::treatment::Treatment;
 use crate::incident::{self, Cause, Incident};
 use crate::referee::{self, Referee};
 use crate::stack::region::{self, Regions};
@@ -48,8 +48,7 @@ pub struct Options {
     pub fallback_region: String,
     pub redirects: bool,
     pub keeps_endpoints: bool,
-    /// Those of the environment, by the provider's name for their service.
-    pub inherited_endpoints: BTreeMap<String, String>,
+    pub inherited_endpoints: Endpoints,
     pub has_real_waits: bool,
     /// Whether the stack creates a hosted zone. If not, its certificates are validated where Mocklord cannot see.
     pub has_own_zone: bool,
@@ -117,7 +116,7 @@ impl Interceptor for Judge {
             (Method::Apply, _) => self.apply(connection, &request).await,
             (Method::ReadDataSource, _) => self.look_up(connection, &request, Mode::Data).await,
             (Method::OpenEphemeral, _) => self.look_up(connection, &request, Mode::Ephemeral).await,
-            (Method::Other, Treatment::Outside) if !request.path.ends_with("Function") => Ok(Reply::empty()),
+            (Method::Stop | Method::Other, Treatment::Outside) => Ok(Reply::empty()),
             _ => connection.forward(&request).await,
         };
         note_activity();
@@ -138,11 +137,7 @@ impl Judge {
         let mut config = value::decode(request.decode::<ConfigureRequest>()?.config.as_ref());
         let target = aws_config::redirect(&mut config, &connection.provider.schemas.provider(), &self.court);
         self.target.get_or_init(|| target);
-        let mut reply: Diagnostics =
-            connection.forward(&request.with(&ConfigureRequest { config: value::encode(&config) })).await?.decode()?;
-        // Its warnings would be about what was changed here.
-        reply.diagnostics.retain(Diagnostic::is_error);
-        Ok(Reply::of(&reply))
+        connection.configure_with(request, &config).await
     }
 
     async fn validate(&self, connection: &Connection, request: &Request) -> Result<Reply, Status> {

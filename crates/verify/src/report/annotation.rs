@@ -2,13 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Fault, Place, Report, Verdict};
+use super::{Category, Fault, Place, Report, Verdict};
 
 pub struct Annotation<'a> {
     pub stack: &'a str,
     pub level: Level,
-    /// The admission rule, the error code, the check, or the kind of entry.
-    pub rule: &'a str,
+    pub kind: Kind,
     pub message: String,
     /// From the repository's root, with `/` between its parts.
     pub path: Option<String>,
@@ -17,7 +16,32 @@ pub struct Annotation<'a> {
     pub accepted: Option<&'a str>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+/// What a code host files an annotation under.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    /// An admission rule, or the user's policies.
+    Rule(&'static str),
+    /// An error of AWS that no rule can turn off.
+    Code(&'static str),
+    /// An error of Terraform or of a provider.
+    Configuration,
+    Check(&'static str),
+    Entry(Category),
+    Note,
+}
+
+impl Kind {
+    pub fn id(self) -> &'static str {
+        match self {
+            Self::Rule(name) | Self::Code(name) | Self::Check(name) => name,
+            Self::Configuration => "configuration",
+            Self::Entry(category) => category.as_str(),
+            Self::Note => "note",
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Level {
     Error,
     Warning,
@@ -28,9 +52,17 @@ pub fn all<'a>(reports: &'a [Report], root: &Path) -> Vec<Annotation<'a>> {
     reports.iter().flat_map(|report| of_stack(report, root)).collect()
 }
 
+/// For GitHub, which shows only so many and cannot be told that one is accepted. The gravest come first.
+pub fn open<'a>(reports: &'a [Report], root: &Path) -> Vec<Annotation<'a>> {
+    let mut open = all(reports, root);
+    open.retain(|annotation| annotation.accepted.is_none());
+    open.sort_by_key(|annotation| annotation.level);
+    open
+}
+
 fn of_stack<'a>(report: &'a Report, root: &Path) -> Vec<Annotation<'a>> {
-    let first_file = first_file(&report.folder).and_then(|file| from_root(&file, root));
-    let at = |place: &Place, level, rule, text: &str| {
+    let first_file = first_file(&report.home).and_then(|file| from_root(&file, root));
+    let at = |place: &Place, level, kind, text: &str| {
         // What lies in a downloaded module has no line in the repository.
         let path = place.file.as_ref().filter(|file| !file.contains(".terraform/"));
         let path = path.and_then(|file| from_root(&report.folder.join(file), root));
@@ -38,7 +70,7 @@ fn of_stack<'a>(report: &'a Report, root: &Path) -> Vec<Annotation<'a>> {
         Annotation {
             stack: &report.stack,
             level,
-            rule,
+            kind,
             message: if subject.is_empty() || text.starts_with(&subject) {
                 text.into()
             } else {
@@ -51,8 +83,8 @@ fn of_stack<'a>(report: &'a Report, root: &Path) -> Vec<Annotation<'a>> {
     };
     let of_fault = |fault: &'a Fault| {
         let text = fault.hint.as_ref().map_or(fault.message.clone(), |hint| format!("{} ({hint})", fault.message));
-        let rule = fault.rule.or(fault.code).unwrap_or("configuration");
-        fault.places.iter().map(move |place| at(place, Level::Error, rule, &text))
+        let kind = fault.rule.map(Kind::Rule).or(fault.code.map(Kind::Code)).unwrap_or(Kind::Configuration);
+        fault.places.iter().map(move |place| at(place, Level::Error, kind, &text))
     };
     let nowhere = Place::default();
 
@@ -69,7 +101,7 @@ fn of_stack<'a>(report: &'a Report, root: &Path) -> Vec<Annotation<'a>> {
             found.push(at(
                 &nowhere,
                 if is_failed { Level::Error } else { Level::Warning },
-                check.name,
+                Kind::Check(check.name),
                 &lines.join("\n"),
             ));
         }
@@ -77,9 +109,9 @@ fn of_stack<'a>(report: &'a Report, root: &Path) -> Vec<Annotation<'a>> {
     for (category, entry) in report.open_entries() {
         let name = entry.public_name();
         let place = Place { address: None, ..entry.places.first().cloned().unwrap_or_default() };
-        found.push(at(&place, Level::Warning, category.as_str(), &format!("{name}: {}", entry.reason)));
+        found.push(at(&place, Level::Warning, Kind::Entry(category), &format!("{name}: {}", entry.reason)));
     }
-    found.extend(report.notes.iter().map(|note| at(&nowhere, Level::Note, "note", note)));
+    found.extend(report.notes.iter().map(|note| at(&nowhere, Level::Note, Kind::Note, note)));
     found
 }
 

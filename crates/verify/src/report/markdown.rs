@@ -25,7 +25,7 @@ fn finding(annotation: &Annotation) -> String {
     let kind = match (annotation.accepted, annotation.level) {
         (Some(reason), _) => format!("known: {}", code(reason)),
         (None, Level::Error) => "**fault**".into(),
-        (None, _) => annotation.rule.into(),
+        (None, _) => annotation.kind.id().into(),
     };
     let line = annotation.line.map(|line| format!(":{line}")).unwrap_or_default();
     let place = annotation.path.as_ref().map(|path| code(&format!("{path}{line}"))).unwrap_or_default();

@@ -46,6 +46,9 @@ pub struct Report {
     /// The folder that its places are from.
     #[serde(skip)]
     pub folder: PathBuf,
+    /// The stack's own folder. That of a Terragrunt unit is not its module's.
+    #[serde(skip)]
+    pub home: PathBuf,
     pub verdict: Verdict,
     pub checks: Vec<Check>,
     pub notes: Vec<String>,
@@ -194,7 +197,7 @@ impl Entry {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Category {
     Assumed,
     Guessed,
@@ -228,12 +231,17 @@ impl fmt::Display for Coverage {
 impl Report {
     pub fn new(name: &str, folder: &Path) -> Self {
         let folder = std::fs::canonicalize(folder).unwrap_or_else(|_| folder.to_owned());
-        Self { stack: name.into(), folder, ..Self::default() }
+        Self { stack: name.into(), home: folder.clone(), folder, ..Self::default() }
     }
 
     /// Whether every check ran to its end, so that the report has all that there is to find.
     pub fn is_complete(&self) -> bool {
         self.checks.iter().all(|check| check.finding.verdict == Verdict::Passed)
+    }
+
+    /// Whether it was not to be verified at all.
+    fn is_skipped(&self) -> bool {
+        !self.checks.is_empty() && self.checks.iter().all(|check| check.finding.verdict == Verdict::Skipped)
     }
 
     pub fn entries(&self, category: Category) -> &[Entry] {

@@ -1,20 +1,23 @@
 //! Reports as SARIF 2.1.0, for code scanning.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::path::Path;
 
+use mocklord_core::store::Rule;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value as Json, json};
 
-use super::annotation::{self, Annotation, Level};
-use super::{Report, Verdict};
+use super::annotation::{self, Annotation, Kind, Level};
+use super::{Category, Report, Verdict};
 
 const NOT_IN_A_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+/// What has no file at all is put on this one, since GitHub rejects the whole report if one result has no place.
+const SETTINGS: &str = "mocklord.toml";
 
-pub fn render(reports: &[Report], root: &Path) -> String {
-    let annotations = annotation::all(reports, root);
-    let rules: BTreeSet<&str> = annotations.iter().map(|it| it.rule).collect();
-    let rules: Json = rules.into_iter().map(|id| json!({"id": id})).collect();
+pub fn render(reports: &[Report], root: &Path, rules: &[Rule]) -> String {
+    let annotations = annotation::open(reports, root);
+    let kinds: BTreeMap<&str, Kind> = annotations.iter().map(|it| (it.kind.id(), it.kind)).collect();
+    let rules: Json = kinds.into_values().map(|kind| descriptor(kind, rules)).collect();
     let has_run = reports.iter().all(|report| report.verdict != Verdict::CouldNotRun);
     let run = json!({
         "tool": {"driver": {"name": "Mocklord", "version": env!("CARGO_PKG_VERSION"), "rules": rules}},
@@ -27,27 +30,44 @@ pub fn render(reports: &[Report], root: &Path) -> String {
     )
 }
 
+/// GitHub requires all three texts.
+fn descriptor(kind: Kind, rules: &[Rule]) -> Json {
+    const KNOWN: &str = "Fix it, or accept it as a [[known-fault]] in mocklord.toml, with a reason.";
+    const ACCEPT: &str = "Read it. If you agree, `mocklord verify --accept` writes it to mocklord.toml.";
+    let (description, help) = match kind {
+        Kind::Rule(name) => match rules.iter().find(|rule| rule.name == name) {
+            Some(rule) => (rule.summary.to_owned(), KNOWN),
+            None => (format!("The stack breaks the rule `{name}`."), KNOWN),
+        },
+        Kind::Code(code) => (format!("AWS would refuse a call with {code}."), KNOWN),
+        Kind::Configuration => ("Terraform or a provider refuses the configuration.".into(), KNOWN),
+        Kind::Check(name) => (format!("The check `{name}` did not pass."), "The message says why."),
+        Kind::Entry(Category::Assumed) => ("The stack uses something that it does not create.".into(), ACCEPT),
+        Kind::Entry(Category::Guessed) => ("A missing input was made up.".into(), ACCEPT),
+        Kind::Entry(Category::Unjudged) => ("A part of the stack was not judged.".into(), ACCEPT),
+        Kind::Note => ("A remark that does not change the verdict.".into(), "Nothing has to be done."),
+    };
+    let description = json!({"text": description});
+    json!({"id": kind.id(), "shortDescription": description, "fullDescription": description, "help": {"text": help}})
+}
+
 fn result(annotation: &Annotation) -> Json {
     let level = match annotation.level {
         Level::Error => "error",
         Level::Warning => "warning",
         Level::Note => "note",
     };
-    let location = |path: &String| {
-        let uri = utf8_percent_encode(path, NOT_IN_A_PATH).to_string();
-        json!({"physicalLocation": {
-            "artifactLocation": {"uri": uri, "uriBaseId": "%SRCROOT%"},
-            "region": {"startLine": annotation.line.unwrap_or(1)},
-        }})
-    };
-    let suppression = |reason| json!({"kind": "external", "justification": reason});
+    let uri = utf8_percent_encode(annotation.path.as_deref().unwrap_or(SETTINGS), NOT_IN_A_PATH).to_string();
+    let location = json!({"physicalLocation": {
+        "artifactLocation": {"uri": uri, "uriBaseId": "%SRCROOT%"},
+        "region": {"startLine": annotation.line.unwrap_or(1)},
+    }});
     // Square brackets would make a link.
     let text = format!("{} (in {})", annotation.message, annotation.stack).replace("](", "\\](");
     json!({
-        "ruleId": annotation.rule,
+        "ruleId": annotation.kind.id(),
         "level": level,
         "message": {"text": text},
-        "locations": annotation.path.iter().map(location).collect::<Json>(),
-        "suppressions": annotation.accepted.iter().map(suppression).collect::<Json>(),
+        "locations": [location],
     })
 }

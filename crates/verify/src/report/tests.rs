@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::{env, fs};
 
+use mocklord_core::store::Rule;
+
 use super::*;
 
 fn sample() -> Report {
@@ -78,12 +80,39 @@ fn in_a_repository(render: impl Fn(&[Report], &Path) -> String) -> String {
     fs::create_dir(root.join("in fra")).unwrap();
     fs::write(root.join("in fra/main.tf"), "\n\n\n\n\n  instance_class = \"db.t9.huge\"\n").unwrap();
     let stack = "in`fra | <b>@all, 100%".into();
-    render(&[Report { folder: root.join("in fra"), stack, ..sample() }], &root)
+    render(&[Report { folder: root.join("in fra"), home: root.join("in fra"), stack, ..sample() }], &root)
 }
 
 #[test]
 fn as_sarif() {
-    assert_snapshot("report.sarif", &in_a_repository(sarif::render).replace(env!("CARGO_PKG_VERSION"), "VERSION"));
+    let rules = [Rule { name: "db-class", summary: "The engine runs on the class.", uses_catalog: true }];
+    let text = in_a_repository(|reports, root| sarif::render(reports, root, &rules));
+    assert_snapshot("report.sarif", &text.replace(env!("CARGO_PKG_VERSION"), "VERSION"));
+}
+
+#[test]
+fn sarif_has_a_place_for_each_result_and_no_known_fault() {
+    let mut report = sample();
+    report.known = report.faults.drain(..).map(|fault| Known { fault, reason: "It is deployed.".into() }).collect();
+    report.checks.clear();
+    let sarif: serde_json::Value = serde_json::from_str(&sarif::render(&[report], Path::new("/none"), &[])).unwrap();
+    let results = sarif["runs"][0]["results"].as_array().unwrap();
+    assert_eq!(Vec::from_iter(results.iter().map(|it| &it["ruleId"])), ["guessed", "unjudged", "note"]);
+    for result in results {
+        assert_eq!(result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"], "mocklord.toml");
+    }
+}
+
+#[test]
+fn the_tenth_annotation_of_a_level_lists_the_rest() {
+    let notes = |count: usize| {
+        let report = Report { notes: (1..=count).map(|number| format!("note {number}")).collect(), ..sample() };
+        let text = github::render(&[report], Path::new("/none"));
+        Vec::from_iter(text.lines().filter(|line| line.starts_with("::notice")).map(str::to_owned))
+    };
+    assert!(notes(10)[9].ends_with("::note 10"));
+    assert_eq!(notes(11)[9..], ["::notice title=Mocklord%3A 2 more::infra: note 10%0Ainfra: note 11"]);
+    assert!(notes(60)[9].ends_with("note 49%0Aand 11 more, in the log"));
 }
 
 #[test]

@@ -39,6 +39,7 @@ pub(super) fn outcome(report: &Report) -> String {
     let open = report.open_entries().count();
     match report.checks.iter().find(|check| check.finding.verdict > Verdict::Passed) {
         Some(check) => format!("{}: {}", check.name, check.finding.summary),
+        None if report.is_skipped() => "not verified".into(),
         None if open > 0 => format!("{}, {}", report.resources, counted(open, "open point")),
         None => report.resources.to_string(),
     }
@@ -118,6 +119,7 @@ pub(super) fn describe(entry: &Entry) -> String {
 fn conclusion(report: &Report) -> String {
     let open = report.open_entries().count();
     match report.verdict {
+        Verdict::Passed if report.is_skipped() => "Nothing was verified.".into(),
         Verdict::Passed if !report.known.is_empty() => "There is no fault but the known ones.".into(),
         Verdict::Passed | Verdict::Skipped => "AWS would accept this stack, as far as Mocklord models it.".into(),
         Verdict::Failed => "The stack is wrong.".into(),

@@ -7,8 +7,8 @@ use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
 use anyhow::{Context, Result, ensure};
-use mocklord_terraform::process;
-use tempfile::TempDir;
+use mocklord_terraform::work_folder::WorkFolder;
+use walkdir::WalkDir;
 
 /// Folders that are large, and that no stack writes to.
 const LINKED: &[&str] = &[".git", ".venv", "node_modules", "target"];
@@ -28,7 +28,7 @@ const LEFT_OUT: &[&str] = &[
 ];
 
 pub struct Copy {
-    work: TempDir,
+    work: WorkFolder,
     /// The stack's own folder, which is never written to.
     pub original: PathBuf,
     pub folder: PathBuf,
@@ -36,7 +36,7 @@ pub struct Copy {
 
 impl Copy {
     pub fn of(original: PathBuf) -> Result<Self> {
-        let work = process::work_folder().context("there is no folder for temporary files")?;
+        let work = WorkFolder::create().context("there is no folder for temporary files")?;
         let copy = Self { folder: mirrored(work.path(), &original), work, original };
         copy.fill().with_context(|| format!("cannot copy {}", copy.original.display()))?;
         Ok(copy)
@@ -57,6 +57,36 @@ impl Copy {
             fs::remove_file(&file)?;
         }
         Ok(fs::write(file, content)?)
+    }
+
+    /// Makes the folders above a file real ones in the copy, and returns its path from the stack's folder.
+    pub fn make_room_for(&self, name: &Path) -> io::Result<PathBuf> {
+        let at_home = path_clean::clean(self.original.join(name));
+        self.open_up(at_home.parent().unwrap_or(&at_home))?;
+        pathdiff::diff_paths(&at_home, &self.original).ok_or(io::ErrorKind::InvalidInput.into())
+    }
+
+    /// Adds the wanted files of another copy's folder, and of those below it, in place of any that have their names.
+    pub fn lay_over(&self, other: &Self, is_wanted: impl Fn(&Path) -> bool) -> Result<()> {
+        for entry in WalkDir::new(&other.folder).min_depth(1) {
+            let entry = entry?;
+            let name = entry.path().strip_prefix(&other.folder)?;
+            if entry.file_type().is_dir() || !is_wanted(name) {
+                continue;
+            }
+            let place = self.folder.join(self.make_room_for(name)?);
+            if place.is_dir() && !place.is_symlink() {
+                continue;
+            } else if place.symlink_metadata().is_ok() {
+                fs::remove_file(&place)?;
+            }
+            if entry.file_type().is_file() {
+                fs::copy(entry.path(), place)?;
+            } else if let Ok(target) = fs::canonicalize(other.original.join(name)) {
+                link(&target, &place)?;
+            }
+        }
+        Ok(())
     }
 
     /// Makes sure that a module's folder is a real one in the copy, and returns its path from the stack's folder.
@@ -158,7 +188,7 @@ fn mirrored(work: &Path, original: &Path) -> PathBuf {
 }
 
 /// A link that is one at home keeps its target, so that a relative one stays within the copy.
-fn link(original: &Path, at: &Path) -> io::Result<()> {
+pub fn link(original: &Path, at: &Path) -> io::Result<()> {
     let target = fs::read_link(original).unwrap_or_else(|_| original.to_owned());
     #[cfg(unix)]
     return std::os::unix::fs::symlink(target, at);

@@ -20,6 +20,8 @@ pub struct Published {
     /// What a remote state may call it: by its name, its folder's, or the place of its state.
     names: BTreeSet<String>,
     pub has_guesses: bool,
+    /// The locals and inputs of a Terragrunt unit.
+    pub unit_values: Option<Json>,
 }
 
 impl Stack {
@@ -35,6 +37,7 @@ impl Stack {
             types: self.configuration.blocks("resource").map(|(_, _, block)| block.label(0).to_owned()).collect(),
             names: names.map(str::to_owned).collect(),
             has_guesses: !self.guesses.is_empty(),
+            unit_values: self.unit.as_ref().map(Unit::values),
             folder,
         }
     }

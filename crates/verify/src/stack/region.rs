@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use configparser::ini::Ini;
+use mocklord_terraform::environment::Environment;
 
 use crate::Settings;
 
@@ -18,8 +19,7 @@ pub struct Regions {
 
 impl Regions {
     /// Of the user's AWS configuration, only the regions are kept.
-    pub fn of(settings: &Settings) -> Self {
-        let environment = &settings.environment;
+    pub fn of(settings: &Settings, environment: &Environment) -> Self {
         let inherited = environment.text("AWS_REGION").or(environment.text("AWS_DEFAULT_REGION"));
         let usual_file = || Some(Path::new(environment.get("HOME")?).join(".aws/config"));
         let file = environment.get("AWS_CONFIG_FILE").map(PathBuf::from).or_else(usual_file);

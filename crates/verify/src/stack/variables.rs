@@ -6,11 +6,13 @@ use std::fs;
 use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context, Result};
+use mocklord_terraform::environment::Environment;
 use mocklord_terraform::hcl::{Block, File, Form};
-use serde_json::{Map, Value as Json, json};
+use serde_json::json;
 
 use super::configuration::Module;
 use super::copy::Copy;
+use super::terragrunt::Unit;
 use super::{Guess, Subject};
 use crate::Settings;
 use crate::guess::{self, Guesser};
@@ -18,11 +20,11 @@ use crate::guess::{self, Guesser};
 /// Words that make a file of values an example, which is tried before the others.
 const EXAMPLES: &[&str] = &["example", "sample", "template", "dist"];
 
-/// What Terragrunt gives a module.
-#[derive(Default)]
-pub struct Inputs {
-    pub values: Map<String, Json>,
-    pub files: Vec<PathBuf>,
+/// A flag that sets variables.
+pub enum Argument {
+    /// `NAME=VALUE`.
+    Assignment(String),
+    File(PathBuf),
 }
 
 pub struct Variables {
@@ -36,18 +38,23 @@ impl Variables {
         root: &Module,
         copy: &Copy,
         settings: &Settings,
-        inputs: &Inputs,
+        unit: Option<&Unit>,
         guesser: &mut Guesser,
     ) -> Result<Self> {
         let mut declared: BTreeMap<&str, Vec<&Block>> = BTreeMap::new();
         root.blocks("variable").for_each(|(_, block)| declared.entry(block.label(0)).or_default().push(block));
-        let files = [inputs.files.clone(), given_files(settings)?].concat();
-        let given = given_names(copy, &files, settings);
+        // An older version may lack a variable, and Terraform refuses a value for one that is not declared.
+        let is_old =
+            settings.old_folder.is_some() && fs::canonicalize(&settings.folder).is_ok_and(|new| new != copy.original);
+        let is_taken =
+            |it: &&String| !(is_old || settings.shares_assignments) || declared.contains_key(assigned_name(it));
+        let mut arguments = unit.map(|unit| unit.arguments(&copy.folder)).unwrap_or_default();
+        arguments.extend(given_files(settings)?.into_iter().map(Argument::File));
+        arguments.extend(settings.assignments.iter().filter(is_taken).cloned().map(Argument::Assignment));
+        let given = given_names(copy, &arguments, unit.map_or(&settings.environment, |unit| &unit.environment));
         let examples = examples(&copy.folder);
 
-        let mut values: Map<String, Json> = inputs.values.clone();
-        values.retain(|name, _| declared.contains_key(&**name));
-        values.extend(settings.variables.clone());
+        let mut values = settings.variables.clone();
         let mut guesses = Vec::new();
         for (name, blocks) in &declared {
             let has_default = blocks.iter().any(|block| block.body.attribute("default").is_some());
@@ -76,16 +83,17 @@ impl Variables {
 
         let own_file = copy.work_folder().join("mocklord.tfvars.json");
         fs::write(&own_file, json!(values).to_string())?;
-        let flag = |name: &str, value: &std::ffi::OsStr| [OsString::from(name), value.to_owned()];
-        let files = [&own_file].into_iter().chain(&files).flat_map(|file| flag("-var-file", file.as_os_str()));
-        // An older version may lack a variable, and Terraform refuses a value for one that is not declared.
-        let is_old =
-            settings.old_folder.is_some() && fs::canonicalize(&settings.folder).is_ok_and(|new| new != copy.original);
-        let assignments = settings
-            .assignments
-            .iter()
-            .filter(|it| !(is_old || settings.shares_assignments) || declared.contains_key(assigned_name(it)));
-        Ok(Self { arguments: files.chain(assignments.flat_map(|it| flag("-var", it.as_ref()))).collect(), guesses })
+        let arguments = [Argument::File(own_file)].into_iter().chain(arguments).flat_map(Argument::into_words);
+        Ok(Self { arguments: arguments.collect(), guesses })
+    }
+}
+
+impl Argument {
+    fn into_words(self) -> [OsString; 2] {
+        match self {
+            Self::Assignment(assignment) => ["-var".into(), assignment.into()],
+            Self::File(file) => ["-var-file".into(), file.into()],
+        }
     }
 }
 
@@ -103,16 +111,20 @@ pub fn given_files(settings: &Settings) -> Result<Vec<PathBuf>> {
 }
 
 /// The variables that have a value from anywhere. None if a file cannot be read, which is for Terraform to report.
-fn given_names(copy: &Copy, files: &[PathBuf], settings: &Settings) -> Option<BTreeSet<String>> {
+fn given_names(copy: &Copy, arguments: &[Argument], environment: &Environment) -> Option<BTreeSet<String>> {
     let is_automatic = |file: &PathBuf| {
         let name = file.file_name().unwrap_or_default().to_string_lossy();
         let name = name.trim_end_matches(".json");
         name == "terraform.tfvars" || name.ends_with(".auto.tfvars")
     };
-    let mut names: BTreeSet<String> = settings.assignments.iter().map(|it| assigned_name(it).to_owned()).collect();
-    names.extend(settings.environment.names().filter_map(|name| name.strip_prefix("TF_VAR_")).map(str::to_owned));
-    for file in entries(&copy.folder).filter(is_automatic).chain(files.iter().cloned()) {
-        names.extend(File::read(&file).ok()?.body.attributes.into_iter().map(|attribute| attribute.name));
+    let inherited = environment.names().filter_map(|name| name.strip_prefix("TF_VAR_"));
+    let mut names: BTreeSet<String> = inherited.map(str::to_owned).collect();
+    let automatic: Vec<Argument> = entries(&copy.folder).filter(is_automatic).map(Argument::File).collect();
+    for argument in automatic.iter().chain(arguments) {
+        match argument {
+            Argument::Assignment(assignment) => names.extend([assigned_name(assignment).to_owned()]),
+            Argument::File(file) => names.extend(File::read(file).ok()?.body.attributes.into_iter().map(|it| it.name)),
+        }
     }
     Some(names)
 }

@@ -1,10 +1,10 @@
 //! Which providers really run.
 
-use mocklord_terraform::confinement::Support;
-use mocklord_terraform::packages::Package;
-use mocklord_terraform::plugin::schema::Mode;
+use serde::{Deserialize, Serialize};
 
-use crate::Allowances;
+use crate::confinement::Support;
+use crate::packages::Package;
+use crate::plugin::schema::Mode;
 
 /// HashiCorp's providers that change nothing outside the state.
 const HARMLESS: &[&str] = &["cloudinit", "null", "random", "time", "tls"];
@@ -14,6 +14,24 @@ const OF_FILES: &[&str] = &["archive", "local", "template"];
 const READERS: &[&str] = &["local_file", "local_sensitive_file", "template_cloudinit_config", "template_file"];
 /// The types of either group that do more: they run a command, or connect to a host.
 const EXCEPTIONS: &[&str] = &["local_command", "tls_certificate"];
+
+/// What may really act on the world.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Allowances {
+    /// By type, `namespace/type` or address.
+    pub providers: Vec<String>,
+    pub provisioners: bool,
+    pub endpoints: bool,
+}
+
+impl Allowances {
+    /// `address` is `host/namespace/type`.
+    pub fn has_provider(&self, address: &str) -> bool {
+        let endings = address.match_indices('/').map(|(at, _)| &address[at + 1..]);
+        let mut names = endings.chain([address]);
+        names.any(|name| self.providers.iter().any(|allowed| name.eq_ignore_ascii_case(allowed)))
+    }
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Treatment {
@@ -32,23 +50,16 @@ pub enum Treatment {
 
 impl Treatment {
     pub fn of(package: &Package, allowances: &Allowances, kernel: Support) -> Self {
-        let names = [package.type_name(), package.source(), &package.address];
         match package.official_name() {
             Some("aws") => Self::Aws,
-            _ if allowances
-                .providers
-                .iter()
-                .any(|allowed| names.iter().any(|name| name.eq_ignore_ascii_case(allowed))) =>
-            {
-                Self::Allowed
-            }
+            _ if allowances.has_provider(&package.address) => Self::Allowed,
             Some(name) if HARMLESS.contains(&name) => Self::Harmless,
             Some(name) if OF_FILES.contains(&name) => Self::Files { is_confined: kernel >= Support::Files },
             _ => Self::Outside,
         }
     }
 
-    /// Why a type gets a stand-in without being tried, if it does.
+    /// Why the provider must not be asked about a type, if it must not.
     pub fn reason_not_to_run(self, package: &Package, mode: Mode, type_name: &str) -> Option<String> {
         let acts_outside = match self {
             Self::Aws | Self::Allowed => false,

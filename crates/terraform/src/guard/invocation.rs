@@ -4,12 +4,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use mocklord_terraform::environment::Environment;
 
-pub const PROGRAMS: [&str; 2] = ["terraform", "tofu"];
+use crate::environment::Environment;
+use crate::program;
 
 pub fn is_terraform(program: impl AsRef<Path>) -> bool {
-    program.as_ref().file_stem().is_some_and(|stem| PROGRAMS.iter().any(|name| stem == *name))
+    program.as_ref().file_stem().is_some_and(|stem| program::NAMES.iter().any(|name| stem == *name))
 }
 
 pub struct Invocation {
@@ -44,6 +44,21 @@ impl Invocation {
 
     pub fn has_flag(&self, name: &str) -> bool {
         self.words.iter().any(|word| word.starts_with('-') && word.trim_start_matches('-') == name)
+    }
+
+    pub fn asks_for_help(&self) -> bool {
+        self.has_flag("help") || self.has_flag("h")
+    }
+
+    /// Whether providers get their settings, and are asked to read or change something.
+    pub fn configures_providers(&self) -> bool {
+        let is_planning_console = self.subcommand == "console" && self.has_flag("plan");
+        is_planning_console || ["apply", "destroy", "import", "plan", "refresh", "test"].contains(&&*self.subcommand)
+    }
+
+    /// The file of `plan -out`.
+    pub fn saved_plan(&self) -> Option<PathBuf> {
+        self.values("out").last().filter(|_| self.subcommand == "plan").map(|file| self.folder.join(file))
     }
 
     /// The last word, if it is neither a flag nor the value of one.
