@@ -1,12 +1,24 @@
 //! The signals that ask a command to stop.
 
 use std::io;
+use std::process::ExitCode;
 
 use tokio::runtime::{Builder, Runtime};
 
 /// A runtime for a command's own thread, which waits for signals and child processes.
 pub fn runtime() -> io::Result<Runtime> {
     Builder::new_current_thread().enable_all().build()
+}
+
+/// The work's result, or the exit status for the signal that came first. Dropping the work ends its processes.
+pub fn until_interrupted<T>(work: impl Future<Output = T>) -> io::Result<Result<T, ExitCode>> {
+    runtime()?.block_on(async {
+        let mut signals = Signals::catch()?.with_hangup()?;
+        Ok(tokio::select! {
+            result = work => Ok(result),
+            signal = signals.next() => Err(ExitCode::from(signal.exit_status())),
+        })
+    })
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

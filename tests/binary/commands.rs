@@ -96,6 +96,22 @@ fn run_forwards_signals_and_sums_up() {
 }
 
 #[test]
+fn an_interrupt_ends_a_slow_policy() {
+    let slow =
+        "package main\ndeny if { r := numbers.range(1, 5000); some a in r; some b in r; some c in r; a + b + c < 0 }";
+    let folder = folder(&[("slow.rego", slow)]);
+    let mut child = within(&folder, &["run", "--policy", "slow.rego", "true"]).stderr(Stdio::piped()).spawn().unwrap();
+    let mut summary = BufReader::new(child.stderr.take().unwrap());
+    summary.read_line(&mut String::new()).unwrap();
+    // One that comes between the summary and the policy is lost.
+    while child.try_wait().unwrap().is_none() {
+        kill_process(Pid::from_child(&child), Signal::INT).unwrap();
+        std::thread::sleep(std::time::Duration::from_millis(50));
+    }
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+}
+
+#[test]
 fn run_compares_with_the_expected_state() {
     let folder = folder(&[
         ("a.jsonl", FIXTURE),

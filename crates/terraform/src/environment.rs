@@ -62,6 +62,14 @@ impl Environment {
         self.get("PATH").into_iter().flat_map(std::env::split_paths)
     }
 
+    /// For a call of Terraform that is Mocklord's own. The wrappers of GitHub's setup actions would make what it prints an
+    /// output of the job's step.
+    #[must_use]
+    pub fn without_step_outputs(self) -> Self {
+        let nowhere = self.has("GITHUB_OUTPUT").then_some(if cfg!(windows) { "NUL" } else { "/dev/null" });
+        self.with(nowhere.map(|file| ("GITHUB_OUTPUT", file)))
+    }
+
     /// A command that has these variables and no others.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);

@@ -52,8 +52,7 @@ pub fn ensure_recent(name: &str, version: &str, oldest: Release) -> Result<()> {
 impl Program {
     /// Asks in the user's own folder, since a version manager goes by that.
     pub async fn ask(path: &Path, folder: &Path, environment: &Environment, limit: Duration) -> Result<Self> {
-        // The wrappers of GitHub's setup actions would make the answer an output of the step.
-        let environment = environment.clone().without(|name| name.starts_with("TF_LOG") || name == "GITHUB_OUTPUT");
+        let environment = environment.clone().without(|name| name.starts_with("TF_LOG")).without_step_outputs();
         let mut command = environment.with([("TF_LOG", "info"), ("CHECKPOINT_DISABLE", "1")]).command(path);
         command.arg("version").current_dir(folder);
         let output = Output::of(command, &Confinement::none(), limit, |_| {}).await?;

@@ -1,7 +1,8 @@
 //! Asks a user's policies about the applied state.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::iter;
+use std::sync::Arc;
+use std::{iter, thread};
 
 use anyhow::{Result, anyhow};
 use mocklord_core::store::Ownership;
@@ -11,12 +12,13 @@ use mocklord_engine::sandbox::Sandbox;
 use mocklord_reachability::report::Exposure;
 use mocklord_reachability::{Analysis, Question};
 use serde_json::{Value as Json, json};
+use tokio::sync::oneshot;
 
 use crate::state::Index;
 
 /// The policies that are about the state, and what was there before the work that they judge.
-pub struct Review<'a> {
-    policies: &'a Policies,
+pub struct Review {
+    policies: Arc<Policies>,
     before: BTreeSet<[String; 4]>,
 }
 
@@ -28,20 +30,27 @@ pub struct Outcome {
     pub objections: Vec<(Objection, Option<String>)>,
 }
 
-impl<'a> Review<'a> {
+impl Review {
     /// None if no policy is about the state.
-    pub fn new(policies: Option<&'a Policies>, before: impl FnOnce() -> Vec<Item>) -> Option<Self> {
+    pub fn new(policies: Option<&Arc<Policies>>, before: impl FnOnce() -> Vec<Item>) -> Option<Self> {
         let policies = policies.filter(|policies| policies.cover(Subject::State))?;
-        Some(Self { policies, before: before().iter().map(Item::identity).collect() })
+        Some(Self { policies: Arc::clone(policies), before: before().iter().map(Item::identity).collect() })
     }
 
     /// Whether a policy may look at Terraform's plan.
     pub fn reads_plan(&self) -> bool {
-        false
+        self.policies.reads_plan()
     }
 
-    /// `states` are Terraform's, and `assumed` has the IDs of what stands in for things that the account would hold.
-    pub fn judge(&self, sandbox: &Sandbox, states: &[Json], assumed: &BTreeSet<String>) -> Result<Outcome> {
+    /// `states` and `plan` are Terraform's, and `assumed` has the IDs of what stands in for things that the account would
+    /// hold.
+    pub async fn judge(
+        &self,
+        sandbox: &Sandbox,
+        states: &[Json],
+        plan: Option<Json>,
+        assumed: &BTreeSet<String>,
+    ) -> Result<Outcome> {
         let index = Index::new(states);
         let mut exposed = exposures(sandbox);
         let mut items = sandbox.inventory();
@@ -59,13 +68,23 @@ impl<'a> Review<'a> {
             list.push(resource);
         }
         let count = resources.len();
-        let objections = self.policies.evaluate(Subject::State, json!({"resources": resources, "existing": existing}));
-        let objections = objections.map_err(|error| anyhow!("the policy has failed: {error}"))?;
+        let mut input = plan.filter(Json::is_object).unwrap_or_default();
+        input["resources"] = resources.into();
+        input["existing"] = existing.into();
+        let objections = self.evaluate(input).await?;
         let addressed = |objection: Objection| {
             let address = subjects.of(&objection);
             (objection, address)
         };
         Ok(Outcome { count, objections: objections.into_iter().map(addressed).collect() })
+    }
+
+    /// On a thread that nobody waits for, so that an interrupt ends the run at once.
+    async fn evaluate(&self, input: Json) -> Result<BTreeSet<Objection>> {
+        let policies = Arc::clone(&self.policies);
+        let (sender, answer) = oneshot::channel();
+        thread::Builder::new().spawn(move || sender.send(policies.evaluate(Subject::State, input)))?;
+        answer.await?.map_err(|error| anyhow!("the policy has failed: {error}"))
     }
 }
 
@@ -94,11 +113,11 @@ impl Subjects {
                 item.links.iter().map(|(kind, id)| (&**kind, &**id)).find(|(kind, _)| *kind == "ec2:instance");
             by_id.get(&machine.or(group)?).copied()
         };
-        let mut subjects = HashMap::new();
+        let addresses = index.instances.iter().map(|instance| &instance.address);
+        let mut subjects: HashMap<_, _> = addresses.map(|address| (address.clone(), Some(address.clone()))).collect();
         for item in items {
             let maker = iter::successors(Some(item), parent).take(3).find_map(|item| index.of_item(item));
             let address = maker.map(|instance| instance.address.clone());
-            subjects.extend(address.clone().map(|address| (address.clone(), Some(address))));
             subjects.entry(item.id.clone()).and_modify(|known| *known = None).or_insert(address);
         }
         Self(subjects)
@@ -106,8 +125,10 @@ impl Subjects {
 
     /// That of the resource that a rule names, or else of the first address or generated ID in its message.
     fn of(&self, objection: &Objection) -> Option<String> {
-        let words =
-            objection.message.split_whitespace().map(|word| word.trim_matches([':', ',', '.', '(', ')', '\'', '"']));
+        let words = objection
+            .message
+            .split_whitespace()
+            .map(|word| word.trim_matches([':', ',', '.', '(', ')', '\'', '"', '`']));
         let mut names = objection.resource.as_deref().into_iter().chain(words.filter(|word| word.contains(['.', '-'])));
         names.find_map(|name| self.0.get(name)?.clone())
     }

@@ -83,7 +83,7 @@ impl Run {
 
         let before = || if config.sandbox.existing == Existing::Resume { Vec::new() } else { sandbox.inventory() };
         let fixtures: Vec<Item> = before().into_iter().filter(Item::is_owned).collect();
-        let review = Review::new(config.sandbox.policies.as_deref(), before);
+        let review = Review::new(config.sandbox.policies.as_ref(), before);
         let changes = self.clients.changes(&server.url(), &self.guarding);
         let settings = shims::Settings {
             server: server.url(),
@@ -111,7 +111,12 @@ impl Run {
             return Ok(ExitCode::from(status));
         }
         let is_as_expected = expectation.map_or(Ok(true), |expectation| compare(&expectation, sandbox))?;
-        let is_allowed = review.map_or(Ok(true), |review| ask_policies(&review, sandbox, log))?;
+        let is_allowed =
+            match review.map(|it| signals::until_interrupted(ask_policies(it, sandbox, log))).transpose()? {
+                Some(Err(interrupted)) => return Ok(interrupted),
+                Some(Ok(is_allowed)) => is_allowed?,
+                None => true,
+            };
         let has_leaked = self.fail_on_leftovers && !leftovers.is_empty();
         Ok(ExitCode::from(u8::from(!is_as_expected || !is_allowed || has_leaked)))
     }
@@ -184,8 +189,13 @@ fn compare(expectation: &Expectation, sandbox: &Sandbox) -> Result<bool> {
     Ok(true)
 }
 
-fn ask_policies(review: &Review, sandbox: &Sandbox, log: Log) -> Result<bool> {
-    let Outcome { count, objections } = review.judge(sandbox, &log.states(), &Default::default())?;
+async fn ask_policies(review: Review, sandbox: &Sandbox, log: Log<'_>) -> Result<bool> {
+    let plan = log.plan();
+    ensure!(
+        plan.is_some() || !review.reads_plan(),
+        "a policy reads Terraform's plan, and the command has saved none; `plan -out FILE` does"
+    );
+    let Outcome { count, objections } = review.judge(sandbox, &log.states(), plan, &Default::default()).await?;
     let lines = |severity| {
         let found = objections.iter().filter(|(objection, _)| objection.severity == severity);
         Vec::from_iter(found.map(|(objection, address)| match address {

@@ -114,7 +114,7 @@ impl Shim<'_> {
     /// A saved plan as JSON.
     async fn show(&self, call: &Invocation, plan: &Path, environment: &Environment) -> Result<String> {
         let environment = shims::uninstall(environment.clone())?;
-        let environment = environment.without(|name| name.starts_with("TF_CLI_ARGS") || name == "GITHUB_OUTPUT");
+        let environment = environment.without(|name| name.starts_with("TF_CLI_ARGS")).without_step_outputs();
         let program = Program::ask(&self.program, Path::new("."), &environment, LIMIT).await?;
         let mut command = environment.command(&program.path);
         command.current_dir(&call.folder).args(["show", "-json"]);

@@ -25,7 +25,7 @@ use super::allowances::Allow;
 use super::environment::Clients;
 use super::options::Behaviour;
 use super::repository::{self, Repository, changes, file};
-use super::signals::{self, Signals};
+use super::signals::until_interrupted;
 use super::state::Expect;
 use super::{logging, note};
 
@@ -240,15 +240,4 @@ fn could_not_run(stack: &str, folder: &Path, error: &anyhow::Error) -> Report {
     let finding = Finding::new(Verdict::CouldNotRun, lines.next().unwrap_or_default()).with(lines);
     let checks = vec![Check { name: "set-up", finding, seconds: 0.0 }];
     Report { verdict: Verdict::CouldNotRun, checks, ..Report::new(stack, folder) }
-}
-
-/// The work's result, or the exit status for the signal that came first. Dropping the work ends its processes.
-fn until_interrupted<T>(work: impl Future<Output = T>) -> Result<Result<T, ExitCode>> {
-    signals::runtime()?.block_on(async {
-        let mut signals = Signals::catch()?.with_hangup()?;
-        Ok(tokio::select! {
-            result = work => Ok(result),
-            signal = signals.next() => Err(ExitCode::from(signal.exit_status())),
-        })
-    })
 }

@@ -11,6 +11,8 @@ pub fn tests() -> Vec<Trial> {
         test("verify::policies::judge_the_state_and_warn", judge_the_state_and_warn),
         test("verify::policies::a_denied_call_is_a_fault", a_denied_call_is_a_fault),
         test("verify::policies::name_the_resource_that_made_it", name_the_maker),
+        test("verify::policies::read_the_plan_as_conftest_does", read_the_plan),
+        test("run::policies_read_the_saved_plan", read_the_saved_plan),
         test("run::policies_know_the_addresses", policies_know_the_addresses_in_run),
     ]
 }
@@ -41,6 +43,45 @@ fn name_the_maker() -> Result<()> {
         .prints("aws_db_instance.shop shop is not")?
         .prints("aws_autoscaling_group.app vol-")
         .map(drop)
+}
+
+const OF_A_PLAN: &str = r#"package main
+
+deny contains sprintf("%-16s has no tags", [change.address]) if {
+	some change in input.resource_changes
+	change.change.actions == ["create"]
+	change.change.after_unknown.id
+	change.change.after.tags == null
+}
+
+warn contains sprintf("%s runs %s", [resource.address, provisioner.expressions.command.constant_value]) if {
+	some resource in input.configuration.root_module.module_calls[_].module.resources
+	some provisioner in resource.provisioners
+}
+
+deny contains "a provider has a secret key" if input.configuration.provider_config[_].expressions.secret_key
+"#;
+
+/// The plan is that of the stack as it is written, and has what Mocklord cannot judge too.
+fn read_the_plan() -> Result<()> {
+    let main = "provider \"aws\" { profile = \"ops\" }\nresource \"aws_sqs_queue\" \"a\" {}\nmodule \"a\" { source = \"./a\" }\n";
+    let module = "resource \"terraform_data\" \"a\" {\n  provisioner \"local-exec\" { command = \"true\" }\n}\n";
+    let sandbox = sandbox_with(&[
+        ("stack/main.tf", &format!("{VPC}{main}")),
+        ("stack/a/main.tf", module),
+        ("p.rego", OF_A_PLAN),
+    ])?;
+    let outcome = mocklord(&sandbox, &["verify", "stack", "--policy", "p.rego"])?.exits_with(1)?;
+    let outcome = outcome.prints("FAIL policies 2 faults main.tf:1 aws_vpc.main aws_vpc.main has no tags")?;
+    outcome.prints("main.tf:5 aws_sqs_queue.a")?.prints("note policy: terraform_data.a runs true").map(drop)
+}
+
+fn read_the_saved_plan() -> Result<()> {
+    let stack = Stack::new(sandbox_with(&[("main.tf", VPC), ("p.rego", OF_A_PLAN)])?.path(), Engine::TERRAFORM)?;
+    let plan =
+        |more: &[&str]| mocklord(&stack.sandbox, &[&["run", "--policy=p.rego", "terraform", "plan"], more].concat());
+    plan(&["-out=saved"])?.exits_with(1)?.complains("the policies deny: aws_vpc.main has no tags")?;
+    plan(&[])?.exits_with(2)?.complains("the command has saved none").map(drop)
 }
 
 fn a_denied_call_is_a_fault() -> Result<()> {

@@ -127,9 +127,9 @@ fn a_wrapper_is_passed_by() -> Result<()> {
 fn a_changed_exit_status_hides_no_drift() -> Result<()> {
     let sandbox = sandbox_with(&[("stack/main.tf", DRIFTING)])?;
     let wrapper = wrapper(&sandbox, "terraform", "unset TF_LOG")?;
-    mocklord(&sandbox, &["verify", "stack", "--binary", &wrapper.to_string_lossy()])?
-        .prints("FAIL idempotent")
-        .map(drop)
+    let mut command = sandbox.command(Server::binary())?;
+    command.args(["verify", "stack", "--binary"]).arg(wrapper).env("GITHUB_OUTPUT", sandbox.write("outputs", "")?);
+    command.run()?.prints("FAIL idempotent").map(drop)
 }
 
 fn the_shims_of_mise_work() -> Result<()> {

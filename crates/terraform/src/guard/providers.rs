@@ -74,7 +74,7 @@ impl Providers {
         for package in packages {
             let Some(treatment) = gate.treatment(&package) else { continue };
             let launcher = match treatment {
-                Treatment::Aws => aws_launcher(call, &environment, server, words.as_ref()),
+                Treatment::Aws => aws_launcher(call, &environment, &gate.server, words.as_ref()),
                 _ => confined_launcher(call, work),
             };
             let provider = Arc::new(Provider::new(package, launcher, &cache, words.as_ref()).await?);

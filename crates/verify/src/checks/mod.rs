@@ -83,7 +83,18 @@ async fn attempt(
     operation: Operation,
     step: &str,
 ) -> Result<(Output, Diagnosis)> {
-    let mut diagnosis = Diagnosis::default();
+    attempt_after(Diagnosis::default(), settings, stack, runner, operation, step).await
+}
+
+/// The same, for a command that belongs to one check with an earlier one.
+async fn attempt_after(
+    mut diagnosis: Diagnosis,
+    settings: &Settings,
+    stack: &mut Stack,
+    runner: &Runner<'_>,
+    operation: Operation,
+    step: &str,
+) -> Result<(Output, Diagnosis)> {
     let mut tries = 0;
     loop {
         let since = {
@@ -153,7 +164,7 @@ impl<'a> Checks<'a> {
         let settings = self.settings;
         let mock = Mock::start(settings, Options::of(settings, stack), &layers.snapshot, None)?;
         let fixtures = mock.sandbox().owned();
-        let review = Review::new(settings.sandbox.policies.as_deref(), || mock.sandbox().inventory());
+        let review = Review::new(settings.sandbox.policies.as_ref(), || mock.sandbox().inventory());
         let repeats = Vec::from_iter(
             [(settings.orders > 0).then_some(ORDERS), (settings.rough > 0).then_some(ROUGH)].into_iter().flatten(),
         );
@@ -174,7 +185,17 @@ impl<'a> Checks<'a> {
             return Ok(self.skip([APPLIES].into_iter().chain(later()), "the upgrade cannot be planned"));
         }
 
-        let (output, diagnosis) = attempt(settings, stack, &runner, Operation::Apply, "applying").await?;
+        let (mut plan, mut diagnosis) = (None, Diagnosis::default());
+        if review.as_ref().is_some_and(Review::reads_plan) {
+            let output;
+            (output, diagnosis) =
+                attempt(settings, stack, &runner, Operation::Plan, "planning for the policies").await?;
+            if output.is_success() {
+                plan = Some(runner.plan(stack).await?);
+            }
+        }
+        let (output, diagnosis) =
+            attempt_after(diagnosis, settings, stack, &runner, Operation::Apply, "applying").await?;
         if let Some(region) = diagnosis.likely_region.clone().filter(|_| !stack.has_guessed_region()) {
             return Ok(Next::TryRegion(region));
         }
@@ -195,7 +216,7 @@ impl<'a> Checks<'a> {
         self.connects(&mock.sandbox().network(), &stacks, old_network.as_ref().zip(Some(&old_state)));
         if let Some(review) = &review {
             let (diagnosis, finding) =
-                policies::check(settings, stack, &state, &mock.court, review, &mut self.report.notes);
+                policies::check(settings, stack, &state, plan, &mock.court, review, &mut self.report.notes).await;
             self.conclude(POLICIES, diagnosis, finding);
         }
         // An upgraded deployment need not be what a new one is.
@@ -349,7 +370,7 @@ impl<'a> Checks<'a> {
                 Some("the kernel's layer of safety is unavailable: it needs Landlock, in Linux 6.2 or later")
             }
             Support::Files => {
-                Some("the kernel's layer of safety covers files and not the network, which needs Linux 6.7")
+                Some("the kernel's layer of safety cannot hold the AWS provider to one port, which needs Linux 6.7")
             }
             Support::FilesAndNetwork => None,
         };

@@ -8,20 +8,28 @@ use crate::diagnosis::{Diagnosis, Doubts};
 use crate::judge::Court;
 use crate::policy::Review;
 use crate::report::{Category, Fault, Finding, Verdict, counted};
-use crate::stack::Stack;
 use crate::stack::address::Address;
+use crate::stack::{Stack, plan};
 
 /// Warnings become notes.
-pub fn check(
+pub async fn check(
     settings: &Settings,
     stack: &Stack,
     state: &Json,
+    plan: Option<Json>,
     court: &Court,
     review: &Review,
     notes: &mut Vec<String>,
 ) -> (Diagnosis, Finding) {
     let assumed = court.referee.ledger().supplies.names.clone();
-    let outcome = match review.judge(&court.sandbox, std::slice::from_ref(state), &assumed) {
+    if review.reads_plan() && plan.is_none() {
+        return (
+            Diagnosis::default(),
+            Finding::new(Verdict::CouldNotRun, "a policy reads the plan, and none could be made"),
+        );
+    }
+    let plan = plan.map(|plan| plan::as_written(plan, &stack.configuration));
+    let outcome = match review.judge(&court.sandbox, std::slice::from_ref(state), plan, &assumed).await {
         Ok(outcome) => outcome,
         Err(error) => return (Diagnosis::default(), Finding::new(Verdict::CouldNotRun, error.to_string())),
     };

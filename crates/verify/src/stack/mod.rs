@@ -6,6 +6,7 @@ pub mod configuration;
 mod copy;
 mod editor;
 mod modules;
+pub mod plan;
 mod providers;
 mod published;
 pub mod region;

@@ -37,7 +37,7 @@ impl Terraform {
     pub async fn choose(settings: &Settings, home: &Path, unit: Option<&Unit>) -> Result<Self> {
         let is_dropped =
             |name: &str| DROPPED.iter().any(|it| name.starts_with(it)) || environment::is_about_a_repository(name);
-        let inherited = unit.map_or(&settings.environment, |unit| &unit.environment).clone();
+        let inherited = unit.map_or(&settings.environment, |unit| &unit.environment).clone().without_step_outputs();
         let environment = inherited.without(is_dropped).with([("TF_IN_AUTOMATION", "1"), ("CHECKPOINT_DISABLE", "1")]);
         let path = locate(settings, home, unit, &environment)?;
         Ok(Self { program: Program::ask(&path, home, &environment, settings.timeout).await?, environment })
