@@ -7,6 +7,7 @@ use mocklord_wire::model::{Encode, View};
 use super::paging::{Page, Paging, Records, key_of};
 use super::rules;
 use crate::code;
+use crate::glob;
 use crate::store::{Resource, Snapshot, typed};
 
 /// Whether any value that a filter picks out of a `D` passes the test.
@@ -155,7 +156,7 @@ impl<D> Selection<'_, D> {
 
 impl Condition<'_> {
     fn fits(&self, text: &str) -> bool {
-        self.patterns.iter().any(|pattern| wildcard_match(pattern, text))
+        self.patterns.iter().any(|pattern| glob::matches_escaped(pattern, text))
     }
 
     fn fits_value(&self, value: &dyn Encode) -> bool {
@@ -177,33 +178,6 @@ impl Condition<'_> {
             Subject::Tag(wanted) => key == wanted && self.fits(value),
             Subject::TagKey => self.fits(key),
             Subject::TagValue | Subject::Named(_) => self.fits(value),
-        }
-    }
-}
-
-/// `*` stands for any run of characters, `?` for any one, and a backslash makes the next character plain.
-/// Only the last `*` is ever returned to, so many of them cost no more than one.
-pub fn wildcard_match(pattern: &str, text: &str) -> bool {
-    let (mut pattern, mut text) = (pattern.chars(), text.chars());
-    let mut resume = None;
-    loop {
-        let fits = match pattern.next() {
-            Some('*') => {
-                resume = Some((pattern.clone(), text.clone()));
-                true
-            }
-            Some('?') => text.next().is_some(),
-            Some('\\') => text.next() == pattern.next().or(Some('\\')),
-            Some(plain) => text.next() == Some(plain),
-            None if text.as_str().is_empty() => return true,
-            None => false,
-        };
-        if !fits {
-            let Some((after_star, start)) = &mut resume else { return false };
-            if start.next().is_none() {
-                return false;
-            }
-            (pattern, text) = (after_star.clone(), start.clone());
         }
     }
 }
@@ -241,24 +215,4 @@ pub fn describe_these<T: Filterable>(
         }
     }
     Ok((page, cursor.token()))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::wildcard_match;
-
-    #[test]
-    fn wildcards_match_as_on_aws() {
-        for (pattern, text) in [("*", ""), ("a*c", "abcbc"), ("a?c", "aéc"), (r"a\*", "a*"), ("*-b-*", "a-b-c")] {
-            assert!(wildcard_match(pattern, text), "{pattern} should match {text}");
-        }
-        for (pattern, text) in [("", "a"), ("a*c", "abcb"), ("a?", "a"), (r"a\*", "ab"), ("A", "a")] {
-            assert!(!wildcard_match(pattern, text), "{pattern} should not match {text}");
-        }
-    }
-
-    #[test]
-    fn many_stars_do_not_backtrack() {
-        assert!(!wildcard_match(&("a*".repeat(500) + "b"), &"a".repeat(2000)));
-    }
 }

@@ -1,18 +1,25 @@
-//! The store, and the mechanisms that services share. This crate knows no service and no catalog.
+//! The store, and the mechanisms that services share. Services meet here, through `known` and `views`. This crate has
+//! none of their behaviour, and no catalog.
 
+pub mod arn;
 mod code;
 pub mod filters;
+pub mod glob;
 pub mod hidden;
 pub mod ids;
+pub mod known;
 pub mod limits;
 pub mod network;
 pub mod paging;
 pub mod policy;
 pub mod prelude;
 pub mod rules;
+pub mod scaling;
 pub mod scope;
 pub mod service;
 pub mod settings;
 pub mod store;
 pub mod tagging;
 pub mod text;
+pub mod views;
+pub mod x509;

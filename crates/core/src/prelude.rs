@@ -12,4 +12,4 @@ pub use crate::network as view;
 pub use crate::paging::{self, Paging};
 pub use crate::settings::{set, set_some};
 pub use crate::store::{Alias, Kind, Links, Ownership, Relation, Resource, Snapshot, Tags, Tx};
-pub use crate::{admit, filters, set_given};
+pub use crate::{admit, filters, known, set_given, views};

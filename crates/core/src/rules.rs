@@ -14,6 +14,7 @@ crate::rules! {
     REGION = "region": "The region exists." using catalog;
     RESOURCE_STATE = "resource-state": "A slow resource has to be ready before it is used, and gone before its name or what it held is free.";
     S3_REFERENCE = "s3-reference": "A bucket that another service is given exists, and admits that service.";
+    SCALING_POLICY = "scaling-policy": "A scaling policy, schedule or lifecycle hook has what its type needs, and values that agree.";
     SNS_REFERENCE = "sns-reference": "A topic that another service is given exists, and admits that service.";
     SSM_REFERENCE = "ssm-reference": "An SSM parameter that another service is given exists.";
     TAG_FORMAT = "tag-format": "Tags keep to the service's limits on number, length and characters, and no key starts with `aws:`.";

@@ -116,25 +116,3 @@ pub enum Home {
     Global(AccountId),
     Shared,
 }
-
-/// The parts of `arn:partition:service:region:account:resource`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Arn<'a> {
-    pub service: &'a str,
-    pub region: &'a str,
-    pub account: &'a str,
-    pub resource: &'a str,
-}
-
-impl<'a> Arn<'a> {
-    pub fn parse(text: &'a str) -> Option<Self> {
-        let mut parts = text.strip_prefix("arn:")?.splitn(5, ':').skip(1);
-        Some(Self { service: parts.next()?, region: parts.next()?, account: parts.next()?, resource: parts.next()? })
-    }
-
-    /// The scope that it names, if it has both an account and a region.
-    pub fn scope(&self) -> Option<Scope> {
-        let account = self.account.parse().ok()?;
-        Scope::is_region_name(self.region).then(|| Scope::new(account, self.region))
-    }
-}

@@ -8,6 +8,7 @@ use mocklord_wire::model::{Encode, Fault, Input, ServiceModel, Shape, Type, Type
 
 use crate::code;
 use crate::store::{QUOTAS, Quota, Rule, Snapshot, Tx};
+use crate::views::AnySource;
 
 /// The services of a sandbox, in order: a line of a recording that names no service means the first one that fits.
 #[derive(Clone, Copy)]
@@ -57,6 +58,8 @@ pub struct Service {
     pub quotas: &'static [Quota],
     /// The kinds whose handlers [begin](Tx::begin) transitions, and which can so be made slow.
     pub slow_kinds: &'static [&'static str],
+    /// What other services may [know](crate::views) of it.
+    pub views: &'static [AnySource],
     /// Creates what a new account has in a region.
     pub create_defaults: Option<fn(&mut Tx) -> Result<()>>,
 }

@@ -4,9 +4,8 @@ use mocklord_wire::ensure;
 use mocklord_wire::error::{Code, Result};
 
 use super::rules::TAG_FORMAT;
-use crate::ids::Id;
 use crate::paging::{Page, Paging};
-use crate::store::{Resource, Snapshot, Tags, Tx};
+use crate::store::{Snapshot, Stored, Tags, Tx};
 use crate::{admit, limits};
 
 const MOST_TAGS: usize = 50;
@@ -107,14 +106,14 @@ impl TagRules {
         self.add(cx, Tags::default(), tags.iter().map(TagShape::pair))
     }
 
-    pub fn tag<T: Resource>(&self, tx: &mut Tx, id: &Id<T>, tags: &[impl TagShape]) -> Result<()> {
+    pub fn tag(&self, tx: &mut Tx, id: &impl Stored, tags: &[impl TagShape]) -> Result<()> {
         let tags = self.add(tx, tx.tags(id), tags.iter().map(TagShape::pair))?;
         tx.set_tags(id, tags);
         Ok(())
     }
 }
 
-pub fn untag<T: Resource>(tx: &mut Tx, id: &Id<T>, keys: &[String]) {
+pub fn untag(tx: &mut Tx, id: &impl Stored, keys: &[String]) {
     let mut tags = tx.tags(id);
     keys.iter().for_each(|key| tags.remove(key));
     tx.set_tags(id, tags);

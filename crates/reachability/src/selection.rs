@@ -5,8 +5,9 @@ use std::collections::{HashMap, HashSet};
 use std::net::IpAddr;
 
 use ipnet::IpNet;
+use mocklord_core::arn::Arn;
 use mocklord_core::network::{Component, GatewayKind, Host, Interface, Role, Subnet};
-use mocklord_core::scope::{Arn, Scope};
+use mocklord_core::scope::Scope;
 
 use crate::addresses::{self, PUBLIC};
 use crate::analysis::Analysis;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
 
-use mocklord_core::filters::wildcard_match;
+use mocklord_core::glob;
 use mocklord_core::service::Services;
 use mocklord_engine::sandbox;
 use mocklord_reachability::Ports;
@@ -163,7 +163,7 @@ impl KnownFault {
 }
 
 pub fn is_among(name: &str, patterns: &[String]) -> bool {
-    patterns.iter().any(|pattern| pattern == name || wildcard_match(pattern, name))
+    patterns.iter().any(|pattern| pattern == name || glob::matches_escaped(pattern, name))
 }
 
 /// The layers of safety. Only tests turn any off, to show that each holds without the others.

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
+use mocklord_core::arn::Arn;
 use mocklord_core::network::Component;
-use mocklord_core::scope::Arn;
 use mocklord_engine::inventory::Item;
 use serde_json::Value as Json;
 

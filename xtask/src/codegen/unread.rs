@@ -43,7 +43,7 @@ struct Span {
 }
 
 pub fn update(services: &BTreeMap<String, Settings>, output: Output) -> Result<()> {
-    let spans = unread_fields()?;
+    let spans = unread_fields(services)?;
     ensure!(!spans.is_empty(), "the compiler reports no unread member at all, so its analysis no longer sees them");
     for settings in services.values() {
         let folder = settings.api_folder();
@@ -101,9 +101,10 @@ pub fn render(members: &[Member]) -> String {
     )
 }
 
-fn unread_fields() -> Result<Vec<Span>> {
+fn unread_fields(services: &BTreeMap<String, Settings>) -> Result<Vec<Span>> {
     let compiled = Command::new(env!("CARGO"))
-        .args(["check", "--quiet", "--package=mocklord-services", "--features=report-unread", "--message-format=json"])
+        .args(["check", "--quiet", "--features=report-unread", "--message-format=json"])
+        .args(services.keys().map(|name| format!("--package=mocklord-{}", name.replace('_', "-"))))
         .current_dir(root())
         .stderr(Stdio::null())
         .output()

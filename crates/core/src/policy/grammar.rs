@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use serde_json::{Map, Value};
 
 use super::{Clause, Condition, Document, Effect, PolicyKind, Principal, Statement};
-use crate::scope::{AccountId, Arn};
+use crate::arn::Arn;
+use crate::scope::AccountId;
 use crate::text::is_made_of;
 
 const SYNTAX: &str = "Syntax errors in policy.";

@@ -4,8 +4,9 @@ mod grammar;
 
 use mocklord_wire::error::{Code, Error, Result};
 
-use crate::rules::POLICY_DOCUMENT;
+use crate::rules::{IAM_REFERENCE, POLICY_DOCUMENT};
 use crate::store::Snapshot;
+use crate::{admit, glob, views};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum PolicyKind {
@@ -21,6 +22,18 @@ impl PolicyKind {
     /// Refuses a malformed document with the service's code. While the rule is off, such a document gives `None`.
     pub fn admit(self, cx: &Snapshot, text: &str, code: Code) -> Result<Option<Document>> {
         cx.admit(POLICY_DOCUMENT, self.parse(text).map_err(|message| Error::new(code, message)))
+    }
+
+    /// Like [`admit`](Self::admit), and also refuses a user or a role as a principal if the account lacks it.
+    pub fn admit_with_principals(self, cx: &Snapshot, text: &str, code: Code) -> Result<Option<Document>> {
+        let document = self.admit(cx, text, code)?;
+        for principal in document.iter().flat_map(Document::principals) {
+            if let Principal::Aws(arn) = principal {
+                let exists = || cx.view::<views::Identity>(arn).is_some();
+                admit!(cx, IAM_REFERENCE, exists(), code, "Invalid principal in policy: \"AWS\":\"{arn}\"");
+            }
+        }
+        Ok(document)
     }
 
     /// Says what is wrong with a document in IAM's words.
@@ -97,11 +110,11 @@ impl Principal {
 
 impl Statement {
     pub fn covers_action(&self, action: &str) -> bool {
-        self.actions.covers(|pattern| matches_pattern(&pattern.to_lowercase(), &action.to_lowercase()))
+        self.actions.covers(|pattern| glob::matches(&pattern.to_lowercase(), &action.to_lowercase()))
     }
 
     fn covers_resource(&self, arn: &str) -> bool {
-        self.resources.items.is_empty() || self.resources.covers(|it| it.contains("${") || matches_pattern(it, arn))
+        self.resources.items.is_empty() || self.resources.covers(|it| it.contains("${") || glob::matches(it, arn))
     }
 }
 
@@ -128,24 +141,6 @@ impl Document {
 /// a skipped rule lets in, does.
 pub fn admits_service(kind: PolicyKind, text: &str, service: &str, action: &str) -> bool {
     kind.parse(text).ok().is_none_or(|document| document.might_allow(|it| it.is_service(service), action, None))
-}
-
-/// In a pattern, `*` stands for any text and `?` for any byte.
-pub fn matches_pattern(pattern: &str, text: &str) -> bool {
-    let fits = |part: &[u8], window: &[u8]| part.iter().zip(window).all(|(a, b)| a == b || *a == b'?');
-    let parts: Vec<&[u8]> = pattern.split('*').map(str::as_bytes).collect();
-    let text = text.as_bytes();
-    let [first, middle @ .., last] = parts.as_slice() else {
-        return pattern.len() == text.len() && fits(pattern.as_bytes(), text);
-    };
-    let Some(mut rest) = text.len().checked_sub(last.len()).and_then(|end| text.get(first.len()..end)) else {
-        return false;
-    };
-    for part in middle.iter().filter(|part| !part.is_empty()) {
-        let Some(start) = rest.windows(part.len()).position(|window| fits(part, window)) else { return false };
-        rest = &rest[start + part.len()..];
-    }
-    fits(first, text) && fits(last, &text[text.len() - last.len()..])
 }
 
 #[cfg(test)]
@@ -188,7 +183,7 @@ mod tests {
 
     #[test]
     fn patterns_have_two_wildcards() {
-        assert!(matches_pattern("a*c?e*", "abbcde") && matches_pattern("*", ""));
-        assert!(!matches_pattern("ab*ba", "aba") && !matches_pattern("a", "ab"));
+        assert!(glob::matches("a*c?e*", "abbcde") && glob::matches("*", ""));
+        assert!(!glob::matches("ab*ba", "aba") && !glob::matches("a", "ab"));
     }
 }

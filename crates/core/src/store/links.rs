@@ -7,6 +7,7 @@ use smol_str::{SmolStr, StrExt, ToSmolStr};
 
 use super::{Kind, Resource};
 use crate::ids::Id;
+use crate::known::Known;
 use crate::scope::{Home, Level, Scope};
 
 /// A name within a space of names: a resource's ID within its kind, or a value within an [`Alias`].
@@ -19,7 +20,15 @@ pub struct Key {
 
 impl Key {
     pub fn new(kind: &Kind, id: &str) -> Self {
-        Self { space: kind.name, name: if kind.ignores_case { id.to_lowercase_smolstr() } else { id.into() } }
+        Self::within(kind.name, kind.ignores_case, id)
+    }
+
+    pub fn of_known(kind: &Known, id: &str) -> Self {
+        Self::within(kind.name, kind.ignores_case, id)
+    }
+
+    fn within(space: &'static str, ignores_case: bool, id: &str) -> Self {
+        Self { space, name: if ignores_case { id.to_lowercase_smolstr() } else { id.into() } }
     }
 
     pub fn of<T: Resource>(id: &Id<T>) -> Self {
@@ -108,6 +117,22 @@ impl<'a> Links<'a> {
     pub fn to_other<T: Resource>(&mut self, scope: &Scope, target: &Id<T>, relation: Relation) {
         let target = Location { key: Key::of(target), home: T::KIND.level.home(scope) };
         self.links.push(Link { target, relation });
+    }
+
+    /// A link to another service's resource, by its ID.
+    pub fn to_known(&mut self, kind: &Known, id: &str, relation: Relation) {
+        let target = Location { key: Key::of_known(kind, id), home: kind.level.home(self.origin) };
+        self.links.push(Link { target, relation });
+    }
+
+    /// Like [`mentions`](Self::mentions), for another service's resource. An ARN of any other kind is passed over.
+    pub fn mentions_arn(&mut self, kind: &Known, arn: &str) {
+        kind.id_in(arn).into_iter().for_each(|id| self.to_known(kind, id, Relation::Mentions));
+    }
+
+    /// The same for [`holds`](Self::holds).
+    pub fn holds_arn(&mut self, kind: &Known, arn: &str) {
+        kind.id_in(arn).into_iter().for_each(|id| self.to_known(kind, id, Relation::Holds));
     }
 
     pub fn alias<T>(&mut self, alias: &Alias<T>, value: impl Display) {

@@ -21,7 +21,7 @@ pub use admission::{QUOTAS, Quota, Rule, RuleSettings};
 pub use generated::{GeneratedValues, Values};
 pub use links::{Alias, Key, Link, Links, Location, Relation};
 pub use resource::{AnyResource, Kind, Ownership, Resource, typed};
-pub use snapshot::Snapshot;
+pub use snapshot::{Snapshot, Stored};
 pub use tables::{Entry, Map, Store};
 pub use tags::Tags;
 pub use tx::{Change, Draft, Tx, Verb};

@@ -9,9 +9,11 @@ use mocklord_wire::time::Timestamp;
 
 use super::life_cycle::Begun;
 use super::tables::{Tables, keys_after};
-use super::{Alias, AnyResource, Entry, Key, Kind, Location, Reads, Resource, Store, Tags, World, typed};
+use super::{Alias, AnyResource, Entry, Key, Kind, Location, Ownership, Reads, Resource, Store, Tags, World, typed};
 use crate::ids::{Id, Names};
+use crate::known::Known;
 use crate::scope::{Home, Level, Scope};
+use crate::views::{Source, View};
 
 static NO_TABLES: LazyLock<Tables> = LazyLock::new(Tables::default);
 
@@ -32,6 +34,32 @@ pub struct Snapshot {
     full_zones: Vec<String>,
     now: Timestamp,
     access_key: Option<Arc<str>>,
+}
+
+/// What names one resource: a typed ID, or the location of one of any kind.
+pub trait Stored {
+    fn location(&self, cx: &Snapshot) -> Location;
+    fn entry<'a>(&self, cx: &'a Snapshot) -> Option<&'a Entry>;
+}
+
+impl<T: Resource> Stored for Id<T> {
+    fn location(&self, cx: &Snapshot) -> Location {
+        cx.locate(T::KIND, Key::of(self))
+    }
+
+    fn entry<'a>(&self, cx: &'a Snapshot) -> Option<&'a Entry> {
+        cx.entry_of(T::KIND, self.as_str())
+    }
+}
+
+impl Stored for Location {
+    fn location(&self, _: &Snapshot) -> Location {
+        self.clone()
+    }
+
+    fn entry<'a>(&self, cx: &'a Snapshot) -> Option<&'a Entry> {
+        cx.entry_at(self)
+    }
 }
 
 impl Snapshot {
@@ -209,8 +237,8 @@ impl Snapshot {
         self.indexed(T::KIND, self.locate(T::KIND, alias.key(value)), key).filter_map(typed)
     }
 
-    pub fn tags<T: Resource>(&self, id: &Id<T>) -> Tags {
-        self.tags_of(T::KIND, id.as_str())
+    pub fn tags(&self, resource: &impl Stored) -> Tags {
+        resource.entry(self).map(|entry| entry.tags.clone()).unwrap_or_default()
     }
 
     /// The regional resource with this ID, whatever its kind, among those of one service.
@@ -223,9 +251,26 @@ impl Snapshot {
         [Level::Regional, Level::Global, Level::Shared].into_iter().find_map(|level| self.tables_at(level).get(key))
     }
 
-    /// Whether there is a resource of a kind, such as `s3:bucket`, whose type the caller cannot name.
-    pub fn has(&self, kind: &'static str, id: &str) -> bool {
-        self.entry(&Key { name: id.into(), space: kind }).is_some()
+    /// Whether another service has the resource with this ID, and it is not gone.
+    pub fn has(&self, kind: &Known, id: &str) -> bool {
+        self.find_known(kind, id).is_some()
+    }
+
+    /// Where that resource is.
+    pub fn find_known(&self, kind: &Known, id: &str) -> Option<Location> {
+        let location = Location { key: Key::of_known(kind, id), home: kind.level.home(&self.scope) };
+        (self.entry_at(&location)?.record.current_ownership() != Ownership::Gone).then_some(location)
+    }
+
+    pub fn entry_at(&self, location: &Location) -> Option<&Entry> {
+        self.tables_of(&location.home).get(&location.key)
+    }
+
+    /// What another service shows of the thing that a reference names, if there is such a thing.
+    pub fn view<V: View>(&self, reference: V::Reference<'_>) -> Option<V> {
+        let Source(make) =
+            self.world.views.iter().find_map(|&source| (source as &dyn Any).downcast_ref::<Source<V>>())?;
+        make(self, reference)
     }
 
     /// The account and region in which a resource was created.
@@ -276,11 +321,11 @@ impl Snapshot {
     // What follows is not generic, so that it is compiled once and not for every kind.
 
     pub(super) fn record(&self, kind: &Kind, id: &str) -> Option<Arc<dyn AnyResource>> {
-        Some(self.tables(kind).get(&Key::new(kind, id))?.record.clone())
+        Some(self.entry_of(kind, id)?.record.clone())
     }
 
-    fn tags_of(&self, kind: &Kind, id: &str) -> Tags {
-        self.tables(kind).get(&Key::new(kind, id)).map(|entry| entry.tags.clone()).unwrap_or_default()
+    fn entry_of(&self, kind: &Kind, id: &str) -> Option<&Entry> {
+        self.tables(kind).get(&Key::new(kind, id))
     }
 
     fn count_indexed(&self, kind: &Kind, target: Location) -> usize {

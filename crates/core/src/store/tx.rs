@@ -9,7 +9,7 @@ use mocklord_wire::error::Result;
 use super::life_cycle::Begun;
 use super::tables::Tables;
 use super::{
-    AnyResource, Entry, GeneratedValues, Key, Kind, Link, Location, Relation, Resource, Snapshot, Store, Tags,
+    AnyResource, Entry, GeneratedValues, Key, Kind, Link, Location, Relation, Resource, Snapshot, Store, Stored, Tags,
 };
 use crate::ids::{Id, Names};
 use crate::scope::{Home, Level, Scope};
@@ -109,8 +109,8 @@ impl Tx {
         Ok(record)
     }
 
-    pub fn set_tags<T: Resource>(&mut self, id: &Id<T>, tags: Tags) {
-        self.set_tags_at(self.locate(T::KIND, Key::of(id)), tags);
+    pub fn set_tags(&mut self, resource: &impl Stored, tags: Tags) {
+        self.set_tags_at(resource.location(self), tags);
     }
 
     /// Sets the tags of a regional resource of any kind.

@@ -11,6 +11,7 @@ use super::tables::Tables;
 use super::{Draft, GeneratedValues, RuleSettings, Snapshot, Store, Tx, Values};
 use crate::scope::{Home, Scope};
 use crate::service::Services;
+use crate::views::AnySource;
 
 /// For how many untouched regions the defaults are kept ready.
 const DEFAULTS_KEPT: usize = 256;
@@ -19,13 +20,15 @@ pub struct World {
     pub(super) reference_data: Box<dyn Any + Send + Sync>,
     pub(super) rules: RuleSettings,
     services: Services,
+    pub(super) views: Vec<AnySource>,
     defaults: Mutex<HashMap<Scope, Tables>>,
 }
 
 impl World {
     /// Handlers find `reference_data` by its type, so the store need not know what it is.
     pub fn new(services: Services, reference_data: impl Any + Send + Sync, rules: RuleSettings) -> Arc<Self> {
-        Arc::new(Self { reference_data: Box::new(reference_data), rules, services, defaults: Mutex::default() })
+        let views = services.iter().flat_map(|service| service.views).copied().collect();
+        Arc::new(Self { reference_data: Box::new(reference_data), rules, services, views, defaults: Mutex::default() })
     }
 
     pub(super) fn tables(self: &Arc<Self>, store: &Store, scope: &Scope) -> Tables {

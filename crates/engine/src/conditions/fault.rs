@@ -4,7 +4,7 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
-use mocklord_core::filters::wildcard_match;
+use mocklord_core::glob;
 use mocklord_core::service::{Action, Service, Services};
 use mocklord_wire::error::{Code, Error};
 use mocklord_wire::model::Protocol;
@@ -112,7 +112,7 @@ impl Fault {
         };
         is_possible
             && self.service.as_ref().is_none_or(|name| super::is_named(service, name))
-            && self.action.as_ref().is_none_or(|pattern| wildcard_match(pattern, action.name))
+            && self.action.as_ref().is_none_or(|pattern| glob::matches_escaped(pattern, action.name))
     }
 
     /// Refuses a fault that makes no sense, or that could never strike.

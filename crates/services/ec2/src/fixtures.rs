@@ -1,9 +1,9 @@
 //! The set-up that EC2's tests share.
 
 use mocklord_core::service::Services;
-use mocklord_security::{iam, kms, ssm};
 
-static SERVICES: Services = Services::new(&[&crate::SERVICE, &iam::SERVICE, &kms::SERVICE, &ssm::SERVICE]);
+static SERVICES: Services =
+    Services::new(&[&crate::SERVICE, &mocklord_iam::SERVICE, &mocklord_kms::SERVICE, &mocklord_ssm::SERVICE]);
 
 mocklord_testing::fixtures!(SERVICES);
 

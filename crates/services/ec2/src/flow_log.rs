@@ -1,8 +1,7 @@
 //! Flow logs. Like AWS, it takes a role or a log group that does not exist, and then delivery fails.
 
 use api::{FlowLogsResourceType as Type, LogDestinationType as Destination};
-use mocklord_core::scope::Arn;
-use mocklord_security::iam;
+use mocklord_core::arn::Arn;
 
 use super::interface::Interface;
 use super::prelude::*;
@@ -34,8 +33,9 @@ impl Resource for FlowLog {
 
     fn describe(&self, cx: &Snapshot) -> api::FlowLog {
         let role = self.settings.deliver_logs_permission_arn.as_ref();
-        let can_deliver =
-            role.is_none_or(|arn| iam::role(cx, arn).is_some_and(|role| role.trusts("vpc-flow-logs.amazonaws.com")));
+        let can_deliver = role.is_none_or(|arn| {
+            cx.view::<views::Role>(arn).is_some_and(|role| role.trusts("vpc-flow-logs.amazonaws.com"))
+        });
         api::FlowLog {
             flow_log_id: self.id.shown(),
             resource_id: text(&self.source),
@@ -51,7 +51,7 @@ impl Resource for FlowLog {
     fn links(&self, links: &mut Links) {
         let source = self.source.as_str();
         links.alias(&SOURCE, source);
-        self.settings.deliver_logs_permission_arn.iter().for_each(|role| iam::mention_role(links, role));
+        self.settings.deliver_logs_permission_arn.iter().for_each(|role| links.mentions_arn(known::ROLE, role));
         match self.kind {
             Type::Vpc => links.part_of(&Id::<Vpc>::new(source)),
             Type::Subnet => links.part_of(&Id::<Subnet>::new(source)),
@@ -177,7 +177,7 @@ fn settings(cx: &Snapshot, input: &api::CreateFlowLogsInput) -> Result<api::Flow
         admit!(
             cx,
             general_rules::S3_REFERENCE,
-            cx.has("s3:bucket", bucket),
+            cx.has(known::BUCKET, bucket),
             code::INVALID_PARAMETER,
             "LogDestination: {bucket} does not exist"
         );

@@ -11,7 +11,6 @@ use mocklord_core::store::{Entry, Key};
 use super::image::Image;
 use super::prefix_list::PrefixList;
 use super::prelude::*;
-use super::ram;
 use super::sharing::Shared;
 use super::snapshot::EbsSnapshot;
 use super::subnet::Subnet;
@@ -24,11 +23,11 @@ pub trait Lendable: Filterable {
 
     /// The IDs that may be of this kind among those lent to the caller, each with its owner.
     fn lent(cx: &Snapshot) -> BTreeMap<String, Scope> {
-        ram::shared_with_caller(cx).into_iter().collect()
+        cx.view::<views::SharedWithCaller>(()).into_iter().flat_map(|shared| shared.0).collect()
     }
 
     fn lender(cx: &Snapshot, id: &str) -> Option<Scope> {
-        ram::owner_of(cx, id)
+        cx.view::<views::Share>(id)?.lender
     }
 
     /// The caller's own, or one that is lent to it.
@@ -100,7 +99,7 @@ impl Resource for Loan {
 
 /// Where the caller's tags go, if the resource with this ID is lent to it, or is an image or a snapshot that it can see.
 pub fn tag_holder(tx: &mut Tx, id: &str) -> Option<Entry> {
-    let is_lent = ram::owner_of(tx, id).or_else(|| Vpc::lender(tx, id)).is_some();
+    let is_lent = tx.view::<views::Share>(id).and_then(|share| share.lender).or_else(|| Vpc::lender(tx, id)).is_some();
     if !is_lent && Image::visible(tx, id).is_err() && EbsSnapshot::visible(tx, id).is_err() {
         return None;
     }

@@ -39,7 +39,6 @@ mod peering;
 mod placement_group;
 mod prefix_list;
 mod prelude;
-pub mod ram;
 mod route_table;
 mod rules;
 mod security_group;
@@ -48,6 +47,7 @@ mod snapshot;
 mod spot;
 mod spot_market;
 mod subnet;
+pub mod subnet_group;
 mod tags;
 mod transit;
 mod verified_access;
@@ -59,6 +59,7 @@ mod zone;
 pub use exports::*;
 pub use launching::*;
 use mocklord_core::service::{Codes, Service};
+use mocklord_core::views::{self, Source};
 
 pub static SERVICE: Service = Service {
     model: &api::MODEL,
@@ -100,5 +101,6 @@ pub static SERVICE: Service = Service {
         "ec2:vpn-connection",
         "ec2:vpn-gateway",
     ],
+    views: &[&Source::<views::Subnet>(subnet::view)],
     create_defaults: Some(vpc::default::create_defaults),
 };

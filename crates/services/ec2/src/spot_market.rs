@@ -88,7 +88,7 @@ pub fn create_spot_datafeed_subscription(
     admit!(
         tx,
         general_rules::S3_REFERENCE,
-        tx.has("s3:bucket", &bucket),
+        tx.has(known::BUCKET, &bucket),
         code::INVALID_PARAMETER_VALUE,
         "The bucket {bucket} does not exist."
     );

@@ -105,13 +105,13 @@ impl Subscription {
             "Invalid event source type. Valid types are '{}'",
             SOURCE_TYPES.join("', '")
         );
-        let is_topic = mocklord_core::scope::Arn::parse(&self.topic).is_some_and(|arn| arn.service == "sns");
+        let is_topic = mocklord_core::arn::Arn::parse(&self.topic).is_some_and(|arn| arn.service == "sns");
         admit!(tx, rules::EVENTS, is_topic, code::SNS_INVALID_TOPIC, "{} is not the ARN of an SNS topic.", self.topic);
         let own_topic = self.topic.strip_prefix(&tx.scope().arn("sns", ""));
         admit!(
             tx,
             mocklord_core::rules::SNS_REFERENCE,
-            own_topic.is_none_or(|name| tx.has("sns:topic", name)),
+            own_topic.is_none_or(|name| tx.has(known::TOPIC, name)),
             code::SNS_TOPIC_ARN_NOT_FOUND,
             "The topic {} does not exist.",
             self.topic

@@ -1,7 +1,5 @@
 //! Exports of snapshots and clusters to S3. Each is complete at once, and writes no file.
 
-use mocklord_security::iam;
-
 use super::cluster::DbCluster;
 use super::database::usable_key;
 use super::instance::DbInstance;
@@ -75,12 +73,12 @@ pub fn start_export_task(tx: &mut Tx, input: api::StartExportTaskInput) -> Resul
     admit!(
         tx,
         mocklord_core::rules::S3_REFERENCE,
-        tx.has("s3:bucket", &bucket),
+        tx.has(known::BUCKET, &bucket),
         code::INVALID_S3_BUCKET_FAULT,
         "The S3 bucket {bucket} doesn't exist."
     );
     let role = input.iam_role_arn;
-    let is_usable = iam::role(tx, &role).is_some_and(|role| role.trusts("export.rds.amazonaws.com"));
+    let is_usable = tx.view::<views::Role>(&role).is_some_and(|role| role.trusts("export.rds.amazonaws.com"));
     admit!(
         tx,
         IAM_REFERENCE,

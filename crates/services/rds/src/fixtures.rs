@@ -1,18 +1,15 @@
 //! Databases for tests, in the default VPC.
 
 use mocklord_core::service::Services;
-use mocklord_security::{iam, kms, secretsmanager};
-
-use crate::{elasticache, redshift};
 
 static SERVICES: Services = Services::new(&[
     &mocklord_ec2::SERVICE,
     &crate::SERVICE,
-    &iam::SERVICE,
-    &kms::SERVICE,
-    &secretsmanager::SERVICE,
-    &elasticache::SERVICE,
-    &redshift::SERVICE,
+    &mocklord_iam::SERVICE,
+    &mocklord_kms::SERVICE,
+    &mocklord_secretsmanager::SERVICE,
+    &mocklord_elasticache::SERVICE,
+    &mocklord_redshift::SERVICE,
 ]);
 
 mocklord_testing::fixtures!(SERVICES);

@@ -13,7 +13,6 @@ mod cluster;
 mod cluster_endpoint;
 mod code;
 mod database;
-pub mod elasticache;
 mod event;
 mod event_subscription;
 mod export_task;
@@ -28,13 +27,11 @@ mod option_group;
 mod parameter_group;
 mod prelude;
 mod proxy;
-pub mod redshift;
 mod roles;
 mod rules;
 mod shard_group;
 mod snapshot;
 mod subnet_group;
-mod subnet_groups;
 mod tags;
 
 use mocklord_core::service::{Codes, Service};
@@ -56,5 +53,6 @@ pub static SERVICE: Service = Service {
         "rds:shard-group",
         "rds:snapshot",
     ],
+    views: &[],
     create_defaults: None,
 };

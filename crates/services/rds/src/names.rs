@@ -1,7 +1,7 @@
 //! Identifiers, ARNs and host names.
 
+use mocklord_core::arn::Arn;
 use mocklord_core::ids::Entropy;
-use mocklord_core::scope::Arn;
 use mocklord_core::text::UPPER_BASE32;
 
 use super::prelude::*;

@@ -1,7 +1,5 @@
 //! The IAM roles through which a database reaches other services.
 
-use mocklord_security::iam;
-
 use super::cluster::DbCluster;
 use super::instance::DbInstance;
 use super::offerings::features;
@@ -28,7 +26,7 @@ impl From<RoleAssociation> for api::DBClusterRole {
 fn add<T: Db>(tx: &mut Tx, name: &str, arn: String, feature: Option<String>) -> Result<()> {
     let mut record = tx.edit::<T>(name)?;
     Database::ensure_available(tx, &record)?;
-    let is_usable = iam::role(tx, &arn).is_some_and(|role| role.trusts("rds.amazonaws.com"));
+    let is_usable = tx.view::<views::Role>(&arn).is_some_and(|role| role.trusts("rds.amazonaws.com"));
     admit!(
         tx,
         IAM_REFERENCE,

@@ -4,7 +4,7 @@ use mocklord_ec2::{self as ec2, SubnetFacts};
 
 use super::instance::DbInstance;
 use super::prelude::*;
-use crate::subnet_groups::{DEFAULT, SubnetGroup, SubnetGroupKind};
+use mocklord_ec2::subnet_group::{DEFAULT, SubnetGroup, SubnetGroupKind};
 
 #[derive(Debug, Clone)]
 pub struct Rds;
@@ -47,40 +47,38 @@ impl SubnetGroupKind for Rds {
     }
 }
 
-impl DbSubnetGroup {
-    /// The group with this name. The default one is made of the default VPC's subnets when it is first needed.
-    pub fn named(cx: &Snapshot, name: &str) -> Result<Arc<Self>> {
-        if name != DEFAULT || cx.find::<Self>(name).is_some() {
-            return cx.get(name);
-        }
-        let subnets = ec2::default_subnets(cx);
-        ensure!(
-            !subnets.is_empty(),
-            code::INVALID_SUBNET,
-            "No default subnet detected in VPC. Please contact AWS Support to recreate default Subnets."
-        );
-        Ok(Arc::new(Self::new(DEFAULT, DEFAULT.into(), subnets)))
+/// The group with this name. The default one is made of the default VPC's subnets when it is first needed.
+pub fn named(cx: &Snapshot, name: &str) -> Result<Arc<DbSubnetGroup>> {
+    if name != DEFAULT || cx.find::<DbSubnetGroup>(name).is_some() {
+        return cx.get(name);
     }
+    let subnets = ec2::default_subnets(cx);
+    ensure!(
+        !subnets.is_empty(),
+        code::INVALID_SUBNET,
+        "No default subnet detected in VPC. Please contact AWS Support to recreate default Subnets."
+    );
+    Ok(Arc::new(DbSubnetGroup::new(DEFAULT, DEFAULT.into(), subnets)))
+}
 
-    pub fn admit_zones(&self, cx: &Snapshot, fewest: usize) -> Result<()> {
-        let zones = Vec::from_iter(self.zones());
-        admit!(
-            cx,
-            rules::NETWORK,
-            zones.len() >= fewest,
-            code::DB_SUBNET_GROUP_DOES_NOT_COVER_ENOUGH_A_ZS,
-            "The DB subnet group doesn't meet Availability Zone (AZ) coverage requirement. Current AZ coverage: {}. Add subnets to cover at least {fewest} AZs.",
-            zones.join(", ")
-        );
-        Ok(())
-    }
+pub fn admit_zones(group: &DbSubnetGroup, cx: &Snapshot, fewest: usize) -> Result<()> {
+    let zones = Vec::from_iter(group.zones());
+    admit!(
+        cx,
+        rules::NETWORK,
+        zones.len() >= fewest,
+        code::DB_SUBNET_GROUP_DOES_NOT_COVER_ENOUGH_A_ZS,
+        "The DB subnet group doesn't meet Availability Zone (AZ) coverage requirement. Current AZ coverage: {}. Add subnets to cover at least {fewest} AZs.",
+        zones.join(", ")
+    );
+    Ok(())
+}
 
-    fn admit(&self, cx: &Snapshot) -> Result<()> {
-        names::admit_description(cx, "DBSubnetGroupDescription", &self.description)?;
-        let message = "The request would exceed the allowed number of subnets in a DB subnet group.";
-        cx.admit_quota(quota::SUBNETS, self.subnets.len(), code::DB_SUBNET_QUOTA_EXCEEDED_FAULT, message)?;
-        self.admit_zones(cx, 2)
-    }
+fn admit(group: &DbSubnetGroup, cx: &Snapshot) -> Result<()> {
+    names::admit_description(cx, "DBSubnetGroupDescription", &group.description)?;
+    let message = "The request would exceed the allowed number of subnets in a DB subnet group.";
+    cx.admit_quota(quota::SUBNETS, group.subnets.len(), code::DB_SUBNET_QUOTA_EXCEEDED_FAULT, message)?;
+    admit_zones(group, cx, 2)
 }
 
 pub fn create_db_subnet_group(
@@ -95,7 +93,7 @@ pub fn create_db_subnet_group(
         &input.subnet_ids,
         tags,
     )?;
-    group.admit(tx)?;
+    admit(&group, tx)?;
     Ok(api::CreateDBSubnetGroupOutput { db_subnet_group: Some(group.describe(tx)) })
 }
 
@@ -115,7 +113,7 @@ pub fn modify_db_subnet_group(
             refuse!(code::INVALID_PARAMETER_VALUE, "Some of the subnets to be deleted are currently in use: {lost}");
         }
     }
-    group.admit(tx)?;
+    admit(&group, tx)?;
     Ok(api::ModifyDBSubnetGroupOutput { db_subnet_group: Some(group.describe(tx)) })
 }
 
@@ -131,4 +129,30 @@ pub fn describe_db_subnet_groups(
     let Listing(paging) = Listing::new(cx, input.max_records, input.marker)?;
     let (db_subnet_groups, marker) = DbSubnetGroup::listed(cx, given(input.db_subnet_group_name), paging)?;
     Ok(api::DescribeDBSubnetGroupsOutput { db_subnet_groups, marker })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::{Aws, json};
+
+    #[test]
+    fn only_rds_asks_for_two_zones() {
+        let aws = Aws::start();
+        let subnets = &aws.default_subnet_ids()[..1];
+        let cache = aws.ok(
+            "CreateCacheSubnetGroup",
+            json!({"CacheSubnetGroupName": "A", "CacheSubnetGroupDescription": "a", "SubnetIds": subnets}),
+        );
+        assert_eq!(cache["CacheSubnetGroup"]["ARN"], "arn:aws:elasticache:us-east-1:123456789012:subnetgroup:a");
+        let warehouse = aws.ok(
+            "CreateClusterSubnetGroup",
+            json!({"ClusterSubnetGroupName": "a", "Description": "a", "SubnetIds": subnets}),
+        );
+        assert_eq!(warehouse["ClusterSubnetGroup"]["Subnets"][0]["SubnetIdentifier"], subnets[0]);
+        aws.refused(
+            "CreateDBSubnetGroup",
+            json!({"DBSubnetGroupName": "a", "DBSubnetGroupDescription": "a", "SubnetIds": subnets}),
+            "DBSubnetGroupDoesNotCoverEnoughAZs",
+        );
+    }
 }

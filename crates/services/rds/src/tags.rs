@@ -1,6 +1,6 @@
 //! Tags on every kind of RDS resource, which are set by ARN.
 
-use mocklord_core::scope::Arn;
+use mocklord_core::arn::Arn;
 use mocklord_core::tag_shape;
 use mocklord_core::tagging::{TagRules, listed, untag};
 

@@ -67,7 +67,7 @@ impl Resource for Bucket {
     fn links(&self, links: &mut Links) {
         links.alias(&OWNER, self.account);
         for topic in self.notifications.topic_configurations.iter().flat_map(|it| &it.topic_arn) {
-            mocklord_monitoring::sns::mention_topic(links, topic);
+            links.mentions_arn(known::TOPIC, topic);
         }
     }
 }

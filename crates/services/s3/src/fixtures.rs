@@ -2,8 +2,13 @@
 
 use mocklord_core::service::Services;
 
-static SERVICES: Services =
-    Services::new(&[&crate::SERVICE, &crate::control::SERVICE, &mocklord_monitoring::sns::SERVICE]);
+static SERVICES: Services = Services::new(&[
+    &crate::SERVICE,
+    &mocklord_s3control::SERVICE,
+    &mocklord_sns::SERVICE,
+    &mocklord_iam::SERVICE,
+    &mocklord_kms::SERVICE,
+]);
 
 mocklord_testing::fixtures!(SERVICES);
 

@@ -7,16 +7,15 @@ mod api;
 mod bucket;
 mod code;
 mod configuration;
-pub mod control;
-mod exports;
 #[cfg(test)]
 mod fixtures;
 mod object;
 mod policy;
+mod view;
 
-pub use exports::*;
 use mocklord_core::service::{Codes, Service};
 use mocklord_core::tagging::TagRules;
+use mocklord_core::views::{self, Source};
 
 pub static SERVICE: Service = Service {
     model: &api::MODEL,
@@ -25,6 +24,7 @@ pub static SERVICE: Service = Service {
     rules: rules::ALL,
     quotas: quota::ALL,
     slow_kinds: &[],
+    views: &[&Source::<views::Bucket>(view::bucket), &Source::<views::Object>(view::object)],
     create_defaults: None,
 };
 

@@ -1,11 +1,10 @@
 //! A bucket's policy, and its block on public access.
 
-use mocklord_core::policy::{Document, Effect, PolicyKind, Principal, Statement, matches_pattern};
+use mocklord_core::arn::Arn;
+use mocklord_core::glob;
+use mocklord_core::policy::{Document, Effect, PolicyKind, Principal, Statement};
 use mocklord_core::rules::POLICY_DOCUMENT;
-use mocklord_core::scope::Arn;
-use mocklord_security::iam;
 
-use crate::control;
 use crate::prelude::*;
 
 const MOST_BYTES: usize = 20 * 1024;
@@ -22,7 +21,7 @@ pub struct Blocked {
 impl Blocked {
     pub fn of(cx: &Snapshot, bucket: &Bucket) -> Self {
         let own = bucket.public_access.clone().unwrap_or_default();
-        let account = control::blocked(&bucket.home(cx));
+        let account = bucket.home(cx).view::<views::AccountBlock>(()).unwrap_or_default();
         Self {
             acls: account.acls || own.block_public_acls == Some(true),
             policies: account.policies || own.block_public_policy == Some(true),
@@ -53,7 +52,7 @@ fn check(bucket: &str, statement: &Statement) -> Result<()> {
         let named =
             Arn::parse(resource).filter(|arn| arn.service == "s3").and_then(|arn| arn.resource.split('/').next());
         ensure!(
-            named.is_some_and(|named| matches_pattern(named, bucket)),
+            named.is_some_and(|named| glob::matches(named, bucket)),
             code::MALFORMED_POLICY,
             "Policy has invalid resource: {resource}"
         );
@@ -88,7 +87,7 @@ pub fn put_bucket_policy(tx: &mut Tx, input: api::PutBucketPolicyInput) -> Resul
             code::MALFORMED_POLICY,
             "Normalized policy document exceeds the maximum allowed size of {MOST_BYTES} bytes"
         );
-        if let Some(document) = iam::admit_policy(cx, PolicyKind::Resource, &input.policy, code::MALFORMED_POLICY)? {
+        if let Some(document) = PolicyKind::Resource.admit_with_principals(cx, &input.policy, code::MALFORMED_POLICY)? {
             cx.admit(
                 POLICY_DOCUMENT,
                 document.statements.iter().try_for_each(|statement| check(&input.bucket, statement)),

@@ -1,8 +1,9 @@
 //! A layer of safety: the relay puts the sandbox's endpoint and dummy credentials into the AWS provider's configuration,
 //! whatever its version and whatever the stack or the environment says.
 
+use mocklord_core::arn::Arn;
 use mocklord_core::ids::Entropy;
-use mocklord_core::scope::{AccountId, Arn, Scope};
+use mocklord_core::scope::{AccountId, Scope};
 use mocklord_terraform::plugin::endpoints::{self, Endpoints};
 use mocklord_terraform::plugin::schema::Block;
 use mocklord_terraform::plugin::value::{Value, ValueExt};

@@ -93,7 +93,7 @@ impl ClientVpn {
             admit!(
                 tx,
                 general_rules::ACM_REFERENCE,
-                is_known_arn(tx, "acm:certificate", arn),
+                is_known_arn(tx, known::CERTIFICATE, arn),
                 code::INVALID_PARAMETER_VALUE,
                 "Certificate not found: {arn}"
             );

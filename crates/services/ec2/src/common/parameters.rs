@@ -56,9 +56,9 @@ pub fn amend<T: PartialEq>(list: &mut Vec<T>, added: impl IntoIterator<Item = T>
 }
 
 /// Whether an ARN names something of this kind in another service. One of another account or region is taken to exist.
-pub fn is_known_arn(cx: &Snapshot, kind: &'static str, arn: &str) -> bool {
-    let (service, name) = kind.split_once(':').unwrap_or_default();
-    arn.strip_prefix(&cx.scope().arn(service, format!("{name}/"))).is_none_or(|id| cx.has(kind, id))
+pub fn is_known_arn(cx: &Snapshot, kind: &known::Known, arn: &str) -> bool {
+    let own = kind.id_in(arn).filter(|id| kind.arn.fill(cx.scope(), id).as_deref() == Some(arn));
+    own.is_none_or(|id| cx.has(kind, id))
 }
 
 /// Under a rule, refuses a number that is given and out of range.

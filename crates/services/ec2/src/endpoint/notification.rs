@@ -1,6 +1,6 @@
 //! Notifications of the connections to an endpoint service. None is ever sent.
 
-use mocklord_core::scope::Arn;
+use mocklord_core::arn::Arn;
 
 use super::Endpoint;
 use super::service::EndpointService;
@@ -73,7 +73,7 @@ impl Notification {
         admit!(
             tx,
             general_rules::SNS_REFERENCE,
-            is_topic && own_topic.is_none_or(|name| tx.has("sns:topic", name)),
+            is_topic && own_topic.is_none_or(|name| tx.has(known::TOPIC, name)),
             code::INVALID_PARAMETER,
             "The topic {} does not exist",
             self.topic

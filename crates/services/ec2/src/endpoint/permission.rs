@@ -1,7 +1,7 @@
 //! The principals that may connect to an endpoint service.
 
+use mocklord_core::arn::Arn;
 use mocklord_core::ids::Entropy;
-use mocklord_core::scope::Arn;
 use mocklord_core::store::{Entry, Key};
 
 use super::service::EndpointService;

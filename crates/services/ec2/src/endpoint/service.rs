@@ -1,8 +1,8 @@
 //! The endpoint services that an account offers.
 
 use api::{ServiceType, State};
+use mocklord_core::arn::Arn;
 use mocklord_core::ids::Entropy;
-use mocklord_core::scope::Arn;
 
 use super::{Endpoint, dns, on_wire, permission};
 use crate::prelude::*;
@@ -142,7 +142,7 @@ impl EndpointService {
             admit!(
                 cx,
                 general_rules::ELB_REFERENCE,
-                is_known_arn(cx, "elasticloadbalancing:loadbalancer", arn),
+                is_known_arn(cx, known::LOAD_BALANCER, arn),
                 code::INVALID_PARAMETER,
                 "The load balancer '{arn}' does not exist"
             );

@@ -1,6 +1,6 @@
 //! The instance types that have the attributes which a request asks for.
 
-use mocklord_core::filters::wildcard_match;
+use mocklord_core::glob;
 
 use crate::prelude::*;
 
@@ -121,7 +121,8 @@ pub fn has_architecture(info: &api::InstanceTypeInfo, architecture: &str) -> boo
 
 /// The region's types that meet the requirements, by name.
 pub fn matching(cx: &Snapshot, wanted: &api::InstanceRequirements) -> impl Iterator<Item = api::InstanceTypeInfo> {
-    let is_named = |patterns: &[String], name: &str| patterns.iter().any(|pattern| wildcard_match(pattern, name));
+    let is_named =
+        |patterns: &[String], name: &str| patterns.iter().any(|pattern| glob::matches_escaped(pattern, name));
     let names = cx.catalog().instance_types(cx.region()).into_iter();
     names
         .filter(move |name| wanted.allowed_instance_types.is_empty() || is_named(&wanted.allowed_instance_types, name))

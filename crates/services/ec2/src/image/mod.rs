@@ -236,7 +236,7 @@ pub fn deregister_image(tx: &mut Tx, input: api::DeregisterImageInput) -> Result
 
 /// The image that an SSM parameter names.
 pub fn resolve(cx: &Snapshot, parameter: &str) -> Result<Id<Image>> {
-    let value = mocklord_security::ssm::parameter_value(cx, parameter);
+    let value = cx.view::<views::ParameterText>(parameter).map(|text| text.0);
     let value = value
         .ok_or_else(|| error!(code::SSM_INVALID_PARAMETER, "The following SSM parameters are not valid: {parameter}"));
     Ok(Id::new(

@@ -2,7 +2,7 @@
 
 use std::net::Ipv4Addr;
 
-use mocklord_core::scope::Arn;
+use mocklord_core::arn::Arn;
 
 use crate::prelude::*;
 

@@ -1,7 +1,6 @@
 //! The IAM instance profiles of instances.
 
 use api::IamInstanceProfileAssociationState as Stage;
-use mocklord_security::iam;
 
 use super::{Instance, State};
 use crate::prelude::*;
@@ -32,8 +31,9 @@ impl Profile {
                 ("name", name)
             }
         };
-        let found =
-            iam::instance_profile(tx, reference).filter(|_| reference.starts_with("arn:") == (parameter == "ARN"));
+        let found = tx
+            .view::<views::InstanceProfile>(reference)
+            .filter(|_| reference.starts_with("arn:") == (parameter == "ARN"));
         let refusal = || {
             invalid(
                 &format!("iamInstanceProfile.{}", parameter.to_lowercase()),
@@ -43,7 +43,7 @@ impl Profile {
         };
         let facts = tx
             .admit(general_rules::IAM_REFERENCE, found.ok_or_else(refusal))?
-            .unwrap_or_else(|| iam::placeholder_profile(tx, reference));
+            .unwrap_or_else(|| views::InstanceProfile::placeholder(tx, reference));
         let shown = api::IamInstanceProfile { arn: Some(facts.arn), id: Some(facts.id) };
         Ok(Some(Self { association: tx.new_alias_id(&ASSOCIATION, "iip-assoc")?, shown }))
     }

@@ -8,7 +8,6 @@ use mocklord_core::ids::Entropy;
 use super::Interface;
 use crate::cidr::{self, Family};
 use crate::prelude::*;
-use crate::ram;
 use crate::sharing::other_accounts;
 use crate::subnet::Subnet;
 use crate::subnet::reservation::Reservation;
@@ -160,7 +159,7 @@ fn holder(cx: &Snapshot, alias: &Alias<Interface>, subnet: &Id<Subnet>, block: I
 
 /// The interface may hold more than the store knows of yet.
 fn is_free(cx: &Snapshot, interface: &Interface, block: IpNet) -> bool {
-    let is_shared = ram::is_shared(cx, interface.subnet.as_str());
+    let is_shared = cx.view::<views::Share>(interface.subnet.as_str()).is_some();
     let is_known = |alias, block| {
         let is_held_in = |cx: &Snapshot| holder(cx, alias, &interface.subnet, block).is_some();
         is_held_in(cx) || (is_shared && other_accounts(cx).any(|other| is_held_in(&other)))

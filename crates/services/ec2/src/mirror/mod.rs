@@ -51,7 +51,7 @@ pub fn create_traffic_mirror_target(
             admit!(
                 tx,
                 general_rules::ELB_REFERENCE,
-                is_known_arn(tx, "elasticloadbalancing:loadbalancer", arn),
+                is_known_arn(tx, known::LOAD_BALANCER, arn),
                 code::INVALID_PARAMETER_VALUE,
                 "The load balancer '{arn}' does not exist"
             );

@@ -250,6 +250,10 @@ fn free_block(cx: &Snapshot, vpc: &Vpc, family: Family, text: &str) -> Result<Ip
     Ok(block)
 }
 
+pub fn view(cx: &Snapshot, id: &str) -> Option<views::Subnet> {
+    cx.find::<Subnet>(id).map(|subnet| views::Subnet { is_default: subnet.is_default })
+}
+
 pub fn create_subnet(tx: &mut Tx, input: api::CreateSubnetInput) -> Result<api::CreateSubnetOutput> {
     let vpc = tx.get::<Vpc>(&input.vpc_id)?;
     let zone = Zone::requested(tx, &input.availability_zone, &input.availability_zone_id, unknown_zone)?;

@@ -1,7 +1,6 @@
 //! Which key a volume or a snapshot is encrypted with, and the account's defaults for that.
 
-use mocklord_core::scope::Arn;
-use mocklord_security::kms;
+use mocklord_core::arn::Arn;
 
 use crate::account::Settings;
 use crate::prelude::*;
@@ -9,7 +8,7 @@ use crate::prelude::*;
 const AWS_KEY: &str = "alias/aws/ebs";
 
 fn key_arn(cx: &Snapshot, key: &str) -> Result<String> {
-    let found = kms::key(cx, key).filter(|facts| facts.is_enabled);
+    let found = cx.view::<views::KmsKey>(key).filter(|facts| facts.is_enabled);
     let found = found.ok_or_else(|| {
         error!(
             code::INVALID_KMS_KEY_INVALID_STATE,
@@ -18,15 +17,15 @@ fn key_arn(cx: &Snapshot, key: &str) -> Result<String> {
     });
     Ok(cx
         .admit(general_rules::KMS_REFERENCE, found)?
-        .map_or_else(|| kms::placeholder_key_arn(cx, key), |facts| facts.arn))
+        .map_or_else(|| views::KmsKey::placeholder_arn(cx, key), |facts| facts.arn))
 }
 
 pub fn is_aws_key(cx: &Snapshot, arn: &str) -> bool {
-    kms::default_key_arn(cx, "ebs") == arn
+    views::KmsKey::managed_arn(cx, "ebs") == arn
 }
 
 fn default_key(cx: &Snapshot) -> String {
-    Settings::of(cx).volume_key.clone().unwrap_or_else(|| kms::default_key_arn(cx, "ebs"))
+    Settings::of(cx).volume_key.clone().unwrap_or_else(|| views::KmsKey::managed_arn(cx, "ebs"))
 }
 
 /// The ARN of the key for something new, if it is to be encrypted. `inherited` is the key of what it is made from.

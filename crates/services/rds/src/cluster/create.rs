@@ -9,7 +9,7 @@ use crate::instance::{DbInstance, admit_restore_time};
 use crate::prelude::*;
 use crate::rules::CLUSTER;
 use crate::snapshot::DbSnapshot;
-use crate::subnet_group::DbSubnetGroup;
+use crate::subnet_group;
 
 /// A cluster's data lies in three zones, and a Multi-AZ DB cluster has an instance in each.
 const ZONES: usize = 3;
@@ -299,7 +299,7 @@ impl DbCluster {
                 )
             })?;
         }
-        let group = DbSubnetGroup::named(tx, self.db.network.group_name())?;
+        let group = subnet_group::named(tx, self.db.network.group_name())?;
         let chosen = tx.recorded_choice("zones", |cx| {
             let regional =
                 cx.catalog().region(cx.region()).into_iter().flat_map(|region| region.zones).map(|zone| zone.name);

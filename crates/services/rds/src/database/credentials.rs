@@ -1,7 +1,6 @@
 //! The master user and the first database. A password is checked and then forgotten.
 
-use mocklord_security::kms;
-use mocklord_security::secretsmanager::{self, ManagedSecret, SecretId};
+use mocklord_secretsmanager::{self as secretsmanager, ManagedSecret, SecretId};
 
 use super::{Engine, Settings, usable_key};
 use crate::prelude::*;
@@ -205,7 +204,7 @@ impl Database {
             "A ManageMasterUserPassword value is required when MasterUserSecretKmsKeyId is specified."
         );
         if let (Some(secret), Some(key)) = (self.master.secret.as_ref().filter(|_| is_managed), key) {
-            let arn = |key: &str| mocklord_security::kms::key(tx, key).map(|key| key.arn);
+            let arn = |key: &str| tx.view::<views::KmsKey>(key).map(|key| key.arn);
             admit!(
                 tx,
                 CREDENTIALS,
@@ -277,7 +276,8 @@ impl Database {
     }
 
     fn new_secret<T: Db>(&self, tx: &mut Tx, key: Option<&str>, owner: &str) -> Result<Secret> {
-        let key = key.map_or_else(|| Ok(kms::default_key_arn(tx, "secretsmanager")), |key| usable_key(tx, key))?;
+        let key =
+            key.map_or_else(|| Ok(views::KmsKey::managed_arn(tx, "secretsmanager")), |key| usable_key(tx, key))?;
         let wanted = ManagedSecret {
             service: "rds",
             name: format!("rds!{}-{}", T::KIND.type_name(), tx.generate("master-secret", |entropy| entropy.uuid())?),

@@ -1,7 +1,5 @@
 //! Encryption, and the settings that only some engines have.
 
-use mocklord_security::kms;
-
 use super::Settings;
 use crate::prelude::*;
 use crate::rules::SETTINGS;
@@ -15,13 +13,13 @@ const EXTENDED_SUPPORT: [&str; 2] = ["open-source-rds-extended-support", "open-s
 
 /// The ARN of a key that RDS can encrypt with.
 pub fn usable_key(cx: &Snapshot, key: &str) -> Result<String> {
-    let found = kms::key(cx, key).filter(|key| key.is_enabled).ok_or_else(|| {
+    let found = cx.view::<views::KmsKey>(key).filter(|key| key.is_enabled).ok_or_else(|| {
         error!(
             code::KMS_KEY_NOT_ACCESSIBLE_FAULT,
             "The specified KMS key [{key}] does not exist, is not enabled or you do not have permissions to access it."
         )
     });
-    Ok(cx.admit(KMS_REFERENCE, found)?.map_or_else(|| kms::placeholder_key_arn(cx, key), |key| key.arn))
+    Ok(cx.admit(KMS_REFERENCE, found)?.map_or_else(|| views::KmsKey::placeholder_arn(cx, key), |key| key.arn))
 }
 
 impl Database {
@@ -36,7 +34,7 @@ impl Database {
             );
             self.key = Some(usable_key(cx, key)?);
         } else if settings.storage_encrypted == Some(true) && self.key.is_none() {
-            self.key = Some(kms::default_key_arn(cx, "rds"));
+            self.key = Some(views::KmsKey::managed_arn(cx, "rds"));
         }
         Ok(())
     }

@@ -1,7 +1,6 @@
 //! What a database that starts from a backup in S3 needs. The backup's files are not read.
 
 use mocklord_core::rules::S3_REFERENCE;
-use mocklord_security::iam;
 
 use super::Engine;
 use crate::prelude::*;
@@ -27,14 +26,14 @@ impl Import<'_> {
         admit!(
             cx,
             S3_REFERENCE,
-            cx.has("s3:bucket", bucket),
+            cx.has(known::BUCKET, bucket),
             code::INVALID_S3_BUCKET_FAULT,
             "The S3 bucket {bucket} doesn't exist."
         );
         admit!(
             cx,
             IAM_REFERENCE,
-            iam::role(cx, role).is_some_and(|role| role.trusts("rds.amazonaws.com")),
+            cx.view::<views::Role>(role).is_some_and(|role| role.trusts("rds.amazonaws.com")),
             code::INVALID_PARAMETER_VALUE,
             "IAM role ARN value is invalid or does not include the required permissions for: S3_SNAPSHOT_INGESTION"
         );

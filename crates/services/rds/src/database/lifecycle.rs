@@ -7,7 +7,6 @@ use crate::option_group::OptionGroup;
 use crate::parameter_group::ParameterGroup;
 use crate::prelude::*;
 use crate::snapshot::DbSnapshot;
-use crate::subnet_group::DbSubnetGroup;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum State {
@@ -79,7 +78,7 @@ impl Database {
             })?;
             db.resource_id = Some(id);
         }
-        store_if_default(tx, db.network.group_name(), DbSubnetGroup::named);
+        store_if_default(tx, db.network.group_name(), crate::subnet_group::named);
         db.parameter_group.iter().for_each(|name| store_if_default(tx, name, ParameterGroup::<T>::named));
         db.option_group.iter().for_each(|group| store_if_default(tx, group.as_str(), OptionGroup::named));
         Ok(tx.put(record))

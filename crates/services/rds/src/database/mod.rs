@@ -22,7 +22,6 @@ pub use features::{CERTIFICATES, DEFAULT_CERTIFICATE, usable_key};
 pub use import::Import;
 pub(super) use import::import;
 pub use lifecycle::{State, final_snapshot, modified, rename};
-use mocklord_security::{iam, kms};
 pub use network::{Network, security_groups};
 pub use observability::supports_insights;
 pub use reference::DbReference;
@@ -174,9 +173,9 @@ impl Database {
         self.option_group.iter().for_each(|group| links.holds(group));
         self.network.groups.iter().for_each(|group| links.mentions(group));
         self.master.secret.iter().for_each(|secret| links.mentions(&secret.id));
-        self.key.iter().for_each(|key| kms::mention_key(links, key));
+        self.key.iter().for_each(|key| links.mentions_arn(known::KEY, key));
         let roles = self.roles.iter().map(|role| &role.arn).chain(self.monitoring.iter().flat_map(|it| &it.role));
-        roles.for_each(|role| iam::mention_role(links, role));
+        roles.for_each(|role| links.mentions_arn(known::ROLE, role));
     }
 
     /// A database that has the default groups moves on to those of a new major version.

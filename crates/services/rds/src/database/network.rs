@@ -5,8 +5,8 @@ use mocklord_ec2::{self as ec2, SecurityGroupId, VpcId};
 use super::Settings;
 use crate::prelude::*;
 use crate::rules::NETWORK;
-use crate::subnet_group::DbSubnetGroup;
-use crate::subnet_groups::DEFAULT;
+use crate::subnet_group::{self, DbSubnetGroup};
+use mocklord_ec2::subnet_group::DEFAULT;
 
 /// Ports that Windows or RDS use on a SQL Server host.
 const SQL_SERVER_RESERVED: &[i32] = &[1234, 1434, 3260, 3343, 3389, 47001, 49152, 49153, 49154, 49155, 49156];
@@ -124,7 +124,7 @@ impl Database {
         self.set_port(cx, settings.port)?;
         let is_new = self.is_new();
         let network = &mut self.network;
-        let group = DbSubnetGroup::named(cx, settings.db_subnet_group_name.as_deref().unwrap_or(network.group_name()))?;
+        let group = subnet_group::named(cx, settings.db_subnet_group_name.as_deref().unwrap_or(network.group_name()))?;
         let Some(vpc) = group.vpc() else {
             refuse!(code::INVALID_SUBNET, "The DB subnet group {} has no subnets.", group.name)
         };
@@ -150,7 +150,11 @@ impl Database {
             network.admit_public(cx)?;
         }
         settings.network_type.iter().try_for_each(|kind| network.set_type(cx, &group, kind))?;
-        if T::IS_CLUSTER && is_new && !self.engine.is_aurora() { group.admit_zones(cx, 3) } else { Ok(()) }
+        if T::IS_CLUSTER && is_new && !self.engine.is_aurora() {
+            subnet_group::admit_zones(&group, cx, 3)
+        } else {
+            Ok(())
+        }
     }
 
     fn set_port(&mut self, cx: &Snapshot, port: Option<i32>) -> Result<()> {

@@ -1,7 +1,5 @@
 //! Log exports, Enhanced Monitoring and Performance Insights.
 
-use mocklord_security::{iam, kms};
-
 use super::{Settings, usable_key};
 use crate::prelude::*;
 use crate::rules::SETTINGS;
@@ -94,7 +92,8 @@ impl Database {
                 code::INVALID_PARAMETER_COMBINATION,
                 "You must specify a MonitoringInterval value other than 0 when you specify a MonitoringRoleARN value."
             );
-            let is_usable = iam::role(cx, role).is_some_and(|role| role.trusts("monitoring.rds.amazonaws.com"));
+            let is_usable =
+                cx.view::<views::Role>(role).is_some_and(|role| role.trusts("monitoring.rds.amazonaws.com"));
             admit!(
                 cx,
                 IAM_REFERENCE,
@@ -150,7 +149,7 @@ impl Database {
                 code::INVALID_PARAMETER_COMBINATION,
                 "You can't change your Performance Insights KMS key."
             );
-            insights.key = key.or(insights.key.take()).or_else(|| Some(kms::default_key_arn(cx, "rds")));
+            insights.key = key.or(insights.key.take()).or_else(|| Some(views::KmsKey::managed_arn(cx, "rds")));
         } else {
             // When it turns the feature off, Terraform's provider still sends the key and the period that it had.
             let has_options = is_new && (key.is_some() || days.is_some());

@@ -3,7 +3,7 @@
 use mocklord_ec2::{self as ec2, InterfaceId, ManagedInterface, SecurityGroupId, SubnetFacts, SubnetId};
 
 use crate::prelude::*;
-use crate::subnet_group::DbSubnetGroup;
+use crate::subnet_group::{self, DbSubnetGroup};
 
 /// The primary host, and then the standby if there is one.
 #[derive(Debug, Clone, Default)]
@@ -41,7 +41,7 @@ impl Placement {
     /// Adds, removes and regroups hosts until they are what the database asks for. The members of a cluster take the
     /// zones in turn.
     pub fn update_hosts(&mut self, tx: &mut Tx, db: &Database, zone: Option<&str>, turn: usize) -> Result<()> {
-        let group = DbSubnetGroup::named(tx, db.network.group_name())?;
+        let group = subnet_group::named(tx, db.network.group_name())?;
         zone.iter().try_for_each(|zone| admit_zone(tx, db, &group, zone))?;
         let wanted = 1 + usize::from(db.is_multi_az);
         let has_moved = self.subnets().any(|id| group.subnets.iter().all(|subnet| subnet.id != *id));

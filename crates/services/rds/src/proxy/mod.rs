@@ -6,12 +6,11 @@ mod target;
 
 pub use endpoint::*;
 use mocklord_ec2 as ec2;
-use mocklord_security::iam;
 pub use target::*;
 
 use super::database::security_groups;
 use super::prelude::*;
-use crate::subnet_groups;
+use mocklord_ec2::subnet_group;
 
 const BY_NAME: Alias<Proxy> = Alias::new("db-proxy-name");
 
@@ -45,7 +44,7 @@ impl Resource for Proxy {
 
     fn links(&self, links: &mut Links) {
         links.alias(&BY_NAME, &self.name);
-        self.shown.role_arn.iter().for_each(|role| iam::mention_role(links, role));
+        self.shown.role_arn.iter().for_each(|role| links.mentions_arn(known::ROLE, role));
     }
 }
 
@@ -80,7 +79,7 @@ impl Proxy {
 
 /// The VPC of subnets that cover two zones.
 fn vpc_of(cx: &Snapshot, subnets: &[String]) -> Result<ec2::VpcId> {
-    let subnets = subnet_groups::in_one_vpc(cx, subnets)?;
+    let subnets = subnet_group::in_one_vpc(cx, subnets)?;
     admit!(
         cx,
         rules::NETWORK,
@@ -102,7 +101,7 @@ pub fn create_db_proxy(tx: &mut Tx, input: api::CreateDBProxyInput) -> Result<ap
     admit!(
         tx,
         IAM_REFERENCE,
-        iam::role(tx, &input.role_arn).is_some(),
+        tx.view::<views::Role>(&input.role_arn).is_some(),
         code::INVALID_PARAMETER_VALUE,
         "The IAM role {} does not exist.",
         input.role_arn

@@ -225,7 +225,7 @@ impl<T: Db> DbSnapshot<T> {
             admit!(
                 tx,
                 RESTORE,
-                *key != mocklord_security::kms::default_key_arn(tx, "rds"),
+                *key != views::KmsKey::managed_arn(tx, "rds"),
                 code::INVALID_PARAMETER_VALUE,
                 "Snapshots that are encrypted with the default KMS key cannot be shared."
             );

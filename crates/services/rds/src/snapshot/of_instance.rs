@@ -1,6 +1,6 @@
 //! The actions on the snapshots of instances.
 
-use mocklord_core::scope::Arn;
+use mocklord_core::arn::Arn;
 
 use super::{DbSnapshot, HasSnapshots, SHARING};
 use crate::instance::DbInstance;

@@ -1,9 +1,8 @@
 //! Where a bucket would send its events. Queues and functions are taken to exist.
 
-use mocklord_core::policy::matches_pattern;
+use mocklord_core::arn::Arn;
+use mocklord_core::glob;
 use mocklord_core::rules::SNS_REFERENCE;
-use mocklord_core::scope::Arn;
-use mocklord_monitoring::sns;
 
 use super::identify;
 use crate::prelude::*;
@@ -41,7 +40,7 @@ impl Destination<'_> {
 
     fn overlaps(&self, other: &Self) -> bool {
         let is_alike = |a: &api::Event, b: &api::Event| {
-            matches_pattern(a.as_str(), b.as_str()) || matches_pattern(b.as_str(), a.as_str())
+            glob::matches(a.as_str(), b.as_str()) || glob::matches(b.as_str(), a.as_str())
         };
         self.events.iter().any(|own| other.events.iter().any(|event| is_alike(own, event)))
             && self.covers(other, |a, b| a.starts_with(b), api::FilterRuleName::Prefix)
@@ -83,7 +82,7 @@ pub fn put_bucket_notification_configuration(
         admit!(
             tx,
             SNS_REFERENCE,
-            !is_checked || sns::admits_service(&home, text, "s3.amazonaws.com"),
+            !is_checked || home.view::<views::Topic>(text).is_some_and(|topic| topic.admits("s3.amazonaws.com")),
             code::INVALID_ARGUMENT,
             "Unable to validate the following destination configurations: {text}"
         );

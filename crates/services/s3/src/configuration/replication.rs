@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use mocklord_core::arn::Arn;
 use mocklord_core::rules::S3_REFERENCE;
-use mocklord_core::scope::Arn;
 
 use super::{ensure_unique, identify, stored};
 use crate::prelude::*;

@@ -1,6 +1,6 @@
 //! The configurations of which a bucket has several, by ID: analytics, inventories, metrics and intelligent tiering.
 
-use mocklord_core::scope::Arn;
+use mocklord_core::arn::Arn;
 
 use crate::prelude::*;
 

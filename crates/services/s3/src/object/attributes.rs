@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use mocklord_core::rules::KMS_REFERENCE;
-use mocklord_security::kms;
 use mocklord_wire::protocol::Query;
 
 use crate::api::ServerSideEncryption;
@@ -130,10 +129,12 @@ impl Attributes {
         }
         self.has_bucket_key = self.has_bucket_key.or(rule.bucket_key_enabled).filter(|&is_on| is_on);
         self.key = Some(match &self.key {
-            None => kms::default_key_arn(cx, "s3"),
+            None => views::KmsKey::managed_arn(cx, "s3"),
             Some(key) => {
-                let found = kms::key(cx, key).ok_or_else(|| error!(code::KMS_NOT_FOUND, "Invalid keyId '{key}'"));
-                cx.admit(KMS_REFERENCE, found)?.map_or_else(|| kms::placeholder_key_arn(cx, key), |found| found.arn)
+                let found =
+                    cx.view::<views::KmsKey>(key).ok_or_else(|| error!(code::KMS_NOT_FOUND, "Invalid keyId '{key}'"));
+                cx.admit(KMS_REFERENCE, found)?
+                    .map_or_else(|| views::KmsKey::placeholder_arn(cx, key), |found| found.arn)
             }
         });
         Ok(())

@@ -1,0 +1,49 @@
+//! The kinds that other services refer to. Their names and ARNs stand here, so that no crate has to depend on another to
+//! look one up or link to it. The service that has such a kind starts it with [`Kind::known`](crate::store::Kind::known).
+
+use crate::arn::{Arn, ArnTemplate};
+use crate::scope::Level;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Known {
+    pub name: &'static str,
+    pub arn: ArnTemplate,
+    pub level: Level,
+    pub ignores_case: bool,
+}
+
+impl Known {
+    const fn new(name: &'static str, arn: &'static str) -> Self {
+        Self { name, arn: ArnTemplate(arn), level: Level::Regional, ignores_case: false }
+    }
+
+    const fn of_iam(name: &'static str, arn: &'static str) -> Self {
+        Self { level: Level::Global, ignores_case: true, ..Self::new(name, arn) }
+    }
+
+    /// The ID in an ARN, if it is one of this kind.
+    pub fn id_in<'a>(&self, arn: &'a str) -> Option<&'a str> {
+        self.arn.id_in(&Arn::parse(arn)?)
+    }
+}
+
+macro_rules! known {
+    ($($constant:ident = $known:expr;)*) => {
+        $(pub const $constant: &Known = &$known;)*
+        pub const ALL: &[&Known] = &[$($constant),*];
+    };
+}
+
+known! {
+    BUCKET = Known { level: Level::Shared, ..Known::new("s3:bucket", "s3:::{id}") };
+    CERTIFICATE = Known::new("acm:certificate", "acm:{region}:{account}:certificate/{id}");
+    KEY = Known::new("kms:key", "kms:{region}:{account}:key/{id}");
+    LOAD_BALANCER = Known::new("elasticloadbalancing:loadbalancer", "elasticloadbalancing:{region}:{account}:loadbalancer/{id}");
+    PREFIX_LIST = Known::new("ec2:prefix-list", "ec2:{region}:{account}:prefix-list/{id}");
+    ROLE = Known::of_iam("iam:role", "iam::{account}:role*/{id}");
+    SERVER_CERTIFICATE = Known::of_iam("iam:server-certificate", "iam::{account}:server-certificate*/{id}");
+    SUBNET = Known::new("ec2:subnet", "ec2:{region}:{account}:subnet/{id}");
+    TOPIC = Known::new("sns:topic", "sns:{region}:{account}:{id}");
+    TRANSIT_GATEWAY = Known::new("ec2:transit-gateway", "ec2:{region}:{account}:transit-gateway/{id}");
+    VPC = Known::new("ec2:vpc", "ec2:{region}:{account}:vpc/{id}");
+}

@@ -1,0 +1,31 @@
+//! ACM: certificates. A requested one is pending until a public zone has its validation records, and has no body.
+
+mod actions;
+#[rustfmt::skip]
+mod api;
+mod certificate;
+mod code;
+#[cfg(test)]
+mod fixtures;
+
+use mocklord_core::service::{Codes, Service};
+use mocklord_core::views::{self, Source};
+
+pub static SERVICE: Service = Service {
+    model: &api::MODEL,
+    actions: &actions::ACTIONS,
+    codes: Codes { missing: code::VALIDATION_EXCEPTION, invalid: code::VALIDATION_EXCEPTION },
+    rules: rules::ALL,
+    quotas: &[],
+    slow_kinds: &[],
+    views: &[&Source::<views::Certificate>(certificate::view)],
+    create_defaults: None,
+};
+
+mod rules {
+    mocklord_core::rules! {
+        VALIDATION = "certificate-validation": "A certificate is issued only once a public zone has its validation records.";
+    }
+}
+
+mocklord_core::tag_shape!(api::Tag { key, value });

@@ -1,0 +1,26 @@
+//! Application Auto Scaling: scalable targets and their policies. Nothing is ever scaled.
+
+mod actions;
+#[rustfmt::skip]
+mod api;
+mod code;
+mod policy;
+mod target;
+
+use mocklord_core::prelude::*;
+use mocklord_core::service::{Codes, Service};
+
+pub static SERVICE: Service = Service {
+    model: &api::MODEL,
+    actions: &actions::ACTIONS,
+    codes: Codes { missing: code::VALIDATION_EXCEPTION, invalid: code::VALIDATION_EXCEPTION },
+    rules: &[],
+    quotas: &[],
+    slow_kinds: &[],
+    views: &[],
+    create_defaults: None,
+};
+
+fn paging(size: Option<i32>, token: Option<String>) -> Paging {
+    Paging::new(size, token).default_size(50).refusing_with(code::INVALID_NEXT_TOKEN_EXCEPTION)
+}

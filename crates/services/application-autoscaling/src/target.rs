@@ -1,0 +1,145 @@
+//! Scalable targets. What they name is taken to exist.
+
+use std::collections::BTreeMap;
+
+use mocklord_core::prelude::*;
+use mocklord_core::tagging::{TagRules, untag};
+
+use super::{api, code, paging};
+use mocklord_core::rules::SCALING_POLICY;
+
+const TAGS: TagRules =
+    TagRules { invalid: code::VALIDATION_EXCEPTION, too_many: code::TOO_MANY_TAGS_EXCEPTION, is_restricted: true };
+const ARN: Alias<Target> = Alias::new("scalable-target-arn");
+
+#[derive(Debug, Clone)]
+pub struct Target {
+    id: Id<Self>,
+    settings: api::ScalableTarget,
+}
+
+impl Resource for Target {
+    const KIND: &Kind = &Kind::new(
+        "application-autoscaling:scalable-target",
+        code::OBJECT_NOT_FOUND_EXCEPTION,
+        "No scalable target registered for {}",
+    );
+
+    type Description = api::ScalableTarget;
+
+    fn id(&self) -> &Id<Self> {
+        &self.id
+    }
+
+    fn describe(&self, _: &Snapshot) -> api::ScalableTarget {
+        self.settings.clone()
+    }
+
+    fn links(&self, links: &mut Links) {
+        self.settings.scalable_target_arn.iter().for_each(|arn| links.alias(&ARN, arn));
+    }
+}
+
+pub fn target_id(namespace: &api::ServiceNamespace, resource: &str, dimension: &api::ScalableDimension) -> Id<Target> {
+    Id::new(format!("{namespace}/{resource}/{dimension}"))
+}
+
+fn add_tags(tx: &mut Tx, id: &Id<Target>, new: &BTreeMap<String, String>) -> Result<()> {
+    let tags = TAGS.add(tx, tx.tags(id), new.iter().map(|(key, value)| (key.as_str(), value.as_str())))?;
+    tx.set_tags(id, tags);
+    Ok(())
+}
+
+pub fn register_scalable_target(
+    tx: &mut Tx,
+    input: api::RegisterScalableTargetInput,
+) -> Result<api::RegisterScalableTargetOutput> {
+    let (namespace, dimension) = (input.service_namespace, input.scalable_dimension);
+    let id = target_id(&namespace, &input.resource_id, &dimension);
+    admit!(
+        tx,
+        SCALING_POLICY,
+        dimension.as_str().starts_with(namespace.as_str()),
+        code::VALIDATION_EXCEPTION,
+        "Unsupported service namespace, resource type or scalable dimension"
+    );
+    let mut settings = match tx.find::<Target>(&id) {
+        Some(old) => old.settings.clone(),
+        None => api::ScalableTarget {
+            scalable_target_arn: Some(tx.generate("target", |entropy| entropy.hex(36)).map(|hex| tx.scope().arn("application-autoscaling", format!("scalable-target/{hex}")))?),
+            role_arn: Some(tx.scope().global_arn("iam", format!("role/aws-service-role/{namespace}.application-autoscaling.amazonaws.com/AWSServiceRoleForApplicationAutoScaling"))),
+            service_namespace: Some(namespace),
+            resource_id: Some(input.resource_id),
+            scalable_dimension: Some(dimension),
+            creation_time: Some(tx.now()),
+            suspended_state: Some(api::SuspendedState { dynamic_scaling_in_suspended: Some(false), dynamic_scaling_out_suspended: Some(false), scheduled_scaling_suspended: Some(false) }),
+            ..Default::default()
+        },
+    };
+    set_given!(settings, input: min_capacity max_capacity role_arn suspended_state);
+    admit!(
+        tx,
+        SCALING_POLICY,
+        settings.min_capacity.is_some() && settings.min_capacity <= settings.max_capacity,
+        code::VALIDATION_EXCEPTION,
+        "Maximum capacity cannot be less than minimum capacity, and a new target needs both"
+    );
+    let target = tx.put(Target { id, settings });
+    add_tags(tx, &target.id, &input.tags)?;
+    Ok(api::RegisterScalableTargetOutput { scalable_target_arn: target.settings.scalable_target_arn.clone() })
+}
+
+pub fn describe_scalable_targets(
+    cx: &Snapshot,
+    input: api::DescribeScalableTargetsInput,
+) -> Result<api::DescribeScalableTargetsOutput> {
+    let paging = paging(input.max_results, input.next_token);
+    let targets = paging
+        .records::<Target>(cx)
+        .filter(|it| it.settings.service_namespace.as_ref() == Some(&input.service_namespace))
+        .filter(|it| {
+            input.resource_ids.is_empty() || it.settings.resource_id.iter().any(|id| input.resource_ids.contains(id))
+        })
+        .filter(|it| input.scalable_dimension.is_none() || it.settings.scalable_dimension == input.scalable_dimension);
+    let (scalable_targets, next_token) = paging.described(cx, targets)?;
+    Ok(api::DescribeScalableTargetsOutput { scalable_targets, next_token })
+}
+
+pub fn deregister_scalable_target(
+    tx: &mut Tx,
+    input: api::DeregisterScalableTargetInput,
+) -> Result<api::DeregisterScalableTargetOutput> {
+    tx.delete::<Target>(target_id(&input.service_namespace, &input.resource_id, &input.scalable_dimension))?;
+    Ok(api::DeregisterScalableTargetOutput::default())
+}
+
+fn tagged(cx: &Snapshot, arn: &str) -> Result<Id<Target>> {
+    cx.find_by(&ARN, arn)
+        .map(|target| target.id.clone())
+        .ok_or_else(|| error!(code::RESOURCE_NOT_FOUND_EXCEPTION, "The resource {arn} does not exist"))
+}
+
+pub fn tag_resource(tx: &mut Tx, input: api::TagResourceInput) -> Result<api::TagResourceOutput> {
+    let id = tagged(tx, &input.resource_arn)?;
+    add_tags(tx, &id, &input.tags)?;
+    Ok(api::TagResourceOutput::default())
+}
+
+pub fn untag_resource(tx: &mut Tx, input: api::UntagResourceInput) -> Result<api::UntagResourceOutput> {
+    let id = tagged(tx, &input.resource_arn)?;
+    untag(tx, &id, &input.tag_keys);
+    Ok(api::UntagResourceOutput::default())
+}
+
+pub fn list_tags_for_resource(
+    cx: &Snapshot,
+    input: api::ListTagsForResourceInput,
+) -> Result<api::ListTagsForResourceOutput> {
+    Ok(api::ListTagsForResourceOutput {
+        tags: cx
+            .tags(&tagged(cx, &input.resource_arn)?)
+            .iter()
+            .map(|(key, value)| (key.into(), value.into()))
+            .collect(),
+    })
+}

@@ -1,0 +1,31 @@
+//! CloudWatch: alarms and dashboards. There are no metrics, so an alarm changes state only when it is told to.
+
+mod actions;
+#[rustfmt::skip]
+mod api;
+mod alarm;
+mod code;
+mod dashboard;
+#[cfg(test)]
+mod fixtures;
+mod metric_alarm;
+mod tags;
+
+use mocklord_core::service::{Codes, Service};
+
+pub static SERVICE: Service = Service {
+    model: &api::MODEL,
+    actions: &actions::ACTIONS,
+    codes: Codes { missing: code::MISSING_PARAMETER, invalid: code::VALIDATION_ERROR },
+    rules: rules::ALL,
+    quotas: &[],
+    slow_kinds: &[],
+    views: &[],
+    create_defaults: None,
+};
+
+mod rules {
+    mocklord_core::rules! {
+        ALARM = "alarm": "An alarm's metric, statistic, periods and actions suit each other, and the alarms in a composite one exist.";
+    }
+}

@@ -1,0 +1,115 @@
+//! What roles, users, groups, policies and instance profiles have in common.
+
+use mocklord_core::arn::Arn;
+use mocklord_core::prelude::*;
+use mocklord_core::rules::NAME_FORMAT;
+use mocklord_core::text::{UPPER_BASE32, is_made_of};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+use super::code;
+
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+
+#[derive(Debug, Clone)]
+pub struct Entity {
+    pub path: String,
+    pub arn: String,
+    pub unique_id: String,
+    pub created: Timestamp,
+}
+
+impl Entity {
+    /// The prefix tells the kind in a unique ID: `AROA` for a role.
+    pub fn new<T: Resource>(tx: &mut Tx, name: &str, path: Option<String>, prefix: &str) -> Result<Self> {
+        let path = path.unwrap_or_else(|| "/".into());
+        let arn = Self::arn::<T>(tx, name, &path)?;
+        let unique_id = tx.generate("unique-id", |entropy| format!("{prefix}{}", entropy.text(UPPER_BASE32, 17)))?;
+        Ok(Self { path, arn, unique_id, created: tx.now() })
+    }
+
+    /// Gives it another name, which no stored `T` has, or another path.
+    pub fn rename<T: Resource>(&mut self, cx: &Snapshot, name: &Id<T>, path: Option<String>) -> Result<()> {
+        ensure!(
+            cx.find(name).is_none(),
+            code::ENTITY_ALREADY_EXISTS,
+            "The {} with name {name} already exists.",
+            T::KIND.type_name()
+        );
+        set(&mut self.path, path);
+        self.arn = Self::arn::<T>(cx, name.as_str(), &self.path)?;
+        Ok(())
+    }
+
+    /// Refuses a name or a path that IAM does not take.
+    pub fn arn<T: Resource>(cx: &Snapshot, name: &str, path: &str) -> Result<String> {
+        admit_name(cx, name)?;
+        ensure!(
+            path.starts_with('/') && path.ends_with('/') && path.chars().all(|c| c.is_ascii_graphic()),
+            code::VALIDATION_ERROR,
+            "The specified value for path is invalid. It must begin and end with / and contain only alphanumeric characters and/or / characters."
+        );
+        Ok(cx.scope().global_arn("iam", format!("{}{path}{name}", T::KIND.type_name())))
+    }
+
+    pub fn is_under(&self, prefix: Option<&str>) -> bool {
+        self.path.starts_with(prefix.unwrap_or_default())
+    }
+}
+
+pub fn admit_name(cx: &Snapshot, name: &str) -> Result<()> {
+    admit!(
+        cx,
+        NAME_FORMAT,
+        is_made_of(name, "+=,.@_-"),
+        code::VALIDATION_ERROR,
+        "The specified value '{name}' is invalid. It must contain only alphanumeric characters and/or the following: +=,.@_-"
+    );
+    Ok(())
+}
+
+/// The account and the name in the ARN of a `T`.
+pub fn parse_arn<T: Resource>(text: &str) -> Option<(&str, &str)> {
+    let arn = Arn::parse(text).filter(|arn| arn.service == "iam")?;
+    let (kind, _) = arn.resource.split_once('/')?;
+    (kind == T::KIND.type_name()).then_some((arn.account, arn.resource.rsplit('/').next()?))
+}
+
+/// IAM shows documents percent-encoded.
+pub fn encoded(document: &str) -> Option<String> {
+    Some(utf8_percent_encode(document, RESERVED).to_string())
+}
+
+/// The size of a document as quotas count it.
+pub fn size(document: &str) -> usize {
+    document.chars().filter(|c| !c.is_whitespace()).count()
+}
+
+/// The page that a request asks for.
+pub fn paging(limit: Option<i32>, marker: Option<String>) -> Paging {
+    Paging::new(limit, marker).default_size(100).refusing_with(code::VALIDATION_ERROR)
+}
+
+/// The three actions that a kind has for its tags.
+macro_rules! tag_actions {
+    ($kind:ident . $name:ident: $tag:ident($Tag:ident), $untag:ident($Untag:ident), $list:ident($List:ident) -> $Listed:ident,) => {
+        pub fn $tag(tx: &mut Tx, input: api::$Tag) -> Result<()> {
+            let record = tx.get::<$kind>(&input.$name)?;
+            TAGS.tag(tx, record.id(), &input.tags)
+        }
+
+        pub fn $untag(tx: &mut Tx, input: api::$Untag) -> Result<()> {
+            let record = tx.get::<$kind>(&input.$name)?;
+            mocklord_core::tagging::untag(tx, record.id(), &input.tag_keys);
+            Ok(())
+        }
+
+        pub fn $list(cx: &Snapshot, input: api::$List) -> Result<api::$Listed> {
+            let tags = cx.tags(cx.get::<$kind>(&input.$name)?.id());
+            let paging = super::entity::paging(input.max_items, input.marker);
+            let (tags, marker) = mocklord_core::tagging::paged(&tags, &paging)?;
+            Ok(api::$Listed { tags, is_truncated: Some(marker.is_some()), marker })
+        }
+    };
+}
+
+pub(super) use tag_actions;

@@ -1,0 +1,40 @@
+//! KMS: keys, with their aliases, policies and grants. Keys hold no material, and encrypt nothing.
+
+mod actions;
+#[rustfmt::skip]
+mod api;
+mod alias;
+mod code;
+#[cfg(test)]
+mod fixtures;
+mod grant;
+mod key;
+mod managed;
+mod settings;
+mod view;
+
+use mocklord_core::paging::Paging;
+use mocklord_core::service::{Codes, Service};
+use mocklord_core::tag_shape;
+use mocklord_core::tagging::TagRules;
+use mocklord_core::views::{self, Source};
+
+pub static SERVICE: Service = Service {
+    model: &api::MODEL,
+    actions: &actions::ACTIONS,
+    codes: Codes { missing: code::VALIDATION_EXCEPTION, invalid: code::VALIDATION_EXCEPTION },
+    rules: &[],
+    quotas: &[],
+    slow_kinds: &[],
+    views: &[&Source::<views::KmsKey>(view::key)],
+    create_defaults: None,
+};
+
+const TAGS: TagRules =
+    TagRules { invalid: code::TAG_EXCEPTION, too_many: code::LIMIT_EXCEEDED_EXCEPTION, is_restricted: true };
+
+tag_shape!(api::Tag { tag_key, tag_value });
+
+fn paging(limit: Option<i32>, marker: Option<String>) -> Paging {
+    Paging::new(limit, marker).default_size(50).refusing_with(code::INVALID_MARKER_EXCEPTION)
+}

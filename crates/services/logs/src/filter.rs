@@ -1,0 +1,241 @@
+//! Metric and subscription filters. No event ever passes through one.
+
+use mocklord_core::arn::Arn;
+use mocklord_core::prelude::*;
+use mocklord_core::rules::{IAM_REFERENCE, PARAMETER_VALUE};
+use mocklord_core::text::given;
+
+use super::group::{LogGroup, identified};
+use super::{api, code, paging, part_id, quota};
+
+#[derive(Debug, Clone)]
+pub struct MetricFilter {
+    id: Id<Self>,
+    group: Id<LogGroup>,
+    settings: api::MetricFilter,
+}
+
+impl Resource for MetricFilter {
+    const KIND: &Kind = &Kind::new(
+        "logs:metric-filter",
+        code::RESOURCE_NOT_FOUND_EXCEPTION,
+        "The specified metric filter does not exist.",
+    );
+
+    type Description = api::MetricFilter;
+
+    fn id(&self) -> &Id<Self> {
+        &self.id
+    }
+
+    fn describe(&self, _: &Snapshot) -> api::MetricFilter {
+        self.settings.clone()
+    }
+
+    fn links(&self, links: &mut Links) {
+        links.part_of(&self.group);
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct SubscriptionFilter {
+    id: Id<Self>,
+    group: Id<LogGroup>,
+    settings: api::SubscriptionFilter,
+}
+
+impl Resource for SubscriptionFilter {
+    const KIND: &Kind = &Kind::new(
+        "logs:subscription-filter",
+        code::RESOURCE_NOT_FOUND_EXCEPTION,
+        "The specified subscription filter does not exist.",
+    );
+
+    type Description = api::SubscriptionFilter;
+
+    fn id(&self) -> &Id<Self> {
+        &self.id
+    }
+
+    fn describe(&self, _: &Snapshot) -> api::SubscriptionFilter {
+        self.settings.clone()
+    }
+
+    fn links(&self, links: &mut Links) {
+        links.part_of(&self.group);
+    }
+}
+
+fn admit_pattern(cx: &Snapshot, pattern: &str) -> Result<()> {
+    let pattern = pattern.trim();
+    let is_closed =
+        [('{', '}'), ('[', ']')].iter().all(|&(open, close)| !pattern.starts_with(open) || pattern.contains(close));
+    admit!(cx, PARAMETER_VALUE, is_closed, code::INVALID_PARAMETER_EXCEPTION, "Invalid filter pattern: {pattern}");
+    Ok(())
+}
+
+fn starts_with(name: Option<&String>, prefix: Option<&String>) -> bool {
+    name.zip(prefix).is_none_or(|(name, prefix)| name.starts_with(prefix))
+}
+
+pub fn put_metric_filter(tx: &mut Tx, input: api::PutMetricFilterInput) -> Result<()> {
+    let group = identified(tx, &input.log_group_name)?;
+    admit_pattern(tx, &input.filter_pattern)?;
+    for metric in input.metric_transformations.iter().filter(|metric| !metric.dimensions.is_empty()) {
+        let invalid = code::INVALID_PARAMETER_EXCEPTION;
+        admit!(
+            tx,
+            PARAMETER_VALUE,
+            metric.default_value.is_none(),
+            invalid,
+            "Invalid metric transformation: dimensions and default value are mutually exclusive properties"
+        );
+        admit!(
+            tx,
+            PARAMETER_VALUE,
+            input.filter_pattern.trim().starts_with(['{', '[']),
+            invalid,
+            "The specified filter pattern does not support dimensions"
+        );
+    }
+    let id = part_id(&group, &input.filter_name);
+    let settings = api::MetricFilter {
+        filter_name: Some(input.filter_name),
+        filter_pattern: Some(input.filter_pattern),
+        metric_transformations: input.metric_transformations,
+        creation_time: Some(tx.now().millis()),
+        log_group_name: group.shown(),
+        apply_on_transformed_logs: input.apply_on_transformed_logs.or(Some(false)),
+        field_selection_criteria: input.field_selection_criteria,
+        emit_system_field_dimensions: input.emit_system_field_dimensions,
+    };
+    let filter = tx.put(MetricFilter { id, group, settings });
+    tx.admit_quota(
+        quota::METRIC_FILTERS,
+        tx.count_linked::<MetricFilter, _>(&filter.group),
+        code::LIMIT_EXCEEDED_EXCEPTION,
+        "Resource limit exceeded.",
+    )
+}
+
+pub fn describe_metric_filters(
+    cx: &Snapshot,
+    input: api::DescribeMetricFiltersInput,
+) -> Result<api::DescribeMetricFiltersOutput> {
+    let paging = paging(input.limit, input.next_token);
+    let filters = match &input.log_group_name {
+        Some(name) => paging.linked::<MetricFilter, _>(cx, &identified(cx, name)?),
+        None => paging.records(cx),
+    };
+    let is_wanted = |metric: &api::MetricTransformation| {
+        input.metric_name.is_none()
+            || (metric.metric_name == input.metric_name && metric.metric_namespace == input.metric_namespace)
+    };
+    let filters = filters
+        .filter(|filter| starts_with(filter.settings.filter_name.as_ref(), input.filter_name_prefix.as_ref()))
+        .filter(|filter| filter.settings.metric_transformations.iter().all(is_wanted));
+    let (metric_filters, next_token) = paging.described(cx, filters)?;
+    Ok(api::DescribeMetricFiltersOutput { metric_filters, next_token })
+}
+
+pub fn delete_metric_filter(tx: &mut Tx, input: api::DeleteMetricFilterInput) -> Result<()> {
+    tx.delete::<MetricFilter>(part_id(&identified(tx, &input.log_group_name)?, &input.filter_name))?;
+    Ok(())
+}
+
+pub fn put_subscription_filter(tx: &mut Tx, input: api::PutSubscriptionFilterInput) -> Result<()> {
+    let group = identified(tx, &input.log_group_name)?;
+    admit_pattern(tx, &input.filter_pattern)?;
+    let invalid = code::INVALID_PARAMETER_EXCEPTION;
+    let role = given(input.role_arn);
+    let vendor = input.destination_arn.as_deref().and_then(Arn::parse).map(|arn| arn.service);
+    match (vendor, &role) {
+        (Some("kinesis" | "firehose"), Some(role)) => {
+            let is_usable = tx.view::<views::Role>(role).is_some_and(|role| role.trusts("logs.amazonaws.com"));
+            admit!(
+                tx,
+                IAM_REFERENCE,
+                is_usable,
+                invalid,
+                "Could not deliver test message to specified destination. Check if the role {role} can be assumed."
+            );
+        }
+        (Some(vendor @ ("kinesis" | "firehose")), None) => admit!(
+            tx,
+            PARAMETER_VALUE,
+            false,
+            invalid,
+            "destinationArn for vendor {vendor} cannot be used without roleArn"
+        ),
+        (Some("lambda"), _) => admit!(
+            tx,
+            PARAMETER_VALUE,
+            role.is_none(),
+            invalid,
+            "destinationArn for vendor lambda cannot be used with roleArn"
+        ),
+        _ => admit!(
+            tx,
+            PARAMETER_VALUE,
+            vendor == Some("logs") || input.destination_arn.is_none(),
+            invalid,
+            "PutSubscriptionFilter operation cannot work with this destinationArn"
+        ),
+    }
+    let id = part_id(&group, &input.filter_name);
+    let settings = api::SubscriptionFilter {
+        filter_name: Some(input.filter_name),
+        log_group_name: group.shown(),
+        filter_pattern: Some(input.filter_pattern),
+        destination_arn: input.destination_arn,
+        role_arn: role,
+        distribution: input.distribution.or(Some(api::Distribution::ByLogStream)),
+        apply_on_transformed_logs: input.apply_on_transformed_logs.or(Some(false)),
+        creation_time: Some(tx.now().millis()),
+        field_selection_criteria: input.field_selection_criteria,
+        emit_system_fields: input.emit_system_fields,
+        otlp_destination: input.otlp_destination,
+    };
+    let filter = tx.put(SubscriptionFilter { id, group, settings });
+    tx.admit_quota(
+        quota::SUBSCRIPTION_FILTERS,
+        tx.count_linked::<SubscriptionFilter, _>(&filter.group),
+        code::LIMIT_EXCEEDED_EXCEPTION,
+        "Resource limit exceeded.",
+    )
+}
+
+pub fn describe_subscription_filters(
+    cx: &Snapshot,
+    input: api::DescribeSubscriptionFiltersInput,
+) -> Result<api::DescribeSubscriptionFiltersOutput> {
+    let paging = paging(input.limit, input.next_token);
+    let filters = paging.linked::<SubscriptionFilter, _>(cx, &identified(cx, &input.log_group_name)?);
+    let filters =
+        filters.filter(|filter| starts_with(filter.settings.filter_name.as_ref(), input.filter_name_prefix.as_ref()));
+    let (subscription_filters, next_token) = paging.described(cx, filters)?;
+    Ok(api::DescribeSubscriptionFiltersOutput { subscription_filters, next_token })
+}
+
+pub fn delete_subscription_filter(tx: &mut Tx, input: api::DeleteSubscriptionFilterInput) -> Result<()> {
+    tx.delete::<SubscriptionFilter>(part_id(&identified(tx, &input.log_group_name)?, &input.filter_name))?;
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::{Aws, json};
+
+    #[test]
+    fn a_filter_needs_its_group_and_goes_with_it() {
+        let aws = Aws::start();
+        let metric = json!({"metricName": "errors", "metricNamespace": "app", "metricValue": "1"});
+        let filter = json!({"logGroupName": "app", "filterName": "errors", "filterPattern": "ERROR", "metricTransformations": [metric]});
+        aws.refused("PutMetricFilter", filter.clone(), "ResourceNotFoundException");
+        aws.ok("CreateLogGroup", json!({"logGroupName": "app"}));
+        aws.ok("PutMetricFilter", filter);
+        assert_eq!(aws.ok("DescribeLogGroups", json!({}))["logGroups"][0]["metricFilterCount"], 1);
+        aws.ok("DeleteLogGroup", json!({"logGroupName": "app"}));
+        assert_eq!(aws.ok("DescribeMetricFilters", json!({}))["metricFilters"], json!([]));
+    }
+}

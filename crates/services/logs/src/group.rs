@@ -1,0 +1,223 @@
+//! Log groups.
+
+use std::collections::BTreeMap;
+
+use mocklord_core::prelude::*;
+use mocklord_core::rules::{KMS_REFERENCE, NAME_FORMAT, PARAMETER_VALUE};
+use mocklord_core::tagging::{TagRules, untag};
+use mocklord_core::text::is_made_of;
+
+use super::{api, code};
+
+const TAGS: TagRules = TagRules {
+    invalid: code::INVALID_PARAMETER_EXCEPTION,
+    too_many: code::TOO_MANY_TAGS_EXCEPTION,
+    is_restricted: true,
+};
+const RETENTION_DAYS: &[i32] =
+    &[1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180, 365, 400, 545, 731, 1096, 1827, 2192, 2557, 2922, 3288, 3653];
+
+#[derive(Debug, Clone)]
+pub struct LogGroup {
+    name: Id<Self>,
+    created: Timestamp,
+    class: api::LogGroupClass,
+    retention_days: Option<i32>,
+    key: Option<String>,
+    is_protected: bool,
+}
+
+impl Resource for LogGroup {
+    const KIND: &Kind =
+        &Kind::new("logs:log-group", code::RESOURCE_NOT_FOUND_EXCEPTION, "The specified log group {} does not exist.");
+
+    type Description = api::LogGroup;
+
+    fn id(&self) -> &Id<Self> {
+        &self.name
+    }
+
+    fn describe(&self, cx: &Snapshot) -> api::LogGroup {
+        let arn = cx.scope().arn("logs", format!("log-group:{}", self.name));
+        api::LogGroup {
+            log_group_name: self.name.shown(),
+            creation_time: Some(self.created.millis()),
+            retention_in_days: self.retention_days,
+            metric_filter_count: cx.count_linked::<super::filter::MetricFilter, _>(&self.name).try_into().ok(),
+            arn: Some(format!("{arn}:*")),
+            stored_bytes: Some(0),
+            kms_key_id: self.key.clone(),
+            log_group_class: Some(self.class.clone()),
+            log_group_arn: Some(arn),
+            deletion_protection_enabled: Some(self.is_protected),
+            ..Default::default()
+        }
+    }
+
+    fn links(&self, links: &mut Links) {
+        self.key.iter().for_each(|key| links.mentions_arn(known::KEY, key));
+    }
+}
+
+/// The group with this name or ARN.
+pub fn identified(cx: &Snapshot, text: &str) -> Result<Id<LogGroup>> {
+    let name = text.strip_prefix(&cx.scope().arn("logs", "log-group:")).unwrap_or(text);
+    Ok(cx.get::<LogGroup>(name.trim_end_matches(":*"))?.name.clone())
+}
+
+fn change(tx: &mut Tx, text: &str, change: impl FnOnce(&mut LogGroup)) -> Result<()> {
+    tx.update(identified(tx, text)?, change)?;
+    Ok(())
+}
+
+fn admit_key(cx: &Snapshot, key: &str) -> Result<()> {
+    admit!(
+        cx,
+        KMS_REFERENCE,
+        key.starts_with("arn:"),
+        code::INVALID_PARAMETER_EXCEPTION,
+        "Specified KMS key '{key}' must be given by its ARN"
+    );
+    let is_usable = cx.view::<views::KmsKey>(key).is_some_and(|key| key.is_enabled && key.admits("logs.amazonaws.com"));
+    admit!(
+        cx,
+        KMS_REFERENCE,
+        is_usable,
+        code::ACCESS_DENIED_EXCEPTION,
+        "The specified KMS key {key} does not exist or is not allowed to be used"
+    );
+    Ok(())
+}
+
+fn add_tags(tx: &mut Tx, id: &Id<LogGroup>, new: &BTreeMap<String, String>) -> Result<()> {
+    let tags = TAGS.add(tx, tx.tags(id), new.iter().map(|(key, value)| (key.as_str(), value.as_str())))?;
+    tx.set_tags(id, tags);
+    Ok(())
+}
+
+fn tags_of(cx: &Snapshot, text: &str) -> Result<BTreeMap<String, String>> {
+    Ok(cx.tags(&identified(cx, text)?).iter().map(|(key, value)| (key.into(), value.into())).collect())
+}
+
+pub fn create_log_group(tx: &mut Tx, input: api::CreateLogGroupInput) -> Result<()> {
+    let name = &input.log_group_name;
+    admit!(
+        tx,
+        NAME_FORMAT,
+        is_made_of(name, "._-/#"),
+        code::INVALID_PARAMETER_EXCEPTION,
+        "Value '{name}' at 'logGroupName' failed to satisfy constraint: Member must satisfy regular expression pattern: [\\.\\-_/#A-Za-z0-9]+"
+    );
+    ensure!(
+        tx.find::<LogGroup>(name).is_none(),
+        code::RESOURCE_ALREADY_EXISTS_EXCEPTION,
+        "The specified log group already exists"
+    );
+    input.kms_key_id.iter().try_for_each(|key| admit_key(tx, key))?;
+    let group = tx.put(LogGroup {
+        name: Id::new(name),
+        created: tx.now(),
+        class: input.log_group_class.unwrap_or(api::LogGroupClass::Standard),
+        retention_days: None,
+        key: input.kms_key_id,
+        is_protected: input.deletion_protection_enabled == Some(true),
+    });
+    add_tags(tx, &group.name, &input.tags)
+}
+
+pub fn delete_log_group(tx: &mut Tx, input: api::DeleteLogGroupInput) -> Result<()> {
+    let group = tx.delete::<LogGroup>(&input.log_group_name)?;
+    ensure!(
+        !group.is_protected,
+        code::VALIDATION_EXCEPTION,
+        "Cannot delete log group {} with deletion protection enabled.",
+        group.name
+    );
+    Ok(())
+}
+
+pub fn describe_log_groups(cx: &Snapshot, input: api::DescribeLogGroupsInput) -> Result<api::DescribeLogGroupsOutput> {
+    let prefix = input.log_group_name_prefix.unwrap_or_default();
+    let named: Vec<_> = input.log_group_identifiers.iter().map(|text| identified(cx, text).ok()).collect();
+    // Groups come in the order of their names, so those with the prefix are one run, which starts at the prefix itself.
+    let paging =
+        Paging::new(input.limit, input.next_token).default_size(50).refusing_with(code::INVALID_PARAMETER_EXCEPTION);
+    let groups = cx.all_from::<LogGroup>(paging.after().max(Some(&prefix)));
+    let groups = groups
+        .take_while(|group| group.name.as_str().starts_with(&prefix))
+        .filter(|group| input.log_group_name_pattern.as_ref().is_none_or(|part| group.name.as_str().contains(part)))
+        .filter(|group| input.log_group_class.as_ref().is_none_or(|class| *class == group.class))
+        .filter(|group| named.is_empty() || named.contains(&Some(group.name.clone())));
+    let (log_groups, next_token) = paging.described(cx, groups)?;
+    Ok(api::DescribeLogGroupsOutput { log_groups, next_token })
+}
+
+pub fn put_retention_policy(tx: &mut Tx, input: api::PutRetentionPolicyInput) -> Result<()> {
+    let days = input.retention_in_days;
+    admit!(
+        tx,
+        PARAMETER_VALUE,
+        RETENTION_DAYS.contains(&days),
+        code::INVALID_PARAMETER_EXCEPTION,
+        "Invalid retention value. Valid values are: {RETENTION_DAYS:?}"
+    );
+    change(tx, &input.log_group_name, |group| group.retention_days = Some(days))
+}
+
+pub fn delete_retention_policy(tx: &mut Tx, input: api::DeleteRetentionPolicyInput) -> Result<()> {
+    change(tx, &input.log_group_name, |group| group.retention_days = None)
+}
+
+pub fn associate_kms_key(tx: &mut Tx, input: api::AssociateKmsKeyInput) -> Result<()> {
+    admit_key(tx, &input.kms_key_id)?;
+    change(tx, &input.log_group_name.or(input.resource_identifier).unwrap_or_default(), |group| {
+        group.key = Some(input.kms_key_id);
+    })
+}
+
+pub fn disassociate_kms_key(tx: &mut Tx, input: api::DisassociateKmsKeyInput) -> Result<()> {
+    change(tx, &input.log_group_name.or(input.resource_identifier).unwrap_or_default(), |group| group.key = None)
+}
+
+pub fn put_log_group_deletion_protection(tx: &mut Tx, input: api::PutLogGroupDeletionProtectionInput) -> Result<()> {
+    change(tx, &input.log_group_identifier, |group| group.is_protected = input.deletion_protection_enabled)
+}
+
+pub fn tag_resource(tx: &mut Tx, input: api::TagResourceInput) -> Result<()> {
+    identified(tx, &input.resource_arn).and_then(|id| add_tags(tx, &id, &input.tags))
+}
+
+pub fn untag_resource(tx: &mut Tx, input: api::UntagResourceInput) -> Result<()> {
+    identified(tx, &input.resource_arn).map(|id| untag(tx, &id, &input.tag_keys))
+}
+
+pub fn list_tags_for_resource(
+    cx: &Snapshot,
+    input: api::ListTagsForResourceInput,
+) -> Result<api::ListTagsForResourceOutput> {
+    Ok(api::ListTagsForResourceOutput { tags: tags_of(cx, &input.resource_arn)? })
+}
+
+pub fn list_tags_log_group(cx: &Snapshot, input: api::ListTagsLogGroupInput) -> Result<api::ListTagsLogGroupOutput> {
+    Ok(api::ListTagsLogGroupOutput { tags: tags_of(cx, &input.log_group_name)? })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::{Aws, json};
+
+    #[test]
+    fn groups_are_found_by_prefix_with_their_retention() {
+        let aws = Aws::start();
+        for name in ["/a", "/db", "/db/slow", "/web"] {
+            aws.ok("CreateLogGroup", json!({"logGroupName": name, "tags": {"Name": name}}));
+        }
+        let retention = |days| json!({"logGroupName": "/db", "retentionInDays": days});
+        aws.refused("PutRetentionPolicy", retention(10), "InvalidParameterException");
+        aws.ok("PutRetentionPolicy", retention(14));
+        let groups = &aws.ok("DescribeLogGroups", json!({"logGroupNamePrefix": "/db"}))["logGroups"];
+        assert_eq!((groups.as_array().unwrap().len(), &groups[0]["retentionInDays"]), (2, &json!(14)));
+        let tags = aws.ok("logs:ListTagsForResource", json!({"resourceArn": groups[1]["logGroupArn"]}));
+        assert_eq!(tags["tags"], json!({"Name": "/db/slow"}));
+    }
+}

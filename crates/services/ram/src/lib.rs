@@ -1,0 +1,23 @@
+//! Resource Access Manager. Any ARN can be shared; each service says what a share lets other accounts do.
+
+mod actions;
+#[rustfmt::skip]
+mod api;
+mod association;
+mod code;
+mod invitation;
+mod share;
+
+use mocklord_core::service::{Codes, Service};
+use mocklord_core::views::{self, Source};
+
+pub static SERVICE: Service = Service {
+    model: &api::MODEL,
+    actions: &actions::ACTIONS,
+    codes: Codes { missing: code::INVALID_PARAMETER_EXCEPTION, invalid: code::INVALID_PARAMETER_EXCEPTION },
+    rules: &[],
+    quotas: &[],
+    slow_kinds: &["ram:resource-share"],
+    views: &[&Source::<views::Share>(share::view), &Source::<views::SharedWithCaller>(share::shared_with_caller)],
+    create_defaults: None,
+};

@@ -1,0 +1,76 @@
+//! Route 53: zones, records and health checks. No query is ever answered, and a change is in sync at once.
+
+mod actions;
+#[rustfmt::skip]
+mod api;
+mod association;
+mod cidr;
+mod code;
+mod delegation_set;
+mod dnssec;
+#[cfg(test)]
+mod fixtures;
+mod health_check;
+mod name;
+mod query_log;
+mod record;
+mod record_check;
+mod tags;
+mod zone;
+
+use mocklord_core::prelude::*;
+use mocklord_core::service::{Codes, Service};
+use mocklord_core::views::Source;
+
+pub static SERVICE: Service = Service {
+    model: &api::MODEL,
+    actions: &actions::ACTIONS,
+    codes: Codes { missing: code::INVALID_INPUT, invalid: code::INVALID_INPUT },
+    rules: rules::ALL,
+    quotas: quota::ALL,
+    slow_kinds: &[],
+    views: &[&Source::<views::PublicCname>(record::public_cname)],
+    create_defaults: None,
+};
+
+mod rules {
+    mocklord_core::rules! {
+        HEALTH_CHECK = "health-check": "A Route 53 health check has what its type needs, and a public address.";
+        RECORD = "dns-record": "A DNS record's values, routing and alias target suit its type, and the other records of its name.";
+    }
+}
+
+mod quota {
+    mocklord_core::quotas! {
+        HEALTH_CHECKS = "health-checks": 200, "Route 53 health checks in an account.";
+        RECORDS = "records-per-zone": 10000, "Record sets in a hosted zone.";
+        ZONES = "hosted-zones": 500, "Hosted zones in an account.";
+    }
+}
+
+const ID_ALPHABET: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
+
+/// An ID without the path, such as `/hostedzone/`, that replies put before it.
+fn bare(id: &str) -> &str {
+    id.rsplit('/').next().unwrap_or(id)
+}
+
+fn location(path: impl std::fmt::Display) -> Option<String> {
+    Some(format!("https://route53.amazonaws.com/2013-04-01/{path}"))
+}
+
+/// Route 53 takes the size of a page as text.
+fn page_size(text: Option<&str>, most: i32) -> Result<i32> {
+    let size = text.map_or(Some(most), |text| text.parse().ok().filter(|&size| size > 0));
+    Ok(size.ok_or_else(|| error!(code::INVALID_INPUT, "MaxItems must be a positive number"))?.min(most))
+}
+
+fn paging(size: Option<&str>, marker: Option<String>) -> Result<Paging> {
+    Ok(Paging::new(Some(page_size(size, 100)?), marker).refusing_with(code::INVALID_INPUT))
+}
+
+/// The receipt for a change. Its ID holds its time, so that nothing has to be stored.
+fn change_info(cx: &Snapshot, comment: Option<String>) -> Option<api::ChangeInfo> {
+    let id = Some(format!("/change/C{:020}", cx.now().millis()));
+    Some(api::ChangeInfo { id, status: Some(api::ChangeStatus::Insync), submitted_at: Some(cx.now()), comment })
+}

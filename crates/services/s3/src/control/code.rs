@@ -1,7 +1,0 @@
-//! The error codes: those of AWS's model, and those that it lacks.
-
-pub use super::api::code::*;
-
-mocklord_wire::codes! {
-    INVALID_REQUEST = "InvalidRequest";
-}

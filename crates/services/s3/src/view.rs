@@ -1,0 +1,15 @@
+//! What other services may know of S3.
+
+use crate::object::Object;
+use crate::prelude::*;
+
+pub fn bucket(cx: &Snapshot, name: &str) -> Option<views::Bucket> {
+    let bucket = cx.find::<Bucket>(name)?;
+    let region = cx.origin(&bucket.name).region.to_string();
+    Some(views::Bucket { arn: bucket.arn(cx), region, policy: bucket.policy.clone() })
+}
+
+pub fn object(cx: &Snapshot, name: views::ObjectName) -> Option<views::Object> {
+    let version = Object::version(cx, name.bucket, name.key, name.version).ok()?;
+    Some(views::Object { body: version.body.0.clone() })
+}

@@ -1,0 +1,42 @@
+//! Secrets Manager: secrets, their versions, and their rotation settings. No rotation function is ever run.
+
+mod actions;
+#[rustfmt::skip]
+mod api;
+mod code;
+mod exports;
+#[cfg(test)]
+mod fixtures;
+mod secret;
+mod settings;
+mod version;
+
+pub use exports::*;
+use mocklord_core::paging::Paging;
+use mocklord_core::service::{Codes, Service};
+use mocklord_core::tag_shape;
+use mocklord_core::tagging::TagRules;
+use mocklord_core::views::{self, Source};
+
+pub static SERVICE: Service = Service {
+    model: &api::MODEL,
+    actions: &actions::ACTIONS,
+    codes: Codes { missing: code::VALIDATION_EXCEPTION, invalid: code::VALIDATION_EXCEPTION },
+    rules: &[],
+    quotas: &[],
+    slow_kinds: &[],
+    views: &[&Source::<views::SecretText>(version::view)],
+    create_defaults: None,
+};
+
+const TAGS: TagRules = TagRules {
+    invalid: code::INVALID_REQUEST_EXCEPTION,
+    too_many: code::INVALID_REQUEST_EXCEPTION,
+    is_restricted: false,
+};
+
+tag_shape!(api::Tag { key, value });
+
+fn paging(limit: Option<i32>, token: Option<String>) -> Paging {
+    Paging::new(limit, token).default_size(100).refusing_with(code::INVALID_NEXT_TOKEN_EXCEPTION)
+}

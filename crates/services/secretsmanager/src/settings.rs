@@ -1,0 +1,88 @@
+//! A secret's rotation settings and resource policy.
+
+use mocklord_core::policy::PolicyKind;
+use mocklord_core::prelude::*;
+use mocklord_core::rules::PARAMETER_VALUE;
+use mocklord_core::text::given;
+
+use super::secret::Secret;
+use super::{api, code};
+
+pub fn rotate_secret(tx: &mut Tx, input: api::RotateSecretInput) -> Result<api::RotateSecretOutput> {
+    let mut secret = Secret::live(tx, &input.secret_id)?;
+    secret.rotation_function = given(input.rotation_lambda_arn).or(secret.rotation_function);
+    let has_rotator = secret.owner.is_some() || secret.rotation_function.is_some();
+    ensure!(
+        has_rotator,
+        code::INVALID_REQUEST_EXCEPTION,
+        "No Lambda rotation function ARN is associated with this secret."
+    );
+    if let Some(rules) = input.rotation_rules {
+        let schedule = rules.schedule_expression.as_deref();
+        let is_one = schedule.is_none() || rules.automatically_after_days.is_none();
+        admit!(
+            tx,
+            PARAMETER_VALUE,
+            is_one,
+            code::INVALID_PARAMETER_EXCEPTION,
+            "You cannot specify both rotation frequency and schedule expression together."
+        );
+        let is_valid =
+            schedule.is_none_or(|it| (it.starts_with("rate(") || it.starts_with("cron(")) && it.ends_with(')'));
+        admit!(
+            tx,
+            PARAMETER_VALUE,
+            is_valid,
+            code::INVALID_PARAMETER_EXCEPTION,
+            "Invalid schedule expression: {}",
+            schedule.unwrap_or_default()
+        );
+        secret.rotation = Some(rules);
+    }
+    secret.is_rotating = Some(true);
+    let rotates_now = secret.owner.is_some() && input.rotate_immediately != Some(false);
+    let version_id = if rotates_now { Some(secret.renew_password(tx)?) } else { input.client_request_token };
+    let (arn, name) = secret.save(tx);
+    Ok(api::RotateSecretOutput { arn, name, version_id })
+}
+
+pub fn cancel_rotate_secret(tx: &mut Tx, input: api::CancelRotateSecretInput) -> Result<api::CancelRotateSecretOutput> {
+    let mut secret = Secret::live(tx, &input.secret_id)?;
+    secret.is_rotating = Some(false);
+    let (arn, name) = secret.save(tx);
+    Ok(api::CancelRotateSecretOutput { arn, name, version_id: None })
+}
+
+pub fn get_resource_policy(cx: &Snapshot, input: api::GetResourcePolicyInput) -> Result<api::GetResourcePolicyOutput> {
+    let Secret { arn, name, policy, .. } = Secret::live(cx, &input.secret_id)?;
+    Ok(api::GetResourcePolicyOutput {
+        arn: Some(arn),
+        name: name.shown(),
+        resource_policy: policy,
+        ..Default::default()
+    })
+}
+
+pub fn put_resource_policy(tx: &mut Tx, input: api::PutResourcePolicyInput) -> Result<api::PutResourcePolicyOutput> {
+    PolicyKind::Resource.admit_with_principals(
+        tx,
+        &input.resource_policy,
+        code::MALFORMED_POLICY_DOCUMENT_EXCEPTION,
+    )?;
+    let (arn, name) = set_policy(tx, &input.secret_id, Some(input.resource_policy))?;
+    Ok(api::PutResourcePolicyOutput { arn, name, ..Default::default() })
+}
+
+pub fn delete_resource_policy(
+    tx: &mut Tx,
+    input: api::DeleteResourcePolicyInput,
+) -> Result<api::DeleteResourcePolicyOutput> {
+    let (arn, name) = set_policy(tx, &input.secret_id, None)?;
+    Ok(api::DeleteResourcePolicyOutput { arn, name, ..Default::default() })
+}
+
+fn set_policy(tx: &mut Tx, secret: &str, policy: Option<String>) -> Result<(Option<String>, Option<String>)> {
+    let mut secret = Secret::live(tx, secret)?;
+    secret.policy = policy;
+    Ok(secret.save(tx))
+}

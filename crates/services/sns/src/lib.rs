@@ -1,0 +1,35 @@
+//! SNS: topics and subscriptions. Nothing is ever published.
+
+mod actions;
+#[rustfmt::skip]
+mod api;
+mod code;
+#[cfg(test)]
+mod fixtures;
+mod subscription;
+mod topic;
+
+use mocklord_core::prelude::*;
+use mocklord_core::service::{Codes, Service};
+use mocklord_core::views::Source;
+
+pub static SERVICE: Service = Service {
+    model: &api::MODEL,
+    actions: &actions::ACTIONS,
+    codes: Codes { missing: code::VALIDATION_ERROR, invalid: code::INVALID_PARAMETER },
+    rules: &[],
+    quotas: &[],
+    slow_kinds: &[],
+    views: &[&Source::<views::Topic>(topic::view)],
+    create_defaults: None,
+};
+
+mocklord_core::tag_shape!(api::Tag { key, value });
+
+fn paging(token: Option<String>) -> Paging {
+    Paging::new(None, token).default_size(100).refusing_with(code::INVALID_PARAMETER)
+}
+
+fn is_json_object(text: &str) -> bool {
+    serde_json::from_str::<serde_json::Value>(text).is_ok_and(|json| json.is_object())
+}

@@ -1,0 +1,194 @@
+//! Subscriptions. One by email stays pending; a web endpoint is taken to confirm at once, and is never called.
+
+use std::collections::BTreeMap;
+
+use mocklord_core::arn::Arn;
+use mocklord_core::prelude::*;
+use mocklord_core::rules::PARAMETER_VALUE;
+
+use super::topic::Topic;
+use super::{api, code, is_json_object, paging};
+
+const ATTRIBUTES: &[&str] = &[
+    "DeliveryPolicy",
+    "FilterPolicy",
+    "FilterPolicyScope",
+    "RawMessageDelivery",
+    "RedrivePolicy",
+    "ReplayPolicy",
+    "SubscriptionRoleArn",
+];
+
+#[derive(Debug, Clone)]
+pub struct Subscription {
+    arn: Id<Self>,
+    topic: Id<Topic>,
+    protocol: String,
+    endpoint: String,
+    attributes: BTreeMap<String, String>,
+}
+
+impl Resource for Subscription {
+    const KIND: &Kind =
+        &Kind::new("sns:subscription", code::NOT_FOUND, "Subscription does not exist: {}").named_by("Endpoint");
+
+    type Description = api::Subscription;
+
+    fn id(&self) -> &Id<Self> {
+        &self.arn
+    }
+
+    fn describe(&self, cx: &Snapshot) -> api::Subscription {
+        api::Subscription {
+            subscription_arn: if self.is_pending() { Some("PendingConfirmation".into()) } else { self.arn.shown() },
+            owner: cx.owner(),
+            protocol: Some(self.protocol.clone()),
+            endpoint: Some(self.endpoint.clone()),
+            topic_arn: Some(cx.scope().arn("sns", &self.topic)),
+        }
+    }
+
+    fn links(&self, links: &mut Links) {
+        links.part_of(&self.topic);
+    }
+}
+
+impl Subscription {
+    pub fn is_pending(&self) -> bool {
+        self.protocol.starts_with("email")
+    }
+
+    fn set(&mut self, cx: &Snapshot, name: String, value: String) -> Result<()> {
+        let invalid = code::INVALID_PARAMETER;
+        admit!(cx, PARAMETER_VALUE, ATTRIBUTES.contains(&&*name), invalid, "Invalid parameter: AttributeName {name}");
+        if value.is_empty() || value == "{}" {
+            self.attributes.remove(&name);
+            return Ok(());
+        }
+        admit!(
+            cx,
+            PARAMETER_VALUE,
+            !name.ends_with("Policy") || is_json_object(&value),
+            invalid,
+            "Invalid parameter: {name}: failed to parse JSON"
+        );
+        let can_be_raw = ["sqs", "http", "https", "firehose"].contains(&&*self.protocol);
+        admit!(
+            cx,
+            PARAMETER_VALUE,
+            can_be_raw || name != "RawMessageDelivery" || value != "true",
+            invalid,
+            "Invalid parameter: Attributes Reason: Delivery protocol [{}] does not support raw message delivery.",
+            self.protocol
+        );
+        self.attributes.insert(name, value);
+        Ok(())
+    }
+}
+
+pub fn subscribe(tx: &mut Tx, input: api::SubscribeInput) -> Result<api::SubscribeOutput> {
+    let topic = Topic::by_arn(tx, &input.topic_arn)?;
+    let protocol = input.protocol;
+    let endpoint = input.endpoint.unwrap_or_default();
+    let is_arn_of = |service| Arn::parse(&endpoint).is_some_and(|arn| arn.service == service);
+    let fits = match &*protocol {
+        "http" | "https" => endpoint.starts_with(&format!("{protocol}://")),
+        "email" | "email-json" => endpoint.contains('@'),
+        "sms" => endpoint.contains(|c: char| c.is_ascii_digit()),
+        "application" => is_arn_of("sns"),
+        "sqs" | "lambda" | "firehose" => is_arn_of(&protocol),
+        _ => refuse!(
+            code::INVALID_PARAMETER,
+            "Invalid parameter: Amazon SNS does not support this protocol string: {protocol}"
+        ),
+    };
+    admit!(
+        tx,
+        PARAMETER_VALUE,
+        fits,
+        code::INVALID_PARAMETER,
+        "Invalid parameter: Endpoint '{endpoint}' must match the protocol {protocol}"
+    );
+    admit!(
+        tx,
+        PARAMETER_VALUE,
+        !topic.is_fifo() || protocol == "sqs",
+        code::INVALID_PARAMETER,
+        "Invalid parameter: Invalid protocol type: {protocol}"
+    );
+    let is_ordered = protocol == "sqs" && endpoint.ends_with(".fifo");
+    admit!(
+        tx,
+        PARAMETER_VALUE,
+        topic.is_fifo() || !is_ordered,
+        code::INVALID_PARAMETER,
+        "Invalid parameter: Endpoint Reason: FIFO SQS Queues can not be subscribed to standard SNS topics"
+    );
+
+    let existing =
+        tx.linked::<Subscription, _>(&topic.name).find(|it| it.protocol == protocol && it.endpoint == endpoint);
+    let arn = match existing {
+        Some(existing) => existing.arn.clone(),
+        None => Id::new(format!("{}:{}", input.topic_arn, tx.generate("subscription", |entropy| entropy.uuid())?)),
+    };
+    let mut subscription = Subscription { arn, topic: topic.name, protocol, endpoint, attributes: BTreeMap::new() };
+    for (name, value) in input.attributes {
+        subscription.set(tx, name, value)?;
+    }
+    let subscription = tx.put(subscription);
+    let is_shown = !subscription.is_pending() || input.return_subscription_arn == Some(true);
+    Ok(api::SubscribeOutput {
+        subscription_arn: if is_shown { subscription.arn.shown() } else { Some("pending confirmation".into()) },
+    })
+}
+
+pub fn get_subscription_attributes(
+    cx: &Snapshot,
+    input: api::GetSubscriptionAttributesInput,
+) -> Result<api::GetSubscriptionAttributesOutput> {
+    let subscription = cx.get::<Subscription>(&input.subscription_arn)?;
+    let derived = [
+        ("SubscriptionArn", subscription.arn.to_string()),
+        ("TopicArn", cx.scope().arn("sns", &subscription.topic)),
+        ("Owner", cx.scope().account.to_string()),
+        ("Protocol", subscription.protocol.clone()),
+        ("Endpoint", subscription.endpoint.clone()),
+        ("PendingConfirmation", subscription.is_pending().to_string()),
+        ("ConfirmationWasAuthenticated", (!subscription.is_pending()).to_string()),
+        ("RawMessageDelivery", "false".into()),
+    ];
+    let scope =
+        subscription.attributes.contains_key("FilterPolicy").then(|| ("FilterPolicyScope", "MessageAttributes".into()));
+    let derived = derived.into_iter().chain(scope).map(|(name, value)| (name.to_owned(), value));
+    Ok(api::GetSubscriptionAttributesOutput { attributes: derived.chain(subscription.attributes.clone()).collect() })
+}
+
+pub fn set_subscription_attributes(tx: &mut Tx, input: api::SetSubscriptionAttributesInput) -> Result<()> {
+    let mut subscription = tx.edit::<Subscription>(&input.subscription_arn)?;
+    subscription.set(tx, input.attribute_name, input.attribute_value.unwrap_or_default())?;
+    tx.put(subscription);
+    Ok(())
+}
+
+pub fn list_subscriptions(cx: &Snapshot, input: api::ListSubscriptionsInput) -> Result<api::ListSubscriptionsOutput> {
+    let paging = paging(input.next_token);
+    let (subscriptions, next_token) = paging.described(cx, paging.records::<Subscription>(cx))?;
+    Ok(api::ListSubscriptionsOutput { subscriptions, next_token })
+}
+
+pub fn list_subscriptions_by_topic(
+    cx: &Snapshot,
+    input: api::ListSubscriptionsByTopicInput,
+) -> Result<api::ListSubscriptionsByTopicOutput> {
+    let topic = Topic::by_arn(cx, &input.topic_arn)?;
+    let paging = paging(input.next_token);
+    let (subscriptions, next_token) = paging.described(cx, paging.linked::<Subscription, _>(cx, &topic.name))?;
+    Ok(api::ListSubscriptionsByTopicOutput { subscriptions, next_token })
+}
+
+pub fn unsubscribe(tx: &mut Tx, input: api::UnsubscribeInput) -> Result<()> {
+    if tx.find::<Subscription>(&input.subscription_arn).is_some() {
+        tx.delete::<Subscription>(&input.subscription_arn)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,8 @@
+//! The set-up that this crate's tests share.
+
+use mocklord_core::service::Services;
+
+static SERVICES: Services =
+    Services::new(&[&crate::SERVICE, &mocklord_kms::SERVICE, &mocklord_secretsmanager::SERVICE]);
+
+mocklord_testing::fixtures!(SERVICES);

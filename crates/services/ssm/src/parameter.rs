@@ -1,0 +1,236 @@
+//! The account's parameters.
+
+use mocklord_core::hidden::Hidden;
+use mocklord_core::prelude::*;
+use mocklord_core::rules::{KMS_REFERENCE, NAME_FORMAT, PARAMETER_VALUE};
+use mocklord_core::tagging::{listed, untag};
+use mocklord_core::text::{given, is_made_of};
+
+use super::api::{ParameterTier, ParameterType};
+use super::{TAGS, api, code};
+
+const VERSIONS_KEPT: usize = 100;
+const LONGEST_STANDARD_VALUE: usize = 4096;
+const LONGEST_ADVANCED_VALUE: usize = 8192;
+
+#[derive(Debug, Clone)]
+pub struct Parameter {
+    pub name: Id<Self>,
+    pub kind: ParameterType,
+    pub data_type: String,
+    /// From oldest to newest.
+    pub versions: Vec<Version>,
+    tier: ParameterTier,
+    key: Option<String>,
+    description: Option<String>,
+    allowed_pattern: Option<String>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Version {
+    pub number: i64,
+    pub value: Hidden<String>,
+    pub modified: Timestamp,
+}
+
+impl Resource for Parameter {
+    const KIND: &Kind = &Kind::new("ssm:parameter", code::PARAMETER_NOT_FOUND, "Parameter {} not found.");
+
+    type Description = api::ParameterMetadata;
+
+    fn id(&self) -> &Id<Self> {
+        &self.name
+    }
+
+    fn describe(&self, cx: &Snapshot) -> api::ParameterMetadata {
+        api::ParameterMetadata {
+            name: self.name.shown(),
+            arn: Some(self.arn(cx)),
+            r#type: Some(self.kind.clone()),
+            key_id: self.key.clone(),
+            last_modified_date: self.versions.last().map(|version| version.modified),
+            description: self.description.clone(),
+            allowed_pattern: self.allowed_pattern.clone(),
+            version: self.versions.last().map(|version| version.number),
+            tier: Some(self.tier.clone()),
+            data_type: Some(self.data_type.clone()),
+            ..Default::default()
+        }
+    }
+}
+
+impl Parameter {
+    pub fn arn(&self, cx: &Snapshot) -> String {
+        cx.scope().arn("ssm", format!("parameter/{}", self.name.as_str().trim_start_matches('/')))
+    }
+
+    /// The parameter with this name or ARN. An ARN does not say whether the name starts with a slash.
+    pub fn named(cx: &Snapshot, name: &str) -> Option<Arc<Self>> {
+        let path = name.strip_prefix(&cx.scope().arn("ssm", "parameter")).unwrap_or(name);
+        cx.find(path).or_else(|| cx.find(path.strip_prefix('/')?))
+    }
+}
+
+pub fn put_parameter(tx: &mut Tx, input: api::PutParameterInput) -> Result<api::PutParameterOutput> {
+    admit_name(tx, &input.name)?;
+    let old = tx.find::<Parameter>(&input.name).map(Arc::unwrap_or_clone);
+    let overwrites = input.overwrite == Some(true);
+    ensure!(
+        old.is_none() || overwrites,
+        code::PARAMETER_ALREADY_EXISTS,
+        "The parameter already exists. To overwrite this value, set the overwrite option in the request to true."
+    );
+    admit!(
+        tx,
+        PARAMETER_VALUE,
+        !overwrites || input.tags.is_empty(),
+        code::VALIDATION_EXCEPTION,
+        "Invalid request: tags and overwrite can't be used together."
+    );
+    admit!(
+        tx,
+        PARAMETER_VALUE,
+        !input.value.is_empty(),
+        code::VALIDATION_EXCEPTION,
+        "Value at 'value' failed to satisfy constraint: Member must have length greater than or equal to 1"
+    );
+    let Some(kind) = input.r#type.or(old.as_ref().map(|old| old.kind.clone())) else {
+        refuse!(code::VALIDATION_EXCEPTION, "A parameter type is required when you create a parameter.");
+    };
+    let mut parameter = Parameter {
+        name: Id::new(&input.name),
+        key: key_for(tx, &kind, given(input.key_id))?,
+        kind,
+        tier: tier_for(tx, input.tier, old.as_ref(), input.value.len())?,
+        data_type: input.data_type.unwrap_or_else(|| "text".into()),
+        description: given(input.description.or_else(|| old.as_ref()?.description.clone())),
+        allowed_pattern: given(input.allowed_pattern.or_else(|| old.as_ref()?.allowed_pattern.clone())),
+        versions: old.map(|old| old.versions).unwrap_or_default(),
+    };
+    let number = parameter.versions.last().map_or(1, |last| last.number + 1);
+    parameter.versions.push(Version { number, value: Hidden(input.value), modified: tx.now() });
+    parameter.versions.drain(..parameter.versions.len().saturating_sub(VERSIONS_KEPT));
+    let parameter = tx.put(parameter);
+    TAGS.tag(tx, &parameter.name, &input.tags)?;
+    Ok(api::PutParameterOutput { version: Some(number), tier: Some(parameter.tier.clone()) })
+}
+
+fn admit_name(cx: &Snapshot, name: &str) -> Result<()> {
+    let start = name.trim_start_matches('/').to_lowercase();
+    admit!(
+        cx,
+        NAME_FORMAT,
+        !start.starts_with("aws"),
+        code::ACCESS_DENIED_EXCEPTION,
+        "No access to reserved parameter name: {name}."
+    );
+    admit!(
+        cx,
+        NAME_FORMAT,
+        is_made_of(name, "/_.-") && !start.starts_with("ssm") && !name.contains("//") && !name.ends_with('/'),
+        code::VALIDATION_EXCEPTION,
+        "Parameter name: can't be prefixed with \"ssm\" (case-insensitive). If formed as a path, it can consist of sub-paths divided by slash symbol; each sub-path can be formed as a mix of letters, numbers and the following 3 symbols .-_"
+    );
+    admit!(
+        cx,
+        NAME_FORMAT,
+        name.starts_with('/') || !name.contains('/'),
+        code::VALIDATION_EXCEPTION,
+        "Parameter name must be a fully qualified name."
+    );
+    Ok(())
+}
+
+fn key_for(cx: &Snapshot, kind: &ParameterType, key: Option<String>) -> Result<Option<String>> {
+    if *kind != ParameterType::SecureString {
+        admit!(
+            cx,
+            PARAMETER_VALUE,
+            key.is_none(),
+            code::VALIDATION_EXCEPTION,
+            "KeyId is required for SecureString type parameter only."
+        );
+        return Ok(None);
+    }
+    let key = key.unwrap_or_else(|| "alias/aws/ssm".into());
+    admit!(
+        cx,
+        KMS_REFERENCE,
+        cx.view::<views::KmsKey>(&key).is_some_and(|key| key.is_enabled),
+        code::INVALID_KEY_ID,
+        "Invalid keyId {key}"
+    );
+    Ok(Some(key))
+}
+
+fn tier_for(
+    cx: &Snapshot,
+    wanted: Option<ParameterTier>,
+    old: Option<&Parameter>,
+    size: usize,
+) -> Result<ParameterTier> {
+    let was_advanced = old.is_some_and(|old| old.tier == ParameterTier::Advanced);
+    let is_advanced = match wanted {
+        Some(ParameterTier::Advanced) => true,
+        Some(ParameterTier::IntelligentTiering) => was_advanced || size > LONGEST_STANDARD_VALUE,
+        Some(_) => false,
+        None => was_advanced,
+    };
+    admit!(
+        cx,
+        PARAMETER_VALUE,
+        is_advanced || !was_advanced,
+        code::VALIDATION_EXCEPTION,
+        "This parameter uses the advanced-parameter tier. You can't downgrade a parameter from the advanced-parameter tier to the standard-parameter tier."
+    );
+    let (tier, longest) = if is_advanced {
+        (ParameterTier::Advanced, LONGEST_ADVANCED_VALUE)
+    } else {
+        (ParameterTier::Standard, LONGEST_STANDARD_VALUE)
+    };
+    admit!(
+        cx,
+        PARAMETER_VALUE,
+        size <= longest,
+        code::VALIDATION_EXCEPTION,
+        "{tier} tier parameters support a maximum parameter value of {longest} characters."
+    );
+    Ok(tier)
+}
+
+pub fn delete_parameter(tx: &mut Tx, input: api::DeleteParameterInput) -> Result<api::DeleteParameterOutput> {
+    tx.delete::<Parameter>(&input.name).map(|_| api::DeleteParameterOutput {})
+}
+
+pub fn delete_parameters(tx: &mut Tx, input: api::DeleteParametersInput) -> Result<api::DeleteParametersOutput> {
+    let (deleted_parameters, invalid_parameters) =
+        input.names.into_iter().partition(|name| tx.delete::<Parameter>(name).is_ok());
+    Ok(api::DeleteParametersOutput { deleted_parameters, invalid_parameters })
+}
+
+fn taggable(cx: &Snapshot, kind: &api::ResourceTypeForTagging, name: &str) -> Result<Id<Parameter>> {
+    let parameter = Parameter::named(cx, name).filter(|_| *kind == api::ResourceTypeForTagging::Parameter);
+    parameter.map(|it| it.name.clone()).ok_or_else(|| error!(code::INVALID_RESOURCE_ID, "{kind} {name} does not exist"))
+}
+
+pub fn add_tags_to_resource(tx: &mut Tx, input: api::AddTagsToResourceInput) -> Result<api::AddTagsToResourceOutput> {
+    let id = taggable(tx, &input.resource_type, &input.resource_id)?;
+    TAGS.tag(tx, &id, &input.tags).map(|()| api::AddTagsToResourceOutput {})
+}
+
+pub fn remove_tags_from_resource(
+    tx: &mut Tx,
+    input: api::RemoveTagsFromResourceInput,
+) -> Result<api::RemoveTagsFromResourceOutput> {
+    let id = taggable(tx, &input.resource_type, &input.resource_id)?;
+    untag(tx, &id, &input.tag_keys);
+    Ok(api::RemoveTagsFromResourceOutput {})
+}
+
+pub fn list_tags_for_resource(
+    cx: &Snapshot,
+    input: api::ListTagsForResourceInput,
+) -> Result<api::ListTagsForResourceOutput> {
+    let id = taggable(cx, &input.resource_type, &input.resource_id)?;
+    Ok(api::ListTagsForResourceOutput { tag_list: listed(&cx.tags(&id)) })
+}
