@@ -84,7 +84,15 @@ pub enum Expr {
     /// An object's keys and values alternate.
     Collection(Shape, Vec<Expr>),
     Comprehension(Shape, Query),
-    Call(Place, Callee, Vec<Expr>),
+    Call(Call),
+}
+
+pub struct Call {
+    pub place: Place,
+    pub callee: Callee,
+    pub arguments: Vec<Expr>,
+    /// For each argument, whether its value is spelled out in the policy, and so is the same for any input.
+    pub are_written: Vec<bool>,
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -40,12 +40,15 @@ pub fn multiply(left: Number, right: Number) -> Outcome<Number> {
 }
 
 fn minus(call: &Call) -> Outcome {
+    const WANTED: &str = "a number or a set";
     match (call.value(0), call.value(1)) {
         (Value::Number(left), Value::Number(right)) => {
             Ok(left.combine(*right, i128::checked_sub, |left, right| left - right)?.into())
         }
         (Value::Set(left), right @ Value::Set(_)) => call.set_of(left.iter().filter(|item| right.get(item).is_none())),
-        _ => Err(Fault::Undefined),
+        (Value::Number(_) | Value::Set(_), Value::Number(_) | Value::Set(_)) => Err(Fault::Undefined),
+        (Value::Number(_) | Value::Set(_), _) => Err(Fault::Unfit { index: 1, wanted: WANTED }),
+        _ => Err(Fault::Unfit { index: 0, wanted: WANTED }),
     }
 }
 
@@ -69,7 +72,7 @@ fn whole_or(call: &Call, exact: fn(i128) -> Option<i128>, rough: fn(f64) -> f64)
 fn range(call: &Call, step: i128) -> Outcome {
     let (first, last) = (call.integer(0)?, call.integer(1)?);
     if step < 1 {
-        return Err(Fault::Undefined);
+        return Err(Fault::Unfit { index: 2, wanted: "a step of 1 or more" });
     }
     let count = usize::try_from(first.abs_diff(last) / step.unsigned_abs()).unwrap_or(usize::MAX).saturating_add(1);
     call.budget.ensure_room(count.saturating_mul(size_of::<Value>()))?;

@@ -11,8 +11,8 @@ use crate::value::{Number, Value};
 
 pub const ALL: &[Builtin] = &[
     builtin("time.now_ns", 0, |call| nanoseconds(*call.services.now.get_or_init(Timestamp::now))),
-    builtin("time.parse_ns", 2, |call| parse(call.text(0)?, call.text(1)?)),
-    builtin("time.parse_rfc3339_ns", 1, |call| parse("RFC3339", call.text(0)?)),
+    builtin("time.parse_ns", 2, |call| parse(call, call.text(0)?, 1)),
+    builtin("time.parse_rfc3339_ns", 1, |call| parse(call, "RFC3339", 0)),
     builtin("time.parse_duration_ns", 1, parse_duration),
     builtin("time.format", 1, format),
     builtin("time.date", 1, |call| Ok(Value::array(fields(moment(call, 0)?.datetime())[..3].to_vec()))),
@@ -68,8 +68,10 @@ fn bounded(layout: &str) -> Outcome<&str> {
     if layout.len() > LONGEST_LAYOUT { Err(too_long().into()) } else { Ok(layout) }
 }
 
-fn parse(layout: &str, text: &str) -> Outcome {
-    nanoseconds(layout::parse(bounded(layout)?, text).ok_or(Fault::Undefined)?)
+/// Of the operand at this index.
+fn parse(call: &Call, layout: &str, index: u8) -> Outcome {
+    let layout = bounded(layout)?;
+    nanoseconds(call.operand(index, "a time in its layout", |text| layout::parse(layout, text.as_str()?))?)
 }
 
 fn format(call: &Call) -> Outcome {
@@ -79,6 +81,7 @@ fn format(call: &Call) -> Outcome {
 
 /// Such as `-1h30m`.
 fn parse_duration(call: &Call) -> Outcome {
+    const UNFIT: Fault = Fault::Unfit { index: 0, wanted: "a duration in hours or less, such as 1h30m" };
     let text = call.text(0)?;
     let mut rest = text.strip_prefix(['-', '+']).unwrap_or(text);
     if rest == "0" {
@@ -87,10 +90,10 @@ fn parse_duration(call: &Call) -> Outcome {
     let is_of_amount = |c: char| c.is_ascii_digit() || c == '.';
     let mut total = 0_i128;
     loop {
-        let (amount, after) = rest.split_at(rest.find(|c| !is_of_amount(c)).ok_or(Fault::Undefined)?);
+        let (amount, after) = rest.split_at(rest.find(|c| !is_of_amount(c)).ok_or(UNFIT)?);
         let (unit, after) = after.split_at(after.find(is_of_amount).unwrap_or(after.len()));
-        let (_, scale) = UNITS.into_iter().find(|(name, _)| *name == unit).ok_or(Fault::Undefined)?;
-        let part = multiply(Number::parse(amount).ok_or(Fault::Undefined)??, Number::Integer(scale))?;
+        let (_, scale) = UNITS.into_iter().find(|(name, _)| *name == unit).ok_or(UNFIT)?;
+        let part = multiply(Number::parse(amount).ok_or(UNFIT)??, Number::Integer(scale))?;
         total = total.saturating_add(part.as_integer().unwrap_or(part.as_float() as i128));
         rest = after;
         if rest.is_empty() {

@@ -14,9 +14,13 @@ pub const ALL: &[Builtin] = &[
     builtin("semver.is_valid", 1, |call| Ok(version(call, 0).is_ok().into())),
 ];
 
+const NO_QUANTITY: Fault = Fault::Unfit { index: 0, wanted: "a quantity such as 10Gi" };
+
 fn version(call: &Call, index: u8) -> Outcome<Version> {
-    let text = call.text(index)?;
-    text.strip_prefix('v').unwrap_or(text).parse().map_err(|_| Fault::Undefined)
+    call.operand(index, "a version such as 1.2.3", |value| {
+        let text = value.as_str()?;
+        text.strip_prefix('v').unwrap_or(text).parse().ok()
+    })
 }
 
 fn parse(call: &Call) -> Outcome {
@@ -42,13 +46,13 @@ fn parse_bytes(call: &Call) -> Outcome {
 fn quantity(call: &Call) -> Outcome<(Number, String)> {
     let text = call.text(0)?.replace('"', "");
     let (amount, unit) = text.split_at(text.trim_end_matches(char::is_alphabetic).len());
-    Ok((Number::parse(amount).ok_or(Fault::Undefined)??, unit.into()))
+    Ok((Number::parse(amount).ok_or(NO_QUANTITY)??, unit.into()))
 }
 
 /// By a prefix such as `k` or `gi`.
 fn scaled(amount: Number, prefix: &str) -> Outcome<Number> {
     let binary = prefix.strip_suffix('i').filter(|letter| !letter.is_empty());
     let (letter, base) = binary.map_or((prefix, 1000_i128), |letter| (letter, 1024));
-    let power = ["", "k", "m", "g", "t", "p", "e"].iter().position(|it| *it == letter).ok_or(Fault::Undefined)?;
+    let power = ["", "k", "m", "g", "t", "p", "e"].iter().position(|it| *it == letter).ok_or(NO_QUANTITY)?;
     multiply(amount, Number::Integer(base.pow(power as u32)))
 }

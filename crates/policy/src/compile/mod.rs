@@ -8,6 +8,7 @@ mod references;
 mod terms;
 mod uses;
 mod variables;
+mod written;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -45,13 +46,14 @@ pub fn compile(modules: &[Module], budget: &Budget) -> Result<Compiled> {
         }
     }
     let mut definitions: Vec<Definition> = tree.ids().map(|_| Definition::default()).collect();
+    let constants = written::constant_rules(placed.iter().map(|&(_, _, rule, id)| (id, rule)));
     let mut uses = Uses::new(&tree);
     for (module, package, rule, id) in placed {
         let node = &tree[id];
         if node.kind != Kind::Keyed && !node.children.is_empty() {
             return Err(Error::at(&rule.place, format_args!("{} is a rule, and has other rules below it", node.path)));
         }
-        let namespace = Namespace { tree: &tree, module, rules: &names[&package], budget };
+        let namespace = Namespace { tree: &tree, module, rules: &names[&package], constants: &constants, budget };
         let metadata = Metadata { modules, module, rule };
         let (planned, reads) = Planner::plan(rule, &namespace, &metadata)?;
         uses.add(&tree, id, reads, budget)?;

@@ -14,6 +14,8 @@ pub struct Namespace<'a> {
     pub module: &'a Module,
     /// The names of the rules in all files of its package.
     pub rules: &'a BTreeSet<String>,
+    /// The rules, of any package, whose values are spelled out.
+    pub constants: &'a BTreeSet<NodeId>,
     pub budget: &'a Budget,
 }
 

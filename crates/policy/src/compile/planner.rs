@@ -1,5 +1,6 @@
 //! Turns a rule into steps. Rego's statements may stand in any order, so one waits until its variables are set.
 
+use std::collections::BTreeSet;
 use std::mem;
 
 use super::metadata::Metadata;
@@ -31,6 +32,8 @@ pub struct Planner<'a> {
     /// That of the statement at hand.
     pub place: Place,
     pub reads: Vec<(Read, Place)>,
+    /// The variables whose values are spelled out.
+    pub written: BTreeSet<Slot>,
     steps: Vec<Step>,
     slots: usize,
     /// The variables that the steps so far have set.
@@ -72,8 +75,8 @@ impl<'a> Planner<'a> {
     }
 
     fn new(namespace: &'a Namespace<'a>, metadata: &'a Metadata<'a>, place: Place, slots: usize) -> Self {
-        let (set, own, foreign) = Default::default();
-        Self { namespace, metadata, place, reads: Vec::new(), steps: Vec::new(), slots, set, own, foreign }
+        let (reads, written, steps, set, own, foreign) = Default::default();
+        Self { namespace, metadata, place, reads, written, steps, slots, set, own, foreign }
     }
 
     /// Each of the `patterns` is matched against a slot before the body runs.
@@ -122,7 +125,7 @@ impl<'a> Planner<'a> {
         match pattern {
             Term::Variable(slot) if !self.is_set(*slot) && !self.foreign.contains(slot) => {
                 self.set.push(*slot);
-                self.push(Action::Set(*slot, value));
+                self.assign(*slot, value);
             }
             Term::Collection(shape, items) if self.is_open(pattern) => {
                 let whole = self.store(value);
@@ -153,8 +156,17 @@ impl<'a> Planner<'a> {
 
     pub fn store(&mut self, value: Expr) -> Slot {
         let slot = self.temporary();
-        self.push(Action::Set(slot, value));
+        self.assign(slot, value);
         slot
+    }
+
+    fn assign(&mut self, slot: Slot, value: Expr) {
+        if self.is_written(&value) {
+            self.written.insert(slot);
+        } else {
+            self.written.remove(&slot);
+        }
+        self.push(Action::Set(slot, value));
     }
 
     /// The steps that `plan` adds, apart from those so far.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::planner::{Obstacle, Planned, Planner};
 use crate::builtins;
 use crate::error::{Error, Place};
-use crate::program::{Action, Callee, Expr};
+use crate::program::{Action, Call, Callee, Expr};
 use crate::syntax::{Function, Path, Term};
 
 /// Those that OPA has and that would reach beyond the policy's input, with what they would reach.
@@ -44,7 +44,8 @@ impl Planner<'_> {
             Term::Call(place, Function::Named(path), arguments) => self.named_call(place, path, arguments),
             Term::Call(place, Function::Operator(name), arguments) => {
                 let builtin = builtins::find(name).ok_or_else(|| unknown(place, name))?;
-                Ok(Expr::Call(place.clone(), Callee::Builtin(builtin), self.exprs(arguments)?))
+                let arguments = self.exprs(arguments)?;
+                Ok(self.call(place, Callee::Builtin(builtin), arguments))
             }
         })
     }
@@ -82,7 +83,12 @@ impl Planner<'_> {
             }
             _ => self.exprs(arguments)?,
         };
-        Ok(Expr::Call(place.clone(), callee, arguments))
+        Ok(self.call(place, callee, arguments))
+    }
+
+    fn call(&self, place: &Place, callee: Callee, arguments: Vec<Expr>) -> Expr {
+        let are_written = arguments.iter().map(|argument| self.is_written(argument)).collect();
+        Expr::Call(Call { place: place.clone(), callee, arguments, are_written })
     }
 }
 

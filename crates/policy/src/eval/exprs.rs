@@ -3,8 +3,8 @@
 use super::draft::Draft;
 use super::{Evaluation, Frame, StandIn, World};
 use crate::builtins::Call;
-use crate::error::{Error, Fault, Place, Result};
-use crate::program::{Callee, Expr, Query};
+use crate::error::{Error, Fault, Result};
+use crate::program::{self, Callee, Expr, Query};
 use crate::syntax::Shape;
 use crate::value::Value;
 
@@ -26,9 +26,9 @@ impl Evaluation<'_> {
                 Ok(self.budget.admit(shape.of(counted.collect::<Result<_, Fault>>()?))?)
             }
             Expr::Comprehension(shape, query) => Ok(self.comprehension(*shape, query, frame)?),
-            Expr::Call(place, callee, arguments) => {
-                let values = self.values(arguments, frame)?;
-                self.call(*callee, &values).map_err(|fault| judged(fault, place, *callee, arguments))
+            Expr::Call(call) => {
+                let values = self.values(&call.arguments, frame)?;
+                self.call(call.callee, &values).map_err(|fault| judged(fault, call, &values))
             }
         })
     }
@@ -70,13 +70,12 @@ impl Evaluation<'_> {
 }
 
 /// Gives the fault of a call its place, and tells a mistake in the policy from an input that is not as expected.
-fn judged(fault: Fault, place: &Place, callee: Callee, arguments: &[Expr]) -> Fault {
-    match (fault, callee) {
-        (Fault::Failed(error), _) => error.within(place).into(),
-        (Fault::Unfit { index, wanted }, Callee::Builtin(builtin)) => {
-            let written = arguments.get(usize::from(index)).and_then(Expr::as_constant);
-            let mistake = |value| Error::at(place, format_args!("{} takes {wanted}, not {value}", builtin.name));
-            written.map_or(Fault::Undefined, |value| mistake(value).into())
+fn judged(fault: Fault, call: &program::Call, values: &[Value]) -> Fault {
+    match (fault, call.callee) {
+        (Fault::Failed(error), _) => error.within(&call.place).into(),
+        (Fault::Unfit { index, wanted }, Callee::Builtin(builtin)) if call.are_written[usize::from(index)] => {
+            let value = &values[usize::from(index)];
+            Error::at(&call.place, format_args!("{} takes {wanted}, not {value}", builtin.name)).into()
         }
         _ => Fault::Undefined,
     }

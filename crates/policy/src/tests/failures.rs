@@ -47,6 +47,13 @@ fn neither_a_negation_nor_a_default_hides_a_failure() {
         ("glob.match(\"[a\", [], x)", "the glob `[a` has a bracket or a brace that is not closed"),
         ("net.cidr_contains(\"10.0.0.0/33\", x)", "net.cidr_contains takes a CIDR block, not \"10.0.0.0/33\""),
         ("startswith(x, 1)", "startswith takes a string, not 1"),
+        ("startswith(x, [\"a\"])", "startswith takes a string, not [\"a\"]"),
+        ("[\"a\"] - {x}", "minus takes a number or a set, not [\"a\"]"),
+        ("semver.compare(\"1.5\", x)", "semver.compare takes a version such as 1.2.3, not \"1.5\""),
+        ("units.parse_bytes(\"10 GB\")", "units.parse_bytes takes a quantity such as 10Gi, not \"10 GB\""),
+        ("time.parse_duration_ns(\"30d\")", "time.parse_duration_ns takes a duration in hours or less"),
+        ("time.parse_rfc3339_ns(\"2030-01-01\")", "time.parse_rfc3339_ns takes a time in its layout"),
+        ("numbers.range_step(1, 2, 0)", "numbers.range_step takes a step of 1 or more, not 0"),
         ("{1: n | some n in [1, 2]}", "an object is given two values for one key"),
         ("bits.lsh(1, 1000000000)", "a number is too large"),
         ("net.cidr_expand(\"0.0.0.0/0\")", "the policy needs more than the limit of 512 MiB"),
@@ -59,6 +66,30 @@ fn neither_a_negation_nor_a_default_hides_a_failure() {
         let policy =
             format!("package main\ndefault f(_) := 1\nf(x) := 2 if not {expression}\ndeny if not f(input.name)");
         assert_fails(objections(&[&policy]), &format!("0.rego:3: {expected}"));
+    }
+}
+
+#[test]
+fn a_name_does_not_hide_a_mistaken_literal() {
+    for rules in [
+        "deny if { tags := [\"Team\"]; count(tags - object.keys(input.tags)) > 0 }",
+        "deny if count(tags - object.keys(input.tags)) > 0\ntags := [\"Team\"]",
+        "deny if not object.keys(input.tags) - wanted.tags\nwanted := {\"tags\": [\"Team\"]}",
+    ] {
+        let outcome = objections(&[&format!("package main\n{rules}")]);
+        assert_fails(outcome, "0.rego:2: minus takes a number or a set, not [\"Team\"]");
+    }
+}
+
+#[test]
+fn a_literal_that_the_input_selects_is_no_mistake() {
+    for rules in [
+        "default start := null\nstart := \"w\" if input.absent\ndeny if startswith(input.name, start)",
+        "starts := {\"web\": null}\ndeny if startswith(input.name, starts[input.name])",
+        "deny if { starts := [null, \"x\"]; startswith(input.name, starts[_]) }",
+        "deny if { [1 | start = \"w\"]; [1 | start = input.nothing; startswith(input.name, start)] != [] }",
+    ] {
+        assert_eq!(messages(&[&format!("package main\n{rules}")]), [""; 0], "{rules}");
     }
 }
 
