@@ -23,6 +23,7 @@ pub fn tests() -> Vec<Trial> {
         test("run::guard::a_call_by_path_stops", a_call_by_path_stops),
         test("run::guard::terragrunt_goes_through_a_shim", terragrunt_goes_through_a_shim),
         test("run::guard::other_providers_need_to_be_allowed", other_providers_need_to_be_allowed),
+        test("run::guard::a_query_is_guarded", a_query_is_guarded),
         test("run::guard::provisioners_need_to_be_allowed", provisioners_need_to_be_allowed),
         test("run::guard::endpoints_need_to_be_allowed", endpoints_need_to_be_allowed),
         test("run::guard::an_old_provider_reaches_the_server", an_old_provider_reaches_the_server),
@@ -138,6 +139,17 @@ fn other_providers_need_to_be_allowed() -> Result<()> {
         ensure!(sandbox.path().join(name).exists(), "{name} has not run");
     }
     Ok(())
+}
+
+fn a_query_is_guarded() -> Result<()> {
+    let main = r#"
+        data "external" "a" { program = ["sh", "-c", "touch mark; echo {}"] }
+        provider "aws" { region = lookup(data.external.a.result, "region", "eu-west-1") }"#;
+    let sandbox = initialised(&[("main.tf", main), ("a.tfquery.hcl", r#"list "aws_vpc" "a" { provider = aws }"#)])?;
+    let query = ["terraform", "query", "-no-color"];
+    run(&sandbox, &[], &query)?.exits_with(2)?.complains("--allow-provider external runs it")?;
+    ensure!(!sandbox.path().join("mark").exists(), "the program has run");
+    run(&sandbox, &["--allow-provider=external"], &query)?.succeeds()?.prints("list.aws_vpc.a").map(drop)
 }
 
 fn provisioners_need_to_be_allowed() -> Result<()> {

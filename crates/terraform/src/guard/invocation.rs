@@ -52,8 +52,9 @@ impl Invocation {
 
     /// Whether providers get their settings, and are asked to read or change something.
     pub fn configures_providers(&self) -> bool {
+        const PLANNING: &[&str] = &["apply", "destroy", "import", "plan", "query", "refresh", "test"];
         let is_planning_console = self.subcommand == "console" && self.has_flag("plan");
-        is_planning_console || ["apply", "destroy", "import", "plan", "refresh", "test"].contains(&&*self.subcommand)
+        is_planning_console || PLANNING.contains(&&*self.subcommand)
     }
 
     /// The file of `plan -out`.

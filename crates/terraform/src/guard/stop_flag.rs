@@ -14,6 +14,7 @@ const SUBCOMMANDS: &[&str] = &[
     "import",
     "init",
     "plan",
+    "query",
     "refresh",
     "state_mv",
     "state_push",
