@@ -23,6 +23,7 @@ pub fn tests() -> Vec<Trial> {
         test("run::guard::a_call_by_path_stops", a_call_by_path_stops),
         test("run::guard::terragrunt_goes_through_a_shim", terragrunt_goes_through_a_shim),
         test("run::guard::other_providers_need_to_be_allowed", other_providers_need_to_be_allowed),
+        test("run::guard::a_mocked_provider_need_not_be_allowed", a_mocked_provider_need_not_be_allowed),
         test("run::guard::a_query_is_guarded", a_query_is_guarded),
         test("run::guard::provisioners_need_to_be_allowed", provisioners_need_to_be_allowed),
         test("run::guard::endpoints_need_to_be_allowed", endpoints_need_to_be_allowed),
@@ -137,6 +138,17 @@ fn other_providers_need_to_be_allowed() -> Result<()> {
         allowed.push(format!("--allow-provider={name}"));
         allowing(&allowed)?.succeeds()?;
         ensure!(sandbox.path().join(name).exists(), "{name} has not run");
+    }
+    Ok(())
+}
+
+fn a_mocked_provider_need_not_be_allowed() -> Result<()> {
+    let tests = "mock_provider \"local\" {}\nrun \"first\" {}\nrun \"second\" {}\n";
+    for program in ["terraform", "tofu"] {
+        let sandbox = sandbox_with(&[("main.tf", SECRET), ("a.tftest.hcl", tests)])?;
+        let script = format!("{program} init && {program} test -no-color");
+        run(&sandbox, &[], &["sh", "-c", &script])?.succeeds()?.prints("2 passed, 0 failed")?;
+        ensure!(!sandbox.path().join("secret").exists(), "the provider has run");
     }
     Ok(())
 }

@@ -203,6 +203,8 @@ impl Interceptor for Gatekeeper {
             (Method::Schema | Method::IdentitySchemas | Method::Function | Method::Stop, _)
             | (Method::ValidateProvider | Method::Validate | Method::Configure, _)
             | (_, Treatment::Aws) => return connection.forward(&request).await,
+            // It only converts a state, and OpenTofu asks for that even of a mocked provider.
+            (Method::UpgradeState, _) => return connection.forward(&request).await,
             (Method::ReadDataSource, _) => Mode::Data,
             _ => Mode::Managed,
         };
