@@ -5,14 +5,15 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use mocklord_terraform::cache::digest;
 use serde_json::Value as Json;
 
 /// It exists once the guard has refused a call.
 const REFUSED: &str = "refused";
 /// It has a line for each state file that was applied to.
 const STATES: &str = "states";
-/// The latest saved plan, as JSON.
-const PLAN: &str = "plan.json";
+/// A folder with each saved plan, as JSON.
+const PLANS: &str = "plans";
 
 #[derive(Clone, Copy)]
 pub struct Log<'a>(pub &'a Path);
@@ -37,15 +38,19 @@ impl Log<'_> {
         BTreeSet::from_iter(list.lines()).into_iter().filter_map(read_json).collect()
     }
 
-    pub fn set_plan(self, json: &str) -> io::Result<()> {
+    pub fn add_plan(self, json: &str) -> io::Result<()> {
+        let folder = self.0.join(PLANS);
+        fs::create_dir_all(&folder)?;
         let mut file = tempfile::NamedTempFile::new_in(self.0)?;
         file.write_all(json.as_bytes())?;
-        file.persist(self.0.join(PLAN))?;
+        file.persist(folder.join(digest(json)))?;
         Ok(())
     }
 
-    pub fn plan(self) -> Option<Json> {
-        read_json(self.0.join(PLAN))
+    /// Each is read only when its turn comes.
+    pub fn plans(self) -> impl Iterator<Item = io::Result<Json>> {
+        let entries = fs::read_dir(self.0.join(PLANS)).into_iter().flatten();
+        entries.map(|entry| Ok(serde_json::from_slice(&fs::read(entry?.path())?)?))
     }
 }
 

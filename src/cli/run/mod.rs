@@ -1,6 +1,7 @@
 //! `mocklord run`: any command, against a private server.
 
 mod log;
+mod policies;
 pub mod shim;
 
 use std::convert::Infallible;
@@ -12,7 +13,6 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use mocklord_engine::inventory::{self, Item};
-use mocklord_engine::policies::Severity;
 use mocklord_engine::recording::Existing;
 use mocklord_engine::sandbox::Sandbox;
 use mocklord_engine::sandbox::activity::Tally;
@@ -23,7 +23,7 @@ use mocklord_terraform::guard::is_terraform;
 use mocklord_terraform::guard::shims::{self, Shims};
 use mocklord_terraform::work_folder::WorkFolder;
 use mocklord_verify::expected::{Comparison, Expectation};
-use mocklord_verify::policy::{Outcome, Review};
+use mocklord_verify::policy::Review;
 use mocklord_verify::report::counted;
 use tokio::process::Command;
 
@@ -112,7 +112,7 @@ impl Run {
         }
         let is_as_expected = expectation.map_or(Ok(true), |expectation| compare(&expectation, sandbox))?;
         let is_allowed =
-            match review.map(|it| signals::until_interrupted(ask_policies(it, sandbox, log))).transpose()? {
+            match review.map(|it| signals::until_interrupted(policies::ask(it, sandbox, log))).transpose()? {
                 Some(Err(interrupted)) => return Ok(interrupted),
                 Some(Ok(is_allowed)) => is_allowed?,
                 None => true,
@@ -187,27 +187,6 @@ fn compare(expectation: &Expectation, sandbox: &Sandbox) -> Result<bool> {
         Comparison::Written => note("wrote the expected state"),
     }
     Ok(true)
-}
-
-async fn ask_policies(review: Review, sandbox: &Sandbox, log: Log<'_>) -> Result<bool> {
-    let plan = log.plan();
-    ensure!(
-        plan.is_some() || !review.reads_plan(),
-        "a policy reads Terraform's plan, and the command has saved none; `plan -out FILE` does"
-    );
-    let Outcome { count, objections } = review.judge(sandbox, &log.states(), plan, &Default::default()).await?;
-    let lines = |severity| {
-        let found = objections.iter().filter(|(objection, _)| objection.severity == severity);
-        Vec::from_iter(found.map(|(objection, address)| match address {
-            Some(address) if !objection.message.contains(address) => format!("{address}: {}", objection.message),
-            _ => objection.message.clone(),
-        }))
-    };
-    note(format_args!("the policies have judged {}", counted(count, "resource")));
-    list("the policies warn", lines(Severity::Warn));
-    let denials = lines(Severity::Deny);
-    list("the policies deny", &denials);
-    Ok(denials.is_empty())
 }
 
 fn exit_status(status: ExitStatus) -> u8 {

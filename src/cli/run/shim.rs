@@ -83,7 +83,7 @@ impl Shim<'_> {
         if let Some(log) = self.log().filter(|_| self.settings.logs_plans && has_succeeded)
             && let Some(plan) = call.saved_plan()
         {
-            log.set_plan(&self.show(&call, &plan, environment).await?)?;
+            log.add_plan(&self.show(&call, &plan, environment).await?)?;
         }
         providers.map_or(Ok(()), Providers::finish).map_err(|error| self.refuse(&error))?;
         Ok(status)

@@ -13,6 +13,7 @@ pub fn tests() -> Vec<Trial> {
         test("verify::policies::name_the_resource_that_made_it", name_the_maker),
         test("verify::policies::read_the_plan_as_conftest_does", read_the_plan),
         test("run::policies_read_the_saved_plan", read_the_saved_plan),
+        test("run::policies_read_every_saved_plan", read_every_saved_plan),
         test("run::policies_know_the_addresses", policies_know_the_addresses_in_run),
     ]
 }
@@ -82,6 +83,17 @@ fn read_the_saved_plan() -> Result<()> {
         |more: &[&str]| mocklord(&stack.sandbox, &[&["run", "--policy=p.rego", "terraform", "plan"], more].concat());
     plan(&["-out=saved"])?.exits_with(1)?.complains("the policies deny: aws_vpc.main has no tags")?;
     plan(&[])?.exits_with(2)?.complains("the command has saved none").map(drop)
+}
+
+fn read_every_saved_plan() -> Result<()> {
+    let sandbox = sandbox_with(&[
+        ("first/main.tf", r#"resource "terraform_data" "a" {}"#),
+        ("second/main.tf", r#"resource "terraform_data" "b" {}"#),
+        ("p.rego", "package main\ndeny contains input.resource_changes[_].address\ndeny contains \"once\""),
+    ])?;
+    let script = "terraform -chdir=first plan -out=saved && terraform -chdir=second plan -out=saved";
+    let outcome = mocklord(&sandbox, &["run", "--policy=p.rego", "sh", "-c", script])?.exits_with(1)?;
+    outcome.complains("the policies deny: once terraform_data.a terraform_data.b").map(drop)
 }
 
 fn a_denied_call_is_a_fault() -> Result<()> {
