@@ -99,7 +99,7 @@ fn is_as_a_real_apply() -> Result<()> {
     let unit = r#"
         include "root" { path = find_in_parent_folders("root.hcl") }
         terraform {
-          source = "../module"
+          source = "..//module?ref=v1"
           extra_arguments "a_second" {
             commands           = ["apply"]
             arguments          = ["-var=ordered=second"]

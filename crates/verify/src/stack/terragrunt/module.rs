@@ -18,7 +18,9 @@ use crate::stack::terraform::Terraform;
 impl Unit {
     pub(in crate::stack) async fn module(&self, settings: &Settings, terraform: &Terraform) -> Result<Copy> {
         let source = self.rendered.terraform.source.as_deref().unwrap_or(".");
-        let mut folder = self.home().join(source);
+        // Terragrunt passes over the `?ref=` of a local folder.
+        let path = source.split_once('?').map_or(source, |(path, _)| path);
+        let mut folder = self.home().join(path);
         if !source.starts_with(['.', '/']) && !folder.is_dir() {
             folder = self.fetch(settings, terraform, source).await?;
         }
