@@ -13,6 +13,8 @@ use crate::hcl::Dialect;
 use crate::output::Output;
 
 pub const NAMES: [&str; 2] = ["terraform", "tofu"];
+/// They name the program that Terragrunt runs. Without them it takes one from the `PATH`.
+pub const TERRAGRUNT_VARIABLES: [&str; 2] = ["TG_TF_PATH", "TERRAGRUNT_TFPATH"];
 
 #[derive(Debug, Clone)]
 pub struct Program {
@@ -92,6 +94,12 @@ fn started_as(log: &str) -> Option<PathBuf> {
     let (_, arguments) = log.split_once("CLI args: []string{")?;
     let path: PathBuf = serde_json::Deserializer::from_str(arguments).into_iter().next()?.ok()?;
     (path.is_absolute() && is_executable(&path)).then_some(path)
+}
+
+/// The one of `NAMES` that a path suggests, as `/opt/tofu-1.9` does.
+pub fn usual_name(path: &Path) -> Option<&'static str> {
+    let is_tofu = path.file_name()?.to_string_lossy().contains("tofu");
+    Some(if is_tofu { "tofu" } else { "terraform" })
 }
 
 /// The programs of this name on the `PATH`, without Mocklord's shims.

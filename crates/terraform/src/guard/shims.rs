@@ -13,8 +13,6 @@ use crate::environment::Environment;
 use crate::program::{self, is_executable};
 
 const SETTINGS: &str = "mocklord-shims.json";
-/// They name the program that Terragrunt runs. Without them it takes one from the `PATH`.
-const OF_TERRAGRUNT: [&str; 2] = ["TG_TF_PATH", "TERRAGRUNT_TFPATH"];
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Settings {
@@ -79,11 +77,7 @@ impl Shims {
         }
         let folder = self.folder.join(crate::cache::digest(real.as_os_str().as_encoded_bytes()));
         // Terragrunt tells the two apart by their names, too.
-        let name = if real.file_name().is_some_and(|name| name.to_string_lossy().contains("tofu")) {
-            "tofu"
-        } else {
-            "terraform"
-        };
+        let name = program::usual_name(&real).context("a program has no name")?;
         let shims = Self::without_programs(&folder, Settings { program: Some(real), ..self.settings.clone() })?;
         Ok(shims.add(name.as_ref())?)
     }
@@ -91,7 +85,7 @@ impl Shims {
     /// The environment in which every call of Terraform goes through these shims.
     pub fn install(&self, environment: Environment) -> Result<Environment> {
         let mut environment = uninstall(environment)?;
-        for name in OF_TERRAGRUNT {
+        for name in program::TERRAGRUNT_VARIABLES {
             let Some(program) = environment.get(name) else { continue };
             let shim = self.stand_in_for(program.as_ref(), &environment)?;
             environment = environment.with([(name, shim)]);
@@ -135,7 +129,7 @@ pub fn let_through(environment: Environment) -> Environment {
 /// The environment as it was before any shims were installed.
 pub fn uninstall(environment: Environment) -> Result<Environment> {
     let mut environment = let_through(environment);
-    for name in OF_TERRAGRUNT {
+    for name in program::TERRAGRUNT_VARIABLES {
         let shim = environment.get(name).map(Path::new).filter(|program| program.parent().is_some_and(are_in));
         let real = shim.map(|shim| Settings::of_shim(shim, &environment)).transpose()?.and_then(|it| it.program);
         environment = environment.with(real.map(|real| (name, real)));

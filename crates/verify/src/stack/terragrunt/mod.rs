@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use mocklord_terraform::environment::Environment;
+use mocklord_terraform::program;
 use serde_json::{Value as Json, json};
 
 use self::command::Terragrunt;
@@ -72,11 +73,9 @@ impl Unit {
     /// The program that the user names, or else the one that the unit does. The unit is the code under test, so it can
     /// only choose between the two on the `PATH`.
     pub fn program(&self) -> Option<&Path> {
-        let of_user = ["TG_TF_PATH", "TERRAGRUNT_TFPATH"].into_iter().find_map(|name| self.environment.get(name));
-        let of_unit = Path::new(&self.rendered.terraform_binary)
-            .file_name()
-            .map(|name| if name.to_string_lossy().contains("tofu") { "tofu".as_ref() } else { "terraform".as_ref() });
-        of_user.or(of_unit).map(Path::new)
+        let of_user = program::TERRAGRUNT_VARIABLES.into_iter().find_map(|name| self.environment.get(name));
+        let of_unit = program::usual_name(self.rendered.terraform_binary.as_ref());
+        of_user.map(Path::new).or(of_unit.map(Path::new))
     }
 
     /// What another unit gets if it reads this one's configuration by its folder.
