@@ -44,7 +44,7 @@ impl Provider {
         words: Option<&BTreeSet<String>>,
     ) -> Result<Self> {
         let first = Slot::default();
-        let entry = cache.entry("schemas", package.identity()?);
+        let entry = cache.entry("schemas", format!("{} {}", Schemas::FORMAT, package.identity()?));
         let mut schemas = match entry.read().and_then(|bytes| Schemas::decode(Bytes::from(bytes)).ok()) {
             Some(schemas) => schemas,
             None => {

@@ -35,6 +35,8 @@ pub(super) struct Types {
     functions: BTreeMap<String, Bytes>,
     #[prost(btree_map = "string, bytes", tag = "8")]
     ephemerals: BTreeMap<String, Bytes>,
+    #[prost(btree_map = "string, bytes", tag = "9")]
+    lists: BTreeMap<String, Bytes>,
     #[prost(btree_map = "string, bytes", tag = "11")]
     actions: BTreeMap<String, Bytes>,
 }
@@ -64,10 +66,13 @@ pub enum Mode {
 }
 
 impl Schemas {
+    /// A part of the cache's key. It goes up with each new field, which the entries so far would lack.
+    pub(super) const FORMAT: u32 = 2;
+
     /// Keeps only the types among these words.
     pub(super) fn retain(&mut self, words: &BTreeSet<String>) {
-        let Types { resources, data_sources, ephemerals, actions, .. } = &mut self.types;
-        for types in [resources, data_sources, ephemerals, actions, &mut self.identities.resources] {
+        let Types { resources, data_sources, ephemerals, lists, actions, .. } = &mut self.types;
+        for types in [resources, data_sources, ephemerals, lists, actions, &mut self.identities.resources] {
             types.retain(|name, _| words.contains(name));
         }
     }
