@@ -15,6 +15,7 @@ mod prefix_lists;
 mod public_parameters;
 mod rds;
 mod regions;
+mod routes;
 mod table;
 
 use std::collections::BTreeMap;
@@ -36,6 +37,7 @@ pub use rds::{
     StorageLimits, compare_versions,
 };
 pub use regions::{EdgeZone, Region, Zone};
+pub use routes::rest_action;
 
 /// The built-in data, together with a user's additions.
 #[derive(Clone, Debug, Default)]

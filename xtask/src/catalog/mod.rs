@@ -7,6 +7,7 @@ mod images;
 mod instance_types;
 mod managed_policies;
 mod regions;
+mod routes;
 mod table;
 
 use anyhow::Result;
@@ -20,5 +21,6 @@ pub fn generate(output: Output) -> Result<()> {
     endpoint_services::generate(output)?;
     db_engines::generate(output)?;
     db_options::generate(output)?;
-    managed_policies::generate(output)
+    managed_policies::generate(output)?;
+    routes::generate(output)
 }

@@ -2,8 +2,9 @@
 
 use anyhow::{Context, Result, bail};
 
-use super::botocore::{Operation, Reference, Shape};
+use super::botocore::{Reference, Shape};
 use super::plan::Plan;
+use super::routes::Route;
 
 /// The items of the service's `protocols`.
 pub fn protocols(plan: &Plan) -> Result<String> {
@@ -27,40 +28,14 @@ pub fn protocols(plan: &Plan) -> Result<String> {
     Ok(metadata.protocols().iter().map(protocol).collect::<Result<Vec<_>>>()?.join(", "))
 }
 
-/// The items of the service's `routes`. A deprecated action shares its route with its successor.
-pub fn routes(plan: &Plan) -> String {
-    if !plan.model.metadata.protocol.starts_with("rest-") {
-        return String::new();
-    }
-    let operations = &plan.model.operations;
-    let is_replaced = |old: &Operation| {
-        let has_its_route =
-            |new: &Operation| new.http.method == old.http.method && new.http.request_uri == old.http.request_uri;
-        old.deprecated && operations.values().any(|new| !new.deprecated && has_its_route(new))
+/// The items of the service's `bindings`.
+pub fn actions(plan: &Plan) -> String {
+    let binding = |Route { action, method, path, query, headers, status }| {
+        let root = plan.settings.roots.get(action).cloned().unwrap_or_else(|| format!("{action}Response"));
+        let route = format!("action: {action:?}, method: {method:?}, path: {path:?}, query: {query:?}, headers: {headers:?}");
+        format!("        rest::Binding {{ route: rest::Route {{ {route} }}, status: {status}, root: {root:?} }},\n")
     };
-    operations.iter().filter(|(_, it)| !is_replaced(it)).map(|(name, operation)| route(plan, name, operation)).collect()
-}
-
-fn route(plan: &Plan, action: &str, operation: &Operation) -> String {
-    let http = &operation.http;
-    let (path, fixed) = http.request_uri.split_once('?').unwrap_or((&http.request_uri, ""));
-    let is_rival = |other: &&Operation| other.http.method == http.method && other.http.request_uri == http.request_uri;
-    // Required members tell apart the actions that share a method and a URI.
-    let has_rivals = plan.model.operations.values().filter(is_rival).count() > 1;
-    let required = |location: &str| -> Vec<&str> {
-        let input = operation.input.iter().filter(|_| has_rivals).map(|input| plan.shape(input));
-        let members = input.flat_map(|input| input.required.iter().map(|name| &input.members[name]));
-        let there = members.filter(|member| member.location.as_deref() == Some(location));
-        there.filter_map(|member| member.location_name.as_deref()).collect()
-    };
-    let query: Vec<&str> = fixed.split('&').filter(|mark| !mark.is_empty()).chain(required("querystring")).collect();
-    let root = plan.settings.roots.get(action).cloned().unwrap_or_else(|| format!("{action}Response"));
-    format!(
-        "        rest::Route {{ action: {action:?}, method: {:?}, path: {path:?}, query: &{query:?}, headers: &{:?}, status: {}, root: {root:?} }},\n",
-        http.method,
-        required("header"),
-        http.response_code.unwrap_or(200),
-    )
+    plan.model.routes().map(binding).collect()
 }
 
 /// The builder calls that say where a member of a REST service travels.

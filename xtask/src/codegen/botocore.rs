@@ -19,13 +19,22 @@ pub struct Metadata {
     pub protocol: String,
     #[serde(default)]
     pub protocols: Vec<String>,
-    pub signing_name: Option<String>,
+    signing_name: Option<String>,
     pub json_version: Option<String>,
     pub target_prefix: Option<String>,
     pub xml_namespace: Option<String>,
 }
 
 impl Metadata {
+    /// The service's name in a credential scope.
+    pub fn signing_name(&self) -> &str {
+        self.signing_name.as_ref().unwrap_or(&self.endpoint_prefix)
+    }
+
+    pub fn is_rest(&self) -> bool {
+        self.protocol.starts_with("rest-")
+    }
+
     /// The oldest comes last in the model, and first here.
     pub fn protocols(&self) -> Vec<&str> {
         if self.protocols.is_empty() {

@@ -1,9 +1,10 @@
 //! Writes each service's `api` module: the typed inputs and outputs of every registered action, from botocore's models.
 
 mod bindings;
-mod botocore;
+pub mod botocore;
 mod plan;
 mod render;
+mod routes;
 mod settings;
 mod shapes;
 mod unread;

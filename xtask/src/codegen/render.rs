@@ -62,13 +62,13 @@ fn codes(plan: &Plan) -> String {
 fn service_root<'a>(plan: &Plan, modules: impl Iterator<Item = &'a str>) -> Result<String> {
     let metadata = &plan.model.metadata;
     let modules: String = modules.map(|name| format!("mod {name};\npub use {name}::*;\n")).collect();
-    let signing_name = metadata.signing_name.as_ref().unwrap_or(&metadata.endpoint_prefix);
-    let name = plan.settings.name.as_ref().unwrap_or(signing_name);
+    let signing_name = metadata.signing_name();
+    let name = plan.settings.name.as_deref().unwrap_or(signing_name);
     let version = &metadata.api_version;
     let siblings = Vec::from_iter(&plan.settings.siblings);
     let namespace = plan.settings.namespace.as_deref().or(metadata.xml_namespace.as_deref()).unwrap_or_default();
     let protocols = bindings::protocols(plan)?;
-    let routes = bindings::routes(plan);
+    let bindings = bindings::actions(plan);
     let status = |(name, shape): (&String, &Shape)| {
         let error = shape.error.as_ref()?;
         let status = error.http_status_code.filter(|status| (401..500).contains(status))?;
@@ -85,7 +85,7 @@ fn service_root<'a>(plan: &Plan, modules: impl Iterator<Item = &'a str>) -> Resu
          use std::collections::BTreeMap;\n\nuse mocklord_wire::model::*;\nuse mocklord_wire::protocol::rest;\nuse mocklord_wire::time::Timestamp;\n\
          use mocklord_wire::{{open_enum, operation}};\n\n{SHAPE_MACRO}\npub mod code;\nmod unread;\n{modules}\npub static MODEL: ServiceModel = ServiceModel {{\n    name: {name:?},\n    \
          signing_name: {signing_name:?},\n    version: {version:?},\n    siblings: &{siblings:?},\n    \
-         protocols: &[{protocols}],\n    xml_namespace: {namespace:?},\n    routes: &[\n{routes}    ],\n    \
+         protocols: &[{protocols}],\n    xml_namespace: {namespace:?},\n    bindings: &[\n{bindings}    ],\n    \
          unread: unread::MEMBERS,\n    statuses: &[\n{statuses}    ],\n    actions: \"\n{actions}    \",\n}};\n"
     ))
 }
@@ -129,7 +129,7 @@ impl Field<'_> {
     fn render(&self) -> Result<String> {
         let snake = self.name.to_snake_case();
         let raw = if KEYWORDS.contains(&&*snake) { "r#" } else { "" };
-        let bindings = if self.plan.model.metadata.protocol.starts_with("rest-") {
+        let bindings = if self.plan.model.metadata.is_rest() {
             bindings::place(self.plan, self.owner, self.item.shape, self.name, self.target)?
         } else {
             self.wire_names()

@@ -3,6 +3,7 @@
 use std::net::Ipv4Addr;
 
 use http::HeaderMap;
+use mocklord_catalog::rest_action;
 use mocklord_core::scope::{AccountId, Scope};
 use mocklord_core::service::{Service, Services};
 use mocklord_wire::error::{Code, Error, Result};
@@ -128,25 +129,14 @@ impl Request<'_> {
         let candidates = || services.iter().filter(|it| signing_name.is_none_or(|name| it.model.signing_name == name));
         let query = Query::pairs(self.query.as_bytes());
         let pairs = query.as_deref().unwrap_or_default();
+        let target = rest::Target { method: self.method, path: self.path, query: pairs, headers: self.headers };
         let bucket_path = self.bucket().map(|bucket| format!("/{bucket}{}", self.path));
         let matches = candidates().filter_map(|service| {
             let path = bucket_path.as_deref().filter(|_| service.model.name == "s3").unwrap_or(self.path);
-            let target = rest::Target { method: self.method, path, query: pairs, headers: self.headers };
-            Some((service, target.best(service.model.routes)?))
+            Some((service, rest::Target { path, ..target }.best(service.model.routes())?))
         });
         let Some((service, found)) = matches.max_by_key(|(_, found)| found.fit) else {
-            let known = candidates().next().filter(|_| signing_name.is_some());
-            let guess = match signing_name {
-                Some("s3" | "s3express" | "s3-object-lambda") | None => Protocol::RestXml { wraps_errors: false },
-                Some("route53" | "cloudfront") => Protocol::RestXml { wraps_errors: true },
-                Some(_) => Protocol::RestJson,
-            };
-            let protocol = known.map_or(guess, |service| service.model.protocol());
-            return caller.not_implemented(
-                protocol,
-                signing_name.unwrap_or("?"),
-                &format!("{} {}", self.method, self.path),
-            );
+            return caller.lacking_route(&target);
         };
         let protocol = service.model.protocol();
         caller.routed(protocol, Some(service), found.route.action, |shape| {
@@ -236,6 +226,19 @@ impl Caller<'_> {
         });
         let name = [service.map_or("?", |service| service.model.name), action].join(":");
         Routed { protocol, service, name, scope: self.scope.unwrap_or_default(), call }
+    }
+
+    /// A REST request that no built service has a route for. It is named by its method and path if AWS has none either.
+    fn lacking_route(self, target: &rest::Target) -> Routed {
+        let service = self.credential.map(|credential| credential.service);
+        let protocol = match service {
+            Some("s3" | "s3express" | "s3-object-lambda") | None => Protocol::RestXml { wraps_errors: false },
+            Some("route53" | "cloudfront") => Protocol::RestXml { wraps_errors: true },
+            Some(_) => Protocol::RestJson,
+        };
+        let action = service.and_then(|service| rest_action(service, target));
+        let action = action.map_or_else(|| format!("{} {}", target.method, target.path), str::to_owned);
+        self.not_implemented(protocol, service.unwrap_or("?"), &action)
     }
 
     fn not_implemented(self, protocol: Protocol, service: &str, action: &str) -> Routed {

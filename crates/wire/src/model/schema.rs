@@ -2,7 +2,7 @@
 
 use crate::code;
 use crate::error::Code;
-use crate::protocol::rest::Route;
+use crate::protocol::rest::{Binding, Route};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Protocol {
@@ -60,7 +60,7 @@ pub struct ServiceModel {
     /// At least one, with the usual one first.
     pub protocols: &'static [Protocol],
     /// For a REST service, those of all its actions, built here or not.
-    pub routes: &'static [Route],
+    pub bindings: &'static [Binding],
     pub xml_namespace: &'static str,
     /// Every action that AWS has, built here or not, separated by white space.
     pub actions: &'static str,
@@ -75,8 +75,12 @@ impl ServiceModel {
         self.protocols[0]
     }
 
-    pub fn route(&self, action: &str) -> Option<&'static Route> {
-        self.routes.iter().find(|route| route.action == action)
+    pub fn routes(&self) -> impl Iterator<Item = Route> {
+        self.bindings.iter().map(|binding| binding.route)
+    }
+
+    pub fn binding(&self, action: &str) -> Option<&'static Binding> {
+        self.bindings.iter().find(|binding| binding.route.action == action)
     }
 
     pub fn sibling(&self, version: &str) -> Option<&'static str> {

@@ -98,11 +98,11 @@ impl Envelope<'_> {
     }
 
     fn rest(&self, action: &str, output: &dyn Encode) -> Reply {
-        let route = self.model.and_then(|model| model.route(action));
-        let root = route.map_or(action, |route| route.root);
+        let binding = self.model.and_then(|model| model.binding(action));
+        let root = binding.map_or(action, |binding| binding.root);
         let parts = rest::Parts::of(self.protocol, root, self.namespace(), output, self.is_indented);
         let content_type = if self.protocol == Protocol::RestJson { "application/json" } else { XML };
-        let mut reply = self.message(route.map_or(200, |route| route.status), content_type, parts.body);
+        let mut reply = self.message(binding.map_or(200, |binding| binding.status), content_type, parts.body);
         for (name, value) in &parts.headers {
             add_header(&mut reply, name, value);
         }

@@ -31,7 +31,7 @@ pub static MODEL: ServiceModel = ServiceModel {
     siblings: &[],
     protocols: &[Protocol::AwsJson { target: "CertificateManager", content_type: "application/x-amz-json-1.1" }],
     xml_namespace: "",
-    routes: &[
+    bindings: &[
     ],
     unread: unread::MEMBERS,
     statuses: &[

@@ -49,7 +49,7 @@ pub static MODEL: ServiceModel = ServiceModel {
     siblings: &[],
     protocols: &[Protocol::AwsQuery],
     xml_namespace: "http://autoscaling.amazonaws.com/doc/2011-01-01/",
-    routes: &[
+    bindings: &[
     ],
     unread: unread::MEMBERS,
     statuses: &[

@@ -39,7 +39,7 @@ pub static MODEL: ServiceModel = ServiceModel {
     siblings: &[],
     protocols: &[Protocol::AwsQuery, Protocol::AwsJson { target: "GraniteServiceVersion20100801", content_type: "application/x-amz-json-1.0" }, Protocol::RpcV2Cbor],
     xml_namespace: "http://monitoring.amazonaws.com/doc/2010-08-01/",
-    routes: &[
+    bindings: &[
     ],
     unread: unread::MEMBERS,
     statuses: &[

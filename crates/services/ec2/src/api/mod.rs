@@ -111,7 +111,7 @@ pub static MODEL: ServiceModel = ServiceModel {
     siblings: &[],
     protocols: &[Protocol::Ec2Query],
     xml_namespace: "http://ec2.amazonaws.com/doc/2016-11-15",
-    routes: &[
+    bindings: &[
     ],
     unread: unread::MEMBERS,
     statuses: &[

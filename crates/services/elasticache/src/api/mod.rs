@@ -31,7 +31,7 @@ pub static MODEL: ServiceModel = ServiceModel {
     siblings: &[],
     protocols: &[Protocol::AwsQuery],
     xml_namespace: "http://elasticache.amazonaws.com/doc/2015-02-02/",
-    routes: &[
+    bindings: &[
     ],
     unread: unread::MEMBERS,
     statuses: &[

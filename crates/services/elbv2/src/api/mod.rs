@@ -49,7 +49,7 @@ pub static MODEL: ServiceModel = ServiceModel {
     siblings: &[("2012-06-01", "elb")],
     protocols: &[Protocol::AwsQuery],
     xml_namespace: "http://elasticloadbalancing.amazonaws.com/doc/2015-12-01/",
-    routes: &[
+    bindings: &[
     ],
     unread: unread::MEMBERS,
     statuses: &[

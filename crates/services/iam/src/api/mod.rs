@@ -55,7 +55,7 @@ pub static MODEL: ServiceModel = ServiceModel {
     siblings: &[],
     protocols: &[Protocol::AwsQuery],
     xml_namespace: "https://iam.amazonaws.com/doc/2010-05-08/",
-    routes: &[
+    bindings: &[
     ],
     unread: unread::MEMBERS,
     statuses: &[

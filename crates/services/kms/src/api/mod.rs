@@ -39,7 +39,7 @@ pub static MODEL: ServiceModel = ServiceModel {
     siblings: &[],
     protocols: &[Protocol::AwsJson { target: "TrentService", content_type: "application/x-amz-json-1.1" }],
     xml_namespace: "",
-    routes: &[
+    bindings: &[
     ],
     unread: unread::MEMBERS,
     statuses: &[

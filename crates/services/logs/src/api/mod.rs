@@ -37,7 +37,7 @@ pub static MODEL: ServiceModel = ServiceModel {
     siblings: &[],
     protocols: &[Protocol::AwsJson { target: "Logs_20140328", content_type: "application/x-amz-json-1.1" }],
     xml_namespace: "",
-    routes: &[
+    bindings: &[
     ],
     unread: unread::MEMBERS,
     statuses: &[

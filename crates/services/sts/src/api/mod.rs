@@ -33,7 +33,7 @@ pub static MODEL: ServiceModel = ServiceModel {
     siblings: &[],
     protocols: &[Protocol::AwsQuery],
     xml_namespace: "https://sts.amazonaws.com/doc/2011-06-15/",
-    routes: &[
+    bindings: &[
     ],
     unread: unread::MEMBERS,
     statuses: &[

@@ -6,5 +6,5 @@ mod route;
 mod write;
 
 pub use read::Message;
-pub use route::{Match, Route, Target};
+pub use route::{Binding, Match, Route, Target};
 pub use write::Parts;
