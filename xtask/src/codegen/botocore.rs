@@ -92,6 +92,7 @@ pub struct Shape {
     pub values: Vec<String>,
     pub min: Option<f64>,
     pub max: Option<f64>,
+    pub pattern: Option<String>,
     pub sensitive: bool,
     pub flattened: bool,
     /// The member that is the whole body.

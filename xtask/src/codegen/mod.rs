@@ -2,6 +2,7 @@
 
 mod bindings;
 pub mod botocore;
+mod patterns;
 mod plan;
 mod render;
 mod routes;

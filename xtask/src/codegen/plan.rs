@@ -22,6 +22,7 @@ const RESERVED: &[&str] = &[
     "Input",
     "Member",
     "Option",
+    "Pattern",
     "Place",
     "Protocol",
     "Result",

@@ -6,6 +6,7 @@ use anyhow::Result;
 use heck::{ToShoutySnakeCase, ToSnakeCase};
 
 use super::botocore::{Reference, Shape};
+use super::patterns::{self, Pattern};
 use super::plan::{Item, Plan};
 use super::{HEADER, bindings};
 
@@ -42,11 +43,8 @@ pub fn service(plan: &Plan) -> Result<BTreeMap<String, String>> {
     let file = |(name, text): (&str, String)| {
         (format!("{name}.rs"), format!("{HEADER}\nuse super::*;\n\n{}", text.trim_start()))
     };
-    Ok(modules
-        .into_iter()
-        .map(file)
-        .chain([("mod.rs".to_owned(), root), ("code.rs".to_owned(), codes(plan))])
-        .collect())
+    let fixed = [("mod.rs", root), ("code.rs", codes(plan)), ("pattern.rs", patterns::render(plan)?)];
+    Ok(modules.into_iter().map(file).chain(fixed.map(|(name, text)| (name.to_owned(), text))).collect())
 }
 
 /// The error codes that the model has.
@@ -61,7 +59,7 @@ fn codes(plan: &Plan) -> String {
 
 fn service_root<'a>(plan: &Plan, modules: impl Iterator<Item = &'a str>) -> Result<String> {
     let metadata = &plan.model.metadata;
-    let modules: String = modules.map(|name| format!("mod {name};\npub use {name}::*;\n")).collect();
+    let modules: String = modules.map(|name| format!("    {name}\n")).collect();
     let signing_name = metadata.signing_name();
     let name = plan.settings.name.as_deref().unwrap_or(signing_name);
     let version = &metadata.api_version;
@@ -80,10 +78,11 @@ fn service_root<'a>(plan: &Plan, modules: impl Iterator<Item = &'a str>) -> Resu
         statuses.iter().map(|(code, status)| format!("        (code::{code}, {status}),\n")).collect();
     let actions: String = plan.model.operations.keys().map(|name| format!("        {name}\n")).collect();
     Ok(format!(
-        "{HEADER}\n#![cfg_attr(not(feature = \"report-unread\"), allow(dead_code))]\n\
-         #![allow(unused_imports, clippy::enum_variant_names, clippy::upper_case_acronyms)]\n\n\
+        "{HEADER}\n#![allow(unused_imports, clippy::enum_variant_names, clippy::upper_case_acronyms)]\n\n\
          use std::collections::BTreeMap;\n\nuse mocklord_wire::model::*;\nuse mocklord_wire::protocol::rest;\nuse mocklord_wire::time::Timestamp;\n\
-         use mocklord_wire::{{open_enum, operation}};\n\n{SHAPE_MACRO}\npub mod code;\nmod unread;\n{modules}\npub static MODEL: ServiceModel = ServiceModel {{\n    name: {name:?},\n    \
+         use mocklord_wire::{{open_enum, operation}};\n\n{SHAPE_MACRO}\n\
+         #[allow(dead_code)]\npub mod code;\nmod pattern;\nmod unread;\n\nmocklord_wire::type_modules! {{\n{modules}}}\n\n\
+         pub static MODEL: ServiceModel = ServiceModel {{\n    name: {name:?},\n    \
          signing_name: {signing_name:?},\n    version: {version:?},\n    siblings: &{siblings:?},\n    \
          protocols: &[{protocols}],\n    xml_namespace: {namespace:?},\n    bindings: &[\n{bindings}    ],\n    \
          unread: unread::MEMBERS,\n    statuses: &[\n{statuses}    ],\n    actions: \"\n{actions}    \",\n}};\n"
@@ -193,7 +192,9 @@ impl Field<'_> {
                 .filter(|bound| is_bounded && bound.abs() < i32::MAX.into())
                 .map(|bound| format!(".{name}({})", bound as i32))
         });
-        bounds.chain(flags).collect()
+        let pattern = Pattern::of(self.plan, self.target).filter(|_| self.item.is_decoded);
+        let pattern = pattern.map(|pattern| format!(".pattern(&pattern::{})", pattern.name()));
+        bounds.chain(pattern).chain(flags).collect()
     }
 }
 

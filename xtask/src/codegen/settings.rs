@@ -39,6 +39,10 @@ pub struct Settings {
     pub sensitive: Members,
     /// Members whose bounds in the model AWS does not enforce.
     pub unbounded: Members,
+    /// The model's text shapes whose patterns go unchecked: AWS may not enforce them, or a handler has a rule for them.
+    pub unchecked_patterns: Vec<String>,
+    /// Patterns to check in place of the model's, by text shape, where those are wrong or cannot be translated.
+    pub patterns: BTreeMap<String, String>,
     /// Members that no handler needs to read, since no valid value of theirs makes a difference to a mock.
     pub inert: Members,
     /// Members of requests that a handler stores and shows as part of a whole shape, and so models without naming them.
@@ -60,11 +64,13 @@ pub struct Members(Vec<String>);
 
 impl Members {
     pub fn contains(&self, shape: &str, member: &str) -> bool {
-        let fits = |pattern: &str, name: &str| {
-            pattern.strip_suffix('*').map_or(pattern == name, |stem| name.starts_with(stem))
-        };
         self.0.iter().filter_map(|entry| entry.split_once('.')).any(|(s, m)| fits(s, shape) && fits(m, member))
     }
+}
+
+/// Whether an entry, which may end in `*`, stands for this name.
+pub fn fits(entry: &str, name: &str) -> bool {
+    entry.strip_suffix('*').map_or(entry == name, |stem| name.starts_with(stem))
 }
 
 impl Settings {

@@ -43,7 +43,7 @@ struct Span {
 }
 
 pub fn update(services: &BTreeMap<String, Settings>, output: Output) -> Result<()> {
-    let spans = unread_fields(services)?;
+    let spans = unread_fields()?;
     ensure!(!spans.is_empty(), "the compiler reports no unread member at all, so its analysis no longer sees them");
     for settings in services.values() {
         let folder = settings.api_folder();
@@ -101,10 +101,10 @@ pub fn render(members: &[Member]) -> String {
     )
 }
 
-fn unread_fields(services: &BTreeMap<String, Settings>) -> Result<Vec<Span>> {
+fn unread_fields() -> Result<Vec<Span>> {
     let compiled = Command::new(env!("CARGO"))
-        .args(["check", "--quiet", "--features=report-unread", "--message-format=json"])
-        .args(services.keys().map(|name| format!("--package=mocklord-{}", name.replace('_', "-"))))
+        .args(["check", "--quiet", "--message-format=json"])
+        .args(["--package=mocklord-services", "--features=mocklord-wire/report-unread"])
         .current_dir(root())
         .stderr(Stdio::null())
         .output()

@@ -118,4 +118,14 @@ impl Call {
         }
         Ok(())
     }
+
+    /// Holds the texts to the model's patterns. Only a call that its handler accepts is refused for this, since a
+    /// handler's refusal has AWS's own code and words.
+    pub(super) fn check_patterns(&self, cx: &Snapshot) -> Result<()> {
+        if !cx.enforces(rules::PARAMETER_VALUE) {
+            return Ok(());
+        }
+        let checked = model::check_patterns(self.fields());
+        checked.map_err(|fault| rules::PARAMETER_VALUE.refusal(self.service.error(&fault)))
+    }
 }

@@ -183,6 +183,12 @@ impl Cloud {
     fn dispatch(&self, state: &State, call: &Call, context: CallContext) -> Result<Outcome> {
         let cx = self.view(&state.store, call, &context);
         call.check(&cx)?;
+        let patterns = call.check_patterns(&cx);
+        let outcome = self.handle(state, call, cx, context)?;
+        patterns.map(|()| outcome)
+    }
+
+    fn handle(&self, state: &State, call: &Call, cx: Snapshot, context: CallContext) -> Result<Outcome> {
         let write = match &call.action.handler {
             Handler::Write(write) => write,
             Handler::Read(read) => {

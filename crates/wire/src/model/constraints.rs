@@ -42,6 +42,16 @@ pub fn check_values(input: &Fields) -> Result<(), Fault> {
     input.try_each_text(&mut check_enum)
 }
 
+/// Every text has its member's pattern. An empty one is left to the bounds, since clients send it to mean none.
+pub fn check_patterns(input: &Fields) -> Result<(), Fault> {
+    input.try_each_text(&mut |member, text| match member.pattern {
+        Some(pattern) if !text.is_empty() && !pattern.allows(text) => {
+            Err(Fault::invalid(member, member.name, text, format!("text that matches {}", pattern.source)))
+        }
+        _ => Ok(()),
+    })
+}
+
 fn check_range(member: &Member, value: &Value) -> Result<(), Fault> {
     let (min, max) = member.range;
     if (min, max) == (i32::MIN, i32::MAX) {

@@ -32,25 +32,18 @@ macro_rules! codecs {
                 View::Structure
             }
 
-            #[cfg(not(feature = "report-unread"))]
-            fn visit(&self, visitor: &mut dyn Visitor) {
-                visitor.members(&$shape, &[$(&self.$field,)*]);
-            }
+            $crate::if_reporting_unread!({} else {
+                fn visit(&self, visitor: &mut dyn Visitor) {
+                    visitor.members(&$shape, &[$(&self.$field,)*]);
+                }
+            });
         }
 
-        // The search for unread members only checks the code. There, writing or comparing a shape reads none of them.
-        #[cfg(feature = "report-unread")]
-        impl PartialEq for $name {
-            fn eq(&self, _: &Self) -> bool {
-                unreachable!("a build with `report-unread` is never run")
-            }
-        }
-
-        #[cfg(not(feature = "report-unread"))]
+        // For the search for unread members, writing or comparing a shape reads none of them.
         impl PartialEq for $name {
             #[inline]
             fn eq(&self, _other: &Self) -> bool {
-                true $(&& self.$field == _other.$field)*
+                $crate::if_reporting_unread!({ true } else { true $(&& self.$field == _other.$field)* })
             }
         }
     };

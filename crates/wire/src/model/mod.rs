@@ -10,12 +10,15 @@ mod convert;
 mod fault;
 pub mod json;
 mod macros;
+mod pattern;
 mod schema;
+mod unread;
 mod value;
 
 pub use codec::{Decode, Encode, Input, Members, Typed, View, Visitor, is_same_word};
-pub use constraints::{check_characters, check_lengths, check_required, check_values};
+pub use constraints::{check_characters, check_lengths, check_patterns, check_required, check_values};
 pub use convert::{layered, reshape};
 pub use fault::Fault;
+pub use pattern::Pattern;
 pub use schema::{Member, Place, Protocol, ServiceModel, Shape, Type, member};
 pub use value::{Blob, Fields, Parameters, Value};

@@ -1,5 +1,6 @@
 //! Static descriptions of services and of the shapes of their requests and replies.
 
+use super::Pattern;
 use crate::code;
 use crate::error::Code;
 use crate::protocol::rest::{Binding, Route};
@@ -177,6 +178,8 @@ pub struct Member {
     pub has_attributes: bool,
     /// The bounds of a number, or of the length of anything else.
     pub range: (i32, i32),
+    /// The form of its text, or of each text that it holds.
+    pub pattern: Option<&'static Pattern>,
     pub is_required: bool,
     pub is_sensitive: bool,
     /// Whether clients fill it with a random value to make a retry safe.
@@ -197,6 +200,7 @@ pub const fn member(name: &'static str) -> Member {
         is_http_date: false,
         has_attributes: false,
         range: (i32::MIN, i32::MAX),
+        pattern: None,
         is_required: false,
         is_sensitive: false,
         is_token: false,
@@ -239,6 +243,10 @@ impl Member {
 
     pub const fn max(self, max: i32) -> Self {
         Self { range: (self.range.0, max), ..self }
+    }
+
+    pub const fn pattern(self, pattern: &'static Pattern) -> Self {
+        Self { pattern: Some(pattern), ..self }
     }
 
     pub const fn required(self) -> Self {

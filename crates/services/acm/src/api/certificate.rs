@@ -18,7 +18,7 @@ operation!(UpdateCertificateOptions: UpdateCertificateOptionsInput => UpdateCert
 pub type UpdateCertificateOptionsOutput = ();
 
 shape! { #[derive(Default)] Decode => pub struct AddTagsToCertificateInput {
-    certificate_arn: String = member("CertificateArn").min(20).max(2048).required(),
+    certificate_arn: String = member("CertificateArn").min(20).max(2048).pattern(&pattern::ARN).required(),
     tags: Vec<Tag> = member("Tags").min(1).max(50).required(),
 }}
 
@@ -132,11 +132,11 @@ open_enum! { pub enum CertificateUsage {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DeleteCertificateInput {
-    certificate_arn: String = member("CertificateArn").min(20).max(2048).required(),
+    certificate_arn: String = member("CertificateArn").min(20).max(2048).pattern(&pattern::ARN).required(),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DescribeCertificateInput {
-    certificate_arn: String = member("CertificateArn").min(20).max(2048).required(),
+    certificate_arn: String = member("CertificateArn").min(20).max(2048).pattern(&pattern::ARN).required(),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct DescribeCertificateOutput {
@@ -218,7 +218,7 @@ shape! { #[derive(Default)] Decode => pub struct Filters {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct GetCertificateInput {
-    certificate_arn: String = member("CertificateArn").min(20).max(2048).required(),
+    certificate_arn: String = member("CertificateArn").min(20).max(2048).pattern(&pattern::ARN).required(),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct GetCertificateOutput {
@@ -233,7 +233,7 @@ shape! { #[derive(Default)] Encode => pub struct HttpRedirect {
 
 shape! { #[derive(Default)] Decode => pub struct ImportCertificateInput {
     certificate: Blob = member("Certificate").min(1).max(32768).required(),
-    certificate_arn: Option<String> = member("CertificateArn").min(20).max(2048),
+    certificate_arn: Option<String> = member("CertificateArn").min(20).max(2048).pattern(&pattern::ARN),
     certificate_chain: Option<Blob> = member("CertificateChain").min(1).max(2097152),
     private_key: Blob = member("PrivateKey").min(1).max(8192).required().sensitive(),
     tags: Vec<Tag> = member("Tags").min(1).max(50),
@@ -276,7 +276,7 @@ shape! { #[derive(Default)] Decode => pub struct ListCertificatesInput {
     certificate_statuses: Vec<CertificateStatus> = member("CertificateStatuses"),
     includes: Option<Filters> = member("Includes"),
     max_items: Option<i32> = member("MaxItems").min(1).max(1000),
-    next_token: Option<String> = member("NextToken").min(1).max(10000),
+    next_token: Option<String> = member("NextToken").min(1).max(10000).pattern(&pattern::NEXT_TOKEN),
     root_hierarchy_types: Vec<RootHierarchyType> = member("RootHierarchyTypes").min(1).max(5),
     sort_by: Option<SortBy> = member("SortBy"),
     sort_order: Option<SortOrder> = member("SortOrder"),
@@ -288,7 +288,7 @@ shape! { #[derive(Default)] Encode => pub struct ListCertificatesOutput {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct ListTagsForCertificateInput {
-    certificate_arn: String = member("CertificateArn").min(20).max(2048).required(),
+    certificate_arn: String = member("CertificateArn").min(20).max(2048).pattern(&pattern::ARN).required(),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct ListTagsForCertificateOutput {
@@ -300,7 +300,7 @@ open_enum! { pub enum RecordType {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct RemoveTagsFromCertificateInput {
-    certificate_arn: String = member("CertificateArn").min(20).max(2048).required(),
+    certificate_arn: String = member("CertificateArn").min(20).max(2048).pattern(&pattern::ARN).required(),
     tags: Vec<Tag> = member("Tags").min(1).max(50).required(),
 }}
 
@@ -324,11 +324,11 @@ shape! { #[derive(Default)] Encode => pub struct RenewalSummary {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct RequestCertificateInput {
-    certificate_authority_arn: Option<String> = member("CertificateAuthorityArn").min(20).max(2048),
+    certificate_authority_arn: Option<String> = member("CertificateAuthorityArn").min(20).max(2048).pattern(&pattern::PCA_ARN),
     certificate_usage: Option<CertificateUsage> = member("CertificateUsage"),
     domain_name: String = member("DomainName").min(1).max(253).required(),
     domain_validation_options: Vec<DomainValidationOption> = member("DomainValidationOptions").min(1).max(100),
-    idempotency_token: Option<String> = member("IdempotencyToken").min(1).max(32).token(),
+    idempotency_token: Option<String> = member("IdempotencyToken").min(1).max(32).pattern(&pattern::IDEMPOTENCY_TOKEN).token(),
     key_algorithm: Option<KeyAlgorithm> = member("KeyAlgorithm"),
     managed_by: Option<CertificateManagedBy> = member("ManagedBy"),
     options: Option<CertificateOptions> = member("Options"),
@@ -382,7 +382,7 @@ shape! { #[derive(Default)] Decode Encode => pub struct Tag {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct UpdateCertificateOptionsInput {
-    certificate_arn: String = member("CertificateArn").min(20).max(2048).required(),
+    certificate_arn: String = member("CertificateArn").min(20).max(2048).pattern(&pattern::ARN).required(),
     options: CertificateOptions = member("Options").required(),
 }}
 

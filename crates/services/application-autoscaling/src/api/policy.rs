@@ -27,8 +27,8 @@ shape! { #[derive(Default)] Decode Encode => pub struct CustomizedMetricSpecific
 }}
 
 shape! { Decode => pub struct DeleteScalingPolicyInput {
-    policy_name: String = member("PolicyName").min(1).max(1600).required(),
-    resource_id: String = member("ResourceId").min(1).max(1600).required(),
+    policy_name: String = member("PolicyName").min(1).max(1600).pattern(&pattern::RESOURCE_ID_MAX_LEN1600).required(),
+    resource_id: String = member("ResourceId").min(1).max(1600).pattern(&pattern::RESOURCE_ID_MAX_LEN1600).required(),
     scalable_dimension: ScalableDimension = member("ScalableDimension").required(),
     service_namespace: ServiceNamespace = member("ServiceNamespace").required(),
 }}
@@ -38,9 +38,9 @@ shape! { #[derive(Default)] Encode => pub struct DeleteScalingPolicyOutput {
 
 shape! { Decode => pub struct DescribeScalingPoliciesInput {
     max_results: Option<i32> = member("MaxResults"),
-    next_token: Option<String> = member("NextToken"),
-    policy_names: Vec<String> = member("PolicyNames").max(50),
-    resource_id: Option<String> = member("ResourceId").min(1).max(1600),
+    next_token: Option<String> = member("NextToken").pattern(&pattern::XML_STRING),
+    policy_names: Vec<String> = member("PolicyNames").max(50).pattern(&pattern::RESOURCE_ID_MAX_LEN1600),
+    resource_id: Option<String> = member("ResourceId").min(1).max(1600).pattern(&pattern::RESOURCE_ID_MAX_LEN1600),
     scalable_dimension: Option<ScalableDimension> = member("ScalableDimension"),
     service_namespace: ServiceNamespace = member("ServiceNamespace").required(),
 }}
@@ -125,21 +125,21 @@ open_enum! { pub enum PredictiveScalingMaxCapacityBreachBehavior {
 
 shape! { #[derive(Default)] Decode Encode => pub struct PredictiveScalingMetric {
     dimensions: Vec<PredictiveScalingMetricDimension> = member("Dimensions"),
-    metric_name: Option<String> = member("MetricName").min(1).max(255),
-    namespace: Option<String> = member("Namespace").min(1).max(255),
+    metric_name: Option<String> = member("MetricName").min(1).max(255).pattern(&pattern::PREDICTIVE_SCALING_METRIC_NAME),
+    namespace: Option<String> = member("Namespace").min(1).max(255).pattern(&pattern::PREDICTIVE_SCALING_METRIC_NAMESPACE),
 }}
 
 shape! { #[derive(Default)] Decode Encode => pub struct PredictiveScalingMetricDataQuery {
-    expression: Option<String> = member("Expression").min(1).max(2048),
-    id: Option<String> = member("Id").min(1).max(255).required(),
-    label: Option<String> = member("Label"),
+    expression: Option<String> = member("Expression").min(1).max(2048).pattern(&pattern::EXPRESSION),
+    id: Option<String> = member("Id").min(1).max(255).pattern(&pattern::ID).required(),
+    label: Option<String> = member("Label").pattern(&pattern::XML_STRING),
     metric_stat: Option<PredictiveScalingMetricStat> = member("MetricStat"),
     return_data: Option<bool> = member("ReturnData"),
 }}
 
 shape! { #[derive(Default)] Decode Encode => pub struct PredictiveScalingMetricDimension {
-    name: Option<String> = member("Name").min(1).max(255).required(),
-    value: Option<String> = member("Value").min(1).max(1024).required(),
+    name: Option<String> = member("Name").min(1).max(255).pattern(&pattern::PREDICTIVE_SCALING_METRIC_DIMENSION_NAME).required(),
+    value: Option<String> = member("Value").min(1).max(1024).pattern(&pattern::PREDICTIVE_SCALING_METRIC_DIMENSION_VALUE).required(),
 }}
 
 shape! { #[derive(Default)] Decode Encode => pub struct PredictiveScalingMetricSpecification {
@@ -154,8 +154,8 @@ shape! { #[derive(Default)] Decode Encode => pub struct PredictiveScalingMetricS
 
 shape! { #[derive(Default)] Decode Encode => pub struct PredictiveScalingMetricStat {
     metric: Option<PredictiveScalingMetric> = member("Metric").required(),
-    stat: Option<String> = member("Stat").required(),
-    unit: Option<String> = member("Unit").min(1).max(1023),
+    stat: Option<String> = member("Stat").pattern(&pattern::XML_STRING).required(),
+    unit: Option<String> = member("Unit").min(1).max(1023).pattern(&pattern::PREDICTIVE_SCALING_METRIC_UNIT),
 }}
 
 open_enum! { pub enum PredictiveScalingMode {
@@ -187,10 +187,10 @@ shape! { #[derive(Default)] Decode Encode => pub struct PredictiveScalingPredefi
 }}
 
 shape! { Decode => pub struct PutScalingPolicyInput {
-    policy_name: String = member("PolicyName").min(1).max(256).required(),
+    policy_name: String = member("PolicyName").min(1).max(256).pattern(&pattern::POLICY_NAME).required(),
     policy_type: Option<PolicyType> = member("PolicyType"),
     predictive_scaling_policy_configuration: Option<PredictiveScalingPolicyConfiguration> = member("PredictiveScalingPolicyConfiguration"),
-    resource_id: String = member("ResourceId").min(1).max(1600).required(),
+    resource_id: String = member("ResourceId").min(1).max(1600).pattern(&pattern::RESOURCE_ID_MAX_LEN1600).required(),
     scalable_dimension: ScalableDimension = member("ScalableDimension").required(),
     service_namespace: ServiceNamespace = member("ServiceNamespace").required(),
     step_scaling_policy_configuration: Option<StepScalingPolicyConfiguration> = member("StepScalingPolicyConfiguration"),
@@ -232,27 +232,27 @@ shape! { #[derive(Default)] Decode Encode => pub struct StepScalingPolicyConfigu
 
 shape! { #[derive(Default)] Decode Encode => pub struct TargetTrackingMetric {
     dimensions: Vec<TargetTrackingMetricDimension> = member("Dimensions"),
-    metric_name: Option<String> = member("MetricName").min(1).max(255),
-    namespace: Option<String> = member("Namespace").min(1).max(255),
+    metric_name: Option<String> = member("MetricName").min(1).max(255).pattern(&pattern::TARGET_TRACKING_METRIC_NAME),
+    namespace: Option<String> = member("Namespace").min(1).max(255).pattern(&pattern::TARGET_TRACKING_METRIC_NAMESPACE),
 }}
 
 shape! { #[derive(Default)] Decode Encode => pub struct TargetTrackingMetricDataQuery {
-    expression: Option<String> = member("Expression").min(1).max(2048),
-    id: Option<String> = member("Id").min(1).max(255).required(),
-    label: Option<String> = member("Label"),
+    expression: Option<String> = member("Expression").min(1).max(2048).pattern(&pattern::EXPRESSION),
+    id: Option<String> = member("Id").min(1).max(255).pattern(&pattern::ID).required(),
+    label: Option<String> = member("Label").pattern(&pattern::XML_STRING),
     metric_stat: Option<TargetTrackingMetricStat> = member("MetricStat"),
     return_data: Option<bool> = member("ReturnData"),
 }}
 
 shape! { #[derive(Default)] Decode Encode => pub struct TargetTrackingMetricDimension {
-    name: Option<String> = member("Name").min(1).max(255).required(),
-    value: Option<String> = member("Value").min(1).max(1024).required(),
+    name: Option<String> = member("Name").min(1).max(255).pattern(&pattern::TARGET_TRACKING_METRIC_DIMENSION_NAME).required(),
+    value: Option<String> = member("Value").min(1).max(1024).pattern(&pattern::TARGET_TRACKING_METRIC_DIMENSION_VALUE).required(),
 }}
 
 shape! { #[derive(Default)] Decode Encode => pub struct TargetTrackingMetricStat {
     metric: Option<TargetTrackingMetric> = member("Metric").required(),
-    stat: Option<String> = member("Stat").required(),
-    unit: Option<String> = member("Unit").min(1).max(1023),
+    stat: Option<String> = member("Stat").pattern(&pattern::XML_STRING).required(),
+    unit: Option<String> = member("Unit").min(1).max(1023).pattern(&pattern::TARGET_TRACKING_METRIC_UNIT),
 }}
 
 shape! { #[derive(Default)] Decode Encode => pub struct TargetTrackingScalingPolicyConfiguration {

@@ -10,7 +10,7 @@ operation!(TagResource: TagResourceInput => TagResourceOutput);
 operation!(UntagResource: UntagResourceInput => UntagResourceOutput);
 
 shape! { Decode => pub struct DeregisterScalableTargetInput {
-    resource_id: String = member("ResourceId").min(1).max(1600).required(),
+    resource_id: String = member("ResourceId").min(1).max(1600).pattern(&pattern::RESOURCE_ID_MAX_LEN1600).required(),
     scalable_dimension: ScalableDimension = member("ScalableDimension").required(),
     service_namespace: ServiceNamespace = member("ServiceNamespace").required(),
 }}
@@ -20,8 +20,8 @@ shape! { #[derive(Default)] Encode => pub struct DeregisterScalableTargetOutput 
 
 shape! { Decode => pub struct DescribeScalableTargetsInput {
     max_results: Option<i32> = member("MaxResults"),
-    next_token: Option<String> = member("NextToken"),
-    resource_ids: Vec<String> = member("ResourceIds").max(50),
+    next_token: Option<String> = member("NextToken").pattern(&pattern::XML_STRING),
+    resource_ids: Vec<String> = member("ResourceIds").max(50).pattern(&pattern::RESOURCE_ID_MAX_LEN1600),
     scalable_dimension: Option<ScalableDimension> = member("ScalableDimension"),
     service_namespace: ServiceNamespace = member("ServiceNamespace").required(),
 }}
@@ -32,7 +32,7 @@ shape! { #[derive(Default)] Encode => pub struct DescribeScalableTargetsOutput {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct ListTagsForResourceInput {
-    resource_arn: String = member("ResourceARN").min(1).max(1011).required(),
+    resource_arn: String = member("ResourceARN").min(1).max(1011).pattern(&pattern::AMAZON_RESOURCE_NAME).required(),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct ListTagsForResourceOutput {
@@ -42,8 +42,8 @@ shape! { #[derive(Default)] Encode => pub struct ListTagsForResourceOutput {
 shape! { Decode => pub struct RegisterScalableTargetInput {
     max_capacity: Option<i32> = member("MaxCapacity"),
     min_capacity: Option<i32> = member("MinCapacity"),
-    resource_id: String = member("ResourceId").min(1).max(1600).required(),
-    role_arn: Option<String> = member("RoleARN").min(1).max(1600),
+    resource_id: String = member("ResourceId").min(1).max(1600).pattern(&pattern::RESOURCE_ID_MAX_LEN1600).required(),
+    role_arn: Option<String> = member("RoleARN").min(1).max(1600).pattern(&pattern::RESOURCE_ID_MAX_LEN1600),
     scalable_dimension: ScalableDimension = member("ScalableDimension").required(),
     service_namespace: ServiceNamespace = member("ServiceNamespace").required(),
     suspended_state: Option<SuspendedState> = member("SuspendedState"),
@@ -74,7 +74,7 @@ shape! { #[derive(Default)] Decode Encode => pub struct SuspendedState {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct TagResourceInput {
-    resource_arn: String = member("ResourceARN").min(1).max(1011).required(),
+    resource_arn: String = member("ResourceARN").min(1).max(1011).pattern(&pattern::AMAZON_RESOURCE_NAME).required(),
     tags: BTreeMap<String, String> = member("Tags").required(),
 }}
 
@@ -82,7 +82,7 @@ shape! { #[derive(Default)] Encode => pub struct TagResourceOutput {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct UntagResourceInput {
-    resource_arn: String = member("ResourceARN").min(1).max(1011).required(),
+    resource_arn: String = member("ResourceARN").min(1).max(1011).pattern(&pattern::AMAZON_RESOURCE_NAME).required(),
     tag_keys: Vec<String> = member("TagKeys").min(0).max(200).required(),
 }}
 

@@ -84,7 +84,7 @@ shape! { #[derive(Default)] Decode Encode => pub struct CapacityReservationSpeci
 }}
 
 shape! { #[derive(Default)] Decode Encode => pub struct CapacityReservationTarget {
-    capacity_reservation_ids: Vec<String> = member("CapacityReservationIds"),
+    capacity_reservation_ids: Vec<String> = member("CapacityReservationIds").pattern(&pattern::ASCII_STRING_MAX_LEN255),
     capacity_reservation_resource_group_arns: Vec<String> = member("CapacityReservationResourceGroupArns"),
 }}
 
@@ -184,9 +184,9 @@ shape! { #[derive(Default)] Decode Encode => pub struct InstanceMaintenancePolic
 shape! { #[derive(Default)] Decode => pub struct LifecycleHookSpecification {
     default_result: Option<String> = member("DefaultResult"),
     heartbeat_timeout: Option<i32> = member("HeartbeatTimeout"),
-    lifecycle_hook_name: String = member("LifecycleHookName").min(1).max(255).required(),
+    lifecycle_hook_name: String = member("LifecycleHookName").min(1).max(255).pattern(&pattern::ASCII_STRING_MAX_LEN255).required(),
     lifecycle_transition: String = member("LifecycleTransition").required(),
-    notification_metadata: Option<String> = member("NotificationMetadata").min(1).max(4000),
+    notification_metadata: Option<String> = member("NotificationMetadata").min(1).max(4000).pattern(&pattern::ANY_PRINTABLE_ASCII_STRING_MAX_LEN4000),
     notification_target_arn: Option<String> = member("NotificationTargetARN").min(0).max(255),
     role_arn: Option<String> = member("RoleARN").min(1).max(255),
 }}

@@ -8,7 +8,7 @@ operation!(PutLifecycleHook: PutLifecycleHookInput => PutLifecycleHookOutput);
 
 shape! { #[derive(Default)] Decode => pub struct DeleteLifecycleHookInput {
     auto_scaling_group_name: String = member("AutoScalingGroupName").min(1).max(255).required(),
-    lifecycle_hook_name: String = member("LifecycleHookName").min(1).max(255).required(),
+    lifecycle_hook_name: String = member("LifecycleHookName").min(1).max(255).pattern(&pattern::ASCII_STRING_MAX_LEN255).required(),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct DeleteLifecycleHookOutput {
@@ -16,7 +16,7 @@ shape! { #[derive(Default)] Encode => pub struct DeleteLifecycleHookOutput {
 
 shape! { #[derive(Default)] Decode => pub struct DescribeLifecycleHooksInput {
     auto_scaling_group_name: String = member("AutoScalingGroupName").min(1).max(255).required(),
-    lifecycle_hook_names: Vec<String> = member("LifecycleHookNames").max(50),
+    lifecycle_hook_names: Vec<String> = member("LifecycleHookNames").max(50).pattern(&pattern::ASCII_STRING_MAX_LEN255),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct DescribeLifecycleHooksOutput {
@@ -39,9 +39,9 @@ shape! { #[derive(Default)] Decode => pub struct PutLifecycleHookInput {
     auto_scaling_group_name: String = member("AutoScalingGroupName").min(1).max(255).required(),
     default_result: Option<String> = member("DefaultResult"),
     heartbeat_timeout: Option<i32> = member("HeartbeatTimeout"),
-    lifecycle_hook_name: String = member("LifecycleHookName").min(1).max(255).required(),
+    lifecycle_hook_name: String = member("LifecycleHookName").min(1).max(255).pattern(&pattern::ASCII_STRING_MAX_LEN255).required(),
     lifecycle_transition: Option<String> = member("LifecycleTransition"),
-    notification_metadata: Option<String> = member("NotificationMetadata").min(1).max(4000),
+    notification_metadata: Option<String> = member("NotificationMetadata").min(1).max(4000).pattern(&pattern::ANY_PRINTABLE_ASCII_STRING_MAX_LEN4000),
     notification_target_arn: Option<String> = member("NotificationTargetARN").min(0).max(255),
     role_arn: Option<String> = member("RoleARN").min(1).max(255),
 }}

@@ -45,7 +45,7 @@ shape! { #[derive(Default)] Decode Encode => pub struct EvaluationWindow {
 shape! { #[derive(Default)] Decode Encode => pub struct Metric {
     dimensions: Vec<Dimension> = member("Dimensions").max(30),
     metric_name: Option<String> = member("MetricName").min(1).max(255),
-    namespace: Option<String> = member("Namespace").min(1).max(255),
+    namespace: Option<String> = member("Namespace").min(1).max(255).pattern(&pattern::NAMESPACE),
 }}
 
 shape! { #[derive(Default)] Decode Encode => pub struct MetricDataQuery {

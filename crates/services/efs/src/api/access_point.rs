@@ -22,8 +22,8 @@ shape! { #[derive(Default)] Encode => pub struct AccessPointDescription {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct CreateAccessPointInput {
-    client_token: String = member("ClientToken").min(1).max(64).required().token(),
-    file_system_id: String = member("FileSystemId").max(128).required(),
+    client_token: String = member("ClientToken").min(1).max(64).pattern(&pattern::CLIENT_TOKEN).required().token(),
+    file_system_id: String = member("FileSystemId").max(128).pattern(&pattern::FILE_SYSTEM_ID).required(),
     posix_user: Option<PosixUser> = member("PosixUser"),
     root_directory: Option<RootDirectory> = member("RootDirectory"),
     tags: Vec<Tag> = member("Tags"),
@@ -32,18 +32,18 @@ shape! { #[derive(Default)] Decode => pub struct CreateAccessPointInput {
 shape! { #[derive(Default)] Decode Encode => pub struct CreationInfo {
     owner_gid: Option<i64> = member("OwnerGid").min(0).required(),
     owner_uid: Option<i64> = member("OwnerUid").min(0).required(),
-    permissions: Option<String> = member("Permissions").min(3).max(4).required(),
+    permissions: Option<String> = member("Permissions").min(3).max(4).pattern(&pattern::PERMISSIONS).required(),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DeleteAccessPointInput {
-    access_point_id: String = member("AccessPointId").at(Place::Label).query("AccessPointId").max(128).required(),
+    access_point_id: String = member("AccessPointId").at(Place::Label).query("AccessPointId").max(128).pattern(&pattern::ACCESS_POINT_ID).required(),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DescribeAccessPointsInput {
-    access_point_id: Option<String> = member("AccessPointId").at(Place::Query).query("AccessPointId").max(128),
-    file_system_id: Option<String> = member("FileSystemId").at(Place::Query).query("FileSystemId").max(128),
+    access_point_id: Option<String> = member("AccessPointId").at(Place::Query).query("AccessPointId").max(128).pattern(&pattern::ACCESS_POINT_ID),
+    file_system_id: Option<String> = member("FileSystemId").at(Place::Query).query("FileSystemId").max(128).pattern(&pattern::FILE_SYSTEM_ID),
     max_results: Option<i32> = member("MaxResults").at(Place::Query).query("MaxResults").min(1),
-    next_token: Option<String> = member("NextToken").at(Place::Query).query("NextToken").min(1).max(128),
+    next_token: Option<String> = member("NextToken").at(Place::Query).query("NextToken").min(1).max(128).pattern(&pattern::TOKEN),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct DescribeAccessPointsOutput {
@@ -59,5 +59,5 @@ shape! { #[derive(Default)] Decode Encode => pub struct PosixUser {
 
 shape! { #[derive(Default)] Decode Encode => pub struct RootDirectory {
     creation_info: Option<CreationInfo> = member("CreationInfo"),
-    path: Option<String> = member("Path").min(1).max(100),
+    path: Option<String> = member("Path").min(1).max(100).pattern(&pattern::PATH),
 }}

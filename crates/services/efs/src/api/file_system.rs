@@ -25,11 +25,11 @@ shape! { #[derive(Default)] Decode Encode => pub struct BackupPolicy {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct CreateFileSystemInput {
-    availability_zone_name: Option<String> = member("AvailabilityZoneName").min(1).max(64),
+    availability_zone_name: Option<String> = member("AvailabilityZoneName").min(1).max(64).pattern(&pattern::AVAILABILITY_ZONE_NAME),
     backup: Option<bool> = member("Backup"),
-    creation_token: String = member("CreationToken").min(1).max(64).required().token(),
+    creation_token: String = member("CreationToken").min(1).max(64).pattern(&pattern::CREATION_TOKEN).required().token(),
     encrypted: Option<bool> = member("Encrypted"),
-    kms_key_id: Option<String> = member("KmsKeyId").max(2048),
+    kms_key_id: Option<String> = member("KmsKeyId").max(2048).pattern(&pattern::KMS_KEY_ID),
     performance_mode: Option<PerformanceMode> = member("PerformanceMode"),
     provisioned_throughput_in_mibps: Option<f64> = member("ProvisionedThroughputInMibps").min(1),
     tags: Vec<Tag> = member("Tags"),
@@ -37,15 +37,15 @@ shape! { #[derive(Default)] Decode => pub struct CreateFileSystemInput {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DeleteFileSystemInput {
-    file_system_id: String = member("FileSystemId").at(Place::Label).query("FileSystemId").max(128).required(),
+    file_system_id: String = member("FileSystemId").at(Place::Label).query("FileSystemId").max(128).pattern(&pattern::FILE_SYSTEM_ID).required(),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DeleteFileSystemPolicyInput {
-    file_system_id: String = member("FileSystemId").at(Place::Label).query("FileSystemId").max(128).required(),
+    file_system_id: String = member("FileSystemId").at(Place::Label).query("FileSystemId").max(128).pattern(&pattern::FILE_SYSTEM_ID).required(),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DescribeBackupPolicyInput {
-    file_system_id: String = member("FileSystemId").at(Place::Label).query("FileSystemId").max(128).required(),
+    file_system_id: String = member("FileSystemId").at(Place::Label).query("FileSystemId").max(128).pattern(&pattern::FILE_SYSTEM_ID).required(),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct DescribeBackupPolicyOutput {
@@ -53,7 +53,7 @@ shape! { #[derive(Default)] Encode => pub struct DescribeBackupPolicyOutput {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DescribeFileSystemPolicyInput {
-    file_system_id: String = member("FileSystemId").at(Place::Label).query("FileSystemId").max(128).required(),
+    file_system_id: String = member("FileSystemId").at(Place::Label).query("FileSystemId").max(128).pattern(&pattern::FILE_SYSTEM_ID).required(),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct DescribeFileSystemPolicyOutput {
@@ -62,9 +62,9 @@ shape! { #[derive(Default)] Encode => pub struct DescribeFileSystemPolicyOutput 
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DescribeFileSystemsInput {
-    creation_token: Option<String> = member("CreationToken").at(Place::Query).query("CreationToken").min(1).max(64),
-    file_system_id: Option<String> = member("FileSystemId").at(Place::Query).query("FileSystemId").max(128),
-    marker: Option<String> = member("Marker").at(Place::Query).query("Marker").min(1).max(128),
+    creation_token: Option<String> = member("CreationToken").at(Place::Query).query("CreationToken").min(1).max(64).pattern(&pattern::CREATION_TOKEN),
+    file_system_id: Option<String> = member("FileSystemId").at(Place::Query).query("FileSystemId").max(128).pattern(&pattern::FILE_SYSTEM_ID),
+    marker: Option<String> = member("Marker").at(Place::Query).query("Marker").min(1).max(128).pattern(&pattern::MARKER),
     max_items: Option<i32> = member("MaxItems").at(Place::Query).query("MaxItems").min(1),
 }}
 
@@ -75,7 +75,7 @@ shape! { #[derive(Default)] Encode => pub struct DescribeFileSystemsOutput {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DescribeLifecycleConfigurationInput {
-    file_system_id: String = member("FileSystemId").at(Place::Label).query("FileSystemId").max(128).required(),
+    file_system_id: String = member("FileSystemId").at(Place::Label).query("FileSystemId").max(128).pattern(&pattern::FILE_SYSTEM_ID).required(),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct DescribeLifecycleConfigurationOutput {
@@ -128,7 +128,7 @@ open_enum! { pub enum PerformanceMode {
 
 shape! { #[derive(Default)] Decode => pub struct PutBackupPolicyInput {
     backup_policy: BackupPolicy = member("BackupPolicy").required(),
-    file_system_id: String = member("FileSystemId").at(Place::Label).query("FileSystemId").max(128).required(),
+    file_system_id: String = member("FileSystemId").at(Place::Label).query("FileSystemId").max(128).pattern(&pattern::FILE_SYSTEM_ID).required(),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct PutBackupPolicyOutput {
@@ -137,8 +137,8 @@ shape! { #[derive(Default)] Encode => pub struct PutBackupPolicyOutput {
 
 shape! { #[derive(Default)] Decode => pub struct PutFileSystemPolicyInput {
     bypass_policy_lockout_safety_check: Option<bool> = member("BypassPolicyLockoutSafetyCheck"),
-    file_system_id: String = member("FileSystemId").at(Place::Label).query("FileSystemId").max(128).required(),
-    policy: String = member("Policy").min(1).max(20000).required(),
+    file_system_id: String = member("FileSystemId").at(Place::Label).query("FileSystemId").max(128).pattern(&pattern::FILE_SYSTEM_ID).required(),
+    policy: String = member("Policy").min(1).max(20000).pattern(&pattern::POLICY).required(),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct PutFileSystemPolicyOutput {
@@ -147,7 +147,7 @@ shape! { #[derive(Default)] Encode => pub struct PutFileSystemPolicyOutput {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct PutLifecycleConfigurationInput {
-    file_system_id: String = member("FileSystemId").at(Place::Label).query("FileSystemId").max(128).required(),
+    file_system_id: String = member("FileSystemId").at(Place::Label).query("FileSystemId").max(128).pattern(&pattern::FILE_SYSTEM_ID).required(),
     lifecycle_policies: Vec<LifecyclePolicy> = member("LifecyclePolicies").max(3).required(),
 }}
 
@@ -203,12 +203,12 @@ open_enum! { pub enum TransitionToPrimaryStorageClassRules {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct UpdateFileSystemInput {
-    file_system_id: String = member("FileSystemId").at(Place::Label).query("FileSystemId").max(128).required(),
+    file_system_id: String = member("FileSystemId").at(Place::Label).query("FileSystemId").max(128).pattern(&pattern::FILE_SYSTEM_ID).required(),
     provisioned_throughput_in_mibps: Option<f64> = member("ProvisionedThroughputInMibps").min(1),
     throughput_mode: Option<ThroughputMode> = member("ThroughputMode"),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct UpdateFileSystemProtectionInput {
-    file_system_id: String = member("FileSystemId").at(Place::Label).query("FileSystemId").max(128).required(),
+    file_system_id: String = member("FileSystemId").at(Place::Label).query("FileSystemId").max(128).pattern(&pattern::FILE_SYSTEM_ID).required(),
     replication_overwrite_protection: Option<ReplicationOverwriteProtection> = member("ReplicationOverwriteProtection"),
 }}

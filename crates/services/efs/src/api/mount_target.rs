@@ -12,20 +12,20 @@ operation!(ModifyMountTargetSecurityGroups: ModifyMountTargetSecurityGroupsInput
 pub type ModifyMountTargetSecurityGroupsOutput = ();
 
 shape! { #[derive(Default)] Decode => pub struct CreateMountTargetInput {
-    file_system_id: String = member("FileSystemId").max(128).required(),
-    ip_address: Option<String> = member("IpAddress").min(7).max(15),
+    file_system_id: String = member("FileSystemId").max(128).pattern(&pattern::FILE_SYSTEM_ID).required(),
+    ip_address: Option<String> = member("IpAddress").min(7).max(15).pattern(&pattern::IP_ADDRESS),
     ip_address_type: Option<IpAddressType> = member("IpAddressType"),
     ipv6_address: Option<String> = member("Ipv6Address").min(3).max(39),
-    security_groups: Vec<String> = member("SecurityGroups").max(100),
-    subnet_id: String = member("SubnetId").min(15).max(47).required(),
+    security_groups: Vec<String> = member("SecurityGroups").max(100).pattern(&pattern::SECURITY_GROUP),
+    subnet_id: String = member("SubnetId").min(15).max(47).pattern(&pattern::SUBNET_ID).required(),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DeleteMountTargetInput {
-    mount_target_id: String = member("MountTargetId").at(Place::Label).query("MountTargetId").min(13).max(45).required(),
+    mount_target_id: String = member("MountTargetId").at(Place::Label).query("MountTargetId").min(13).max(45).pattern(&pattern::MOUNT_TARGET_ID).required(),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DescribeMountTargetSecurityGroupsInput {
-    mount_target_id: String = member("MountTargetId").at(Place::Label).query("MountTargetId").min(13).max(45).required(),
+    mount_target_id: String = member("MountTargetId").at(Place::Label).query("MountTargetId").min(13).max(45).pattern(&pattern::MOUNT_TARGET_ID).required(),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct DescribeMountTargetSecurityGroupsOutput {
@@ -33,11 +33,11 @@ shape! { #[derive(Default)] Encode => pub struct DescribeMountTargetSecurityGrou
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DescribeMountTargetsInput {
-    access_point_id: Option<String> = member("AccessPointId").at(Place::Query).query("AccessPointId").max(128),
-    file_system_id: Option<String> = member("FileSystemId").at(Place::Query).query("FileSystemId").max(128),
-    marker: Option<String> = member("Marker").at(Place::Query).query("Marker").min(1).max(128),
+    access_point_id: Option<String> = member("AccessPointId").at(Place::Query).query("AccessPointId").max(128).pattern(&pattern::ACCESS_POINT_ID),
+    file_system_id: Option<String> = member("FileSystemId").at(Place::Query).query("FileSystemId").max(128).pattern(&pattern::FILE_SYSTEM_ID),
+    marker: Option<String> = member("Marker").at(Place::Query).query("Marker").min(1).max(128).pattern(&pattern::MARKER),
     max_items: Option<i32> = member("MaxItems").at(Place::Query).query("MaxItems").min(1),
-    mount_target_id: Option<String> = member("MountTargetId").at(Place::Query).query("MountTargetId").min(13).max(45),
+    mount_target_id: Option<String> = member("MountTargetId").at(Place::Query).query("MountTargetId").min(13).max(45).pattern(&pattern::MOUNT_TARGET_ID),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct DescribeMountTargetsOutput {
@@ -53,8 +53,8 @@ open_enum! { pub enum IpAddressType {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct ModifyMountTargetSecurityGroupsInput {
-    mount_target_id: String = member("MountTargetId").at(Place::Label).query("MountTargetId").min(13).max(45).required(),
-    security_groups: Vec<String> = member("SecurityGroups").max(100),
+    mount_target_id: String = member("MountTargetId").at(Place::Label).query("MountTargetId").min(13).max(45).pattern(&pattern::MOUNT_TARGET_ID).required(),
+    security_groups: Vec<String> = member("SecurityGroups").max(100).pattern(&pattern::SECURITY_GROUP),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct MountTargetDescription {

@@ -10,8 +10,8 @@ pub type UntagResourceOutput = ();
 
 shape! { #[derive(Default)] Decode => pub struct ListTagsForResourceInput {
     max_results: Option<i32> = member("MaxResults").at(Place::Query).query("MaxResults").min(1),
-    next_token: Option<String> = member("NextToken").at(Place::Query).query("NextToken").min(1).max(128),
-    resource_id: String = member("ResourceId").at(Place::Label).query("ResourceId").max(128).required(),
+    next_token: Option<String> = member("NextToken").at(Place::Query).query("NextToken").min(1).max(128).pattern(&pattern::TOKEN),
+    resource_id: String = member("ResourceId").at(Place::Label).query("ResourceId").max(128).pattern(&pattern::RESOURCE_ID).required(),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct ListTagsForResourceOutput {
@@ -20,11 +20,11 @@ shape! { #[derive(Default)] Encode => pub struct ListTagsForResourceOutput {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct TagResourceInput {
-    resource_id: String = member("ResourceId").at(Place::Label).query("ResourceId").max(128).required(),
+    resource_id: String = member("ResourceId").at(Place::Label).query("ResourceId").max(128).pattern(&pattern::RESOURCE_ID).required(),
     tags: Vec<Tag> = member("Tags").required(),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct UntagResourceInput {
-    resource_id: String = member("ResourceId").at(Place::Label).query("ResourceId").max(128).required(),
+    resource_id: String = member("ResourceId").at(Place::Label).query("ResourceId").max(128).pattern(&pattern::RESOURCE_ID).required(),
     tag_keys: Vec<String> = member("TagKeys").at(Place::Query).query("tagKeys").min(1).max(50).required(),
 }}

@@ -34,12 +34,12 @@ shape! { #[derive(Default)] Encode => pub struct DescribeTargetGroupAttributesOu
 }}
 
 shape! { #[derive(Default)] Decode Encode => pub struct ListenerAttribute {
-    key: Option<String> = member("Key").max(256),
+    key: Option<String> = member("Key").max(256).pattern(&pattern::LISTENER_ATTRIBUTE_KEY),
     value: Option<String> = member("Value"),
 }}
 
 shape! { #[derive(Default)] Decode Encode => pub struct LoadBalancerAttribute {
-    key: Option<String> = member("Key").max(256),
+    key: Option<String> = member("Key").max(256).pattern(&pattern::LOAD_BALANCER_ATTRIBUTE_KEY),
     value: Option<String> = member("Value").max(1024),
 }}
 
@@ -71,6 +71,6 @@ shape! { #[derive(Default)] Encode => pub struct ModifyTargetGroupAttributesOutp
 }}
 
 shape! { #[derive(Default)] Decode Encode => pub struct TargetGroupAttribute {
-    key: Option<String> = member("Key").max(256),
+    key: Option<String> = member("Key").max(256).pattern(&pattern::TARGET_GROUP_ATTRIBUTE_KEY),
     value: Option<String> = member("Value"),
 }}

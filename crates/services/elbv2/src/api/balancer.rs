@@ -32,7 +32,7 @@ shape! { #[derive(Default)] Encode => pub struct CapacityReservationStatus {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct CreateLoadBalancerInput {
-    customer_owned_ipv4_pool: Option<String> = member("CustomerOwnedIpv4Pool").max(256),
+    customer_owned_ipv4_pool: Option<String> = member("CustomerOwnedIpv4Pool").max(256).pattern(&pattern::CUSTOMER_OWNED_IPV4_POOL),
     enable_prefix_for_ipv6_source_nat: Option<EnablePrefixForIpv6SourceNatEnum> = member("EnablePrefixForIpv6SourceNat"),
     ip_address_type: Option<IpAddressType> = member("IpAddressType"),
     ipam_pools: Option<IpamPools> = member("IpamPools"),
@@ -96,7 +96,7 @@ open_enum! { pub enum IpAddressType {
 }}
 
 shape! { #[derive(Default)] Decode Encode => pub struct IpamPools {
-    ipv4_ipam_pool_id: Option<String> = member("Ipv4IpamPoolId").max(1000),
+    ipv4_ipam_pool_id: Option<String> = member("Ipv4IpamPoolId").max(1000).pattern(&pattern::IPAM_POOL_ID),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct LoadBalancer {

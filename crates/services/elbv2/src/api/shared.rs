@@ -64,7 +64,7 @@ shape! { #[derive(Default)] Decode Encode => pub struct AuthenticateOidcActionCo
 shape! { #[derive(Default)] Decode Encode => pub struct FixedResponseActionConfig {
     content_type: Option<String> = member("ContentType").min(0).max(32),
     message_body: Option<String> = member("MessageBody").min(0).max(1024),
-    status_code: Option<String> = member("StatusCode").required(),
+    status_code: Option<String> = member("StatusCode").pattern(&pattern::FIXED_RESPONSE_ACTION_STATUS_CODE).required(),
 }}
 
 shape! { #[derive(Default)] Decode Encode => pub struct ForwardActionConfig {
@@ -112,7 +112,7 @@ shape! { #[derive(Default)] Decode Encode => pub struct RedirectActionConfig {
     host: Option<String> = member("Host").min(1).max(128),
     path: Option<String> = member("Path").min(1).max(128),
     port: Option<String> = member("Port"),
-    protocol: Option<String> = member("Protocol"),
+    protocol: Option<String> = member("Protocol").pattern(&pattern::REDIRECT_ACTION_PROTOCOL),
     query: Option<String> = member("Query").min(0).max(128),
     status_code: Option<RedirectActionStatusCodeEnum> = member("StatusCode").required(),
 }}

@@ -14,11 +14,11 @@ operation!(UpdateAccountPasswordPolicy: UpdateAccountPasswordPolicyInput => Upda
 pub type UpdateAccountPasswordPolicyOutput = ();
 
 shape! { #[derive(Default)] Decode => pub struct CreateAccountAliasInput {
-    account_alias: String = member("AccountAlias").min(3).max(63).required(),
+    account_alias: String = member("AccountAlias").min(3).max(63).pattern(&pattern::ACCOUNT_ALIAS_TYPE).required(),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DeleteAccountAliasInput {
-    account_alias: String = member("AccountAlias").min(3).max(63).required(),
+    account_alias: String = member("AccountAlias").min(3).max(63).pattern(&pattern::ACCOUNT_ALIAS_TYPE).required(),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DeleteAccountPasswordPolicyInput {
@@ -32,7 +32,7 @@ shape! { #[derive(Default)] Encode => pub struct GetAccountPasswordPolicyOutput 
 }}
 
 shape! { #[derive(Default)] Decode => pub struct ListAccountAliasesInput {
-    marker: Option<String> = member("Marker").min(1).max(320),
+    marker: Option<String> = member("Marker").min(1).max(320).pattern(&pattern::MARKER_TYPE),
     max_items: Option<i32> = member("MaxItems").min(1).max(1000),
 }}
 

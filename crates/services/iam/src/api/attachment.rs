@@ -130,9 +130,9 @@ shape! { #[derive(Default)] Encode => pub struct GetUserPolicyOutput {
 
 shape! { #[derive(Default)] Decode => pub struct ListAttachedGroupPoliciesInput {
     group_name: String = member("GroupName").min(1).max(128).required(),
-    marker: Option<String> = member("Marker").min(1).max(320),
+    marker: Option<String> = member("Marker").min(1).max(320).pattern(&pattern::MARKER_TYPE),
     max_items: Option<i32> = member("MaxItems").min(1).max(1000),
-    path_prefix: Option<String> = member("PathPrefix").min(1).max(512),
+    path_prefix: Option<String> = member("PathPrefix").min(1).max(512).pattern(&pattern::POLICY_PATH_TYPE),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct ListAttachedGroupPoliciesOutput {
@@ -142,9 +142,9 @@ shape! { #[derive(Default)] Encode => pub struct ListAttachedGroupPoliciesOutput
 }}
 
 shape! { #[derive(Default)] Decode => pub struct ListAttachedRolePoliciesInput {
-    marker: Option<String> = member("Marker").min(1).max(320),
+    marker: Option<String> = member("Marker").min(1).max(320).pattern(&pattern::MARKER_TYPE),
     max_items: Option<i32> = member("MaxItems").min(1).max(1000),
-    path_prefix: Option<String> = member("PathPrefix").min(1).max(512),
+    path_prefix: Option<String> = member("PathPrefix").min(1).max(512).pattern(&pattern::POLICY_PATH_TYPE),
     role_name: String = member("RoleName").min(1).max(64).required(),
 }}
 
@@ -155,9 +155,9 @@ shape! { #[derive(Default)] Encode => pub struct ListAttachedRolePoliciesOutput 
 }}
 
 shape! { #[derive(Default)] Decode => pub struct ListAttachedUserPoliciesInput {
-    marker: Option<String> = member("Marker").min(1).max(320),
+    marker: Option<String> = member("Marker").min(1).max(320).pattern(&pattern::MARKER_TYPE),
     max_items: Option<i32> = member("MaxItems").min(1).max(1000),
-    path_prefix: Option<String> = member("PathPrefix").min(1).max(512),
+    path_prefix: Option<String> = member("PathPrefix").min(1).max(512).pattern(&pattern::POLICY_PATH_TYPE),
     user_name: String = member("UserName").min(1).max(64).required(),
 }}
 
@@ -169,9 +169,9 @@ shape! { #[derive(Default)] Encode => pub struct ListAttachedUserPoliciesOutput 
 
 shape! { #[derive(Default)] Decode => pub struct ListEntitiesForPolicyInput {
     entity_filter: Option<EntityType> = member("EntityFilter"),
-    marker: Option<String> = member("Marker").min(1).max(320),
+    marker: Option<String> = member("Marker").min(1).max(320).pattern(&pattern::MARKER_TYPE),
     max_items: Option<i32> = member("MaxItems").min(1).max(1000),
-    path_prefix: Option<String> = member("PathPrefix").min(1).max(512),
+    path_prefix: Option<String> = member("PathPrefix").min(1).max(512).pattern(&pattern::PATH_TYPE),
     policy_arn: String = member("PolicyArn").min(20).max(2048).required(),
     policy_usage_filter: Option<PolicyUsageType> = member("PolicyUsageFilter"),
 }}
@@ -186,7 +186,7 @@ shape! { #[derive(Default)] Encode => pub struct ListEntitiesForPolicyOutput {
 
 shape! { #[derive(Default)] Decode => pub struct ListGroupPoliciesInput {
     group_name: String = member("GroupName").min(1).max(128).required(),
-    marker: Option<String> = member("Marker").min(1).max(320),
+    marker: Option<String> = member("Marker").min(1).max(320).pattern(&pattern::MARKER_TYPE),
     max_items: Option<i32> = member("MaxItems").min(1).max(1000),
 }}
 
@@ -197,7 +197,7 @@ shape! { #[derive(Default)] Encode => pub struct ListGroupPoliciesOutput {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct ListRolePoliciesInput {
-    marker: Option<String> = member("Marker").min(1).max(320),
+    marker: Option<String> = member("Marker").min(1).max(320).pattern(&pattern::MARKER_TYPE),
     max_items: Option<i32> = member("MaxItems").min(1).max(1000),
     role_name: String = member("RoleName").min(1).max(64).required(),
 }}
@@ -209,7 +209,7 @@ shape! { #[derive(Default)] Encode => pub struct ListRolePoliciesOutput {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct ListUserPoliciesInput {
-    marker: Option<String> = member("Marker").min(1).max(320),
+    marker: Option<String> = member("Marker").min(1).max(320).pattern(&pattern::MARKER_TYPE),
     max_items: Option<i32> = member("MaxItems").min(1).max(1000),
     user_name: String = member("UserName").min(1).max(128).required(),
 }}
@@ -237,18 +237,18 @@ shape! { #[derive(Default)] Encode => pub struct PolicyUser {
 
 shape! { #[derive(Default)] Decode => pub struct PutGroupPolicyInput {
     group_name: String = member("GroupName").min(1).max(128).required(),
-    policy_document: String = member("PolicyDocument").min(1).max(131072).required(),
+    policy_document: String = member("PolicyDocument").min(1).max(131072).pattern(&pattern::POLICY_DOCUMENT_TYPE).required(),
     policy_name: String = member("PolicyName").min(1).max(128).required(),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct PutRolePolicyInput {
-    policy_document: String = member("PolicyDocument").min(1).max(131072).required(),
+    policy_document: String = member("PolicyDocument").min(1).max(131072).pattern(&pattern::POLICY_DOCUMENT_TYPE).required(),
     policy_name: String = member("PolicyName").min(1).max(128).required(),
     role_name: String = member("RoleName").min(1).max(64).required(),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct PutUserPolicyInput {
-    policy_document: String = member("PolicyDocument").min(1).max(131072).required(),
+    policy_document: String = member("PolicyDocument").min(1).max(131072).pattern(&pattern::POLICY_DOCUMENT_TYPE).required(),
     policy_name: String = member("PolicyName").min(1).max(128).required(),
     user_name: String = member("UserName").min(1).max(128).required(),
 }}

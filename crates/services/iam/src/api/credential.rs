@@ -59,7 +59,7 @@ shape! { #[derive(Default)] Encode => pub struct CreateAccessKeyOutput {
 
 shape! { #[derive(Default)] Decode => pub struct CreateLoginProfileInput {
     max_signin_session_duration: Option<i32> = member("MaxSigninSessionDuration").min(3600).max(7776000),
-    password: Option<String> = member("Password").min(1).max(128).sensitive(),
+    password: Option<String> = member("Password").min(1).max(128).pattern(&pattern::PASSWORD_TYPE).sensitive(),
     password_reset_required: Option<bool> = member("PasswordResetRequired"),
     user_name: Option<String> = member("UserName").min(1).max(64),
 }}
@@ -79,7 +79,7 @@ shape! { #[derive(Default)] Encode => pub struct CreateServiceSpecificCredential
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DeleteAccessKeyInput {
-    access_key_id: String = member("AccessKeyId").min(16).max(128).required(),
+    access_key_id: String = member("AccessKeyId").min(16).max(128).pattern(&pattern::ACCESS_KEY_ID_TYPE).required(),
     user_name: Option<String> = member("UserName").min(1).max(128),
 }}
 
@@ -88,17 +88,17 @@ shape! { #[derive(Default)] Decode => pub struct DeleteLoginProfileInput {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DeleteSSHPublicKeyInput {
-    ssh_public_key_id: String = member("SSHPublicKeyId").min(20).max(128).required(),
+    ssh_public_key_id: String = member("SSHPublicKeyId").min(20).max(128).pattern(&pattern::PUBLIC_KEY_ID_TYPE).required(),
     user_name: String = member("UserName").min(1).max(64).required(),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DeleteServiceSpecificCredentialInput {
-    service_specific_credential_id: String = member("ServiceSpecificCredentialId").min(20).max(128).required(),
+    service_specific_credential_id: String = member("ServiceSpecificCredentialId").min(20).max(128).pattern(&pattern::SERVICE_SPECIFIC_CREDENTIAL_ID).required(),
     user_name: Option<String> = member("UserName").min(1).max(64),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DeleteSigningCertificateInput {
-    certificate_id: String = member("CertificateId").min(24).max(128).required(),
+    certificate_id: String = member("CertificateId").min(24).max(128).pattern(&pattern::CERTIFICATE_ID_TYPE).required(),
     user_name: Option<String> = member("UserName").min(1).max(128),
 }}
 
@@ -117,7 +117,7 @@ shape! { #[derive(Default)] Encode => pub struct GetLoginProfileOutput {
 
 shape! { Decode => pub struct GetSSHPublicKeyInput {
     encoding: EncodingType = member("Encoding").required(),
-    ssh_public_key_id: String = member("SSHPublicKeyId").min(20).max(128).required(),
+    ssh_public_key_id: String = member("SSHPublicKeyId").min(20).max(128).pattern(&pattern::PUBLIC_KEY_ID_TYPE).required(),
     user_name: String = member("UserName").min(1).max(64).required(),
 }}
 
@@ -126,7 +126,7 @@ shape! { #[derive(Default)] Encode => pub struct GetSSHPublicKeyOutput {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct ListAccessKeysInput {
-    marker: Option<String> = member("Marker").min(1).max(320),
+    marker: Option<String> = member("Marker").min(1).max(320).pattern(&pattern::MARKER_TYPE),
     max_items: Option<i32> = member("MaxItems").min(1).max(1000),
     user_name: Option<String> = member("UserName").min(1).max(128),
 }}
@@ -138,7 +138,7 @@ shape! { #[derive(Default)] Encode => pub struct ListAccessKeysOutput {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct ListSSHPublicKeysInput {
-    marker: Option<String> = member("Marker").min(1).max(320),
+    marker: Option<String> = member("Marker").min(1).max(320).pattern(&pattern::MARKER_TYPE),
     max_items: Option<i32> = member("MaxItems").min(1).max(1000),
     user_name: Option<String> = member("UserName").min(1).max(64),
 }}
@@ -151,7 +151,7 @@ shape! { #[derive(Default)] Encode => pub struct ListSSHPublicKeysOutput {
 
 shape! { #[derive(Default)] Decode => pub struct ListServiceSpecificCredentialsInput {
     all_users: Option<bool> = member("AllUsers"),
-    marker: Option<String> = member("Marker").min(1).max(320),
+    marker: Option<String> = member("Marker").min(1).max(320).pattern(&pattern::MARKER_TYPE),
     max_items: Option<i32> = member("MaxItems").min(1).max(1000),
     service_name: Option<String> = member("ServiceName"),
     user_name: Option<String> = member("UserName").min(1).max(64),
@@ -164,7 +164,7 @@ shape! { #[derive(Default)] Encode => pub struct ListServiceSpecificCredentialsO
 }}
 
 shape! { #[derive(Default)] Decode => pub struct ListSigningCertificatesInput {
-    marker: Option<String> = member("Marker").min(1).max(320),
+    marker: Option<String> = member("Marker").min(1).max(320).pattern(&pattern::MARKER_TYPE),
     max_items: Option<i32> = member("MaxItems").min(1).max(1000),
     user_name: Option<String> = member("UserName").min(1).max(128),
 }}
@@ -237,39 +237,39 @@ open_enum! { pub enum StatusType {
 }}
 
 shape! { Decode => pub struct UpdateAccessKeyInput {
-    access_key_id: String = member("AccessKeyId").min(16).max(128).required(),
+    access_key_id: String = member("AccessKeyId").min(16).max(128).pattern(&pattern::ACCESS_KEY_ID_TYPE).required(),
     status: StatusType = member("Status").required(),
     user_name: Option<String> = member("UserName").min(1).max(128),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct UpdateLoginProfileInput {
     max_signin_session_duration: Option<i32> = member("MaxSigninSessionDuration").min(3600).max(7776000),
-    password: Option<String> = member("Password").min(1).max(128).sensitive(),
+    password: Option<String> = member("Password").min(1).max(128).pattern(&pattern::PASSWORD_TYPE).sensitive(),
     password_reset_required: Option<bool> = member("PasswordResetRequired"),
     reset_max_signin_session_duration: Option<bool> = member("ResetMaxSigninSessionDuration"),
     user_name: String = member("UserName").min(1).max(64).required(),
 }}
 
 shape! { Decode => pub struct UpdateSSHPublicKeyInput {
-    ssh_public_key_id: String = member("SSHPublicKeyId").min(20).max(128).required(),
+    ssh_public_key_id: String = member("SSHPublicKeyId").min(20).max(128).pattern(&pattern::PUBLIC_KEY_ID_TYPE).required(),
     status: StatusType = member("Status").required(),
     user_name: String = member("UserName").min(1).max(64).required(),
 }}
 
 shape! { Decode => pub struct UpdateServiceSpecificCredentialInput {
-    service_specific_credential_id: String = member("ServiceSpecificCredentialId").min(20).max(128).required(),
+    service_specific_credential_id: String = member("ServiceSpecificCredentialId").min(20).max(128).pattern(&pattern::SERVICE_SPECIFIC_CREDENTIAL_ID).required(),
     status: StatusType = member("Status").required(),
     user_name: Option<String> = member("UserName").min(1).max(64),
 }}
 
 shape! { Decode => pub struct UpdateSigningCertificateInput {
-    certificate_id: String = member("CertificateId").min(24).max(128).required(),
+    certificate_id: String = member("CertificateId").min(24).max(128).pattern(&pattern::CERTIFICATE_ID_TYPE).required(),
     status: StatusType = member("Status").required(),
     user_name: Option<String> = member("UserName").min(1).max(128),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct UploadSSHPublicKeyInput {
-    ssh_public_key_body: String = member("SSHPublicKeyBody").min(1).max(16384).required(),
+    ssh_public_key_body: String = member("SSHPublicKeyBody").min(1).max(16384).pattern(&pattern::PUBLIC_KEY_MATERIAL_TYPE).required(),
     user_name: String = member("UserName").min(1).max(64).required(),
 }}
 
@@ -278,7 +278,7 @@ shape! { #[derive(Default)] Encode => pub struct UploadSSHPublicKeyOutput {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct UploadSigningCertificateInput {
-    certificate_body: String = member("CertificateBody").min(1).max(16384).required(),
+    certificate_body: String = member("CertificateBody").min(1).max(16384).pattern(&pattern::CERTIFICATE_BODY_TYPE).required(),
     user_name: Option<String> = member("UserName").min(1).max(128),
 }}
 

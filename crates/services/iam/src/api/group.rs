@@ -22,7 +22,7 @@ shape! { #[derive(Default)] Decode => pub struct AddUserToGroupInput {
 
 shape! { #[derive(Default)] Decode => pub struct CreateGroupInput {
     group_name: String = member("GroupName").min(1).max(128).required(),
-    path: Option<String> = member("Path").min(1).max(512),
+    path: Option<String> = member("Path").min(1).max(512).pattern(&pattern::PATH_TYPE),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct CreateGroupOutput {
@@ -35,7 +35,7 @@ shape! { #[derive(Default)] Decode => pub struct DeleteGroupInput {
 
 shape! { #[derive(Default)] Decode => pub struct GetGroupInput {
     group_name: String = member("GroupName").min(1).max(128).required(),
-    marker: Option<String> = member("Marker").min(1).max(320),
+    marker: Option<String> = member("Marker").min(1).max(320).pattern(&pattern::MARKER_TYPE),
     max_items: Option<i32> = member("MaxItems").min(1).max(1000),
 }}
 
@@ -55,7 +55,7 @@ shape! { #[derive(Default)] Encode => pub struct Group {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct ListGroupsForUserInput {
-    marker: Option<String> = member("Marker").min(1).max(320),
+    marker: Option<String> = member("Marker").min(1).max(320).pattern(&pattern::MARKER_TYPE),
     max_items: Option<i32> = member("MaxItems").min(1).max(1000),
     user_name: String = member("UserName").min(1).max(128).required(),
 }}
@@ -67,9 +67,9 @@ shape! { #[derive(Default)] Encode => pub struct ListGroupsForUserOutput {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct ListGroupsInput {
-    marker: Option<String> = member("Marker").min(1).max(320),
+    marker: Option<String> = member("Marker").min(1).max(320).pattern(&pattern::MARKER_TYPE),
     max_items: Option<i32> = member("MaxItems").min(1).max(1000),
-    path_prefix: Option<String> = member("PathPrefix").min(1).max(512),
+    path_prefix: Option<String> = member("PathPrefix").min(1).max(512).pattern(&pattern::PATH_PREFIX_TYPE),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct ListGroupsOutput {
@@ -86,5 +86,5 @@ shape! { #[derive(Default)] Decode => pub struct RemoveUserFromGroupInput {
 shape! { #[derive(Default)] Decode => pub struct UpdateGroupInput {
     group_name: String = member("GroupName").min(1).max(128).required(),
     new_group_name: Option<String> = member("NewGroupName").min(1).max(128),
-    new_path: Option<String> = member("NewPath").min(1).max(512),
+    new_path: Option<String> = member("NewPath").min(1).max(512).pattern(&pattern::PATH_TYPE),
 }}

@@ -25,7 +25,7 @@ shape! { #[derive(Default)] Decode => pub struct AddRoleToInstanceProfileInput {
 
 shape! { #[derive(Default)] Decode => pub struct CreateInstanceProfileInput {
     instance_profile_name: String = member("InstanceProfileName").min(1).max(128).required(),
-    path: Option<String> = member("Path").min(1).max(512),
+    path: Option<String> = member("Path").min(1).max(512).pattern(&pattern::PATH_TYPE),
     tags: Vec<Tag> = member("Tags").max(50),
 }}
 
@@ -57,7 +57,7 @@ shape! { #[derive(Default)] Encode => pub struct InstanceProfile {
 
 shape! { #[derive(Default)] Decode => pub struct ListInstanceProfileTagsInput {
     instance_profile_name: String = member("InstanceProfileName").min(1).max(128).required(),
-    marker: Option<String> = member("Marker").min(1).max(320),
+    marker: Option<String> = member("Marker").min(1).max(320).pattern(&pattern::MARKER_TYPE),
     max_items: Option<i32> = member("MaxItems").min(1).max(1000),
 }}
 
@@ -68,7 +68,7 @@ shape! { #[derive(Default)] Encode => pub struct ListInstanceProfileTagsOutput {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct ListInstanceProfilesForRoleInput {
-    marker: Option<String> = member("Marker").min(1).max(320),
+    marker: Option<String> = member("Marker").min(1).max(320).pattern(&pattern::MARKER_TYPE),
     max_items: Option<i32> = member("MaxItems").min(1).max(1000),
     role_name: String = member("RoleName").min(1).max(64).required(),
 }}
@@ -80,9 +80,9 @@ shape! { #[derive(Default)] Encode => pub struct ListInstanceProfilesForRoleOutp
 }}
 
 shape! { #[derive(Default)] Decode => pub struct ListInstanceProfilesInput {
-    marker: Option<String> = member("Marker").min(1).max(320),
+    marker: Option<String> = member("Marker").min(1).max(320).pattern(&pattern::MARKER_TYPE),
     max_items: Option<i32> = member("MaxItems").min(1).max(1000),
-    path_prefix: Option<String> = member("PathPrefix").min(1).max(512),
+    path_prefix: Option<String> = member("PathPrefix").min(1).max(512).pattern(&pattern::PATH_PREFIX_TYPE),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct ListInstanceProfilesOutput {

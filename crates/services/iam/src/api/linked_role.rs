@@ -8,8 +8,8 @@ operation!(GetServiceLinkedRoleDeletionStatus: GetServiceLinkedRoleDeletionStatu
 
 shape! { #[derive(Default)] Decode => pub struct CreateServiceLinkedRoleInput {
     aws_service_name: String = member("AWSServiceName").min(1).max(128).required(),
-    custom_suffix: Option<String> = member("CustomSuffix").min(1).max(64),
-    description: Option<String> = member("Description").max(1000),
+    custom_suffix: Option<String> = member("CustomSuffix").min(1).max(64).pattern(&pattern::CUSTOM_SUFFIX_TYPE),
+    description: Option<String> = member("Description").max(1000).pattern(&pattern::ROLE_DESCRIPTION_TYPE),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct CreateServiceLinkedRoleOutput {

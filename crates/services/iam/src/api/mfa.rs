@@ -20,7 +20,7 @@ open_enum! { pub enum AssignmentStatusType {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct CreateVirtualMFADeviceInput {
-    path: Option<String> = member("Path").min(1).max(512),
+    path: Option<String> = member("Path").min(1).max(512).pattern(&pattern::PATH_TYPE),
     tags: Vec<Tag> = member("Tags").max(50),
     virtual_mfa_device_name: String = member("VirtualMFADeviceName").min(1).required(),
 }}
@@ -30,13 +30,13 @@ shape! { #[derive(Default)] Encode => pub struct CreateVirtualMFADeviceOutput {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DeleteVirtualMFADeviceInput {
-    serial_number: String = member("SerialNumber").min(9).max(256).required(),
+    serial_number: String = member("SerialNumber").min(9).max(256).pattern(&pattern::SERIAL_NUMBER_TYPE).required(),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct ListMFADeviceTagsInput {
-    marker: Option<String> = member("Marker").min(1).max(320),
+    marker: Option<String> = member("Marker").min(1).max(320).pattern(&pattern::MARKER_TYPE),
     max_items: Option<i32> = member("MaxItems").min(1).max(1000),
-    serial_number: String = member("SerialNumber").min(9).max(256).required(),
+    serial_number: String = member("SerialNumber").min(9).max(256).pattern(&pattern::SERIAL_NUMBER_TYPE).required(),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct ListMFADeviceTagsOutput {
@@ -46,7 +46,7 @@ shape! { #[derive(Default)] Encode => pub struct ListMFADeviceTagsOutput {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct ListMFADevicesInput {
-    marker: Option<String> = member("Marker").min(1).max(320),
+    marker: Option<String> = member("Marker").min(1).max(320).pattern(&pattern::MARKER_TYPE),
     max_items: Option<i32> = member("MaxItems").min(1).max(1000),
     user_name: Option<String> = member("UserName").min(1).max(128),
 }}
@@ -59,7 +59,7 @@ shape! { #[derive(Default)] Encode => pub struct ListMFADevicesOutput {
 
 shape! { #[derive(Default)] Decode => pub struct ListVirtualMFADevicesInput {
     assignment_status: Option<AssignmentStatusType> = member("AssignmentStatus"),
-    marker: Option<String> = member("Marker").min(1).max(320),
+    marker: Option<String> = member("Marker").min(1).max(320).pattern(&pattern::MARKER_TYPE),
     max_items: Option<i32> = member("MaxItems").min(1).max(1000),
 }}
 
@@ -76,12 +76,12 @@ shape! { #[derive(Default)] Encode => pub struct MFADevice {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct TagMFADeviceInput {
-    serial_number: String = member("SerialNumber").min(9).max(256).required(),
+    serial_number: String = member("SerialNumber").min(9).max(256).pattern(&pattern::SERIAL_NUMBER_TYPE).required(),
     tags: Vec<Tag> = member("Tags").max(50).required(),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct UntagMFADeviceInput {
-    serial_number: String = member("SerialNumber").min(9).max(256).required(),
+    serial_number: String = member("SerialNumber").min(9).max(256).pattern(&pattern::SERIAL_NUMBER_TYPE).required(),
     tag_keys: Vec<String> = member("TagKeys").max(50).required(),
 }}
 

@@ -22,8 +22,8 @@ pub type UntagPolicyOutput = ();
 
 shape! { #[derive(Default)] Decode => pub struct CreatePolicyInput {
     description: Option<String> = member("Description").max(1000),
-    path: Option<String> = member("Path").min(1).max(512),
-    policy_document: String = member("PolicyDocument").min(1).max(131072).required(),
+    path: Option<String> = member("Path").min(1).max(512).pattern(&pattern::POLICY_PATH_TYPE),
+    policy_document: String = member("PolicyDocument").min(1).max(131072).pattern(&pattern::POLICY_DOCUMENT_TYPE).required(),
     policy_name: String = member("PolicyName").min(1).max(128).required(),
     tags: Vec<Tag> = member("Tags").max(50),
 }}
@@ -34,7 +34,7 @@ shape! { #[derive(Default)] Encode => pub struct CreatePolicyOutput {
 
 shape! { #[derive(Default)] Decode => pub struct CreatePolicyVersionInput {
     policy_arn: String = member("PolicyArn").min(20).max(2048).required(),
-    policy_document: String = member("PolicyDocument").min(1).max(131072).required(),
+    policy_document: String = member("PolicyDocument").min(1).max(131072).pattern(&pattern::POLICY_DOCUMENT_TYPE).required(),
     set_as_default: Option<bool> = member("SetAsDefault"),
 }}
 
@@ -48,7 +48,7 @@ shape! { #[derive(Default)] Decode => pub struct DeletePolicyInput {
 
 shape! { #[derive(Default)] Decode => pub struct DeletePolicyVersionInput {
     policy_arn: String = member("PolicyArn").min(20).max(2048).required(),
-    version_id: String = member("VersionId").required(),
+    version_id: String = member("VersionId").pattern(&pattern::POLICY_VERSION_ID_TYPE).required(),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct GetPolicyInput {
@@ -61,7 +61,7 @@ shape! { #[derive(Default)] Encode => pub struct GetPolicyOutput {
 
 shape! { #[derive(Default)] Decode => pub struct GetPolicyVersionInput {
     policy_arn: String = member("PolicyArn").min(20).max(2048).required(),
-    version_id: String = member("VersionId").required(),
+    version_id: String = member("VersionId").pattern(&pattern::POLICY_VERSION_ID_TYPE).required(),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct GetPolicyVersionOutput {
@@ -69,10 +69,10 @@ shape! { #[derive(Default)] Encode => pub struct GetPolicyVersionOutput {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct ListPoliciesInput {
-    marker: Option<String> = member("Marker").min(1).max(320),
+    marker: Option<String> = member("Marker").min(1).max(320).pattern(&pattern::MARKER_TYPE),
     max_items: Option<i32> = member("MaxItems").min(1).max(1000),
     only_attached: Option<bool> = member("OnlyAttached"),
-    path_prefix: Option<String> = member("PathPrefix").min(1).max(512),
+    path_prefix: Option<String> = member("PathPrefix").min(1).max(512).pattern(&pattern::POLICY_PATH_TYPE),
     policy_usage_filter: Option<PolicyUsageType> = member("PolicyUsageFilter"),
     scope: Option<PolicyScopeType> = member("Scope"),
 }}
@@ -84,7 +84,7 @@ shape! { #[derive(Default)] Encode => pub struct ListPoliciesOutput {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct ListPolicyTagsInput {
-    marker: Option<String> = member("Marker").min(1).max(320),
+    marker: Option<String> = member("Marker").min(1).max(320).pattern(&pattern::MARKER_TYPE),
     max_items: Option<i32> = member("MaxItems").min(1).max(1000),
     policy_arn: String = member("PolicyArn").min(20).max(2048).required(),
 }}
@@ -96,7 +96,7 @@ shape! { #[derive(Default)] Encode => pub struct ListPolicyTagsOutput {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct ListPolicyVersionsInput {
-    marker: Option<String> = member("Marker").min(1).max(320),
+    marker: Option<String> = member("Marker").min(1).max(320).pattern(&pattern::MARKER_TYPE),
     max_items: Option<i32> = member("MaxItems").min(1).max(1000),
     policy_arn: String = member("PolicyArn").min(20).max(2048).required(),
 }}
@@ -137,7 +137,7 @@ shape! { #[derive(Default)] Encode => pub struct PolicyVersion {
 
 shape! { #[derive(Default)] Decode => pub struct SetDefaultPolicyVersionInput {
     policy_arn: String = member("PolicyArn").min(20).max(2048).required(),
-    version_id: String = member("VersionId").required(),
+    version_id: String = member("VersionId").pattern(&pattern::POLICY_VERSION_ID_TYPE).required(),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct TagPolicyInput {

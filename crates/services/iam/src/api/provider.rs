@@ -67,11 +67,11 @@ shape! { #[derive(Default)] Encode => pub struct CreateOpenIDConnectProviderOutp
 }}
 
 shape! { #[derive(Default)] Decode => pub struct CreateSAMLProviderInput {
-    add_private_key: Option<String> = member("AddPrivateKey").min(1).max(16384).sensitive(),
+    add_private_key: Option<String> = member("AddPrivateKey").min(1).max(16384).pattern(&pattern::PRIVATE_KEY_TYPE).sensitive(),
     assertion_encryption_mode: Option<AssertionEncryptionModeType> = member("AssertionEncryptionMode"),
     context_provider: Option<ContextProvider> = member("ContextProvider"),
     identity_center_instance_arn: Option<String> = member("IdentityCenterInstanceArn").min(10).max(1224),
-    name: String = member("Name").min(1).max(128).required(),
+    name: String = member("Name").min(1).max(128).pattern(&pattern::SAML_PROVIDER_NAME_TYPE).required(),
     saml_metadata_document: String = member("SAMLMetadataDocument").min(1000).max(10000000).required(),
     tags: Vec<Tag> = member("Tags").max(50),
 }}
@@ -123,7 +123,7 @@ shape! { #[derive(Default)] Encode => pub struct GetSAMLProviderOutput {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct ListOpenIDConnectProviderTagsInput {
-    marker: Option<String> = member("Marker").min(1).max(320),
+    marker: Option<String> = member("Marker").min(1).max(320).pattern(&pattern::MARKER_TYPE),
     max_items: Option<i32> = member("MaxItems").min(1).max(1000),
     open_id_connect_provider_arn: String = member("OpenIDConnectProviderArn").min(20).max(2048).required(),
 }}
@@ -142,7 +142,7 @@ shape! { #[derive(Default)] Encode => pub struct ListOpenIDConnectProvidersOutpu
 }}
 
 shape! { #[derive(Default)] Decode => pub struct ListSAMLProviderTagsInput {
-    marker: Option<String> = member("Marker").min(1).max(320),
+    marker: Option<String> = member("Marker").min(1).max(320).pattern(&pattern::MARKER_TYPE),
     max_items: Option<i32> = member("MaxItems").min(1).max(1000),
     saml_provider_arn: String = member("SAMLProviderArn").min(20).max(2048).required(),
 }}
@@ -213,13 +213,13 @@ shape! { #[derive(Default)] Decode => pub struct UpdateOpenIDConnectProviderThum
 }}
 
 shape! { #[derive(Default)] Decode => pub struct UpdateSAMLProviderInput {
-    add_private_key: Option<String> = member("AddPrivateKey").min(1).max(16384).sensitive(),
+    add_private_key: Option<String> = member("AddPrivateKey").min(1).max(16384).pattern(&pattern::PRIVATE_KEY_TYPE).sensitive(),
     assertion_encryption_mode: Option<AssertionEncryptionModeType> = member("AssertionEncryptionMode"),
     context_provider: Option<ContextProvider> = member("ContextProvider"),
     identity_center_instance_arn: Option<String> = member("IdentityCenterInstanceArn").min(10).max(1224),
     remove_context_provider: Option<bool> = member("RemoveContextProvider"),
     remove_identity_center_instance: Option<bool> = member("RemoveIdentityCenterInstance"),
-    remove_private_key: Option<String> = member("RemovePrivateKey").min(22).max(64),
+    remove_private_key: Option<String> = member("RemovePrivateKey").min(22).max(64).pattern(&pattern::PRIVATE_KEY_ID_TYPE),
     saml_metadata_document: Option<String> = member("SAMLMetadataDocument").min(1000).max(10000000),
     saml_provider_arn: String = member("SAMLProviderArn").min(20).max(2048).required(),
 }}

@@ -22,11 +22,11 @@ operation!(UpdateRole: UpdateRoleInput => UpdateRoleOutput);
 operation!(UpdateRoleDescription: UpdateRoleDescriptionInput => UpdateRoleDescriptionOutput);
 
 shape! { #[derive(Default)] Decode => pub struct CreateRoleInput {
-    assume_role_policy_document: String = member("AssumeRolePolicyDocument").min(1).max(131072).required(),
-    description: Option<String> = member("Description").max(1000),
+    assume_role_policy_document: String = member("AssumeRolePolicyDocument").min(1).max(131072).pattern(&pattern::POLICY_DOCUMENT_TYPE).required(),
+    description: Option<String> = member("Description").max(1000).pattern(&pattern::ROLE_DESCRIPTION_TYPE),
     max_session_duration: Option<i32> = member("MaxSessionDuration").min(3600).max(43200),
     max_signin_session_duration: Option<i32> = member("MaxSigninSessionDuration").min(3600).max(7776000),
-    path: Option<String> = member("Path").min(1).max(512),
+    path: Option<String> = member("Path").min(1).max(512).pattern(&pattern::PATH_TYPE),
     permissions_boundary: Option<String> = member("PermissionsBoundary").min(20).max(2048),
     role_name: String = member("RoleName").min(1).max(64).required(),
     tags: Vec<Tag> = member("Tags").max(50),
@@ -53,7 +53,7 @@ shape! { #[derive(Default)] Encode => pub struct GetRoleOutput {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct ListRoleTagsInput {
-    marker: Option<String> = member("Marker").min(1).max(320),
+    marker: Option<String> = member("Marker").min(1).max(320).pattern(&pattern::MARKER_TYPE),
     max_items: Option<i32> = member("MaxItems").min(1).max(1000),
     role_name: String = member("RoleName").min(1).max(64).required(),
 }}
@@ -65,9 +65,9 @@ shape! { #[derive(Default)] Encode => pub struct ListRoleTagsOutput {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct ListRolesInput {
-    marker: Option<String> = member("Marker").min(1).max(320),
+    marker: Option<String> = member("Marker").min(1).max(320).pattern(&pattern::MARKER_TYPE),
     max_items: Option<i32> = member("MaxItems").min(1).max(1000),
-    path_prefix: Option<String> = member("PathPrefix").min(1).max(512),
+    path_prefix: Option<String> = member("PathPrefix").min(1).max(512).pattern(&pattern::PATH_PREFIX_TYPE),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct ListRolesOutput {
@@ -92,12 +92,12 @@ shape! { #[derive(Default)] Decode => pub struct UntagRoleInput {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct UpdateAssumeRolePolicyInput {
-    policy_document: String = member("PolicyDocument").min(1).max(131072).required(),
+    policy_document: String = member("PolicyDocument").min(1).max(131072).pattern(&pattern::POLICY_DOCUMENT_TYPE).required(),
     role_name: String = member("RoleName").min(1).max(64).required(),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct UpdateRoleDescriptionInput {
-    description: String = member("Description").max(1000).required(),
+    description: String = member("Description").max(1000).pattern(&pattern::ROLE_DESCRIPTION_TYPE).required(),
     role_name: String = member("RoleName").min(1).max(64).required(),
 }}
 
@@ -106,7 +106,7 @@ shape! { #[derive(Default)] Encode => pub struct UpdateRoleDescriptionOutput {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct UpdateRoleInput {
-    description: Option<String> = member("Description").max(1000),
+    description: Option<String> = member("Description").max(1000).pattern(&pattern::ROLE_DESCRIPTION_TYPE),
     max_session_duration: Option<i32> = member("MaxSessionDuration").min(3600).max(43200),
     max_signin_session_duration: Option<i32> = member("MaxSigninSessionDuration").min(3600).max(7776000),
     reset_max_signin_session_duration: Option<bool> = member("ResetMaxSigninSessionDuration"),

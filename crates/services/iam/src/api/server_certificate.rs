@@ -28,7 +28,7 @@ shape! { #[derive(Default)] Encode => pub struct GetServerCertificateOutput {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct ListServerCertificateTagsInput {
-    marker: Option<String> = member("Marker").min(1).max(320),
+    marker: Option<String> = member("Marker").min(1).max(320).pattern(&pattern::MARKER_TYPE),
     max_items: Option<i32> = member("MaxItems").min(1).max(1000),
     server_certificate_name: String = member("ServerCertificateName").min(1).max(128).required(),
 }}
@@ -40,9 +40,9 @@ shape! { #[derive(Default)] Encode => pub struct ListServerCertificateTagsOutput
 }}
 
 shape! { #[derive(Default)] Decode => pub struct ListServerCertificatesInput {
-    marker: Option<String> = member("Marker").min(1).max(320),
+    marker: Option<String> = member("Marker").min(1).max(320).pattern(&pattern::MARKER_TYPE),
     max_items: Option<i32> = member("MaxItems").min(1).max(1000),
-    path_prefix: Option<String> = member("PathPrefix").min(1).max(512),
+    path_prefix: Option<String> = member("PathPrefix").min(1).max(512).pattern(&pattern::PATH_PREFIX_TYPE),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct ListServerCertificatesOutput {
@@ -78,16 +78,16 @@ shape! { #[derive(Default)] Decode => pub struct UntagServerCertificateInput {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct UpdateServerCertificateInput {
-    new_path: Option<String> = member("NewPath").min(1).max(512),
+    new_path: Option<String> = member("NewPath").min(1).max(512).pattern(&pattern::PATH_TYPE),
     new_server_certificate_name: Option<String> = member("NewServerCertificateName").min(1).max(128),
     server_certificate_name: String = member("ServerCertificateName").min(1).max(128).required(),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct UploadServerCertificateInput {
-    certificate_body: String = member("CertificateBody").min(1).max(16384).required(),
-    certificate_chain: Option<String> = member("CertificateChain").min(1).max(2097152),
-    path: Option<String> = member("Path").min(1).max(512),
-    private_key: String = member("PrivateKey").min(1).max(16384).required().sensitive(),
+    certificate_body: String = member("CertificateBody").min(1).max(16384).pattern(&pattern::CERTIFICATE_BODY_TYPE).required(),
+    certificate_chain: Option<String> = member("CertificateChain").min(1).max(2097152).pattern(&pattern::CERTIFICATE_CHAIN_TYPE),
+    path: Option<String> = member("Path").min(1).max(512).pattern(&pattern::PATH_TYPE),
+    private_key: String = member("PrivateKey").min(1).max(16384).pattern(&pattern::PRIVATE_KEY_TYPE).required().sensitive(),
     server_certificate_name: String = member("ServerCertificateName").min(1).max(128).required(),
     tags: Vec<Tag> = member("Tags").max(50),
 }}

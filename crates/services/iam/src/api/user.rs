@@ -20,7 +20,7 @@ operation!(UpdateUser: UpdateUserInput => UpdateUserOutput);
 pub type UpdateUserOutput = ();
 
 shape! { #[derive(Default)] Decode => pub struct CreateUserInput {
-    path: Option<String> = member("Path").min(1).max(512),
+    path: Option<String> = member("Path").min(1).max(512).pattern(&pattern::PATH_TYPE),
     permissions_boundary: Option<String> = member("PermissionsBoundary").min(20).max(2048),
     tags: Vec<Tag> = member("Tags").max(50),
     user_name: String = member("UserName").min(1).max(64).required(),
@@ -47,7 +47,7 @@ shape! { #[derive(Default)] Encode => pub struct GetUserOutput {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct ListUserTagsInput {
-    marker: Option<String> = member("Marker").min(1).max(320),
+    marker: Option<String> = member("Marker").min(1).max(320).pattern(&pattern::MARKER_TYPE),
     max_items: Option<i32> = member("MaxItems").min(1).max(1000),
     user_name: String = member("UserName").min(1).max(128).required(),
 }}
@@ -59,9 +59,9 @@ shape! { #[derive(Default)] Encode => pub struct ListUserTagsOutput {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct ListUsersInput {
-    marker: Option<String> = member("Marker").min(1).max(320),
+    marker: Option<String> = member("Marker").min(1).max(320).pattern(&pattern::MARKER_TYPE),
     max_items: Option<i32> = member("MaxItems").min(1).max(1000),
-    path_prefix: Option<String> = member("PathPrefix").min(1).max(512),
+    path_prefix: Option<String> = member("PathPrefix").min(1).max(512).pattern(&pattern::PATH_PREFIX_TYPE),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct ListUsersOutput {
@@ -86,7 +86,7 @@ shape! { #[derive(Default)] Decode => pub struct UntagUserInput {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct UpdateUserInput {
-    new_path: Option<String> = member("NewPath").min(1).max(512),
+    new_path: Option<String> = member("NewPath").min(1).max(512).pattern(&pattern::PATH_TYPE),
     new_user_name: Option<String> = member("NewUserName").min(1).max(64),
     user_name: String = member("UserName").min(1).max(128).required(),
 }}

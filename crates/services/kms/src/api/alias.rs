@@ -19,18 +19,18 @@ shape! { #[derive(Default)] Encode => pub struct AliasListEntry {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct CreateAliasInput {
-    alias_name: String = member("AliasName").min(1).max(256).required(),
+    alias_name: String = member("AliasName").min(1).max(256).pattern(&pattern::ALIAS_NAME_TYPE).required(),
     target_key_id: String = member("TargetKeyId").min(1).max(2048).required(),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DeleteAliasInput {
-    alias_name: String = member("AliasName").min(1).max(256).required(),
+    alias_name: String = member("AliasName").min(1).max(256).pattern(&pattern::ALIAS_NAME_TYPE).required(),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct ListAliasesInput {
     key_id: Option<String> = member("KeyId").min(1).max(2048),
     limit: Option<i32> = member("Limit").min(1).max(1000),
-    marker: Option<String> = member("Marker").min(1).max(1024),
+    marker: Option<String> = member("Marker").min(1).max(1024).pattern(&pattern::MARKER_TYPE),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct ListAliasesOutput {
@@ -40,6 +40,6 @@ shape! { #[derive(Default)] Encode => pub struct ListAliasesOutput {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct UpdateAliasInput {
-    alias_name: String = member("AliasName").min(1).max(256).required(),
+    alias_name: String = member("AliasName").min(1).max(256).pattern(&pattern::ALIAS_NAME_TYPE).required(),
     target_key_id: String = member("TargetKeyId").min(1).max(2048).required(),
 }}

@@ -13,13 +13,13 @@ shape! { #[derive(Default)] Decode => pub struct CreateGrantInput {
     constraints: Option<GrantConstraints> = member("Constraints"),
     dry_run: Option<bool> = member("DryRun"),
     grant_tokens: Vec<String> = member("GrantTokens").min(0).max(10),
-    grantee_principal: Option<String> = member("GranteePrincipal").min(1).max(256),
-    grantee_service_principal: Option<String> = member("GranteeServicePrincipal").min(1).max(128),
+    grantee_principal: Option<String> = member("GranteePrincipal").min(1).max(256).pattern(&pattern::PRINCIPAL_ID_TYPE),
+    grantee_service_principal: Option<String> = member("GranteeServicePrincipal").min(1).max(128).pattern(&pattern::SERVICE_PRINCIPAL_TYPE),
     key_id: String = member("KeyId").min(1).max(2048).required(),
-    name: Option<String> = member("Name").min(1).max(256),
+    name: Option<String> = member("Name").min(1).max(256).pattern(&pattern::GRANT_NAME_TYPE),
     operations: Vec<GrantOperation> = member("Operations").required(),
-    retiring_principal: Option<String> = member("RetiringPrincipal").min(1).max(256),
-    retiring_service_principal: Option<String> = member("RetiringServicePrincipal").min(1).max(128),
+    retiring_principal: Option<String> = member("RetiringPrincipal").min(1).max(256).pattern(&pattern::PRINCIPAL_ID_TYPE),
+    retiring_service_principal: Option<String> = member("RetiringServicePrincipal").min(1).max(128).pattern(&pattern::SERVICE_PRINCIPAL_TYPE),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct CreateGrantOutput {
@@ -30,7 +30,7 @@ shape! { #[derive(Default)] Encode => pub struct CreateGrantOutput {
 shape! { #[derive(Default)] Decode Encode => pub struct GrantConstraints {
     encryption_context_equals: BTreeMap<String, String> = member("EncryptionContextEquals").sparse(),
     encryption_context_subset: BTreeMap<String, String> = member("EncryptionContextSubset").sparse(),
-    source_arn: Option<String> = member("SourceArn").min(20).max(512),
+    source_arn: Option<String> = member("SourceArn").min(20).max(512).pattern(&pattern::GRANT_CONSTRAINT_SOURCE_ARN_TYPE),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct GrantListEntry {
@@ -71,11 +71,11 @@ open_enum! { pub enum GrantOperation {
 
 shape! { #[derive(Default)] Decode => pub struct ListGrantsInput {
     grant_id: Option<String> = member("GrantId").min(1).max(128),
-    grantee_principal: Option<String> = member("GranteePrincipal").min(1).max(256),
-    grantee_service_principal: Option<String> = member("GranteeServicePrincipal").min(1).max(128),
+    grantee_principal: Option<String> = member("GranteePrincipal").min(1).max(256).pattern(&pattern::PRINCIPAL_ID_TYPE),
+    grantee_service_principal: Option<String> = member("GranteeServicePrincipal").min(1).max(128).pattern(&pattern::SERVICE_PRINCIPAL_TYPE),
     key_id: String = member("KeyId").min(1).max(2048).required(),
     limit: Option<i32> = member("Limit").min(1).max(1000),
-    marker: Option<String> = member("Marker").min(1).max(1024),
+    marker: Option<String> = member("Marker").min(1).max(1024).pattern(&pattern::MARKER_TYPE),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct ListGrantsOutput {

@@ -31,9 +31,9 @@ shape! { #[derive(Default)] Decode => pub struct CreateKeyInput {
     key_usage: Option<KeyUsageType> = member("KeyUsage"),
     multi_region: Option<bool> = member("MultiRegion"),
     origin: Option<OriginType> = member("Origin"),
-    policy: Option<String> = member("Policy").min(1).max(131072),
+    policy: Option<String> = member("Policy").min(1).max(131072).pattern(&pattern::POLICY_TYPE),
     tags: Vec<Tag> = member("Tags"),
-    xks_key_id: Option<String> = member("XksKeyId").min(1).max(128),
+    xks_key_id: Option<String> = member("XksKeyId").min(1).max(128).pattern(&pattern::XKS_KEY_ID_TYPE),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct CreateKeyOutput {
@@ -177,7 +177,7 @@ open_enum! { pub enum KeyUsageType {
 
 shape! { #[derive(Default)] Decode => pub struct ListKeysInput {
     limit: Option<i32> = member("Limit").min(1).max(1000),
-    marker: Option<String> = member("Marker").min(1).max(1024),
+    marker: Option<String> = member("Marker").min(1).max(1024).pattern(&pattern::MARKER_TYPE),
     resource_owners: Vec<ResourceOwnerType> = member("ResourceOwners").min(1).max(2),
 }}
 

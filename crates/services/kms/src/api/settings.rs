@@ -27,7 +27,7 @@ shape! { #[derive(Default)] Decode => pub struct EnableKeyRotationInput {
 
 shape! { #[derive(Default)] Decode => pub struct GetKeyPolicyInput {
     key_id: String = member("KeyId").min(1).max(2048).required(),
-    policy_name: Option<String> = member("PolicyName").min(1).max(128),
+    policy_name: Option<String> = member("PolicyName").min(1).max(128).pattern(&pattern::POLICY_NAME_TYPE),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct GetKeyPolicyOutput {
@@ -50,7 +50,7 @@ shape! { #[derive(Default)] Encode => pub struct GetKeyRotationStatusOutput {
 shape! { #[derive(Default)] Decode => pub struct ListResourceTagsInput {
     key_id: String = member("KeyId").min(1).max(2048).required(),
     limit: Option<i32> = member("Limit").min(1).max(1000),
-    marker: Option<String> = member("Marker").min(1).max(1024),
+    marker: Option<String> = member("Marker").min(1).max(1024).pattern(&pattern::MARKER_TYPE),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct ListResourceTagsOutput {
@@ -62,8 +62,8 @@ shape! { #[derive(Default)] Encode => pub struct ListResourceTagsOutput {
 shape! { #[derive(Default)] Decode => pub struct PutKeyPolicyInput {
     bypass_policy_lockout_safety_check: Option<bool> = member("BypassPolicyLockoutSafetyCheck"),
     key_id: String = member("KeyId").min(1).max(2048).required(),
-    policy: String = member("Policy").min(1).max(131072).required(),
-    policy_name: Option<String> = member("PolicyName").min(1).max(128),
+    policy: String = member("Policy").min(1).max(131072).pattern(&pattern::POLICY_TYPE).required(),
+    policy_name: Option<String> = member("PolicyName").min(1).max(128).pattern(&pattern::POLICY_NAME_TYPE),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct TagResourceInput {

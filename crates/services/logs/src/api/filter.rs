@@ -14,30 +14,30 @@ operation!(PutSubscriptionFilter: PutSubscriptionFilterInput => PutSubscriptionF
 pub type PutSubscriptionFilterOutput = ();
 
 shape! { #[derive(Default)] Decode Encode => pub struct ApiKeyAuthentication {
-    header_name: Option<String> = member("headerName").min(1).max(128).required(),
-    secret_arn: Option<String> = member("secretArn").min(20).max(2048).required(),
+    header_name: Option<String> = member("headerName").min(1).max(128).pattern(&pattern::HTTP_HEADER_NAME).required(),
+    secret_arn: Option<String> = member("secretArn").min(20).max(2048).pattern(&pattern::SECRET_ARN).required(),
 }}
 
 shape! { #[derive(Default)] Decode Encode => pub struct BearerTokenAuthentication {
-    secret_arn: Option<String> = member("secretArn").min(20).max(2048).required(),
+    secret_arn: Option<String> = member("secretArn").min(20).max(2048).pattern(&pattern::SECRET_ARN).required(),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DeleteMetricFilterInput {
-    filter_name: String = member("filterName").min(1).max(512).required(),
+    filter_name: String = member("filterName").min(1).max(512).pattern(&pattern::FILTER_NAME).required(),
     log_group_name: String = member("logGroupName").min(1).max(512).required(),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DeleteSubscriptionFilterInput {
-    filter_name: String = member("filterName").min(1).max(512).required(),
+    filter_name: String = member("filterName").min(1).max(512).pattern(&pattern::FILTER_NAME).required(),
     log_group_name: String = member("logGroupName").min(1).max(512).required(),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DescribeMetricFiltersInput {
-    filter_name_prefix: Option<String> = member("filterNamePrefix").min(1).max(512),
+    filter_name_prefix: Option<String> = member("filterNamePrefix").min(1).max(512).pattern(&pattern::FILTER_NAME),
     limit: Option<i32> = member("limit").min(1).max(50),
     log_group_name: Option<String> = member("logGroupName").min(1).max(512),
-    metric_name: Option<String> = member("metricName").max(255),
-    metric_namespace: Option<String> = member("metricNamespace").max(255),
+    metric_name: Option<String> = member("metricName").max(255).pattern(&pattern::METRIC_NAME),
+    metric_namespace: Option<String> = member("metricNamespace").max(255).pattern(&pattern::METRIC_NAMESPACE),
     next_token: Option<String> = member("nextToken").min(1),
 }}
 
@@ -47,7 +47,7 @@ shape! { #[derive(Default)] Encode => pub struct DescribeMetricFiltersOutput {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DescribeSubscriptionFiltersInput {
-    filter_name_prefix: Option<String> = member("filterNamePrefix").min(1).max(512),
+    filter_name_prefix: Option<String> = member("filterNamePrefix").min(1).max(512).pattern(&pattern::FILTER_NAME),
     limit: Option<i32> = member("limit").min(1).max(50),
     log_group_name: String = member("logGroupName").min(1).max(512).required(),
     next_token: Option<String> = member("nextToken").min(1),
@@ -70,8 +70,8 @@ shape! { #[derive(Default)] Decode Encode => pub struct HttpAuthentication {
 }}
 
 shape! { #[derive(Default)] Decode Encode => pub struct HttpBasicAuthentication {
-    secret_arn: Option<String> = member("secretArn").min(20).max(2048).required(),
-    username: Option<String> = member("username").min(1).max(256).required(),
+    secret_arn: Option<String> = member("secretArn").min(20).max(2048).pattern(&pattern::SECRET_ARN).required(),
+    username: Option<String> = member("username").min(1).max(256).pattern(&pattern::HTTP_BASIC_USERNAME).required(),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct MetricFilter {
@@ -88,26 +88,26 @@ shape! { #[derive(Default)] Encode => pub struct MetricFilter {
 shape! { #[derive(Default)] Decode Encode => pub struct MetricTransformation {
     default_value: Option<f64> = member("defaultValue"),
     dimensions: BTreeMap<String, String> = member("dimensions"),
-    metric_name: Option<String> = member("metricName").max(255).required(),
-    metric_namespace: Option<String> = member("metricNamespace").max(255).required(),
+    metric_name: Option<String> = member("metricName").max(255).pattern(&pattern::METRIC_NAME).required(),
+    metric_namespace: Option<String> = member("metricNamespace").max(255).pattern(&pattern::METRIC_NAMESPACE).required(),
     metric_value: Option<String> = member("metricValue").max(100).required(),
     unit: Option<StandardUnit> = member("unit"),
 }}
 
 shape! { #[derive(Default)] Decode Encode => pub struct OtlpDestinationConfiguration {
     authentication: Option<HttpAuthentication> = member("authentication").required(),
-    endpoint: Option<String> = member("endpoint").min(9).max(2048),
-    headers: BTreeMap<String, String> = member("headers").min(0).max(20),
-    logs_endpoint: Option<String> = member("logsEndpoint").min(9).max(2048),
+    endpoint: Option<String> = member("endpoint").min(9).max(2048).pattern(&pattern::HTTP_ENDPOINT_URL),
+    headers: BTreeMap<String, String> = member("headers").min(0).max(20).pattern(&pattern::HTTP_HEADER_VALUE),
+    logs_endpoint: Option<String> = member("logsEndpoint").min(9).max(2048).pattern(&pattern::HTTP_ENDPOINT_URL),
     max_payload_size_in_bytes: Option<i32> = member("maxPayloadSizeInBytes").min(65536).max(4194304),
-    traces_endpoint: Option<String> = member("tracesEndpoint").min(9).max(2048),
+    traces_endpoint: Option<String> = member("tracesEndpoint").min(9).max(2048).pattern(&pattern::HTTP_ENDPOINT_URL),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct PutMetricFilterInput {
     apply_on_transformed_logs: Option<bool> = member("applyOnTransformedLogs"),
     emit_system_field_dimensions: Vec<String> = member("emitSystemFieldDimensions"),
     field_selection_criteria: Option<String> = member("fieldSelectionCriteria").min(0).max(2000),
-    filter_name: String = member("filterName").min(1).max(512).required(),
+    filter_name: String = member("filterName").min(1).max(512).pattern(&pattern::FILTER_NAME).required(),
     filter_pattern: String = member("filterPattern").min(0).max(1024).required(),
     log_group_name: String = member("logGroupName").min(1).max(512).required(),
     metric_transformations: Vec<MetricTransformation> = member("metricTransformations").min(1).max(1).required(),
@@ -119,7 +119,7 @@ shape! { #[derive(Default)] Decode => pub struct PutSubscriptionFilterInput {
     distribution: Option<Distribution> = member("distribution"),
     emit_system_fields: Vec<String> = member("emitSystemFields"),
     field_selection_criteria: Option<String> = member("fieldSelectionCriteria").min(0).max(2000),
-    filter_name: String = member("filterName").min(1).max(512).required(),
+    filter_name: String = member("filterName").min(1).max(512).pattern(&pattern::FILTER_NAME).required(),
     filter_pattern: String = member("filterPattern").min(0).max(1024).required(),
     log_group_name: String = member("logGroupName").min(1).max(512).required(),
     otlp_destination: Option<OtlpDestinationConfiguration> = member("otlpDestination"),

@@ -54,12 +54,12 @@ shape! { #[derive(Default)] Decode => pub struct DeleteRetentionPolicyInput {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DescribeLogGroupsInput {
-    account_identifiers: Vec<String> = member("accountIdentifiers").min(0).max(20),
+    account_identifiers: Vec<String> = member("accountIdentifiers").min(0).max(20).pattern(&pattern::ACCOUNT_ID),
     include_linked_accounts: Option<bool> = member("includeLinkedAccounts"),
     limit: Option<i32> = member("limit").min(1).max(50),
     log_group_class: Option<LogGroupClass> = member("logGroupClass"),
     log_group_identifiers: Vec<String> = member("logGroupIdentifiers").min(1).max(50),
-    log_group_name_pattern: Option<String> = member("logGroupNamePattern").min(0).max(512),
+    log_group_name_pattern: Option<String> = member("logGroupNamePattern").min(0).max(512).pattern(&pattern::LOG_GROUP_NAME_PATTERN),
     log_group_name_prefix: Option<String> = member("logGroupNamePrefix").min(1).max(512),
     next_token: Option<String> = member("nextToken").min(1),
 }}

@@ -10,12 +10,12 @@ operation!(DescribeLogStreams: DescribeLogStreamsInput => DescribeLogStreamsOutp
 
 shape! { #[derive(Default)] Decode => pub struct CreateLogStreamInput {
     log_group_name: String = member("logGroupName").min(1).max(512).required(),
-    log_stream_name: String = member("logStreamName").min(1).max(512).required(),
+    log_stream_name: String = member("logStreamName").min(1).max(512).pattern(&pattern::LOG_STREAM_NAME).required(),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DeleteLogStreamInput {
     log_group_name: String = member("logGroupName").min(1).max(512).required(),
-    log_stream_name: String = member("logStreamName").min(1).max(512).required(),
+    log_stream_name: String = member("logStreamName").min(1).max(512).pattern(&pattern::LOG_STREAM_NAME).required(),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DescribeLogStreamsInput {
@@ -23,7 +23,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeLogStreamsInput {
     limit: Option<i32> = member("limit").min(1).max(50),
     log_group_identifier: Option<String> = member("logGroupIdentifier").min(1).max(2048),
     log_group_name: Option<String> = member("logGroupName").min(1).max(512),
-    log_stream_name_prefix: Option<String> = member("logStreamNamePrefix").min(1).max(512),
+    log_stream_name_prefix: Option<String> = member("logStreamNamePrefix").min(1).max(512).pattern(&pattern::LOG_STREAM_NAME),
     next_token: Option<String> = member("nextToken").min(1),
     order_by: Option<OrderBy> = member("orderBy"),
 }}

@@ -27,14 +27,14 @@ shape! { #[derive(Default)] Encode => pub struct BlueGreenDeploymentTask {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct CreateBlueGreenDeploymentInput {
-    blue_green_deployment_name: String = member("BlueGreenDeploymentName").min(1).max(60).required(),
-    source: String = member("Source").min(1).max(2048).required(),
+    blue_green_deployment_name: String = member("BlueGreenDeploymentName").min(1).max(60).pattern(&pattern::BLUE_GREEN_DEPLOYMENT_NAME).required(),
+    source: String = member("Source").min(1).max(2048).pattern(&pattern::DATABASE_ARN).required(),
     tags: Vec<Tag> = member("Tags").item("Tag"),
     target_allocated_storage: Option<i32> = member("TargetAllocatedStorage"),
     target_db_cluster_parameter_group_name: Option<String> = member("TargetDBClusterParameterGroupName").min(1).max(255),
     target_db_instance_class: Option<String> = member("TargetDBInstanceClass").min(5).max(20),
     target_db_parameter_group_name: Option<String> = member("TargetDBParameterGroupName").min(1).max(255),
-    target_engine_version: Option<String> = member("TargetEngineVersion").min(1).max(64),
+    target_engine_version: Option<String> = member("TargetEngineVersion").min(1).max(64).pattern(&pattern::TARGET_ENGINE_VERSION),
     target_iops: Option<i32> = member("TargetIops"),
     target_resource_configurations: Vec<TargetResourceConfiguration> = member("TargetResourceConfigurations").item("TargetResourceConfiguration").min(0).max(20),
     target_storage_throughput: Option<i32> = member("TargetStorageThroughput"),
@@ -47,7 +47,7 @@ shape! { #[derive(Default)] Encode => pub struct CreateBlueGreenDeploymentOutput
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DeleteBlueGreenDeploymentInput {
-    blue_green_deployment_identifier: String = member("BlueGreenDeploymentIdentifier").min(1).max(255).required(),
+    blue_green_deployment_identifier: String = member("BlueGreenDeploymentIdentifier").min(1).max(255).pattern(&pattern::BLUE_GREEN_DEPLOYMENT_IDENTIFIER).required(),
     delete_target: Option<bool> = member("DeleteTarget"),
 }}
 
@@ -56,7 +56,7 @@ shape! { #[derive(Default)] Encode => pub struct DeleteBlueGreenDeploymentOutput
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DescribeBlueGreenDeploymentsInput {
-    blue_green_deployment_identifier: Option<String> = member("BlueGreenDeploymentIdentifier").min(1).max(255),
+    blue_green_deployment_identifier: Option<String> = member("BlueGreenDeploymentIdentifier").min(1).max(255).pattern(&pattern::BLUE_GREEN_DEPLOYMENT_IDENTIFIER),
     filters: Vec<Filter> = member("Filters").item("Filter"),
     marker: Option<String> = member("Marker"),
     max_records: Option<i32> = member("MaxRecords").min(20).max(100),
@@ -68,7 +68,7 @@ shape! { #[derive(Default)] Encode => pub struct DescribeBlueGreenDeploymentsOut
 }}
 
 shape! { #[derive(Default)] Decode => pub struct SwitchoverBlueGreenDeploymentInput {
-    blue_green_deployment_identifier: String = member("BlueGreenDeploymentIdentifier").min(1).max(255).required(),
+    blue_green_deployment_identifier: String = member("BlueGreenDeploymentIdentifier").min(1).max(255).pattern(&pattern::BLUE_GREEN_DEPLOYMENT_IDENTIFIER).required(),
     switchover_timeout: Option<i32> = member("SwitchoverTimeout").min(30),
 }}
 
@@ -83,6 +83,6 @@ shape! { #[derive(Default)] Encode => pub struct SwitchoverDetail {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct TargetResourceConfiguration {
-    source_arn: String = member("SourceArn").min(39).max(255).required(),
-    target_kms_key_id: Option<String> = member("TargetKmsKeyId").min(1).max(2048),
+    source_arn: String = member("SourceArn").min(39).max(255).pattern(&pattern::DB_AND_CLUSTER_ARN).required(),
+    target_kms_key_id: Option<String> = member("TargetKmsKeyId").min(1).max(2048).pattern(&pattern::KMS_KEY_ID_OR_ARN),
 }}

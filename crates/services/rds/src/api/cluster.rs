@@ -203,7 +203,7 @@ shape! { #[derive(Default)] Encode => pub struct DBCluster {
 
 shape! { #[derive(Default)] Decode => pub struct DBClusterAssociatedRole {
     feature_name: Option<String> = member("FeatureName"),
-    role_arn: String = member("RoleArn").min(20).max(2048).required(),
+    role_arn: String = member("RoleArn").min(20).max(2048).pattern(&pattern::IAM_ROLE_ARN).required(),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct DBClusterMember {
@@ -233,8 +233,8 @@ shape! { #[derive(Default)] Encode => pub struct DBClusterStatusInfo {
 
 shape! { #[derive(Default)] Decode => pub struct DataGroupRestoreConfiguration {
     additional_encryption_context: BTreeMap<String, String> = member("AdditionalEncryptionContext"),
-    data_group_identifier: String = member("DataGroupIdentifier").min(1).max(255).required(),
-    kms_key_id: Option<String> = member("KmsKeyId").min(1).max(2048),
+    data_group_identifier: String = member("DataGroupIdentifier").min(1).max(255).pattern(&pattern::DATA_GROUP_IDENTIFIER).required(),
+    kms_key_id: Option<String> = member("KmsKeyId").min(1).max(2048).pattern(&pattern::KMS_KEY_ID_OR_ARN),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DeleteDBClusterInput {
@@ -319,7 +319,7 @@ shape! { #[derive(Default)] Decode => pub struct ModifyDBClusterInput {
     allow_major_version_upgrade: Option<bool> = member("AllowMajorVersionUpgrade"),
     apply_immediately: Option<bool> = member("ApplyImmediately"),
     auto_minor_version_upgrade: Option<bool> = member("AutoMinorVersionUpgrade"),
-    aws_backup_recovery_point_arn: Option<String> = member("AwsBackupRecoveryPointArn").min(43).max(350),
+    aws_backup_recovery_point_arn: Option<String> = member("AwsBackupRecoveryPointArn").min(43).max(350).pattern(&pattern::AWS_BACKUP_RECOVERY_POINT_ARN),
     backtrack_window: Option<i64> = member("BacktrackWindow"),
     backup_retention_period: Option<i32> = member("BackupRetentionPeriod"),
     ca_certificate_identifier: Option<String> = member("CACertificateIdentifier"),

@@ -50,7 +50,7 @@ shape! { #[derive(Default)] Decode => pub struct FailoverGlobalClusterInput {
     allow_data_loss: Option<bool> = member("AllowDataLoss"),
     global_cluster_identifier: String = member("GlobalClusterIdentifier").min(1).max(255).required(),
     switchover: Option<bool> = member("Switchover"),
-    target_db_cluster_identifier: String = member("TargetDbClusterIdentifier").min(1).max(255).required(),
+    target_db_cluster_identifier: String = member("TargetDbClusterIdentifier").min(1).max(255).pattern(&pattern::DB_CLUSTER_IDENTIFIER).required(),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct FailoverGlobalClusterOutput {
@@ -124,7 +124,7 @@ shape! { #[derive(Default)] Encode => pub struct RemoveFromGlobalClusterOutput {
 
 shape! { #[derive(Default)] Decode => pub struct SwitchoverGlobalClusterInput {
     global_cluster_identifier: String = member("GlobalClusterIdentifier").min(1).max(255).required(),
-    target_db_cluster_identifier: String = member("TargetDbClusterIdentifier").min(1).max(255).required(),
+    target_db_cluster_identifier: String = member("TargetDbClusterIdentifier").min(1).max(255).pattern(&pattern::DB_CLUSTER_IDENTIFIER).required(),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct SwitchoverGlobalClusterOutput {

@@ -187,7 +187,7 @@ shape! { #[derive(Default)] Decode => pub struct DeregisterDBProxyTargetsInput {
     db_cluster_identifiers: Vec<String> = member("DBClusterIdentifiers"),
     db_instance_identifiers: Vec<String> = member("DBInstanceIdentifiers"),
     db_proxy_name: String = member("DBProxyName").min(1).max(63).required(),
-    target_group_name: Option<String> = member("TargetGroupName").min(1).max(63),
+    target_group_name: Option<String> = member("TargetGroupName").min(1).max(63).pattern(&pattern::DB_PROXY_TARGET_GROUP_NAME),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct DeregisterDBProxyTargetsOutput {
@@ -223,7 +223,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeDBProxyTargetGroupsInpu
     filters: Vec<Filter> = member("Filters").item("Filter"),
     marker: Option<String> = member("Marker"),
     max_records: Option<i32> = member("MaxRecords").min(20).max(100),
-    target_group_name: Option<String> = member("TargetGroupName").min(1).max(63),
+    target_group_name: Option<String> = member("TargetGroupName").min(1).max(63).pattern(&pattern::DB_PROXY_TARGET_GROUP_NAME),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct DescribeDBProxyTargetGroupsOutput {
@@ -236,7 +236,7 @@ shape! { #[derive(Default)] Decode => pub struct DescribeDBProxyTargetsInput {
     filters: Vec<Filter> = member("Filters").item("Filter"),
     marker: Option<String> = member("Marker"),
     max_records: Option<i32> = member("MaxRecords").min(20).max(100),
-    target_group_name: Option<String> = member("TargetGroupName").min(1).max(63),
+    target_group_name: Option<String> = member("TargetGroupName").min(1).max(63).pattern(&pattern::DB_PROXY_TARGET_GROUP_NAME),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct DescribeDBProxyTargetsOutput {
@@ -292,7 +292,7 @@ shape! { #[derive(Default)] Decode => pub struct ModifyDBProxyTargetGroupInput {
     connection_pool_config: Option<ConnectionPoolConfiguration> = member("ConnectionPoolConfig"),
     db_proxy_name: String = member("DBProxyName").min(1).max(63).required(),
     new_name: Option<String> = member("NewName"),
-    target_group_name: String = member("TargetGroupName").min(1).max(63).required(),
+    target_group_name: String = member("TargetGroupName").min(1).max(63).pattern(&pattern::DB_PROXY_TARGET_GROUP_NAME).required(),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct ModifyDBProxyTargetGroupOutput {
@@ -303,7 +303,7 @@ shape! { #[derive(Default)] Decode => pub struct RegisterDBProxyTargetsInput {
     db_cluster_identifiers: Vec<String> = member("DBClusterIdentifiers"),
     db_instance_identifiers: Vec<String> = member("DBInstanceIdentifiers"),
     db_proxy_name: String = member("DBProxyName").min(1).max(63).required(),
-    target_group_name: Option<String> = member("TargetGroupName").min(1).max(63),
+    target_group_name: Option<String> = member("TargetGroupName").min(1).max(63).pattern(&pattern::DB_PROXY_TARGET_GROUP_NAME),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct RegisterDBProxyTargetsOutput {
@@ -352,7 +352,7 @@ open_enum! { pub enum TargetType {
 shape! { #[derive(Default)] Decode => pub struct UserAuthConfig {
     auth_scheme: Option<AuthScheme> = member("AuthScheme"),
     client_password_auth_type: Option<ClientPasswordAuthType> = member("ClientPasswordAuthType"),
-    description: Option<String> = member("Description").min(1).max(1000),
+    description: Option<String> = member("Description").min(1).max(1000).pattern(&pattern::DESCRIPTION),
     iam_auth: Option<IAMAuthMode> = member("IAMAuth"),
     secret_arn: Option<String> = member("SecretArn").min(20).max(2048),
     user_name: Option<String> = member("UserName").min(1).max(128),

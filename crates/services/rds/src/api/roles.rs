@@ -14,7 +14,7 @@ pub type RemoveRoleFromDBInstanceOutput = ();
 shape! { #[derive(Default)] Decode => pub struct AddRoleToDBClusterInput {
     db_cluster_identifier: String = member("DBClusterIdentifier").required(),
     feature_name: Option<String> = member("FeatureName"),
-    role_arn: String = member("RoleArn").min(20).max(2048).required(),
+    role_arn: String = member("RoleArn").min(20).max(2048).pattern(&pattern::IAM_ROLE_ARN).required(),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct AddRoleToDBInstanceInput {
@@ -26,7 +26,7 @@ shape! { #[derive(Default)] Decode => pub struct AddRoleToDBInstanceInput {
 shape! { #[derive(Default)] Decode => pub struct RemoveRoleFromDBClusterInput {
     db_cluster_identifier: String = member("DBClusterIdentifier").required(),
     feature_name: Option<String> = member("FeatureName"),
-    role_arn: String = member("RoleArn").min(20).max(2048).required(),
+    role_arn: String = member("RoleArn").min(20).max(2048).pattern(&pattern::IAM_ROLE_ARN).required(),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct RemoveRoleFromDBInstanceInput {

@@ -11,7 +11,7 @@ operation!(ListCidrCollections: ListCidrCollectionsInput => ListCidrCollectionsO
 shape! { #[derive(Default)] Decode => pub struct ChangeCidrCollectionInput {
     changes: Vec<CidrCollectionChange> = member("Changes").min(1).max(1000).required(),
     collection_version: Option<i64> = member("CollectionVersion").min(1),
-    id: String = member("Id").at(Place::Label).query("CidrCollectionId").required(),
+    id: String = member("Id").at(Place::Label).query("CidrCollectionId").pattern(&pattern::UUID).required(),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct ChangeCidrCollectionOutput {
@@ -32,8 +32,8 @@ shape! { #[derive(Default)] Encode => pub struct CidrCollection {
 
 shape! { Decode => pub struct CidrCollectionChange {
     action: CidrCollectionChangeAction = member("Action").required(),
-    cidr_list: Vec<String> = member("CidrList").item("Cidr").min(1).max(1000).required(),
-    location_name: String = member("LocationName").min(1).max(16).required(),
+    cidr_list: Vec<String> = member("CidrList").item("Cidr").min(1).max(1000).pattern(&pattern::CIDR).required(),
+    location_name: String = member("LocationName").min(1).max(16).pattern(&pattern::CIDR_LOCATION_NAME_DEFAULT_NOT_ALLOWED).required(),
 }}
 
 open_enum! { pub enum CidrCollectionChangeAction {
@@ -49,8 +49,8 @@ shape! { #[derive(Default)] Encode => pub struct CollectionSummary {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct CreateCidrCollectionInput {
-    caller_reference: String = member("CallerReference").min(1).max(64).required(),
-    name: String = member("Name").min(1).max(64).required(),
+    caller_reference: String = member("CallerReference").min(1).max(64).pattern(&pattern::CIDR_NONCE).required(),
+    name: String = member("Name").min(1).max(64).pattern(&pattern::COLLECTION_NAME).required(),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct CreateCidrCollectionOutput {
@@ -59,15 +59,15 @@ shape! { #[derive(Default)] Encode => pub struct CreateCidrCollectionOutput {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DeleteCidrCollectionInput {
-    id: String = member("Id").at(Place::Label).query("CidrCollectionId").required(),
+    id: String = member("Id").at(Place::Label).query("CidrCollectionId").pattern(&pattern::UUID).required(),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct DeleteCidrCollectionOutput {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct ListCidrBlocksInput {
-    collection_id: String = member("CollectionId").at(Place::Label).query("CidrCollectionId").required(),
-    location_name: Option<String> = member("LocationName").at(Place::Query).query("location").min(1).max(16),
+    collection_id: String = member("CollectionId").at(Place::Label).query("CidrCollectionId").pattern(&pattern::UUID).required(),
+    location_name: Option<String> = member("LocationName").at(Place::Query).query("location").min(1).max(16).pattern(&pattern::CIDR_LOCATION_NAME_DEFAULT_NOT_ALLOWED),
     max_results: Option<String> = member("MaxResults").at(Place::Query).query("maxresults"),
     next_token: Option<String> = member("NextToken").at(Place::Query).query("nexttoken").max(1024),
 }}

@@ -50,13 +50,13 @@ shape! { #[derive(Default)] Encode => pub struct ChangeResourceRecordSetsOutput 
 }}
 
 shape! { #[derive(Default)] Decode Encode => pub struct CidrRoutingConfig {
-    collection_id: Option<String> = member("CollectionId").required(),
-    location_name: Option<String> = member("LocationName").min(1).max(16).required(),
+    collection_id: Option<String> = member("CollectionId").pattern(&pattern::UUID).required(),
+    location_name: Option<String> = member("LocationName").min(1).max(16).pattern(&pattern::CIDR_LOCATION_NAME_DEFAULT_ALLOWED).required(),
 }}
 
 shape! { #[derive(Default)] Decode Encode => pub struct Coordinates {
-    latitude: Option<String> = member("Latitude").min(1).max(6).required(),
-    longitude: Option<String> = member("Longitude").min(1).max(7).required(),
+    latitude: Option<String> = member("Latitude").min(1).max(6).pattern(&pattern::LATITUDE).required(),
+    longitude: Option<String> = member("Longitude").min(1).max(7).pattern(&pattern::LONGITUDE).required(),
 }}
 
 shape! { #[derive(Default)] Decode Encode => pub struct GeoLocation {

@@ -9,11 +9,11 @@ operation!(PutPublicAccessBlock: PutPublicAccessBlockInput => PutPublicAccessBlo
 pub type PutPublicAccessBlockOutput = ();
 
 shape! { #[derive(Default)] Decode => pub struct DeletePublicAccessBlockInput {
-    account_id: String = member("AccountId").at(Place::Header).query("x-amz-account-id").max(64).required(),
+    account_id: String = member("AccountId").at(Place::Header).query("x-amz-account-id").max(64).pattern(&pattern::ACCOUNT_ID).required(),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct GetPublicAccessBlockInput {
-    account_id: String = member("AccountId").at(Place::Header).query("x-amz-account-id").max(64).required(),
+    account_id: String = member("AccountId").at(Place::Header).query("x-amz-account-id").max(64).pattern(&pattern::ACCOUNT_ID).required(),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct GetPublicAccessBlockOutput {
@@ -28,6 +28,6 @@ shape! { #[derive(Default)] Decode Encode => pub struct PublicAccessBlockConfigu
 }}
 
 shape! { #[derive(Default)] Decode => pub struct PutPublicAccessBlockInput {
-    account_id: String = member("AccountId").at(Place::Header).query("x-amz-account-id").max(64).required(),
+    account_id: String = member("AccountId").at(Place::Header).query("x-amz-account-id").max(64).pattern(&pattern::ACCOUNT_ID).required(),
     public_access_block_configuration: PublicAccessBlockConfiguration = member("PublicAccessBlockConfiguration").at(Place::Root).required(),
 }}

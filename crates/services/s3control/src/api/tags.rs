@@ -7,8 +7,8 @@ operation!(TagResource: TagResourceInput => TagResourceOutput);
 operation!(UntagResource: UntagResourceInput => UntagResourceOutput);
 
 shape! { #[derive(Default)] Decode => pub struct ListTagsForResourceInput {
-    account_id: String = member("AccountId").at(Place::Header).query("x-amz-account-id").max(64).required(),
-    resource_arn: String = member("ResourceArn").at(Place::Label).query("resourceArn").max(1011).required(),
+    account_id: String = member("AccountId").at(Place::Header).query("x-amz-account-id").max(64).pattern(&pattern::ACCOUNT_ID).required(),
+    resource_arn: String = member("ResourceArn").at(Place::Label).query("resourceArn").max(1011).pattern(&pattern::S3_RESOURCE_ARN).required(),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct ListTagsForResourceOutput {
@@ -21,8 +21,8 @@ shape! { #[derive(Default)] Decode Encode => pub struct Tag {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct TagResourceInput {
-    account_id: String = member("AccountId").at(Place::Header).query("x-amz-account-id").max(64).required(),
-    resource_arn: String = member("ResourceArn").at(Place::Label).query("resourceArn").max(1011).required(),
+    account_id: String = member("AccountId").at(Place::Header).query("x-amz-account-id").max(64).pattern(&pattern::ACCOUNT_ID).required(),
+    resource_arn: String = member("ResourceArn").at(Place::Label).query("resourceArn").max(1011).pattern(&pattern::S3_RESOURCE_ARN).required(),
     tags: Vec<Tag> = member("Tags").item("Tag").min(0).max(50).required(),
 }}
 
@@ -30,8 +30,8 @@ shape! { #[derive(Default)] Encode => pub struct TagResourceOutput {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct UntagResourceInput {
-    account_id: String = member("AccountId").at(Place::Header).query("x-amz-account-id").max(64).required(),
-    resource_arn: String = member("ResourceArn").at(Place::Label).query("resourceArn").max(1011).required(),
+    account_id: String = member("AccountId").at(Place::Header).query("x-amz-account-id").max(64).pattern(&pattern::ACCOUNT_ID).required(),
+    resource_arn: String = member("ResourceArn").at(Place::Label).query("resourceArn").max(1011).pattern(&pattern::S3_RESOURCE_ARN).required(),
     tag_keys: Vec<String> = member("TagKeys").at(Place::Query).query("tagKeys").min(0).max(50).required(),
 }}
 

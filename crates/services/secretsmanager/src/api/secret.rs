@@ -91,7 +91,7 @@ shape! { #[derive(Default)] Encode => pub struct DescribeSecretOutput {
 
 shape! { #[derive(Default)] Decode => pub struct Filter {
     key: Option<FilterNameStringType> = member("Key"),
-    values: Vec<String> = member("Values").min(1).max(10),
+    values: Vec<String> = member("Values").min(1).max(10).pattern(&pattern::FILTER_VALUE_STRING_TYPE),
 }}
 
 open_enum! { pub enum FilterNameStringType {
@@ -120,7 +120,7 @@ shape! { #[derive(Default)] Encode => pub struct ListSecretsOutput {
 
 shape! { #[derive(Default)] Decode => pub struct ReplicaRegionType {
     kms_key_id: Option<String> = member("KmsKeyId").min(0).max(2048),
-    region: Option<String> = member("Region").min(1).max(128),
+    region: Option<String> = member("Region").min(1).max(128).pattern(&pattern::REGION_TYPE),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct ReplicationStatusType {
@@ -154,7 +154,7 @@ shape! { #[derive(Default)] Decode Encode => pub struct SecretListEntry {
     name: Option<String> = member("Name").min(1).max(256),
     next_rotation_date: Option<Timestamp> = member("NextRotationDate"),
     owning_service: Option<String> = member("OwningService").min(1).max(128),
-    primary_region: Option<String> = member("PrimaryRegion").min(1).max(128),
+    primary_region: Option<String> = member("PrimaryRegion").min(1).max(128).pattern(&pattern::REGION_TYPE),
     rotation_enabled: Option<bool> = member("RotationEnabled"),
     rotation_lambda_arn: Option<String> = member("RotationLambdaARN").min(0).max(2048),
     rotation_rules: Option<RotationRulesType> = member("RotationRules"),

@@ -19,7 +19,7 @@ shape! { #[derive(Default)] Encode => pub struct CancelRotateSecretOutput {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DeleteResourcePolicyInput {
-    policy_name: Option<String> = member("PolicyName").min(1).max(64),
+    policy_name: Option<String> = member("PolicyName").min(1).max(64).pattern(&pattern::RESOURCE_POLICY_NAME_TYPE),
     secret_id: String = member("SecretId").min(1).max(2048).required(),
 }}
 
@@ -30,7 +30,7 @@ shape! { #[derive(Default)] Encode => pub struct DeleteResourcePolicyOutput {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct GetResourcePolicyInput {
-    policy_name: Option<String> = member("PolicyName").min(1).max(64),
+    policy_name: Option<String> = member("PolicyName").min(1).max(64).pattern(&pattern::RESOURCE_POLICY_NAME_TYPE),
     secret_id: String = member("SecretId").min(1).max(2048).required(),
 }}
 
@@ -43,7 +43,7 @@ shape! { #[derive(Default)] Encode => pub struct GetResourcePolicyOutput {
 
 shape! { #[derive(Default)] Decode => pub struct PutResourcePolicyInput {
     block_public_policy: Option<bool> = member("BlockPublicPolicy"),
-    policy_name: Option<String> = member("PolicyName").min(1).max(64),
+    policy_name: Option<String> = member("PolicyName").min(1).max(64).pattern(&pattern::RESOURCE_POLICY_NAME_TYPE),
     resource_policy: String = member("ResourcePolicy").min(1).max(20480).required(),
     secret_id: String = member("SecretId").min(1).max(2048).required(),
 }}

@@ -9,6 +9,6 @@ shape! { #[derive(Default)] Decode Encode => pub struct ExternalSecretRotationMe
 
 shape! { #[derive(Default)] Decode Encode => pub struct RotationRulesType {
     automatically_after_days: Option<i64> = member("AutomaticallyAfterDays").min(1).max(1000),
-    duration: Option<String> = member("Duration").min(2).max(3),
-    schedule_expression: Option<String> = member("ScheduleExpression").min(1).max(256),
+    duration: Option<String> = member("Duration").min(2).max(3).pattern(&pattern::DURATION_TYPE),
+    schedule_expression: Option<String> = member("ScheduleExpression").min(1).max(256).pattern(&pattern::SCHEDULE_EXPRESSION_TYPE),
 }}

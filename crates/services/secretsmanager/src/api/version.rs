@@ -39,7 +39,7 @@ shape! { #[derive(Default)] Encode => pub struct ListSecretVersionIdsOutput {
 
 shape! { #[derive(Default)] Decode => pub struct PutSecretValueInput {
     client_request_token: Option<String> = member("ClientRequestToken").min(32).max(64).token(),
-    rotation_token: Option<String> = member("RotationToken").min(36).max(256).sensitive(),
+    rotation_token: Option<String> = member("RotationToken").min(36).max(256).pattern(&pattern::ROTATION_TOKEN_TYPE).sensitive(),
     secret_binary: Option<Blob> = member("SecretBinary").min(1).max(65536).sensitive(),
     secret_id: String = member("SecretId").min(1).max(2048).required(),
     secret_string: Option<String> = member("SecretString").min(1).max(65536).sensitive(),

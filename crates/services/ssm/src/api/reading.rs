@@ -87,7 +87,7 @@ shape! { #[derive(Default)] Encode => pub struct ParameterMetadata {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct ParameterStringFilter {
-    key: String = member("Key").min(1).max(132).required(),
+    key: String = member("Key").min(1).max(132).pattern(&pattern::PARAMETER_STRING_FILTER_KEY).required(),
     option: Option<String> = member("Option").min(1).max(10),
     values: Vec<String> = member("Values").min(1).max(50),
 }}

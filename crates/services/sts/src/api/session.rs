@@ -6,18 +6,18 @@ operation!(AssumeRole: AssumeRoleInput => AssumeRoleOutput);
 
 shape! { #[derive(Default)] Decode => pub struct AssumeRoleInput {
     duration_seconds: Option<i32> = member("DurationSeconds").min(900).max(43200),
-    external_id: Option<String> = member("ExternalId").min(2).max(1224),
+    external_id: Option<String> = member("ExternalId").min(2).max(1224).pattern(&pattern::EXTERNAL_ID_TYPE),
     minimum_session_token_size: Option<i32> = member("MinimumSessionTokenSize").min(0).max(4096),
-    policy: Option<String> = member("Policy").min(1),
+    policy: Option<String> = member("Policy").min(1).pattern(&pattern::UNRESTRICTED_SESSION_POLICY_DOCUMENT_TYPE),
     policy_arns: Vec<PolicyDescriptorType> = member("PolicyArns"),
     provided_contexts: Vec<ProvidedContext> = member("ProvidedContexts").min(1).max(5),
-    role_arn: String = member("RoleArn").min(20).max(2048).required(),
+    role_arn: String = member("RoleArn").min(20).max(2048).pattern(&pattern::ARN_TYPE).required(),
     role_session_name: String = member("RoleSessionName").min(2).max(64).required(),
-    serial_number: Option<String> = member("SerialNumber").min(9).max(256),
-    source_identity: Option<String> = member("SourceIdentity").min(2).max(256),
+    serial_number: Option<String> = member("SerialNumber").min(9).max(256).pattern(&pattern::SERIAL_NUMBER_TYPE),
+    source_identity: Option<String> = member("SourceIdentity").min(2).max(256).pattern(&pattern::SOURCE_IDENTITY_TYPE),
     tags: Vec<Tag> = member("Tags").max(50),
-    token_code: Option<String> = member("TokenCode").min(6).max(6).sensitive(),
-    transitive_tag_keys: Vec<String> = member("TransitiveTagKeys").max(50),
+    token_code: Option<String> = member("TokenCode").min(6).max(6).pattern(&pattern::TOKEN_CODE_TYPE).sensitive(),
+    transitive_tag_keys: Vec<String> = member("TransitiveTagKeys").max(50).pattern(&pattern::TAG_KEY_TYPE),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct AssumeRoleOutput {
@@ -42,15 +42,15 @@ shape! { #[derive(Default)] Encode => pub struct Credentials {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct PolicyDescriptorType {
-    arn: Option<String> = member("arn").min(20).max(2048),
+    arn: Option<String> = member("arn").min(20).max(2048).pattern(&pattern::ARN_TYPE),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct ProvidedContext {
     context_assertion: Option<String> = member("ContextAssertion").min(4).max(3072),
-    provider_arn: Option<String> = member("ProviderArn").min(20).max(2048),
+    provider_arn: Option<String> = member("ProviderArn").min(20).max(2048).pattern(&pattern::ARN_TYPE),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct Tag {
-    key: String = member("Key").min(1).max(128).required(),
-    value: String = member("Value").min(0).max(256).required(),
+    key: String = member("Key").min(1).max(128).pattern(&pattern::TAG_KEY_TYPE).required(),
+    value: String = member("Value").min(0).max(256).pattern(&pattern::TAG_VALUE_TYPE).required(),
 }}
