@@ -40,10 +40,9 @@ macro_rules! filters {
     (@names [$($done:tt)*] $([$($name:literal)+] $path:tt)*) => {
         $crate::filters::Filters {
             // Filtering a reply by a member does not model it in a request.
-            #[cfg(feature = "report-unread")]
-            named: &[],
-            #[cfg(not(feature = "report-unread"))]
-            named: &[$($(($name, |_item, _test| filters!(@probe _item _test $path)),)+)*],
+            named: ::mocklord_wire::if_reporting_unread!({ &[] } else {
+                &[$($(($name, |_item, _test| filters!(@probe _item _test $path)),)+)*]
+            }),
             tags: None,
         }
     };

@@ -16,7 +16,7 @@ pub fn call(
     parameters: &Json,
 ) -> Result<Json, Refusal> {
     let protocol = model.protocol();
-    let route = model.route(action.name).unwrap();
+    let route = model.binding(action.name).unwrap().route;
     let input = json::read(action.input, parameters).unwrap();
     assert_eq!(input.unknown, [""; 0], "{} lacks these members", action.name);
     let mut parts = Parts::of(protocol, action.name, model.xml_namespace, &input.fields, false);
@@ -28,10 +28,10 @@ pub fn call(
     }
     let is_given = |pairs: &[(String, String)], name: &str| pairs.iter().any(|(key, _)| key == name);
     let is_member = |name: &str| action.input.members.iter().any(|member| member.query == name);
-    let (members, marks): (Vec<&str>, Vec<&str>) = route.query.iter().partition(|name| is_member(name));
+    let (members, marks): (Vec<&str>, Vec<&str>) = route.query.split_ascii_whitespace().partition(|name| is_member(name));
     let is_sendable = !target.contains('{')
         && members.iter().all(|name| is_given(&parts.query, name))
-        && route.headers.iter().all(|name| is_given(&parts.headers, name))
+        && route.headers.split_ascii_whitespace().all(|name| is_given(&parts.headers, name))
         && parts.headers.iter().all(|(name, value)| name != "content-length" && !value.contains(char::is_control));
     if !is_sendable {
         return Err(("ParamValidation".into(), "An SDK would not send this".into()));

@@ -40,7 +40,6 @@ impl Filterable for InsightsPath {
     };
 }
 
-#[cfg_attr(feature = "report-unread", allow(dead_code))]
 fn range(ports: &Option<api::FilterPortRange>) -> Option<String> {
     ports.as_ref().and_then(|ports| Some(format!("{}-{}", ports.from_port?, ports.to_port?)))
 }
