@@ -22,9 +22,6 @@ pub struct State {
     /// A recording to read, in place of asking a server
     #[arg(value_name = "RECORDING")]
     file: Option<PathBuf>,
-    /// The same, spelled as for the other commands
-    #[arg(long, value_name = "FILE", conflicts_with = "file")]
-    recording: Option<PathBuf>,
     /// Print JSON in which names replace generated IDs and times, so that it is the same in every run
     #[arg(long)]
     json: bool,
@@ -38,7 +35,7 @@ pub struct State {
 impl State {
     pub fn run(self) -> Result<ExitCode> {
         super::logging::start(false);
-        let sandbox = self.file.as_deref().or(self.recording.as_deref()).map(open).transpose()?;
+        let sandbox = self.file.as_deref().map(open).transpose()?;
         if self.json {
             return super::print(pretty(&match sandbox {
                 Some(sandbox) => sandbox.stable_state()?,

@@ -1,4 +1,4 @@
-//! Runs the tests, and then checks that each action that is built has succeeded in one of them.
+//! Runs the tests, and then checks what they have covered: every action, every admission rule and every setting.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -10,17 +10,21 @@ use tempfile::NamedTempFile;
 use crate::files::root;
 
 /// The actions that cannot succeed, each with its reason.
-const EXEMPTIONS: &str = "tests/never-succeed.txt";
+const NEVER_SUCCEED: &str = "tests/never-succeed.txt";
+/// The actions whose change is not shown with any resource, each with its reason.
+const NEVER_SHOW: &str = "tests/never-show.txt";
 
 #[derive(clap::Args)]
 pub struct Test {
-    /// Check only this service's actions, by its name in a signature
+    /// Check only this service's actions, by its name in a signature, and no rules
     #[arg(long = "service", value_name = "NAME")]
     services: Vec<String>,
     /// Arguments for `cargo test`
     #[arg(last = true, default_value = "--workspace")]
     arguments: Vec<String>,
 }
+
+type Subjects = BTreeSet<String>;
 
 impl Test {
     pub fn run(self) -> Result<()> {
@@ -30,24 +34,37 @@ impl Test {
         ensure!(tests.status().context("cannot run cargo")?.success(), "a test failed");
 
         let log = fs::read_to_string(log.path())?;
-        let exemptions = fs::read_to_string(root().join(EXEMPTIONS))?;
-        let built = self.checked(log.lines().filter_map(|line| line.strip_prefix("built ")));
-        let succeeded = self.checked(log.lines().filter_map(|line| line.strip_prefix("succeeded ")));
-        let entries = exemptions.lines().filter(|line| !line.starts_with('#'));
-        let exempt = self.checked(entries.filter_map(|line| Some(line.split_once(' ')?.0)));
+        let noted =
+            |verb: &str| self.checked(log.lines().filter_map(|line| line.strip_prefix(verb)?.strip_prefix(' ')));
+        let (built, succeeded, rules) = (noted("built"), noted("succeeded"), noted("declared"));
         ensure!(!built.is_empty(), "no test has called an action");
-
-        let untested = &built - &succeeded;
-        let missing = Vec::from_iter(&untested - &exempt);
-        ensure!(missing.is_empty(), "no test has `aws.ok` of these {} actions:\n{}", missing.len(), missing.join("\n"));
-        let stale = Vec::from_iter(&exempt - &untested);
-        ensure!(stale.is_empty(), "{EXEMPTIONS} need not list {}", stale.join(", "));
-        println!("{} of {} actions succeeded, and the rest are in {EXEMPTIONS}", succeeded.len(), built.len());
+        let mut gaps = self.unless_exempt("no test has `aws.ok` of", &(&built - &succeeded), NEVER_SUCCEED)?;
+        let hidden = &noted("changed") - &noted("showed");
+        gaps += &self.unless_exempt("no `describe` or `setup` shows what is changed by", &hidden, NEVER_SHOW)?;
+        gaps += &listed("no test sees a refusal by the rules", &(&rules - &noted("refused")));
+        gaps += &listed("no service lists the kinds", &noted("unlisted"));
+        ensure!(gaps.is_empty(), "{gaps}");
+        println!("{} of {} actions succeeded, and the rest are in {NEVER_SUCCEED}", succeeded.len(), built.len());
+        println!("{} admission rules refused something", rules.len());
         Ok(())
     }
 
-    fn checked<'a>(&self, actions: impl Iterator<Item = &'a str>) -> BTreeSet<&'a str> {
-        let is_of = |action: &str, service: &str| action.split(':').next() == Some(service);
-        actions.filter(|action| self.services.is_empty() || self.services.iter().any(|it| is_of(action, it))).collect()
+    /// The actions that a file does not list, and those that it lists for no reason.
+    fn unless_exempt(&self, gap: &str, actions: &Subjects, file: &str) -> Result<String> {
+        let text = fs::read_to_string(root().join(file))?;
+        let entries = text.lines().filter(|line| !line.starts_with('#'));
+        let exempt = self.checked(entries.filter_map(|line| Some(line.split_once(' ')?.0)));
+        Ok(listed(gap, &(actions - &exempt)) + &listed(&format!("{file} need not list"), &(&exempt - actions)))
     }
+
+    fn checked<'a>(&self, subjects: impl Iterator<Item = &'a str>) -> Subjects {
+        let is_of = |subject: &str, service: &str| subject.split_once(':').is_some_and(|(own, _)| own == service);
+        let is_checked = |subject: &&str| self.services.is_empty() || self.services.iter().any(|it| is_of(subject, it));
+        subjects.filter(is_checked).map(str::to_owned).collect()
+    }
+}
+
+fn listed(heading: &str, subjects: &Subjects) -> String {
+    let lines: String = subjects.iter().map(|subject| format!("  {subject}\n")).collect();
+    if lines.is_empty() { lines } else { format!("{heading}:\n{lines}") }
 }

@@ -5,6 +5,7 @@ use crate::scope::Scope;
 /// The parts of `arn:partition:service:region:account:resource`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Arn<'a> {
+    pub partition: &'a str,
     pub service: &'a str,
     pub region: &'a str,
     pub account: &'a str,
@@ -13,8 +14,8 @@ pub struct Arn<'a> {
 
 impl<'a> Arn<'a> {
     pub fn parse(text: &'a str) -> Option<Self> {
-        let (_partition, rest) = text.strip_prefix("arn:")?.split_once(':')?;
-        Self::after_partition(rest)
+        let (partition, rest) = text.strip_prefix("arn:")?.split_once(':')?;
+        Self::within(partition, rest)
     }
 
     /// The scope that it names, if it has both an account and a region.
@@ -23,14 +24,15 @@ impl<'a> Arn<'a> {
         Scope::is_region_name(self.region).then(|| Scope::new(account, self.region))
     }
 
-    fn after_partition(text: &'a str) -> Option<Self> {
-        let mut parts = text.splitn(4, ':');
-        Some(Self { service: parts.next()?, region: parts.next()?, account: parts.next()?, resource: parts.next()? })
+    fn within(partition: &'a str, rest: &'a str) -> Option<Self> {
+        let mut parts = rest.splitn(4, ':');
+        let [service, region, account, resource] = [parts.next()?, parts.next()?, parts.next()?, parts.next()?];
+        Some(Self { partition, service, region, account, resource })
     }
 }
 
 /// The ARNs of a kind from their service on, such as `iam::{account}:role*/{id}`. A `*` stands for what only the
-/// resource knows, such as a role's path.
+/// resource knows, such as a role's path. A form without `{id}` does not lead back to its resource.
 #[derive(Debug, Clone, Copy)]
 pub struct ArnTemplate(pub &'static str);
 
@@ -39,15 +41,22 @@ const ID: &str = "{id}";
 impl ArnTemplate {
     /// The ARN of a resource that was created in this scope, if its ID is all that it takes.
     pub fn fill(self, scope: &Scope, id: &str) -> Option<String> {
-        let Arn { service, region, account, resource } = self.parts();
+        let Arn { service, region, account, resource, .. } = self.parts();
         let (before, after) = resource.split_once(ID).filter(|_| !resource.contains('*'))?;
         let region = if region.is_empty() { "" } else { &scope.region };
         let account = if account.is_empty() { String::new() } else { scope.account.to_string() };
         Some(["arn:", scope.partition(), ":", service, ":", region, ":", &account, ":", before, id, after].concat())
     }
 
-    pub fn has_id(self) -> bool {
-        self.0.contains(ID)
+    /// Whether an ARN has the partition, the region and the account that this form gives one in a scope.
+    pub fn lies_in(self, arn: &Arn, scope: &Scope) -> bool {
+        let own = self.parts();
+        let region = if own.region.is_empty() { "" } else { &scope.region };
+        let has_account = match own.account {
+            "" => arn.account.is_empty(),
+            _ => arn.account.parse().is_ok_and(|account| scope.account == account),
+        };
+        arn.partition == scope.partition() && arn.region == region && has_account
     }
 
     /// Whether an ARN has this form, wherever it lies.
@@ -56,7 +65,7 @@ impl ArnTemplate {
         arn.service == own.service && crate::glob::matches(&own.resource.replace(ID, "?*"), arn.resource)
     }
 
-    /// The ID in an ARN of this form.
+    /// The ID in an ARN of this form, wherever it lies.
     pub fn id_in<'a>(self, arn: &Arn<'a>) -> Option<&'a str> {
         self.fits(arn).then(|| self.likely_id_in(arn.resource))?
     }
@@ -75,7 +84,7 @@ impl ArnTemplate {
     }
 
     fn parts(self) -> Arn<'static> {
-        Arn::after_partition(self.0).unwrap_or(Arn { service: self.0, region: "", account: "", resource: "" })
+        Arn::within("", self.0).unwrap_or(Arn { partition: "", service: self.0, region: "", account: "", resource: "" })
     }
 }
 

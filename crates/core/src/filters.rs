@@ -128,7 +128,8 @@ fn conditions<'a>(
             _ => name.strip_prefix("tag:").map(Subject::Tag),
         };
         let subject = position(name).map(Subject::Named).or(of_tags.filter(|_| has_tags));
-        let subject = subject.ok_or_else(|| error!(code::INVALID_PARAMETER_VALUE, "The filter '{name}' is invalid"));
+        let subject =
+            subject.ok_or_else(|| error!(code::INVALID_PARAMETER_VALUE, [Filters], "The filter '{name}' is invalid"));
         conditions.extend(
             cx.admit(rules::FILTER_NAME, subject)?.map(|subject| Condition { subject, patterns: filter.values() }),
         );

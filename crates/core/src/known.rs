@@ -1,6 +1,10 @@
 //! The kinds that other services refer to. Their names and ARNs stand here, so that no crate has to depend on another to
 //! look one up or link to it. The service that has such a kind starts it with [`Kind::known`](crate::store::Kind::known).
 
+use std::fmt::Display;
+
+use mocklord_wire::error::{About, Named};
+
 use crate::arn::{Arn, ArnTemplate};
 use crate::scope::Level;
 
@@ -21,6 +25,11 @@ impl Known {
         Self { level: Level::Global, ignores_case: true, ..Self::new(name, arn) }
     }
 
+    /// The fact that a call names one that it cannot use.
+    pub fn missing(&self, reference: impl Display) -> About {
+        About::Missing(Named { kind: self.name, reference: reference.to_string() })
+    }
+
     /// The ID in an ARN, if it is one of this kind.
     pub fn id_in<'a>(&self, arn: &'a str) -> Option<&'a str> {
         self.arn.id_in(&Arn::parse(arn)?)
@@ -37,10 +46,14 @@ macro_rules! known {
 known! {
     BUCKET = Known { level: Level::Shared, ..Known::new("s3:bucket", "s3:::{id}") };
     CERTIFICATE = Known::new("acm:certificate", "acm:{region}:{account}:certificate/{id}");
+    INSTANCE_PROFILE = Known::of_iam("iam:instance-profile", "iam::{account}:instance-profile*/{id}");
     KEY = Known::new("kms:key", "kms:{region}:{account}:key/{id}");
     LOAD_BALANCER = Known::new("elasticloadbalancing:loadbalancer", "elasticloadbalancing:{region}:{account}:loadbalancer/{id}");
+    LOG_GROUP = Known::new("logs:log-group", "logs:{region}:{account}:log-group:{id}");
+    PARAMETER = Known::new("ssm:parameter", "ssm:{region}:{account}:parameter/{id}");
     PREFIX_LIST = Known::new("ec2:prefix-list", "ec2:{region}:{account}:prefix-list/{id}");
     ROLE = Known::of_iam("iam:role", "iam::{account}:role*/{id}");
+    SECURITY_GROUP = Known::new("ec2:security-group", "ec2:{region}:{account}:security-group/{id}");
     SERVER_CERTIFICATE = Known::of_iam("iam:server-certificate", "iam::{account}:server-certificate*/{id}");
     SUBNET = Known::new("ec2:subnet", "ec2:{region}:{account}:subnet/{id}");
     TOPIC = Known::new("sns:topic", "sns:{region}:{account}:{id}");

@@ -2,6 +2,7 @@
 //! none of their behaviour, and no catalog.
 
 pub mod arn;
+pub mod assume;
 mod code;
 pub mod filters;
 pub mod glob;
@@ -9,8 +10,10 @@ pub mod hidden;
 pub mod ids;
 pub mod known;
 pub mod limits;
+pub mod migration;
 pub mod network;
 pub mod paging;
+mod parameter_names;
 pub mod policy;
 pub mod prelude;
 pub mod rules;

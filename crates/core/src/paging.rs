@@ -7,7 +7,7 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use aws_smithy_types::base64;
-use mocklord_wire::error::{Code, Result};
+use mocklord_wire::error::{About, Code, Result};
 use mocklord_wire::{ensure, refuse};
 use smol_str::{SmolStr, format_smolstr};
 
@@ -145,9 +145,14 @@ impl Paging {
 
     pub(super) fn cursor(&self) -> Result<Cursor<'_>> {
         let limit = self.limit.unwrap_or(i32::MAX);
-        ensure!(limit > 0, self.code, "The page size {limit} is not valid: it must be greater than 0");
+        ensure!(
+            limit > 0,
+            self.code,
+            [About::Request],
+            "The page size {limit} is not valid: it must be greater than 0"
+        );
         if let Start::BadToken(token) = &self.start {
-            refuse!(self.code, "The pagination token '{token}' is not valid");
+            refuse!(self.code, [About::Request], "The pagination token '{token}' is not valid");
         }
         Ok(Cursor { after: self.after(), room: limit, last: String::new() })
     }

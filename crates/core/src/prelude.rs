@@ -2,7 +2,7 @@
 
 pub use std::sync::Arc;
 
-pub use mocklord_wire::error::{Code, Error, Result};
+pub use mocklord_wire::error::{About, Code, Error, Result};
 pub use mocklord_wire::time::Timestamp;
 pub use mocklord_wire::{ensure, error, refuse};
 
@@ -11,5 +11,5 @@ pub use crate::ids::Id;
 pub use crate::network as view;
 pub use crate::paging::{self, Paging};
 pub use crate::settings::{set, set_some};
-pub use crate::store::{Alias, Kind, Links, Ownership, Relation, Resource, Snapshot, Tags, Tx};
-pub use crate::{admit, filters, known, set_given, views};
+pub use crate::store::{Alias, Kind, Links, Ownership, Relation, Resource, Setup, Snapshot, Tags, Tx};
+pub use crate::{admit, filters, known, set_given, tag_actions, views};

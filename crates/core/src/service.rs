@@ -7,7 +7,8 @@ use mocklord_wire::error::{Code, Error, Result};
 use mocklord_wire::model::{Encode, Fault, Input, ServiceModel, Shape, Type, Typed, Value};
 
 use crate::code;
-use crate::store::{QUOTAS, Quota, Rule, Snapshot, Tx};
+use crate::migration::{Migration, Migrations};
+use crate::store::{Kind, QUOTAS, Quota, Rule, Snapshot, Tx};
 use crate::views::AnySource;
 
 /// The services of a sandbox, in order: a line of a recording that names no service means the first one that fits.
@@ -40,6 +41,18 @@ impl Services {
         rules
     }
 
+    pub fn rule(self, name: &str) -> Option<Rule> {
+        self.rules().into_iter().find(|rule| rule.name == name)
+    }
+
+    pub fn kinds(self) -> impl Iterator<Item = &'static Kind> {
+        self.iter().flat_map(|service| service.kinds).copied()
+    }
+
+    pub fn kind(self, name: &str) -> Option<&'static Kind> {
+        self.kinds().find(|kind| kind.name == name)
+    }
+
     pub fn quotas(self) -> impl Iterator<Item = Quota> {
         self.iter().flat_map(|service| service.quotas).copied()
     }
@@ -56,10 +69,12 @@ pub struct Service {
     pub codes: Codes,
     pub rules: &'static [Rule],
     pub quotas: &'static [Quota],
-    /// The kinds whose handlers [begin](Tx::begin) transitions, and which can so be made slow.
-    pub slow_kinds: &'static [&'static str],
+    /// Every kind of resource that it has.
+    pub kinds: &'static [&'static Kind],
     /// What other services may [know](crate::views) of it.
     pub views: &'static [AnySource],
+    /// What the calls in recordings of earlier releases need, to lead to what they led to then.
+    pub migrations: Option<&'static Migrations>,
     /// Creates what a new account has in a region.
     pub create_defaults: Option<fn(&mut Tx) -> Result<()>>,
 }
@@ -72,13 +87,26 @@ pub struct Codes {
 
 impl Service {
     pub fn error(&self, fault: &Fault) -> Error {
-        let code = match fault {
+        Error::new(self.code_for(fault), &[fault.about()], fault.to_string())
+    }
+
+    pub fn migration(&self, action: &str) -> Option<&'static Migration> {
+        self.migrations?.iter().find(|migration| migration.action.name == action)
+    }
+
+    /// The kinds that have transitions, and so can be made slow.
+    pub fn slow_kinds(&self) -> impl Iterator<Item = &'static Kind> {
+        self.kinds.iter().copied().filter(|kind| kind.transition_time.is_some())
+    }
+
+    fn code_for(&self, fault: &Fault) -> Code {
+        match fault {
             Fault::Malformed(_) => self.model.protocol().malformed_code(),
             Fault::Missing(_) => self.codes.missing,
             Fault::Unknown(_) => code::UNKNOWN_PARAMETER,
             Fault::Invalid { .. } => self.codes.invalid,
-        };
-        Error::new(code, fault.to_string())
+            Fault::OverLimit(fault) => self.code_for(fault),
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use mocklord_engine::text;
-use mocklord_wire::error::{Error, Result};
+use mocklord_wire::error::{About, Error, Result};
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 
@@ -23,7 +23,7 @@ pub fn typed<T: DeserializeOwned>(members: &Members) -> Result<T, String> {
 }
 
 fn invalid(why: impl Display) -> Error {
-    Error::new(code::INVALID_REQUEST, format!("The body is not valid: {why}"))
+    Error::new(code::INVALID_REQUEST, &[About::Request], format!("The body is not valid: {why}"))
 }
 
 /// To JSON Schema, `7.0` is an integer too.

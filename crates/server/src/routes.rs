@@ -18,7 +18,7 @@ use mocklord_engine::conditions::FaultKind;
 use mocklord_engine::sandbox::activity::Effect;
 use mocklord_engine::sandbox::{Answer, Sandbox};
 use mocklord_wire::error;
-use mocklord_wire::error::{Code, Error, Result};
+use mocklord_wire::error::{About, Code, Error, Result};
 use mocklord_wire::protocol::{Envelope, Response};
 
 use super::browser;
@@ -234,7 +234,12 @@ fn head_size(head: &Parts) -> usize {
 /// The whole body. Memory is taken as it arrives, never on the word of a header.
 async fn read(head: &Parts, mut body: Incoming, limit: usize, timer: &IdleTimer) -> Result<Bytes> {
     let too_large = || {
-        error!(code::REQUEST_ENTITY_TOO_LARGE, "The request's body is over the limit of {limit} bytes").with_status(413)
+        error!(
+            code::REQUEST_ENTITY_TOO_LARGE,
+            [About::OwnLimit],
+            "The request's body is over the limit of {limit} bytes"
+        )
+        .with_status(413)
     };
     if body.size_hint().lower() > limit as u64 && head.headers.contains_key(header::EXPECT) {
         return Err(too_large());
@@ -242,8 +247,9 @@ async fn read(head: &Parts, mut body: Incoming, limit: usize, timer: &IdleTimer)
     let mut bytes = Vec::new();
     while body.size_hint().lower() <= (limit - bytes.len()) as u64 {
         let Some(frame) = body.frame().await else { return Ok(bytes.into()) };
-        let frame =
-            frame.map_err(|cause| error!(code::INCOMPLETE_BODY, "The request's body cannot be read: {cause}"))?;
+        let frame = frame.map_err(|cause| {
+            error!(code::INCOMPLETE_BODY, [About::Request], "The request's body cannot be read: {cause}")
+        })?;
         let data = frame.into_data().unwrap_or_default();
         if bytes.len() + data.len() > limit {
             break;

@@ -1,12 +1,20 @@
-//! Notes which actions the tests have seen succeed, in the file that `cargo xtask test` names and then checks.
+//! Notes what the tests have seen happen, in the file that `cargo xtask test` names and then checks.
+//!
+//! A line is a verb and a subject. `built` and `declared` list the actions and the rules that there are. An action has
+//! `succeeded`, `changed` something, or `showed` a change in the inventory. A rule has `refused`.
 
 use std::collections::BTreeSet;
 use std::env;
 use std::fs::File;
 use std::io::Write;
-use std::sync::{LazyLock, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
 
-use mocklord_core::service::Services;
+use mocklord_core::store::Change;
+use mocklord_engine::cloud::{Call, State};
+use mocklord_engine::inventory;
+use mocklord_engine::sandbox::Sandbox;
+use mocklord_engine::sandbox::referee::{Referee, Ruling};
+use mocklord_wire::error::Error;
 
 struct Log {
     file: File,
@@ -18,27 +26,59 @@ static LOG: LazyLock<Option<Mutex<Log>>> = LazyLock::new(|| {
     Some(Mutex::new(Log { file, written: BTreeSet::new() }))
 });
 
-impl Log {
-    fn write(&mut self, verb: &str, service: &str, action: &str) -> bool {
-        let line = format!("{verb} {service}:{action}\n");
-        let is_new = self.written.insert(line.clone());
-        if is_new {
-            self.file.write_all(line.as_bytes()).unwrap();
-        }
-        is_new
+/// Writes a line, unless it is there already or does not hold.
+fn note_if(verb: &str, subject: &str, holds: impl FnOnce() -> bool) {
+    let Some(log) = &*LOG else { return };
+    let line = format!("{verb} {subject}\n");
+    let is_new = !log.lock().unwrap().written.contains(&line);
+    if is_new && holds() {
+        let mut log = log.lock().unwrap();
+        log.file.write_all(line.as_bytes()).unwrap();
+        log.written.insert(line);
     }
 }
 
-/// Writes `succeeded service:Action`, and `built service:Action` for every action of the server's services.
-pub fn note_success(services: Services, name: &str) {
-    let Some(log) = &*LOG else { return };
-    let (service, action) = super::find(services, name);
-    let mut log = log.lock().unwrap();
-    if log.write("succeeded", service.model.name, action.name) {
-        for service in services.iter() {
-            for action in service.actions.keys() {
-                log.write("built", service.model.name, action);
+fn note(verb: &str, subject: &str) {
+    note_if(verb, subject, || true);
+}
+
+pub fn note_success(service: &str, action: &str) {
+    note("succeeded", &format!("{service}:{action}"));
+}
+
+/// Notes what a new sandbox has, and from now on what its calls do.
+pub fn watch(sandbox: &Sandbox) {
+    if LOG.is_none() {
+        return;
+    }
+    let services = sandbox.cloud.services;
+    for service in services.iter() {
+        service.actions.keys().for_each(|action| note("built", &format!("{}:{action}", service.model.name)));
+    }
+    services.rules().iter().for_each(|rule| note("declared", rule.name));
+    sandbox.referee.get_or_init(|| Arc::new(Watcher(Mutex::default())));
+}
+
+/// Holds the state after the latest call.
+struct Watcher(Mutex<State>);
+
+impl Referee for Watcher {
+    fn review(&self, sandbox: &Sandbox, call: &Call, result: Result<&[Change], &Error>) -> Ruling {
+        let after = State::clone(&sandbox.state());
+        let before = std::mem::replace(&mut *self.0.lock().unwrap(), after.clone());
+        match result {
+            Ok([]) => {}
+            Ok(changes) => {
+                let action = format!("{}:{}", call.service.model.name, call.action.name);
+                let unlisted = changes.iter().filter(|change| sandbox.cloud.services.kind(change.key.space).is_none());
+                unlisted.for_each(|change| note("unlisted", change.key.space));
+                let now = sandbox.clock.now();
+                let shown = |state| serde_json::json!(inventory::list(&sandbox.cloud, state, now));
+                note("changed", &action);
+                note_if("showed", &action, || shown(&before) != shown(&after));
             }
+            Err(error) => error.rule().into_iter().for_each(|rule| note("refused", rule)),
         }
+        Ruling::Uphold
     }
 }

@@ -91,6 +91,7 @@ pub type Refusal = (String, String);
 impl Client {
     pub fn start(services: Services, config: &Config) -> Self {
         let server = Server::start(services, config).unwrap();
+        coverage::watch(server.sandbox());
         Self {
             server: Arc::new(server),
             access_key: "testing".into(),
@@ -139,7 +140,8 @@ impl Client {
     pub fn ok(&self, name: &str, parameters: Json) -> Json {
         match self.call(name, parameters) {
             Ok(reply) => {
-                coverage::note_success(self.services(), name);
+                let (service, action) = find(self.services(), name);
+                coverage::note_success(service.model.name, action.name);
                 reply
             }
             Err((code, message)) => panic!("{name} was refused with {code}: {message}"),

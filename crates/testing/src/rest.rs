@@ -28,7 +28,8 @@ pub fn call(
     }
     let is_given = |pairs: &[(String, String)], name: &str| pairs.iter().any(|(key, _)| key == name);
     let is_member = |name: &str| action.input.members.iter().any(|member| member.query == name);
-    let (members, marks): (Vec<&str>, Vec<&str>) = route.query.split_ascii_whitespace().partition(|name| is_member(name));
+    let (members, marks): (Vec<&str>, Vec<&str>) =
+        route.query.split_ascii_whitespace().partition(|name| is_member(name));
     let is_sendable = !target.contains('{')
         && members.iter().all(|name| is_given(&parts.query, name))
         && route.headers.split_ascii_whitespace().all(|name| is_given(&parts.headers, name))

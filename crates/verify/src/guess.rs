@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use mocklord_core::assume::PUBLIC_KEY;
 use mocklord_core::ids::Entropy;
 use mocklord_core::scope::Scope;
 use mocklord_terraform::hcl::{Block, Expression, Form};
@@ -10,8 +11,6 @@ use serde_json::{Value as Json, json};
 use crate::stack::configuration::Module;
 use crate::stack::region;
 
-/// A key whose private half nobody holds.
-pub const PUBLIC_KEY: &str = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIIN/sSQ3ty11LeOqqS9h5VsikOoHjKzT6T+OCOJcYA20 guessed";
 /// How many items a list gets, which is enough for whatever needs two zones.
 const ITEMS: usize = 3;
 

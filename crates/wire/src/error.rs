@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+pub use crate::about::{About, Named};
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// An error code, such as `InvalidVpcID.NotFound`. Each service declares its own with [`codes!`](crate::codes).
@@ -37,13 +39,15 @@ macro_rules! codes {
     };
 }
 
-/// What AWS would answer in place of a reply: a code, and a message that names the offending value.
+/// What AWS would answer in place of a reply: a code, and a message that names the offending value. It also states
+/// what it is [about](About), which clients are not told.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Error(Box<Details>);
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 struct Details {
     code: Code,
+    about: Vec<About>,
     message: String,
     status: Option<u16>,
     hint: Option<String>,
@@ -52,13 +56,24 @@ struct Details {
 }
 
 impl Error {
-    pub fn new(code: Code, message: impl Into<String>) -> Self {
-        Self(Box::new(Details { code, message: message.into(), status: None, hint: None, rule: None, fault: None }))
+    pub fn new(code: Code, about: &[About], message: impl Into<String>) -> Self {
+        Self::with_text(code, about, message.into())
+    }
+
+    /// For [`error!`](crate::error!), so that each of its many uses is only a call.
+    #[cold]
+    pub fn formatted(code: Code, about: &[About], message: fmt::Arguments) -> Self {
+        Self::with_text(code, about, fmt::format(message))
+    }
+
+    fn with_text(code: Code, about: &[About], message: String) -> Self {
+        let about = about.to_vec();
+        Self(Box::new(Details { code, about, message, status: None, hint: None, rule: None, fault: None }))
     }
 
     /// A fault on this side. Its status is 400 all the same, since clients retry a 5xx for many minutes.
     pub fn internal(message: impl Into<String>) -> Self {
-        Self::new(Code::INTERNAL, message)
+        Self::new(Code::INTERNAL, &[About::OwnFailure], message)
     }
 
     /// Sets the HTTP status, which otherwise is the one in the service's model, or 400.
@@ -70,6 +85,18 @@ impl Error {
     /// The same refusal, as another service would pass it on.
     pub fn with_code(mut self, code: Code) -> Self {
         self.0.code = code;
+        self
+    }
+
+    /// The same refusal, in other words.
+    pub fn with_message(mut self, message: impl Into<String>) -> Self {
+        self.0.message = message.into();
+        self
+    }
+
+    /// Adds to what it is about.
+    pub fn also_about(mut self, fact: About) -> Self {
+        self.0.about.push(fact);
         self
     }
 
@@ -104,6 +131,20 @@ impl Error {
         self.0.code
     }
 
+    pub fn about(&self) -> &[About] {
+        &self.0.about
+    }
+
+    /// The resources that the call names and cannot use.
+    pub fn missing(&self) -> impl Iterator<Item = &Named> {
+        self.about().iter().filter_map(|fact| if let About::Missing(named) = fact { Some(named) } else { None })
+    }
+
+    /// Whether it is Mocklord that falls short, so that AWS might take the call.
+    pub fn is_own_trouble(&self) -> bool {
+        self.about().iter().any(About::is_own_trouble)
+    }
+
     pub fn message(&self) -> &str {
         &self.0.message
     }
@@ -125,11 +166,11 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-/// An [`Error`] with a code and a formatted message.
+/// An [`Error`] with a code, a list of what it is [about](crate::about!), and a formatted message.
 #[macro_export]
 macro_rules! error {
-    ($code:expr, $($message:tt)+) => {
-        $crate::error::Error::new($code, format!($($message)+))
+    ($code:expr, $about:tt, $($message:tt)+) => {
+        $crate::error::Error::formatted($code, $crate::about!($about), format_args!($($message)+))
     };
 }
 

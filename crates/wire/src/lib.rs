@@ -1,5 +1,6 @@
 //! AWS's shapes, and one codec for each protocol. This crate knows no service.
 
+pub mod about;
 mod code;
 pub mod error;
 pub mod limits;

@@ -99,9 +99,6 @@ pub struct Verify {
     /// Log each change and refusal, as `serve` does
     #[arg(short, long)]
     verbose: bool,
-    /// Has no effect: every AWS provider from version 3 on is safe to run
-    #[arg(long = "allow-old-provider", hide = true)]
-    _old_provider: bool,
     #[command(flatten)]
     output: Output,
     #[command(flatten)]

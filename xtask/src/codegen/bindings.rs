@@ -32,7 +32,8 @@ pub fn protocols(plan: &Plan) -> Result<String> {
 pub fn actions(plan: &Plan) -> String {
     let binding = |Route { action, method, path, query, headers, status }| {
         let root = plan.settings.roots.get(action).cloned().unwrap_or_else(|| format!("{action}Response"));
-        let route = format!("action: {action:?}, method: {method:?}, path: {path:?}, query: {query:?}, headers: {headers:?}");
+        let route =
+            format!("action: {action:?}, method: {method:?}, path: {path:?}, query: {query:?}, headers: {headers:?}");
         format!("        rest::Binding {{ route: rest::Route {{ {route} }}, status: {status}, root: {root:?} }},\n")
     };
     plan.model.routes().map(binding).collect()

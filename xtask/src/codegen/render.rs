@@ -1,6 +1,6 @@
 //! Turns a plan into Rust source.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use heck::{ToShoutySnakeCase, ToSnakeCase};
@@ -43,7 +43,12 @@ pub fn service(plan: &Plan) -> Result<BTreeMap<String, String>> {
     let file = |(name, text): (&str, String)| {
         (format!("{name}.rs"), format!("{HEADER}\nuse super::*;\n\n{}", text.trim_start()))
     };
-    let fixed = [("mod.rs", root), ("code.rs", codes(plan)), ("pattern.rs", patterns::render(plan)?)];
+    let fixed = [
+        ("mod.rs", root),
+        ("code.rs", codes(plan)),
+        ("parameter_names.rs", parameters(plan)),
+        ("pattern.rs", patterns::render(plan)?),
+    ];
     Ok(modules.into_iter().map(file).chain(fixed.map(|(name, text)| (name.to_owned(), text))).collect())
 }
 
@@ -55,6 +60,14 @@ fn codes(plan: &Plan) -> String {
         codes.chain(plan.settings.statuses.keys()).map(|code| (code.to_shouty_snake_case(), code)).collect();
     let lines: String = constants.iter().map(|(constant, code)| format!("    {constant} = {code:?};\n")).collect();
     format!("{HEADER}\nmocklord_wire::codes! {{\n{lines}}}\n")
+}
+
+/// The names of the members of requests, by which refusals say what they are about.
+fn parameters(plan: &Plan) -> String {
+    let requests = plan.items.values().filter(|item| item.is_decoded);
+    let names = requests.flat_map(|item| item.shape.members.keys()).filter(|name| !KEYWORDS.contains(&name.as_str()));
+    let lines: String = BTreeSet::from_iter(names).iter().map(|name| format!("    {name}\n")).collect();
+    format!("{HEADER}\nmocklord_wire::parameters! {{\n{lines}}}\n")
 }
 
 fn service_root<'a>(plan: &Plan, modules: impl Iterator<Item = &'a str>) -> Result<String> {
@@ -81,7 +94,8 @@ fn service_root<'a>(plan: &Plan, modules: impl Iterator<Item = &'a str>) -> Resu
         "{HEADER}\n#![allow(unused_imports, clippy::enum_variant_names, clippy::upper_case_acronyms)]\n\n\
          use std::collections::BTreeMap;\n\nuse mocklord_wire::model::*;\nuse mocklord_wire::protocol::rest;\nuse mocklord_wire::time::Timestamp;\n\
          use mocklord_wire::{{open_enum, operation}};\n\n{SHAPE_MACRO}\n\
-         #[allow(dead_code)]\npub mod code;\nmod pattern;\nmod unread;\n\nmocklord_wire::type_modules! {{\n{modules}}}\n\n\
+         #[allow(dead_code)]\npub mod code;\n#[allow(dead_code, non_upper_case_globals)]\npub mod parameter_names;\n\
+         mod pattern;\nmod unread;\n\nmocklord_wire::type_modules! {{\n{modules}}}\n\n\
          pub static MODEL: ServiceModel = ServiceModel {{\n    name: {name:?},\n    \
          signing_name: {signing_name:?},\n    version: {version:?},\n    siblings: &{siblings:?},\n    \
          protocols: &[{protocols}],\n    xml_namespace: {namespace:?},\n    bindings: &[\n{bindings}    ],\n    \

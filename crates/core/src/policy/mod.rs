@@ -2,11 +2,12 @@
 
 mod grammar;
 
-use mocklord_wire::error::{Code, Error, Result};
+use mocklord_wire::error;
+use mocklord_wire::error::{Code, Result};
 
 use crate::rules::{IAM_REFERENCE, POLICY_DOCUMENT};
 use crate::store::Snapshot;
-use crate::{admit, glob, views};
+use crate::{admit, glob, known, views};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum PolicyKind {
@@ -21,7 +22,11 @@ pub enum PolicyKind {
 impl PolicyKind {
     /// Refuses a malformed document with the service's code. While the rule is off, such a document gives `None`.
     pub fn admit(self, cx: &Snapshot, text: &str, code: Code) -> Result<Option<Document>> {
-        cx.admit(POLICY_DOCUMENT, self.parse(text).map_err(|message| Error::new(code, message)))
+        cx.admit(
+            POLICY_DOCUMENT,
+            self.parse(text)
+                .map_err(|message| error!(code, [Policy, PolicyDocument, AssumeRolePolicyDocument], "{message}")),
+        )
     }
 
     /// Like [`admit`](Self::admit), and also refuses a user or a role as a principal if the account lacks it.
@@ -30,7 +35,14 @@ impl PolicyKind {
         for principal in document.iter().flat_map(Document::principals) {
             if let Principal::Aws(arn) = principal {
                 let exists = || cx.view::<views::Identity>(arn).is_some();
-                admit!(cx, IAM_REFERENCE, exists(), code, "Invalid principal in policy: \"AWS\":\"{arn}\"");
+                admit!(
+                    cx,
+                    IAM_REFERENCE,
+                    exists(),
+                    code,
+                    [Policy, PolicyDocument, AssumeRolePolicyDocument, known::ROLE.missing(arn)],
+                    "Invalid principal in policy: \"AWS\":\"{arn}\""
+                );
             }
         }
         Ok(document)

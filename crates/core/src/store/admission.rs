@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use mocklord_wire::error::{Code, Error, Result};
+use mocklord_wire::error::{About, Code, Error, Result};
 
 use super::Snapshot;
 
@@ -14,8 +14,20 @@ pub struct Rule {
     pub name: &'static str,
     /// What holds while the rule is on, as a sentence for the docs.
     pub summary: &'static str,
+    pub judges: Judges,
     /// Whether it judges by the catalog, so that `--catalog` is a remedy too.
     pub uses_catalog: bool,
+}
+
+/// What a rule looks at.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Judges {
+    /// Values that were given for one resource, whatever else exists.
+    Values,
+    /// How a call's values go with other resources, or with the account.
+    Relation,
+    /// Whether something that a call names is there and can be used. It may lie outside what is mocked.
+    Reference,
 }
 
 /// A limit that a new account has.
@@ -24,18 +36,21 @@ pub struct Quota {
     pub name: &'static str,
     pub summary: &'static str,
     pub default: usize,
-    /// Names that it had in earlier releases, which users can still give.
-    pub former_names: &'static [&'static str],
 }
 
-/// Declares a service's admission rules, and `ALL` of them. Those that judge by the catalog end in `using catalog`.
+/// Declares a service's admission rules, and `ALL` of them. Each says what it [judges](Judges), and those that judge by
+/// the catalog end in `using catalog`.
 #[macro_export]
 macro_rules! rules {
-    ($($constant:ident = $name:literal: $summary:literal $(using $catalog:ident)?;)*) => {
+    ($($constant:ident = $name:literal on $judges:ident: $summary:literal $(using $catalog:ident)?;)*) => {
         $(
             #[doc = $summary]
-            pub const $constant: $crate::store::Rule =
-                $crate::store::Rule { name: $name, summary: $summary, uses_catalog: !stringify!($($catalog)?).is_empty() };
+            pub const $constant: $crate::store::Rule = $crate::store::Rule {
+                name: $name,
+                summary: $summary,
+                judges: $crate::store::Judges::$judges,
+                uses_catalog: !stringify!($($catalog)?).is_empty(),
+            };
         )*
         pub const ALL: &[$crate::store::Rule] = &[$($constant),*];
     };
@@ -44,10 +59,10 @@ macro_rules! rules {
 /// Declares a service's quotas, and `ALL` of them.
 #[macro_export]
 macro_rules! quotas {
-    ($($constant:ident = $name:literal $(formerly $former:literal)?: $default:literal, $summary:literal;)*) => {
+    ($($constant:ident = $name:literal: $default:literal, $summary:literal;)*) => {
         $(
             #[doc = $summary]
-            pub const $constant: $crate::store::Quota = $crate::store::Quota { name: $name, summary: $summary, default: $default, former_names: &[$($former)?] };
+            pub const $constant: $crate::store::Quota = $crate::store::Quota { name: $name, summary: $summary, default: $default };
         )*
         pub const ALL: &[$crate::store::Quota] = &[$($constant),*];
     };
@@ -64,8 +79,12 @@ macro_rules! admit {
     }};
 }
 
-pub const QUOTAS: Rule =
-    Rule { name: "quotas", summary: "The default quotas of a new account hold.", uses_catalog: false };
+pub const QUOTAS: Rule = Rule {
+    name: "quotas",
+    summary: "The default quotas of a new account hold.",
+    judges: Judges::Relation,
+    uses_catalog: false,
+};
 
 impl Rule {
     /// Marks an error as this rule's, so that the log can say how to get past it.
@@ -113,7 +132,7 @@ impl Snapshot {
         if total <= limit || !self.enforces(QUOTAS) {
             return Ok(());
         }
-        Err(Error::new(code, message)
+        Err(Error::new(code, &[About::Account], message)
             .with_rule(QUOTAS.name)
             .with_hint(format!("the quota is {limit}; --quota {}=N raises it", quota.name)))
     }

@@ -9,7 +9,7 @@ use std::mem::replace;
 use std::str::FromStr;
 
 use mocklord_wire::error;
-use mocklord_wire::error::{Error, Result};
+use mocklord_wire::error::{About, Error, Result};
 
 use super::{Alias, Kind, Resource, Snapshot, Tx};
 use crate::code;
@@ -68,7 +68,7 @@ impl Tx {
     }
 
     fn new_id_of(&mut self, kind: &Kind) -> Result<String> {
-        let prefix = kind.prefix.unwrap_or(kind.type_name());
+        let prefix = kind.id_prefix();
         let is_usable = |cx: &Snapshot, id: &String| kind.is_well_formed(id) && cx.record(kind, id).is_none();
         self.generate_unused(kind.type_name(), |entropy| entropy.id(prefix), is_usable)
     }
@@ -137,6 +137,11 @@ impl Tx {
         Some(value)
     }
 
+    /// Whether the call has a value of this name so far.
+    pub fn has_generated(&self, name: &str) -> bool {
+        self.generated.made.contains_key(name)
+    }
+
     /// Randomness that is not recorded, for secrets that go into the reply and never into the state.
     pub fn secret_entropy(&mut self, name: &str) -> Entropy {
         let name = self.generated.next_name(name);
@@ -157,5 +162,9 @@ impl Tx {
 }
 
 fn unusable(name: &str, text: &str) -> Error {
-    error!(code::INVALID_RECORDED_VALUE, "The value '{text}' for '{name}' is malformed or already in use")
+    error!(
+        code::INVALID_RECORDED_VALUE,
+        [About::Request],
+        "The value '{text}' for '{name}' is malformed or already in use"
+    )
 }

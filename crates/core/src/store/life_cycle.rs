@@ -65,6 +65,7 @@ impl Tx {
     }
 
     fn begin_any(&mut self, kind: &Kind, id: &str, part: Option<&str>, transition: Transition) {
+        debug_assert!(kind.transition_time.is_some(), "{} does not state how long its transitions take", kind.name);
         let subject = self.subject(kind, id, part);
         self.snapshot.begun.insert(subject, transition);
     }
@@ -133,8 +134,11 @@ impl Snapshot {
         match self.lasting_transition(kind, id).map(|lasting| lasting.state.as_str()) {
             Some(state) if refused.is_none_or(|refused| refused == state) && self.enforces(RESOURCE_STATE) => {
                 let noun = kind.type_name();
-                let refusal =
-                    error!(code, "The {noun} '{id}' is in the '{state}' state, which is not valid for this operation.");
+                let refusal = error!(
+                    code,
+                    [kind.conflict(id)],
+                    "The {noun} '{id}' is in the '{state}' state, which is not valid for this operation."
+                );
                 Err(RESOURCE_STATE.refusal(refusal))
             }
             _ => Ok(()),

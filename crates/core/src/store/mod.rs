@@ -5,9 +5,12 @@
 
 mod admission;
 mod generated;
+mod kind;
 mod life_cycle;
 mod links;
+mod resolve;
 mod resource;
+mod setup;
 mod snapshot;
 mod tables;
 mod tags;
@@ -17,10 +20,12 @@ mod tx;
 mod underway;
 mod world;
 
-pub use admission::{QUOTAS, Quota, Rule, RuleSettings};
+pub use admission::{Judges, QUOTAS, Quota, Rule, RuleSettings};
 pub use generated::{GeneratedValues, Values};
+pub use kind::{Kind, NeedsArn, NeedsData, NeedsTypes};
 pub use links::{Alias, Key, Link, Links, Location, Relation};
-pub use resource::{AnyResource, Kind, Ownership, Resource, typed};
+pub use resource::{AnyResource, Ownership, Resource, typed};
+pub use setup::Setup;
 pub use snapshot::{Snapshot, Stored};
 pub use tables::{Entry, Map, Store};
 pub use tags::Tags;

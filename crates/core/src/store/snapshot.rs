@@ -36,7 +36,7 @@ pub struct Snapshot {
     access_key: Option<Arc<str>>,
 }
 
-/// What names one resource: a typed ID, or the location of one of any kind.
+/// What names one resource: a typed ID or its record, or the entry or location of one of any kind.
 pub trait Stored {
     fn location(&self, cx: &Snapshot) -> Location;
     fn entry<'a>(&self, cx: &'a Snapshot) -> Option<&'a Entry>;
@@ -49,6 +49,27 @@ impl<T: Resource> Stored for Id<T> {
 
     fn entry<'a>(&self, cx: &'a Snapshot) -> Option<&'a Entry> {
         cx.entry_of(T::KIND, self.as_str())
+    }
+}
+
+/// An entry that was found in the caller's own account and region.
+impl Stored for Entry {
+    fn location(&self, cx: &Snapshot) -> Location {
+        cx.locate(self.record.kind(), self.record.key())
+    }
+
+    fn entry<'a>(&self, cx: &'a Snapshot) -> Option<&'a Entry> {
+        cx.entry_at(&self.location(cx))
+    }
+}
+
+impl<T: Resource> Stored for Arc<T> {
+    fn location(&self, cx: &Snapshot) -> Location {
+        self.id().location(cx)
+    }
+
+    fn entry<'a>(&self, cx: &'a Snapshot) -> Option<&'a Entry> {
+        self.id().entry(cx)
     }
 }
 

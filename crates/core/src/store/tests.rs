@@ -8,7 +8,9 @@ use crate::ids::Id;
 use crate::scope::{Home, Scope};
 use crate::service::Services;
 
-const NOT_FOUND: Code = Code::new("NotFound");
+const fn plain(name: &'static str) -> Kind {
+    Kind::new(name, Code::new("NotFound"), "{}").without_arn().terraform(&[]).holds_no_data()
+}
 
 macro_rules! kind {
     ($name:ident = $kind:expr) => {
@@ -32,9 +34,9 @@ macro_rules! kind {
     };
 }
 
-kind!(Disk = Kind::new("test:disk", NOT_FOUND, "{}"));
-kind!(Role = Kind::new("test:role", NOT_FOUND, "{}").global());
-kind!(Bucket = Kind::new("test:bucket", NOT_FOUND, "{}").shared());
+kind!(Disk = plain("test:disk"));
+kind!(Role = plain("test:role").global());
+kind!(Bucket = plain("test:bucket").shared());
 
 fn start() -> Tx {
     let world = World::new(Services::new(&[]), (), RuleSettings::default());

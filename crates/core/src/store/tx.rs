@@ -113,11 +113,6 @@ impl Tx {
         self.set_tags_at(resource.location(self), tags);
     }
 
-    /// Sets the tags of a regional resource of any kind.
-    pub fn set_tags_of_any(&mut self, key: Key, tags: Tags) {
-        self.set_tags_at(Location { key, home: Home::Regional(self.scope().clone()) }, tags);
-    }
-
     /// Lets the resources of this region that link to one [react](Resource::react) to its change.
     pub fn announce<T: Resource>(&mut self, id: &Id<T>) -> Result<()> {
         let target = self.locate(T::KIND, Key::of(id));

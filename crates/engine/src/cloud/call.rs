@@ -9,7 +9,7 @@ use mocklord_core::service::{Action, Service};
 use mocklord_core::store::Snapshot;
 use mocklord_core::{admit, rules};
 use mocklord_wire::error;
-use mocklord_wire::error::{Code, Error, Result};
+use mocklord_wire::error::{About, Code, Error, Result};
 use mocklord_wire::model::{self, Fault, Fields, Parameters, Protocol, Shape, Value};
 
 use crate::code;
@@ -40,9 +40,17 @@ impl Call {
         let name = service.model.name;
         let action = service.actions.get(action).ok_or_else(|| {
             if service.model.has_action(action) {
-                error!(Code::NOT_IMPLEMENTED, "Mocklord does not implement the {name} action {action}")
+                error!(
+                    Code::NOT_IMPLEMENTED,
+                    [About::LackingAction(format!("{name}:{action}"))],
+                    "Mocklord does not implement the {name} action {action}"
+                )
             } else {
-                error!(service.model.protocol().unknown_action_code(), "The action {action} is not valid for {name}")
+                error!(
+                    service.model.protocol().unknown_action_code(),
+                    [About::Request],
+                    "The action {action} is not valid for {name}"
+                )
             }
         })?;
         let Parameters { fields, unknown } = read(action.input).map_err(|fault| service.error(&fault))?;
@@ -98,13 +106,20 @@ impl Call {
         let is_ec2 = self.service.model.protocol() == Protocol::Ec2Query;
         let (code, status) =
             if is_ec2 { (code::DRY_RUN_OPERATION, 412) } else { (code::DRY_RUN_OPERATION_EXCEPTION, 400) };
-        Error::new(code, "Request would have succeeded, but DryRun flag is set.").with_status(status)
+        Error::new(code, &[About::Request], "Request would have succeeded, but DryRun flag is set.").with_status(status)
     }
 
     pub(super) fn check(&self, cx: &Snapshot) -> Result<()> {
         let refusal = |fault: Fault| self.service.error(&fault);
         let (region, protocol) = (cx.region(), self.service.model.protocol());
-        admit!(cx, rules::REGION, cx.catalog().has_region(region), code::AUTH_FAILURE, "AWS has no region '{region}'");
+        admit!(
+            cx,
+            rules::REGION,
+            cx.catalog().has_region(region),
+            code::AUTH_FAILURE,
+            [About::Account],
+            "AWS has no region '{region}'"
+        );
         if let (Some(name), Protocol::Ec2Query) = (self.unknown.first(), protocol) {
             cx.admit::<()>(rules::UNKNOWN_PARAMETER, Err(refusal(Fault::Unknown(name.clone()))))?;
         }

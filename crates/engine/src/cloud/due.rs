@@ -9,7 +9,7 @@ use std::time::Duration;
 use mocklord_core::scope::Scope;
 use mocklord_core::store::{AnyResource, GeneratedValues, Tx, Values};
 use mocklord_wire::ensure;
-use mocklord_wire::error::Result;
+use mocklord_wire::error::{About, Result};
 use mocklord_wire::time::Timestamp;
 
 use super::{Cloud, Commit, State};
@@ -25,6 +25,7 @@ impl Cloud {
         ensure!(
             clock_lead <= Duration::from_hours(LONGEST_LEAD_YEARS * 366 * 24),
             code::INVALID_DURATION,
+            [About::OwnLimit],
             "The clock can be at most {LONGEST_LEAD_YEARS} years ahead"
         );
         let mut commit = Commit {

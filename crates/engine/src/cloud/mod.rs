@@ -20,7 +20,7 @@ use mocklord_core::service::{Handler, Output, Services};
 use mocklord_core::store::{
     Change, Entry, GeneratedValues, Map, Pace, RuleSettings, Snapshot, Store, Tx, Values, World,
 };
-use mocklord_wire::error::{Error, Result};
+use mocklord_wire::error::{About, Error, Result};
 use mocklord_wire::time::Timestamp;
 pub use request::{Request, Routed};
 
@@ -157,7 +157,7 @@ impl Cloud {
     pub fn create_defaults(&self, state: &State, scope: &Scope, values: Values) -> Result<Commit> {
         if state.scopes().any(|touched| touched == scope) {
             let message = format!("The defaults of {} cannot be chosen once something in it has changed", scope.region);
-            return Err(Error::new(code::INVALID_RECORDED_VALUE, message));
+            return Err(Error::new(code::INVALID_RECORDED_VALUE, &[About::Request], message));
         }
         let draft = self.world.create_defaults(&state.store, scope, values)?;
         let (values, unused) = draft.generated.into_values();

@@ -6,7 +6,7 @@ use http::HeaderMap;
 use mocklord_catalog::rest_action;
 use mocklord_core::scope::{AccountId, Scope};
 use mocklord_core::service::{Service, Services};
-use mocklord_wire::error::{Code, Error, Result};
+use mocklord_wire::error::{About, Code, Error, Result};
 use mocklord_wire::model::{Fault, Parameters, Protocol, Shape, json};
 use mocklord_wire::protocol::{Credential, Query, cbor, rest};
 use mocklord_wire::{ensure, error};
@@ -175,11 +175,14 @@ fn query(services: Services, caller: Caller, action: &str, form: &Result<Query, 
         _ => Protocol::AwsQuery,
     };
     let refusal = match form {
-        Err(fault) => Error::new(protocol.malformed_code(), fault.to_string()),
-        Ok(_) if action.is_empty() => error!(code::MISSING_ACTION, "The request must contain the parameter Action"),
+        Err(fault) => Error::new(protocol.malformed_code(), &[fault.about()], fault.to_string()),
+        Ok(_) if action.is_empty() => {
+            error!(code::MISSING_ACTION, [About::Request], "The request must contain the parameter Action")
+        }
         Ok(_) if let (None, None, Some(version)) = (service, caller.credential, version) => {
             error!(
                 code::INVALID_ACTION,
+                [About::Request],
                 "The request is unsigned, and its version {version} names no one service of Mocklord"
             )
         }
@@ -217,6 +220,7 @@ impl Caller<'_> {
             let service = service.ok_or_else(|| {
                 error!(
                     code::INVALID_ACTION,
+                    [About::Request],
                     "The request is unsigned, and its action {action} names no one service of Mocklord"
                 )
             })?;
@@ -242,7 +246,11 @@ impl Caller<'_> {
     }
 
     fn not_implemented(self, protocol: Protocol, service: &str, action: &str) -> Routed {
-        let refusal = error!(Code::NOT_IMPLEMENTED, "Mocklord does not implement the {service} action {action}");
+        let refusal = error!(
+            Code::NOT_IMPLEMENTED,
+            [About::LackingAction(format!("{service}:{action}"))],
+            "Mocklord does not implement the {service} action {action}"
+        );
         let name = [service, action].join(":");
         Routed { protocol, service: None, name, scope: self.scope.unwrap_or_default(), call: Err(refusal) }
     }
@@ -268,9 +276,9 @@ impl<'a> Headers<'a> {
 
     fn scope(&self, credential: Option<Credential<'_>>, default_account: AccountId) -> Result<Scope> {
         let account = match self.account {
-            Some(text) => {
-                text.parse().map_err(|why| error!(code::AUTH_FAILURE, "x-moto-account-id is '{text}', but {why}"))?
-            }
+            Some(text) => text.parse().map_err(|why| {
+                error!(code::AUTH_FAILURE, [About::Request], "x-moto-account-id is '{text}', but {why}")
+            })?,
             None => credential.and_then(|credential| credential.account_part().parse().ok()).unwrap_or(default_account),
         };
         let of_set = || self.region_set?.split(',').map(str::trim).find(|region| !region.contains('*'));
@@ -278,7 +286,12 @@ impl<'a> Headers<'a> {
             .and_then(|credential| credential.region.or_else(of_set))
             .filter(|&region| region != "aws-global");
         let region = region.unwrap_or(Scope::DEFAULT_REGION);
-        ensure!(Scope::is_region_name(region), code::AUTH_FAILURE, "'{region}' is not the name of a region");
+        ensure!(
+            Scope::is_region_name(region),
+            code::AUTH_FAILURE,
+            [About::Request],
+            "'{region}' is not the name of a region"
+        );
         Ok(Scope::new(account, region))
     }
 }

@@ -4,7 +4,7 @@ use mocklord_core::limits;
 use mocklord_core::scope::Scope;
 use mocklord_core::service::Output;
 use mocklord_core::store::{self, Change, Map, Snapshot, Verb};
-use mocklord_wire::error::Result;
+use mocklord_wire::error::{About, Result};
 use mocklord_wire::refuse;
 use smol_str::SmolStr;
 
@@ -62,7 +62,11 @@ impl Tokens {
             Some(earlier) if earlier.request == token.request => Ok(Some(earlier.output.clone())),
             Some(_) => {
                 let text = &token.key.text;
-                refuse!(code::IDEMPOTENT_PARAMETER_MISMATCH, "The client token '{text}' was used with other parameters")
+                refuse!(
+                    code::IDEMPOTENT_PARAMETER_MISMATCH,
+                    [About::Request],
+                    "The client token '{text}' was used with other parameters"
+                )
             }
         }
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Result, bail, ensure};
 use mocklord_core::glob;
 use mocklord_core::service::{Action, Service, Services};
-use mocklord_wire::error::{Code, Error};
+use mocklord_wire::error::{About, Code, Error};
 use mocklord_wire::model::Protocol;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -159,7 +159,7 @@ impl Fault {
             FaultKind::Error => failure(service, self.status.unwrap_or(500)),
             FaultKind::Latency | FaultKind::Drop | FaultKind::Capacity => return None,
         };
-        Some(Error::new(Code::new(code), message).with_status(status).with_fault(self.kind.name()))
+        Some(Error::new(Code::new(code), &[About::Request], message).with_status(status).with_fault(self.kind.name()))
     }
 }
 

@@ -45,9 +45,9 @@ impl Conditions {
     }
 
     fn pace(&self, services: Services) -> Result<Pace> {
-        let kinds = Vec::from_iter(services.iter().flat_map(|service| service.slow_kinds).copied());
+        let kinds = Vec::from_iter(services.iter().flat_map(Service::slow_kinds).map(|kind| kind.name));
         for name in self.slow.0.keys().filter(|name| *name != EVERYTHING) {
-            let is_service = services.iter().any(|it| is_named(it, name) && !it.slow_kinds.is_empty());
+            let is_service = services.iter().any(|it| is_named(it, name) && it.slow_kinds().next().is_some());
             let is_known = is_service || kinds.contains(&name.as_str());
             ensure!(is_known, "'{name}' cannot be slow; these kinds can, and their services: {}", kinds.join(", "));
         }
@@ -57,7 +57,7 @@ impl Conditions {
 
         let mut pace = Pace::default();
         for service in services.iter() {
-            for &kind in service.slow_kinds {
+            for kind in service.slow_kinds().map(|kind| kind.name) {
                 let delay = self.slow.0.get(kind).or(for_service(&self.slow.0, service)).map(|wait| wait.0);
                 let delay = delay.filter(|delay| ![Delay::Reads(0), Delay::Time(Default::default())].contains(delay));
                 pace.slow.extend(delay.map(|delay| (kind.to_owned(), delay)));

@@ -14,6 +14,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::cloud::{Cloud, State};
 
+/// The member of a resource's details that holds what its Describe action leaves out.
+const CONFIGURATION: &str = "Configuration";
+
 /// A resource of any kind, with its sensitive values hidden.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Item {
@@ -30,10 +33,13 @@ pub struct Item {
     pub is_default: bool,
     /// Whether it is also just as it was then.
     pub is_pristine: bool,
+    /// Whether it has changed since then only in what is under `Configuration`.
+    #[serde(skip)]
+    is_only_reconfigured: bool,
     pub tags: BTreeMap<String, String>,
     /// The kinds and IDs of what it refers to.
     pub links: Vec<(String, String)>,
-    /// As its Describe action shows it.
+    /// As its Describe action shows it, with the rest of its configuration under `Configuration`.
     pub details: serde_json::Value,
 }
 
@@ -42,7 +48,10 @@ impl Item {
     pub(crate) fn new(cx: &Snapshot, entry: &Entry) -> Self {
         let kind = entry.record.kind();
         let id = entry.record.key().name.to_string();
-        let details = json::to_value(&*entry.record.description(cx), Style::Masked);
+        let mut details = json::to_value(&*entry.record.description(cx), Style::Masked);
+        if let Some(setup) = entry.record.own_setup(cx).into_json() {
+            details[CONFIGURATION] = setup;
+        }
         let name = entry.tags.get("Name").or(details[kind.name_member].as_str());
         let links = entry.record.all_links(cx.scope());
         let targets = links.into_iter().filter(|link| link.relation != Relation::Alias).map(|link| link.target.key);
@@ -55,6 +64,7 @@ impl Item {
             ownership: entry.record.current_ownership(),
             is_default: false,
             is_pristine: false,
+            is_only_reconfigured: false,
             tags: entry.tags.iter().map(|(key, value)| (key.to_owned(), value.to_owned())).collect(),
             links: targets.map(|target| (target.space.to_owned(), target.name.to_string())).collect(),
             details,
@@ -106,8 +116,17 @@ pub fn each(cloud: &Cloud, state: &State, now: Timestamp, take: &mut dyn FnMut(I
 fn regional(cx: &Snapshot, untouched: &Snapshot, entry: &Entry) -> Item {
     let item = Item::new(cx, entry);
     let default = untouched.entry(&entry.record.key()).map(|entry| Item::new(untouched, entry));
-    let is_pristine = default.as_ref().is_some_and(|default| default.details == item.details && item.tags.is_empty());
-    Item { is_default: default.is_some(), is_pristine, ..item }
+    let Some(default) = default else { return item };
+    let is_described_alike = item.tags.is_empty() && description(&default.details) == description(&item.details);
+    let is_pristine = is_described_alike && default.details == item.details;
+    Item { is_default: true, is_pristine, is_only_reconfigured: is_described_alike && !is_pristine, ..item }
+}
+
+/// Details without their `Configuration`.
+fn description(details: &serde_json::Value) -> serde_json::Value {
+    let mut description = details.clone();
+    description.as_object_mut().and_then(|members| members.remove(CONFIGURATION));
+    description
 }
 
 /// The items that are not among the others.

@@ -7,8 +7,8 @@ use serde::{Serialize, Serializer};
 use serde_json::{Map, Value as Json};
 use smol_str::{SmolStr, format_smolstr};
 
-use super::Item;
 use super::masks::{Masks, member_without_time, without_time};
+use super::{CONFIGURATION, Item, description};
 
 /// How many steps along references may tell two unnamed resources apart.
 const ROUNDS: usize = 4;
@@ -28,6 +28,7 @@ struct Packed {
     /// What to call it in place of a generated ID, if it has anything of its own.
     label: Option<SmolStr>,
     is_pristine: bool,
+    is_only_reconfigured: bool,
     /// The IDs that it refers to.
     targets: Box<[SmolStr]>,
     details: Box<str>,
@@ -51,6 +52,7 @@ impl Document {
             id: item.id.as_str().into(),
             label: label.or(item.details["CidrBlock"].as_str()).map(SmolStr::from),
             is_pristine: item.is_pristine,
+            is_only_reconfigured: item.is_only_reconfigured,
             targets: item.links.iter().map(|(_, id)| id.into()).collect(),
             details: pack(&item.details),
             tags: (!item.tags.is_empty()).then(|| pack(&serde_json::json!(item.tags))),
@@ -90,6 +92,9 @@ impl Serialize for Shown<'_> {
             members.retain(|name, _| !["Tags", "TagList", "TagSet"].contains(&&**name));
             members.insert("Tags".into(), self.names.masked(&unpack(tags), self.masks));
         }
+        if let (Json::Object(members), true) = (&mut details, self.item.is_only_reconfigured) {
+            members.retain(|name, _| name == CONFIGURATION);
+        }
         details.serialize(serializer)
     }
 }
@@ -125,7 +130,10 @@ impl<'a> Names<'a> {
                 let mut around: Vec<&String> =
                     referrers[index].iter().map(|&referrer| &names.references[referrer]).collect();
                 around.sort();
-                (pack(&names.masked(&unpack(&items[index].details), masks)), format!("{around:?}"))
+                let details = names.masked(&unpack(&items[index].details), masks);
+                // It comes last, so that names are the same as in a document without it.
+                let configuration = details.get(CONFIGURATION).filter(|_| round == ROUNDS).map(pack);
+                (pack(&description(&details)), format!("{around:?}"), configuration)
             };
             let mut groups: BTreeMap<_, Vec<usize>> = BTreeMap::new();
             for (index, item) in items.iter().enumerate() {
@@ -183,9 +191,29 @@ fn stem<'a>(item: &'a Packed, items: &'a [Packed], by_id: &HashMap<&str, (usize,
 
 /// One line for each place where two documents differ.
 pub fn differences(expected: &Json, actual: &Json) -> Vec<String> {
+    let (mut expected, mut actual) = (comparable(expected), comparable(actual));
+    if !kinds(&mut expected).any(|of_kind| of_kind.values().any(|details| details.get(CONFIGURATION).is_some())) {
+        kinds(&mut actual).for_each(drop_configuration);
+    }
     let mut lines = Vec::new();
-    compare(&mut Vec::new(), Some(&comparable(expected)), Some(&comparable(actual)), &mut lines);
+    compare(&mut Vec::new(), Some(&expected), Some(&actual), &mut lines);
     lines
+}
+
+/// A document's resources by name, for each scope and kind.
+fn kinds(document: &mut Json) -> impl Iterator<Item = &mut Map<String, Json>> {
+    fn objects(members: &mut Map<String, Json>) -> impl Iterator<Item = &mut Map<String, Json>> {
+        members.values_mut().filter_map(Json::as_object_mut)
+    }
+    document.as_object_mut().into_iter().flat_map(objects).flat_map(objects)
+}
+
+/// An earlier release wrote no `Configuration`, nor a default resource that had changed only there.
+fn drop_configuration(of_kind: &mut Map<String, Json>) {
+    of_kind.retain(|_, details| {
+        let Some(members) = details.as_object_mut() else { return true };
+        members.remove(CONFIGURATION).is_none() || !members.is_empty()
+    });
 }
 
 /// Tools that reformat JSON write 4.0 as 4, or the other way round. And an older file may have times that are not masked.

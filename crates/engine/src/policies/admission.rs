@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use mocklord_core::scope::{Home, Scope};
 use mocklord_core::store::Change;
 use mocklord_policy::{Policies, Severity, Subject};
-use mocklord_wire::error::{Error, Result};
+use mocklord_wire::error::{About, Error, Result};
 use mocklord_wire::model::Protocol;
 use mocklord_wire::model::json::{self, Style};
 use mocklord_wire::time::Timestamp;
@@ -117,5 +117,5 @@ fn denial(call: &Call, reason: &str) -> Error {
         model.signing_name,
         call.action.name
     );
-    Error::new(code, message).with_status(status).with_rule(RULE)
+    Error::new(code, &[About::Account], message).with_status(status).with_rule(RULE)
 }

@@ -8,13 +8,14 @@ use std::time::Duration;
 use mocklord_core::scope::{AccountId, Scope};
 use mocklord_core::service::{Action, Service, Services};
 use mocklord_core::store::{Delay, Pace, Values};
-use mocklord_wire::error::{Code, Error, Result};
+use mocklord_wire::error::{About, Code, Error, Result};
 use mocklord_wire::model::json::{self, Style};
 use mocklord_wire::time::Timestamp;
 use mocklord_wire::{ensure, error, refuse};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
+use super::migration::{self, Revision};
 use super::moto;
 use crate::cloud::{Call, CallContext, Cloud};
 use crate::code;
@@ -90,6 +91,7 @@ struct CallLine {
     values: Values,
     #[serde(default)]
     admitted: bool,
+    revision: Option<Revision>,
     /// For how long the transitions that it begins last, by kind.
     #[serde(default)]
     slow: BTreeMap<String, Span>,
@@ -98,9 +100,12 @@ struct CallLine {
 impl Line {
     /// `now` is the time of a call whose line gives none.
     pub fn parse(mut json: Json, cloud: &Cloud, now: Timestamp) -> Result<Self> {
-        let Json::Object(object) = &mut json else { refuse!(code::INVALID_RECORDING, "expected a JSON object") };
+        let Json::Object(object) = &mut json else {
+            refuse!(code::INVALID_RECORDING, [About::Request], "expected a JSON object")
+        };
         object.remove("comment");
-        let invalid = |error: serde_json::Error| Error::new(code::INVALID_RECORDING, error.to_string());
+        let invalid =
+            |error: serde_json::Error| Error::new(code::INVALID_RECORDING, &[About::Request], error.to_string());
         if object.contains_key("event") {
             let mut event = serde_json::from_value(json).map_err(invalid)?;
             if let Event::Advance { time, .. } = &mut event {
@@ -109,10 +114,16 @@ impl Line {
             Ok(Self::Event(event))
         } else if object.contains_key("format") {
             let Header { format, version } = serde_json::from_value(json).map_err(invalid)?;
-            ensure!(format == FORMAT, code::INVALID_RECORDING, "the format is '{format}', not '{FORMAT}'");
+            ensure!(
+                format == FORMAT,
+                code::INVALID_RECORDING,
+                [About::Request],
+                "the format is '{format}', not '{FORMAT}'"
+            );
             ensure!(
                 version == VERSION,
                 code::INVALID_RECORDING,
+                [About::Request],
                 "the format's version is {version}, and this release reads version {VERSION}"
             );
             Ok(Self::Header)
@@ -125,15 +136,17 @@ impl Line {
 }
 
 impl CallLine {
-    fn resolve(self, cloud: &Cloud, now: Timestamp) -> Result<Line> {
+    fn resolve(mut self, cloud: &Cloud, now: Timestamp) -> Result<Line> {
         let scope = scope(self.account.as_deref(), self.region.as_deref(), cloud.default_account)?;
         let time = self.time.as_deref().map_or(Ok(now), time)?;
         let service = self.service(cloud.services)?;
         let parameters = self.parameters.unwrap_or_else(|| Json::Object(Default::default()));
-        let call = Call::new(scope, service, &self.action, |shape| json::read(shape, &parameters))?;
+        let mut call = Call::new(scope, service, &self.action, |shape| json::read(shape, &parameters))?;
+        migration::migrate(&mut call, &mut self.values, self.revision, self.admitted);
         if let (Some(name), false) = (call.unknown().first(), self.admitted) {
             refuse!(
                 code::INVALID_RECORDING,
+                [About::Request],
                 "{} has no parameter '{name}'; parameters are named as in the AWS CLI's JSON input",
                 self.action
             );
@@ -148,9 +161,9 @@ impl CallLine {
 
     fn service(&self, services: Services) -> Result<&'static Service> {
         if let Some(name) = &self.service {
-            return services
-                .find(name)
-                .ok_or_else(|| error!(Code::NOT_IMPLEMENTED, "Mocklord has no service '{name}'"));
+            return services.find(name).ok_or_else(|| {
+                error!(Code::NOT_IMPLEMENTED, [About::LackingFeature], "Mocklord has no service '{name}'")
+            });
         }
         let action = self.action.as_str();
         let names = || self.parameters.iter().filter_map(Json::as_object).flat_map(|parameters| parameters.keys());
@@ -159,19 +172,29 @@ impl CallLine {
         first(&|service| service.actions.get(action).is_some_and(takes_them))
             .or_else(|| first(&|service| service.actions.contains_key(action)))
             .or_else(|| first(&|service| service.model.has_action(action)))
-            .ok_or_else(|| error!(code::INVALID_ACTION, "no service of Mocklord has an action '{action}'"))
+            .ok_or_else(|| {
+                error!(code::INVALID_ACTION, [About::Request], "no service of Mocklord has an action '{action}'")
+            })
     }
 }
 
 pub fn time(text: &str) -> Result<Timestamp> {
-    Timestamp::parse_spaced(text).map_err(|why| error!(code::INVALID_RECORDING, "the time '{text}' is {why}"))
+    Timestamp::parse_spaced(text)
+        .map_err(|why| error!(code::INVALID_RECORDING, [About::Request], "the time '{text}' is {why}"))
 }
 
 pub fn scope(account: Option<&str>, region: Option<&str>, default_account: AccountId) -> Result<Scope> {
-    let account = account
-        .map(|text| text.parse().map_err(|why| error!(code::INVALID_RECORDING, "the account is '{text}', but {why}")));
+    let account = account.map(|text| {
+        text.parse()
+            .map_err(|why| error!(code::INVALID_RECORDING, [About::Request], "the account is '{text}', but {why}"))
+    });
     let region = region.unwrap_or(Scope::DEFAULT_REGION);
-    ensure!(Scope::is_region_name(region), code::INVALID_RECORDING, "'{region}' is not the name of a region");
+    ensure!(
+        Scope::is_region_name(region),
+        code::INVALID_RECORDING,
+        [About::Request],
+        "'{region}' is not the name of a region"
+    );
     Ok(Scope::new(account.transpose()?.unwrap_or(default_account), region))
 }
 
@@ -216,6 +239,10 @@ impl Lines {
         if !delays.is_empty() {
             self.0.extend(br#","slow":"#);
             self.json(&BTreeMap::from_iter(delays.iter().map(|(kind, delay)| (kind, Span(*delay)))));
+        }
+        if let Some(revision) = migration::revision(call, values) {
+            self.0.extend(br#","revision":"#);
+            self.json(&revision);
         }
         self.0.extend(b",\"admitted\":true}\n");
         self

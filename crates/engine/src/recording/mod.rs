@@ -2,6 +2,7 @@
 
 mod journal;
 mod line;
+mod migration;
 mod moto;
 mod reader;
 mod replay;

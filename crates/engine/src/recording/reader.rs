@@ -1,6 +1,6 @@
 //! Splits a recording into its JSON values: one a line, indented over many, or the items of an array.
 
-use mocklord_wire::error::{Code, Error};
+use mocklord_wire::error::{About, Code, Error};
 use mocklord_wire::time::Timestamp;
 use serde::Serialize;
 use serde_json::Value as Json;
@@ -29,7 +29,7 @@ impl Failure {
     }
 
     fn syntax(line: usize, cause: impl Into<String>) -> Self {
-        Self::new(line, None, &Error::new(code::INVALID_RECORDING, cause))
+        Self::new(line, None, &Error::new(code::INVALID_RECORDING, &[About::Request], cause))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use mocklord_core::limits;
 use mocklord_core::store::{Map, Values};
-use mocklord_wire::error::Result;
+use mocklord_wire::error::{About, Result};
 use mocklord_wire::{ensure, error};
 
 use super::line::{self, Event};
@@ -69,7 +69,9 @@ impl Timeline {
     }
 
     fn checkpoint(&self, name: &str) -> Result<&Checkpoint> {
-        self.checkpoints.get(name).ok_or_else(|| error!(code::NO_SUCH_CHECKPOINT, "there is no checkpoint '{name}'"))
+        self.checkpoints
+            .get(name)
+            .ok_or_else(|| error!(code::NO_SUCH_CHECKPOINT, [About::Request], "there is no checkpoint '{name}'"))
     }
 
     fn save(&mut self, name: &str) -> Result<()> {
@@ -77,6 +79,7 @@ impl Timeline {
         ensure!(
             (1..=LONGEST_NAME).contains(&name.len()) && name.bytes().all(is_allowed),
             code::INVALID_CHECKPOINT_NAME,
+            [About::Request],
             "a checkpoint's name is 1 to {LONGEST_NAME} letters, digits, dashes, underscores and dots"
         );
         self.checkpoints.insert_mut(name.to_owned(), Checkpoint { state: self.state.clone(), is_recorded: true });
@@ -84,6 +87,7 @@ impl Timeline {
         ensure!(
             self.checkpoints.size() <= limit,
             code::TOO_MANY_CHECKPOINTS,
+            [About::OwnLimit],
             "there can be at most {limit} checkpoints"
         );
         Ok(())
@@ -96,6 +100,7 @@ pub fn ensure_all_used(unused: &Values, used: &Values) -> Result<()> {
     let known: Vec<&str> = used.keys().map(String::as_str).collect();
     Err(error!(
         code::INVALID_RECORDING,
+        [About::Request],
         "this line generates no value named '{name}'; its values are [{}]",
         known.join(", ")
     ))

@@ -52,7 +52,7 @@ impl Effect {
                 Self::Changed { first, more }
             }
             Err(error) => {
-                let short = Error::new(error.code(), shortened(error.message().to_owned()));
+                let short = Error::new(error.code(), error.about(), shortened(error.message().to_owned()));
                 let short = error.fault().into_iter().fold(short, Error::with_fault);
                 Self::Refused(error.hint().into_iter().fold(short, |error, hint| error.with_hint(hint.to_owned())))
             }

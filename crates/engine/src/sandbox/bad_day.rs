@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use mocklord_core::service::Output;
 use mocklord_core::store::{Change, Delay};
-use mocklord_wire::error::{Error, Result};
+use mocklord_wire::error::{About, Error, Result};
 
 use super::Sandbox;
 use crate::cloud::Call;
@@ -86,7 +86,8 @@ impl Sandbox {
     fn activate(&self, next: impl FnOnce(Option<&Active>) -> anyhow::Result<Option<Active>>) -> Result<()> {
         self.control(|writer| {
             let next = next(self.active.load().as_deref());
-            let next = next.map_err(|error| Error::new(code::INVALID_CONDITIONS, format!("{error:#}")))?;
+            let next =
+                next.map_err(|error| Error::new(code::INVALID_CONDITIONS, &[About::Request], format!("{error:#}")))?;
             let is_slow = |kind: &str| next.as_ref().is_some_and(|next| next.pace.slow.contains_key(kind));
             let ended: BTreeSet<_> =
                 writer.state().kinds_in_transition(self.clock.now()).filter(|it| !is_slow(it)).collect();

@@ -118,8 +118,6 @@ fn rule_settings(services: Services, settings: &Settings) -> Result<RuleSettings
         rules.skipped.insert(known("rule", name, services.rules().iter().map(|rule| rule.name))?);
     }
     for (name, limit) in &settings.quotas {
-        let renamed = services.quotas().find(|quota| quota.former_names.contains(&name.as_str()));
-        let name = renamed.map_or(name.as_str(), |quota| quota.name);
         rules.quotas.insert(known("quota", name, services.quotas().map(|quota| quota.name))?, *limit);
     }
     Ok(rules)

@@ -239,6 +239,7 @@ impl Writer {
         if self.journal.path().is_some() {
             return Err(Error::new(
                 code::RECORDING_LIMIT_EXCEEDED,
+                &[mocklord_wire::error::About::OwnLimit],
                 format!("{full}. Reset it, or stop recording, to go on."),
             ));
         }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use mocklord_core::store::Delay;
 use mocklord_engine::conditions::{Conditions, Span, Wait};
 use mocklord_engine::sandbox::Sandbox;
-use mocklord_wire::error::{Error, Result};
+use mocklord_wire::error::{About, Error, Result};
 use mocklord_wire::protocol::Response;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -41,7 +41,9 @@ pub fn time(sandbox: &Sandbox, _: &Request) -> Response {
 
 pub fn advance(sandbox: &Sandbox, request: &Request) -> Response {
     let by = request.parameter("by").ok_or_else(|| "Say by how much, as in ?by=2h".to_owned());
-    let by = by.and_then(|text| text.parse()).map_err(|why| Error::new(mocklord_engine::code::INVALID_DURATION, why));
+    let by = by
+        .and_then(|text| text.parse())
+        .map_err(|why| Error::new(mocklord_engine::code::INVALID_DURATION, &[About::Request], why));
     match by.and_then(|by| sandbox.control(|writer| writer.advance(by))) {
         Ok(changes) => {
             tracing::info!(

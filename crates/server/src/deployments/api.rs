@@ -3,7 +3,7 @@
 use bytes::Bytes;
 use mocklord_core::service::Services;
 use mocklord_wire::error;
-use mocklord_wire::error::Result;
+use mocklord_wire::error::{About, Result};
 use mocklord_wire::protocol::Response;
 use mocklord_wire::time::Timestamp;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
@@ -288,7 +288,8 @@ fn output(registry: &Registry, request: &Request) -> Result<Response> {
     let wanted = &request.parameters[1];
     let (_, write) = OUTPUTS.iter().find(|(name, _)| name == wanted).ok_or_else(|| {
         let names = OUTPUTS.map(|(name, _)| name).join(", ");
-        error!(code::NOT_FOUND, "There is no output '{wanted}'; the outputs are {names}").with_status(404)
+        error!(code::NOT_FOUND, [About::Request], "There is no output '{wanted}'; the outputs are {names}")
+            .with_status(404)
     })?;
     let endpoint = request.endpoint(&deployment).ok_or_else(|| no_endpoint(request.name()))?;
     Ok(text(write(&endpoint, registry.services)))

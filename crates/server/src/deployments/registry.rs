@@ -10,7 +10,7 @@ use mocklord_core::service::Services;
 use mocklord_engine::recording::Existing;
 use mocklord_engine::sandbox::{Sandbox, Settings};
 use mocklord_wire::error;
-use mocklord_wire::error::{Error, Result};
+use mocklord_wire::error::{About, Error, Result};
 use tokio::sync::Notify;
 
 use super::backend::Site;
@@ -101,7 +101,9 @@ impl Registry {
 
     pub fn get(&self, name: &str) -> Result<Arc<Deployment>> {
         let found = self.read().get(name).filter(|deployment| !deployment.record.is_expired()).cloned();
-        found.ok_or_else(|| error!(code::NO_SUCH_DEPLOYMENT, "There is no deployment '{name}'").with_status(404))
+        found.ok_or_else(|| {
+            error!(code::NO_SUCH_DEPLOYMENT, [About::Request], "There is no deployment '{name}'").with_status(404)
+        })
     }
 
     /// The sandbox at a deployment's endpoint.
@@ -144,7 +146,7 @@ impl Registry {
                 record.note(Reason::RedeployFailed, &message);
                 self.save(&record)?;
                 self.publish(Deployment { record, sandbox: old.sandbox.clone() });
-                Err(Error::new(code::REDEPLOY_FAILED, message).with_status(409))
+                Err(Error::new(code::REDEPLOY_FAILED, &[About::Request], message).with_status(409))
             }
         }
     }
@@ -199,11 +201,17 @@ impl Registry {
         let claimed = self.claimed.lock().unwrap_or_else(PoisonError::into_inner);
         let all = self.read();
         if all.contains_key(name) {
-            return Err(error!(code::ALREADY_EXISTS, "There is a deployment '{name}' already").with_status(409));
+            return Err(error!(code::ALREADY_EXISTS, [About::Request], "There is a deployment '{name}' already")
+                .with_status(409));
         }
         let limit = limits::DEPLOYMENTS;
         if all.len() + claimed.iter().filter(|name| !all.contains_key(*name)).count() > limit {
-            return Err(error!(code::TOO_MANY_DEPLOYMENTS, "There can be at most {limit} deployments").with_status(409));
+            return Err(error!(
+                code::TOO_MANY_DEPLOYMENTS,
+                [About::OwnLimit],
+                "There can be at most {limit} deployments"
+            )
+            .with_status(409));
         }
         Ok(())
     }
@@ -275,7 +283,8 @@ impl Registry {
 }
 
 pub fn no_endpoint(name: &str) -> Error {
-    error!(code::NO_ENDPOINT, "The deployment '{name}' has no endpoint: it has failed, or is a dummy").with_status(409)
+    error!(code::NO_ENDPOINT, [About::Request], "The deployment '{name}' has no endpoint: it has failed, or is a dummy")
+        .with_status(409)
 }
 
 fn unwritable(error: io::Error) -> Error {

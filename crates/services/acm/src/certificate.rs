@@ -27,7 +27,9 @@ pub struct Certificate {
 
 impl Resource for Certificate {
     const KIND: &Kind =
-        &Kind::new("acm:certificate", code::RESOURCE_NOT_FOUND_EXCEPTION, "Could not find certificate {}.")
+        &Kind::known(known::CERTIFICATE, code::RESOURCE_NOT_FOUND_EXCEPTION, "Could not find certificate {}.")
+            .terraform(&["aws_acm_certificate", "aws_acm_certificate_validation"])
+            .holds_no_data()
             .in_use(code::RESOURCE_IN_USE_EXCEPTION, "Certificate {} is in use.")
             .named_by("DomainName");
 
@@ -65,11 +67,6 @@ impl Resource for Certificate {
 }
 
 impl Certificate {
-    fn by_arn(cx: &Snapshot, arn: &str) -> Result<Arc<Self>> {
-        let id = arn.strip_prefix(&cx.scope().arn("acm", "certificate/"));
-        id.and_then(|id| cx.find(id)).ok_or_else(|| Self::KIND.not_found(arn))
-    }
-
     fn create(
         tx: &mut Tx,
         mut detail: api::CertificateDetail,
@@ -77,7 +74,7 @@ impl Certificate {
         tags: &[api::Tag],
     ) -> Result<Option<String>> {
         let id = Id::new(tx.generate("certificate", |entropy| entropy.uuid())?.to_string());
-        detail.certificate_arn = Some(tx.scope().arn("acm", format!("certificate/{id}")));
+        detail.certificate_arn = tx.arn(&id);
         detail.created_at = Some(tx.now());
         let tags = TAGS.requested(tx, tags)?;
         Ok(tx.create(Self { id, detail, pem }, tags).detail.certificate_arn.clone())
@@ -85,7 +82,7 @@ impl Certificate {
 }
 
 pub fn view(cx: &Snapshot, arn: &str) -> Option<views::Certificate> {
-    let status = Certificate::by_arn(cx, arn).ok()?.describe(cx).status;
+    let status = cx.by_arn::<Certificate>(arn).ok()?.describe(cx).status;
     Some(views::Certificate { is_issued: status == Some(CertificateStatus::Issued) })
 }
 
@@ -139,6 +136,7 @@ pub fn request_certificate(tx: &mut Tx, input: api::RequestCertificateInput) -> 
             NAME_FORMAT,
             is_domain(name),
             code::VALIDATION_EXCEPTION,
+            [DomainName, SubjectAlternativeNames],
             "Value '{name}' at 'domainName' failed to satisfy constraint: Member must be a fully qualified domain name without a final dot"
         );
     }
@@ -147,6 +145,7 @@ pub fn request_certificate(tx: &mut Tx, input: api::RequestCertificateInput) -> 
         NAME_FORMAT,
         input.domain_name.len() <= 64,
         code::INVALID_DOMAIN_VALIDATION_OPTIONS_EXCEPTION,
+        [DomainName],
         "The first domain name can be no longer than 64 characters."
     );
     let is_private = input.certificate_authority_arn.is_some();
@@ -178,11 +177,16 @@ pub fn import_certificate(tx: &mut Tx, input: api::ImportCertificateInput) -> Re
     let text = |blob: &mocklord_wire::model::Blob| String::from_utf8_lossy(&blob.0).into_owned();
     let body = text(&input.certificate);
     let parsed = x509::Certificate::parse(&body).ok_or_else(|| {
-        error!(code::VALIDATION_EXCEPTION, "The certificate field contains no valid certificate in PEM format.")
+        error!(
+            code::VALIDATION_EXCEPTION,
+            [Certificate],
+            "The certificate field contains no valid certificate in PEM format."
+        )
     })?;
     ensure!(
         x509::is_private_key(&text(&input.private_key)),
         code::VALIDATION_EXCEPTION,
+        [PrivateKey],
         "The private key is not supported."
     );
     let algorithm = match (parsed.is_rsa, parsed.key_bits) {
@@ -219,10 +223,11 @@ pub fn import_certificate(tx: &mut Tx, input: api::ImportCertificateInput) -> Re
             certificate_arn: Certificate::create(tx, detail, pem, &input.tags)?,
         });
     };
-    let old = Certificate::by_arn(tx, &arn)?;
+    let old = tx.by_arn::<Certificate>(&arn)?;
     ensure!(
         old.pem.is_some(),
         code::VALIDATION_EXCEPTION,
+        [CertificateArn],
         "The certificate {arn} was not imported, and cannot be imported again."
     );
     tx.put(Certificate {
@@ -242,15 +247,16 @@ pub fn describe_certificate(
     input: api::DescribeCertificateInput,
 ) -> Result<api::DescribeCertificateOutput> {
     Ok(api::DescribeCertificateOutput {
-        certificate: Some(Certificate::by_arn(cx, &input.certificate_arn)?.describe(cx)),
+        certificate: Some(cx.by_arn::<Certificate>(&input.certificate_arn)?.describe(cx)),
     })
 }
 
 pub fn get_certificate(cx: &Snapshot, input: api::GetCertificateInput) -> Result<api::GetCertificateOutput> {
-    let certificate = Certificate::by_arn(cx, &input.certificate_arn)?;
+    let certificate = cx.by_arn::<Certificate>(&input.certificate_arn)?;
     ensure!(
         certificate.describe(cx).status == Some(CertificateStatus::Issued),
         code::REQUEST_IN_PROGRESS_EXCEPTION,
+        [CertificateArn],
         "The certificate {} is not yet issued.",
         input.certificate_arn
     );
@@ -289,7 +295,7 @@ pub fn list_certificates(cx: &Snapshot, input: api::ListCertificatesInput) -> Re
 }
 
 pub fn update_certificate_options(tx: &mut Tx, input: api::UpdateCertificateOptionsInput) -> Result<()> {
-    let id = Certificate::by_arn(tx, &input.certificate_arn)?.id.clone();
+    let id = tx.by_arn::<Certificate>(&input.certificate_arn)?.id.clone();
     tx.update(id, |certificate: &mut Certificate| {
         let options = certificate.detail.options.get_or_insert_default();
         set_some(
@@ -301,28 +307,22 @@ pub fn update_certificate_options(tx: &mut Tx, input: api::UpdateCertificateOpti
 }
 
 pub fn delete_certificate(tx: &mut Tx, input: api::DeleteCertificateInput) -> Result<()> {
-    tx.delete::<Certificate>(Certificate::by_arn(tx, &input.certificate_arn)?.id())?;
+    tx.delete::<Certificate>(tx.by_arn::<Certificate>(&input.certificate_arn)?.id())?;
     Ok(())
 }
 
-pub fn add_tags_to_certificate(tx: &mut Tx, input: api::AddTagsToCertificateInput) -> Result<()> {
-    let certificate = Certificate::by_arn(tx, &input.certificate_arn)?;
-    TAGS.tag(tx, &certificate.id, &input.tags)
+tag_actions! {
+    TAGS, |cx, input| cx.by_arn::<Certificate>(&input.certificate_arn)?;
+    tag add_tags_to_certificate(AddTagsToCertificateInput);
+    list list_tags_for_certificate(ListTagsForCertificateInput) => |tags| {
+        api::ListTagsForCertificateOutput { tags: listed(&tags) }
+    };
 }
 
 pub fn remove_tags_from_certificate(tx: &mut Tx, input: api::RemoveTagsFromCertificateInput) -> Result<()> {
-    let certificate = Certificate::by_arn(tx, &input.certificate_arn)?;
+    let certificate = tx.by_arn::<Certificate>(&input.certificate_arn)?;
     untag(tx, &certificate.id, &Vec::from_iter(input.tags.into_iter().filter_map(|tag| tag.key)));
     Ok(())
-}
-
-pub fn list_tags_for_certificate(
-    cx: &Snapshot,
-    input: api::ListTagsForCertificateInput,
-) -> Result<api::ListTagsForCertificateOutput> {
-    Ok(api::ListTagsForCertificateOutput {
-        tags: listed(&cx.tags(&Certificate::by_arn(cx, &input.certificate_arn)?.id)),
-    })
 }
 
 #[cfg(test)]

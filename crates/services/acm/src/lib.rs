@@ -9,7 +9,10 @@ mod code;
 mod fixtures;
 
 use mocklord_core::service::{Codes, Service};
+use mocklord_core::store::Resource;
 use mocklord_core::views::{self, Source};
+
+use self::api::parameter_names;
 
 pub static SERVICE: Service = Service {
     model: &api::MODEL,
@@ -17,14 +20,15 @@ pub static SERVICE: Service = Service {
     codes: Codes { missing: code::VALIDATION_EXCEPTION, invalid: code::VALIDATION_EXCEPTION },
     rules: rules::ALL,
     quotas: &[],
-    slow_kinds: &[],
+    kinds: &[certificate::Certificate::KIND],
     views: &[&Source::<views::Certificate>(certificate::view)],
+    migrations: None,
     create_defaults: None,
 };
 
 mod rules {
     mocklord_core::rules! {
-        VALIDATION = "certificate-validation": "A certificate is issued only once a public zone has its validation records.";
+        VALIDATION = "certificate-validation" on Relation: "A certificate is issued only once a public zone has its validation records.";
     }
 }
 

@@ -10,14 +10,17 @@ mod target;
 use mocklord_core::prelude::*;
 use mocklord_core::service::{Codes, Service};
 
+use self::api::parameter_names;
+
 pub static SERVICE: Service = Service {
     model: &api::MODEL,
     actions: &actions::ACTIONS,
     codes: Codes { missing: code::VALIDATION_EXCEPTION, invalid: code::VALIDATION_EXCEPTION },
     rules: &[],
     quotas: &[],
-    slow_kinds: &[],
+    kinds: &[policy::Policy::KIND, target::Target::KIND],
     views: &[],
+    migrations: None,
     create_defaults: None,
 };
 

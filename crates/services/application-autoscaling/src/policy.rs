@@ -9,7 +9,7 @@ use mocklord_core::rules::SCALING_POLICY;
 use mocklord_core::scaling::step_fault;
 
 #[derive(Debug, Clone)]
-struct Policy {
+pub struct Policy {
     id: Id<Self>,
     target: Id<Target>,
     settings: api::ScalingPolicy,
@@ -20,7 +20,10 @@ impl Resource for Policy {
         "application-autoscaling:scalingPolicy",
         code::OBJECT_NOT_FOUND_EXCEPTION,
         "No scaling policy found for {}",
-    );
+    )
+    .arn("autoscaling:{region}:{account}:scalingPolicy:*")
+    .terraform(&["aws_appautoscaling_policy"])
+    .holds_no_data();
 
     type Description = api::ScalingPolicy;
 
@@ -82,7 +85,14 @@ pub fn put_scaling_policy(tx: &mut Tx, input: api::PutScalingPolicyInput) -> Res
     };
     set_given!(settings, input: step_scaling_policy_configuration target_tracking_scaling_policy_configuration predictive_scaling_policy_configuration);
     if let Some(fault) = fault(&settings) {
-        admit!(tx, SCALING_POLICY, false, code::VALIDATION_EXCEPTION, "{fault}");
+        admit!(
+            tx,
+            SCALING_POLICY,
+            false,
+            code::VALIDATION_EXCEPTION,
+            [StepScalingPolicyConfiguration, TargetTrackingScalingPolicyConfiguration, PolicyType],
+            "{fault}"
+        );
     }
     tx.put(Policy { id, target, settings });
     Ok(api::PutScalingPolicyOutput { policy_arn, alarms: Vec::new() })

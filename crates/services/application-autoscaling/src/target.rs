@@ -1,9 +1,7 @@
 //! Scalable targets. What they name is taken to exist.
 
-use std::collections::BTreeMap;
-
 use mocklord_core::prelude::*;
-use mocklord_core::tagging::{TagRules, untag};
+use mocklord_core::tagging::{TagRules, mapped};
 
 use super::{api, code, paging};
 use mocklord_core::rules::SCALING_POLICY;
@@ -23,7 +21,10 @@ impl Resource for Target {
         "application-autoscaling:scalable-target",
         code::OBJECT_NOT_FOUND_EXCEPTION,
         "No scalable target registered for {}",
-    );
+    )
+    .arn("application-autoscaling:{region}:{account}:scalable-target/*")
+    .terraform(&["aws_appautoscaling_target"])
+    .holds_no_data();
 
     type Description = api::ScalableTarget;
 
@@ -44,12 +45,6 @@ pub fn target_id(namespace: &api::ServiceNamespace, resource: &str, dimension: &
     Id::new(format!("{namespace}/{resource}/{dimension}"))
 }
 
-fn add_tags(tx: &mut Tx, id: &Id<Target>, new: &BTreeMap<String, String>) -> Result<()> {
-    let tags = TAGS.add(tx, tx.tags(id), new.iter().map(|(key, value)| (key.as_str(), value.as_str())))?;
-    tx.set_tags(id, tags);
-    Ok(())
-}
-
 pub fn register_scalable_target(
     tx: &mut Tx,
     input: api::RegisterScalableTargetInput,
@@ -61,6 +56,7 @@ pub fn register_scalable_target(
         SCALING_POLICY,
         dimension.as_str().starts_with(namespace.as_str()),
         code::VALIDATION_EXCEPTION,
+        [ServiceNamespace, ScalableDimension],
         "Unsupported service namespace, resource type or scalable dimension"
     );
     let mut settings = match tx.find::<Target>(&id) {
@@ -82,10 +78,11 @@ pub fn register_scalable_target(
         SCALING_POLICY,
         settings.min_capacity.is_some() && settings.min_capacity <= settings.max_capacity,
         code::VALIDATION_EXCEPTION,
+        [MinCapacity, MaxCapacity],
         "Maximum capacity cannot be less than minimum capacity, and a new target needs both"
     );
     let target = tx.put(Target { id, settings });
-    add_tags(tx, &target.id, &input.tags)?;
+    TAGS.tag(tx, &target.id, &input.tags)?;
     Ok(api::RegisterScalableTargetOutput { scalable_target_arn: target.settings.scalable_target_arn.clone() })
 }
 
@@ -114,32 +111,14 @@ pub fn deregister_scalable_target(
 }
 
 fn tagged(cx: &Snapshot, arn: &str) -> Result<Id<Target>> {
-    cx.find_by(&ARN, arn)
-        .map(|target| target.id.clone())
-        .ok_or_else(|| error!(code::RESOURCE_NOT_FOUND_EXCEPTION, "The resource {arn} does not exist"))
-}
-
-pub fn tag_resource(tx: &mut Tx, input: api::TagResourceInput) -> Result<api::TagResourceOutput> {
-    let id = tagged(tx, &input.resource_arn)?;
-    add_tags(tx, &id, &input.tags)?;
-    Ok(api::TagResourceOutput::default())
-}
-
-pub fn untag_resource(tx: &mut Tx, input: api::UntagResourceInput) -> Result<api::UntagResourceOutput> {
-    let id = tagged(tx, &input.resource_arn)?;
-    untag(tx, &id, &input.tag_keys);
-    Ok(api::UntagResourceOutput::default())
-}
-
-pub fn list_tags_for_resource(
-    cx: &Snapshot,
-    input: api::ListTagsForResourceInput,
-) -> Result<api::ListTagsForResourceOutput> {
-    Ok(api::ListTagsForResourceOutput {
-        tags: cx
-            .tags(&tagged(cx, &input.resource_arn)?)
-            .iter()
-            .map(|(key, value)| (key.into(), value.into()))
-            .collect(),
+    cx.find_by(&ARN, arn).map(|target| target.id.clone()).ok_or_else(|| {
+        error!(code::RESOURCE_NOT_FOUND_EXCEPTION, [Target::KIND.missing(arn)], "The resource {arn} does not exist")
     })
+}
+
+tag_actions! {
+    TAGS, |cx, input| tagged(cx, &input.resource_arn)?;
+    tag tag_resource(TagResourceInput);
+    untag untag_resource(UntagResourceInput);
+    list list_tags_for_resource(ListTagsForResourceInput) => |tags| api::ListTagsForResourceOutput { tags: mapped(&tags) };
 }

@@ -20,6 +20,9 @@ impl Resource for Configuration {
         code::VALIDATION_ERROR,
         "Launch configuration name not found - Launch configuration {} not found",
     )
+    .arn("autoscaling:{region}:{account}:launchConfiguration:*/{id}")
+    .terraform(&["aws_launch_configuration"])
+    .holds_no_data()
     .in_use(
         code::RESOURCE_IN_USE,
         "Cannot delete launch configuration {} because it is attached to an AutoScalingGroup",
@@ -41,6 +44,7 @@ pub fn create_launch_configuration(tx: &mut Tx, input: api::CreateLaunchConfigur
     ensure!(
         tx.find::<Configuration>(&name).is_none(),
         code::ALREADY_EXISTS,
+        [LaunchConfigurationName],
         "Launch Configuration by this name already exists - A launch configuration already exists with the name {name}"
     );
     tx.admit_quota(
@@ -50,7 +54,11 @@ pub fn create_launch_configuration(tx: &mut Tx, input: api::CreateLaunchConfigur
         "The quota for the number of launch configurations has been reached",
     )?;
     let (Some(image), Some(instance_type)) = (input.image_id, input.instance_type) else {
-        refuse!(code::VALIDATION_ERROR, "Valid requests must contain both the ImageId and InstanceType parameters.")
+        refuse!(
+            code::VALIDATION_ERROR,
+            [ImageId, InstanceType],
+            "Valid requests must contain both the ImageId and InstanceType parameters."
+        )
     };
     let key_name = given(input.key_name);
     ec2::admit_launchable(tx, &image, &instance_type, key_name.as_deref())
@@ -61,6 +69,7 @@ pub fn create_launch_configuration(tx: &mut Tx, input: api::CreateLaunchConfigur
             EC2_REFERENCE,
             ec2::find_security_group(tx, id).is_some(),
             code::VALIDATION_ERROR,
+            [SecurityGroups, known::SECURITY_GROUP.missing(id)],
             "The security group '{id}' does not exist"
         );
     }
@@ -70,6 +79,7 @@ pub fn create_launch_configuration(tx: &mut Tx, input: api::CreateLaunchConfigur
             IAM_REFERENCE,
             tx.view::<views::InstanceProfile>(profile).is_some(),
             code::VALIDATION_ERROR,
+            [IamInstanceProfile, known::INSTANCE_PROFILE.missing(profile)],
             "Invalid IamInstanceProfile: {profile}"
         );
     }

@@ -45,7 +45,16 @@ impl Resource for Group {
         "autoscaling:autoScalingGroup",
         code::VALIDATION_ERROR,
         "AutoScalingGroup name not found - AutoScalingGroup '{}' not found",
-    );
+    )
+    .arn("autoscaling:{region}:{account}:autoScalingGroup:*/{id}")
+    .terraform(&[
+        "aws_autoscaling_group",
+        "aws_autoscaling_attachment",
+        "aws_autoscaling_group_tag",
+        "aws_autoscaling_notification",
+        "aws_autoscaling_traffic_source_attachment",
+    ])
+    .holds_no_data();
 
     type Description = api::AutoScalingGroup;
 
@@ -64,6 +73,11 @@ impl Resource for Group {
             tags: tags::shown(cx, self),
             ..self.settings.clone()
         }
+    }
+
+    fn setup(&self, _: &Snapshot, setup: &mut Setup) {
+        setup.show("NotificationConfigurations", &self.notifications);
+        setup.show("InstanceRefreshes", &self.refreshes);
     }
 
     fn links(&self, links: &mut Links) {
@@ -97,21 +111,24 @@ impl Group {
     pub fn ensure_sizes(&self) -> Result<()> {
         let [min, max, desired] = [self.settings.min_size, self.settings.max_size, self.settings.desired_capacity]
             .map(|size| size.unwrap_or(0));
-        ensure!(min >= 0, code::VALIDATION_ERROR, "Min bound, {min}, must not be negative");
+        ensure!(min >= 0, code::VALIDATION_ERROR, [MinSize], "Min bound, {min}, must not be negative");
         ensure!(
             min <= max,
             code::VALIDATION_ERROR,
+            [MinSize, MaxSize],
             "Max bound, {max}, must be greater than or equal to min bound, {min}"
         );
         ensure!(
             (min..=max).contains(&desired),
             code::VALIDATION_ERROR,
+            [DesiredCapacity, MinSize, MaxSize],
             "Desired capacity:{desired} must be between the specified min size:{min} and max size:{max}"
         );
         let instances = desired.unsigned_abs() as usize / launch::usual_weight(&self.settings);
         ensure!(
             instances <= limits::RESOURCES_PER_CALL,
             code::LIMIT_EXCEEDED,
+            [About::OwnLimit],
             "A desired capacity of {desired} is over Mocklord's limit of {} instances in a group",
             limits::RESOURCES_PER_CALL
         );
@@ -122,8 +139,13 @@ impl Group {
     fn place(&mut self, cx: &Snapshot, subnets: Option<String>, zones: &[String], zone_ids: &[String]) -> Result<()> {
         if let Some(list) = given(subnets) {
             let find = |id: &str| {
-                ec2::find_subnet(cx, id.trim())
-                    .ok_or_else(|| error!(code::VALIDATION_ERROR, "The subnet ID '{id}' does not exist"))
+                ec2::find_subnet(cx, id.trim()).ok_or_else(|| {
+                    error!(
+                        code::VALIDATION_ERROR,
+                        [VPCZoneIdentifier, known::SUBNET.missing(id)],
+                        "The subnet ID '{id}' does not exist"
+                    )
+                })
             };
             self.subnets = list.split(',').map(find).collect::<Result<_>>()?;
             self.settings.vpc_zone_identifier = Some(list);
@@ -132,6 +154,7 @@ impl Group {
                 rules::GROUP,
                 self.subnets.iter().all(|subnet| subnet.vpc == self.subnets[0].vpc),
                 code::VALIDATION_ERROR,
+                [VPCZoneIdentifier],
                 "The subnets must all belong to the same VPC"
             );
             let agree = zones.is_empty()
@@ -141,12 +164,13 @@ impl Group {
                 rules::GROUP,
                 agree,
                 code::VALIDATION_ERROR,
+                [VPCZoneIdentifier, AvailabilityZones],
                 "The availability zones of the specified subnets and the Auto Scaling group do not match"
             );
         } else if !zones.is_empty() || !zone_ids.is_empty() {
             for zone in zones {
                 ec2::admit_zone(cx, zone, || {
-                    error!(code::VALIDATION_ERROR, "The availability zone '{zone}' is not valid")
+                    error!(code::VALIDATION_ERROR, [AvailabilityZones], "The availability zone '{zone}' is not valid")
                 })?;
             }
             let is_wanted = |subnet: &SubnetFacts| {
@@ -157,6 +181,7 @@ impl Group {
             ensure!(
                 !self.subnets.is_empty(),
                 code::VALIDATION_ERROR,
+                [AvailabilityZones, About::Account],
                 "No default subnet for availability zone: '{}'",
                 zones.join(", ")
             );
@@ -164,6 +189,7 @@ impl Group {
         ensure!(
             !self.subnets.is_empty(),
             code::VALIDATION_ERROR,
+            [AvailabilityZones, VPCZoneIdentifier],
             "At least one Availability Zone or VPC Subnet is required."
         );
         Ok(())
@@ -181,6 +207,7 @@ impl Group {
             rules::GROUP,
             settings.max_instance_lifetime.is_none_or(|seconds| seconds >= 86_400),
             code::VALIDATION_ERROR,
+            [MaxInstanceLifetime],
             "maxInstanceLifetime must be equal to 0 or at least 86400 seconds"
         );
         for policy in &settings.termination_policies {
@@ -189,6 +216,7 @@ impl Group {
                 rules::GROUP,
                 TERMINATION_POLICIES.contains(&&**policy) || policy.starts_with("arn:"),
                 code::VALIDATION_ERROR,
+                [TerminationPolicies],
                 "The termination policy {policy} is not valid"
             );
         }
@@ -198,6 +226,7 @@ impl Group {
                 rules::GROUP,
                 ["EC2", "ELB", "EBS", "VPC_LATTICE"].contains(&kind.trim()),
                 code::VALIDATION_ERROR,
+                [HealthCheckType],
                 "The health check type {kind} is not valid. Valid types are EC2, ELB, EBS and VPC_LATTICE"
             );
         }
@@ -224,9 +253,15 @@ pub fn create_auto_scaling_group(tx: &mut Tx, input: api::CreateAutoScalingGroup
     ensure!(
         tx.find::<Group>(&name).is_none(),
         code::ALREADY_EXISTS,
+        [AutoScalingGroupName],
         "AutoScalingGroup by this name already exists - A group with the name {name} already exists"
     );
-    ensure!(!name.contains(':'), code::VALIDATION_ERROR, "The group name '{name}' cannot contain a colon");
+    ensure!(
+        !name.contains(':'),
+        code::VALIDATION_ERROR,
+        [AutoScalingGroupName],
+        "The group name '{name}' cannot contain a colon"
+    );
     tx.admit_quota(
         quota::GROUPS,
         tx.count::<Group>() + 1,
@@ -312,15 +347,23 @@ pub fn delete_auto_scaling_group(tx: &mut Tx, input: api::DeleteAutoScalingGroup
         Some(api::DeletionProtection::PreventForceDeletion) => is_forced,
         _ => false,
     };
-    ensure!(!is_protected, code::VALIDATION_ERROR, "The group {} has deletion protection", group.name);
+    ensure!(
+        !is_protected,
+        code::VALIDATION_ERROR,
+        [AutoScalingGroupName, DeletionProtection],
+        "The group {} has deletion protection",
+        group.name
+    );
     ensure!(
         is_forced || group.members.is_empty(),
         code::RESOURCE_IN_USE,
+        [AutoScalingGroupName, ForceDelete],
         "You cannot delete an AutoScalingGroup while there are instances or pending Spot instance request(s) still in the group."
     );
     ensure!(
         is_forced || group.settings.warm_pool_configuration.is_none(),
         code::RESOURCE_IN_USE,
+        [AutoScalingGroupName, ForceDelete],
         "You cannot delete an AutoScalingGroup while it has a warm pool."
     );
     for member in &group.members {

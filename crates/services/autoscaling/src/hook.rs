@@ -9,7 +9,7 @@ use super::group::Group;
 use super::{api, code, is_among, part_id, quota};
 
 #[derive(Debug, Clone)]
-struct Hook {
+pub struct Hook {
     id: Id<Self>,
     group: Id<Group>,
     settings: api::LifecycleHook,
@@ -17,7 +17,10 @@ struct Hook {
 
 impl Resource for Hook {
     const KIND: &Kind =
-        &Kind::new("autoscaling:lifecycleHook", code::VALIDATION_ERROR, "No Lifecycle Hook found with name '{}'");
+        &Kind::new("autoscaling:lifecycleHook", code::VALIDATION_ERROR, "No Lifecycle Hook found with name '{}'")
+            .without_arn()
+            .terraform(&["aws_autoscaling_lifecycle_hook"])
+            .holds_no_data();
 
     type Description = api::LifecycleHook;
 
@@ -42,12 +45,20 @@ pub fn create(tx: &mut Tx, group: &Id<Group>, wanted: &api::LifecycleHookSpecifi
     let target = given(wanted.notification_target_arn.clone());
     let is_known =
         matches!(&**transition, "autoscaling:EC2_INSTANCE_LAUNCHING" | "autoscaling:EC2_INSTANCE_TERMINATING");
-    admit!(tx, SCALING_POLICY, is_known, code::VALIDATION_ERROR, "The LifecycleTransition '{transition}' is not valid");
+    admit!(
+        tx,
+        SCALING_POLICY,
+        is_known,
+        code::VALIDATION_ERROR,
+        [LifecycleTransition],
+        "The LifecycleTransition '{transition}' is not valid"
+    );
     admit!(
         tx,
         SCALING_POLICY,
         (30..=7200).contains(&timeout),
         code::VALIDATION_ERROR,
+        [HeartbeatTimeout],
         "The HeartbeatTimeout {timeout} must be between 30 and 7200"
     );
     admit!(
@@ -55,6 +66,7 @@ pub fn create(tx: &mut Tx, group: &Id<Group>, wanted: &api::LifecycleHookSpecifi
         SCALING_POLICY,
         matches!(&*result, "ABANDON" | "CONTINUE"),
         code::VALIDATION_ERROR,
+        [DefaultResult],
         "The DefaultResult '{result}' must be CONTINUE or ABANDON"
     );
     admit!(
@@ -62,6 +74,7 @@ pub fn create(tx: &mut Tx, group: &Id<Group>, wanted: &api::LifecycleHookSpecifi
         SCALING_POLICY,
         role.is_some() == target.is_some(),
         code::VALIDATION_ERROR,
+        [RoleARN, NotificationTargetARN],
         "'RoleARN' and 'NotificationTargetARN' must be specified together"
     );
     let can_publish = role
@@ -72,6 +85,7 @@ pub fn create(tx: &mut Tx, group: &Id<Group>, wanted: &api::LifecycleHookSpecifi
         IAM_REFERENCE,
         can_publish,
         code::VALIDATION_ERROR,
+        [RoleARN, NotificationTargetARN],
         "Unable to publish test message to notification target using IAM role {}.",
         role.as_deref().unwrap_or_default()
     );

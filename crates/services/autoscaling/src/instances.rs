@@ -25,7 +25,11 @@ const PROCESSES: &[&str] = &[
 impl Group {
     fn of_instance(cx: &Snapshot, id: &str) -> Result<Self> {
         let group = cx.find_by(&MEMBER, id).ok_or_else(|| {
-            error!(code::VALIDATION_ERROR, "Instance Id not found - No managed instance found for instance ID: {id}")
+            error!(
+                code::VALIDATION_ERROR,
+                [InstanceId],
+                "Instance Id not found - No managed instance found for instance ID: {id}"
+            )
         })?;
         Ok(Arc::unwrap_or_clone(group))
     }
@@ -33,7 +37,12 @@ impl Group {
     fn member(&mut self, id: &str) -> Result<&mut Member> {
         let member = self.members.iter_mut().find(|member| member.id.as_str() == id);
         member.ok_or_else(|| {
-            error!(code::VALIDATION_ERROR, "The instance {id} is not part of Auto Scaling group {}.", self.name)
+            error!(
+                code::VALIDATION_ERROR,
+                [InstanceIds, AutoScalingGroupName],
+                "The instance {id} is not part of Auto Scaling group {}.",
+                self.name
+            )
         })
     }
 
@@ -81,6 +90,7 @@ pub fn attach_instances(tx: &mut Tx, input: api::AttachInstancesInput) -> Result
             let instance = instance.ok_or_else(|| {
                 error!(
                     code::VALIDATION_ERROR,
+                    [InstanceIds],
                     "Instance {id} is not in correct state. It must be running, and in no group."
                 )
             })?;
@@ -125,6 +135,7 @@ pub fn set_instance_health(tx: &mut Tx, input: api::SetInstanceHealthInput) -> R
     ensure!(
         matches!(&*input.health_status, "Healthy" | "Unhealthy"),
         code::VALIDATION_ERROR,
+        [HealthStatus],
         "Valid instance health states are: [Healthy, Unhealthy]"
     );
     group.member(&input.instance_id)?.shown.health_status = Some(input.health_status);
@@ -148,6 +159,7 @@ fn processes(named: Vec<String>) -> Result<Vec<String>> {
     if let Some(unknown) = named.iter().find(|name| !PROCESSES.contains(&name.as_str())) {
         refuse!(
             code::VALIDATION_ERROR,
+            [ScalingProcesses],
             "The process {unknown} is not valid. Valid processes are: {}",
             PROCESSES.join(", ")
         );
@@ -242,6 +254,7 @@ pub fn put_warm_pool(tx: &mut Tx, input: api::PutWarmPoolInput) -> Result<api::P
             rules::GROUP,
             mix.is_none_or(|mix| mix.on_demand_percentage_above_base_capacity == Some(100)),
             code::VALIDATION_ERROR,
+            [AutoScalingGroupName, OnDemandPercentageAboveBaseCapacity],
             "You can't add a warm pool to an Auto Scaling group that requests Spot Instances."
         );
         group.settings.warm_pool_size = Some(0);
@@ -274,6 +287,7 @@ pub fn delete_warm_pool(tx: &mut Tx, input: api::DeleteWarmPoolInput) -> Result<
         ensure!(
             group.settings.warm_pool_configuration.take().is_some(),
             code::VALIDATION_ERROR,
+            [AutoScalingGroupName],
             "No warm pool found for the group {}",
             group.name
         );

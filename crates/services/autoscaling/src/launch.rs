@@ -25,7 +25,8 @@ fn invalid_template(error: &Error) -> Error {
     } else {
         code::VALIDATION_ERROR
     };
-    error!(code, "You must use a valid fully-formed launch template. {}", error.message())
+    let message = format!("You must use a valid fully-formed launch template. {}", error.message());
+    Error::new(code, error.about(), message).also_about(crate::parameter_names::LaunchTemplate)
 }
 
 fn template(cx: &Snapshot, wanted: &api::LaunchTemplateSpecification) -> Result<ec2::TemplateFacts> {
@@ -68,6 +69,7 @@ fn complete_mix(cx: &Snapshot, mix: &mut api::MixedInstancesPolicy) -> Result<()
             rules::GROUP,
             distribution.spot_instance_pools.is_none_or(|pools| pools == 0),
             code::VALIDATION_ERROR,
+            [SpotInstancePools, SpotAllocationStrategy],
             "SpotInstancePools option is only available with the lowest-price allocation strategy."
         );
     }
@@ -93,6 +95,7 @@ pub fn set_source(
     ensure!(
         count == 1,
         code::VALIDATION_ERROR,
+        [LaunchTemplate, LaunchConfigurationName, MixedInstancesPolicy],
         "Valid requests must contain either LaunchTemplate, LaunchConfigurationName, InstanceId or MixedInstancesPolicy parameter."
     );
     configuration.as_ref().map(|name| cx.get::<Configuration>(name)).transpose()?;

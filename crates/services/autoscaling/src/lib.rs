@@ -23,20 +23,29 @@ use mocklord_core::service::{Codes, Service};
 
 use self::group::Group;
 
+use self::api::parameter_names;
+
 pub static SERVICE: Service = Service {
     model: &api::MODEL,
     actions: &actions::ACTIONS,
     codes: Codes { missing: code::VALIDATION_ERROR, invalid: code::VALIDATION_ERROR },
     rules: rules::ALL,
     quotas: quota::ALL,
-    slow_kinds: &[],
+    kinds: &[
+        configuration::Configuration::KIND,
+        group::Group::KIND,
+        hook::Hook::KIND,
+        policy::Policy::KIND,
+        schedule::Schedule::KIND,
+    ],
     views: &[],
+    migrations: None,
     create_defaults: None,
 };
 
 mod rules {
     mocklord_core::rules! {
-        GROUP = "scaling-group": "An Auto Scaling group's zones, subnets and target groups agree, and its template could launch.";
+        GROUP = "scaling-group" on Relation: "An Auto Scaling group's zones, subnets and target groups agree, and its template could launch.";
     }
 }
 

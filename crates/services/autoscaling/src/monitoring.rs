@@ -29,6 +29,7 @@ pub fn enable_metrics_collection(tx: &mut Tx, input: api::EnableMetricsCollectio
         rules::GROUP,
         input.granularity == "1Minute",
         code::VALIDATION_ERROR,
+        [Granularity],
         "Valid metrics granularity type is: [1Minute]."
     );
     let metrics =
@@ -39,6 +40,7 @@ pub fn enable_metrics_collection(tx: &mut Tx, input: api::EnableMetricsCollectio
             rules::GROUP,
             metric.starts_with("Group") || metric.starts_with("WarmPool"),
             code::VALIDATION_ERROR,
+            [Metrics],
             "The metric {metric} is not valid"
         );
     }
@@ -69,6 +71,7 @@ pub fn put_notification_configuration(tx: &mut Tx, input: api::PutNotificationCo
         SNS_REFERENCE,
         tx.view::<views::Topic>(&input.topic_arn).is_some(),
         code::VALIDATION_ERROR,
+        [TopicARN, known::TOPIC.missing(&input.topic_arn)],
         "Invalid SNS topic: {}",
         input.topic_arn
     );
@@ -80,6 +83,7 @@ pub fn put_notification_configuration(tx: &mut Tx, input: api::PutNotificationCo
             rules::GROUP,
             kind.starts_with("autoscaling:"),
             code::VALIDATION_ERROR,
+            [NotificationTypes],
             "{kind} is not a valid Notification Type"
         );
         group.notifications.push(api::NotificationConfiguration {

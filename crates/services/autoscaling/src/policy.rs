@@ -8,14 +8,17 @@ use super::{api, code, is_among, new_arn, paging, part_id, parts, quota};
 use mocklord_core::scaling::step_fault;
 
 #[derive(Debug, Clone)]
-struct Policy {
+pub struct Policy {
     id: Id<Self>,
     group: Id<Group>,
     settings: api::ScalingPolicy,
 }
 
 impl Resource for Policy {
-    const KIND: &Kind = &Kind::new("autoscaling:scalingPolicy", code::VALIDATION_ERROR, "Policy '{}' not found");
+    const KIND: &Kind = &Kind::new("autoscaling:scalingPolicy", code::VALIDATION_ERROR, "Policy '{}' not found")
+        .arn("autoscaling:{region}:{account}:scalingPolicy:*")
+        .terraform(&["aws_autoscaling_policy"])
+        .holds_no_data();
 
     type Description = api::ScalingPolicy;
 
@@ -45,13 +48,13 @@ fn check(policy: &api::ScalingPolicy) -> Result<()> {
         "StepScaling" => (adjusts, "an AdjustmentType"),
         "TargetTrackingScaling" => (policy.target_tracking_configuration.is_some(), "a TargetTrackingConfiguration"),
         "PredictiveScaling" => (policy.predictive_scaling_configuration.is_some(), "a PredictiveScalingConfiguration"),
-        _ => refuse!(code::VALIDATION_ERROR, "The policy type '{kind}' is not valid"),
+        _ => refuse!(code::VALIDATION_ERROR, [PolicyType], "The policy type '{kind}' is not valid"),
     };
-    ensure!(is_whole, code::VALIDATION_ERROR, "A {kind} policy needs {needs}");
+    ensure!(is_whole, code::VALIDATION_ERROR, [PolicyType], "A {kind} policy needs {needs}");
     let steps =
         policy.step_adjustments.iter().map(|step| (step.metric_interval_lower_bound, step.metric_interval_upper_bound));
     if let Some(fault) = step_fault(steps.collect()).filter(|_| kind == "StepScaling") {
-        refuse!(code::VALIDATION_ERROR, "{fault}");
+        refuse!(code::VALIDATION_ERROR, [StepAdjustments], "{fault}");
     }
     if let Some(metric) =
         policy.target_tracking_configuration.as_ref().and_then(|it| it.predefined_metric_specification.as_ref())
@@ -60,6 +63,7 @@ fn check(policy: &api::ScalingPolicy) -> Result<()> {
         ensure!(
             !needs_label || metric.resource_label.is_some(),
             code::VALIDATION_ERROR,
+            [ResourceLabel, PredefinedMetricType],
             "A resource label is required for the metric ALBRequestCountPerTarget"
         );
     }

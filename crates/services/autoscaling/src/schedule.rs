@@ -8,7 +8,7 @@ use super::{api, code, is_among, new_arn, paging, part_id, parts, quota};
 use mocklord_core::scaling::is_cron;
 
 #[derive(Debug, Clone)]
-struct Schedule {
+pub struct Schedule {
     id: Id<Self>,
     group: Id<Group>,
     settings: api::ScheduledUpdateGroupAction,
@@ -16,7 +16,10 @@ struct Schedule {
 
 impl Resource for Schedule {
     const KIND: &Kind =
-        &Kind::new("autoscaling:scheduledUpdateGroupAction", code::VALIDATION_ERROR, "Scheduled action '{}' not found");
+        &Kind::new("autoscaling:scheduledUpdateGroupAction", code::VALIDATION_ERROR, "Scheduled action '{}' not found")
+            .arn("autoscaling:{region}:{account}:scheduledUpdateGroupAction:*")
+            .terraform(&["aws_autoscaling_schedule"])
+            .holds_no_data();
 
     type Description = api::ScheduledUpdateGroupAction;
 
@@ -38,25 +41,34 @@ fn check(action: &api::ScheduledUpdateGroupAction) -> Result<()> {
     ensure!(
         !sizes.is_empty(),
         code::VALIDATION_ERROR,
+        [MinSize, MaxSize, DesiredCapacity],
         "At least one of MinSize, MaxSize and DesiredCapacity must be specified"
     );
     ensure!(
         sizes.is_sorted(),
         code::VALIDATION_ERROR,
+        [MinSize, MaxSize, DesiredCapacity],
         "Desired capacity must be greater than or equal to min size, and less than or equal to max size"
     );
     ensure!(
         action.start_time.is_some() || action.recurrence.is_some(),
         code::VALIDATION_ERROR,
+        [StartTime, Recurrence],
         "Scheduled start time must be specified for non-recurrent future-scheduled action"
     );
     ensure!(
         action.end_time.is_none() || action.start_time < action.end_time,
         code::VALIDATION_ERROR,
+        [StartTime, EndTime],
         "Given end time must be after the start time"
     );
     if let Some(recurrence) = &action.recurrence {
-        ensure!(is_cron(recurrence, 5), code::VALIDATION_ERROR, "Given recurrence string: {recurrence} is invalid");
+        ensure!(
+            is_cron(recurrence, 5),
+            code::VALIDATION_ERROR,
+            [Recurrence],
+            "Given recurrence string: {recurrence} is invalid"
+        );
     }
     Ok(())
 }
@@ -87,6 +99,7 @@ pub fn put_scheduled_update_group_action(tx: &mut Tx, input: api::PutScheduledUp
         SCALING_POLICY,
         !is_taken,
         code::ALREADY_EXISTS,
+        [StartTime],
         "Scheduled action with this scheduled start time already exists"
     );
     let schedule = tx.put(Schedule { id, group, settings });

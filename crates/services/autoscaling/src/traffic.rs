@@ -31,14 +31,20 @@ impl Group {
                 Some(_) => TARGET_GROUP,
             };
             if kind == TARGET_GROUP {
-                let found = elbv2::instance_group_vpc(tx, &identifier)
-                    .map_err(|fault| error!(code::VALIDATION_ERROR, "{fault} ({identifier})"));
+                let found = elbv2::instance_group_vpc(tx, &identifier).map_err(|fault| {
+                    error!(
+                        code::VALIDATION_ERROR,
+                        [TargetGroupARNs, LoadBalancerNames, TrafficSources],
+                        "{fault} ({identifier})"
+                    )
+                });
                 let vpc = tx.admit(ELB_REFERENCE, found)?.flatten();
                 admit!(
                     tx,
                     rules::GROUP,
                     vpc.is_none_or(|vpc| self.subnets.iter().all(|subnet| subnet.vpc == vpc)),
                     code::VALIDATION_ERROR,
+                    [TargetGroupARNs, TrafficSources, VPCZoneIdentifier, About::parameter("VpcId")],
                     "Provided Target Groups are not in the same VPC as the Auto Scaling group: {identifier}"
                 );
                 self.members.iter().for_each(|member| elbv2::enlist(tx, &identifier, &member.id, true));
@@ -50,6 +56,7 @@ impl Group {
             ensure!(
                 self.sources(kind).count() <= 50,
                 code::LIMIT_EXCEEDED,
+                [TargetGroupARNs, LoadBalancerNames, TrafficSources],
                 "A group has at most 50 traffic sources of each type"
             );
         }
@@ -62,7 +69,11 @@ impl Group {
                 self.settings.traffic_sources.iter().position(|source| source.identifier.as_ref() == Some(&identifier));
             let what = if identifier.starts_with("arn:") { "Target Groups" } else { "Load Balancers" };
             let position = position.ok_or_else(|| {
-                error!(code::VALIDATION_ERROR, "Trying to remove {what} that are not part of the group: {identifier}")
+                error!(
+                    code::VALIDATION_ERROR,
+                    [TargetGroupARNs, LoadBalancerNames, TrafficSources],
+                    "Trying to remove {what} that are not part of the group: {identifier}"
+                )
             })?;
             self.settings.traffic_sources.remove(position);
             self.members.iter().for_each(|member| elbv2::enlist(tx, &identifier, &member.id, false));

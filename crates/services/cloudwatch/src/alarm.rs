@@ -27,6 +27,9 @@ pub struct Composite {
 
 impl Resource for Alarm {
     const KIND: &Kind = &Kind::new("cloudwatch:alarm", code::RESOURCE_NOT_FOUND, "Alarm {} does not exist")
+        .arn("cloudwatch:{region}:{account}:alarm:{id}")
+        .terraform(&["aws_cloudwatch_metric_alarm", "aws_cloudwatch_composite_alarm"])
+        .holds_no_data()
         .in_use(code::VALIDATION_ERROR, "Cannot delete {} as there are composite alarm(s) depending on it.");
 
     type Description = api::MetricAlarm;
@@ -37,6 +40,14 @@ impl Resource for Alarm {
 
     fn describe(&self, _: &Snapshot) -> api::MetricAlarm {
         self.shown.clone()
+    }
+
+    fn setup(&self, _: &Snapshot, setup: &mut Setup) {
+        let Some(composite) = &self.composite else { return };
+        setup.show("AlarmRule", &composite.rule);
+        setup.show("ActionsSuppressor", &composite.suppressor);
+        setup.show("ActionsSuppressorWaitPeriod", &composite.wait_period);
+        setup.show("ActionsSuppressorExtensionPeriod", &composite.extension_period);
     }
 
     fn links(&self, links: &mut Links) {
@@ -64,18 +75,25 @@ impl Alarm {
     ) -> Result<()> {
         for action in actions(&shown) {
             let region = Arn::parse(action)
-                .ok_or_else(|| error!(code::VALIDATION_ERROR, "Invalid arn syntax: {action}"))?
+                .ok_or_else(|| {
+                    error!(
+                        code::VALIDATION_ERROR,
+                        [AlarmActions, OKActions, InsufficientDataActions],
+                        "Invalid arn syntax: {action}"
+                    )
+                })?
                 .region;
             admit!(
                 tx,
                 ALARM,
                 region.is_empty() || region == tx.region(),
                 code::VALIDATION_ERROR,
+                [AlarmActions, OKActions, InsufficientDataActions],
                 "Invalid region {region} specified. Only {} is supported.",
                 tx.region()
             );
         }
-        shown.alarm_arn = Some(tx.scope().arn("cloudwatch", format!("alarm:{name}")));
+        shown.alarm_arn = tx.arn(&Id::<Self>::new(&name));
         shown.alarm_name = Some(name.clone());
         shown.alarm_configuration_updated_timestamp = Some(tx.now());
         shown.actions_enabled.get_or_insert(true);
@@ -84,6 +102,7 @@ impl Alarm {
             ensure!(
                 old.composite.is_some() == alarm.composite.is_some(),
                 code::VALIDATION_ERROR,
+                [AlarmName],
                 "An alarm of another type is named {}",
                 alarm.name
             );
@@ -155,6 +174,7 @@ pub fn put_composite_alarm(tx: &mut Tx, input: api::PutCompositeAlarmInput) -> R
             ALARM,
             tx.find(child).is_some(),
             code::VALIDATION_ERROR,
+            [AlarmRule],
             "Could not save the composite alarm as alarms [{child}] in the alarm rule do not exist"
         );
     }

@@ -16,8 +16,11 @@ pub struct Dashboard {
 }
 
 impl Resource for Dashboard {
-    const KIND: &Kind =
-        &Kind::new("cloudwatch:dashboard", code::RESOURCE_NOT_FOUND, "Dashboard {} does not exist").global();
+    const KIND: &Kind = &Kind::new("cloudwatch:dashboard", code::RESOURCE_NOT_FOUND, "Dashboard {} does not exist")
+        .arn("cloudwatch::{account}:dashboard/{id}")
+        .terraform(&["aws_cloudwatch_dashboard"])
+        .holds_no_data()
+        .global();
 
     type Description = api::DashboardEntry;
 
@@ -28,7 +31,7 @@ impl Resource for Dashboard {
     fn describe(&self, cx: &Snapshot) -> api::DashboardEntry {
         api::DashboardEntry {
             dashboard_name: self.name.shown(),
-            dashboard_arn: Some(cx.scope().global_arn("cloudwatch", format!("dashboard/{}", self.name))),
+            dashboard_arn: cx.arn(&self.name),
             last_modified: Some(self.modified),
             size: self.body.len().try_into().ok(),
         }
@@ -60,10 +63,18 @@ pub fn put_dashboard(tx: &mut Tx, input: api::PutDashboardInput) -> Result<api::
         NAME_FORMAT,
         is_made_of(name, "-_") && (1..=255).contains(&name.len()),
         code::INVALID_PARAMETER_VALUE,
+        [DashboardName],
         "The value '{name}' for field DashboardName contains invalid characters. It can only contain alphanumerics, dash (-) and underscore (_)."
     );
     if let Some(fault) = fault(&input.dashboard_body) {
-        admit!(tx, PARAMETER_VALUE, false, code::INVALID_PARAMETER_INPUT, "The dashboard body is invalid: {fault}");
+        admit!(
+            tx,
+            PARAMETER_VALUE,
+            false,
+            code::INVALID_PARAMETER_INPUT,
+            [DashboardBody],
+            "The dashboard body is invalid: {fault}"
+        );
     }
     let dashboard = tx.put(Dashboard { name: Id::new(name), body: input.dashboard_body, modified: tx.now() });
     TAGS.tag(tx, &dashboard.name, &input.tags)?;

@@ -12,6 +12,9 @@ mod metric_alarm;
 mod tags;
 
 use mocklord_core::service::{Codes, Service};
+use mocklord_core::store::Resource;
+
+use self::api::parameter_names;
 
 pub static SERVICE: Service = Service {
     model: &api::MODEL,
@@ -19,13 +22,14 @@ pub static SERVICE: Service = Service {
     codes: Codes { missing: code::MISSING_PARAMETER, invalid: code::VALIDATION_ERROR },
     rules: rules::ALL,
     quotas: &[],
-    slow_kinds: &[],
+    kinds: &[alarm::Alarm::KIND, dashboard::Dashboard::KIND],
     views: &[],
+    migrations: None,
     create_defaults: None,
 };
 
 mod rules {
     mocklord_core::rules! {
-        ALARM = "alarm": "An alarm's metric, statistic, periods and actions suit each other, and the alarms in a composite one exist.";
+        ALARM = "alarm" on Relation: "An alarm's metric, statistic, periods and actions suit each other, and the alarms in a composite one exist.";
     }
 }

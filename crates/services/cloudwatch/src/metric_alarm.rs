@@ -52,16 +52,20 @@ pub fn put_metric_alarm(tx: &mut Tx, input: api::PutMetricAlarmInput) -> Result<
 
 fn check(alarm: &api::MetricAlarm) -> Result<()> {
     let invalid = code::VALIDATION_ERROR;
-    let Some(periods) = alarm.evaluation_periods else { refuse!(invalid, "EvaluationPeriods must not be null") };
-    ensure!(alarm.comparison_operator.is_some(), invalid, "ComparisonOperator must not be null");
+    let Some(periods) = alarm.evaluation_periods else {
+        refuse!(invalid, [EvaluationPeriods], "EvaluationPeriods must not be null")
+    };
+    ensure!(alarm.comparison_operator.is_some(), invalid, [ComparisonOperator], "ComparisonOperator must not be null");
     ensure!(
         alarm.threshold.is_some() || alarm.threshold_metric_id.is_some(),
         invalid,
+        [Threshold, ThresholdMetricId],
         "PutMetricAlarm request should have valid Threshold parameter"
     );
     ensure!(
         alarm.datapoints_to_alarm.is_none_or(|count| count <= periods),
         invalid,
+        [DatapointsToAlarm, EvaluationPeriods],
         "DatapointsToAlarm must be less than or equal to EvaluationPeriods"
     );
     if let Some(treatment) = &alarm.treat_missing_data {
@@ -71,6 +75,7 @@ fn check(alarm: &api::MetricAlarm) -> Result<()> {
         ensure!(
             is_known,
             invalid,
+            [TreatMissingData],
             "The value {treatment} is not supported for TreatMissingData parameter. Supported values are [breaching, notBreaching, ignore, missing]."
         );
     }
@@ -80,17 +85,20 @@ fn check(alarm: &api::MetricAlarm) -> Result<()> {
         ensure!(
             [10, 20, 30].contains(&period) || period % 60 == 0,
             invalid,
+            [Period],
             "Period must be 10, 20, 30 or a multiple of 60"
         );
         let span = i64::from(period) * i64::from(periods);
         ensure!(
             span <= WEEK,
             invalid,
+            [Period, EvaluationPeriods],
             "Metrics cannot be checked across more than a week (EvaluationPeriods * Period must be <= 604800)"
         );
         ensure!(
             period >= 3600 || span <= 86_400,
             invalid,
+            [Period, EvaluationPeriods],
             "Metrics cannot be checked across more than a day (EvaluationPeriods * Period must be <= 86400) for alarms using period < 3600"
         );
     }
@@ -98,12 +106,14 @@ fn check(alarm: &api::MetricAlarm) -> Result<()> {
         ensure!(
             alarm.metric_name.is_some() && alarm.namespace.is_some(),
             invalid,
+            [MetricName, Namespace],
             "Exactly one element of the metrics list, or a MetricName with its Namespace, should be set"
         );
-        ensure!(alarm.period.is_some(), invalid, "Period must not be null");
+        ensure!(alarm.period.is_some(), invalid, [Period], "Period must not be null");
         ensure!(
             alarm.statistic.is_some() != alarm.extended_statistic.is_some(),
             invalid,
+            [Statistic, ExtendedStatistic],
             "Exactly one of Statistic and ExtendedStatistic must be set"
         );
         return Ok(());
@@ -111,6 +121,7 @@ fn check(alarm: &api::MetricAlarm) -> Result<()> {
     ensure!(
         alarm.metric_name.is_none() && alarm.dimensions.is_empty(),
         invalid,
+        [MetricName, Dimensions],
         "MetricName and Dimensions should not be set if list of Metrics is set"
     );
     let mut ids = BTreeSet::new();
@@ -119,12 +130,14 @@ fn check(alarm: &api::MetricAlarm) -> Result<()> {
         ensure!(
             id.starts_with(char::is_lowercase) && is_made_of(id, "_"),
             invalid,
+            [Id],
             "Invalid metrics list: the id '{id}' must match ^[a-z][a-zA-Z0-9_]*"
         );
-        ensure!(ids.insert(id), invalid, "Invalid metrics list: the id '{id}' is not unique");
+        ensure!(ids.insert(id), invalid, [Id], "Invalid metrics list: the id '{id}' is not unique");
         ensure!(
             query.expression.is_some() != query.metric_stat.is_some(),
             invalid,
+            [Expression, MetricStat],
             "The parameters Expression and MetricStat of '{id}' are mutually exclusive, and one is required"
         );
     }
@@ -132,6 +145,7 @@ fn check(alarm: &api::MetricAlarm) -> Result<()> {
     ensure!(
         returning == 1 || alarm.threshold_metric_id.is_some(),
         invalid,
+        [ReturnData],
         "Exactly one element of the metrics list should return data."
     );
     Ok(())

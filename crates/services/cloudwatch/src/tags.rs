@@ -1,53 +1,51 @@
 //! The tags of alarms and dashboards.
 
 use mocklord_core::prelude::*;
-use mocklord_core::tagging::{TagRules, listed, untag};
+use mocklord_core::store::Location;
+use mocklord_core::tagging::{TagRules, listed};
 
-use super::alarm::Alarm;
-use super::dashboard::Dashboard;
-use super::{api, code};
+use super::{SERVICE, api, code};
 
 pub const TAGS: TagRules =
     TagRules { invalid: code::INVALID_PARAMETER_VALUE, too_many: code::INVALID_PARAMETER_VALUE, is_restricted: false };
 
 mocklord_core::tag_shape!(api::Tag { key, value });
 
-enum Tagged {
-    Alarm(Id<Alarm>),
-    Dashboard(Id<Dashboard>),
+fn tagged(cx: &Snapshot, arn: &str) -> Result<Location> {
+    let unfit = || error!(code::RESOURCE_NOT_FOUND_EXCEPTION, [ResourceARN], "The resource {arn} does not exist");
+    cx.resolve(SERVICE.kinds, arn, &unfit).map_err(|error| error.with_code(code::RESOURCE_NOT_FOUND_EXCEPTION))
 }
 
-fn tagged(cx: &Snapshot, arn: &str) -> Result<Tagged> {
-    let alarm = arn.split_once(":alarm:").and_then(|(_, name)| cx.find::<Alarm>(name));
-    let dashboard = arn.split_once(":dashboard/").and_then(|(_, name)| cx.find::<Dashboard>(name));
-    let found =
-        alarm.map(|it| Tagged::Alarm(it.id().clone())).or(dashboard.map(|it| Tagged::Dashboard(it.id().clone())));
-    found.ok_or_else(|| error!(code::RESOURCE_NOT_FOUND_EXCEPTION, "The resource {arn} does not exist"))
+tag_actions! {
+    TAGS, |cx, input| tagged(cx, &input.resource_arn)?;
+    tag tag_resource(TagResourceInput);
+    untag untag_resource(UntagResourceInput);
+    list list_tags_for_resource(ListTagsForResourceInput) => |tags| api::ListTagsForResourceOutput { tags: listed(&tags) };
 }
 
-pub fn tag_resource(tx: &mut Tx, input: api::TagResourceInput) -> Result<api::TagResourceOutput> {
-    match tagged(tx, &input.resource_arn)? {
-        Tagged::Alarm(id) => TAGS.tag(tx, &id, &input.tags)?,
-        Tagged::Dashboard(id) => TAGS.tag(tx, &id, &input.tags)?,
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::*;
+
+    #[test]
+    fn only_its_own_arn_names_an_alarm() {
+        let tag = |arn: &str| json!({"ResourceARN": arn, "Tags": [{"Key": "team", "Value": "web"}]});
+        let with_alarm = |aws: Aws| {
+            aws.ok("PutCompositeAlarm", json!({"AlarmName": "a", "AlarmRule": "TRUE"}));
+            aws
+        };
+        let aws = with_alarm(Aws::start());
+        aws.ok("monitoring:TagResource", tag("arn:aws:cloudwatch:us-east-1:123456789012:alarm:a"));
+        for arn in [
+            "nonsense:alarm:a",
+            "arn:aws:sns:us-east-1:123456789012:alarm:a",
+            "arn:aws:cloudwatch:eu-west-1:123456789012:alarm:a",
+            "arn:aws:cloudwatch:us-east-1:111122223333:alarm:a",
+            "arn:aws-cn:cloudwatch:us-east-1:123456789012:alarm:a",
+            "arn:aws:cloudwatch:us-east-1:123456789012:alarm:b",
+        ] {
+            aws.refused("monitoring:TagResource", tag(arn), "ResourceNotFoundException");
+        }
+        with_alarm(Aws::with(Config::default().skip_rule("arn"))).ok("monitoring:TagResource", tag("nonsense:alarm:a"));
     }
-    Ok(api::TagResourceOutput::default())
-}
-
-pub fn untag_resource(tx: &mut Tx, input: api::UntagResourceInput) -> Result<api::UntagResourceOutput> {
-    match tagged(tx, &input.resource_arn)? {
-        Tagged::Alarm(id) => untag(tx, &id, &input.tag_keys),
-        Tagged::Dashboard(id) => untag(tx, &id, &input.tag_keys),
-    }
-    Ok(api::UntagResourceOutput::default())
-}
-
-pub fn list_tags_for_resource(
-    cx: &Snapshot,
-    input: api::ListTagsForResourceInput,
-) -> Result<api::ListTagsForResourceOutput> {
-    let tags = match tagged(cx, &input.resource_arn)? {
-        Tagged::Alarm(id) => cx.tags(&id),
-        Tagged::Dashboard(id) => cx.tags(&id),
-    };
-    Ok(api::ListTagsForResourceOutput { tags: listed(&tags) })
 }

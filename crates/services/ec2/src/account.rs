@@ -25,12 +25,36 @@ pub struct Settings {
 }
 
 impl Resource for Settings {
-    const KIND: &Kind = &Kind::new("ec2:settings", code::INVALID_ID, "The ID '{}' is not valid");
+    const KIND: &Kind = &Kind::new("ec2:settings", code::INVALID_ID, "The ID '{}' is not valid")
+        .without_arn()
+        .terraform(&[
+            "aws_ebs_default_kms_key",
+            "aws_ebs_encryption_by_default",
+            "aws_ebs_snapshot_block_public_access",
+            "aws_ec2_availability_zone_group",
+            "aws_ec2_image_block_public_access",
+            "aws_ec2_instance_metadata_defaults",
+            "aws_ec2_serial_console_access",
+            "aws_vpc_block_public_access_options",
+        ])
+        .holds_no_data()
+        .takes_seconds(10);
 
     id_and_description!(api::GetEbsEncryptionByDefaultOutput);
 
     fn describe(&self, _: &Snapshot) -> Self::Description {
         api::GetEbsEncryptionByDefaultOutput { ebs_encryption_by_default: Some(self.encrypts_volumes), sse_type: None }
+    }
+
+    fn setup(&self, _: &Snapshot, setup: &mut Setup) {
+        setup.show("SerialConsoleAccessEnabled", &self.has_serial_console);
+        setup.list("OptedInZoneGroups", &self.zone_groups);
+        setup.show("EbsDefaultKmsKeyId", &self.volume_key);
+        setup.show("BlocksPublicImages", &self.blocks_public_images);
+        setup.show("SnapshotBlockPublicAccessState", &self.snapshot_access);
+        setup.show("InternetGatewayBlockMode", &self.public_access.as_ref().map(|(mode, _)| mode.clone()));
+        setup.show("InstanceMetadataDefaults", &self.metadata);
+        setup.map("DefaultCpuCredits", self.cpu_credits.iter().map(|(family, credits)| (family, credits.as_str())));
     }
 
     fn ownership(&self) -> Ownership {
@@ -150,6 +174,7 @@ pub fn enable_snapshot_block_public_access(
     ensure!(
         input.state != api::SnapshotBlockPublicAccessState::Unblocked,
         code::INVALID_PARAMETER_VALUE,
+        [State],
         "The state must be block-all-sharing or block-new-sharing."
     );
     let settings = Settings::change(tx, |settings| settings.snapshot_access = input.state);

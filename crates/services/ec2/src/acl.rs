@@ -81,6 +81,7 @@ impl Entry {
             rules::ACL_ENTRY,
             (1..=32766).contains(&number),
             code::INVALID_PARAMETER_VALUE,
+            [RuleNumber],
             "Invalid value '{number}' for ruleNumber. It must be from 1 to 32766."
         );
         let protocol = cidr::protocol_number(&input.protocol)
@@ -92,13 +93,18 @@ impl Entry {
                     rules::COMBINATION,
                     ipv6.is_none(),
                     code::INVALID_PARAMETER_COMBINATION,
+                    [CidrBlock, Ipv6CidrBlock],
                     "Only one of cidrBlock and ipv6CidrBlock can be specified."
                 );
                 Family::V4.parse(block, "cidrBlock")?
             }
             (None, Some(block)) => Family::V6.parse(block, "ipv6CidrBlock")?,
             (None, None) => {
-                refuse!(code::MISSING_PARAMETER, "Either 'cidrBlock' or 'ipv6CidrBlock' should be provided.")
+                refuse!(
+                    code::MISSING_PARAMETER,
+                    [CidrBlock, Ipv6CidrBlock],
+                    "Either 'cidrBlock' or 'ipv6CidrBlock' should be provided."
+                )
             }
         };
         let (has_ports, is_icmp) =
@@ -109,6 +115,7 @@ impl Entry {
             rules::ACL_ENTRY,
             !has_ports || ports.is_some(),
             code::MISSING_PARAMETER,
+            [PortRange, Protocol],
             "The request must contain the parameter portRange"
         );
         admit!(
@@ -116,6 +123,7 @@ impl Entry {
             rules::ACL_ENTRY,
             !(protocol == cidr::ICMP || (is_icmp && Family::V6.has(cidr))) || icmp.is_some(),
             code::MISSING_PARAMETER,
+            [IcmpTypeCode, Protocol],
             "The request must contain the parameter icmpTypeCode"
         );
         if let Some(api::PortRange { from: Some(from), to: Some(to) }) = ports {
@@ -124,6 +132,7 @@ impl Entry {
                 rules::ACL_ENTRY,
                 0 <= from && from <= to && to <= 65535,
                 code::INVALID_PARAMETER_VALUE,
+                [PortRange],
                 "Invalid TCP/UDP port range ({from}:{to})"
             );
         }
@@ -133,6 +142,7 @@ impl Entry {
                 rules::ACL_ENTRY,
                 (-1..=255).contains(&value),
                 code::INVALID_PARAMETER_VALUE,
+                [IcmpTypeCode],
                 "ICMP type or code ({value}) out of range"
             );
         }
@@ -143,6 +153,14 @@ impl Entry {
 impl Resource for Acl {
     const KIND: &Kind =
         &Kind::new("ec2:network-acl", code::INVALID_NETWORK_ACL_ID_NOT_FOUND, "The networkAcl ID '{}' does not exist")
+            .arn("ec2:{region}:{account}:network-acl/{id}")
+            .terraform(&[
+                "aws_network_acl",
+                "aws_network_acl_association",
+                "aws_network_acl_rule",
+                "aws_default_network_acl",
+            ])
+            .holds_no_data()
             .prefix("acl")
             .malformed(code::INVALID_NETWORK_ACL_ID_MALFORMED)
             .in_use(code::DEPENDENCY_VIOLATION, "The networkAcl '{}' has dependencies and cannot be deleted.");
@@ -264,7 +282,13 @@ describe_action!(
 
 pub fn delete_network_acl(tx: &mut Tx, input: api::DeleteNetworkAclInput) -> Result<()> {
     let acl = tx.get::<Acl>(&input.network_acl_id)?;
-    ensure!(!acl.is_default, code::INVALID_PARAMETER_VALUE, "cannot delete default network ACL {}", acl.id);
+    ensure!(
+        !acl.is_default,
+        code::INVALID_PARAMETER_VALUE,
+        [NetworkAclId],
+        "cannot delete default network ACL {}",
+        acl.id
+    );
     tx.delete::<Acl>(&acl.id)?;
     Ok(())
 }
@@ -275,6 +299,7 @@ pub fn create_network_acl_entry(tx: &mut Tx, input: api::CreateNetworkAclEntryIn
     ensure!(
         acl.position(entry.is_egress, entry.number).is_none(),
         code::NETWORK_ACL_ENTRY_ALREADY_EXISTS,
+        [RuleNumber, Egress, NetworkAclId],
         "The network acl entry identified by {} already exists.",
         entry.number
     );
@@ -321,10 +346,12 @@ fn remove_entry(tx: &mut Tx, acl: &str, is_egress: bool, number: i32) -> Result<
         ensure!(
             number < 32767,
             code::INVALID_PARAMETER_VALUE,
+            [RuleNumber],
             "Invalid value '{number}' for ruleNumber. The default rule cannot be changed."
         );
         refuse!(
             code::INVALID_NETWORK_ACL_ENTRY_NOT_FOUND,
+            [RuleNumber, NetworkAclId],
             "The network acl entry identified by {number} does not exist in {}",
             acl.id
         )
@@ -339,7 +366,12 @@ pub fn replace_network_acl_association(
     input: api::ReplaceNetworkAclAssociationInput,
 ) -> Result<api::ReplaceNetworkAclAssociationOutput> {
     let Some(mut subnet) = tx.find_by(&ASSOCIATION, &input.association_id).map(Arc::unwrap_or_clone) else {
-        refuse!(code::INVALID_ASSOCIATION_ID_NOT_FOUND, "The association ID '{}' does not exist", input.association_id)
+        refuse!(
+            code::INVALID_ASSOCIATION_ID_NOT_FOUND,
+            [AssociationId],
+            "The association ID '{}' does not exist",
+            input.association_id
+        )
     };
     let acl = tx.get::<Acl>(&input.network_acl_id)?;
     vpc::admit_same(tx, code::INVALID_PARAMETER_VALUE, (&acl.id, &acl.vpc), (&subnet.id, &subnet.vpc))?;

@@ -33,6 +33,10 @@ pub struct Association {
 impl Resource for Address {
     const KIND: &Kind =
         &Kind::new("ec2:elastic-ip", code::INVALID_ALLOCATION_ID_NOT_FOUND, "The allocation ID '{}' does not exist")
+            .arn("ec2:{region}:{account}:elastic-ip/{id}")
+            .terraform(&["aws_eip", "aws_eip_association"])
+            .holds_no_data()
+            .assumed(&crate::assume::ADDRESS)
             .prefix("eipalloc");
 
     id_and_description!(api::Address);
@@ -54,6 +58,10 @@ impl Resource for Address {
             tags: tags::shown(cx, &self.id),
             ..Default::default()
         }
+    }
+
+    fn setup(&self, _: &Snapshot, setup: &mut Setup) {
+        setup.show("PtrRecord", &self.ptr_record);
     }
 
     fn links(&self, links: &mut Links) {
@@ -121,8 +129,13 @@ impl Address {
     }
 
     fn at(cx: &Snapshot, public: &str) -> Result<Arc<Self>> {
-        cx.find_by(&PUBLIC, public)
-            .ok_or_else(|| error!(code::INVALID_ADDRESS_NOT_FOUND, "Address '{public}' not found."))
+        cx.find_by(&PUBLIC, public).ok_or_else(|| {
+            error!(
+                code::INVALID_ADDRESS_NOT_FOUND,
+                [PublicIp, Self::KIND.missing(public)],
+                "Address '{public}' not found."
+            )
+        })
     }
 
     /// The address that a request names, unless a service such as a NAT gateway is using it.
@@ -130,9 +143,14 @@ impl Address {
         match (given(id), given(public)) {
             (Some(id), None) => cx.get(id),
             (None, Some(public)) => Self::at(cx, public),
-            (None, None) => refuse!(code::MISSING_PARAMETER, "Either public IP or allocation id must be specified"),
+            (None, None) => refuse!(
+                code::MISSING_PARAMETER,
+                [PublicIp, AllocationId],
+                "Either public IP or allocation id must be specified"
+            ),
             _ => refuse!(
                 code::INVALID_PARAMETER_COMBINATION,
+                [PublicIp, AllocationId],
                 "You may specify public IP or allocation id, but not both in the same call"
             ),
         }
@@ -144,6 +162,7 @@ impl Address {
         ensure!(
             !is_managed,
             code::AUTH_FAILURE,
+            [AllocationId, PublicIp],
             "You do not have permission to access the specified resource {}.",
             self.id
         );
@@ -172,10 +191,14 @@ pub fn generate_public(tx: &mut Tx) -> Result<Ipv4Addr> {
 
 pub fn allocate_address(tx: &mut Tx, input: api::AllocateAddressInput) -> Result<api::AllocateAddressOutput> {
     if let Some(pool) = given(&input.public_ipv4_pool).filter(|pool| *pool != "amazon") {
-        refuse!(code::INVALID_PUBLIC_IPV4_POOL_ID_NOT_FOUND, "The pool ID '{pool}' does not exist.");
+        refuse!(code::INVALID_PUBLIC_IPV4_POOL_ID_NOT_FOUND, [PublicIpv4Pool], "The pool ID '{pool}' does not exist.");
     }
     if let Some(pool) = given(&input.ipam_pool_id) {
-        refuse!(code::UNSUPPORTED_OPERATION, "Mocklord does not allocate Elastic IPs from IPAM pools, such as {pool}.");
+        refuse!(
+            code::UNSUPPORTED_OPERATION,
+            [About::LackingFeature],
+            "Mocklord does not allocate Elastic IPs from IPAM pools, such as {pool}."
+        );
     }
     super::zone::admit_border_group(tx, &input.network_border_group)?;
     tx.admit_quota(
@@ -188,7 +211,9 @@ pub fn allocate_address(tx: &mut Tx, input: api::AllocateAddressInput) -> Result
     let public = match given(&input.address) {
         Some(wanted) => {
             let public = wanted.parse().ok().filter(|public| tx.find_by(&PUBLIC, public).is_none());
-            public.ok_or_else(|| error!(code::INVALID_ADDRESS_NOT_FOUND, "Address '{wanted}' is not available."))?
+            public.ok_or_else(|| {
+                error!(code::INVALID_ADDRESS_NOT_FOUND, [Address], "Address '{wanted}' is not available.")
+            })?
         }
         None => generate_public(tx)?,
     };
@@ -226,24 +251,27 @@ pub fn describe_public_ipv4_pools(
     input: api::DescribePublicIpv4PoolsInput,
 ) -> Result<api::DescribePublicIpv4PoolsOutput> {
     if let Some(pool) = input.pool_ids.first() {
-        refuse!(code::INVALID_PUBLIC_IPV4_POOL_ID_NOT_FOUND, "The pool ID '{pool}' does not exist.");
+        refuse!(code::INVALID_PUBLIC_IPV4_POOL_ID_NOT_FOUND, [PoolIds], "The pool ID '{pool}' does not exist.");
     }
     Ok(api::DescribePublicIpv4PoolsOutput::default())
 }
 
 /// An instance wins over an interface that is not its own. Terraform sends both when it moves an address.
-fn requested_interface(tx: &mut Tx, input: &api::AssociateAddressInput) -> Result<Interface> {
+fn requested_interface(tx: &Tx, input: &api::AssociateAddressInput) -> Result<Interface> {
     let instance = given(&input.instance_id);
     if let Some(id) = given(&input.network_interface_id) {
         let instance = instance.and_then(|id| tx.find::<Instance>(id));
         let is_of_another = instance.is_some_and(|it| it.interfaces(tx).iter().all(|own| own.id.as_str() != id));
-        // A recording that lacks the choice was made while the interface won.
-        if !is_of_another || tx.recorded_choice("interface-wins", |cx| Ok(cx.is_admitted()))? {
+        if !is_of_another {
             return Interface::edit_own(tx, id);
         }
     }
     let Some(instance) = instance else {
-        refuse!(code::MISSING_PARAMETER, "Either instance ID or network interface id must be specified")
+        refuse!(
+            code::MISSING_PARAMETER,
+            [InstanceId, NetworkInterfaceId],
+            "Either instance ID or network interface id must be specified"
+        )
     };
     let instance = tx.get::<Instance>(instance)?;
     tx.admit_past(&instance.id, "pending", code::INVALID_INSTANCE_ID)?;
@@ -258,6 +286,7 @@ pub fn associate_address(tx: &mut Tx, input: api::AssociateAddressInput) -> Resu
         rules::INTERNET_GATEWAY,
         InternetGateway::of(&Vpc::home(tx, interface.vpc.as_str()), &interface.vpc).is_some(),
         code::GATEWAY_NOT_ATTACHED,
+        [InstanceId, NetworkInterfaceId, interface.vpc.conflict()],
         "Network {} is not attached to any internet gateway",
         interface.vpc
     );
@@ -269,6 +298,7 @@ pub fn associate_address(tx: &mut Tx, input: api::AssociateAddressInput) -> Resu
     let Some(private) = private else {
         refuse!(
             code::INVALID_PARAMETER_VALUE,
+            [PrivateIpAddress, NetworkInterfaceId],
             "The private address {} is not mapped to interface {}",
             wanted.unwrap_or("(none)"),
             interface.id
@@ -280,6 +310,7 @@ pub fn associate_address(tx: &mut Tx, input: api::AssociateAddressInput) -> Resu
         ensure!(
             input.allow_reassociation != Some(false),
             code::RESOURCE_ALREADY_ASSOCIATED,
+            [AllocationId, AllowReassociation],
             "resource {} is already associated with associate-id {}",
             address.id,
             old.id
@@ -293,7 +324,7 @@ pub fn associate_address(tx: &mut Tx, input: api::AssociateAddressInput) -> Resu
 pub fn disassociate_address(tx: &mut Tx, input: api::DisassociateAddressInput) -> Result<()> {
     let address = match given(&input.association_id) {
         Some(id) => tx.find_by(&ASSOCIATION, id).ok_or_else(|| {
-            error!(code::INVALID_ASSOCIATION_ID_NOT_FOUND, "The association ID '{id}' does not exist")
+            error!(code::INVALID_ASSOCIATION_ID_NOT_FOUND, [AssociationId], "The association ID '{id}' does not exist")
         })?,
         None => Address::at(tx, required(given(&input.public_ip), "publicIp or associationId")?)?,
     };
@@ -308,7 +339,13 @@ pub fn release_address(tx: &mut Tx, input: api::ReleaseAddressInput) -> Result<(
     address.ensure_not_managed(tx)?;
     let is_free =
         address.association.as_ref().is_none_or(|it| tx.find::<Vpc>(&it.vpc).is_some_and(|vpc| vpc.is_default));
-    ensure!(is_free, code::INVALID_IP_ADDRESS_IN_USE, "Address {} is in use.", address.public);
+    ensure!(
+        is_free,
+        code::INVALID_IP_ADDRESS_IN_USE,
+        [AllocationId, PublicIp],
+        "Address {} is in use.",
+        address.public
+    );
     tx.delete::<Address>(&address.id)?;
     Ok(())
 }

@@ -27,6 +27,9 @@ impl Resource for CapacityReservation {
         code::INVALID_CAPACITY_RESERVATION_ID_NOT_FOUND,
         "The capacity reservation ID '{}' does not exist",
     )
+    .arn("ec2:{region}:{account}:capacity-reservation/{id}")
+    .terraform(&["aws_ec2_capacity_reservation"])
+    .holds_no_data()
     .prefix("cr")
     .malformed(code::INVALID_CAPACITY_RESERVATION_ID_MALFORMED);
 
@@ -35,7 +38,7 @@ impl Resource for CapacityReservation {
     fn describe(&self, cx: &Snapshot) -> api::CapacityReservation {
         api::CapacityReservation {
             capacity_reservation_id: self.id.shown(),
-            capacity_reservation_arn: arn(cx, &self.id),
+            capacity_reservation_arn: cx.arn(&self.id),
             instance_type: text(&self.instance_type),
             availability_zone: text(&self.zone.name),
             availability_zone_id: text(&self.zone.id),
@@ -96,6 +99,7 @@ impl CapacityReservation {
                 rules::CAPACITY_RESERVATION,
                 is_alike,
                 code::INVALID_PARAMETER_VALUE,
+                [CapacityReservationId, InstanceType, AvailabilityZone, InstancePlatform],
                 "The instance's type, zone and platform do not match those of capacity reservation {id}."
             );
             admit!(
@@ -103,6 +107,7 @@ impl CapacityReservation {
                 rules::CAPACITY_RESERVATION,
                 target.available(cx) > 0,
                 code::RESERVATION_CAPACITY_EXCEEDED,
+                [CapacityReservationId, InstanceCount],
                 "The requested reservation {id} does not have sufficient compatible and available capacity for this \
                  request."
             );
@@ -126,17 +131,24 @@ impl CapacityReservation {
         ensure!(
             reservation.is_active,
             code::INCORRECT_CAPACITY_RESERVATION_STATE,
+            [CapacityReservationId],
             "The capacity reservation {id} is cancelled."
         );
         Ok(reservation)
     }
 
     fn check(&self) -> Result<()> {
-        ensure!(self.count > 0, code::INVALID_PARAMETER_VALUE, "The instance count must be at least 1.");
+        ensure!(
+            self.count > 0,
+            code::INVALID_PARAMETER_VALUE,
+            [InstanceCount],
+            "The instance count must be at least 1."
+        );
         let is_limited = self.terms.end_date_type == Some(api::EndDateType::Limited);
         ensure!(
             is_limited == self.terms.end_date.is_some(),
             code::INVALID_PARAMETER_COMBINATION,
+            [EndDate, EndDateType],
             "An end date must be given if the end date type is limited, and only then."
         );
         Ok(())

@@ -16,6 +16,10 @@ impl Resource for CarrierGateway {
         code::INVALID_CARRIER_GATEWAY_ID_NOT_FOUND,
         "The CarrierGateway ID '{}' does not exist",
     )
+    .arn("ec2:{region}:{account}:carrier-gateway/{id}")
+    .terraform(&["aws_ec2_carrier_gateway"])
+    .holds_no_data()
+    .takes_seconds(5)
     .prefix("cagw");
 
     id_and_description!(api::CarrierGateway);
@@ -65,6 +69,7 @@ pub fn create_carrier_gateway(
         rules::GATEWAY_PER_VPC,
         tx.count_linked::<CarrierGateway, _>(&vpc) == 0,
         code::CARRIER_GATEWAY_LIMIT_EXCEEDED,
+        [VpcId],
         "Network {vpc} already has a carrier gateway attached"
     );
     let (tags, id) = (tags::requested::<CarrierGateway>(tx, &input.tag_specifications)?, tx.new_id()?);

@@ -18,6 +18,9 @@ pub struct DhcpOptions {
 impl Resource for DhcpOptions {
     const KIND: &Kind =
         &Kind::new("ec2:dhcp-options", code::INVALID_DHCP_OPTION_ID_NOT_FOUND, "The dhcpOption ID '{}' does not exist")
+            .arn("ec2:{region}:{account}:dhcp-options/{id}")
+            .terraform(&["aws_vpc_dhcp_options", "aws_vpc_dhcp_options_association", "aws_default_vpc_dhcp_options"])
+            .holds_no_data()
             .prefix("dopt")
             .malformed(code::INVALID_DHCP_OPTIONS_ID_MALFORMED)
             .in_use(code::DEPENDENCY_VIOLATION, "The dhcpOptions '{}' has dependencies and cannot be deleted.");
@@ -131,7 +134,11 @@ pub fn describe_dhcp_options(
     input: api::DescribeDhcpOptionsInput,
 ) -> Result<api::DescribeDhcpOptionsOutput> {
     if let Some(id) = input.dhcp_options_ids.iter().find(|id| cx.find::<DhcpOptions>(id).is_none()) {
-        refuse!(code::INVALID_DHCP_OPTION_ID_NOT_FOUND, "The dhcpOption ID '{id}' does not exist");
+        refuse!(
+            code::INVALID_DHCP_OPTION_ID_NOT_FOUND,
+            [DhcpOptions::KIND.missing(id)],
+            "The dhcpOption ID '{id}' does not exist"
+        );
     }
     let paging = Paging::new(input.max_results, input.next_token);
     let (dhcp_options, next_token) = describe::<DhcpOptions>(cx, &input.dhcp_options_ids, &input.filters, paging)?;

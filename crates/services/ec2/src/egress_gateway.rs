@@ -16,6 +16,9 @@ impl Resource for EgressGateway {
         code::INVALID_GATEWAY_ID_NOT_FOUND,
         "The eigw ID '{}' does not exist",
     )
+    .arn("ec2:{region}:{account}:egress-only-internet-gateway/{id}")
+    .terraform(&["aws_egress_only_internet_gateway"])
+    .holds_no_data()
     .prefix("eigw")
     .malformed(code::INVALID_EGRESS_ONLY_INTERNET_GATEWAY_ID_MALFORMED);
 
@@ -62,6 +65,7 @@ pub fn create_egress_only_internet_gateway(
         rules::GATEWAY_PER_VPC,
         tx.count_linked::<EgressGateway, _>(&vpc) == 0,
         code::EGRESS_ONLY_INTERNET_GATEWAY_LIMIT_EXCEEDED,
+        [VpcId],
         "Network {vpc} already has an egress-only internet gateway attached"
     );
     let (tags, id) = (tags::requested::<EgressGateway>(tx, &input.tag_specifications)?, tx.new_id()?);

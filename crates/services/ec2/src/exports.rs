@@ -144,6 +144,7 @@ pub fn create_addressed_interface(
         ensure!(
             address.association.is_none(),
             code::RESOURCE_ALREADY_ASSOCIATED,
+            [AllocationId],
             "The allocation ID '{id}' is not available for use"
         );
         elastic_address = Some(address.associate(tx, &interface, private)?.public.to_string());

@@ -27,6 +27,9 @@ pub struct FlowLog {
 impl Resource for FlowLog {
     const KIND: &Kind =
         &Kind::new("ec2:vpc-flow-log", code::INVALID_FLOW_LOG_ID_NOT_FOUND, "The flow log ID '{}' does not exist")
+            .arn("ec2:{region}:{account}:vpc-flow-log/{id}")
+            .terraform(&["aws_flow_log"])
+            .holds_no_data()
             .prefix("fl");
 
     id_and_description!(api::FlowLog);
@@ -81,7 +84,9 @@ fn ensure_source(cx: &Snapshot, kind: &Type, id: &str) -> Result<()> {
         Type::NetworkInterface => cx.get::<Interface>(id).map(drop),
         Type::TransitGateway => cx.get::<TransitGateway>(id).map(drop),
         Type::TransitGatewayAttachment => cx.get::<Attachment>(id).map(drop),
-        _ => refuse!(Code::NOT_IMPLEMENTED, "Mocklord does not implement flow logs of a {kind}"),
+        _ => {
+            refuse!(Code::NOT_IMPLEMENTED, [About::LackingFeature], "Mocklord does not implement flow logs of a {kind}")
+        }
     }
 }
 
@@ -100,26 +105,31 @@ fn settings(cx: &Snapshot, input: &api::CreateFlowLogsInput) -> Result<api::Flow
     ensure!(
         group.is_none() || destination.is_none(),
         code::INVALID_PARAMETER,
+        [LogGroupName, LogDestination],
         "Please only provide LogGroupName or only provide LogDestination."
     );
     ensure!(
         group.is_none() || kind == Destination::CloudWatchLogs,
         code::INVALID_PARAMETER,
+        [LogGroupName, LogDestinationType],
         "LogDestination type must be cloud-watch-logs if LogGroupName is provided."
     );
     ensure!(
         destination.is_some() || group.is_some(),
         code::INVALID_PARAMETER,
+        [LogGroupName, LogDestination],
         "LogDestination can't be empty if LogGroupName is not provided."
     );
     ensure!(
         role.is_some() || kind != Destination::CloudWatchLogs,
         code::INVALID_PARAMETER,
+        [DeliverLogsPermissionArn, LogDestinationType],
         "DeliverLogsPermissionArn can't be empty if LogDestinationType is cloud-watch-logs."
     );
     ensure!(
         interval == 60 || (interval == 600 && !is_transit),
         code::INVALID_PARAMETER,
+        [MaxAggregationInterval, ResourceType],
         "Invalid Flow Log Max Aggregation Interval."
     );
     let service = match kind {
@@ -133,6 +143,7 @@ fn settings(cx: &Snapshot, input: &api::CreateFlowLogsInput) -> Result<api::Flow
         rule,
         is_transit || input.traffic_type.is_some(),
         code::INVALID_PARAMETER,
+        [TrafficType, ResourceType],
         "TrafficType can't be empty for a {}.",
         input.resource_type
     );
@@ -141,6 +152,7 @@ fn settings(cx: &Snapshot, input: &api::CreateFlowLogsInput) -> Result<api::Flow
         rule,
         role.is_none() || kind != Destination::S3,
         code::INVALID_PARAMETER,
+        [DeliverLogsPermissionArn, LogDestinationType],
         "DeliverLogsPermissionArn is not applicable for s3 delivery"
     );
     admit!(
@@ -148,16 +160,25 @@ fn settings(cx: &Snapshot, input: &api::CreateFlowLogsInput) -> Result<api::Flow
         rule,
         !is_transit || input.traffic_type.is_none(),
         code::INVALID_PARAMETER,
+        [TrafficType, ResourceType],
         "traffic-type is not supported when the resource-type is TransitGateway or TransitGatewayAttachment"
     );
     let format = given(&input.log_format).unwrap_or(DEFAULT_FORMAT);
-    admit!(cx, rule, format.contains("${"), code::INVALID_PARAMETER, "The LogFormat must have at least one field.");
+    admit!(
+        cx,
+        rule,
+        format.contains("${"),
+        code::INVALID_PARAMETER,
+        [LogFormat],
+        "The LogFormat must have at least one field."
+    );
     let unknown = impossible_fields(format);
     admit!(
         cx,
         rule,
         unknown.is_empty(),
         code::INVALID_PARAMETER,
+        [LogFormat],
         "Unknown fields provided: '{}'",
         unknown.join("', '")
     );
@@ -169,6 +190,7 @@ fn settings(cx: &Snapshot, input: &api::CreateFlowLogsInput) -> Result<api::Flow
             rule,
             Arn::parse(arn).is_some_and(|arn| arn.service == service),
             code::INVALID_PARAMETER,
+            [LogDestination, DeliverLogsPermissionArn, LogDestinationType],
             "Invalid ARN: '{arn}' is not one of {service}."
         );
     }
@@ -179,6 +201,7 @@ fn settings(cx: &Snapshot, input: &api::CreateFlowLogsInput) -> Result<api::Flow
             general_rules::S3_REFERENCE,
             cx.has(known::BUCKET, bucket),
             code::INVALID_PARAMETER,
+            [LogDestination, known::BUCKET.missing(bucket)],
             "LogDestination: {bucket} does not exist"
         );
     }
@@ -211,6 +234,7 @@ pub fn create_flow_logs(tx: &mut Tx, input: api::CreateFlowLogsInput) -> Result<
         ensure!(
             tx.all_by(&SOURCE, &source).all(|other| other.settings != settings),
             code::FLOW_LOG_ALREADY_EXISTS,
+            [ResourceIds, LogDestination, LogGroupName],
             "There is an existing Flow Log with the same configuration and log destination."
         );
         let log = FlowLog {
@@ -241,6 +265,7 @@ pub fn delete_flow_logs(tx: &mut Tx, input: api::DeleteFlowLogsInput) -> Result<
     ensure!(
         unknown.is_empty(),
         code::INVALID_FLOW_LOG_ID_NOT_FOUND,
+        [FlowLogIds],
         "These flow log ids in the input list are not found: [TotalCount: {}] {}",
         unknown.len(),
         unknown.join(" and ")

@@ -16,6 +16,9 @@ pub struct Host {
 impl Resource for Host {
     const KIND: &Kind =
         &Kind::new("ec2:dedicated-host", code::INVALID_HOST_ID_NOT_FOUND, "The host ID '{}' does not exist")
+            .arn("ec2:{region}:{account}:dedicated-host/{id}")
+            .terraform(&["aws_ec2_host"])
+            .holds_no_data()
             .prefix("h");
 
     id_and_description!(api::Host);
@@ -78,6 +81,7 @@ impl Host {
             rules::INSTANCE_FEATURES,
             fits,
             code::INVALID_HOST_CONFIGURATION,
+            [HostId, InstanceType, InstanceFamily],
             "The host {id} does not support the instance type {instance_type}."
         );
         admit!(
@@ -85,6 +89,7 @@ impl Host {
             rules::SAME_NETWORK,
             shown.availability_zone == text(&zone.name),
             code::INVALID_PARAMETER_VALUE,
+            [HostId, AvailabilityZone, SubnetId],
             "The host {id} is not in {}.",
             zone.name
         );
@@ -107,6 +112,7 @@ fn properties(
                 rules::INSTANCE_FEATURES,
                 facts.is_none_or(|it| it.dedicated_hosts),
                 code::UNSUPPORTED_HOST_CONFIGURATION,
+                [InstanceType, InstanceFamily],
                 "Dedicated Hosts do not support {name}."
             );
             name.split('.').next().unwrap_or_default()
@@ -114,6 +120,7 @@ fn properties(
         (None, Some(name)) => name,
         _ => refuse!(
             code::INVALID_PARAMETER_COMBINATION,
+            [InstanceType, InstanceFamily],
             "InstanceType and InstanceFamily cannot be specified together."
         ),
     };
@@ -130,6 +137,7 @@ fn properties(
             rules::INSTANCE_TYPE,
             largest.is_some(),
             code::UNSUPPORTED_HOST_CONFIGURATION,
+            [InstanceFamily],
             "The family {family_name} is not offered in {}.",
             cx.region()
         );
@@ -210,6 +218,7 @@ pub fn release_hosts(tx: &mut Tx, input: api::ReleaseHostsInput) -> Result<api::
         ensure!(
             is_idle,
             code::INVALID_HOST_OCCUPIED,
+            [HostIds],
             "Dedicated host '{}' cannot be released as it is occupied.",
             host.id
         );

@@ -20,6 +20,10 @@ impl Resource for ConnectEndpoint {
         code::INVALID_INSTANCE_CONNECT_ENDPOINT_ID_NOT_FOUND,
         "The Instance Connect Endpoint ID '{}' does not exist",
     )
+    .arn("ec2:{region}:{account}:instance-connect-endpoint/{id}")
+    .terraform(&["aws_ec2_instance_connect_endpoint"])
+    .holds_no_data()
+    .takes_seconds(180)
     .prefix("eice");
 
     kept_as_shown!(Ec2InstanceConnectEndpoint, state);
@@ -60,7 +64,7 @@ pub fn create_instance_connect_endpoint(
     let label: String = tx.generate("dns-label", |entropy| entropy.hex(8))?;
     let shown = api::Ec2InstanceConnectEndpoint {
         instance_connect_endpoint_id: id.shown(),
-        instance_connect_endpoint_arn: arn(tx, &id),
+        instance_connect_endpoint_arn: tx.arn(&id),
         dns_name: Some(format!("{id}.{label}.ec2-instance-connect-endpoint.{}.amazonaws.com", tx.region())),
         fips_dns_name: Some(format!("{id}.{label}.fips.ec2-instance-connect-endpoint.{}.amazonaws.com", tx.region())),
         network_interface_ids: vec![interface_id.to_string()],

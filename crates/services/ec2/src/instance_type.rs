@@ -7,10 +7,9 @@ use super::zone::Zone;
 
 /// The facts of a type that a request names, or none if it is unknown and the rule is off.
 pub fn admit_known(cx: &Snapshot, name: &str) -> Result<Option<InstanceType>> {
-    let facts = cx
-        .catalog()
-        .instance_type(name)
-        .ok_or_else(|| error!(code::INVALID_PARAMETER_VALUE, "Invalid value '{name}' for InstanceType."));
+    let facts = cx.catalog().instance_type(name).ok_or_else(|| {
+        error!(code::INVALID_PARAMETER_VALUE, [InstanceType], "Invalid value '{name}' for InstanceType.")
+    });
     cx.admit(rules::INSTANCE_TYPE, facts)
 }
 
@@ -24,6 +23,7 @@ pub fn admit_offered(cx: &Snapshot, name: &str, zone: &Zone) -> Result<()> {
         rules::INSTANCE_TYPE,
         cx.catalog().offers(cx.region(), None, name),
         code::UNSUPPORTED,
+        [InstanceType],
         "The requested configuration is currently not supported: {name} is not offered in {}. Please check the \
          documentation for supported configurations.",
         cx.region()
@@ -37,6 +37,7 @@ pub fn admit_offered(cx: &Snapshot, name: &str, zone: &Zone) -> Result<()> {
         rules::INSTANCE_TYPE,
         is_offered(cx, name, zone),
         code::UNSUPPORTED,
+        [InstanceType, AvailabilityZone, SubnetId],
         "Your requested instance type ({name}) is not supported in your requested Availability Zone ({}). Please \
          retry your request by not specifying an Availability Zone or choosing {}.",
         zone.name,
@@ -125,6 +126,7 @@ pub fn describe_instance_types(
         rules::INSTANCE_TYPE,
         unknown.is_empty(),
         code::INVALID_INSTANCE_TYPE,
+        [InstanceTypes],
         "The following supplied instance types do not exist: [{}]",
         unknown.join(", ")
     );

@@ -18,6 +18,10 @@ impl Resource for InternetGateway {
         code::INVALID_INTERNET_GATEWAY_ID_NOT_FOUND,
         "The internetGateway ID '{}' does not exist",
     )
+    .arn("ec2:{region}:{account}:internet-gateway/{id}")
+    .terraform(&["aws_internet_gateway", "aws_internet_gateway_attachment"])
+    .holds_no_data()
+    .assumed(&crate::assume::INTERNET_GATEWAY)
     .prefix("igw")
     .malformed(code::INVALID_INTERNET_GATEWAY_ID_MALFORMED);
 
@@ -96,10 +100,21 @@ pub fn attach_internet_gateway(tx: &mut Tx, input: api::AttachInternetGatewayInp
     let mut gateway = tx.edit::<InternetGateway>(&input.internet_gateway_id)?;
     let vpc = tx.get::<Vpc>(&input.vpc_id)?;
     if let Some(other) = &gateway.vpc {
-        refuse!(code::RESOURCE_ALREADY_ASSOCIATED, "resource {} is already attached to network {other}", gateway.id);
+        refuse!(
+            code::RESOURCE_ALREADY_ASSOCIATED,
+            [InternetGatewayId],
+            "resource {} is already attached to network {other}",
+            gateway.id
+        );
     }
     let is_free = InternetGateway::of(tx, &vpc.id).is_none();
-    ensure!(is_free, code::INVALID_PARAMETER_VALUE, "Network {} already has an internet gateway attached", vpc.id);
+    ensure!(
+        is_free,
+        code::INVALID_PARAMETER_VALUE,
+        [VpcId],
+        "Network {} already has an internet gateway attached",
+        vpc.id
+    );
     gateway.vpc = Some(vpc.id.clone());
     tx.put(gateway);
     Ok(())
@@ -111,6 +126,7 @@ pub fn detach_internet_gateway(tx: &mut Tx, input: api::DetachInternetGatewayInp
     ensure!(
         was_attached,
         code::GATEWAY_NOT_ATTACHED,
+        [InternetGatewayId, VpcId],
         "resource {} is not attached to network {}",
         gateway.id,
         input.vpc_id
@@ -120,6 +136,7 @@ pub fn detach_internet_gateway(tx: &mut Tx, input: api::DetachInternetGatewayInp
     ensure!(
         !is_mapped,
         code::DEPENDENCY_VIOLATION,
+        [VpcId],
         "Network {vpc} has some mapped public address(es). Please unmap those public address(es) before detaching \
          the gateway."
     );
@@ -133,6 +150,7 @@ pub fn delete_internet_gateway(tx: &mut Tx, input: api::DeleteInternetGatewayInp
     ensure!(
         is_detached,
         code::DEPENDENCY_VIOLATION,
+        [InternetGatewayId],
         "The internetGateway '{}' has dependencies and cannot be deleted.",
         gateway.id
     );

@@ -79,10 +79,13 @@ impl Lendable for Vpc {
 
 /// Holds a borrower's own tags of a lent resource. It does not see the owner's.
 #[derive(Debug, Clone)]
-struct Loan(Id<Self>);
+pub struct Loan(Id<Self>);
 
 impl Resource for Loan {
-    const KIND: &Kind = &Kind::new("ec2:shared-resource", code::INVALID_ID, "The ID '{}' is not valid");
+    const KIND: &Kind = &Kind::new("ec2:shared-resource", code::INVALID_ID, "The ID '{}' is not valid")
+        .without_arn()
+        .terraform(&[])
+        .holds_no_data();
 
     type Description = ();
 

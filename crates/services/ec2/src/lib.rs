@@ -6,6 +6,7 @@ mod actions;
 #[rustfmt::skip]
 mod api;
 mod address;
+mod assume;
 mod capacity_reservation;
 mod carrier_gateway;
 mod cidr;
@@ -33,6 +34,7 @@ mod key_pair;
 mod launch_template;
 mod launching;
 mod lending;
+mod migration;
 mod mirror;
 mod nat_gateway;
 mod peering;
@@ -59,7 +61,10 @@ mod zone;
 pub use exports::*;
 pub use launching::*;
 use mocklord_core::service::{Codes, Service};
+use mocklord_core::store::Resource;
 use mocklord_core::views::{self, Source};
+
+use self::api::parameter_names;
 
 pub static SERVICE: Service = Service {
     model: &api::MODEL,
@@ -67,40 +72,77 @@ pub static SERVICE: Service = Service {
     codes: Codes { missing: code::MISSING_PARAMETER, invalid: code::INVALID_PARAMETER_VALUE },
     rules: rules::ALL,
     quotas: rules::quota::ALL,
-    slow_kinds: &[
-        "ec2:carrier-gateway",
-        "ec2:client-vpn-endpoint",
-        "ec2:fast-snapshot-restore",
-        "ec2:image",
-        "ec2:instance",
-        "ec2:instance-connect-endpoint",
-        "ec2:ipam",
-        "ec2:ipam-pool",
-        "ec2:ipam-resource-discovery",
-        "ec2:ipam-resource-discovery-association",
-        "ec2:ipam-scope",
-        "ec2:natgateway",
-        "ec2:network-insights-analysis",
-        "ec2:prefix-list",
-        "ec2:settings",
-        "ec2:snapshot",
-        "ec2:subnet",
-        "ec2:transit-gateway",
-        "ec2:transit-gateway-attachment",
-        "ec2:transit-gateway-connect-peer",
-        "ec2:transit-gateway-multicast-domain",
-        "ec2:transit-gateway-policy-table",
-        "ec2:transit-gateway-prefix-list-reference",
-        "ec2:transit-gateway-route-table",
-        "ec2:verified-access-endpoint",
-        "ec2:volume",
-        "ec2:vpc",
-        "ec2:vpc-block-public-access-exclusion",
-        "ec2:vpc-endpoint",
-        "ec2:vpc-peering-connection",
-        "ec2:vpn-connection",
-        "ec2:vpn-gateway",
+    kinds: &[
+        account::Settings::KIND,
+        acl::Acl::KIND,
+        address::Address::KIND,
+        capacity_reservation::CapacityReservation::KIND,
+        carrier_gateway::CarrierGateway::KIND,
+        client_vpn::ClientVpn::KIND,
+        dhcp_options::DhcpOptions::KIND,
+        egress_gateway::EgressGateway::KIND,
+        endpoint::Endpoint::KIND,
+        endpoint::notification::Notification::KIND,
+        endpoint::permission::Permission::KIND,
+        endpoint::service::EndpointService::KIND,
+        fleet::Fleet::KIND,
+        fleet::spot::SpotFleet::KIND,
+        flow_log::FlowLog::KIND,
+        host::Host::KIND,
+        image::Image::KIND,
+        image::unknown::Deregistered::KIND,
+        insights::analysis::InsightsAnalysis::KIND,
+        insights::path::InsightsPath::KIND,
+        instance::Instance::KIND,
+        instance_connect::ConnectEndpoint::KIND,
+        interface::Interface::KIND,
+        internet_gateway::InternetGateway::KIND,
+        ipam::Ipam::KIND,
+        ipam::IpamScope::KIND,
+        ipam::allocation::Allocation::KIND,
+        ipam::discovery::Association::KIND,
+        ipam::discovery::Discovery::KIND,
+        ipam::pool::Pool::KIND,
+        key_pair::KeyPair::KIND,
+        launch_template::LaunchTemplate::KIND,
+        lending::Loan::KIND,
+        mirror::Session::KIND,
+        mirror::Target::KIND,
+        mirror::filter::MirrorFilter::KIND,
+        mirror::filter::MirrorRule::KIND,
+        nat_gateway::NatGateway::KIND,
+        peering::Peering::KIND,
+        placement_group::PlacementGroup::KIND,
+        prefix_list::PrefixList::KIND,
+        route_table::RouteTable::KIND,
+        route_table::association::Association::KIND,
+        security_group::SecurityGroup::KIND,
+        security_group::rule::Rule::KIND,
+        snapshot::EbsSnapshot::KIND,
+        snapshot::fast_restore::FastRestore::KIND,
+        spot::SpotRequest::KIND,
+        spot_market::DataFeed::KIND,
+        subnet::Subnet::KIND,
+        subnet::reservation::Reservation::KIND,
+        transit::TransitGateway::KIND,
+        transit::attachment::Attachment::KIND,
+        transit::connect::ConnectPeer::KIND,
+        transit::multicast::MulticastDomain::KIND,
+        transit::policy_table::PolicyTable::KIND,
+        transit::prefix_list::Reference::KIND,
+        transit::route_table::TransitTable::KIND,
+        verified_access::AccessInstance::KIND,
+        verified_access::endpoint::AccessEndpoint::KIND,
+        verified_access::group::AccessGroup::KIND,
+        verified_access::trust_provider::TrustProvider::KIND,
+        volume::Volume::KIND,
+        vpc::Vpc::KIND,
+        vpc::public_access::Exclusion::KIND,
+        vpn::connection::VpnConnection::KIND,
+        vpn::customer_gateway::CustomerGateway::KIND,
+        vpn::gateway::VpnGateway::KIND,
     ],
     views: &[&Source::<views::Subnet>(subnet::view)],
+    migrations: Some(&migration::MIGRATIONS),
     create_defaults: Some(vpc::default::create_defaults),
 };

@@ -69,6 +69,7 @@ impl Side {
         ensure!(
             self.scope == *cx.scope(),
             code::OPERATION_NOT_PERMITTED,
+            [VpcPeeringConnectionId, PeerOwnerId, PeerRegion],
             "The peering options of {} can be modified only by its owner, in its region.",
             self.vpc
         );
@@ -78,6 +79,7 @@ impl Side {
             rules::PRIVATE_DNS,
             !self.resolves_names || self.find(cx).is_some_and(|vpc| vpc.has_dns_hostnames),
             code::OPERATION_NOT_PERMITTED,
+            [AllowDnsResolutionFromRemoteVpc, EnableDnsHostnames, self.vpc.conflict()],
             "Public hostnames are disabled for: {}",
             self.vpc
         );
@@ -94,6 +96,14 @@ impl Resource for Peering {
         code::INVALID_VPC_PEERING_CONNECTION_ID_NOT_FOUND,
         "The vpcPeeringConnection ID '{}' does not exist",
     )
+    .arn("ec2:{region}:{account}:vpc-peering-connection/{id}")
+    .terraform(&[
+        "aws_vpc_peering_connection",
+        "aws_vpc_peering_connection_accepter",
+        "aws_vpc_peering_connection_options",
+    ])
+    .holds_no_data()
+    .takes_seconds(5)
     .prefix("pcx")
     .malformed(code::INVALID_VPC_PEERING_CONNECTION_ID_MALFORMED);
 
@@ -192,12 +202,14 @@ impl Peering {
         ensure!(
             *account == tx.scope().account,
             code::OPERATION_NOT_PERMITTED,
+            [VpcPeeringConnectionId, PeerOwnerId],
             "User {} cannot {verb} peering {id}",
             tx.scope().account
         );
         ensure!(
             region == tx.region(),
             code::OPERATION_NOT_PERMITTED,
+            [VpcPeeringConnectionId, PeerRegion],
             "Incorrect region ({}) specified for this request. VPC peering connection {id} must be {verb}ed in \
              region {region}",
             tx.region()
@@ -207,6 +219,7 @@ impl Peering {
         ensure!(
             peering.status == Status::PendingAcceptance || is_repeated,
             code::INVALID_STATE_TRANSITION,
+            [VpcPeeringConnectionId, PeerVpcId],
             "Invalid state transition for {id}, attempted to {verb} it while it is {}",
             peering.status
         );
@@ -227,12 +240,18 @@ impl Peering {
 /// The account and region of a peer, which default to the caller's.
 pub fn peer_scope(cx: &Snapshot, account: Option<&str>, region: Option<&str>) -> Result<Scope> {
     let region = region.unwrap_or(cx.region());
-    ensure!(Scope::is_region_name(region), code::INVALID_PARAMETER_VALUE, "Invalid peer region: {region}");
+    ensure!(
+        Scope::is_region_name(region),
+        code::INVALID_PARAMETER_VALUE,
+        [PeerRegion],
+        "Invalid peer region: {region}"
+    );
     admit!(
         cx,
         general_rules::REGION,
         cx.catalog().has_region(region),
         code::INVALID_PARAMETER_VALUE,
+        [PeerRegion],
         "Invalid peer region: {region}"
     );
     let account = account
@@ -312,6 +331,7 @@ pub fn delete_vpc_peering_connection(
     ensure!(
         peering.is_live() || peering.status == Status::Deleted,
         code::INVALID_STATE_TRANSITION,
+        [VpcPeeringConnectionId],
         "Invalid state transition for {}, attempted to transition from {} to deleting",
         peering.id,
         peering.status
@@ -330,6 +350,7 @@ pub fn modify_vpc_peering_connection_options(
         rules::PRIVATE_DNS,
         peering.status == Status::Active,
         code::OPERATION_NOT_PERMITTED,
+        [VpcPeeringConnectionId, PeerVpcId],
         "Peering {} is not active. Peering options can be added only to active peerings.",
         peering.id
     );

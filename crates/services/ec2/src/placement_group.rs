@@ -25,6 +25,9 @@ impl Resource for PlacementGroup {
         code::INVALID_PLACEMENT_GROUP_UNKNOWN,
         "The placement group '{}' is unknown.",
     )
+    .arn("ec2:{region}:{account}:placement-group/*")
+    .terraform(&["aws_placement_group"])
+    .holds_no_data()
     .prefix("pg")
     .named_by("GroupName")
     .in_use(code::INVALID_PLACEMENT_GROUP_IN_USE, "The placement group '{}' is in use and may not be deleted.");
@@ -81,6 +84,7 @@ impl PlacementGroup {
             ensure!(
                 (1..=partitions).contains(&number),
                 code::INVALID_PARAMETER_VALUE,
+                [PartitionNumber, PartitionCount],
                 "The partition number {number} is not valid for placement group '{}'.",
                 group.name
             );
@@ -95,6 +99,7 @@ impl PlacementGroup {
             ensure!(
                 facts.placement_strategies.contains(&mocklord_catalog::PlacementStrategy::Cluster),
                 code::INVALID_PARAMETER_COMBINATION,
+                [InstanceType, Strategy],
                 "Cluster placement groups are not supported by the '{}' instance type. Specify a supported instance \
                  type or change the placement group strategy, and try again.",
                 facts.name
@@ -106,12 +111,14 @@ impl PlacementGroup {
             Strategy::Cluster => ensure!(
                 others.next().is_none_or(|other| other.zone == instance.zone),
                 code::INVALID_PARAMETER_VALUE,
+                [AvailabilityZone, SubnetId, Strategy],
                 "The cluster placement group '{name}' has instances in another availability zone than {}.",
                 instance.zone.name
             ),
             Strategy::Spread => ensure!(
                 others.filter(|other| other.zone == instance.zone).count() < RACKS as usize,
                 code::INSUFFICIENT_INSTANCE_CAPACITY,
+                [MaxCount, Strategy],
                 "The spread placement group '{name}' cannot have more than {RACKS} running instances in an \
                  availability zone."
             ),
@@ -130,6 +137,7 @@ pub fn create_placement_group(
     ensure!(
         PlacementGroup::named(tx, &name).is_err(),
         code::INVALID_PLACEMENT_GROUP_DUPLICATE,
+        [GroupName],
         "The placement group '{name}' already exists."
     );
     let (is_partition, is_spread) = (strategy == Strategy::Partition, strategy == Strategy::Spread);
@@ -138,6 +146,7 @@ pub fn create_placement_group(
         rules::COMBINATION,
         is_partition || input.partition_count.is_none(),
         code::INVALID_PARAMETER_COMBINATION,
+        [PartitionCount, Strategy],
         "The partition count is only valid for the partition strategy."
     );
     admit!(
@@ -145,6 +154,7 @@ pub fn create_placement_group(
         rules::COMBINATION,
         is_spread || is_partition || input.spread_level.is_none(),
         code::INVALID_PARAMETER_COMBINATION,
+        [SpreadLevel, Strategy],
         "spread-level is only available with the 'spread' or 'partition' strategy."
     );
     let partitions = is_partition.then(|| input.partition_count.unwrap_or(2));

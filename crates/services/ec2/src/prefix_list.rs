@@ -42,11 +42,17 @@ impl From<catalog::PrefixList> for PrefixList {
 }
 
 impl Resource for PrefixList {
-    const KIND: &Kind =
-        &Kind::new("ec2:prefix-list", code::INVALID_PREFIX_LIST_ID_NOT_FOUND, "The prefix list ID '{}' does not exist")
-            .prefix("pl")
-            .named_by("PrefixListName")
-            .malformed(code::INVALID_PREFIX_LIST_ID_MALFORMED);
+    const KIND: &Kind = &Kind::known(
+        known::PREFIX_LIST,
+        code::INVALID_PREFIX_LIST_ID_NOT_FOUND,
+        "The prefix list ID '{}' does not exist",
+    )
+    .terraform(&["aws_ec2_managed_prefix_list", "aws_ec2_managed_prefix_list_entry"])
+    .holds_no_data()
+    .takes_seconds(2)
+    .prefix("pl")
+    .named_by("PrefixListName")
+    .malformed(code::INVALID_PREFIX_LIST_ID_MALFORMED);
 
     id_and_description!(api::ManagedPrefixList);
 
@@ -64,12 +70,20 @@ impl Resource for PrefixList {
         }
         api::ManagedPrefixList {
             owner_id: cx.owner(),
-            prefix_list_arn: arn(cx, &self.id),
+            prefix_list_arn: cx.arn(&self.id),
             max_entries: self.weight.try_into().ok(),
             version: Some(self.current().0),
             tags: tags::shown(cx, &self.id),
             ..shown
         }
+    }
+
+    fn setup(&self, _: &Snapshot, setup: &mut Setup) {
+        let (_, entries) = self.current();
+        setup.map(
+            "Entries",
+            entries.iter().map(|(block, description)| (block, description.as_deref().unwrap_or_default())),
+        );
     }
 }
 
@@ -115,7 +129,12 @@ impl PrefixList {
     fn entries_at(&self, version: i64) -> Result<Entries> {
         let found = self.versions.iter().find(|(number, _)| *number == version).map(|(_, entries)| entries.clone());
         found.ok_or_else(|| {
-            error!(code::INVALID_PARAMETER_VALUE, "The prefix list {} does not have version {version}", self.id)
+            error!(
+                code::INVALID_PARAMETER_VALUE,
+                [TargetVersion, PreviousVersion],
+                "The prefix list {} does not have version {version}",
+                self.id
+            )
         })
     }
 
@@ -123,6 +142,7 @@ impl PrefixList {
         ensure!(
             version == self.current().0,
             code::PREFIX_LIST_VERSION_MISMATCH,
+            [CurrentVersion],
             "The prefix list {} has the incorrect version number {version}.",
             self.id
         );
@@ -133,6 +153,7 @@ impl PrefixList {
         ensure!(
             entries.len() <= self.weight,
             code::PREFIX_LIST_MAX_ENTRIES_EXCEEDED,
+            [MaxEntries],
             "You've reached the maximum number of entries for the prefix list. This modification has ({}) entries, \
              and the limit is ({}).",
             entries.len(),
@@ -162,7 +183,12 @@ impl PrefixList {
             let cidr = self.block(cx, &entry.cidr)?;
             let position = entries.iter().position(|(own, _)| *own == cidr);
             entries.remove(position.ok_or_else(|| {
-                error!(code::INVALID_PREFIX_LIST_MODIFICATION, "The CIDR {cidr} is not in the prefix list {}", self.id)
+                error!(
+                    code::INVALID_PREFIX_LIST_MODIFICATION,
+                    [Cidr],
+                    "The CIDR {cidr} is not in the prefix list {}",
+                    self.id
+                )
             })?);
         }
         let mut seen = Vec::new();
@@ -171,6 +197,7 @@ impl PrefixList {
             ensure!(
                 !seen.contains(&cidr),
                 code::INVALID_PARAMETER_VALUE,
+                [Cidr],
                 "The CIDR {cidr} is specified more than once"
             );
             seen.push(cidr.clone());
@@ -187,6 +214,7 @@ impl PrefixList {
             general_rules::NAME_FORMAT,
             is_allowed,
             code::INVALID_PARAMETER_VALUE,
+            [PrefixListName],
             "The prefix list name '{name}' must have 1 to 255 characters and cannot begin with com.amazonaws"
         );
         self.name = name;
@@ -244,6 +272,7 @@ pub fn create_managed_prefix_list(
     ensure!(
         input.entries.len() <= list.weight,
         code::INVALID_PARAMETER_VALUE,
+        [MaxEntries],
         "The number of entries ({}) cannot be greater than maxEntries ({}).",
         input.entries.len(),
         list.weight
@@ -267,6 +296,7 @@ pub fn modify_managed_prefix_list(
         ensure!(
             input.max_entries.is_none(),
             code::INVALID_PARAMETER_COMBINATION,
+            [MaxEntries],
             "You cannot modify the entries of a prefix list and its size at the same time."
         );
         list.ensure_current(required(input.current_version, "currentVersion")?)?;

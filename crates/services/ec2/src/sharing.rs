@@ -73,11 +73,16 @@ fn grantees(permission: api::LaunchPermission) -> Result<Vec<Grantee>> {
     if let Some(api::PermissionGroup::Unlisted(name)) = &permission.group {
         refuse!(
             code::INVALID_AMI_ATTRIBUTE_ITEM_VALUE,
+            [Group, UserGroups, GroupNames],
             "Invalid attribute item value \"{name}\" for UserGroup item type."
         );
     }
     if let Some(id) = permission.user_id.as_ref().filter(|id| id.parse::<AccountId>().is_err()) {
-        refuse!(code::INVALID_AMI_ATTRIBUTE_ITEM_VALUE, "Invalid attribute item value \"{id}\" for userId item type.");
+        refuse!(
+            code::INVALID_AMI_ATTRIBUTE_ITEM_VALUE,
+            [UserId, UserIds],
+            "Invalid attribute item value \"{id}\" for userId item type."
+        );
     }
     let grantees = [
         permission.group.map(|_| Grantee::Everyone),
@@ -123,7 +128,9 @@ pub trait Shared: Resource {
     /// A copy to change, which only the owner gets.
     fn edit_own(tx: &Tx, id: &str) -> Result<Self> {
         Self::visible(tx, id)?;
-        tx.edit(id).map_err(|_| error!(code::AUTH_FAILURE, "Not authorized for {}:{id}", Self::KIND.type_name()))
+        tx.edit(id).map_err(|_| {
+            error!(code::AUTH_FAILURE, [ImageId, SnapshotId], "Not authorized for {}:{id}", Self::KIND.type_name())
+        })
     }
 
     fn is_open_to(&self, cx: &Snapshot) -> bool {
@@ -138,6 +145,6 @@ pub fn other_accounts(cx: &Snapshot) -> impl Iterator<Item = Snapshot> {
 /// The caller's view of the region that a copy comes from.
 pub fn source_region(cx: &Snapshot, region: &str) -> Result<Snapshot> {
     let is_known = mocklord_core::scope::Scope::is_region_name(region) && cx.catalog().has_region(region);
-    ensure!(is_known || region == cx.region(), code::INVALID_REGION, "Invalid region: {region}");
+    ensure!(is_known || region == cx.region(), code::INVALID_REGION, [SourceRegion], "Invalid region: {region}");
     Ok(cx.at(mocklord_core::scope::Scope::new(cx.scope().account, region)))
 }

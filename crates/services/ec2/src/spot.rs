@@ -13,7 +13,7 @@ pub struct SpotRequest {
     state: State,
     changed: Timestamp,
     /// The members that do not change.
-    terms: Arc<api::SpotInstanceRequest>,
+    pub terms: Arc<api::SpotInstanceRequest>,
 }
 
 impl Resource for SpotRequest {
@@ -22,6 +22,9 @@ impl Resource for SpotRequest {
         code::INVALID_SPOT_INSTANCE_REQUEST_ID_NOT_FOUND,
         "The spot instance request ID '{}' does not exist",
     )
+    .arn("ec2:{region}:{account}:spot-instances-request/{id}")
+    .terraform(&["aws_spot_instance_request"])
+    .holds_no_data()
     .prefix("sir");
 
     id_and_description!(api::SpotInstanceRequest);
@@ -126,6 +129,7 @@ impl SpotRequest {
             rules::SPOT,
             (kind == SpotInstanceType::OneTime) == (interruption == Interruption::Terminate),
             code::INVALID_PARAMETER_COMBINATION,
+            [SpotInstanceType, InstanceInterruptionBehavior],
             "The request with type '{kind}' is not supported when instanceInterruptionBehavior is set to \
              '{interruption}'."
         );
@@ -134,6 +138,7 @@ impl SpotRequest {
             rules::SPOT,
             input.disable_api_termination != Some(true),
             code::INVALID_PARAMETER_COMBINATION,
+            [DisableApiTermination],
             "The disableApiTermination attribute cannot be set for Spot Instances."
         );
         let launched = api::LaunchSpecification {
@@ -191,13 +196,8 @@ impl SpotRequest {
 }
 
 fn default_price(tx: &mut Tx, instance: &Instance) -> Result<Option<String>> {
-    // A recording that lacks the choice was made while such a request showed no price.
     let price = tx.recorded_choice("spot-price", |cx| {
-        Ok(instance
-            .type_facts(cx)
-            .filter(|_| !cx.is_admitted())
-            .map(|facts| spot_market::price(&facts))
-            .unwrap_or_default())
+        Ok(instance.type_facts(cx).map(|facts| spot_market::price(&facts)).unwrap_or_default())
     })?;
     Ok(Some(price).filter(|price| !price.is_empty()))
 }

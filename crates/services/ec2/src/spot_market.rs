@@ -57,7 +57,7 @@ pub fn describe_spot_price_history(
 
 /// A region has at most one, under the region's name. Nothing is ever written to its bucket.
 #[derive(Debug, Clone)]
-struct DataFeed {
+pub struct DataFeed {
     id: Id<Self>,
     bucket: String,
     prefix: Option<String>,
@@ -65,7 +65,10 @@ struct DataFeed {
 
 impl Resource for DataFeed {
     const KIND: &Kind =
-        &Kind::new("ec2:spot-datafeed", code::INVALID_SPOT_DATAFEED_NOT_FOUND, "There is no Spot data feed in {}.");
+        &Kind::new("ec2:spot-datafeed", code::INVALID_SPOT_DATAFEED_NOT_FOUND, "There is no Spot data feed in {}.")
+            .without_arn()
+            .terraform(&["aws_spot_datafeed_subscription"])
+            .holds_no_data();
 
     id_and_description!(api::SpotDatafeedSubscription);
 
@@ -90,6 +93,7 @@ pub fn create_spot_datafeed_subscription(
         general_rules::S3_REFERENCE,
         tx.has(known::BUCKET, &bucket),
         code::INVALID_PARAMETER_VALUE,
+        [Bucket, known::BUCKET.missing(&bucket)],
         "The bucket {bucket} does not exist."
     );
     let feed = tx.put(DataFeed { id: Id::new(tx.region()), bucket, prefix: input.prefix });

@@ -19,6 +19,8 @@ pub const DEFAULT: &str = "default";
 /// One service's kind of subnet group.
 pub trait SubnetGroupKind: Debug + Clone + Send + Sync + 'static {
     const KIND: &'static Kind;
+    /// The parameter that holds its name.
+    const NAME_PARAMETER: About;
     /// The error code for a name that is taken.
     const EXISTS: Code;
     /// What a name may hold besides letters and digits.
@@ -69,20 +71,34 @@ impl<F: SubnetGroupKind> SubnetGroup<F> {
     pub fn create(tx: &mut Tx, name: &str, description: String, subnets: &[String], tags: Tags) -> Result<Arc<Self>> {
         let name = name.to_lowercase();
         let is_valid = (1..=255).contains(&name.len()) && is_made_of(&name, F::PUNCTUATION);
-        admit!(tx, NAME_FORMAT, is_valid, code::INVALID_PARAMETER_VALUE, "Invalid subnet group name: {name}");
+        admit!(
+            tx,
+            NAME_FORMAT,
+            is_valid,
+            code::INVALID_PARAMETER_VALUE,
+            [F::NAME_PARAMETER],
+            "Invalid subnet group name: {name}"
+        );
         admit!(
             tx,
             NAME_FORMAT,
             name != DEFAULT,
             code::INVALID_PARAMETER_VALUE,
+            [F::NAME_PARAMETER],
             "Subnet group name default is reserved. Please specify another name."
         );
-        ensure!(tx.find::<Self>(&name).is_none(), F::EXISTS, "The subnet group '{name}' already exists.");
+        ensure!(
+            tx.find::<Self>(&name).is_none(),
+            F::EXISTS,
+            [F::NAME_PARAMETER],
+            "The subnet group '{name}' already exists."
+        );
         admit!(
             tx,
             PARAMETER_VALUE,
             !description.is_empty(),
             code::INVALID_PARAMETER_VALUE,
+            [Description],
             "The subnet group's description must be provided and must not be blank."
         );
         let subnets = in_one_vpc(tx, subnets)?;
@@ -98,6 +114,7 @@ impl<F: SubnetGroupKind> SubnetGroup<F> {
             EC2_REFERENCE,
             new.vpc() == old.vpc(),
             code::INVALID_PARAMETER_VALUE,
+            [SubnetIds, VpcId],
             "The new Subnets are not in the same Vpc as the existing subnet group"
         );
         Ok(tx.put(new))
@@ -131,7 +148,7 @@ impl<F: SubnetGroupKind> SubnetGroup<F> {
 
 /// The subnets with these IDs, of which there is at least one.
 pub fn in_one_vpc(cx: &Snapshot, ids: &[String]) -> Result<Vec<SubnetFacts>> {
-    ensure!(!ids.is_empty(), INVALID_SUBNET, "Subnet IDs are required.");
+    ensure!(!ids.is_empty(), INVALID_SUBNET, [SubnetIds], "Subnet IDs are required.");
     let mut seen = BTreeSet::new();
     let ids: Vec<_> = ids.iter().map(String::as_str).filter(|id| seen.insert(*id)).collect();
     let unknown: Vec<_> = ids.iter().copied().filter(|id| find_subnet(cx, id).is_none()).collect();
@@ -140,6 +157,7 @@ pub fn in_one_vpc(cx: &Snapshot, ids: &[String]) -> Result<Vec<SubnetFacts>> {
         EC2_REFERENCE,
         unknown.is_empty(),
         code::INVALID_PARAMETER_VALUE,
+        [SubnetIds],
         "Some input subnets in :[{}] are invalid.",
         unknown.join(", ")
     );
@@ -151,6 +169,7 @@ pub fn in_one_vpc(cx: &Snapshot, ids: &[String]) -> Result<Vec<SubnetFacts>> {
         EC2_REFERENCE,
         is_one_vpc,
         INVALID_SUBNET,
+        [SubnetIds, VpcId],
         "The subnets [{}] are not all in the same VPC.",
         ids.join(", ")
     );

@@ -3,13 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use mocklord_core::store::{Entry, Key};
-use mocklord_core::tagging::TagRules;
+use mocklord_core::tagging::{TagList, TagRules, listed, untag};
 
 use super::instance::{self, Instance};
 use super::prelude::*;
+use super::route_table::association::Association;
 
 const RULES: TagRules =
     TagRules { invalid: code::INVALID_PARAMETER_VALUE, too_many: code::TAG_LIMIT_EXCEEDED, is_restricted: false };
+
+mocklord_core::tag_shape!(api::Tag { key, value });
 
 const FILTERS: Filters<api::TagDescription> = Filters {
     tags: Some(|tag, test| test(tag.key.as_deref().unwrap_or(""), tag.value.as_deref().unwrap_or(""))),
@@ -20,25 +23,27 @@ const FILTERS: Filters<api::TagDescription> = Filters {
 pub fn requested<T: Resource>(cx: &Snapshot, specifications: &[api::TagSpecification]) -> Result<Tags> {
     admit_only(cx, specifications, &[T::KIND.type_name()])?;
     admit_distinct(cx, specifications)?;
-    RULES.add(cx, Tags::default(), specifications.iter().flat_map(|specification| pairs(&specification.tags)))
+    RULES.add(cx, Tags::default(), specifications.iter().flat_map(|specification| specification.tags.pairs()))
 }
 
 /// Refuses tags for a type of resource that the action does not create.
 pub fn admit_only(cx: &Snapshot, specifications: &[api::TagSpecification], types: &[&str]) -> Result<()> {
     for specification in specifications {
         let Some(name) = given(&specification.resource_type) else {
-            refuse!(code::INVALID_PARAMETER_VALUE, "Tag specification resource type must have a value")
+            refuse!(code::INVALID_PARAMETER_VALUE, [ResourceType], "Tag specification resource type must have a value")
         };
         admit!(
             cx,
             general_rules::TAG_FORMAT,
             types.contains(&name),
             code::INVALID_PARAMETER_VALUE,
+            [ResourceType],
             "'{name}' is not a valid taggable resource type for this operation."
         );
         ensure!(
             !specification.tags.is_empty(),
             code::INVALID_PARAMETER_VALUE,
+            [Tags],
             "Tag specification must have at least one tag"
         );
     }
@@ -54,15 +59,17 @@ pub fn admit_distinct(cx: &Snapshot, specifications: &[api::TagSpecification]) -
             general_rules::TAG_FORMAT,
             types.insert(&specification.resource_type),
             code::INVALID_PARAMETER_VALUE,
+            [ResourceType],
             "The same resource type may not be specified more than once in tag specifications"
         );
         let mut keys = BTreeSet::new();
-        for (key, _) in pairs(&specification.tags) {
+        for (key, _) in specification.tags.pairs() {
             admit!(
                 cx,
                 general_rules::TAG_FORMAT,
                 keys.insert(key),
                 code::INVALID_PARAMETER_VALUE,
+                [Key],
                 "Duplicate tag key '{key}' specified."
             );
         }
@@ -73,20 +80,19 @@ pub fn admit_distinct(cx: &Snapshot, specifications: &[api::TagSpecification]) -
 /// The tags that a request gives to one of the types of resource that it creates.
 pub fn requested_for(cx: &Snapshot, specifications: &[api::TagSpecification], type_name: &str) -> Result<Tags> {
     let own = specifications.iter().filter(|it| it.resource_type.as_deref().is_none_or(|name| name == type_name));
-    RULES.add(cx, Tags::default(), own.flat_map(|specification| pairs(&specification.tags)))
+    RULES.add(cx, Tags::default(), own.flat_map(|specification| specification.tags.pairs()))
 }
 
 /// A resource's tags as a member of a reply.
 pub fn shown<T: Resource>(cx: &Snapshot, id: &Id<T>) -> Vec<api::Tag> {
-    cx.tags(id).iter().map(|(key, value)| api::Tag { key: Some(key.into()), value: Some(value.into()) }).collect()
+    listed(&cx.tags(id))
 }
 
 pub fn create_tags(tx: &mut Tx, input: api::CreateTagsInput) -> Result<()> {
     required(input.resources.first(), "resourceIdSet")?;
     for id in &input.resources {
         let entry = any_resource(tx, id)?;
-        let tags = RULES.add(tx, entry.tags, pairs(&input.tags))?;
-        tx.set_tags_of_any(entry.record.key(), tags);
+        RULES.tag(tx, &entry, &input.tags)?;
         if let Some(instance) = tx.find::<Instance>(id) {
             instance::metadata::admit_tag_keys(tx, &instance)?;
         }
@@ -97,15 +103,14 @@ pub fn create_tags(tx: &mut Tx, input: api::CreateTagsInput) -> Result<()> {
 pub fn delete_tags(tx: &mut Tx, input: api::DeleteTagsInput) -> Result<()> {
     required(input.resources.first(), "resourceIdSet")?;
     for id in &input.resources {
-        let Entry { record, tags, .. } = any_resource(tx, id)?;
+        let entry = any_resource(tx, id)?;
         let is_named = |key: &str, value: &str| {
             let names =
                 |tag: &api::Tag| tag.key.as_deref() == Some(key) && tag.value.as_deref().is_none_or(|it| it == value);
             if input.tags.is_empty() { !key.starts_with("aws:") } else { input.tags.iter().any(names) }
         };
-        let mut kept = tags.clone();
-        tags.iter().filter(|(key, value)| is_named(key, value)).for_each(|(key, _)| kept.remove(key));
-        tx.set_tags_of_any(record.key(), kept);
+        let named = entry.tags.iter().filter(|(key, value)| is_named(key, value));
+        untag(tx, &entry, &Vec::from_iter(named.map(|(key, _)| key.to_owned())));
     }
     Ok(())
 }
@@ -150,80 +155,16 @@ fn named_in(filters: &[api::Filter]) -> Option<&[String]> {
     ids.iter().all(|id| !id.contains(['*', '?', '\\'])).then_some(ids)
 }
 
-fn pairs(tags: &[api::Tag]) -> impl Iterator<Item = (&str, &str)> {
-    tags.iter().map(|tag| (tag.key.as_deref().unwrap_or_default(), tag.value.as_deref().unwrap_or_default()))
-}
-
-/// The kinds that can be tagged.
-const KINDS: &[&Kind] = &[
-    super::acl::Acl::KIND,
-    super::address::Address::KIND,
-    super::capacity_reservation::CapacityReservation::KIND,
-    super::carrier_gateway::CarrierGateway::KIND,
-    super::client_vpn::ClientVpn::KIND,
-    super::dhcp_options::DhcpOptions::KIND,
-    super::egress_gateway::EgressGateway::KIND,
-    super::endpoint::Endpoint::KIND,
-    super::endpoint::permission::Permission::KIND,
-    super::endpoint::service::EndpointService::KIND,
-    super::fleet::Fleet::KIND,
-    super::fleet::spot::SpotFleet::KIND,
-    super::flow_log::FlowLog::KIND,
-    super::host::Host::KIND,
-    super::image::Image::KIND,
-    super::insights::InsightsAnalysis::KIND,
-    super::insights::InsightsPath::KIND,
-    super::instance::Instance::KIND,
-    super::instance_connect::ConnectEndpoint::KIND,
-    super::interface::Interface::KIND,
-    super::internet_gateway::InternetGateway::KIND,
-    super::ipam::Ipam::KIND,
-    super::ipam::IpamScope::KIND,
-    super::ipam::allocation::Allocation::KIND,
-    super::ipam::discovery::Association::KIND,
-    super::ipam::discovery::Discovery::KIND,
-    super::ipam::pool::Pool::KIND,
-    super::key_pair::KeyPair::KIND,
-    super::launch_template::LaunchTemplate::KIND,
-    super::mirror::Session::KIND,
-    super::mirror::Target::KIND,
-    super::mirror::filter::MirrorFilter::KIND,
-    super::mirror::filter::MirrorRule::KIND,
-    super::nat_gateway::NatGateway::KIND,
-    super::peering::Peering::KIND,
-    super::placement_group::PlacementGroup::KIND,
-    super::prefix_list::PrefixList::KIND,
-    super::route_table::RouteTable::KIND,
-    super::security_group::SecurityGroup::KIND,
-    super::security_group::rule::Rule::KIND,
-    super::snapshot::EbsSnapshot::KIND,
-    super::spot::SpotRequest::KIND,
-    super::subnet::Subnet::KIND,
-    super::subnet::reservation::Reservation::KIND,
-    super::transit::TransitGateway::KIND,
-    super::transit::attachment::Attachment::KIND,
-    super::transit::connect::ConnectPeer::KIND,
-    super::transit::multicast::MulticastDomain::KIND,
-    super::transit::policy_table::PolicyTable::KIND,
-    super::transit::route_table::TransitTable::KIND,
-    super::verified_access::AccessInstance::KIND,
-    super::verified_access::endpoint::AccessEndpoint::KIND,
-    super::verified_access::group::AccessGroup::KIND,
-    super::verified_access::trust_provider::TrustProvider::KIND,
-    super::volume::Volume::KIND,
-    super::vpc::Vpc::KIND,
-    super::vpc::public_access::Exclusion::KIND,
-    super::vpn::connection::VpnConnection::KIND,
-    super::vpn::customer_gateway::CustomerGateway::KIND,
-    super::vpn::gateway::VpnGateway::KIND,
-];
+/// The kinds whose IDs have a prefix can be tagged, but for these.
+const UNTAGGED: [&Kind; 2] = [super::endpoint::notification::Notification::KIND, Association::KIND];
 
 fn kind_of(id: &str) -> Option<&'static Kind> {
-    KINDS.iter().copied().find(|kind| kind.is_well_formed(id))
+    let is_tagged = |kind: &&Kind| kind.prefix.is_some() && UNTAGGED.iter().all(|other| other.name != kind.name);
+    super::SERVICE.kinds.iter().copied().filter(is_tagged).find(|kind| kind.is_well_formed(id))
 }
 
 fn any_resource(tx: &mut Tx, id: &str) -> Result<Entry> {
-    let Some(kind) = kind_of(id) else { refuse!(code::INVALID_ID, "The ID '{id}' is not valid") };
+    let Some(kind) = kind_of(id) else { refuse!(code::INVALID_ID, [Resources], "The ID '{id}' is not valid") };
     let own = tx.entry(&Key::new(kind, id)).cloned();
     let own = own.or_else(|| super::endpoint::permission::tag_holder(tx, id));
     own.or_else(|| super::lending::tag_holder(tx, id)).ok_or_else(|| kind.not_found(id))

@@ -68,6 +68,7 @@ impl Zone {
                     rules::COMBINATION,
                     id.is_none(),
                     code::INVALID_PARAMETER_COMBINATION,
+                    [AvailabilityZone, AvailabilityZoneId],
                     "The parameters availabilityZone and availabilityZoneId cannot be used together"
                 );
                 tx.recorded_choice("zone", |cx| Self::named(cx, name, || refusal(cx, "availabilityZone", name)))
@@ -155,10 +156,10 @@ pub fn describe_availability_zones(
     }
     if let Some(name) = input.zone_names.iter().find(|&name| shown.iter().all(|it| it.zone_name.as_ref() != Some(name)))
     {
-        refuse!(code::INVALID_PARAMETER_VALUE, "Invalid availability zone: [{name}]");
+        refuse!(code::INVALID_PARAMETER_VALUE, [ZoneNames], "Invalid availability zone: [{name}]");
     }
     if let Some(id) = input.zone_ids.iter().find(|&id| shown.iter().all(|it| it.zone_id.as_ref() != Some(id))) {
-        refuse!(code::INVALID_PARAMETER_VALUE, "Invalid availability zone-id: [{id}]");
+        refuse!(code::INVALID_PARAMETER_VALUE, [ZoneIds], "Invalid availability zone-id: [{id}]");
     }
     let is_among = |wanted: &[String], own: &Option<String>| own.as_ref().is_some_and(|own| wanted.contains(own));
     shown.retain(|it| {
@@ -177,11 +178,13 @@ pub fn modify_availability_zone_group(
         rules::ZONE,
         tx.catalog().edge_zones(tx.region()).iter().any(|it| it.group == group),
         code::INVALID_AVAILABILITY_ZONE_GROUP,
+        [GroupName],
         "Invalid availability zone group: [{group}]"
     );
     ensure!(
         input.opt_in_status == api::ModifyAvailabilityZoneOptInStatus::OptedIn,
         code::INVALID_OPT_IN_STATUS,
+        [OptInStatus],
         "To opt out of the zone group {group}, contact AWS Support."
     );
     Settings::change(tx, |settings| settings.zone_groups.extend([group]));
@@ -191,7 +194,7 @@ pub fn modify_availability_zone_group(
 /// Every region of the partition can be used here, so those that need it count as opted in.
 pub fn describe_regions(cx: &Snapshot, input: api::DescribeRegionsInput) -> Result<api::DescribeRegionsOutput> {
     if let Some(name) = input.region_names.iter().find(|name| !name.is_empty() && !cx.catalog().has_region(name)) {
-        refuse!(code::INVALID_PARAMETER_VALUE, "Invalid region: [{name}]");
+        refuse!(code::INVALID_PARAMETER_VALUE, [RegionNames], "Invalid region: [{name}]");
     }
     let is_wanted = |region: &catalog::Region| match input.region_names.iter().all(String::is_empty) {
         true => region.partition == cx.scope().partition(),
@@ -218,6 +221,7 @@ pub fn admit_border_group(cx: &Snapshot, group: &Option<String>) -> Result<()> {
         rules::ZONE,
         group == cx.region() || opted_in(cx).any(|it| it.border_group() == group),
         code::INVALID_PARAMETER_VALUE,
+        [NetworkBorderGroup, Ipv6CidrBlockNetworkBorderGroup],
         "The network border group '{group}' is not valid"
     );
     Ok(())
@@ -225,5 +229,9 @@ pub fn admit_border_group(cx: &Snapshot, group: &Option<String>) -> Result<()> {
 
 /// The usual refusal of a zone, for [`Zone::requested`].
 pub fn invalid_zone(_: &Snapshot, _parameter: &str, value: &str) -> Error {
-    error!(code::INVALID_PARAMETER_VALUE, "Invalid availability zone: [{value}]")
+    error!(
+        code::INVALID_PARAMETER_VALUE,
+        [AvailabilityZone, AvailabilityZoneId],
+        "Invalid availability zone: [{value}]"
+    )
 }

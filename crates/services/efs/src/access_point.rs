@@ -5,7 +5,7 @@ use mocklord_core::tagging::listed;
 
 use super::file_system::FileSystem;
 use super::tags::TAGS;
-use super::{api, bare, code, paging};
+use super::{api, code, id_of, named, paging};
 
 #[derive(Debug, Clone)]
 pub struct AccessPoint {
@@ -19,6 +19,9 @@ pub struct AccessPoint {
 impl Resource for AccessPoint {
     const KIND: &Kind =
         &Kind::new("elasticfilesystem:access-point", code::ACCESS_POINT_NOT_FOUND, "Access point '{}' does not exist.")
+            .arn("elasticfilesystem:{region}:{account}:access-point/{id}")
+            .terraform(&["aws_efs_access_point"])
+            .holds_no_data()
             .prefix("fsap");
 
     type Description = api::AccessPointDescription;
@@ -34,7 +37,7 @@ impl Resource for AccessPoint {
             name: tags.get("Name").map(String::from),
             tags: listed(&tags),
             access_point_id: self.id.shown(),
-            access_point_arn: Some(cx.scope().arn("elasticfilesystem", format!("access-point/{}", self.id))),
+            access_point_arn: cx.arn(&self.id),
             file_system_id: self.system.shown(),
             posix_user: self.user.clone(),
             root_directory: Some(self.root.clone()),
@@ -49,7 +52,7 @@ impl Resource for AccessPoint {
 }
 
 pub fn create_access_point(tx: &mut Tx, input: api::CreateAccessPointInput) -> Result<api::CreateAccessPointOutput> {
-    let system = tx.get::<FileSystem>(bare(&input.file_system_id))?.id.clone();
+    let system = named::<FileSystem>(tx, &input.file_system_id)?.id.clone();
     let mut root = input.root_directory.unwrap_or_default();
     let path = root.path.get_or_insert_with(|| "/".into());
     admit!(
@@ -57,6 +60,7 @@ pub fn create_access_point(tx: &mut Tx, input: api::CreateAccessPointInput) -> R
         mocklord_core::rules::PARAMETER_VALUE,
         path.starts_with('/'),
         code::VALIDATION_EXCEPTION,
+        [Path],
         "The path '{path}' of the root directory must start with a slash"
     );
     let tags = TAGS.requested(tx, &input.tags)?;
@@ -70,14 +74,14 @@ pub fn describe_access_points(
 ) -> Result<api::DescribeAccessPointsOutput> {
     let paging = paging(input.max_results, input.next_token);
     let points = match input.file_system_id {
-        Some(id) => paging.linked::<AccessPoint, _>(cx, &cx.get::<FileSystem>(bare(&id))?.id),
-        None => paging.named_or_all(cx, input.access_point_id.map(|id| cx.get(bare(&id))).transpose()?),
+        Some(id) => paging.linked::<AccessPoint, _>(cx, &named::<FileSystem>(cx, &id)?.id),
+        None => paging.named_or_all(cx, input.access_point_id.map(|id| named(cx, &id)).transpose()?),
     };
     let (access_points, next_token) = paging.described(cx, points)?;
     Ok(api::DescribeAccessPointsOutput { access_points, next_token })
 }
 
 pub fn delete_access_point(tx: &mut Tx, input: api::DeleteAccessPointInput) -> Result<()> {
-    tx.delete::<AccessPoint>(bare(&input.access_point_id))?;
+    tx.delete::<AccessPoint>(id_of(tx, AccessPoint::KIND, &input.access_point_id)?)?;
     Ok(())
 }

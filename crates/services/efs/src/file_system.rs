@@ -8,7 +8,7 @@ use mocklord_core::tagging::listed;
 use super::api::{PerformanceMode, Status, ThroughputMode};
 use super::mount_target::MountTarget;
 use super::tags::TAGS;
-use super::{api, bare, code, paging, rules};
+use super::{api, code, id_of, named, paging, rules};
 
 const TOKEN: Alias<FileSystem> = Alias::new("creation-token");
 
@@ -24,6 +24,10 @@ pub struct FileSystem {
 impl Resource for FileSystem {
     const KIND: &Kind =
         &Kind::new("elasticfilesystem:file-system", code::FILE_SYSTEM_NOT_FOUND, "File system '{}' does not exist.")
+            .arn("elasticfilesystem:{region}:{account}:file-system/{id}")
+            .terraform(&["aws_efs_file_system", "aws_efs_backup_policy", "aws_efs_file_system_policy"])
+            .holds_data()
+            .takes_seconds(5)
             .prefix("fs")
             .in_use(code::FILE_SYSTEM_IN_USE, "File system '{}' has mount targets created in it.");
 
@@ -38,7 +42,7 @@ impl Resource for FileSystem {
         api::FileSystemDescription {
             owner_id: cx.owner(),
             file_system_id: self.id.shown(),
-            file_system_arn: Some(cx.scope().arn("elasticfilesystem", format!("file-system/{}", self.id))),
+            file_system_arn: cx.arn(&self.id),
             life_cycle_state: cx.state_of(&self.id, api::LifeCycleState::Available),
             name: tags.get("Name").map(String::from),
             number_of_mount_targets: cx.count_linked::<MountTarget, _>(&self.id).try_into().ok(),
@@ -51,6 +55,12 @@ impl Resource for FileSystem {
             tags: listed(&tags),
             ..self.settings.clone()
         }
+    }
+
+    fn setup(&self, _: &Snapshot, setup: &mut Setup) {
+        setup.show("LifecyclePolicies", &self.lifecycle);
+        setup.show("BackupPolicy", &self.backup);
+        setup.show("Policy", &self.policy);
     }
 
     fn links(&self, links: &mut Links) {
@@ -69,17 +79,20 @@ fn check(settings: &api::FileSystemDescription) -> Result<()> {
     ensure!(
         is_provisioned == settings.provisioned_throughput_in_mibps.is_some(),
         code::BAD_REQUEST,
+        [ThroughputMode, ProvisionedThroughputInMibps],
         "Provisioned throughput must be set for file systems in provisioned throughput mode, and for no others."
     );
     if settings.performance_mode == Some(PerformanceMode::MaxIo) {
         ensure!(
             settings.throughput_mode != Some(ThroughputMode::Elastic),
             code::BAD_REQUEST,
+            [ThroughputMode, PerformanceMode],
             "Elastic throughput is not supported for file systems in maxIO performance mode."
         );
         ensure!(
             settings.availability_zone_name.is_none(),
             code::BAD_REQUEST,
+            [AvailabilityZoneName, PerformanceMode],
             "One Zone file systems do not support the maxIO performance mode."
         );
     }
@@ -95,6 +108,7 @@ fn key(cx: &Snapshot, is_encrypted: bool, reference: Option<String>) -> Result<O
         rules::FILE_SYSTEM,
         is_encrypted,
         code::BAD_REQUEST,
+        [KmsKeyId, Encrypted],
         "A KMS key can only be given for an encrypted file system."
     );
     let key = cx.view::<views::KmsKey>(&reference).filter(|key| key.is_enabled);
@@ -103,6 +117,7 @@ fn key(cx: &Snapshot, is_encrypted: bool, reference: Option<String>) -> Result<O
         KMS_REFERENCE,
         key.is_some(),
         code::BAD_REQUEST,
+        [KmsKeyId, known::KEY.missing(&reference)],
         "The KMS key {reference} does not exist or is not enabled."
     );
     Ok(Some(key.map_or_else(|| views::KmsKey::placeholder_arn(cx, &reference), |key| key.arn)))
@@ -112,6 +127,7 @@ pub fn create_file_system(tx: &mut Tx, input: api::CreateFileSystemInput) -> Res
     if let Some(earlier) = tx.find_by(&TOKEN, &input.creation_token) {
         refuse!(
             code::FILE_SYSTEM_ALREADY_EXISTS,
+            [CreationToken, earlier.id.conflict()],
             "File system '{}' already exists with creation token '{}'",
             earlier.id,
             input.creation_token
@@ -120,7 +136,11 @@ pub fn create_file_system(tx: &mut Tx, input: api::CreateFileSystemInput) -> Res
     let zone = input.availability_zone_name;
     if let Some(zone) = &zone {
         mocklord_ec2::admit_zone(tx, zone, || {
-            error!(code::UNSUPPORTED_AVAILABILITY_ZONE, "The Availability Zone {zone} is not supported.")
+            error!(
+                code::UNSUPPORTED_AVAILABILITY_ZONE,
+                [AvailabilityZoneName],
+                "The Availability Zone {zone} is not supported."
+            )
         })?;
     }
     let is_encrypted = input.encrypted == Some(true);
@@ -152,16 +172,16 @@ pub fn describe_file_systems(
     input: api::DescribeFileSystemsInput,
 ) -> Result<api::DescribeFileSystemsOutput> {
     let paging = paging(input.max_items, input.marker.clone());
-    let named = input.file_system_id.map(|id| cx.get::<FileSystem>(bare(&id))).transpose()?;
+    let one = input.file_system_id.map(|id| named::<FileSystem>(cx, &id)).transpose()?;
     let systems = paging
-        .named_or_all(cx, named)
+        .named_or_all(cx, one)
         .filter(|it| input.creation_token.is_none() || it.settings.creation_token == input.creation_token);
     let (file_systems, next_marker) = paging.described(cx, systems)?;
     Ok(api::DescribeFileSystemsOutput { marker: input.marker, file_systems, next_marker })
 }
 
 pub fn update_file_system(tx: &mut Tx, input: api::UpdateFileSystemInput) -> Result<api::UpdateFileSystemOutput> {
-    let mut system = tx.edit::<FileSystem>(bare(&input.file_system_id))?;
+    let mut system = tx.edit::<FileSystem>(id_of(tx, FileSystem::KIND, &input.file_system_id)?)?;
     let settings = &mut system.settings;
     set_some(&mut settings.throughput_mode, input.throughput_mode);
     settings.provisioned_throughput_in_mibps.take_if(|_| settings.throughput_mode != Some(ThroughputMode::Provisioned));
@@ -177,14 +197,14 @@ pub fn update_file_system_protection(
     let protection = api::FileSystemProtectionDescription {
         replication_overwrite_protection: input.replication_overwrite_protection,
     };
-    tx.update::<FileSystem>(bare(&input.file_system_id), |system| {
+    tx.update::<FileSystem>(id_of(tx, FileSystem::KIND, &input.file_system_id)?, |system| {
         system.settings.file_system_protection = Some(protection.clone());
     })?;
     Ok(protection)
 }
 
 pub fn delete_file_system(tx: &mut Tx, input: api::DeleteFileSystemInput) -> Result<()> {
-    let system = tx.delete::<FileSystem>(bare(&input.file_system_id))?;
+    let system = tx.delete::<FileSystem>(id_of(tx, FileSystem::KIND, &input.file_system_id)?)?;
     tx.begin(&system.id, api::LifeCycleState::Deleting);
     Ok(())
 }
@@ -193,8 +213,9 @@ pub fn put_lifecycle_configuration(
     tx: &mut Tx,
     input: api::PutLifecycleConfigurationInput,
 ) -> Result<api::PutLifecycleConfigurationOutput> {
-    let system =
-        tx.update::<FileSystem>(bare(&input.file_system_id), |system| system.lifecycle = input.lifecycle_policies)?;
+    let system = tx.update::<FileSystem>(id_of(tx, FileSystem::KIND, &input.file_system_id)?, |system| {
+        system.lifecycle = input.lifecycle_policies
+    })?;
     for policy in &system.lifecycle {
         let transitions = [
             policy.transition_to_ia.is_some(),
@@ -206,6 +227,7 @@ pub fn put_lifecycle_configuration(
             rules::FILE_SYSTEM,
             transitions.into_iter().filter(|&is_given| is_given).count() == 1,
             code::BAD_REQUEST,
+            [LifecyclePolicies],
             "One or more LifecyclePolicy objects specified are malformed. Each has a single transition."
         );
         admit!(
@@ -213,6 +235,7 @@ pub fn put_lifecycle_configuration(
             rules::FILE_SYSTEM,
             policy.transition_to_archive.is_none() || system.settings.throughput_mode == Some(ThroughputMode::Elastic),
             code::BAD_REQUEST,
+            [TransitionToArchive, ThroughputMode, FileSystemId],
             "The ThroughputMode value for the file system does not support TransitionToArchive. Either change the ThroughputMode value to Elastic or remove the TransitionToArchive parameter."
         );
     }
@@ -224,12 +247,14 @@ pub fn describe_lifecycle_configuration(
     input: api::DescribeLifecycleConfigurationInput,
 ) -> Result<api::DescribeLifecycleConfigurationOutput> {
     Ok(api::DescribeLifecycleConfigurationOutput {
-        lifecycle_policies: cx.get::<FileSystem>(bare(&input.file_system_id))?.lifecycle.clone(),
+        lifecycle_policies: named::<FileSystem>(cx, &input.file_system_id)?.lifecycle.clone(),
     })
 }
 
 pub fn put_backup_policy(tx: &mut Tx, input: api::PutBackupPolicyInput) -> Result<api::PutBackupPolicyOutput> {
-    tx.update::<FileSystem>(bare(&input.file_system_id), |system| system.backup = input.backup_policy.status.clone())?;
+    tx.update::<FileSystem>(id_of(tx, FileSystem::KIND, &input.file_system_id)?, |system| {
+        system.backup = input.backup_policy.status.clone()
+    })?;
     Ok(api::PutBackupPolicyOutput { backup_policy: Some(input.backup_policy) })
 }
 
@@ -237,8 +262,14 @@ pub fn describe_backup_policy(
     cx: &Snapshot,
     input: api::DescribeBackupPolicyInput,
 ) -> Result<api::DescribeBackupPolicyOutput> {
-    let status = cx.get::<FileSystem>(bare(&input.file_system_id))?.backup.clone();
-    ensure!(status.is_some(), code::POLICY_NOT_FOUND, "The file system {} has no backup policy.", input.file_system_id);
+    let status = named::<FileSystem>(cx, &input.file_system_id)?.backup.clone();
+    ensure!(
+        status.is_some(),
+        code::POLICY_NOT_FOUND,
+        [FileSystemId],
+        "The file system {} has no backup policy.",
+        input.file_system_id
+    );
     Ok(api::DescribeBackupPolicyOutput { backup_policy: Some(api::BackupPolicy { status }) })
 }
 
@@ -247,7 +278,9 @@ pub fn put_file_system_policy(
     input: api::PutFileSystemPolicyInput,
 ) -> Result<api::PutFileSystemPolicyOutput> {
     PolicyKind::Resource.admit_with_principals(tx, &input.policy, code::INVALID_POLICY_EXCEPTION)?;
-    let system = tx.update::<FileSystem>(bare(&input.file_system_id), |system| system.policy = Some(input.policy))?;
+    let system = tx.update::<FileSystem>(id_of(tx, FileSystem::KIND, &input.file_system_id)?, |system| {
+        system.policy = Some(input.policy)
+    })?;
     Ok(api::PutFileSystemPolicyOutput { file_system_id: system.id.shown(), policy: system.policy.clone() })
 }
 
@@ -255,12 +288,18 @@ pub fn describe_file_system_policy(
     cx: &Snapshot,
     input: api::DescribeFileSystemPolicyInput,
 ) -> Result<api::DescribeFileSystemPolicyOutput> {
-    let system = cx.get::<FileSystem>(bare(&input.file_system_id))?;
-    ensure!(system.policy.is_some(), code::POLICY_NOT_FOUND, "The file system {} has no policy.", system.id);
+    let system = named::<FileSystem>(cx, &input.file_system_id)?;
+    ensure!(
+        system.policy.is_some(),
+        code::POLICY_NOT_FOUND,
+        [FileSystemId],
+        "The file system {} has no policy.",
+        system.id
+    );
     Ok(api::DescribeFileSystemPolicyOutput { file_system_id: system.id.shown(), policy: system.policy.clone() })
 }
 
 pub fn delete_file_system_policy(tx: &mut Tx, input: api::DeleteFileSystemPolicyInput) -> Result<()> {
-    tx.update::<FileSystem>(bare(&input.file_system_id), |system| system.policy = None)?;
+    tx.update::<FileSystem>(id_of(tx, FileSystem::KIND, &input.file_system_id)?, |system| system.policy = None)?;
     Ok(())
 }

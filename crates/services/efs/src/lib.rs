@@ -12,7 +12,10 @@ mod mount_target;
 mod tags;
 
 use mocklord_core::prelude::*;
+use mocklord_core::rules::ARN;
 use mocklord_core::service::{Codes, Service};
+
+use self::api::parameter_names;
 
 pub static SERVICE: Service = Service {
     model: &api::MODEL,
@@ -20,20 +23,29 @@ pub static SERVICE: Service = Service {
     codes: Codes { missing: code::BAD_REQUEST, invalid: code::VALIDATION_EXCEPTION },
     rules: rules::ALL,
     quotas: &[],
-    slow_kinds: &["elasticfilesystem:file-system", "elasticfilesystem:mount-target"],
+    kinds: &[access_point::AccessPoint::KIND, file_system::FileSystem::KIND, mount_target::MountTarget::KIND],
     views: &[],
+    migrations: None,
     create_defaults: None,
 };
 
 mod rules {
     mocklord_core::rules! {
-        FILE_SYSTEM = "file-system": "A file system's modes, key and lifecycle suit each other, and it has one mount target in a zone, all in one VPC.";
+        FILE_SYSTEM = "file-system" on Relation: "A file system's modes, key and lifecycle suit each other, and it has one mount target in a zone, all in one VPC.";
     }
 }
 
-/// An ID, which a request may give as an ARN.
-fn bare(id: &str) -> &str {
-    id.rsplit('/').next().unwrap_or(id)
+/// The ID of a resource, which a request may give as an ARN.
+fn id_of<'a>(cx: &Snapshot, kind: &Kind, reference: &'a str) -> Result<&'a str> {
+    let last = reference.rsplit('/').next().unwrap_or(reference);
+    let is_its_own = cx.id_or_arn(kind, reference) == last;
+    cx.admit(ARN, if is_its_own { Ok(()) } else { Err(kind.not_found(reference)) })?;
+    Ok(last)
+}
+
+/// The resource with this ID or ARN.
+fn named<T: Resource>(cx: &Snapshot, reference: &str) -> Result<Arc<T>> {
+    cx.get(id_of(cx, T::KIND, reference)?)
 }
 
 fn paging(size: Option<i32>, marker: Option<String>) -> Paging {

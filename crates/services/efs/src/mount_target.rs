@@ -5,7 +5,7 @@ use mocklord_ec2::{self as ec2, InterfaceId, ManagedInterface, PublicAddress, Se
 
 use super::access_point::AccessPoint;
 use super::file_system::FileSystem;
-use super::{api, bare, code, paging, rules};
+use super::{api, code, named, paging, rules};
 
 const NFS_PORT: u16 = 2049;
 
@@ -22,6 +22,10 @@ pub struct MountTarget {
 impl Resource for MountTarget {
     const KIND: &Kind =
         &Kind::new("elasticfilesystem:mount-target", code::MOUNT_TARGET_NOT_FOUND, "Mount target '{}' does not exist.")
+            .without_arn()
+            .terraform(&["aws_efs_mount_target"])
+            .holds_no_data()
+            .takes_seconds(80)
             .prefix("fsmt");
 
     type Description = api::MountTargetDescription;
@@ -46,6 +50,10 @@ impl Resource for MountTarget {
         }
     }
 
+    fn setup(&self, _: &Snapshot, setup: &mut Setup) {
+        setup.list("SecurityGroups", &self.groups);
+    }
+
     fn links(&self, links: &mut Links) {
         links.holds(&self.system);
         links.holds(&self.subnet.id);
@@ -62,12 +70,18 @@ impl Resource for MountTarget {
 }
 
 fn groups(cx: &Snapshot, vpc: &VpcId, ids: &[String]) -> Result<Vec<SecurityGroupId>> {
-    ensure!(ids.len() <= 5, code::SECURITY_GROUP_LIMIT_EXCEEDED, "A mount target has at most 5 security groups.");
+    ensure!(
+        ids.len() <= 5,
+        code::SECURITY_GROUP_LIMIT_EXCEEDED,
+        [SecurityGroups],
+        "A mount target has at most 5 security groups."
+    );
     for id in ids {
         let is_usable = ec2::find_security_group(cx, id).is_some_and(|group| group.vpc == *vpc);
         ensure!(
             is_usable,
             code::SECURITY_GROUP_NOT_FOUND,
+            [SecurityGroups, SubnetId, About::parameter("VpcId"), known::SECURITY_GROUP.missing(id)],
             "The security group '{id}' does not exist in the VPC {vpc}."
         );
     }
@@ -75,16 +89,23 @@ fn groups(cx: &Snapshot, vpc: &VpcId, ids: &[String]) -> Result<Vec<SecurityGrou
 }
 
 pub fn create_mount_target(tx: &mut Tx, input: api::CreateMountTargetInput) -> Result<api::CreateMountTargetOutput> {
-    let system = tx.get::<FileSystem>(bare(&input.file_system_id))?;
+    let system = named::<FileSystem>(tx, &input.file_system_id)?;
     tx.admit_settled(&system.id, code::INCORRECT_FILE_SYSTEM_LIFE_CYCLE_STATE)?;
-    let subnet = ec2::find_subnet(tx, &input.subnet_id)
-        .ok_or_else(|| error!(code::SUBNET_NOT_FOUND, "The subnet ID '{}' does not exist", input.subnet_id))?;
+    let subnet = ec2::find_subnet(tx, &input.subnet_id).ok_or_else(|| {
+        error!(
+            code::SUBNET_NOT_FOUND,
+            [SubnetId, known::SUBNET.missing(&input.subnet_id)],
+            "The subnet ID '{}' does not exist",
+            input.subnet_id
+        )
+    })?;
     for other in tx.linked::<MountTarget, _>(&system.id) {
         admit!(
             tx,
             rules::FILE_SYSTEM,
             other.subnet.vpc == subnet.vpc,
             code::MOUNT_TARGET_CONFLICT,
+            [SubnetId, About::parameter("VpcId")],
             "requested subnet for new mount target is not in the same VPC as existing mount targets"
         );
         admit!(
@@ -92,6 +113,7 @@ pub fn create_mount_target(tx: &mut Tx, input: api::CreateMountTargetInput) -> R
             rules::FILE_SYSTEM,
             other.subnet.zone != subnet.zone,
             code::MOUNT_TARGET_CONFLICT,
+            [SubnetId, About::parameter("AvailabilityZone")],
             "mount target already exists in this AZ"
         );
     }
@@ -100,12 +122,14 @@ pub fn create_mount_target(tx: &mut Tx, input: api::CreateMountTargetInput) -> R
         rules::FILE_SYSTEM,
         system.settings.availability_zone_name.iter().all(|zone| *zone == subnet.zone),
         code::AVAILABILITY_ZONES_MISMATCH,
+        [SubnetId, AvailabilityZoneName, About::parameter("AvailabilityZone")],
         "The subnet {} is not in the Availability Zone of the One Zone file system.",
         subnet.id
     );
     ensure!(
         subnet.free_addresses > 0 || !subnet.has_ipv4,
         code::NO_FREE_ADDRESSES_IN_SUBNET,
+        [SubnetId, About::parameter("CidrBlock")],
         "The subnet {} has no free addresses.",
         subnet.id
     );
@@ -137,11 +161,12 @@ pub fn describe_mount_targets(
 ) -> Result<api::DescribeMountTargetsOutput> {
     let paging = paging(input.max_items, input.marker.clone());
     let targets = match (input.file_system_id, input.mount_target_id, input.access_point_id) {
-        (Some(id), None, None) => paging.linked::<MountTarget, _>(cx, &cx.get::<FileSystem>(bare(&id))?.id),
+        (Some(id), None, None) => paging.linked::<MountTarget, _>(cx, &named::<FileSystem>(cx, &id)?.id),
         (_, Some(id), None) => mocklord_core::paging::in_order([cx.get(&id)?]),
-        (None, None, Some(id)) => paging.linked(cx, &cx.get::<AccessPoint>(bare(&id))?.system),
+        (None, None, Some(id)) => paging.linked(cx, &named::<AccessPoint>(cx, &id)?.system),
         _ => refuse!(
             code::BAD_REQUEST,
+            [FileSystemId, MountTargetId, AccessPointId],
             "Exactly one of a file system ID, a mount target ID and an access point ID must be specified."
         ),
     };

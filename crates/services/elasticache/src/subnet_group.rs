@@ -1,8 +1,9 @@
 //! Cache subnet groups.
 
 use mocklord_core::prelude::*;
+use mocklord_core::store::Location;
 use mocklord_core::tag_shape;
-use mocklord_core::tagging::{TagRules, listed, untag};
+use mocklord_core::tagging::{TagRules, listed};
 use mocklord_ec2::SubnetFacts;
 
 use super::{api, code};
@@ -17,9 +18,9 @@ const TAGS: TagRules = TagRules {
 tag_shape!(api::Tag { key, value });
 
 #[derive(Debug, Clone)]
-struct Cache;
+pub struct Cache;
 
-type Group = SubnetGroup<Cache>;
+pub type Group = SubnetGroup<Cache>;
 
 impl SubnetGroupKind for Cache {
     const KIND: &Kind = &Kind::new(
@@ -27,7 +28,11 @@ impl SubnetGroupKind for Cache {
         code::CACHE_SUBNET_GROUP_NOT_FOUND_FAULT,
         "Cache subnet group {} not found.",
     )
+    .arn("elasticache:{region}:{account}:subnetgroup:{id}")
+    .terraform(&["aws_elasticache_subnet_group"])
+    .holds_no_data()
     .ignoring_case();
+    const NAME_PARAMETER: About = crate::parameter_names::CacheSubnetGroupName;
     const EXISTS: Code = code::CACHE_SUBNET_GROUP_ALREADY_EXISTS;
 
     type Description = api::CacheSubnetGroup;
@@ -44,7 +49,7 @@ impl SubnetGroupKind for Cache {
             cache_subnet_group_description: Some(group.description.clone()),
             vpc_id: group.vpc().and_then(Id::shown),
             subnets: group.subnets.iter().map(subnet).collect(),
-            arn: Some(cx.scope().arn("elasticache", format!("subnetgroup:{}", group.name))),
+            arn: cx.arn(&group.name),
             supported_network_types: vec![network_type(group.subnets.iter().all(|subnet| subnet.has_ipv4))],
         }
     }
@@ -95,32 +100,18 @@ pub fn describe_cache_subnet_groups(
     Ok(api::DescribeCacheSubnetGroupsOutput { cache_subnet_groups, marker })
 }
 
-fn with_arn(cx: &Snapshot, arn: &str) -> Result<Id<Group>> {
-    let name = arn.strip_prefix(&cx.scope().arn("elasticache", "subnetgroup:"));
-    Ok(cx
-        .get::<Group>(name.ok_or_else(|| error!(code::INVALID_ARN, "{arn} is not the ARN of a subnet group"))?)?
-        .name
-        .clone())
+fn tagged(cx: &Snapshot, arn: &str) -> Result<Location> {
+    let unfit = || error!(code::INVALID_ARN, [ResourceName], "{arn} is not the ARN of a subnet group");
+    cx.resolve(&[Group::KIND], arn, &unfit)
 }
 
-pub fn add_tags_to_resource(tx: &mut Tx, input: api::AddTagsToResourceInput) -> Result<api::AddTagsToResourceOutput> {
-    let group = with_arn(tx, &input.resource_name)?;
-    TAGS.tag(tx, &group, &input.tags)?;
-    Ok(api::AddTagsToResourceOutput { tag_list: listed(&tx.tags(&group)) })
-}
-
-pub fn remove_tags_from_resource(
-    tx: &mut Tx,
-    input: api::RemoveTagsFromResourceInput,
-) -> Result<api::RemoveTagsFromResourceOutput> {
-    let group = with_arn(tx, &input.resource_name)?;
-    untag(tx, &group, &input.tag_keys);
-    Ok(api::RemoveTagsFromResourceOutput { tag_list: listed(&tx.tags(&group)) })
-}
-
-pub fn list_tags_for_resource(
-    cx: &Snapshot,
-    input: api::ListTagsForResourceInput,
-) -> Result<api::ListTagsForResourceOutput> {
-    Ok(api::ListTagsForResourceOutput { tag_list: listed(&cx.tags(&with_arn(cx, &input.resource_name)?)) })
+tag_actions! {
+    TAGS, |cx, input| tagged(cx, &input.resource_name)?;
+    tag add_tags_to_resource(AddTagsToResourceInput) => |tags| api::AddTagsToResourceOutput { tag_list: listed(&tags) };
+    untag remove_tags_from_resource(RemoveTagsFromResourceInput) => |tags| {
+        api::RemoveTagsFromResourceOutput { tag_list: listed(&tags) }
+    };
+    list list_tags_for_resource(ListTagsForResourceInput) => |tags| {
+        api::ListTagsForResourceOutput { tag_list: listed(&tags) }
+    };
 }

@@ -39,6 +39,7 @@ pub fn completed(mut action: api::Action, listener: &Listener) -> Result<api::Ac
         ensure!(
             named.is_none() || named == action.target_group_arn,
             code::VALIDATION_ERROR,
+            [TargetGroupArn],
             "You cannot specify both a target group ARN and a forward configuration with other target groups"
         );
         if listener.protocol.balancer_type() == Type::Application {
@@ -83,6 +84,7 @@ pub fn admit(cx: &Snapshot, listener: &Listener, actions: &[api::Action]) -> Res
         rules::LISTENER,
         actions.iter().filter(is_final).count() == 1,
         code::INVALID_LOAD_BALANCER_ACTION,
+        [Type],
         "A rule must have exactly one action of type 'forward', 'redirect' or 'fixed-response'"
     );
     Ok(())
@@ -98,6 +100,7 @@ fn check_target_group(cx: &Snapshot, listener: &Listener, group: &TargetGroup) -
     ensure!(
         fits,
         code::INCOMPATIBLE_PROTOCOLS,
+        [Protocol, TargetGroupArn],
         "The listener and the following target groups have incompatible protocols: {}",
         group.id
     );
@@ -105,6 +108,7 @@ fn check_target_group(cx: &Snapshot, listener: &Listener, group: &TargetGroup) -
     ensure!(
         version == "HTTP1" || listener.protocol == Protocol::Https,
         code::INVALID_LOAD_BALANCER_ACTION,
+        [Protocol, ProtocolVersion, TargetGroupArn],
         "Listener protocol '{}' is not supported with a target group with the protocol-version '{version}'",
         listener.protocol
     );
@@ -112,6 +116,7 @@ fn check_target_group(cx: &Snapshot, listener: &Listener, group: &TargetGroup) -
     ensure!(
         group.vpc().is_none_or(|vpc| vpc == balancer.vpc),
         code::INVALID_CONFIGURATION_REQUEST,
+        [TargetGroupArn, LoadBalancerArn, VpcId, Subnets, SubnetMappings],
         "The following target groups are in a different VPC than load balancer '{}': {}",
         balancer.id,
         group.id
@@ -119,6 +124,7 @@ fn check_target_group(cx: &Snapshot, listener: &Listener, group: &TargetGroup) -
     ensure!(
         group.balancers(cx).iter().all(|id| *id == balancer.id),
         code::TARGET_GROUP_ASSOCIATION_LIMIT,
+        [TargetGroupArn],
         "The following target groups cannot be associated with more than one load balancer: {}",
         group.id
     );
@@ -139,17 +145,20 @@ fn check(listener: &Listener, action: &api::Action) -> Result<()> {
     ensure!(
         is_supported,
         code::INVALID_LOAD_BALANCER_ACTION,
+        [Type, Protocol],
         "The action type '{kind}' is not valid with {protocol} listeners"
     );
     ensure!(
         is_configured,
         code::VALIDATION_ERROR,
+        [Type],
         "An action of type '{kind}' must have its configuration, which for 'forward' is one to five target groups"
     );
     if let Some(status) = action.fixed_response_config.as_ref().and_then(|response| response.status_code.as_ref()) {
         ensure!(
             status.parse().is_ok_and(|status: u16| matches!(status, 200..300 | 400..600)),
             code::VALIDATION_ERROR,
+            [StatusCode],
             "The status code '{status}' must be 2XX, 4XX or 5XX"
         );
     }
@@ -162,11 +171,13 @@ fn check_redirect(listener: &Listener, redirect: &api::RedirectActionConfig) -> 
     ensure!(
         path.starts_with('/'),
         code::INVALID_LOAD_BALANCER_ACTION,
+        [Path],
         "The Path parameter '{path}' must be a valid path, should start with a '/', and may contain up to one of each of these placeholders: '#{{path}}', '#{{host}}', '#{{port}}'."
     );
     ensure!(
         protocol != "HTTP" || listener.protocol != Protocol::Https,
         code::INVALID_LOAD_BALANCER_ACTION,
+        [Protocol],
         "You cannot redirect from HTTPS to HTTP."
     );
     let is_loop = (protocol == "#{protocol}" || protocol == listener.protocol.as_str())
@@ -177,6 +188,7 @@ fn check_redirect(listener: &Listener, redirect: &api::RedirectActionConfig) -> 
     ensure!(
         !is_loop,
         code::INVALID_LOAD_BALANCER_ACTION,
+        [RedirectConfig, Port, Protocol],
         "The redirect configuration is not valid because it creates a loop."
     );
     Ok(())

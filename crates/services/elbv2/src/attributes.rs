@@ -104,6 +104,7 @@ impl Table {
         ensure!(
             !is_foreign,
             code::INVALID_CONFIGURATION_REQUEST,
+            [Key, Type],
             "The attribute '{key}' is not supported for this type of load balancer or target group"
         );
         if let Some((_, least, most)) = RANGES.iter().find(|range| range.0 == key) {
@@ -111,6 +112,7 @@ impl Table {
             ensure!(
                 fits,
                 code::VALIDATION_ERROR,
+                [About::parameter(key)],
                 "The value '{value}' of '{key}' must be between {least} and {most}, inclusive"
             );
         }
@@ -118,6 +120,7 @@ impl Table {
         ensure!(
             !is_flag || matches!(value, "true" | "false"),
             code::VALIDATION_ERROR,
+            [About::parameter(key)],
             "The value of '{key}' must be 'true' or 'false', but was '{value}'"
         );
         Ok(())
@@ -133,7 +136,7 @@ impl Table {
             cx.admit(rules::ATTRIBUTE, self.check(&key, &value))?;
             set.insert(key, value);
         }
-        ensure!(set.len() <= 200, code::VALIDATION_ERROR, "A resource has at most 200 attributes");
+        ensure!(set.len() <= 200, code::VALIDATION_ERROR, [Attributes], "A resource has at most 200 attributes");
         Ok(())
     }
 }
@@ -160,6 +163,7 @@ fn admit_log_bucket(cx: &Snapshot, values: &Values, log: &str) -> Result<()> {
         rules::ATTRIBUTE,
         !bucket.is_empty(),
         code::VALIDATION_ERROR,
+        [Attributes],
         "The value of '{log}.s3.bucket' cannot be empty"
     );
     let is_tidy = !(prefix.starts_with('/') || prefix.ends_with('/') || prefix.contains("AWSLogs"));
@@ -168,15 +172,24 @@ fn admit_log_bucket(cx: &Snapshot, values: &Values, log: &str) -> Result<()> {
         rules::ATTRIBUTE,
         is_tidy,
         code::VALIDATION_ERROR,
+        [Attributes],
         "The value of '{log}.s3.prefix' cannot start or end with '/', or include 'AWSLogs'"
     );
     let found = cx.view::<views::Bucket>(bucket);
-    admit!(cx, S3_REFERENCE, found.is_some(), code::INVALID_CONFIGURATION_REQUEST, "S3Bucket: {bucket} does not exist");
+    admit!(
+        cx,
+        S3_REFERENCE,
+        found.is_some(),
+        code::INVALID_CONFIGURATION_REQUEST,
+        [Attributes, known::BUCKET.missing(bucket)],
+        "S3Bucket: {bucket} does not exist"
+    );
     admit!(
         cx,
         S3_REFERENCE,
         found.as_ref().is_some_and(|bucket| bucket.region == cx.region()),
         code::INVALID_CONFIGURATION_REQUEST,
+        [Attributes],
         "S3Bucket: {bucket} is not located in the same region with ELB"
     );
     let account = cx.scope().account.to_string();
@@ -193,6 +206,7 @@ fn admit_log_bucket(cx: &Snapshot, values: &Values, log: &str) -> Result<()> {
         S3_REFERENCE,
         found.is_some_and(|bucket| bucket.admits_writer(key.trim_start_matches('/'), is_writer)),
         code::INVALID_CONFIGURATION_REQUEST,
+        [Attributes, About::parameter("Policy")],
         "Access Denied for bucket: {bucket}. Please check S3bucket permission"
     );
     Ok(())
@@ -245,34 +259,40 @@ fn check_group(group: &TargetGroup) -> Result<()> {
     ensure!(
         is_supported,
         code::INVALID_CONFIGURATION_REQUEST,
+        [Attributes, Protocol],
         "Stickiness type '{stickiness}' is not supported for target groups with the {protocol} protocol"
     );
     let is_sticky = value("stickiness.enabled") == "true";
     ensure!(
         !is_sticky || *protocol != Protocol::Tls,
         code::INVALID_CONFIGURATION_REQUEST,
+        [Attributes, Protocol],
         "You cannot enable stickiness on target groups with the TLS protocol"
     );
     let lacks_cookie = is_sticky && stickiness == "app_cookie" && value("stickiness.app_cookie.cookie_name").is_empty();
     ensure!(
         !lacks_cookie,
         code::INVALID_CONFIGURATION_REQUEST,
+        [Attributes],
         "You must set an application cookie name to enable stickiness of type 'app_cookie'"
     );
     let algorithm = value("load_balancing.algorithm.type");
     ensure!(
         matches!(algorithm, "" | "round_robin") || value("slow_start.duration_seconds") == "0",
         code::INVALID_CONFIGURATION_REQUEST,
+        [Attributes],
         "You cannot enable both slow start and the algorithm '{algorithm}' on a target group"
     );
     ensure!(
         !is_sticky || algorithm != "weighted_random",
         code::INVALID_CONFIGURATION_REQUEST,
+        [Attributes],
         "You cannot have both stickiness and the weighted_random algorithm enabled on a target group"
     );
     ensure!(
         algorithm == "weighted_random" || value("load_balancing.algorithm.anomaly_mitigation") != "on",
         code::INVALID_CONFIGURATION_REQUEST,
+        [Attributes],
         "You cannot enable both anomaly mitigation and the algorithm '{algorithm}' on a target group"
     );
     Ok(())

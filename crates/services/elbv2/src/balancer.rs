@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use mocklord_core::assume::{self, Assumer};
 use mocklord_core::prelude::*;
 use mocklord_core::rules::NAME_FORMAT;
 use mocklord_ec2::{self as ec2, SecurityGroupId, VpcId};
@@ -9,7 +10,7 @@ use mocklord_ec2::{self as ec2, SecurityGroupId, VpcId};
 use super::api::{IpAddressType, LoadBalancerSchemeEnum as Scheme, LoadBalancerTypeEnum as Type};
 use super::node::{self, Node};
 use super::tags::TAGS;
-use super::{admit_name, api, arn, by_arn, code, edit, hosted_zones, new_id, paging, quota, requested, rules};
+use super::{admit_name, api, by_arn, code, edit, hosted_zones, new_id, paging, quota, requested, rules};
 
 const NAME: Alias<Balancer> = Alias::new("load-balancer-name");
 const TYPE: Alias<Balancer> = Alias::new("load-balancer-type");
@@ -33,16 +34,18 @@ pub struct Balancer {
 }
 
 impl Resource for Balancer {
-    const KIND: &Kind = &Kind::new(
-        "elasticloadbalancing:loadbalancer",
-        code::LOAD_BALANCER_NOT_FOUND,
-        "Load balancers '[{}]' not found",
-    )
-    .in_use(
-        code::RESOURCE_IN_USE,
-        "Load balancer '{}' cannot be deleted because it is currently associated with another service",
-    )
-    .named_by("LoadBalancerName");
+    const KIND: &Kind =
+        &Kind::known(known::LOAD_BALANCER, code::LOAD_BALANCER_NOT_FOUND, "Load balancers '[{}]' not found")
+            .terraform(&["aws_lb", "aws_alb"])
+            .holds_no_data()
+            .labelled("load-balancing")
+            .unprotected_by(unprotect)
+            .takes_seconds(180)
+            .in_use(
+                code::RESOURCE_IN_USE,
+                "Load balancer '{}' cannot be deleted because it is currently associated with another service",
+            )
+            .named_by("LoadBalancerName");
 
     type Description = api::LoadBalancer;
 
@@ -53,7 +56,7 @@ impl Resource for Balancer {
     fn describe(&self, cx: &Snapshot) -> api::LoadBalancer {
         let is_gateway = self.kind == Type::Gateway;
         api::LoadBalancer {
-            load_balancer_arn: arn(cx, &self.id),
+            load_balancer_arn: cx.arn(&self.id),
             load_balancer_name: Some(self.name.clone()),
             dns_name: (!is_gateway).then(|| self.dns_name(cx.region())),
             canonical_hosted_zone_id: hosted_zones::of(&self.kind, cx.region()),
@@ -72,6 +75,11 @@ impl Resource for Balancer {
             enable_prefix_for_ipv6_source_nat: self.source_nat.clone().or(Some("off".into())),
             ..Default::default()
         }
+    }
+
+    fn setup(&self, _: &Snapshot, setup: &mut Setup) {
+        setup.show("Attributes", &self.attributes);
+        setup.show("MinimumLoadBalancerCapacity", &self.capacity);
     }
 
     fn links(&self, links: &mut Links) {
@@ -106,14 +114,21 @@ impl Balancer {
         ensure!(
             ids.is_empty() || self.kind != Type::Gateway,
             code::INVALID_CONFIGURATION_REQUEST,
+            [Type],
             "Security groups are not supported for load balancers with type 'gateway'"
         );
         for id in ids {
-            let group = ec2::find_security_group(cx, id)
-                .ok_or_else(|| error!(code::INVALID_SECURITY_GROUP, "Security group '{id}' does not exist"))?;
+            let group = ec2::find_security_group(cx, id).ok_or_else(|| {
+                error!(
+                    code::INVALID_SECURITY_GROUP,
+                    [SecurityGroups, known::SECURITY_GROUP.missing(id)],
+                    "Security group '{id}' does not exist"
+                )
+            })?;
             ensure!(
                 group.vpc == self.vpc,
                 code::INVALID_CONFIGURATION_REQUEST,
+                [SecurityGroups, Subnets, SubnetMappings, VpcId],
                 "One or more security groups are invalid: {id} is not in {}",
                 self.vpc
             );
@@ -134,6 +149,7 @@ pub fn create_load_balancer(tx: &mut Tx, input: api::CreateLoadBalancerInput) ->
         NAME_FORMAT,
         !name.starts_with("internal-"),
         code::VALIDATION_ERROR,
+        [Name],
         "The load balancer name '{name}' cannot begin with 'internal-'"
     );
     let kind = input.r#type.unwrap_or(Type::Application);
@@ -146,6 +162,7 @@ pub fn create_load_balancer(tx: &mut Tx, input: api::CreateLoadBalancerInput) ->
         ensure!(
             is_same,
             code::DUPLICATE_LOAD_BALANCER_NAME,
+            [Name],
             "A load balancer with the same name '{name}' exists, but with different settings"
         );
         return Ok(api::CreateLoadBalancerOutput { load_balancers: vec![existing.describe(tx)] });
@@ -205,6 +222,7 @@ pub fn delete_load_balancer(tx: &mut Tx, input: api::DeleteLoadBalancerInput) ->
     ensure!(
         !is_protected,
         code::OPERATION_NOT_PERMITTED,
+        [LoadBalancerArn],
         "Load balancer '{}' cannot be deleted because deletion protection is enabled",
         input.load_balancer_arn
     );
@@ -213,6 +231,7 @@ pub fn delete_load_balancer(tx: &mut Tx, input: api::DeleteLoadBalancerInput) ->
         mocklord_core::rules::ELB_REFERENCE,
         !ec2::offers_balancer(tx, &input.load_balancer_arn),
         code::RESOURCE_IN_USE,
+        [LoadBalancerArn],
         "Load balancer '{}' cannot be deleted because it is currently associated with another service",
         input.load_balancer_arn
     );
@@ -247,6 +266,7 @@ pub fn set_security_groups(tx: &mut Tx, input: api::SetSecurityGroupsInput) -> R
         rules::NETWORK,
         !balancer.groups.is_empty(),
         code::INVALID_CONFIGURATION_REQUEST,
+        [SecurityGroups, LoadBalancerArn],
         "You cannot set security groups on a load balancer that was created without any"
     );
     admit!(
@@ -254,6 +274,7 @@ pub fn set_security_groups(tx: &mut Tx, input: api::SetSecurityGroupsInput) -> R
         rules::NETWORK,
         !input.security_groups.is_empty(),
         code::VALIDATION_ERROR,
+        [SecurityGroups],
         "A security group must be specified"
     );
     balancer.set_groups(tx, &input.security_groups)?;
@@ -303,6 +324,13 @@ pub fn modify_capacity_reservation(
         capacity_reservation_state: reservation(&tx.put(balancer)),
         ..Default::default()
     })
+}
+
+fn unprotect(assumer: &mut dyn Assumer, id: &str) -> Result<()> {
+    let arn = known::LOAD_BALANCER.arn.fill(assumer.snapshot().scope(), id);
+    let attribute = assume::json!({"Key": "deletion_protection.enabled", "Value": "false"});
+    let parameters = assume::json!({"LoadBalancerArn": arn, "Attributes": [attribute]});
+    assumer.call("elasticloadbalancing:ModifyLoadBalancerAttributes", parameters)
 }
 
 #[cfg(test)]

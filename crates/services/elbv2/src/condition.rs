@@ -34,20 +34,22 @@ fn count_values(condition: &api::RuleCondition) -> Result<usize> {
         }
         other => refuse!(
             code::VALIDATION_ERROR,
+            [Field],
             "Condition field '{other}' must be one of 'http-header, http-request-method, host-header, query-string, source-ip, path-pattern'"
         ),
     };
     let count = count.unwrap_or(0).max(condition.regex_values.len());
-    ensure!(count > 0, code::VALIDATION_ERROR, "A condition value must be specified");
+    ensure!(count > 0, code::VALIDATION_ERROR, [Conditions], "A condition value must be specified");
     Ok(count)
 }
 
 pub fn check(conditions: &[api::RuleCondition]) -> Result<()> {
-    ensure!(!conditions.is_empty(), code::VALIDATION_ERROR, "A condition must be specified");
+    ensure!(!conditions.is_empty(), code::VALIDATION_ERROR, [Conditions], "A condition must be specified");
     let total: usize = conditions.iter().map(count_values).sum::<Result<_>>()?;
     ensure!(
         total <= MOST_VALUES,
         code::VALIDATION_ERROR,
+        [Conditions],
         "A rule can only have '{MOST_VALUES}' condition values and regex values"
     );
     let mut seen = BTreeSet::new();
@@ -56,12 +58,14 @@ pub fn check(conditions: &[api::RuleCondition]) -> Result<()> {
         ensure!(
             seen.insert(field) || matches!(field, "http-header" | "query-string"),
             code::VALIDATION_ERROR,
+            [Field],
             "A rule can only have one '{field}' condition"
         );
         for value in &condition.values {
             ensure!(
                 (1..=128).contains(&value.len()),
                 code::VALIDATION_ERROR,
+                [Values],
                 "Condition value '{value}' must have 1 to 128 characters"
             );
         }
@@ -69,6 +73,7 @@ pub fn check(conditions: &[api::RuleCondition]) -> Result<()> {
             ensure!(
                 block.parse::<ipnet::IpNet>().is_ok(),
                 code::VALIDATION_ERROR,
+                [Values],
                 "The specified value '{block}' is not a valid CIDR block"
             );
         }

@@ -25,24 +25,33 @@ use mocklord_core::prelude::*;
 use mocklord_core::service::{Codes, Service};
 pub use target::{enlist, instance_group_vpc};
 
+use self::api::parameter_names;
+
 pub static SERVICE: Service = Service {
     model: &api::MODEL,
     actions: &actions::ACTIONS,
     codes: Codes { missing: code::VALIDATION_ERROR, invalid: code::VALIDATION_ERROR },
     rules: rules::ALL,
     quotas: quota::ALL,
-    slow_kinds: &["elasticloadbalancing:loadbalancer"],
+    kinds: &[
+        balancer::Balancer::KIND,
+        listener::Listener::KIND,
+        rule::Rule::KIND,
+        target_group::TargetGroup::KIND,
+        trust_store::TrustStore::KIND,
+    ],
     views: &[],
+    migrations: None,
     create_defaults: None,
 };
 
 mod rules {
     mocklord_core::rules! {
-        ATTRIBUTE = "load-balancer-attribute": "An attribute of a load balancer or a target group suits its type, and has a value in range.";
-        LISTENER = "listener": "A listener's protocol, certificates, conditions and actions suit each other, its load balancer and its target groups.";
-        NETWORK = "load-balancer-network":
+        ATTRIBUTE = "load-balancer-attribute" on Relation: "An attribute of a load balancer or a target group suits its type, and has a value in range.";
+        LISTENER = "listener" on Relation: "A listener's protocol, certificates, conditions and actions suit each other, its load balancer and its target groups.";
+        NETWORK = "load-balancer-network" on Relation:
             "A load balancer has enough zones, room in its subnets, and if it is public, an internet gateway.";
-        TARGET = "target-group": "A target group's health check suits its protocol, and its targets suit its type and its VPC.";
+        TARGET = "target-group" on Relation: "A target group's health check suits its protocol, and its targets suit its type and its VPC.";
     }
 }
 
@@ -57,20 +66,20 @@ mod quota {
     }
 }
 
-/// Every kind's ID is what follows its type in its ARN.
-fn arn<T: Resource>(cx: &Snapshot, id: &Id<T>) -> Option<String> {
-    Some(cx.scope().arn("elasticloadbalancing", format!("{}/{id}", T::KIND.type_name())))
-}
-
 fn id_in<T: Resource>(arn: &str) -> Option<Id<T>> {
-    let (kind, id) = mocklord_core::arn::Arn::parse(arn)?.resource.split_once('/')?;
-    (kind == T::KIND.type_name()).then(|| Id::new(id))
+    T::KIND.id_in(arn).map(Id::new)
 }
 
-fn by_arn<T: Resource>(cx: &Snapshot, text: &str) -> Result<Arc<T>> {
-    let id = id_in::<T>(text)
-        .ok_or_else(|| error!(code::VALIDATION_ERROR, "'{text}' is not a valid {} ARN", T::KIND.type_name()))?;
-    cx.find(&id).filter(|_| arn(cx, &id).as_deref() == Some(text)).ok_or_else(|| T::KIND.not_found(text))
+fn by_arn<T: Resource>(cx: &Snapshot, arn: &str) -> Result<Arc<T>> {
+    let is_valid = T::KIND.id_in(arn).is_some();
+    ensure!(
+        is_valid,
+        code::VALIDATION_ERROR,
+        [T::KIND.missing(arn)],
+        "'{arn}' is not a valid {} ARN",
+        T::KIND.type_name()
+    );
+    cx.by_arn(arn)
 }
 
 fn edit<T: Resource>(cx: &Snapshot, arn: &str) -> Result<T> {
@@ -98,6 +107,7 @@ fn admit_name(cx: &Snapshot, what: &str, name: &str) -> Result<()> {
         mocklord_core::rules::NAME_FORMAT,
         is_valid,
         code::VALIDATION_ERROR,
+        [Name],
         "The {what} name '{name}' can have at most 32 alphanumeric characters and hyphens, and cannot begin or end with a hyphen"
     );
     Ok(())

@@ -11,7 +11,7 @@ use super::balancer::Balancer;
 use super::rule::Rule;
 use super::tags::TAGS;
 use super::trust_store::TrustStore;
-use super::{api, arn, by_arn, code, edit, id_in, new_id, paging, quota, rules, security_policy};
+use super::{api, by_arn, code, edit, id_in, new_id, paging, quota, rules, security_policy};
 
 #[derive(Debug, Clone)]
 pub struct Listener {
@@ -30,7 +30,15 @@ pub struct Listener {
 
 impl Resource for Listener {
     const KIND: &Kind =
-        &Kind::new("elasticloadbalancing:listener", code::LISTENER_NOT_FOUND, "Listener '{}' not found");
+        &Kind::new("elasticloadbalancing:listener", code::LISTENER_NOT_FOUND, "Listener '{}' not found")
+            .arn("elasticloadbalancing:{region}:{account}:listener/{id}")
+            .terraform(&[
+                "aws_lb_listener",
+                "aws_lb_listener_certificate",
+                "aws_alb_listener",
+                "aws_alb_listener_certificate",
+            ])
+            .holds_no_data();
 
     type Description = api::Listener;
 
@@ -42,8 +50,8 @@ impl Resource for Listener {
         let is_gateway = self.protocol == Protocol::Geneve;
         let off = || api::MutualAuthenticationAttributes { mode: Some("off".into()), ..Default::default() };
         api::Listener {
-            listener_arn: arn(cx, &self.id),
-            load_balancer_arn: arn(cx, &self.balancer),
+            listener_arn: cx.arn(&self.id),
+            load_balancer_arn: cx.arn(&self.balancer),
             port: self.port,
             protocol: (!is_gateway).then(|| self.protocol.clone()),
             certificates: self
@@ -57,6 +65,11 @@ impl Resource for Listener {
             mutual_authentication: (self.protocol == Protocol::Https)
                 .then(|| self.authentication.clone().unwrap_or_else(off)),
         }
+    }
+
+    fn setup(&self, _: &Snapshot, setup: &mut Setup) {
+        setup.show("Attributes", &self.attributes);
+        setup.list("AdditionalCertificates", &self.more_certificates);
     }
 
     fn links(&self, links: &mut Links) {
@@ -84,28 +97,33 @@ impl Listener {
         ensure!(
             protocol.balancer_type() == kind,
             code::VALIDATION_ERROR,
+            [Protocol, Type],
             "Listener protocol '{protocol}' is not supported with a load balancer with the type '{kind}'"
         );
         ensure!(
             self.port.is_some() != (kind == Type::Gateway),
             code::VALIDATION_ERROR,
+            [Port, Type],
             "A listener port must be specified, except for a gateway load balancer"
         );
         if self.is_secure() {
             ensure!(
                 self.certificate.is_some(),
                 code::VALIDATION_ERROR,
+                [Certificates, Protocol],
                 "A certificate must be specified for {protocol} listeners"
             );
         } else {
             ensure!(
                 self.certificate.is_none(),
                 code::VALIDATION_ERROR,
+                [Certificates, Protocol],
                 "A certificate cannot be specified for {protocol} listeners"
             );
             ensure!(
                 self.policy.is_none(),
                 code::VALIDATION_ERROR,
+                [SslPolicy, Protocol],
                 "An SSL policy cannot be specified for {protocol} listeners"
             );
         }
@@ -113,6 +131,7 @@ impl Listener {
         ensure!(
             self.alpn.is_empty() || *protocol == Protocol::Tls,
             code::VALIDATION_ERROR,
+            [AlpnPolicy, Protocol],
             "An ALPN policy cannot be specified for {protocol} listeners"
         );
         self.trust_store().map(|arn| by_arn::<TrustStore>(cx, arn)).transpose()?;
@@ -130,7 +149,12 @@ impl Listener {
         }
         tx.admit(rules::LISTENER, self.check(tx))?;
         let is_taken = tx.linked::<Self, _>(&self.balancer).any(|other| other.id != self.id && other.port == self.port);
-        ensure!(!is_taken, code::DUPLICATE_LISTENER, "A listener already exists on this port for this load balancer");
+        ensure!(
+            !is_taken,
+            code::DUPLICATE_LISTENER,
+            [Port, LoadBalancerArn],
+            "A listener already exists on this port for this load balancer"
+        );
         let listener = tx.put(self);
         let rule = tx
             .edit::<Rule>(&listener.default_rule)
@@ -148,16 +172,25 @@ fn admitted_certificate(cx: &Snapshot, certificate: api::Certificate) -> Result<
             IAM_REFERENCE,
             cx.view::<views::ServerCertificate>(&arn).is_some(),
             code::CERTIFICATE_NOT_FOUND,
+            [CertificateArn, known::SERVER_CERTIFICATE.missing(&arn)],
             "Certificate '{arn}' not found"
         );
     } else {
         let is_issued = cx.view::<views::Certificate>(&arn).map(|certificate| certificate.is_issued);
-        admit!(cx, ACM_REFERENCE, is_issued.is_some(), code::CERTIFICATE_NOT_FOUND, "Certificate '{arn}' not found");
+        admit!(
+            cx,
+            ACM_REFERENCE,
+            is_issued.is_some(),
+            code::CERTIFICATE_NOT_FOUND,
+            [CertificateArn, known::CERTIFICATE.missing(&arn)],
+            "Certificate '{arn}' not found"
+        );
         admit!(
             cx,
             ACM_REFERENCE,
             is_issued == Some(true),
             code::UNSUPPORTED_CERTIFICATE,
+            [CertificateArn],
             "The certificate '{arn}' must have a fully-qualified domain name, a supported signature, and a supported key size. It is pending validation."
         );
     }
@@ -168,6 +201,7 @@ fn default_certificate(cx: &Snapshot, mut certificates: Vec<api::Certificate>) -
     ensure!(
         certificates.len() <= 1,
         code::TOO_MANY_CERTIFICATES,
+        [Certificates],
         "Up to '1' certificate ARNs can be specified, but '{}' were specified",
         certificates.len()
     );
@@ -182,7 +216,8 @@ pub fn create_listener(tx: &mut Tx, input: api::CreateListenerInput) -> Result<a
         default_rule: new_id(tx, &id)?,
         id,
         balancer: balancer.id.clone(),
-        protocol: protocol.ok_or_else(|| error!(code::VALIDATION_ERROR, "A listener protocol must be specified"))?,
+        protocol: protocol
+            .ok_or_else(|| error!(code::VALIDATION_ERROR, [Protocol], "A listener protocol must be specified"))?,
         port: input.port,
         attributes: BTreeMap::new(),
         certificate: default_certificate(tx, input.certificates)?,
@@ -230,7 +265,11 @@ pub fn describe_listeners(cx: &Snapshot, input: api::DescribeListenersInput) -> 
     let listeners = match input.load_balancer_arn {
         Some(arn) => paging.linked::<Listener, _>(cx, &by_arn::<Balancer>(cx, &arn)?.id),
         None if input.listener_arns.is_empty() => {
-            refuse!(code::VALIDATION_ERROR, "You must specify either listener ARNs or a load balancer ARN")
+            refuse!(
+                code::VALIDATION_ERROR,
+                [ListenerArns, LoadBalancerArn],
+                "You must specify either listener ARNs or a load balancer ARN"
+            )
         }
         None => mocklord_core::paging::in_order(
             input.listener_arns.iter().map(|arn| by_arn(cx, arn)).collect::<Result<Vec<_>>>()?,
@@ -255,6 +294,7 @@ pub fn add_listener_certificates(
         rules::LISTENER,
         listener.is_secure(),
         code::VALIDATION_ERROR,
+        [Protocol, ListenerArn],
         "A certificate cannot be specified for {} listeners",
         listener.protocol
     );
@@ -278,7 +318,7 @@ pub fn remove_listener_certificates(
     let mut listener = edit::<Listener>(tx, &input.listener_arn)?;
     for arn in input.certificates.into_iter().filter_map(|certificate| certificate.certificate_arn) {
         let is_default = !listener.more_certificates.remove(&arn) && listener.certificate == Some(arn);
-        ensure!(!is_default, code::OPERATION_NOT_PERMITTED, "Default certificate cannot be removed");
+        ensure!(!is_default, code::OPERATION_NOT_PERMITTED, [CertificateArn], "Default certificate cannot be removed");
     }
     tx.put(listener);
     Ok(api::RemoveListenerCertificatesOutput::default())

@@ -55,6 +55,7 @@ impl Node {
             rules::NETWORK,
             balancer.kind != Type::Application || subnet.free_addresses >= FREE_ADDRESSES,
             code::INVALID_SUBNET,
+            [Subnets, SubnetMappings, About::parameter("CidrBlock")],
             "Not enough IP space available in {}. ELB requires at least {FREE_ADDRESSES} free IP addresses in each subnet.",
             subnet.id
         );
@@ -88,9 +89,15 @@ pub fn mappings(subnets: Vec<String>, mappings: Vec<SubnetMapping>) -> Result<Ve
     ensure!(
         subnets.is_empty() || mappings.is_empty(),
         code::VALIDATION_ERROR,
+        [Subnets, SubnetMappings],
         "You can specify either subnets or subnet mappings, not both"
     );
-    ensure!(subnets.len() + mappings.len() > 0, code::VALIDATION_ERROR, "At least one subnet must be specified");
+    ensure!(
+        subnets.len() + mappings.len() > 0,
+        code::VALIDATION_ERROR,
+        [Subnets, SubnetMappings],
+        "At least one subnet must be specified"
+    );
     Ok(subnets
         .into_iter()
         .map(|id| SubnetMapping { subnet_id: Some(id), ..Default::default() })
@@ -100,7 +107,13 @@ pub fn mappings(subnets: Vec<String>, mappings: Vec<SubnetMapping>) -> Result<Ve
 
 pub fn subnet(cx: &Snapshot, mapping: &SubnetMapping) -> Result<SubnetFacts> {
     let id = mapping.subnet_id.as_deref().unwrap_or_default();
-    ec2::find_subnet(cx, id).ok_or_else(|| error!(code::SUBNET_NOT_FOUND, "The subnet ID '{id}' is not valid"))
+    ec2::find_subnet(cx, id).ok_or_else(|| {
+        error!(
+            code::SUBNET_NOT_FOUND,
+            [Subnets, SubnetMappings, known::SUBNET.missing(id)],
+            "The subnet ID '{id}' is not valid"
+        )
+    })
 }
 
 fn check(cx: &Snapshot, balancer: &Balancer, mappings: &[SubnetMapping]) -> Result<()> {
@@ -110,6 +123,7 @@ fn check(cx: &Snapshot, balancer: &Balancer, mappings: &[SubnetMapping]) -> Resu
         ensure!(
             subnet.vpc == balancer.vpc,
             code::INVALID_CONFIGURATION_REQUEST,
+            [Subnets, SubnetMappings, VpcId],
             "The subnets must all be in one VPC, but {} is not in {}",
             subnet.id,
             balancer.vpc
@@ -117,11 +131,13 @@ fn check(cx: &Snapshot, balancer: &Balancer, mappings: &[SubnetMapping]) -> Resu
         ensure!(
             zones.insert(subnet.zone),
             code::INVALID_CONFIGURATION_REQUEST,
+            [Subnets, SubnetMappings, AvailabilityZone],
             "A load balancer cannot be attached to multiple subnets in the same Availability Zone"
         );
         ensure!(
             balancer.address_type == IpAddressType::Ipv4 || subnet.has_ipv6,
             code::VALIDATION_ERROR,
+            [Subnets, SubnetMappings, IpAddressType],
             "You must specify subnets with an associated IPv6 CIDR block, which {} lacks.",
             subnet.id
         );
@@ -129,21 +145,30 @@ fn check(cx: &Snapshot, balancer: &Balancer, mappings: &[SubnetMapping]) -> Resu
         ensure!(
             !has_address || balancer.kind != Type::Application,
             code::VALIDATION_ERROR,
+            [AllocationId, PrivateIPv4Address, Type],
             "Elastic IPs and private addresses are not supported for load balancers with type 'application'"
         );
         ensure!(
             mapping.allocation_id.is_none() || balancer.is_public,
             code::INVALID_CONFIGURATION_REQUEST,
+            [AllocationId, Scheme],
             "Elastic IPs are not supported for load balancers with scheme 'internal'"
         );
     }
     ensure!(
         balancer.kind != Type::Application || zones.len() >= 2,
         code::VALIDATION_ERROR,
+        [Subnets, SubnetMappings, AvailabilityZone, Type],
         "At least two subnets in two different Availability Zones must be specified"
     );
     let has_gateway = ec2::find_vpc(cx, &balancer.vpc).is_some_and(|vpc| vpc.has_internet_gateway);
-    ensure!(has_gateway || !balancer.is_public, code::INVALID_SUBNET, "VPC {} has no internet gateway", balancer.vpc);
+    ensure!(
+        has_gateway || !balancer.is_public,
+        code::INVALID_SUBNET,
+        [Scheme, Subnets, SubnetMappings, VpcId],
+        "VPC {} has no internet gateway",
+        balancer.vpc
+    );
     Ok(())
 }
 

@@ -8,7 +8,7 @@ use super::balancer::Balancer;
 use super::listener::Listener;
 use super::tags::TAGS;
 use super::target_group::TargetGroup;
-use super::{action, api, arn, by_arn, code, condition, edit, id_in, new_id, paging, quota, rules};
+use super::{action, api, by_arn, code, condition, edit, id_in, new_id, paging, quota, rules};
 
 #[derive(Debug, Clone)]
 pub struct Rule {
@@ -23,7 +23,10 @@ pub struct Rule {
 }
 
 impl Resource for Rule {
-    const KIND: &Kind = &Kind::new("elasticloadbalancing:listener-rule", code::RULE_NOT_FOUND, "Rule '{}' not found");
+    const KIND: &Kind = &Kind::new("elasticloadbalancing:listener-rule", code::RULE_NOT_FOUND, "Rule '{}' not found")
+        .arn("elasticloadbalancing:{region}:{account}:listener-rule/{id}")
+        .terraform(&["aws_lb_listener_rule", "aws_alb_listener_rule"])
+        .holds_no_data();
 
     type Description = api::Rule;
 
@@ -33,7 +36,7 @@ impl Resource for Rule {
 
     fn describe(&self, cx: &Snapshot) -> api::Rule {
         api::Rule {
-            rule_arn: arn(cx, &self.id),
+            rule_arn: cx.arn(&self.id),
             priority: Some(self.priority.map_or("default".into(), |priority| priority.to_string())),
             conditions: self.conditions.clone(),
             actions: self.actions.clone(),
@@ -82,7 +85,13 @@ impl Rule {
     fn ensure_sole(&self, cx: &Snapshot) -> Result<()> {
         let is_taken =
             cx.linked::<Self, _>(&self.listener).any(|other| other.id != self.id && other.priority == self.priority);
-        ensure!(!is_taken, code::PRIORITY_IN_USE, "Priority '{}' is currently in use", self.priority.unwrap_or(0));
+        ensure!(
+            !is_taken,
+            code::PRIORITY_IN_USE,
+            [Priority, ListenerArn],
+            "Priority '{}' is currently in use",
+            self.priority.unwrap_or(0)
+        );
         Ok(())
     }
 
@@ -91,6 +100,7 @@ impl Rule {
         ensure!(
             rule.priority.is_some(),
             code::OPERATION_NOT_PERMITTED,
+            [RuleArn],
             "Default rule '{arn}' cannot be modified or deleted"
         );
         Ok(rule)
@@ -104,6 +114,7 @@ pub fn create_rule(tx: &mut Tx, input: api::CreateRuleInput) -> Result<api::Crea
         rules::LISTENER,
         listener.protocol.balancer_type() != Type::Gateway,
         code::VALIDATION_ERROR,
+        [ListenerArn],
         "Rules are not supported for gateway load balancers"
     );
     let rule = Rule {
@@ -145,7 +156,11 @@ pub fn describe_rules(cx: &Snapshot, input: api::DescribeRulesInput) -> Result<a
     let found: Vec<Arc<Rule>> = match input.listener_arn {
         Some(arn) => cx.linked(&by_arn::<Listener>(cx, &arn)?.id).collect(),
         None if input.rule_arns.is_empty() => {
-            refuse!(code::VALIDATION_ERROR, "You must specify either listener rule ARNs or a listener ARN")
+            refuse!(
+                code::VALIDATION_ERROR,
+                [RuleArns, ListenerArn],
+                "You must specify either listener rule ARNs or a listener ARN"
+            )
         }
         None => input.rule_arns.iter().map(|arn| by_arn(cx, arn)).collect::<Result<_>>()?,
     };

@@ -24,6 +24,7 @@ pub fn ensure_known(name: &str) -> Result<()> {
     ensure!(
         is_newer || names().any(|known| known == name),
         code::SSL_POLICY_NOT_FOUND,
+        [SslPolicy],
         "SSL policy '{name}' not found"
     );
     Ok(())

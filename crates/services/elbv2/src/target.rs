@@ -28,44 +28,63 @@ impl TargetGroup {
         let id = target.id.as_deref().unwrap_or_default();
         match self.target_type() {
             TargetType::Instance => {
-                ensure!(id.starts_with("i-"), code::VALIDATION_ERROR, "Instance ID '{id}' is not valid");
+                ensure!(
+                    id.starts_with("i-"),
+                    code::VALIDATION_ERROR,
+                    [Id, TargetType],
+                    "Instance ID '{id}' is not valid"
+                );
                 let instance = ec2::find_instance(cx, id).filter(|instance| instance.is_running);
                 let instance = instance.ok_or_else(|| {
                     error!(
                         code::INVALID_TARGET,
+                        [Id],
                         "The following targets are not in a running state and cannot be registered: '{id}'"
                     )
                 })?;
                 ensure!(
                     Some(instance.vpc) == self.vpc(),
                     code::INVALID_TARGET,
+                    [Id, VpcId],
                     "The following targets are not in the target group VPC: '{id}'"
                 );
             }
             TargetType::Ip => {
-                let address: IpAddr = id
-                    .parse()
-                    .map_err(|_| error!(code::VALIDATION_ERROR, "The IP address '{id}' is not a valid IPv4 address"))?;
+                let address: IpAddr = id.parse().map_err(|_| {
+                    error!(
+                        code::VALIDATION_ERROR,
+                        [Id, TargetType],
+                        "The IP address '{id}' is not a valid IPv4 address"
+                    )
+                })?;
                 let is_inside = self.vpc().is_some_and(|vpc| ec2::vpc_contains(cx, &vpc, address));
                 let is_private =
                     matches!(address, IpAddr::V4(v4) if v4.is_private() || matches!(v4.octets(), [100, 64..128, ..]));
                 ensure!(
                     is_inside || is_private || address.is_ipv6(),
                     code::VALIDATION_ERROR,
+                    [Id, VpcId],
                     "The IP address '{id}' is not within a subnet in the VPC, or an RFC 1918 or RFC 6598 range"
                 );
                 ensure!(
                     is_inside || target.availability_zone.is_some(),
                     code::VALIDATION_ERROR,
+                    [Id, AvailabilityZone, VpcId],
                     "The Availability Zone is required for IP address '{id}' because it is not in the VPC"
                 );
             }
             TargetType::Alb => ensure!(
                 by_arn::<Balancer>(cx, id).is_ok(),
                 code::INVALID_TARGET,
+                [Id, TargetType],
                 "The following targets are not load balancers: '{id}'"
             ),
-            _ => ensure!(id.contains(":lambda:"), code::VALIDATION_ERROR, "'{id}' is not a valid Lambda function ARN"),
+            _ => ensure!(
+                id.contains(":lambda:"),
+                code::VALIDATION_ERROR,
+                [Id, TargetType],
+                "'{id}' is not a valid Lambda function ARN"
+            ),
         }
         Ok(())
     }

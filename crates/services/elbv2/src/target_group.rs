@@ -11,7 +11,7 @@ use super::balancer::Balancer;
 use super::rule::Rule;
 use super::tags::TAGS;
 use super::target::Targets;
-use super::{admit_name, api, arn, by_arn, code, edit, new_id, paging, quota, requested, rules};
+use super::{admit_name, api, by_arn, code, edit, new_id, paging, quota, requested, rules};
 
 const NAME: Alias<TargetGroup> = Alias::new("target-group-name");
 
@@ -27,6 +27,15 @@ pub struct TargetGroup {
 impl Resource for TargetGroup {
     const KIND: &Kind =
         &Kind::new("elasticloadbalancing:targetgroup", code::TARGET_GROUP_NOT_FOUND, "Target groups '{}' not found")
+            .arn("elasticloadbalancing:{region}:{account}:targetgroup/{id}")
+            .terraform(&[
+                "aws_lb_target_group",
+                "aws_lb_target_group_attachment",
+                "aws_alb_target_group",
+                "aws_alb_target_group_attachment",
+            ])
+            .holds_no_data()
+            .labelled("load-balancing")
             .in_use(code::RESOURCE_IN_USE, "Target group '{}' is currently in use by a listener or a rule")
             .named_by("TargetGroupName");
 
@@ -37,8 +46,13 @@ impl Resource for TargetGroup {
     }
 
     fn describe(&self, cx: &Snapshot) -> api::TargetGroup {
-        let load_balancer_arns = self.balancers(cx).iter().filter_map(|id| arn(cx, id)).collect();
-        api::TargetGroup { target_group_arn: arn(cx, &self.id), load_balancer_arns, ..self.settings.clone() }
+        let load_balancer_arns = self.balancers(cx).iter().filter_map(|id| cx.arn(id)).collect();
+        api::TargetGroup { target_group_arn: cx.arn(&self.id), load_balancer_arns, ..self.settings.clone() }
+    }
+
+    fn setup(&self, _: &Snapshot, setup: &mut Setup) {
+        setup.show("Attributes", &self.attributes);
+        setup.show("Targets", &Vec::from_iter(self.targets.values().cloned()));
     }
 
     fn links(&self, links: &mut Links) {
@@ -134,34 +148,40 @@ fn check_health_check(group: &api::TargetGroup) -> Result<()> {
     ensure!(
         interval > timeout || (!is_layer_7 && interval == timeout),
         code::VALIDATION_ERROR,
+        [HealthCheckIntervalSeconds, HealthCheckTimeoutSeconds, Protocol],
         "Health check interval must be greater than the timeout."
     );
     if let Some(protocol) = &group.health_check_protocol {
         ensure!(
             protocol.is_http() || (*protocol == Protocol::Tcp && !is_layer_7),
             code::VALIDATION_ERROR,
+            [HealthCheckProtocol, Protocol],
             "Health check protocol '{protocol}' is not supported for this target group"
         );
         ensure!(
             protocol.is_http() || group.matcher.is_none(),
             code::INVALID_CONFIGURATION_REQUEST,
+            [Matcher, HealthCheckProtocol],
             "Custom health check matchers are not supported for health checks with the TCP protocol"
         );
         ensure!(
             protocol.is_http() || group.health_check_path.is_none(),
             code::INVALID_CONFIGURATION_REQUEST,
+            [HealthCheckPath, HealthCheckProtocol],
             "Health check paths are not supported for TCP health checks"
         );
     }
     ensure!(
         group.protocol.is_none() || group.health_check_enabled == Some(true),
         code::VALIDATION_ERROR,
+        [HealthCheckEnabled, TargetType],
         "Health check enabled must be true for target groups whose target type is not 'lambda'"
     );
     if let Some(path) = &group.health_check_path {
         ensure!(
             path.starts_with('/') && !path.contains(' '),
             code::VALIDATION_ERROR,
+            [HealthCheckPath],
             "Health check path '{path}' must begin with a '/' character and can only contain printable ASCII characters, without spaces"
         );
     }
@@ -169,6 +189,7 @@ fn check_health_check(group: &api::TargetGroup) -> Result<()> {
         ensure!(
             port == "traffic-port" || port.parse::<u16>().is_ok_and(|port| port > 0),
             code::VALIDATION_ERROR,
+            [HealthCheckPort],
             "Health check port '{port}' must be 'traffic-port' or between 1 and 65535"
         );
     }
@@ -179,6 +200,7 @@ fn check_health_check(group: &api::TargetGroup) -> Result<()> {
         ensure!(
             fits,
             code::VALIDATION_ERROR,
+            [HttpCode, Protocol],
             "Health check matcher HTTP code '{codes}' must be within '200-{most}' inclusive"
         );
     }
@@ -187,6 +209,7 @@ fn check_health_check(group: &api::TargetGroup) -> Result<()> {
         ensure!(
             fits,
             code::VALIDATION_ERROR,
+            [GrpcCode],
             "Health check matcher GRPC code '{codes}' must be within '0-99' inclusive"
         );
     }
@@ -201,23 +224,36 @@ fn check_target_type(cx: &Snapshot, group: &api::TargetGroup) -> Result<()> {
             ensure!(
                 !is_given,
                 code::VALIDATION_ERROR,
+                [TargetType],
                 "A {member} cannot be specified for target groups with target type 'lambda'"
             );
         } else {
-            ensure!(is_given, code::VALIDATION_ERROR, "A {member} must be specified");
+            ensure!(
+                is_given,
+                code::VALIDATION_ERROR,
+                [TargetType, About::parameter(member)],
+                "A {member} must be specified"
+            );
         }
     }
     if let Some(vpc) = &group.vpc_id {
-        ensure!(ec2::find_vpc(cx, &Id::new(vpc)).is_some(), code::VALIDATION_ERROR, "The VPC ID '{vpc}' is not found");
+        ensure!(
+            ec2::find_vpc(cx, &Id::new(vpc)).is_some(),
+            code::VALIDATION_ERROR,
+            [VpcId, known::VPC.missing(vpc)],
+            "The VPC ID '{vpc}' is not found"
+        );
     }
     ensure!(
         group.target_type != Some(TargetType::Alb) || group.protocol == Some(Protocol::Tcp),
         code::VALIDATION_ERROR,
+        [TargetType, Protocol],
         "Target groups with target type 'alb' must use the TCP protocol"
     );
     ensure!(
         group.protocol != Some(Protocol::Geneve) || group.port == Some(6081),
         code::VALIDATION_ERROR,
+        [Protocol, Port],
         "Target groups with the GENEVE protocol must use port 6081"
     );
     Ok(())
@@ -254,6 +290,7 @@ pub fn create_target_group(tx: &mut Tx, input: api::CreateTargetGroupInput) -> R
         ensure!(
             existing.settings == settings,
             code::DUPLICATE_TARGET_GROUP_NAME,
+            [Name],
             "A target group with the same name '{}' exists, but with different settings",
             input.name
         );

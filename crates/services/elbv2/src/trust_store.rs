@@ -5,7 +5,7 @@ use mocklord_core::rules::S3_REFERENCE;
 
 use super::listener::Listener;
 use super::tags::TAGS;
-use super::{admit_name, api, arn, by_arn, code, edit, new_id, paging, requested};
+use super::{admit_name, api, by_arn, code, edit, new_id, paging, requested};
 
 const NAME: Alias<TrustStore> = Alias::new("trust-store-name");
 
@@ -19,6 +19,9 @@ pub struct TrustStore {
 impl Resource for TrustStore {
     const KIND: &Kind =
         &Kind::new("elasticloadbalancing:truststore", code::TRUST_STORE_NOT_FOUND, "Trust store '{}' not found")
+            .arn("elasticloadbalancing:{region}:{account}:truststore/{id}")
+            .terraform(&["aws_lb_trust_store"])
+            .holds_no_data()
             .in_use(code::TRUST_STORE_IN_USE, "Trust store '{}' is currently in use by a listener");
 
     type Description = api::TrustStore;
@@ -30,7 +33,7 @@ impl Resource for TrustStore {
     fn describe(&self, cx: &Snapshot) -> api::TrustStore {
         api::TrustStore {
             name: Some(self.name.clone()),
-            trust_store_arn: arn(cx, &self.id),
+            trust_store_arn: cx.arn(&self.id),
             status: Some(api::TrustStoreStatus::Active),
             number_of_ca_certificates: self.authorities.try_into().ok(),
             total_revoked_entries: Some(0),
@@ -51,6 +54,7 @@ fn count_authorities(cx: &Snapshot, bucket: &str, key: &str, version: Option<Str
         S3_REFERENCE,
         bundle.is_some(),
         code::CA_CERTIFICATES_BUNDLE_NOT_FOUND,
+        [CaCertificatesBundleS3Bucket, CaCertificatesBundleS3Key, known::BUCKET.missing(bucket)],
         "The bundle s3://{bucket}/{key} was not found"
     );
     Ok(String::from_utf8_lossy(&bundle.unwrap_or_default()).matches("BEGIN CERTIFICATE").count())
@@ -61,6 +65,7 @@ pub fn create_trust_store(tx: &mut Tx, input: api::CreateTrustStoreInput) -> Res
     ensure!(
         tx.find_by(&NAME, &input.name).is_none(),
         code::DUPLICATE_TRUST_STORE_NAME,
+        [Name],
         "A trust store with the name '{}' exists",
         input.name
     );
@@ -106,7 +111,7 @@ pub fn describe_trust_store_associations(
     Ok(api::DescribeTrustStoreAssociationsOutput {
         trust_store_associations: listeners
             .iter()
-            .map(|it| api::TrustStoreAssociation { resource_arn: arn(cx, &it.id) })
+            .map(|it| api::TrustStoreAssociation { resource_arn: cx.arn(&it.id) })
             .collect(),
         next_marker,
     })

@@ -6,13 +6,16 @@ use mocklord_core::rules::PARAMETER_VALUE;
 use super::{api, code};
 
 #[derive(Debug, Clone)]
-struct AccountAlias {
+pub struct AccountAlias {
     name: Id<Self>,
 }
 
 impl Resource for AccountAlias {
-    const KIND: &Kind =
-        &Kind::new("iam:account-alias", code::NO_SUCH_ENTITY, "The account alias {} cannot be found.").global();
+    const KIND: &Kind = &Kind::new("iam:account-alias", code::NO_SUCH_ENTITY, "The account alias {} cannot be found.")
+        .without_arn()
+        .terraform(&["aws_iam_account_alias"])
+        .holds_no_data()
+        .global();
 
     type Description = api::ListAccountAliasesOutput;
 
@@ -31,6 +34,7 @@ pub fn create_account_alias(tx: &mut Tx, input: api::CreateAccountAliasInput) ->
         ensure!(
             earlier.name.as_str() != input.account_alias,
             code::ENTITY_ALREADY_EXISTS,
+            [AccountAlias],
             "The account alias {} already exists.",
             earlier.name
         );
@@ -51,7 +55,7 @@ pub fn delete_account_alias(tx: &mut Tx, input: api::DeleteAccountAliasInput) ->
 }
 
 #[derive(Debug, Clone)]
-struct PasswordPolicy {
+pub struct PasswordPolicy {
     id: Id<Self>,
     settings: api::PasswordPolicy,
 }
@@ -61,6 +65,9 @@ const POLICY_ID: &str = "default";
 impl Resource for PasswordPolicy {
     const KIND: &Kind =
         &Kind::new("iam:password-policy", code::NO_SUCH_ENTITY, "The Password Policy of the account cannot be found.")
+            .without_arn()
+            .terraform(&["aws_iam_account_password_policy"])
+            .holds_no_data()
             .global();
 
     type Description = api::PasswordPolicy;
@@ -90,6 +97,7 @@ pub fn admit_password(cx: &Snapshot, password: Option<&str>) -> Result<()> {
         PARAMETER_VALUE,
         conforms,
         code::PASSWORD_POLICY_VIOLATION,
+        [Password, About::Account],
         "Password does not conform to the account password policy."
     );
     Ok(())

@@ -54,6 +54,11 @@ impl Policies {
         self.attached.iter().chain(&self.boundary).filter_map(|arn| Policy::id_in(arn)).for_each(|id| links.holds(&id));
     }
 
+    pub fn show(&self, setup: &mut Setup) {
+        setup.show("InlinePolicies", &self.inline);
+        setup.list("AttachedPolicies", &self.attached);
+    }
+
     pub fn shown_boundary(&self) -> Option<api::AttachedPermissionsBoundary> {
         self.boundary.clone().map(|arn| api::AttachedPermissionsBoundary {
             permissions_boundary_type: Some("Policy".into()),
@@ -65,9 +70,15 @@ impl Policies {
         ensure!(
             self.attached.is_empty(),
             code::DELETE_CONFLICT,
+            [RoleName, UserName, GroupName],
             "Cannot delete entity, must detach all policies first."
         );
-        ensure!(self.inline.is_empty(), code::DELETE_CONFLICT, "Cannot delete entity, must delete policies first.");
+        ensure!(
+            self.inline.is_empty(),
+            code::DELETE_CONFLICT,
+            [RoleName, UserName, GroupName],
+            "Cannot delete entity, must delete policies first."
+        );
         Ok(())
     }
 }
@@ -99,7 +110,7 @@ pub fn set_boundary<T: Identity>(tx: &mut Tx, name: &str, arn: Option<String>) -
 }
 
 fn no_such_policy<T: Identity>(name: &str) -> Error {
-    error!(code::NO_SUCH_ENTITY, "The {} policy with name {name} cannot be found.", T::KIND.type_name())
+    error!(code::NO_SUCH_ENTITY, [PolicyName], "The {} policy with name {name} cannot be found.", T::KIND.type_name())
 }
 
 fn attached_page(policies: &Policies, prefix: Option<String>, paging: &Paging) -> Result<Page<api::AttachedPolicy>> {
@@ -137,7 +148,12 @@ macro_rules! policy_actions {
         pub fn $detach(tx: &mut Tx, input: api::$Detach) -> Result<()> {
             change::<$identity>(tx, &input.$name, |_, policies| {
                 let arn = &input.policy_arn;
-                ensure!(policies.attached.remove(arn), code::NO_SUCH_ENTITY, "Policy {arn} was not found.");
+                ensure!(
+                    policies.attached.remove(arn),
+                    code::NO_SUCH_ENTITY,
+                    [PolicyArn],
+                    "Policy {arn} was not found."
+                );
                 Ok(())
             })
         }

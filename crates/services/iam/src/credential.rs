@@ -16,7 +16,7 @@ use mocklord_core::x509;
 #[derive(Debug, Clone)]
 pub struct Login {
     created: Timestamp,
-    must_reset: bool,
+    pub must_reset: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -38,6 +38,13 @@ pub enum CredentialKind {
 }
 
 use CredentialKind::{AccessKey, Certificate, ServicePassword, SshKey};
+
+impl Credential {
+    /// Its kind and status, which tell nothing secret.
+    pub fn summary(&self) -> String {
+        format!("{}: {}", self.kind.noun(), self.status)
+    }
+}
 
 impl CredentialKind {
     pub fn noun(self) -> &'static str {
@@ -70,7 +77,9 @@ impl CredentialKind {
 
     fn position(self, user: &User, id: &str) -> Result<usize> {
         let found = user.credentials.iter().position(|credential| credential.kind == self && credential.id == id);
-        found.ok_or_else(|| error!(code::NO_SUCH_ENTITY, "The {} with id {id} cannot be found.", self.noun()))
+        found.ok_or_else(|| {
+            error!(code::NO_SUCH_ENTITY, [UserName, AccessKeyId], "The {} with id {id} cannot be found.", self.noun())
+        })
     }
 
     fn set_status(self, tx: &mut Tx, user: Option<&str>, id: &str, status: Status) -> Result<()> {
@@ -160,6 +169,7 @@ pub fn upload_ssh_public_key(
     ensure!(
         is_known,
         code::UNRECOGNIZED_PUBLIC_KEY_ENCODING,
+        [SSHPublicKeyBody],
         "The public key is in neither the ssh-rsa nor the PEM format."
     );
     let (user, key) = SshKey.add(tx, Some(&input.user_name), Some(body))?;
@@ -208,6 +218,7 @@ pub fn upload_signing_certificate(
     ensure!(
         x509::Certificate::parse(&input.certificate_body).is_some(),
         code::MALFORMED_CERTIFICATE,
+        [CertificateBody],
         "Unable to parse certificate."
     );
     let (user, added) = Certificate.add(tx, input.user_name.as_deref(), Some(input.certificate_body))?;
@@ -285,10 +296,9 @@ pub fn delete_service_specific_credential(tx: &mut Tx, input: api::DeleteService
 }
 
 fn login_profile(user: &User) -> Result<api::LoginProfile> {
-    let login = user
-        .login
-        .as_ref()
-        .ok_or_else(|| error!(code::NO_SUCH_ENTITY, "Login Profile for User {} cannot be found.", user.name))?;
+    let login = user.login.as_ref().ok_or_else(|| {
+        error!(code::NO_SUCH_ENTITY, [UserName], "Login Profile for User {} cannot be found.", user.name)
+    })?;
     Ok(api::LoginProfile {
         user_name: user.name.shown(),
         create_date: Some(login.created),
@@ -299,7 +309,13 @@ fn login_profile(user: &User) -> Result<api::LoginProfile> {
 
 pub fn create_login_profile(tx: &mut Tx, input: api::CreateLoginProfileInput) -> Result<api::CreateLoginProfileOutput> {
     let mut user = owner(tx, input.user_name.as_deref())?;
-    ensure!(user.login.is_none(), code::ENTITY_ALREADY_EXISTS, "Login Profile for user {} already exists.", user.name);
+    ensure!(
+        user.login.is_none(),
+        code::ENTITY_ALREADY_EXISTS,
+        [UserName],
+        "Login Profile for user {} already exists.",
+        user.name
+    );
     admit_password(tx, input.password.as_deref())?;
     user.login = Some(Login { created: tx.now(), must_reset: input.password_reset_required == Some(true) });
     Ok(api::CreateLoginProfileOutput { login_profile: Some(login_profile(&tx.put(user))?) })

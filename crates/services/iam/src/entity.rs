@@ -32,6 +32,7 @@ impl Entity {
         ensure!(
             cx.find(name).is_none(),
             code::ENTITY_ALREADY_EXISTS,
+            [name.conflict()],
             "The {} with name {name} already exists.",
             T::KIND.type_name()
         );
@@ -46,6 +47,7 @@ impl Entity {
         ensure!(
             path.starts_with('/') && path.ends_with('/') && path.chars().all(|c| c.is_ascii_graphic()),
             code::VALIDATION_ERROR,
+            [Path],
             "The specified value for path is invalid. It must begin and end with / and contain only alphanumeric characters and/or / characters."
         );
         Ok(cx.scope().global_arn("iam", format!("{}{path}{name}", T::KIND.type_name())))
@@ -62,6 +64,7 @@ pub fn admit_name(cx: &Snapshot, name: &str) -> Result<()> {
         NAME_FORMAT,
         is_made_of(name, "+=,.@_-"),
         code::VALIDATION_ERROR,
+        [RoleName, UserName, GroupName, PolicyName, InstanceProfileName, ServerCertificateName, VirtualMFADeviceName],
         "The specified value '{name}' is invalid. It must contain only alphanumeric characters and/or the following: +=,.@_-"
     );
     Ok(())
@@ -69,9 +72,7 @@ pub fn admit_name(cx: &Snapshot, name: &str) -> Result<()> {
 
 /// The account and the name in the ARN of a `T`.
 pub fn parse_arn<T: Resource>(text: &str) -> Option<(&str, &str)> {
-    let arn = Arn::parse(text).filter(|arn| arn.service == "iam")?;
-    let (kind, _) = arn.resource.split_once('/')?;
-    (kind == T::KIND.type_name()).then_some((arn.account, arn.resource.rsplit('/').next()?))
+    Some((Arn::parse(text)?.account, T::KIND.id_in(text)?))
 }
 
 /// IAM shows documents percent-encoded.
@@ -90,26 +91,19 @@ pub fn paging(limit: Option<i32>, marker: Option<String>) -> Paging {
 }
 
 /// The three actions that a kind has for its tags.
-macro_rules! tag_actions {
+macro_rules! entity_tags {
     ($kind:ident . $name:ident: $tag:ident($Tag:ident), $untag:ident($Untag:ident), $list:ident($List:ident) -> $Listed:ident,) => {
-        pub fn $tag(tx: &mut Tx, input: api::$Tag) -> Result<()> {
-            let record = tx.get::<$kind>(&input.$name)?;
-            TAGS.tag(tx, record.id(), &input.tags)
-        }
-
-        pub fn $untag(tx: &mut Tx, input: api::$Untag) -> Result<()> {
-            let record = tx.get::<$kind>(&input.$name)?;
-            mocklord_core::tagging::untag(tx, record.id(), &input.tag_keys);
-            Ok(())
-        }
-
-        pub fn $list(cx: &Snapshot, input: api::$List) -> Result<api::$Listed> {
-            let tags = cx.tags(cx.get::<$kind>(&input.$name)?.id());
-            let paging = super::entity::paging(input.max_items, input.marker);
-            let (tags, marker) = mocklord_core::tagging::paged(&tags, &paging)?;
-            Ok(api::$Listed { tags, is_truncated: Some(marker.is_some()), marker })
+        tag_actions! {
+            TAGS, |cx, input| cx.get::<$kind>(&input.$name)?;
+            tag $tag($Tag);
+            untag $untag($Untag);
+            list $list($List) => |tags| {
+                let paging = super::entity::paging(input.max_items, input.marker);
+                let (tags, marker) = mocklord_core::tagging::paged(&tags, &paging)?;
+                api::$Listed { tags, is_truncated: Some(marker.is_some()), marker }
+            };
         }
     };
 }
 
-pub(super) use tag_actions;
+pub(super) use entity_tags;

@@ -18,6 +18,9 @@ pub struct Group {
 
 impl Resource for Group {
     const KIND: &Kind = &Kind::new("iam:group", code::NO_SUCH_ENTITY, "The group with name {} cannot be found.")
+        .arn("iam::{account}:group*/{id}")
+        .terraform(&["aws_iam_group", "aws_iam_group_policy", "aws_iam_group_policy_attachment"])
+        .holds_no_data()
         .in_use(code::DELETE_CONFLICT, "Cannot delete entity, must remove users from group first.")
         .global()
         .ignoring_case();
@@ -36,6 +39,10 @@ impl Resource for Group {
             arn: Some(self.entity.arn.clone()),
             create_date: Some(self.entity.created),
         }
+    }
+
+    fn setup(&self, _: &Snapshot, setup: &mut Setup) {
+        self.policies.show(setup);
     }
 
     fn links(&self, links: &mut Links) {
@@ -62,7 +69,12 @@ impl Identity for Group {
 
 pub fn create_group(tx: &mut Tx, input: api::CreateGroupInput) -> Result<api::CreateGroupOutput> {
     let name = Id::new(&input.group_name);
-    ensure!(tx.find::<Group>(&name).is_none(), code::ENTITY_ALREADY_EXISTS, "Group with name {name} already exists.");
+    ensure!(
+        tx.find::<Group>(&name).is_none(),
+        code::ENTITY_ALREADY_EXISTS,
+        [GroupName],
+        "Group with name {name} already exists."
+    );
     tx.admit_quota(
         quota::GROUPS,
         tx.count::<Group>() + 1,

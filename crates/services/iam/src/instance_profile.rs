@@ -3,7 +3,7 @@
 use mocklord_core::prelude::*;
 use mocklord_core::tagging::listed;
 
-use super::entity::{Entity, paging, tag_actions};
+use super::entity::{Entity, entity_tags, paging};
 use super::role::Role;
 use super::{TAGS, api, code};
 
@@ -16,9 +16,10 @@ pub struct InstanceProfile {
 
 impl Resource for InstanceProfile {
     const KIND: &Kind =
-        &Kind::new("iam:instance-profile", code::NO_SUCH_ENTITY, "Instance Profile {} cannot be found.")
-            .global()
-            .ignoring_case();
+        &Kind::known(known::INSTANCE_PROFILE, code::NO_SUCH_ENTITY, "Instance Profile {} cannot be found.")
+            .terraform(&["aws_iam_instance_profile"])
+            .holds_no_data()
+            .assumed(&crate::assume::INSTANCE_PROFILE);
 
     type Description = api::InstanceProfile;
 
@@ -51,6 +52,7 @@ pub fn create_instance_profile(
     ensure!(
         tx.find::<InstanceProfile>(&name).is_none(),
         code::ENTITY_ALREADY_EXISTS,
+        [InstanceProfileName],
         "Instance Profile {name} already exists."
     );
     let entity = Entity::new::<InstanceProfile>(tx, name.as_str(), input.path, "AIPA")?;
@@ -92,6 +94,7 @@ pub fn delete_instance_profile(tx: &mut Tx, input: api::DeleteInstanceProfileInp
     ensure!(
         profile.role.is_none(),
         code::DELETE_CONFLICT,
+        [InstanceProfileName],
         "Cannot delete entity, must remove roles from instance profile first."
     );
     Ok(())
@@ -100,7 +103,12 @@ pub fn delete_instance_profile(tx: &mut Tx, input: api::DeleteInstanceProfileInp
 pub fn add_role_to_instance_profile(tx: &mut Tx, input: api::AddRoleToInstanceProfileInput) -> Result<()> {
     let mut profile = tx.edit::<InstanceProfile>(&input.instance_profile_name)?;
     let earlier = profile.role.replace(tx.get::<Role>(&input.role_name)?.name.clone());
-    ensure!(earlier.is_none(), code::LIMIT_EXCEEDED, "Cannot exceed quota for InstanceSessionsPerInstanceProfile: 1");
+    ensure!(
+        earlier.is_none(),
+        code::LIMIT_EXCEEDED,
+        [InstanceProfileName],
+        "Cannot exceed quota for InstanceSessionsPerInstanceProfile: 1"
+    );
     tx.put(profile);
     Ok(())
 }
@@ -113,7 +121,7 @@ pub fn remove_role_from_instance_profile(tx: &mut Tx, input: api::RemoveRoleFrom
     Ok(())
 }
 
-tag_actions! {
+entity_tags! {
     InstanceProfile.instance_profile_name:
     tag_instance_profile(TagInstanceProfileInput),
     untag_instance_profile(UntagInstanceProfileInput),

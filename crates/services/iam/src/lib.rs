@@ -4,6 +4,7 @@ mod actions;
 #[rustfmt::skip]
 mod api;
 mod account;
+mod assume;
 mod attachment;
 mod code;
 mod credential;
@@ -23,9 +24,12 @@ mod user;
 mod view;
 
 use mocklord_core::service::{Codes, Service};
+use mocklord_core::store::Resource;
 use mocklord_core::tag_shape;
 use mocklord_core::tagging::TagRules;
 use mocklord_core::views::{self, Source};
+
+use self::api::parameter_names;
 
 pub static SERVICE: Service = Service {
     model: &api::MODEL,
@@ -33,13 +37,26 @@ pub static SERVICE: Service = Service {
     codes: Codes { missing: code::VALIDATION_ERROR, invalid: code::VALIDATION_ERROR },
     rules: rules::ALL,
     quotas: rules::quota::ALL,
-    slow_kinds: &[],
+    kinds: &[
+        account::AccountAlias::KIND,
+        account::PasswordPolicy::KIND,
+        group::Group::KIND,
+        instance_profile::InstanceProfile::KIND,
+        mfa::Device::KIND,
+        policy::Policy::KIND,
+        provider::OidcProvider::KIND,
+        provider::SamlProvider::KIND,
+        role::Role::KIND,
+        server_certificate::ServerCertificate::KIND,
+        user::User::KIND,
+    ],
     views: &[
         &Source::<views::Identity>(view::identity),
         &Source::<views::InstanceProfile>(view::instance_profile),
         &Source::<views::Role>(view::role),
         &Source::<views::ServerCertificate>(view::server_certificate),
     ],
+    migrations: None,
     create_defaults: None,
 };
 

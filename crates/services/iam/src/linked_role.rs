@@ -45,15 +45,16 @@ pub fn create_service_linked_role(
     input: api::CreateServiceLinkedRoleInput,
 ) -> Result<api::CreateServiceLinkedRoleOutput> {
     let service = &input.aws_service_name;
-    let stem = service
-        .strip_suffix(".amazonaws.com")
-        .ok_or_else(|| error!(code::INVALID_INPUT, "Cannot find Service Linked Role template for {service}"))?;
+    let stem = service.strip_suffix(".amazonaws.com").ok_or_else(|| {
+        error!(code::INVALID_INPUT, [AWSServiceName], "Cannot find Service Linked Role template for {service}")
+    })?;
     let title = title(stem);
     let suffix = mocklord_core::text::given(input.custom_suffix).map(|suffix| format!("_{suffix}")).unwrap_or_default();
     let name = format!("AWSServiceRoleFor{title}{suffix}");
     ensure!(
         tx.find::<Role>(&name).is_none(),
         code::INVALID_INPUT,
+        [AWSServiceName, CustomSuffix],
         "Service role name {name} has been taken in this account, please try a different suffix."
     );
     let statement = json!({"Effect": "Allow", "Principal": {"Service": service}, "Action": "sts:AssumeRole"});
@@ -76,6 +77,7 @@ pub fn delete_service_linked_role(
     ensure!(
         role.entity.path.starts_with(PATH),
         code::NO_SUCH_ENTITY,
+        [RoleName],
         "The role {} is not a service-linked role.",
         role.name
     );
@@ -91,7 +93,12 @@ pub fn get_service_linked_role_deletion_status(
     input: api::GetServiceLinkedRoleDeletionStatusInput,
 ) -> Result<api::GetServiceLinkedRoleDeletionStatusOutput> {
     let task = input.deletion_task_id;
-    ensure!(task.starts_with(&format!("task{PATH}")), code::NO_SUCH_ENTITY, "Cannot find deletion task {task}.");
+    ensure!(
+        task.starts_with(&format!("task{PATH}")),
+        code::NO_SUCH_ENTITY,
+        [DeletionTaskId],
+        "Cannot find deletion task {task}."
+    );
     Ok(api::GetServiceLinkedRoleDeletionStatusOutput {
         status: Some(api::DeletionTaskStatusType::Succeeded),
         reason: None,

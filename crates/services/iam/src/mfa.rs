@@ -5,7 +5,7 @@ use mocklord_core::tagging::listed;
 use mocklord_core::text::UPPER_BASE32;
 use mocklord_wire::model::Blob;
 
-use super::entity::{Entity, paging, tag_actions};
+use super::entity::{Entity, entity_tags, paging};
 use super::user::User;
 use super::{TAGS, api, code};
 
@@ -16,7 +16,11 @@ pub struct Device {
 
 impl Resource for Device {
     const KIND: &Kind =
-        &Kind::new("iam:mfa", code::NO_SUCH_ENTITY, "VirtualMFADevice with serial number {} doesn't exist.").global();
+        &Kind::new("iam:mfa", code::NO_SUCH_ENTITY, "VirtualMFADevice with serial number {} doesn't exist.")
+            .arn("iam::{account}:mfa/*")
+            .terraform(&["aws_iam_virtual_mfa_device"])
+            .holds_no_data()
+            .global();
 
     type Description = api::VirtualMFADevice;
 
@@ -42,6 +46,7 @@ pub fn create_virtual_mfa_device(
     ensure!(
         tx.find::<Device>(&serial).is_none(),
         code::ENTITY_ALREADY_EXISTS,
+        [VirtualMFADeviceName, Path],
         "MFADevice entity at the same path and name already exists."
     );
     let tags = TAGS.requested(tx, &input.tags)?;
@@ -73,7 +78,7 @@ pub fn delete_virtual_mfa_device(tx: &mut Tx, input: api::DeleteVirtualMFADevice
     Ok(())
 }
 
-tag_actions! {
+entity_tags! {
     Device.serial_number:
     tag_mfa_device(TagMFADeviceInput),
     untag_mfa_device(UntagMFADeviceInput),

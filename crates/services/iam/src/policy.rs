@@ -3,7 +3,7 @@
 use mocklord_catalog::{ManagedPolicy, WithCatalog};
 use mocklord_core::policy::PolicyKind;
 use mocklord_core::prelude::*;
-use mocklord_core::tagging::{listed, untag};
+use mocklord_core::tagging::listed;
 
 use super::attachment::usage;
 use super::entity::{Entity, encoded, paging, parse_arn, size};
@@ -38,6 +38,9 @@ impl Version {
 impl Resource for Policy {
     const KIND: &Kind =
         &Kind::new("iam:policy", code::NO_SUCH_ENTITY, "Policy {} does not exist or is not attachable.")
+            .arn("iam::{account}:policy*/{id}")
+            .terraform(&["aws_iam_policy", "aws_iam_policy_attachment"])
+            .holds_no_data()
             .in_use(code::DELETE_CONFLICT, "Cannot delete a policy attached to entities.")
             .global()
             .ignoring_case();
@@ -65,6 +68,10 @@ impl Resource for Policy {
             tags: Self::id_in(&self.entity.arn).map(|id| listed(&cx.tags(&id))).unwrap_or_default(),
         }
     }
+
+    fn setup(&self, _: &Snapshot, setup: &mut Setup) {
+        setup.map("Versions", self.versions.iter().map(|version| (&version.id, &version.document)));
+    }
 }
 
 impl Policy {
@@ -81,8 +88,18 @@ impl Policy {
     }
 
     fn own(cx: &Snapshot, arn: &str) -> Result<Self> {
-        ensure!(arn.starts_with("arn:"), code::VALIDATION_ERROR, "Invalid ARN:  Could not be parsed!");
-        ensure!(parse_arn::<Self>(arn).is_some(), code::INVALID_INPUT, "ARN {arn} is not valid.");
+        ensure!(
+            arn.starts_with("arn:"),
+            code::VALIDATION_ERROR,
+            [PolicyArn, PermissionsBoundary],
+            "Invalid ARN:  Could not be parsed!"
+        );
+        ensure!(
+            parse_arn::<Self>(arn).is_some(),
+            code::INVALID_INPUT,
+            [PolicyArn, PermissionsBoundary],
+            "ARN {arn} is not valid."
+        );
         let policy = Self::id_in(arn).and_then(|id| cx.find::<Self>(id)).filter(|policy| policy.entity.arn == arn);
         policy.map(Arc::unwrap_or_clone).ok_or_else(|| Self::KIND.not_found(arn))
     }
@@ -113,7 +130,12 @@ impl Policy {
 
     fn version(&self, id: &str) -> Result<&Version> {
         let missing = || {
-            error!(code::NO_SUCH_ENTITY, "Policy {} version {id} does not exist or is not attachable.", self.entity.arn)
+            error!(
+                code::NO_SUCH_ENTITY,
+                [VersionId],
+                "Policy {} version {id} does not exist or is not attachable.",
+                self.entity.arn
+            )
         };
         self.versions.iter().find(|version| version.id == id).ok_or_else(missing)
     }
@@ -145,6 +167,7 @@ pub fn create_policy(tx: &mut Tx, input: api::CreatePolicyInput) -> Result<api::
     ensure!(
         is_free,
         code::ENTITY_ALREADY_EXISTS,
+        [PolicyName],
         "A policy called {name} already exists. Duplicate names are not allowed."
     );
     let entity = Entity::new::<Policy>(tx, name.as_str(), input.path, "ANPA")?;
@@ -187,6 +210,7 @@ pub fn delete_policy(tx: &mut Tx, input: api::DeletePolicyInput) -> Result<()> {
     ensure!(
         policy.versions.len() == 1,
         code::DELETE_CONFLICT,
+        [PolicyArn],
         "This policy has more than one version. Before you delete a policy, you must delete the policy's versions. The default version is deleted with the policy."
     );
     Ok(())
@@ -232,19 +256,16 @@ pub fn set_default_policy_version(tx: &mut Tx, input: api::SetDefaultPolicyVersi
 pub fn delete_policy_version(tx: &mut Tx, input: api::DeletePolicyVersionInput) -> Result<()> {
     let mut policy = Policy::own(tx, &input.policy_arn)?;
     let is_default = policy.version(&input.version_id)?.id == policy.default_version;
-    ensure!(!is_default, code::DELETE_CONFLICT, "Cannot delete the default version of a policy.");
+    ensure!(!is_default, code::DELETE_CONFLICT, [VersionId], "Cannot delete the default version of a policy.");
     policy.versions.retain(|version| version.id != input.version_id);
     tx.put(policy);
     Ok(())
 }
 
-pub fn tag_policy(tx: &mut Tx, input: api::TagPolicyInput) -> Result<()> {
-    let policy = Policy::own(tx, &input.policy_arn)?;
-    TAGS.tag(tx, &policy.name, &input.tags)
-}
-
-pub fn untag_policy(tx: &mut Tx, input: api::UntagPolicyInput) -> Result<()> {
-    Policy::own(tx, &input.policy_arn).map(|policy| untag(tx, &policy.name, &input.tag_keys))
+tag_actions! {
+    TAGS, |cx, input| Policy::own(cx, &input.policy_arn)?.name.clone();
+    tag tag_policy(TagPolicyInput);
+    untag untag_policy(UntagPolicyInput);
 }
 
 pub fn list_policy_tags(cx: &Snapshot, input: api::ListPolicyTagsInput) -> Result<api::ListPolicyTagsOutput> {

@@ -4,7 +4,7 @@ use mocklord_core::prelude::*;
 use mocklord_core::rules::PARAMETER_VALUE;
 use mocklord_core::tagging::listed;
 
-use super::entity::{admit_name, tag_actions};
+use super::entity::{admit_name, entity_tags};
 use super::{TAGS, api, code};
 
 #[derive(Debug, Clone)]
@@ -19,6 +19,9 @@ pub struct OidcProvider {
 impl Resource for OidcProvider {
     const KIND: &Kind =
         &Kind::new("iam:oidc-provider", code::NO_SUCH_ENTITY, "OpenIDConnect Provider not found for arn {}")
+            .arn("iam::{account}:oidc-provider/*")
+            .terraform(&["aws_iam_openid_connect_provider"])
+            .holds_no_data()
             .global()
             .named_by("Url");
 
@@ -46,6 +49,7 @@ fn admit_thumbprints(cx: &Snapshot, thumbprints: &[String]) -> Result<()> {
         PARAMETER_VALUE,
         thumbprints.len() <= 5,
         code::INVALID_INPUT,
+        [ThumbprintList],
         "Thumbprint list must contain fewer than 5 entries."
     );
     admit!(
@@ -53,6 +57,7 @@ fn admit_thumbprints(cx: &Snapshot, thumbprints: &[String]) -> Result<()> {
         PARAMETER_VALUE,
         thumbprints.iter().all(|it| it.len() == 40),
         code::VALIDATION_ERROR,
+        [ThumbprintList],
         "A thumbprint must have a length of 40."
     );
     Ok(())
@@ -63,12 +68,13 @@ pub fn create_open_id_connect_provider(
     input: api::CreateOpenIDConnectProviderInput,
 ) -> Result<api::CreateOpenIDConnectProviderOutput> {
     let url = input.url.strip_prefix("https://").ok_or_else(|| {
-        error!(code::VALIDATION_ERROR, "Invalid Open ID Connect Provider URL. The URL must begin with https://.")
+        error!(code::VALIDATION_ERROR, [Url], "Invalid Open ID Connect Provider URL. The URL must begin with https://.")
     })?;
     let arn = Id::new(tx.scope().global_arn("iam", format!("oidc-provider/{url}")));
     ensure!(
         tx.find::<OidcProvider>(&arn).is_none(),
         code::ENTITY_ALREADY_EXISTS,
+        [Url],
         "Provider with url {} already exists.",
         input.url
     );
@@ -125,6 +131,7 @@ pub fn add_client_id_to_open_id_connect_provider(
     ensure!(
         provider.clients.len() <= 100,
         code::LIMIT_EXCEEDED,
+        [ClientID],
         "Cannot exceed quota for ClientIdsPerOpenIdConnectProvider: 100"
     );
     tx.put(provider);
@@ -146,7 +153,7 @@ pub fn delete_open_id_connect_provider(tx: &mut Tx, input: api::DeleteOpenIDConn
     Ok(())
 }
 
-tag_actions! {
+entity_tags! {
     OidcProvider.open_id_connect_provider_arn:
     tag_open_id_connect_provider(TagOpenIDConnectProviderInput),
     untag_open_id_connect_provider(UntagOpenIDConnectProviderInput),
@@ -162,7 +169,11 @@ pub struct SamlProvider {
 }
 
 impl Resource for SamlProvider {
-    const KIND: &Kind = &Kind::new("iam:saml-provider", code::NO_SUCH_ENTITY, "Manifest not found for arn {}").global();
+    const KIND: &Kind = &Kind::new("iam:saml-provider", code::NO_SUCH_ENTITY, "Manifest not found for arn {}")
+        .arn("iam::{account}:saml-provider/*")
+        .terraform(&["aws_iam_saml_provider"])
+        .holds_no_data()
+        .global();
 
     type Description = api::GetSAMLProviderOutput;
 
@@ -192,7 +203,14 @@ impl SamlProvider {
 }
 
 fn admit_metadata(cx: &Snapshot, metadata: &str) -> Result<()> {
-    admit!(cx, PARAMETER_VALUE, metadata.contains("EntityDescriptor"), code::INVALID_INPUT, "Could not parse metadata");
+    admit!(
+        cx,
+        PARAMETER_VALUE,
+        metadata.contains("EntityDescriptor"),
+        code::INVALID_INPUT,
+        [SAMLMetadataDocument],
+        "Could not parse metadata"
+    );
     Ok(())
 }
 
@@ -203,6 +221,7 @@ pub fn create_saml_provider(tx: &mut Tx, input: api::CreateSAMLProviderInput) ->
     ensure!(
         tx.find::<SamlProvider>(&arn).is_none(),
         code::ENTITY_ALREADY_EXISTS,
+        [Name],
         "SAMLProvider {} already exists.",
         input.name
     );
@@ -239,7 +258,7 @@ pub fn delete_saml_provider(tx: &mut Tx, input: api::DeleteSAMLProviderInput) ->
     Ok(())
 }
 
-tag_actions! {
+entity_tags! {
     SamlProvider.saml_provider_arn:
     tag_saml_provider(TagSAMLProviderInput),
     untag_saml_provider(UntagSAMLProviderInput),

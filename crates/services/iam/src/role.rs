@@ -6,7 +6,7 @@ use mocklord_core::store::Quota;
 use mocklord_core::tagging::listed;
 
 use super::attachment::{Identity, Policies, set_boundary};
-use super::entity::tag_actions;
+use super::entity::entity_tags;
 use super::entity::{Entity, encoded, paging};
 use super::linked_role;
 use super::rules::quota;
@@ -23,10 +23,16 @@ pub struct Role {
 }
 
 impl Resource for Role {
-    const KIND: &Kind = &Kind::new("iam:role", code::NO_SUCH_ENTITY, "The role with name {} cannot be found.")
-        .in_use(code::DELETE_CONFLICT, "Cannot delete entity, must remove roles from instance profile first.")
-        .global()
-        .ignoring_case();
+    const KIND: &Kind = &Kind::known(known::ROLE, code::NO_SUCH_ENTITY, "The role with name {} cannot be found.")
+        .terraform(&[
+            "aws_iam_role",
+            "aws_iam_role_policy",
+            "aws_iam_role_policy_attachment",
+            "aws_iam_service_linked_role",
+        ])
+        .holds_no_data()
+        .assumed(&crate::assume::ROLE)
+        .in_use(code::DELETE_CONFLICT, "Cannot delete entity, must remove roles from instance profile first.");
 
     type Description = api::Role;
 
@@ -49,6 +55,10 @@ impl Resource for Role {
             role_last_used: Some(api::RoleLastUsed::default()),
             ..Default::default()
         }
+    }
+
+    fn setup(&self, _: &Snapshot, setup: &mut Setup) {
+        self.policies.show(setup);
     }
 
     fn links(&self, links: &mut Links) {
@@ -78,6 +88,7 @@ impl Identity for Role {
             super::rules::LINKED_ROLE,
             !self.entity.path.starts_with(linked_role::PATH),
             code::UNMODIFIABLE_ENTITY,
+            [RoleName],
             "Cannot perform the operation on the protected role '{}' - this role is only modifiable by AWS",
             self.name
         );
@@ -107,7 +118,12 @@ fn admit_trust(cx: &Snapshot, policy: &str) -> Result<()> {
 
 pub fn create_role(tx: &mut Tx, input: api::CreateRoleInput) -> Result<api::CreateRoleOutput> {
     let name = &input.role_name;
-    ensure!(tx.find::<Role>(name).is_none(), code::ENTITY_ALREADY_EXISTS, "Role with name {name} already exists.");
+    ensure!(
+        tx.find::<Role>(name).is_none(),
+        code::ENTITY_ALREADY_EXISTS,
+        [RoleName],
+        "Role with name {name} already exists."
+    );
     admit_trust(tx, &input.assume_role_policy_document)?;
     let policies = Policies::bounded_by(tx, input.permissions_boundary)?;
     let mut role = Role::new(tx, name, input.path, input.assume_role_policy_document, policies)?;
@@ -170,7 +186,7 @@ pub fn delete_role_permissions_boundary(tx: &mut Tx, input: api::DeleteRolePermi
     set_boundary::<Role>(tx, &input.role_name, None)
 }
 
-tag_actions! {
+entity_tags! {
     Role.role_name:
     tag_role(TagRoleInput),
     untag_role(UntagRoleInput),

@@ -1,8 +1,8 @@
 //! IAM's admission rules and quotas.
 
 mocklord_core::rules! {
-    LINKED_ROLE = "service-linked-role": "A service-linked role is neither given policies nor deleted as other roles are.";
-    MANAGED_POLICY = "managed-policy": "An attached policy under `arn:aws:iam::aws:policy` is one that AWS has.";
+    LINKED_ROLE = "service-linked-role" on Relation: "A service-linked role is neither given policies nor deleted as other roles are.";
+    MANAGED_POLICY = "managed-policy" on Relation: "An attached policy under `arn:aws:iam::aws:policy` is one that AWS has.";
 }
 
 pub mod quota {

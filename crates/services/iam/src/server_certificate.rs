@@ -3,7 +3,7 @@
 use mocklord_core::prelude::*;
 use mocklord_core::tagging::listed;
 
-use super::entity::{Entity, paging, tag_actions};
+use super::entity::{Entity, entity_tags, paging};
 use super::{TAGS, api, code};
 use mocklord_core::x509;
 
@@ -17,17 +17,17 @@ pub struct ServerCertificate {
 }
 
 impl Resource for ServerCertificate {
-    const KIND: &Kind = &Kind::new(
-        "iam:server-certificate",
+    const KIND: &Kind = &Kind::known(
+        known::SERVER_CERTIFICATE,
         code::NO_SUCH_ENTITY,
         "The Server Certificate with name {} cannot be found.",
     )
+    .terraform(&["aws_iam_server_certificate"])
+    .holds_no_data()
     .in_use(
         code::DELETE_CONFLICT,
         "Certificate: {} is currently in use by a load balancer. Please remove it first before deleting it from IAM.",
-    )
-    .global()
-    .ignoring_case();
+    );
 
     type Description = api::ServerCertificateMetadata;
 
@@ -55,18 +55,21 @@ pub fn upload_server_certificate(
     ensure!(
         tx.find::<ServerCertificate>(&name).is_none(),
         code::ENTITY_ALREADY_EXISTS,
+        [ServerCertificateName],
         "The Server Certificate with name {name} already exists."
     );
     let parsed = x509::Certificate::parse(&input.certificate_body);
     let parsed = parsed.ok_or_else(|| {
         error!(
             code::MALFORMED_CERTIFICATE,
+            [CertificateBody],
             "Unable to parse certificate. Please ensure the certificate is in PEM format."
         )
     })?;
     ensure!(
         x509::is_private_key(&input.private_key),
         code::MALFORMED_CERTIFICATE,
+        [PrivateKey],
         "Unable to parse private key. Please ensure the key is in PEM format."
     );
     let certificate = ServerCertificate {
@@ -127,7 +130,7 @@ pub fn delete_server_certificate(tx: &mut Tx, input: api::DeleteServerCertificat
     Ok(())
 }
 
-tag_actions! {
+entity_tags! {
     ServerCertificate.server_certificate_name:
     tag_server_certificate(TagServerCertificateInput),
     untag_server_certificate(UntagServerCertificateInput),

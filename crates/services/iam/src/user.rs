@@ -8,7 +8,7 @@ use mocklord_core::tagging::listed;
 
 use super::attachment::{Identity, Policies, set_boundary};
 use super::credential::{Credential, Login};
-use super::entity::{Entity, paging, tag_actions};
+use super::entity::{Entity, entity_tags, paging};
 use super::group::Group;
 use super::rules::quota;
 use super::{TAGS, api, code};
@@ -27,8 +27,22 @@ pub struct User {
 }
 
 impl Resource for User {
-    const KIND: &Kind =
-        &Kind::new("iam:user", code::NO_SUCH_ENTITY, "The user with name {} cannot be found.").global().ignoring_case();
+    const KIND: &Kind = &Kind::new("iam:user", code::NO_SUCH_ENTITY, "The user with name {} cannot be found.")
+        .arn("iam::{account}:user*/{id}")
+        .terraform(&[
+            "aws_iam_user",
+            "aws_iam_access_key",
+            "aws_iam_group_membership",
+            "aws_iam_signing_certificate",
+            "aws_iam_user_group_membership",
+            "aws_iam_user_login_profile",
+            "aws_iam_user_policy",
+            "aws_iam_user_policy_attachment",
+            "aws_iam_user_ssh_key",
+        ])
+        .holds_no_data()
+        .global()
+        .ignoring_case();
 
     type Description = api::User;
 
@@ -47,6 +61,14 @@ impl Resource for User {
             tags: listed(&cx.tags(&self.name)),
             ..Default::default()
         }
+    }
+
+    fn setup(&self, _: &Snapshot, setup: &mut Setup) {
+        self.policies.show(setup);
+        setup.list("Groups", &self.groups);
+        setup.list("Credentials", self.credentials.iter().map(Credential::summary));
+        setup.secret("Password", self.login.is_some());
+        setup.show("PasswordResetRequired", &self.login.as_ref().map(|login| login.must_reset));
     }
 
     fn links(&self, links: &mut Links) {
@@ -74,7 +96,12 @@ impl Identity for User {
 
 pub fn create_user(tx: &mut Tx, input: api::CreateUserInput) -> Result<api::CreateUserOutput> {
     let name = Id::new(&input.user_name);
-    ensure!(tx.find::<User>(&name).is_none(), code::ENTITY_ALREADY_EXISTS, "User with name {name} already exists.");
+    ensure!(
+        tx.find::<User>(&name).is_none(),
+        code::ENTITY_ALREADY_EXISTS,
+        [UserName],
+        "User with name {name} already exists."
+    );
     tx.admit_quota(
         quota::USERS,
         tx.count::<User>() + 1,
@@ -127,10 +154,25 @@ pub fn update_user(tx: &mut Tx, input: api::UpdateUserInput) -> Result<()> {
 
 pub fn delete_user(tx: &mut Tx, input: api::DeleteUserInput) -> Result<()> {
     let user = tx.delete::<User>(&input.user_name)?;
-    ensure!(user.groups.is_empty(), code::DELETE_CONFLICT, "Cannot delete entity, must remove users from group first.");
-    ensure!(user.login.is_none(), code::DELETE_CONFLICT, "Cannot delete entity, must delete login profile first.");
+    ensure!(
+        user.groups.is_empty(),
+        code::DELETE_CONFLICT,
+        [UserName],
+        "Cannot delete entity, must remove users from group first."
+    );
+    ensure!(
+        user.login.is_none(),
+        code::DELETE_CONFLICT,
+        [UserName],
+        "Cannot delete entity, must delete login profile first."
+    );
     if let Some(credential) = user.credentials.first() {
-        refuse!(code::DELETE_CONFLICT, "Cannot delete entity, must delete {}s first.", credential.kind.noun());
+        refuse!(
+            code::DELETE_CONFLICT,
+            [UserName],
+            "Cannot delete entity, must delete {}s first.",
+            credential.kind.noun()
+        );
     }
     user.policies.ensure_none()
 }
@@ -143,7 +185,7 @@ pub fn delete_user_permissions_boundary(tx: &mut Tx, input: api::DeleteUserPermi
     set_boundary::<User>(tx, &input.user_name, None)
 }
 
-tag_actions! {
+entity_tags! {
     User.user_name:
     tag_user(TagUserInput),
     untag_user(UntagUserInput),

@@ -16,7 +16,10 @@ pub struct KeyAlias {
 }
 
 impl Resource for KeyAlias {
-    const KIND: &Kind = &Kind::new("kms:alias", code::NOT_FOUND_EXCEPTION, "Alias {} is not found.");
+    const KIND: &Kind = &Kind::new("kms:alias", code::NOT_FOUND_EXCEPTION, "Alias {} is not found.")
+        .arn("kms:{region}:{account}:{id}")
+        .terraform(&["aws_kms_alias"])
+        .holds_no_data();
 
     type Description = api::AliasListEntry;
 
@@ -27,7 +30,7 @@ impl Resource for KeyAlias {
     fn describe(&self, cx: &Snapshot) -> api::AliasListEntry {
         api::AliasListEntry {
             alias_name: self.name.shown(),
-            alias_arn: Some(cx.scope().arn("kms", &self.name)),
+            alias_arn: cx.arn(&self.name),
             target_key_id: self.key.shown(),
             creation_date: Some(self.created),
             last_updated_date: Some(self.updated),
@@ -50,17 +53,20 @@ pub fn create_alias(tx: &mut Tx, input: api::CreateAliasInput) -> Result<()> {
     ensure!(
         name.starts_with("alias/") && is_made_of(name, "/_-"),
         code::VALIDATION_EXCEPTION,
+        [AliasName],
         "Alias '{name}' must start with the prefix \"alias/\" and satisfy the pattern ^[a-zA-Z0-9/_-]+$"
     );
     ensure!(
         !name.starts_with(managed::ALIAS_PREFIX),
         code::NOT_AUTHORIZED_EXCEPTION,
+        [AliasName],
         "The prefix of {name} is reserved for AWS"
     );
     let is_free = tx.find::<KeyAlias>(name).is_none();
     ensure!(
         is_free,
         code::ALREADY_EXISTS_EXCEPTION,
+        [AliasName],
         "An alias with the name {} already exists",
         tx.scope().arn("kms", name)
     );

@@ -16,7 +16,10 @@ pub struct Grant {
 const TOKEN_PREFIX: &str = "AQpA";
 
 impl Resource for Grant {
-    const KIND: &Kind = &Kind::new("kms:grant", code::NOT_FOUND_EXCEPTION, "Grant ID {} not found");
+    const KIND: &Kind = &Kind::new("kms:grant", code::NOT_FOUND_EXCEPTION, "Grant ID {} not found")
+        .without_arn()
+        .terraform(&["aws_kms_grant"])
+        .holds_no_data();
 
     type Description = api::GrantListEntry;
 
@@ -72,7 +75,11 @@ pub fn retire_grant(tx: &mut Tx, input: api::RetireGrantInput) -> Result<()> {
     match (input.grant_token, input.key_id, input.grant_id) {
         (Some(token), ..) => tx.delete::<Grant>(token.trim_start_matches(TOKEN_PREFIX)).map(drop),
         (None, Some(key), Some(grant)) => remove(tx, &key, &grant),
-        _ => refuse!(code::VALIDATION_EXCEPTION, "Either GrantToken, or both KeyId and GrantId, must be given"),
+        _ => refuse!(
+            code::VALIDATION_EXCEPTION,
+            [GrantToken, KeyId, GrantId],
+            "Either GrantToken, or both KeyId and GrantId, must be given"
+        ),
     }
 }
 

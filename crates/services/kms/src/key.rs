@@ -30,7 +30,11 @@ pub struct Key {
 }
 
 impl Resource for Key {
-    const KIND: &Kind = &Kind::new("kms:key", code::NOT_FOUND_EXCEPTION, "Key '{}' does not exist");
+    const KIND: &Kind = &Kind::known(known::KEY, code::NOT_FOUND_EXCEPTION, "Key '{}' does not exist")
+        .terraform(&["aws_kms_key", "aws_kms_key_policy"])
+        .holds_data()
+        .labelled("kms-key")
+        .assumed(&crate::assume::KEY);
 
     type Description = api::KeyMetadata;
 
@@ -70,6 +74,11 @@ impl Resource for Key {
         }
     }
 
+    fn setup(&self, _: &Snapshot, setup: &mut Setup) {
+        setup.show("Policy", &self.policy);
+        setup.show("RotationPeriodInDays", &self.rotation_days);
+    }
+
     fn ownership(&self) -> Ownership {
         if self.deletion.is_some() { Ownership::Gone } else { Ownership::Owned }
     }
@@ -106,7 +115,7 @@ impl Key {
     }
 
     pub fn arn(&self, cx: &Snapshot) -> String {
-        cx.scope().arn("kms", format!("key/{}", self.id))
+        cx.arn(&self.id).unwrap_or_default()
     }
 
     pub fn can_encrypt(&self) -> bool {
@@ -117,7 +126,7 @@ impl Key {
     pub fn resolve(cx: &Snapshot, reference: &str) -> Result<Self> {
         let name = match Arn::parse(reference) {
             Some(arn) if arn.scope().as_ref() == Some(cx.scope()) => arn.resource.trim_start_matches("key/"),
-            Some(arn) => refuse!(code::NOT_FOUND_EXCEPTION, "Invalid arn {}", arn.region),
+            Some(arn) => refuse!(code::NOT_FOUND_EXCEPTION, [KeyId, TargetKeyId], "Invalid arn {}", arn.region),
             None => reference,
         };
         if let Some(service) = name.strip_prefix(managed::ALIAS_PREFIX).filter(|it| managed::SERVICES.contains(it)) {
@@ -134,12 +143,14 @@ impl Key {
         ensure!(
             !is_alias,
             code::INVALID_ARN_EXCEPTION,
+            [KeyId, TargetKeyId],
             "Key Aliases are not supported for this operation: {reference}"
         );
         let key = Self::resolve(cx, reference)?;
         ensure!(
             !key.is_managed,
             code::ACCESS_DENIED_EXCEPTION,
+            [KeyId, TargetKeyId],
             "{} is managed by AWS and cannot be changed",
             key.arn(cx)
         );
@@ -149,7 +160,13 @@ impl Key {
     /// A key that the account may change, and that is not pending deletion.
     pub fn live(cx: &Snapshot, reference: &str) -> Result<Self> {
         let key = Self::own(cx, reference)?;
-        ensure!(key.deletion.is_none(), code::KMS_INVALID_STATE_EXCEPTION, "{} is pending deletion.", key.arn(cx));
+        ensure!(
+            key.deletion.is_none(),
+            code::KMS_INVALID_STATE_EXCEPTION,
+            [KeyId, TargetKeyId],
+            "{} is pending deletion.",
+            key.arn(cx)
+        );
         Ok(key)
     }
 
@@ -182,6 +199,7 @@ pub fn create_key(tx: &mut Tx, input: api::CreateKeyInput) -> Result<api::Create
         PARAMETER_VALUE,
         suits(spec, usage),
         code::VALIDATION_EXCEPTION,
+        [KeyUsage, KeySpec],
         "KeyUsage {usage} is not compatible with KeySpec {spec}."
     );
     if key.origin == OriginType::External {
@@ -238,6 +256,7 @@ pub fn schedule_key_deletion(
         PARAMETER_VALUE,
         (7..=30).contains(&window),
         code::VALIDATION_EXCEPTION,
+        [PendingWindowInDays],
         "PendingWindowInDays must be between 7 and 30"
     );
     let key = Key {
@@ -256,7 +275,13 @@ pub fn schedule_key_deletion(
 
 pub fn cancel_key_deletion(tx: &mut Tx, input: api::CancelKeyDeletionInput) -> Result<api::CancelKeyDeletionOutput> {
     let key = Key::own(tx, &input.key_id)?;
-    ensure!(key.deletion.is_some(), code::KMS_INVALID_STATE_EXCEPTION, "{} is not pending deletion.", key.arn(tx));
+    ensure!(
+        key.deletion.is_some(),
+        code::KMS_INVALID_STATE_EXCEPTION,
+        [KeyId],
+        "{} is not pending deletion.",
+        key.arn(tx)
+    );
     let key = tx.put(Key { state: KeyState::Disabled, deletion: None, ..key });
     Ok(api::CancelKeyDeletionOutput { key_id: Some(key.arn(tx)) })
 }

@@ -4,6 +4,7 @@ mod actions;
 #[rustfmt::skip]
 mod api;
 mod alias;
+mod assume;
 mod code;
 #[cfg(test)]
 mod fixtures;
@@ -15,9 +16,12 @@ mod view;
 
 use mocklord_core::paging::Paging;
 use mocklord_core::service::{Codes, Service};
+use mocklord_core::store::Resource;
 use mocklord_core::tag_shape;
 use mocklord_core::tagging::TagRules;
 use mocklord_core::views::{self, Source};
+
+use self::api::parameter_names;
 
 pub static SERVICE: Service = Service {
     model: &api::MODEL,
@@ -25,8 +29,9 @@ pub static SERVICE: Service = Service {
     codes: Codes { missing: code::VALIDATION_EXCEPTION, invalid: code::VALIDATION_EXCEPTION },
     rules: &[],
     quotas: &[],
-    slow_kinds: &[],
+    kinds: &[alias::KeyAlias::KIND, grant::Grant::KIND, key::Key::KIND],
     views: &[&Source::<views::KmsKey>(view::key)],
+    migrations: None,
     create_defaults: None,
 };
 

@@ -20,13 +20,19 @@ pub fn admit_policy(cx: &Snapshot, policy: &str, bypass_lockout_check: Option<bo
         POLICY_DOCUMENT,
         may_be_replaced || bypass_lockout_check == Some(true),
         code::MALFORMED_POLICY_DOCUMENT_EXCEPTION,
+        [Policy, BypassPolicyLockoutSafetyCheck],
         "The new key policy will not allow you to update the key policy in the future."
     );
     Ok(())
 }
 
 fn ensure_default_name(name: Option<&str>) -> Result<()> {
-    ensure!(name.is_none_or(|name| name == "default"), code::NOT_FOUND_EXCEPTION, "No such policy exists");
+    ensure!(
+        name.is_none_or(|name| name == "default"),
+        code::NOT_FOUND_EXCEPTION,
+        [PolicyName],
+        "No such policy exists"
+    );
     Ok(())
 }
 
@@ -62,8 +68,14 @@ pub fn get_key_rotation_status(
 pub fn enable_key_rotation(tx: &mut Tx, input: api::EnableKeyRotationInput) -> Result<()> {
     let key = Key::live(tx, &input.key_id)?;
     let can_rotate = key.spec == KeySpec::SymmetricDefault && key.origin == OriginType::AwsKms;
-    ensure!(can_rotate, code::UNSUPPORTED_OPERATION_EXCEPTION, "{} does not support automatic rotation.", key.arn(tx));
-    ensure!(key.state == KeyState::Enabled, code::DISABLED_EXCEPTION, "{} is disabled.", key.arn(tx));
+    ensure!(
+        can_rotate,
+        code::UNSUPPORTED_OPERATION_EXCEPTION,
+        [KeyId, KeySpec],
+        "{} does not support automatic rotation.",
+        key.arn(tx)
+    );
+    ensure!(key.state == KeyState::Enabled, code::DISABLED_EXCEPTION, [KeyId], "{} is disabled.", key.arn(tx));
     tx.put(Key { rotation_days: input.rotation_period_in_days.or(key.rotation_days).or(Some(365)), ..key });
     Ok(())
 }

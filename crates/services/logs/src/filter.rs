@@ -20,7 +20,10 @@ impl Resource for MetricFilter {
         "logs:metric-filter",
         code::RESOURCE_NOT_FOUND_EXCEPTION,
         "The specified metric filter does not exist.",
-    );
+    )
+    .without_arn()
+    .terraform(&["aws_cloudwatch_log_metric_filter"])
+    .holds_no_data();
 
     type Description = api::MetricFilter;
 
@@ -49,7 +52,10 @@ impl Resource for SubscriptionFilter {
         "logs:subscription-filter",
         code::RESOURCE_NOT_FOUND_EXCEPTION,
         "The specified subscription filter does not exist.",
-    );
+    )
+    .without_arn()
+    .terraform(&["aws_cloudwatch_log_subscription_filter"])
+    .holds_no_data();
 
     type Description = api::SubscriptionFilter;
 
@@ -70,7 +76,14 @@ fn admit_pattern(cx: &Snapshot, pattern: &str) -> Result<()> {
     let pattern = pattern.trim();
     let is_closed =
         [('{', '}'), ('[', ']')].iter().all(|&(open, close)| !pattern.starts_with(open) || pattern.contains(close));
-    admit!(cx, PARAMETER_VALUE, is_closed, code::INVALID_PARAMETER_EXCEPTION, "Invalid filter pattern: {pattern}");
+    admit!(
+        cx,
+        PARAMETER_VALUE,
+        is_closed,
+        code::INVALID_PARAMETER_EXCEPTION,
+        [filterPattern],
+        "Invalid filter pattern: {pattern}"
+    );
     Ok(())
 }
 
@@ -88,6 +101,7 @@ pub fn put_metric_filter(tx: &mut Tx, input: api::PutMetricFilterInput) -> Resul
             PARAMETER_VALUE,
             metric.default_value.is_none(),
             invalid,
+            [dimensions, defaultValue],
             "Invalid metric transformation: dimensions and default value are mutually exclusive properties"
         );
         admit!(
@@ -95,6 +109,7 @@ pub fn put_metric_filter(tx: &mut Tx, input: api::PutMetricFilterInput) -> Resul
             PARAMETER_VALUE,
             input.filter_pattern.trim().starts_with(['{', '[']),
             invalid,
+            [filterPattern, dimensions],
             "The specified filter pattern does not support dimensions"
         );
     }
@@ -157,6 +172,7 @@ pub fn put_subscription_filter(tx: &mut Tx, input: api::PutSubscriptionFilterInp
                 IAM_REFERENCE,
                 is_usable,
                 invalid,
+                [roleArn, known::ROLE.missing(role)],
                 "Could not deliver test message to specified destination. Check if the role {role} can be assumed."
             );
         }
@@ -165,6 +181,7 @@ pub fn put_subscription_filter(tx: &mut Tx, input: api::PutSubscriptionFilterInp
             PARAMETER_VALUE,
             false,
             invalid,
+            [destinationArn, roleArn],
             "destinationArn for vendor {vendor} cannot be used without roleArn"
         ),
         (Some("lambda"), _) => admit!(
@@ -172,6 +189,7 @@ pub fn put_subscription_filter(tx: &mut Tx, input: api::PutSubscriptionFilterInp
             PARAMETER_VALUE,
             role.is_none(),
             invalid,
+            [destinationArn, roleArn],
             "destinationArn for vendor lambda cannot be used with roleArn"
         ),
         _ => admit!(
@@ -179,6 +197,7 @@ pub fn put_subscription_filter(tx: &mut Tx, input: api::PutSubscriptionFilterInp
             PARAMETER_VALUE,
             vendor == Some("logs") || input.destination_arn.is_none(),
             invalid,
+            [destinationArn],
             "PutSubscriptionFilter operation cannot work with this destinationArn"
         ),
     }

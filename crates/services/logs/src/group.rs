@@ -1,10 +1,9 @@
 //! Log groups.
 
-use std::collections::BTreeMap;
-
+use mocklord_core::assume::{self, Assumer};
 use mocklord_core::prelude::*;
 use mocklord_core::rules::{KMS_REFERENCE, NAME_FORMAT, PARAMETER_VALUE};
-use mocklord_core::tagging::{TagRules, untag};
+use mocklord_core::tagging::{TagRules, mapped};
 use mocklord_core::text::is_made_of;
 
 use super::{api, code};
@@ -28,8 +27,14 @@ pub struct LogGroup {
 }
 
 impl Resource for LogGroup {
-    const KIND: &Kind =
-        &Kind::new("logs:log-group", code::RESOURCE_NOT_FOUND_EXCEPTION, "The specified log group {} does not exist.");
+    const KIND: &Kind = &Kind::known(
+        known::LOG_GROUP,
+        code::RESOURCE_NOT_FOUND_EXCEPTION,
+        "The specified log group {} does not exist.",
+    )
+    .terraform(&["aws_cloudwatch_log_group"])
+    .holds_data()
+    .unprotected_by(unprotect);
 
     type Description = api::LogGroup;
 
@@ -38,7 +43,7 @@ impl Resource for LogGroup {
     }
 
     fn describe(&self, cx: &Snapshot) -> api::LogGroup {
-        let arn = cx.scope().arn("logs", format!("log-group:{}", self.name));
+        let arn = cx.arn(&self.name).unwrap_or_default();
         api::LogGroup {
             log_group_name: self.name.shown(),
             creation_time: Some(self.created.millis()),
@@ -61,7 +66,7 @@ impl Resource for LogGroup {
 
 /// The group with this name or ARN.
 pub fn identified(cx: &Snapshot, text: &str) -> Result<Id<LogGroup>> {
-    let name = text.strip_prefix(&cx.scope().arn("logs", "log-group:")).unwrap_or(text);
+    let name = cx.id_or_arn(LogGroup::KIND, text);
     Ok(cx.get::<LogGroup>(name.trim_end_matches(":*"))?.name.clone())
 }
 
@@ -76,6 +81,7 @@ fn admit_key(cx: &Snapshot, key: &str) -> Result<()> {
         KMS_REFERENCE,
         key.starts_with("arn:"),
         code::INVALID_PARAMETER_EXCEPTION,
+        [kmsKeyId],
         "Specified KMS key '{key}' must be given by its ARN"
     );
     let is_usable = cx.view::<views::KmsKey>(key).is_some_and(|key| key.is_enabled && key.admits("logs.amazonaws.com"));
@@ -84,19 +90,10 @@ fn admit_key(cx: &Snapshot, key: &str) -> Result<()> {
         KMS_REFERENCE,
         is_usable,
         code::ACCESS_DENIED_EXCEPTION,
+        [kmsKeyId, About::parameter("Policy"), known::KEY.missing(key)],
         "The specified KMS key {key} does not exist or is not allowed to be used"
     );
     Ok(())
-}
-
-fn add_tags(tx: &mut Tx, id: &Id<LogGroup>, new: &BTreeMap<String, String>) -> Result<()> {
-    let tags = TAGS.add(tx, tx.tags(id), new.iter().map(|(key, value)| (key.as_str(), value.as_str())))?;
-    tx.set_tags(id, tags);
-    Ok(())
-}
-
-fn tags_of(cx: &Snapshot, text: &str) -> Result<BTreeMap<String, String>> {
-    Ok(cx.tags(&identified(cx, text)?).iter().map(|(key, value)| (key.into(), value.into())).collect())
 }
 
 pub fn create_log_group(tx: &mut Tx, input: api::CreateLogGroupInput) -> Result<()> {
@@ -106,11 +103,13 @@ pub fn create_log_group(tx: &mut Tx, input: api::CreateLogGroupInput) -> Result<
         NAME_FORMAT,
         is_made_of(name, "._-/#"),
         code::INVALID_PARAMETER_EXCEPTION,
+        [logGroupName],
         "Value '{name}' at 'logGroupName' failed to satisfy constraint: Member must satisfy regular expression pattern: [\\.\\-_/#A-Za-z0-9]+"
     );
     ensure!(
         tx.find::<LogGroup>(name).is_none(),
         code::RESOURCE_ALREADY_EXISTS_EXCEPTION,
+        [logGroupName],
         "The specified log group already exists"
     );
     input.kms_key_id.iter().try_for_each(|key| admit_key(tx, key))?;
@@ -122,7 +121,7 @@ pub fn create_log_group(tx: &mut Tx, input: api::CreateLogGroupInput) -> Result<
         key: input.kms_key_id,
         is_protected: input.deletion_protection_enabled == Some(true),
     });
-    add_tags(tx, &group.name, &input.tags)
+    TAGS.tag(tx, &group.name, &input.tags)
 }
 
 pub fn delete_log_group(tx: &mut Tx, input: api::DeleteLogGroupInput) -> Result<()> {
@@ -130,6 +129,7 @@ pub fn delete_log_group(tx: &mut Tx, input: api::DeleteLogGroupInput) -> Result<
     ensure!(
         !group.is_protected,
         code::VALIDATION_EXCEPTION,
+        [logGroupName, deletionProtectionEnabled],
         "Cannot delete log group {} with deletion protection enabled.",
         group.name
     );
@@ -159,6 +159,7 @@ pub fn put_retention_policy(tx: &mut Tx, input: api::PutRetentionPolicyInput) ->
         PARAMETER_VALUE,
         RETENTION_DAYS.contains(&days),
         code::INVALID_PARAMETER_EXCEPTION,
+        [retentionInDays],
         "Invalid retention value. Valid values are: {RETENTION_DAYS:?}"
     );
     change(tx, &input.log_group_name, |group| group.retention_days = Some(days))
@@ -183,23 +184,21 @@ pub fn put_log_group_deletion_protection(tx: &mut Tx, input: api::PutLogGroupDel
     change(tx, &input.log_group_identifier, |group| group.is_protected = input.deletion_protection_enabled)
 }
 
-pub fn tag_resource(tx: &mut Tx, input: api::TagResourceInput) -> Result<()> {
-    identified(tx, &input.resource_arn).and_then(|id| add_tags(tx, &id, &input.tags))
+tag_actions! {
+    TAGS, |cx, input| identified(cx, &input.resource_arn)?;
+    tag tag_resource(TagResourceInput);
+    untag untag_resource(UntagResourceInput);
+    list list_tags_for_resource(ListTagsForResourceInput) => |tags| api::ListTagsForResourceOutput { tags: mapped(&tags) };
 }
 
-pub fn untag_resource(tx: &mut Tx, input: api::UntagResourceInput) -> Result<()> {
-    identified(tx, &input.resource_arn).map(|id| untag(tx, &id, &input.tag_keys))
+tag_actions! {
+    TAGS, |cx, input| identified(cx, &input.log_group_name)?;
+    list list_tags_log_group(ListTagsLogGroupInput) => |tags| api::ListTagsLogGroupOutput { tags: mapped(&tags) };
 }
 
-pub fn list_tags_for_resource(
-    cx: &Snapshot,
-    input: api::ListTagsForResourceInput,
-) -> Result<api::ListTagsForResourceOutput> {
-    Ok(api::ListTagsForResourceOutput { tags: tags_of(cx, &input.resource_arn)? })
-}
-
-pub fn list_tags_log_group(cx: &Snapshot, input: api::ListTagsLogGroupInput) -> Result<api::ListTagsLogGroupOutput> {
-    Ok(api::ListTagsLogGroupOutput { tags: tags_of(cx, &input.log_group_name)? })
+fn unprotect(assumer: &mut dyn Assumer, name: &str) -> Result<()> {
+    let parameters = assume::json!({"logGroupIdentifier": name, "deletionProtectionEnabled": false});
+    assumer.call("logs:PutLogGroupDeletionProtection", parameters)
 }
 
 #[cfg(test)]

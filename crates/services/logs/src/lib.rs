@@ -15,14 +15,23 @@ use mocklord_core::prelude::*;
 use mocklord_core::service::{Codes, Service};
 use mocklord_core::views::Source;
 
+use self::api::parameter_names;
+
 pub static SERVICE: Service = Service {
     model: &api::MODEL,
     actions: &actions::ACTIONS,
     codes: Codes { missing: code::INVALID_PARAMETER_EXCEPTION, invalid: code::INVALID_PARAMETER_EXCEPTION },
     rules: &[],
     quotas: quota::ALL,
-    slow_kinds: &[],
+    kinds: &[
+        filter::MetricFilter::KIND,
+        filter::SubscriptionFilter::KIND,
+        group::LogGroup::KIND,
+        policy::ResourcePolicy::KIND,
+        stream::LogStream::KIND,
+    ],
     views: &[&Source::<views::LogGroup>(view)],
+    migrations: None,
     create_defaults: None,
 };
 

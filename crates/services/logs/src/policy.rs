@@ -16,7 +16,10 @@ pub struct ResourcePolicy {
 
 impl Resource for ResourcePolicy {
     const KIND: &Kind =
-        &Kind::new("logs:resource-policy", code::RESOURCE_NOT_FOUND_EXCEPTION, "Policy with name [{}] does not exist");
+        &Kind::new("logs:resource-policy", code::RESOURCE_NOT_FOUND_EXCEPTION, "Policy with name [{}] does not exist")
+            .without_arn()
+            .terraform(&["aws_cloudwatch_log_resource_policy"])
+            .holds_no_data();
 
     type Description = api::ResourcePolicy;
 
@@ -38,7 +41,8 @@ pub fn put_resource_policy(tx: &mut Tx, input: api::PutResourcePolicyInput) -> R
     PolicyKind::Resource.admit(tx, input.policy_document.as_deref().unwrap_or_default(), invalid)?;
     input.resource_arn.as_ref().map(|arn| identified(tx, arn)).transpose()?;
     let id = input.resource_arn.as_ref().or(input.policy_name.as_ref()).map(Id::new);
-    let id = id.ok_or_else(|| error!(invalid, "A policy needs a policyName or a resourceArn"))?;
+    let id =
+        id.ok_or_else(|| error!(invalid, [policyName, resourceArn], "A policy needs a policyName or a resourceArn"))?;
     let is_of_group = input.resource_arn.is_some();
     let settings = api::ResourcePolicy {
         policy_name: input.policy_name,

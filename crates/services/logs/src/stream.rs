@@ -16,6 +16,9 @@ pub struct LogStream {
 impl Resource for LogStream {
     const KIND: &Kind =
         &Kind::new("logs:log-stream", code::RESOURCE_NOT_FOUND_EXCEPTION, "The specified log stream does not exist.")
+            .arn("logs:{region}:{account}:log-group:*:log-stream:*")
+            .terraform(&["aws_cloudwatch_log_stream"])
+            .holds_data()
             .named_by("logStreamName");
 
     type Description = api::LogStream;
@@ -45,12 +48,14 @@ pub fn create_log_stream(tx: &mut Tx, input: api::CreateLogStreamInput) -> Resul
     ensure!(
         !name.contains([':', '*']),
         code::INVALID_PARAMETER_EXCEPTION,
+        [logStreamName],
         "Value '{name}' at 'logStreamName' failed to satisfy constraint: Member must satisfy regular expression pattern: [^:*]*"
     );
     let id = part_id(&group, &name);
     ensure!(
         tx.find::<LogStream>(&id).is_none(),
         code::RESOURCE_ALREADY_EXISTS_EXCEPTION,
+        [logStreamName],
         "The specified log stream already exists"
     );
     tx.put(LogStream { id, group, name, created: tx.now() });

@@ -49,7 +49,11 @@ impl Associations {
 
     pub fn end(&mut self, entity: &str, now: Timestamp) -> Result<()> {
         let Some(association) = self.0.get_mut(entity) else {
-            refuse!(code::UNKNOWN_RESOURCE_EXCEPTION, "{entity} is not associated with the resource share.")
+            refuse!(
+                code::UNKNOWN_RESOURCE_EXCEPTION,
+                [principals, resourceArns],
+                "{entity} is not associated with the resource share."
+            )
         };
         association.end(now);
         Ok(())
@@ -82,17 +86,26 @@ fn admit_resource(cx: &Snapshot, text: &str) -> Result<()> {
     let Some(arn) = Arn::parse(text) else {
         refuse!(
             code::MALFORMED_ARN_EXCEPTION,
+            [resourceArns],
             "The specified resource ARN {text} is not valid. Verify the ARN and try again."
         )
     };
     let is_missing = |kind: &&known::Known| kind.arn.id_in(&arn).is_some_and(|id| !cx.has(kind, id));
     let exists = ![known::PREFIX_LIST, known::SUBNET, known::TRANSIT_GATEWAY].iter().any(is_missing);
-    admit!(cx, EC2_REFERENCE, exists, code::UNKNOWN_RESOURCE_EXCEPTION, "The resource {text} could not be found.");
+    admit!(
+        cx,
+        EC2_REFERENCE,
+        exists,
+        code::UNKNOWN_RESOURCE_EXCEPTION,
+        [resourceArns],
+        "The resource {text} could not be found."
+    );
     admit!(
         cx,
         EC2_REFERENCE,
         known::SUBNET.id_in(text).and_then(|id| cx.view::<views::Subnet>(id)).is_none_or(|subnet| !subnet.is_default),
         code::OPERATION_NOT_PERMITTED_EXCEPTION,
+        [resourceArns],
         "The resource {text} is a default subnet, which cannot be shared."
     );
     Ok(())
@@ -109,6 +122,7 @@ impl Share {
             ensure!(
                 account.is_some() || Arn::parse(principal).is_some() || principal.ends_with(".amazonaws.com"),
                 code::INVALID_PARAMETER_EXCEPTION,
+                [principals],
                 "Principal ID {principal} is malformed. Verify the ID and try again."
             );
             let is_invited = self.allows_external && account.is_some_and(|account| account != self.owner.account);
@@ -172,6 +186,7 @@ pub fn disassociate_resource_share(
     ensure!(
         share.owner == *tx.scope() || is_leaving,
         code::OPERATION_NOT_PERMITTED_EXCEPTION,
+        [resourceShareArn],
         "Only its owner can change the resource share {}.",
         share.arn()
     );

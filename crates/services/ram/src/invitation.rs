@@ -45,7 +45,11 @@ fn share_with(cx: &Snapshot, invitation: &str) -> Result<Arc<Share>> {
     let arn_in = |share: &Share| shown(cx, share)?.resource_share_invitation_arn;
     let share = Share::concerning(cx).into_iter().find(|share| arn_in(share).as_deref() == Some(invitation));
     share.ok_or_else(|| {
-        error!(code::RESOURCE_SHARE_INVITATION_ARN_NOT_FOUND_EXCEPTION, "The invitation {invitation} does not exist.")
+        error!(
+            code::RESOURCE_SHARE_INVITATION_ARN_NOT_FOUND_EXCEPTION,
+            [resourceShareInvitationArn],
+            "The invitation {invitation} does not exist."
+        )
     })
 }
 
@@ -57,7 +61,12 @@ fn answer(tx: &mut Tx, arn: &str, answer: &Status) -> Result<Option<api::Resourc
             Status::Accepted => code::RESOURCE_SHARE_INVITATION_ALREADY_ACCEPTED_EXCEPTION,
             _ => code::RESOURCE_SHARE_INVITATION_ALREADY_REJECTED_EXCEPTION,
         };
-        ensure!(invitation.is_pending(), code, "The invitation {arn} has already been answered.");
+        ensure!(
+            invitation.is_pending(),
+            code,
+            [resourceShareInvitationArn],
+            "The invitation {arn} has already been answered."
+        );
         invitation.status = answer.clone();
     }
     if *answer == Status::Rejected {

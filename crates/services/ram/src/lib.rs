@@ -9,7 +9,10 @@ mod invitation;
 mod share;
 
 use mocklord_core::service::{Codes, Service};
+use mocklord_core::store::Resource;
 use mocklord_core::views::{self, Source};
+
+use self::api::parameter_names;
 
 pub static SERVICE: Service = Service {
     model: &api::MODEL,
@@ -17,7 +20,8 @@ pub static SERVICE: Service = Service {
     codes: Codes { missing: code::INVALID_PARAMETER_EXCEPTION, invalid: code::INVALID_PARAMETER_EXCEPTION },
     rules: &[],
     quotas: &[],
-    slow_kinds: &["ram:resource-share"],
+    kinds: &[share::Share::KIND],
     views: &[&Source::<views::Share>(share::view), &Source::<views::SharedWithCaller>(share::shared_with_caller)],
+    migrations: None,
     create_defaults: None,
 };

@@ -6,7 +6,7 @@ use mocklord_core::arn::Arn;
 use mocklord_core::prelude::*;
 use mocklord_core::scope::Scope;
 use mocklord_core::tag_shape;
-use mocklord_core::tagging::{TagRules, listed, untag};
+use mocklord_core::tagging::{TagRules, listed};
 
 use super::association::{Associations, Changes};
 use super::{api, code};
@@ -45,6 +45,15 @@ pub struct Share {
 impl Resource for Share {
     const KIND: &Kind =
         &Kind::new("ram:resource-share", code::UNKNOWN_RESOURCE_EXCEPTION, "ResourceShare {} could not be found.")
+            .arn("ram:{region}:{account}:resource-share/{id}")
+            .terraform(&[
+                "aws_ram_resource_share",
+                "aws_ram_principal_association",
+                "aws_ram_resource_association",
+                "aws_ram_resource_share_accepter",
+            ])
+            .holds_no_data()
+            .takes_seconds(2)
             .shared()
             .named_by("name");
 
@@ -67,6 +76,12 @@ impl Resource for Share {
             tags: if self.owner == *cx.scope() { listed(&cx.tags(&self.id)) } else { Vec::new() },
             ..Default::default()
         }
+    }
+
+    fn setup(&self, _: &Snapshot, setup: &mut Setup) {
+        setup.show("Permissions", &self.permissions);
+        setup.list("Resources", self.resources.current().map(|(arn, _)| arn));
+        setup.list("Principals", self.principals.current().map(|(principal, _)| principal));
     }
 
     fn links(&self, links: &mut Links) {
@@ -143,6 +158,7 @@ impl Share {
         ensure!(
             Arn::parse(arn).is_some(),
             code::MALFORMED_ARN_EXCEPTION,
+            [resourceShareArn],
             "The specified resource share ARN {arn} is not valid."
         );
         let share = cx.find::<Self>(resource_id(arn)).filter(|share| share.arn() == arn);
@@ -180,7 +196,12 @@ pub fn create_resource_share(
 ) -> Result<api::CreateResourceShareOutput> {
     for arn in &input.permission_arns {
         let is_permission = Arn::parse(arn).is_some_and(|arn| arn.service == "ram");
-        ensure!(is_permission, code::MALFORMED_ARN_EXCEPTION, "The specified permission ARN {arn} is not valid.");
+        ensure!(
+            is_permission,
+            code::MALFORMED_ARN_EXCEPTION,
+            [permissionArns],
+            "The specified permission ARN {arn} is not valid."
+        );
     }
     let tags = TAGS.requested(tx, &input.tags)?;
     let id = tx.generate("resource-share", |entropy| entropy.uuid())?;
@@ -268,14 +289,8 @@ pub fn list_resource_share_permissions(
     Ok(api::ListResourceSharePermissionsOutput { permissions, next_token })
 }
 
-pub fn tag_resource(tx: &mut Tx, input: api::TagResourceInput) -> Result<api::TagResourceOutput> {
-    let share = Share::edit_own(tx, &input.resource_share_arn.or(input.resource_arn).unwrap_or_default())?;
-    TAGS.tag(tx, &share.id, &input.tags)?;
-    Ok(api::TagResourceOutput {})
-}
-
-pub fn untag_resource(tx: &mut Tx, input: api::UntagResourceInput) -> Result<api::UntagResourceOutput> {
-    let share = Share::edit_own(tx, &input.resource_share_arn.or(input.resource_arn).unwrap_or_default())?;
-    untag(tx, &share.id, &input.tag_keys);
-    Ok(api::UntagResourceOutput {})
+tag_actions! {
+    TAGS, |cx, input| Share::edit_own(cx, &input.resource_share_arn.or(input.resource_arn).unwrap_or_default())?.id;
+    tag tag_resource(TagResourceInput);
+    untag untag_resource(UntagResourceInput);
 }

@@ -42,7 +42,7 @@ fn set_stream_of<T: Db>(
     arn: &str,
     stream: Option<ActivityStream>,
 ) -> Result<(ActivityStream, ActivityStreamStatus)> {
-    let mut record = tx.edit::<T>(names::local::<T>(tx, arn))?;
+    let mut record = tx.edit::<T>(tx.id_or_arn(T::KIND, arn))?;
     let db = record.db_mut();
     let is_supported = if T::IS_CLUSTER {
         db.engine.is_aurora()
@@ -54,6 +54,7 @@ fn set_stream_of<T: Db>(
         rules::SETTINGS,
         is_supported,
         code::INVALID_PARAMETER_COMBINATION,
+        [ResourceArn, Engine],
         "Activity Streams are not supported for engine {}.",
         db.engine.name
     );
@@ -63,10 +64,12 @@ fn set_stream_of<T: Db>(
         (None, Some(old)) => old,
         (Some(_), Some(_)) => refuse!(
             code::INVALID_PARAMETER_COMBINATION,
+            [ResourceArn],
             "Activity Streams feature expected to be stopped, but is started"
         ),
         (None, None) => refuse!(
             code::INVALID_PARAMETER_COMBINATION,
+            [ResourceArn],
             "Activity Streams feature expected to be started, but is stopped"
         ),
     };

@@ -28,7 +28,10 @@ pub struct AutomatedBackup {
 
 impl Resource for AutomatedBackup {
     const KIND: &Kind =
-        &Kind::new("rds:auto-backup", code::DB_INSTANCE_AUTOMATED_BACKUP_NOT_FOUND, "Automated backup {} not found.");
+        &Kind::new("rds:auto-backup", code::DB_INSTANCE_AUTOMATED_BACKUP_NOT_FOUND, "Automated backup {} not found.")
+            .arn("rds:{region}:{account}:auto-backup:{id}")
+            .terraform(&["aws_db_instance_automated_backups_replication"])
+            .holds_data();
 
     type Description = api::DBInstanceAutomatedBackup;
 
@@ -39,7 +42,7 @@ impl Resource for AutomatedBackup {
     fn describe(&self, cx: &Snapshot) -> api::DBInstanceAutomatedBackup {
         let db = self.source.db.clone();
         api::DBInstanceAutomatedBackup {
-            db_instance_automated_backups_arn: Some(names::arn(cx, &self.id)),
+            db_instance_automated_backups_arn: cx.arn(&self.id),
             db_instance_arn: Some(self.source_arn.clone()),
             db_instance_identifier: self.source.name.shown(),
             dbi_resource_id: db.resource_id,
@@ -89,7 +92,7 @@ impl AutomatedBackup {
 
     /// The backup with this ARN, or of the instance with this resource ID.
     pub fn identified(cx: &Snapshot, text: &str) -> Result<Arc<Self>> {
-        let id = Self::id_for(names::local::<Self>(cx, text));
+        let id = Self::id_for(cx.id_or_arn(Self::KIND, text));
         let resource_id = id.as_str().to_uppercase().replacen("AB-", "db-", 1);
         let live = cx
             .find_by(DbInstance::BY_RESOURCE_ID, resource_id)
@@ -132,6 +135,7 @@ pub fn delete_db_instance_automated_backup(
     ensure!(
         backup.status == Status::Retained,
         code::INVALID_DB_INSTANCE_AUTOMATED_BACKUP_STATE,
+        [DbiResourceId, DBInstanceAutomatedBackupsArn],
         "Only a retained automated backup can be deleted."
     );
     DbSnapshot::<DbInstance>::delete_automated(tx, backup.source.db.stored_id())?;
@@ -148,6 +152,7 @@ pub fn start_db_instance_automated_backups_replication(
     ensure!(
         home.region() != tx.region(),
         code::INVALID_PARAMETER_VALUE,
+        [SourceDBInstanceArn],
         "The source DB instance must be in another region."
     );
     admit!(
@@ -155,6 +160,7 @@ pub fn start_db_instance_automated_backups_replication(
         rules::REPLICA,
         instance.db.backup_days > 0,
         DbInstance::INVALID_STATE,
+        [SourceDBInstanceArn, BackupRetentionPeriod],
         "Automated backups are not enabled for {}.",
         instance.name
     );
@@ -164,6 +170,7 @@ pub fn start_db_instance_automated_backups_replication(
         rules::REPLICA,
         instance.db.key.is_none() || key.is_some(),
         code::INVALID_PARAMETER_VALUE,
+        [KmsKeyId, SourceDBInstanceArn],
         "Encrypted instances require a valid KMS key in the destination region."
     );
     backup.source.db.key = key.map(|key| usable_key(tx, &key)).transpose()?;
@@ -172,6 +179,7 @@ pub fn start_db_instance_automated_backups_replication(
     ensure!(
         !instance.backup_replicas.contains(&arn),
         DbInstance::INVALID_STATE,
+        [SourceDBInstanceArn],
         "The automated backups of {} are already replicated to this region.",
         instance.name
     );
@@ -192,6 +200,7 @@ pub fn stop_db_instance_automated_backups_replication(
     ensure!(
         instance.backup_replicas.contains(&arn),
         DbInstance::INVALID_STATE,
+        [SourceDBInstanceArn],
         "DB Instance {} is not replicating to the current region.",
         instance.name
     );

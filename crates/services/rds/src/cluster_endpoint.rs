@@ -28,6 +28,10 @@ impl Resource for CustomEndpoint {
         code::DB_CLUSTER_ENDPOINT_NOT_FOUND_FAULT,
         "DBClusterEndpoint {} not found.",
     )
+    .arn("rds:{region}:{account}:cluster-endpoint:{id}")
+    .terraform(&["aws_rds_cluster_endpoint"])
+    .holds_no_data()
+    .takes_seconds(60)
     .ignoring_case();
 
     type Description = api::DBClusterEndpoint;
@@ -40,7 +44,7 @@ impl Resource for CustomEndpoint {
         api::DBClusterEndpoint {
             db_cluster_endpoint_identifier: self.name.shown(),
             db_cluster_endpoint_resource_identifier: Some(self.resource_id.clone()),
-            db_cluster_endpoint_arn: Some(names::arn(cx, &self.name)),
+            db_cluster_endpoint_arn: cx.arn(&self.name),
             custom_endpoint_type: Some(self.kind.clone()),
             status: cx.state_of(&self.name, "available".into()),
             static_members: self.included.clone(),
@@ -79,6 +83,7 @@ impl CustomEndpoint {
             rules::CLUSTER,
             ["READER", "WRITER", "ANY"].contains(&&*self.kind),
             code::INVALID_PARAMETER_VALUE,
+            [EndpointType],
             "Invalid endpoint type: {}",
             self.kind
         );
@@ -87,6 +92,7 @@ impl CustomEndpoint {
             rules::CLUSTER,
             included.is_empty() || excluded.is_empty(),
             code::INVALID_PARAMETER_COMBINATION,
+            [StaticMembers, ExcludedMembers],
             "You can't specify both static members and excluded members."
         );
         for name in included.iter().chain(&excluded) {
@@ -106,6 +112,7 @@ pub fn create_db_cluster_endpoint(
     ensure!(
         tx.find::<CustomEndpoint>(&name).is_none(),
         code::DB_CLUSTER_ENDPOINT_ALREADY_EXISTS_FAULT,
+        [DBClusterEndpointIdentifier],
         "DBClusterEndpoint {name} already exists."
     );
     let total = tx.count_linked::<CustomEndpoint, _>(&cluster) + 1;

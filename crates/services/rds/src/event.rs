@@ -149,7 +149,7 @@ fn happenings<T: Db>(cx: &Snapshot, kind: &SourceType) -> Vec<api::Event> {
     for record in cx.all::<T>() {
         events.extend(record.db().history.0.iter().map(|&(time, happening)| api::Event {
             source_identifier: record.id().shown(),
-            source_arn: Some(names::arn(cx, record.id())),
+            source_arn: cx.arn(record.id()),
             source_type: Some(kind.clone()),
             event_categories: vec![happening.category().into()],
             message: Some(happening.message(&T::NOUN.to_lowercase())),
@@ -168,7 +168,7 @@ fn creations<T: Resource>(
 ) -> Vec<api::Event> {
     let events = cx.all::<T>().map(|record| api::Event {
         source_identifier: record.id().shown(),
-        source_arn: Some(names::arn(cx, record.id())),
+        source_arn: cx.arn(record.id()),
         source_type: Some(kind.clone()),
         event_categories: vec![category.into()],
         message: Some(message.into()),
@@ -184,6 +184,7 @@ pub fn describe_events(cx: &Snapshot, input: api::DescribeEventsInput) -> Result
         rules::EVENTS,
         source.is_none() || input.source_type.is_some(),
         code::INVALID_PARAMETER_COMBINATION,
+        [SourceIdentifier, SourceType],
         "Cannot specify source identifier without source type"
     );
     let span = Duration::from_mins(input.duration.unwrap_or(DEFAULT_MINUTES).unsigned_abs().into());

@@ -30,12 +30,15 @@ pub struct Subscription {
     categories: Vec<String>,
     is_enabled: bool,
     /// As RDS words it: with a space before the time, and no zone.
-    created: String,
+    pub created: String,
 }
 
 impl Resource for Subscription {
-    const KIND: &Kind =
-        &Kind::new("rds:es", code::SUBSCRIPTION_NOT_FOUND, "Subscription {} not found.").ignoring_case();
+    const KIND: &Kind = &Kind::new("rds:es", code::SUBSCRIPTION_NOT_FOUND, "Subscription {} not found.")
+        .arn("rds:{region}:{account}:es:{id}")
+        .terraform(&["aws_db_event_subscription"])
+        .holds_no_data()
+        .ignoring_case();
 
     type Description = api::EventSubscription;
 
@@ -54,7 +57,7 @@ impl Resource for Subscription {
             source_ids_list: self.sources.iter().cloned().collect(),
             event_categories_list: self.categories.clone(),
             enabled: Some(self.is_enabled),
-            event_subscription_arn: Some(names::arn(cx, &self.name)),
+            event_subscription_arn: cx.arn(&self.name),
         }
     }
 }
@@ -66,6 +69,7 @@ impl Subscription {
             rules::EVENTS,
             self.source_type.is_some(),
             code::INVALID_PARAMETER_COMBINATION,
+            [SourceType, SourceIds],
             "If SourceType is null, SourceId must also be null."
         );
         let exists = match self.source_type.as_deref() {
@@ -73,7 +77,14 @@ impl Subscription {
             Some("db-cluster") => cx.find::<DbCluster>(&name).is_some(),
             _ => true,
         };
-        admit!(cx, rules::EVENTS, exists, code::SOURCE_NOT_FOUND, "Could not find source :{name}");
+        admit!(
+            cx,
+            rules::EVENTS,
+            exists,
+            code::SOURCE_NOT_FOUND,
+            [SourceIds, SourceIdentifier, SourceType],
+            "Could not find source :{name}"
+        );
         self.sources.insert(name);
         Ok(())
     }
@@ -89,6 +100,7 @@ impl Subscription {
                 rules::EVENTS,
                 is_known,
                 code::SUBSCRIPTION_CATEGORY_NOT_FOUND,
+                [EventCategories, SourceType],
                 "Category : {category} not found for source type {kind}."
             );
         }
@@ -102,29 +114,32 @@ impl Subscription {
             rules::EVENTS,
             is_known,
             code::INVALID_PARAMETER_VALUE,
+            [SourceType],
             "Invalid event source type. Valid types are '{}'",
             SOURCE_TYPES.join("', '")
         );
         let is_topic = mocklord_core::arn::Arn::parse(&self.topic).is_some_and(|arn| arn.service == "sns");
-        admit!(tx, rules::EVENTS, is_topic, code::SNS_INVALID_TOPIC, "{} is not the ARN of an SNS topic.", self.topic);
+        admit!(
+            tx,
+            rules::EVENTS,
+            is_topic,
+            code::SNS_INVALID_TOPIC,
+            [SnsTopicArn],
+            "{} is not the ARN of an SNS topic.",
+            self.topic
+        );
         let own_topic = self.topic.strip_prefix(&tx.scope().arn("sns", ""));
         admit!(
             tx,
             mocklord_core::rules::SNS_REFERENCE,
             own_topic.is_none_or(|name| tx.has(known::TOPIC, name)),
             code::SNS_TOPIC_ARN_NOT_FOUND,
+            [SnsTopicArn, known::TOPIC.missing(&self.topic)],
             "The topic {} does not exist.",
             self.topic
         );
         Ok(Some(tx.put(self).describe(tx)))
     }
-}
-
-fn creation_time(tx: &mut Tx) -> Result<String> {
-    // A recording that lacks the choice was made while the time was shown as in ISO 8601.
-    let is_spaced = tx.recorded_choice("spaced-time", |cx| Ok(!cx.is_admitted()))?;
-    let time = tx.now().to_string();
-    Ok(if is_spaced { time.replace('T', " ").replace('Z', "") } else { time })
 }
 
 pub fn create_event_subscription(
@@ -136,6 +151,7 @@ pub fn create_event_subscription(
     ensure!(
         tx.find::<Subscription>(&name).is_none(),
         code::SUBSCRIPTION_ALREADY_EXIST,
+        [SubscriptionName],
         "Subscription {name} already exists."
     );
     let mut subscription = Subscription {
@@ -145,7 +161,7 @@ pub fn create_event_subscription(
         sources: BTreeSet::new(),
         categories: input.event_categories,
         is_enabled: input.enabled != Some(false),
-        created: creation_time(tx)?,
+        created: tx.now().to_string().replace('T', " ").replace('Z', ""),
     };
     subscription.admit_categories(tx, &subscription.categories)?;
     input.source_ids.into_iter().try_for_each(|source| subscription.add_source(tx, source))?;
@@ -184,6 +200,7 @@ pub fn remove_source_identifier_from_subscription(
     ensure!(
         subscription.sources.remove(&input.source_identifier),
         code::SOURCE_NOT_FOUND,
+        [SourceIdentifier],
         "Could not find source :{}",
         input.source_identifier
     );

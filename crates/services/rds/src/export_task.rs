@@ -22,8 +22,12 @@ pub struct ExportTask {
 }
 
 impl Resource for ExportTask {
-    const KIND: &Kind =
-        &Kind::new("rds:export-task", code::EXPORT_TASK_NOT_FOUND, "Export task {} not found.").ignoring_case();
+    const KIND: &Kind = &Kind::new("rds:export-task", code::EXPORT_TASK_NOT_FOUND, "Export task {} not found.")
+        .without_arn()
+        .terraform(&["aws_rds_export_task"])
+        .holds_no_data()
+        .takes_seconds(900)
+        .ignoring_case();
 
     type Description = api::ExportTask;
 
@@ -54,10 +58,10 @@ fn source(cx: &Snapshot, arn: &str) -> Result<(api::ExportSourceType, Timestamp)
         Some("snapshot") => (Type::Snapshot, DbSnapshot::<DbInstance>::restorable(cx, arn)?.created),
         Some("cluster-snapshot") => (Type::Snapshot, DbSnapshot::<DbCluster>::restorable(cx, arn)?.created),
         Some("cluster") => {
-            cx.get::<DbCluster>(names::local::<DbCluster>(cx, arn))?;
+            cx.get::<DbCluster>(cx.id_or_arn(DbCluster::KIND, arn))?;
             (Type::Cluster, cx.now())
         }
-        _ => refuse!(code::INVALID_PARAMETER_VALUE, "{arn} is not the ARN of a snapshot or a DB cluster."),
+        _ => refuse!(code::INVALID_PARAMETER_VALUE, [SourceArn], "{arn} is not the ARN of a snapshot or a DB cluster."),
     })
 }
 
@@ -66,6 +70,7 @@ pub fn start_export_task(tx: &mut Tx, input: api::StartExportTaskInput) -> Resul
     ensure!(
         tx.find::<ExportTask>(&name).is_none(),
         code::EXPORT_TASK_ALREADY_EXISTS,
+        [ExportTaskIdentifier],
         "The export task {name} already exists."
     );
     let (source_type, snapshot_time) = source(tx, &input.source_arn)?;
@@ -75,6 +80,7 @@ pub fn start_export_task(tx: &mut Tx, input: api::StartExportTaskInput) -> Resul
         mocklord_core::rules::S3_REFERENCE,
         tx.has(known::BUCKET, &bucket),
         code::INVALID_S3_BUCKET_FAULT,
+        [S3BucketName, known::BUCKET.missing(&bucket)],
         "The S3 bucket {bucket} doesn't exist."
     );
     let role = input.iam_role_arn;
@@ -84,6 +90,7 @@ pub fn start_export_task(tx: &mut Tx, input: api::StartExportTaskInput) -> Resul
         IAM_REFERENCE,
         is_usable,
         code::IAM_ROLE_NOT_FOUND,
+        [IamRoleArn, known::ROLE.missing(&role)],
         "The principal export.rds.amazonaws.com isn't allowed to assume the IAM role {role}, or the role doesn't exist."
     );
     let shown = api::ExportTask {
@@ -109,7 +116,12 @@ pub fn start_export_task(tx: &mut Tx, input: api::StartExportTaskInput) -> Resul
 
 pub fn cancel_export_task(tx: &mut Tx, input: api::CancelExportTaskInput) -> Result<api::ExportTask> {
     let task = tx.get::<ExportTask>(&input.export_task_identifier)?;
-    refuse!(code::INVALID_EXPORT_TASK_STATE_FAULT, "The export task {} is complete, and can't be canceled.", task.name)
+    refuse!(
+        code::INVALID_EXPORT_TASK_STATE_FAULT,
+        [ExportTaskIdentifier],
+        "The export task {} is complete, and can't be canceled.",
+        task.name
+    )
 }
 
 pub fn describe_export_tasks(

@@ -27,6 +27,10 @@ pub fn takes_class(class: &str) -> bool {
 impl Resource for GlobalCluster {
     const KIND: &Kind =
         &Kind::new("rds:global-cluster", code::GLOBAL_CLUSTER_NOT_FOUND_FAULT, "Global cluster '{}' not found")
+            .arn("rds::{account}:global-cluster:{id}")
+            .terraform(&["aws_rds_global_cluster"])
+            .holds_no_data()
+            .unprotected_by(crate::assume::unprotect_global_cluster)
             .global()
             .ignoring_case();
 
@@ -47,7 +51,7 @@ impl Resource for GlobalCluster {
         api::GlobalCluster {
             global_cluster_identifier: self.name.shown(),
             global_cluster_resource_id: Some(self.resource_id.clone()),
-            global_cluster_arn: Some(names::arn(cx, &self.name)),
+            global_cluster_arn: cx.arn(&self.name),
             status: Some("available".into()),
             engine: Some(self.engine.name.clone()),
             engine_version: Some(self.engine.version.clone()),
@@ -82,6 +86,7 @@ impl GlobalCluster {
         ensure!(
             cluster.global.is_none(),
             DbCluster::INVALID_STATE,
+            [SourceDBClusterIdentifier],
             "The DB cluster {} is already a member of a global cluster.",
             cluster.name
         );
@@ -90,6 +95,7 @@ impl GlobalCluster {
             rules::CLUSTER,
             own.family() == other.family(),
             code::INVALID_PARAMETER_VALUE,
+            [Engine, EngineVersion, GlobalClusterIdentifier],
             "Value for engine and engineVersion should match setting for global cluster {}",
             self.name
         );
@@ -98,6 +104,7 @@ impl GlobalCluster {
             rules::CLUSTER,
             self.is_encrypted == cluster.db.key.is_some(),
             code::INVALID_PARAMETER_VALUE,
+            [StorageEncrypted, GlobalClusterIdentifier],
             "Value for storageEncrypted should match setting for global cluster {}",
             self.name
         );
@@ -106,6 +113,7 @@ impl GlobalCluster {
             rules::CLUSTER,
             cluster.aurora.backtrack_seconds.unwrap_or(0) == 0,
             code::INVALID_PARAMETER_COMBINATION,
+            [BacktrackWindow],
             "Backtrack is not supported for global databases."
         );
         let is_alone = self.members.iter().all(|member| member.scope != *tx.scope());
@@ -114,6 +122,7 @@ impl GlobalCluster {
             rules::CLUSTER,
             is_alone,
             code::INVALID_PARAMETER_VALUE,
+            [GlobalClusterIdentifier],
             "The global cluster {} already has a DB cluster in {}.",
             self.name,
             tx.region()
@@ -129,6 +138,7 @@ impl GlobalCluster {
         ensure!(
             global.members.len() == 1 || global.members.first() != Some(&place),
             code,
+            [DbClusterIdentifier],
             "Can't remove writer cluster when there are other clusters in global cluster {name}"
         );
         global.members.retain(|member| *member != place);
@@ -148,7 +158,11 @@ impl GlobalCluster {
         global.members.swap(
             0,
             position.ok_or_else(|| {
-                error!(code::INVALID_PARAMETER_VALUE, "{target} is not a secondary cluster of {name}.")
+                error!(
+                    code::INVALID_PARAMETER_VALUE,
+                    [TargetDbClusterIdentifier],
+                    "{target} is not a secondary cluster of {name}."
+                )
             })?,
         );
         Ok(Some(tx.put(global).describe(tx)))
@@ -159,6 +173,7 @@ impl GlobalCluster {
         ensure!(
             cx.find::<Self>(&name).is_none(),
             code::GLOBAL_CLUSTER_ALREADY_EXISTS_FAULT,
+            [GlobalClusterIdentifier, NewGlobalClusterIdentifier],
             "Global cluster '{name}' already exists"
         );
         Ok(name)
@@ -177,11 +192,13 @@ pub fn create_global_cluster(
         (None, Some(engine)) => Engine::requested(tx, &engine, input.engine_version)?,
         (Some(_), Some(_)) => refuse!(
             code::INVALID_PARAMETER_COMBINATION,
+            [Engine, SourceDBClusterIdentifier],
             "When creating global cluster from existing db cluster, value for engineName should not be specified since it will be inherited from source cluster"
         ),
         (None, None) => {
             refuse!(
                 code::INVALID_PARAMETER_VALUE,
+                [Engine],
                 "When creating standalone global cluster, value for engineName should be specified"
             )
         }
@@ -191,6 +208,7 @@ pub fn create_global_cluster(
         rules::CLUSTER,
         engine.is_aurora(),
         code::INVALID_PARAMETER_VALUE,
+        [Engine],
         "The engine {} doesn't support global databases.",
         engine.name
     );
@@ -211,6 +229,7 @@ pub fn create_global_cluster(
         ensure!(
             home.scope().account == tx.scope().account,
             code::INVALID_PARAMETER_VALUE,
+            [SourceDBClusterIdentifier],
             "The source DB cluster belongs to another account."
         );
         tx.within(home.scope().clone(), |tx| global.join(tx, &cluster))?;
@@ -265,11 +284,13 @@ pub fn delete_global_cluster(
     ensure!(
         !global.is_protected,
         code::INVALID_PARAMETER_COMBINATION,
+        [DeletionProtection],
         "Cannot delete protected Global Cluster, please disable deletion protection and try again."
     );
     ensure!(
         global.members.is_empty(),
         code::INVALID_GLOBAL_CLUSTER_STATE_FAULT,
+        [GlobalClusterIdentifier],
         "Global Cluster {} is not empty",
         names::arn(tx, &global.name)
     );
@@ -285,6 +306,7 @@ pub fn remove_from_global_cluster(
     ensure!(
         cluster.global.as_ref() == Some(&name),
         code::INVALID_PARAMETER_VALUE,
+        [DbClusterIdentifier, GlobalClusterIdentifier],
         "The DB cluster {} is not found in global cluster {name}",
         cluster.name
     );

@@ -7,6 +7,7 @@ mod actions;
 #[rustfmt::skip]
 mod api;
 mod activity_stream;
+mod assume;
 mod automated_backup;
 mod blue_green;
 mod cluster;
@@ -21,6 +22,7 @@ mod fixtures;
 mod global_cluster;
 mod instance;
 mod listing;
+mod migration;
 mod names;
 mod offerings;
 mod option_group;
@@ -35,6 +37,9 @@ mod subnet_group;
 mod tags;
 
 use mocklord_core::service::{Codes, Service};
+use mocklord_core::store::Resource;
+
+use self::api::parameter_names;
 
 pub static SERVICE: Service = Service {
     model: &api::MODEL,
@@ -42,17 +47,27 @@ pub static SERVICE: Service = Service {
     codes: Codes { missing: code::INVALID_PARAMETER_VALUE, invalid: code::INVALID_PARAMETER_VALUE },
     rules: rules::ALL,
     quotas: rules::quota::ALL,
-    slow_kinds: &[
-        "rds:cluster",
-        "rds:cluster-endpoint",
-        "rds:cluster-snapshot",
-        "rds:db",
-        "rds:db-proxy",
-        "rds:deployment",
-        "rds:export-task",
-        "rds:shard-group",
-        "rds:snapshot",
+    kinds: &[
+        automated_backup::AutomatedBackup::KIND,
+        blue_green::Deployment::KIND,
+        cluster::DbCluster::KIND,
+        cluster_endpoint::CustomEndpoint::KIND,
+        event_subscription::Subscription::KIND,
+        export_task::ExportTask::KIND,
+        global_cluster::GlobalCluster::KIND,
+        instance::DbInstance::KIND,
+        option_group::OptionGroup::KIND,
+        parameter_group::ParameterGroup::<cluster::DbCluster>::KIND,
+        parameter_group::ParameterGroup::<instance::DbInstance>::KIND,
+        proxy::Proxy::KIND,
+        proxy::endpoint::ProxyEndpoint::KIND,
+        proxy::target::TargetGroup::KIND,
+        shard_group::ShardGroup::KIND,
+        snapshot::DbSnapshot::<cluster::DbCluster>::KIND,
+        snapshot::DbSnapshot::<instance::DbInstance>::KIND,
+        subnet_group::DbSubnetGroup::KIND,
     ],
     views: &[],
+    migrations: Some(&migration::MIGRATIONS),
     create_defaults: None,
 };

@@ -26,6 +26,7 @@ impl Listing {
             PARAMETER_VALUE,
             most >= 20,
             code::INVALID_PARAMETER_VALUE,
+            [MaxRecords],
             "Invalid value {most} for MaxRecords. Must be between 20 and 100"
         );
         Ok(Self(Paging::new(Some(most), marker)))
@@ -33,7 +34,7 @@ impl Listing {
 
     /// The resource with this name or ARN, or else all.
     pub fn named<'a, T: Resource>(&self, cx: &'a Snapshot, name: Option<String>) -> Result<Records<'a, T>> {
-        let named = given(name).map(|name| cx.get(names::local::<T>(cx, &name))).transpose()?;
+        let named = given(name).map(|name| cx.get(cx.id_or_arn(T::KIND, &name))).transpose()?;
         Ok(self.0.named_or_all(cx, named))
     }
 
@@ -75,9 +76,15 @@ impl Listing {
             ensure!(
                 known.named.iter().any(|(known, _)| known == name),
                 code::INVALID_PARAMETER_VALUE,
+                [Filters],
                 "Unrecognized filter name: {name}"
             );
-            ensure!(!values.is_empty(), code::INVALID_PARAMETER_COMBINATION, "The values list must not be empty.");
+            ensure!(
+                !values.is_empty(),
+                code::INVALID_PARAMETER_COMBINATION,
+                [Filters],
+                "The values list must not be empty."
+            );
         }
         let filters: Vec<_> = filters.iter().map(with_plain_names).collect();
         known.page(cx, &filters, &self.0, items)

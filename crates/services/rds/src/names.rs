@@ -15,6 +15,7 @@ pub fn identifier<T>(cx: &Snapshot, parameter: &str, name: &str, longest: usize)
     ensure!(
         !name.is_empty(),
         code::INVALID_PARAMETER_VALUE,
+        [About::parameter(parameter)],
         "The parameter {parameter} must be provided and must not be blank."
     );
     admit!(
@@ -22,6 +23,7 @@ pub fn identifier<T>(cx: &Snapshot, parameter: &str, name: &str, longest: usize)
         NAME_FORMAT,
         name.len() <= longest,
         code::INVALID_PARAMETER_VALUE,
+        [About::parameter(parameter)],
         "The parameter {parameter} is not a valid identifier because it is longer than {longest} characters."
     );
     admit!(
@@ -29,6 +31,7 @@ pub fn identifier<T>(cx: &Snapshot, parameter: &str, name: &str, longest: usize)
         NAME_FORMAT,
         starts_with_letter(name) && is_made_of(name, "-") && !name.ends_with('-') && !name.contains("--"),
         code::INVALID_PARAMETER_VALUE,
+        [About::parameter(parameter)],
         "The parameter {parameter} is not a valid identifier. Identifiers must begin with a letter; must contain only ASCII letters, digits, and hyphens; and must not end with a hyphen or contain two consecutive hyphens."
     );
     Ok(Id::new(name.to_lowercase()))
@@ -50,6 +53,7 @@ pub fn admit_description(cx: &Snapshot, parameter: &str, text: &str) -> Result<(
         PARAMETER_VALUE,
         !text.trim().is_empty(),
         code::INVALID_PARAMETER_VALUE,
+        [About::parameter(parameter)],
         "The parameter {parameter} must be provided and must not be blank."
     );
     admit!(
@@ -57,34 +61,20 @@ pub fn admit_description(cx: &Snapshot, parameter: &str, text: &str) -> Result<(
         PARAMETER_VALUE,
         text.is_ascii(),
         code::INVALID_PARAMETER_VALUE,
+        [About::parameter(parameter)],
         "The parameter {parameter} must not contain non-printable control characters."
     );
     Ok(())
 }
 
 pub fn arn<T: Resource>(cx: &Snapshot, id: &Id<T>) -> String {
-    arn_of::<T>(cx, id.as_str())
-}
-
-/// For a kind whose ARN does not end in its name.
-pub fn arn_of<T: Resource>(cx: &Snapshot, id: &str) -> String {
-    let resource = format!("{}:{id}", T::KIND.type_name());
-    if T::KIND.level == mocklord_core::scope::Level::Global {
-        cx.scope().global_arn("rds", resource)
-    } else {
-        cx.scope().arn("rds", resource)
-    }
-}
-
-/// The name in the ARN of a `T` of this account and region, or else the text itself.
-pub fn local<'a, T: Resource>(cx: &Snapshot, text: &'a str) -> &'a str {
-    text.strip_prefix(&arn_of::<T>(cx, "")).unwrap_or(text)
+    cx.arn(id).unwrap_or_default()
 }
 
 /// What a name or an ARN stands for, and the view from its own account and region.
 pub fn anywhere<T: Resource>(cx: &Snapshot, text: &str) -> Result<(Snapshot, Arc<T>)> {
     let home = Arn::parse(text).and_then(|arn| arn.scope()).map_or_else(|| cx.clone(), |scope| cx.at(scope));
-    let record = home.get::<T>(local::<T>(&home, text))?;
+    let record = home.get::<T>(home.id_or_arn(T::KIND, text))?;
     Ok((home, record))
 }
 

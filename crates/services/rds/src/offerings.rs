@@ -144,6 +144,7 @@ pub fn describe_orderable_db_instance_options(
             rules::ENGINE,
             !versions.is_empty() || engine.kind == EngineKind::Oracle,
             code::INVALID_PARAMETER_COMBINATION,
+            [Engine, EngineVersion],
             "Cannot find version {version} for {}",
             engine.name
         );
@@ -277,6 +278,7 @@ pub fn describe_certificates(
     ensure!(
         !certificates.is_empty(),
         code::CERTIFICATE_NOT_FOUND,
+        [CertificateIdentifier],
         "Certificate not found: {}",
         input.certificate_identifier.unwrap_or_default()
     );

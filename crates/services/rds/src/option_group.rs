@@ -21,6 +21,9 @@ pub struct OptionGroup {
 impl Resource for OptionGroup {
     const KIND: &Kind =
         &Kind::new("rds:og", code::OPTION_GROUP_NOT_FOUND_FAULT, "Specified OptionGroupName: {} not found.")
+            .arn("rds:{region}:{account}:og:{id}")
+            .terraform(&["aws_db_option_group"])
+            .holds_no_data()
             .in_use(
                 code::INVALID_OPTION_GROUP_STATE_FAULT,
                 "The option group '{}' cannot be deleted because it is in use.",
@@ -44,7 +47,7 @@ impl Resource for OptionGroup {
             major_engine_version: Some(self.major.clone()),
             options: self.options.values().cloned().collect(),
             allows_vpc_and_non_vpc_instance_memberships: Some(true),
-            option_group_arn: Some(names::arn(cx, &self.name)),
+            option_group_arn: cx.arn(&self.name),
             ..Default::default()
         }
     }
@@ -80,6 +83,7 @@ impl OptionGroup {
             rules::GROUPS,
             fits,
             code::INVALID_PARAMETER_COMBINATION,
+            [OptionGroupName, Engine, EngineVersion, EngineName, MajorEngineVersion],
             "The option group {name} is for {own} {major}, and your DB instance is {} {}.",
             engine.name,
             engine.major()
@@ -107,6 +111,7 @@ impl OptionGroup {
         ensure!(
             tx.find::<Self>(&name).is_none(),
             code::OPTION_GROUP_ALREADY_EXISTS_FAULT,
+            [OptionGroupName, TargetOptionGroupIdentifier],
             "An option group named {name} already exists."
         );
         names::admit_description(tx, "OptionGroupDescription", &description)?;
@@ -122,6 +127,7 @@ impl OptionGroup {
             OPTION,
             !found.as_ref().is_some_and(|found| found.is_wrong()),
             code::INVALID_PARAMETER_VALUE,
+            [OptionName, EngineName, MajorEngineVersion],
             "The option {name} is not available for {} {}.",
             self.engine,
             self.major
@@ -161,6 +167,7 @@ impl OptionGroup {
             OPTION,
             !is_kept,
             code::INVALID_PARAMETER_COMBINATION,
+            [OptionsToRemove],
             "The option {name} can't be removed from an option group that is in use."
         );
         Ok(())
@@ -174,7 +181,11 @@ pub fn family(cx: &Snapshot, engine: &str, major: &str) -> Result<Option<DbFamil
     cx.admit(
         rules::ENGINE,
         found.ok_or_else(|| {
-            error!(code::INVALID_PARAMETER_COMBINATION, "Cannot find major version {major} for {engine}")
+            error!(
+                code::INVALID_PARAMETER_COMBINATION,
+                [EngineName, MajorEngineVersion],
+                "Cannot find major version {major} for {engine}"
+            )
         }),
     )
 }
@@ -208,6 +219,7 @@ fn admit_complete(cx: &Snapshot, known: &DbOption, option: &api::RdsOption) -> R
         OPTION,
         !known.port_required || !option.vpc_security_group_memberships.is_empty(),
         code::INVALID_PARAMETER_VALUE,
+        [OptionName, VpcSecurityGroupMemberships],
         "At least one security group must be specified for the {name} option."
     );
     admit!(
@@ -215,6 +227,7 @@ fn admit_complete(cx: &Snapshot, known: &DbOption, option: &api::RdsOption) -> R
         OPTION,
         name != "OEM_AGENT" || option.option_version.is_some(),
         code::INVALID_PARAMETER_COMBINATION,
+        [OptionName, OptionVersion],
         "{name} option requires a version number."
     );
     for setting in known.settings.iter().filter(|setting| setting.is_required) {
@@ -225,6 +238,7 @@ fn admit_complete(cx: &Snapshot, known: &DbOption, option: &api::RdsOption) -> R
             OPTION,
             is_set,
             code::INVALID_PARAMETER_VALUE,
+            [OptionName, OptionSettings],
             "The option {name} requires the setting {}.",
             setting.name
         );
@@ -240,6 +254,7 @@ fn admit_setting(cx: &Snapshot, option: &DbOption, name: &str, value: &str) -> R
         OPTION,
         setting.is_some(),
         code::INVALID_PARAMETER_VALUE,
+        [OptionName, Name],
         "The option {} has no setting named {name}.",
         option.name
     );
@@ -251,6 +266,7 @@ fn admit_setting(cx: &Snapshot, option: &DbOption, name: &str, value: &str) -> R
         OPTION,
         range.is_none_or(|range| range.admit(value)),
         code::INVALID_PARAMETER_VALUE,
+        [Name, Value],
         "Invalid value for the option setting {name}."
     );
     Ok(())
@@ -280,12 +296,14 @@ pub fn modify_option_group(tx: &mut Tx, input: api::ModifyOptionGroupInput) -> R
     ensure!(
         !OptionGroup::is_default(&input.option_group_name),
         code::INVALID_OPTION_GROUP_STATE_FAULT,
+        [OptionGroupName],
         "Default option groups cannot be modified."
     );
     let mut group = tx.edit::<OptionGroup>(&input.option_group_name)?;
     ensure!(
         !input.options_to_include.is_empty() || !input.options_to_remove.is_empty(),
         code::INVALID_PARAMETER_VALUE,
+        [OptionsToInclude, OptionsToRemove],
         "At least one option must be added, modified, or removed."
     );
     let family = family(tx, &group.engine, &group.major)?;
@@ -298,6 +316,7 @@ pub fn delete_option_group(tx: &mut Tx, input: api::DeleteOptionGroupInput) -> R
     ensure!(
         !OptionGroup::is_default(&input.option_group_name),
         code::INVALID_OPTION_GROUP_STATE_FAULT,
+        [OptionGroupName],
         "Default option groups cannot be deleted."
     );
     tx.delete::<OptionGroup>(&input.option_group_name)?;

@@ -32,6 +32,7 @@ fn add<T: Db>(tx: &mut Tx, name: &str, arn: String, feature: Option<String>) -> 
         IAM_REFERENCE,
         is_usable,
         code::INVALID_PARAMETER_VALUE,
+        [RoleArn, known::ROLE.missing(&arn)],
         "IAM role ARN value is invalid or does not include the required permissions for: AWS_ROLE_INTEGRATION"
     );
     let db = record.db_mut();
@@ -41,6 +42,7 @@ fn add<T: Db>(tx: &mut Tx, name: &str, arn: String, feature: Option<String>) -> 
         rules::SETTINGS,
         is_named,
         code::INVALID_PARAMETER_VALUE,
+        [FeatureName, Engine],
         "The feature-name parameter must be provided with the current operation for the {} engine.",
         db.engine.name
     );
@@ -52,13 +54,20 @@ fn add<T: Db>(tx: &mut Tx, name: &str, arn: String, feature: Option<String>) -> 
             rules::SETTINGS,
             has_it(kind) || ![EngineKind::Oracle, EngineKind::Postgres].into_iter().any(has_it),
             code::INVALID_PARAMETER_VALUE,
+            [FeatureName, Engine],
             "The feature name {feature} is not valid for the {} engine.",
             db.engine.name
         );
     }
     let is_free = db.roles.iter().all(|role| role.arn != arn && (feature.is_none() || role.feature != feature));
     let code = if T::IS_CLUSTER { code::DB_CLUSTER_ROLE_ALREADY_EXISTS } else { code::DB_INSTANCE_ROLE_ALREADY_EXISTS };
-    ensure!(is_free, code, "The role {arn}, or its feature, is already associated with the DB {} {name}.", T::NOUN);
+    ensure!(
+        is_free,
+        code,
+        [RoleArn, FeatureName],
+        "The role {arn}, or its feature, is already associated with the DB {} {name}.",
+        T::NOUN
+    );
     db.roles.push(RoleAssociation { arn, feature });
     tx.put(record);
     Ok(())
@@ -72,7 +81,7 @@ fn remove<T: Db>(tx: &mut Tx, name: &str, arn: &str, feature: Option<String>) ->
         .extract_if(.., |role| role.arn == arn && (feature.is_none() || role.feature == feature))
         .count();
     let code = if T::IS_CLUSTER { code::DB_CLUSTER_ROLE_NOT_FOUND } else { code::DB_INSTANCE_ROLE_NOT_FOUND };
-    ensure!(removed > 0, code, "Role ARN {arn} cannot be found for DB {}: {name}.", T::NOUN);
+    ensure!(removed > 0, code, [RoleArn], "Role ARN {arn} cannot be found for DB {}: {name}.", T::NOUN);
     tx.put(record);
     Ok(())
 }

@@ -19,8 +19,12 @@ pub struct ShardGroup {
 }
 
 impl Resource for ShardGroup {
-    const KIND: &Kind =
-        &Kind::new("rds:shard-group", code::DB_SHARD_GROUP_NOT_FOUND, "DBShardGroup {} not found.").ignoring_case();
+    const KIND: &Kind = &Kind::new("rds:shard-group", code::DB_SHARD_GROUP_NOT_FOUND, "DBShardGroup {} not found.")
+        .arn("rds:{region}:{account}:shard-group:*")
+        .terraform(&["aws_rds_shard_group"])
+        .holds_data()
+        .takes_seconds(1800)
+        .ignoring_case();
 
     type Description = api::DBShardGroup;
 
@@ -39,7 +43,7 @@ impl Resource for ShardGroup {
             status: cx.state_of(&self.name, "available".into()),
             publicly_accessible: Some(self.is_public),
             endpoint: Some(names::host(cx, &self.cluster, "limitless-")),
-            db_shard_group_arn: Some(names::arn_of::<Self>(cx, &self.resource_id)),
+            db_shard_group_arn: Some(cx.scope().arn("rds", format_args!("shard-group:{}", self.resource_id))),
             tag_list: tags::shown(cx, &self.name),
         }
     }
@@ -61,6 +65,7 @@ impl ShardGroup {
             rules::CLUSTER,
             (0..=2).contains(&self.standbys),
             code::INVALID_PARAMETER_VALUE,
+            [ComputeRedundancy],
             "Invalid ComputeRedundancy value: {}. Valid values are 0, 1 and 2.",
             self.standbys
         );
@@ -69,6 +74,7 @@ impl ShardGroup {
             rules::CLUSTER,
             self.min_capacity.is_none_or(|min| min <= self.max_capacity),
             code::INVALID_PARAMETER_VALUE,
+            [MinACU, MaxACU],
             "MinACU cannot be larger than MaxACU."
         );
         Ok(tx.put(self))
@@ -80,6 +86,7 @@ pub fn create_db_shard_group(tx: &mut Tx, input: api::CreateDBShardGroupInput) -
     ensure!(
         tx.find::<ShardGroup>(&name).is_none(),
         code::DB_SHARD_GROUP_ALREADY_EXISTS,
+        [DBShardGroupIdentifier],
         "DB Shard Group {name} already exists."
     );
     let cluster = tx.get::<DbCluster>(&input.db_cluster_identifier)?;
@@ -88,6 +95,7 @@ pub fn create_db_shard_group(tx: &mut Tx, input: api::CreateDBShardGroupInput) -
         rules::CLUSTER,
         cluster.aurora.is_limitless,
         DbCluster::INVALID_STATE,
+        [DBClusterIdentifier, ClusterScalabilityType],
         "The DB cluster {} is not an Aurora Limitless Database cluster.",
         cluster.name
     );
@@ -96,6 +104,7 @@ pub fn create_db_shard_group(tx: &mut Tx, input: api::CreateDBShardGroupInput) -
         rules::CLUSTER,
         tx.count_linked::<ShardGroup, _>(&cluster.name) == 0,
         code::MAX_DB_SHARD_GROUP_LIMIT_REACHED,
+        [DBClusterIdentifier],
         "The DB cluster {} already has a DB shard group.",
         cluster.name
     );

@@ -17,11 +17,17 @@ impl SubnetGroupKind for Rds {
         code::DB_SUBNET_GROUP_NOT_FOUND_FAULT,
         "DBSubnetGroup '{}' not found.",
     )
+    .arn("rds:{region}:{account}:subgrp:{id}")
+    .terraform(&["aws_db_subnet_group"])
+    .holds_no_data()
+    .labelled("db-subnet-group")
+    .assumed(&crate::assume::SUBNET_GROUP)
     .in_use(
         code::INVALID_DB_SUBNET_GROUP_STATE_FAULT,
         "Cannot delete the subnet group '{}' because at least one database instance or cluster is still using it.",
     )
     .ignoring_case();
+    const NAME_PARAMETER: About = crate::parameter_names::DBSubnetGroupName;
     const EXISTS: Code = code::DB_SUBNET_GROUP_ALREADY_EXISTS;
     const PUNCTUATION: &str = "-_. ";
 
@@ -41,7 +47,7 @@ impl SubnetGroupKind for Rds {
             vpc_id: group.vpc().and_then(Id::shown),
             subnet_group_status: Some("Complete".into()),
             subnets: group.subnets.iter().map(subnet).collect(),
-            db_subnet_group_arn: Some(names::arn(cx, &group.name)),
+            db_subnet_group_arn: cx.arn(&group.name),
             supported_network_types: network_types.map(String::from).collect(),
         }
     }
@@ -56,6 +62,7 @@ pub fn named(cx: &Snapshot, name: &str) -> Result<Arc<DbSubnetGroup>> {
     ensure!(
         !subnets.is_empty(),
         code::INVALID_SUBNET,
+        [DBSubnetGroupName, About::Account],
         "No default subnet detected in VPC. Please contact AWS Support to recreate default Subnets."
     );
     Ok(Arc::new(DbSubnetGroup::new(DEFAULT, DEFAULT.into(), subnets)))
@@ -68,6 +75,7 @@ pub fn admit_zones(group: &DbSubnetGroup, cx: &Snapshot, fewest: usize) -> Resul
         rules::NETWORK,
         zones.len() >= fewest,
         code::DB_SUBNET_GROUP_DOES_NOT_COVER_ENOUGH_A_ZS,
+        [SubnetIds, DBSubnetGroupName, AvailabilityZone],
         "The DB subnet group doesn't meet Availability Zone (AZ) coverage requirement. Current AZ coverage: {}. Add subnets to cover at least {fewest} AZs.",
         zones.join(", ")
     );
@@ -110,7 +118,11 @@ pub fn modify_db_subnet_group(
     for instance in tx.linked::<DbInstance, _>(&group.name) {
         if let Some(lost) = instance.placement.subnets().find(|id| group.subnets.iter().all(|subnet| subnet.id != **id))
         {
-            refuse!(code::INVALID_PARAMETER_VALUE, "Some of the subnets to be deleted are currently in use: {lost}");
+            refuse!(
+                code::INVALID_PARAMETER_VALUE,
+                [SubnetIds],
+                "Some of the subnets to be deleted are currently in use: {lost}"
+            );
         }
     }
     admit(&group, tx)?;

@@ -7,6 +7,9 @@ mod code;
 mod subnet_group;
 
 use mocklord_core::service::{Codes, Service};
+use mocklord_core::store::Resource;
+
+use self::api::parameter_names;
 
 pub static SERVICE: Service = Service {
     model: &api::MODEL,
@@ -14,7 +17,8 @@ pub static SERVICE: Service = Service {
     codes: Codes { missing: code::INVALID_PARAMETER_VALUE, invalid: code::INVALID_PARAMETER_VALUE },
     rules: &[],
     quotas: &[],
-    slow_kinds: &[],
+    kinds: &[subnet_group::Group::KIND],
     views: &[],
+    migrations: None,
     create_defaults: None,
 };

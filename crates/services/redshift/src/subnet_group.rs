@@ -2,7 +2,7 @@
 
 use mocklord_core::prelude::*;
 use mocklord_core::tag_shape;
-use mocklord_core::tagging::{TagRules, listed, untag};
+use mocklord_core::tagging::{TagRules, listed};
 use mocklord_ec2::SubnetFacts;
 
 use super::{api, code};
@@ -14,9 +14,9 @@ const TAGS: TagRules =
 tag_shape!(api::Tag { key, value });
 
 #[derive(Debug, Clone)]
-struct Redshift;
+pub struct Redshift;
 
-type Group = SubnetGroup<Redshift>;
+pub type Group = SubnetGroup<Redshift>;
 
 impl SubnetGroupKind for Redshift {
     const KIND: &Kind = &Kind::new(
@@ -24,7 +24,11 @@ impl SubnetGroupKind for Redshift {
         code::CLUSTER_SUBNET_GROUP_NOT_FOUND_FAULT,
         "Cluster subnet group '{}' not found.",
     )
+    .arn("redshift:{region}:{account}:subnetgroup:{id}")
+    .terraform(&["aws_redshift_subnet_group"])
+    .holds_no_data()
     .ignoring_case();
+    const NAME_PARAMETER: About = crate::parameter_names::ClusterSubnetGroupName;
     const EXISTS: Code = code::CLUSTER_SUBNET_GROUP_ALREADY_EXISTS;
 
     type Description = api::ClusterSubnetGroup;
@@ -85,17 +89,8 @@ pub fn describe_cluster_subnet_groups(
     Ok(api::DescribeClusterSubnetGroupsOutput { cluster_subnet_groups, marker })
 }
 
-fn with_arn(cx: &Snapshot, arn: &str) -> Result<Id<Group>> {
-    let group = arn.strip_prefix(&cx.scope().arn("redshift", "subnetgroup:")).and_then(|name| cx.find::<Group>(name));
-    group
-        .map(|group| group.name.clone())
-        .ok_or_else(|| error!(code::RESOURCE_NOT_FOUND_FAULT, "The resource {arn} was not found."))
-}
-
-pub fn create_tags(tx: &mut Tx, input: api::CreateTagsInput) -> Result<()> {
-    with_arn(tx, &input.resource_name).and_then(|group| TAGS.tag(tx, &group, &input.tags))
-}
-
-pub fn delete_tags(tx: &mut Tx, input: api::DeleteTagsInput) -> Result<()> {
-    with_arn(tx, &input.resource_name).map(|group| untag(tx, &group, &input.tag_keys))
+tag_actions! {
+    TAGS, |cx, input| cx.by_arn::<Group>(&input.resource_name).map_err(|it| it.with_code(code::RESOURCE_NOT_FOUND_FAULT))?;
+    tag create_tags(CreateTagsInput);
+    untag delete_tags(DeleteTagsInput);
 }

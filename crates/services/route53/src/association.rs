@@ -11,18 +11,20 @@ use super::{api, change_info, code, paging};
 pub fn admit_vpc(cx: &Snapshot, name: &str, vpc: &api::VPC) -> Result<()> {
     let id = vpc.vpc_id.as_deref().unwrap_or_default();
     let region = vpc.vpc_region.as_deref().filter(|region| Scope::is_region_name(region));
-    let region = region.ok_or_else(|| error!(code::INVALID_INPUT, "The VPC {id} needs a VPCRegion"))?;
+    let region = region.ok_or_else(|| error!(code::INVALID_INPUT, [VPCRegion], "The VPC {id} needs a VPCRegion"))?;
     let exists = cx.at(Scope::new(cx.scope().account, region)).has(known::VPC, id);
     admit!(
         cx,
         EC2_REFERENCE,
         exists,
         code::INVALID_VPC_ID,
+        [VPCId, VPCRegion, known::VPC.missing(id)],
         "The VPC: {id} in region {region} that you provided is not authorized to make the association."
     );
     if let Some(other) = cx.all_by(&NAME, &name).find(|zone| zone.vpcs.contains(vpc)) {
         refuse!(
             code::CONFLICTING_DOMAIN_EXISTS,
+            [VPCId, Name, other.id.conflict()],
             "The VPC {id} in region {region} has already been associated with the hosted zone {} with the same domain name.",
             other.id
         );
@@ -35,6 +37,7 @@ fn private_zone(cx: &Snapshot, id: &str) -> Result<Zone> {
     ensure!(
         zone.is_private(),
         code::PUBLIC_ZONE_VPC_ASSOCIATION,
+        [HostedZoneId],
         "Attempting to associate public zone: {} with a VPC",
         zone.id
     );
@@ -61,6 +64,7 @@ pub fn disassociate_vpc_from_hosted_zone(
     ensure!(
         zone.vpcs.contains(&input.vpc),
         code::VPC_ASSOCIATION_NOT_FOUND,
+        [VPCId],
         "The VPC {id} is not associated with the hosted zone {}.",
         zone.id
     );
@@ -68,6 +72,7 @@ pub fn disassociate_vpc_from_hosted_zone(
     ensure!(
         zone.is_private(),
         code::LAST_VPC_ASSOCIATION,
+        [VPCId],
         "Cannot remove last VPC association for the private zone {}",
         zone.id
     );
@@ -123,6 +128,7 @@ pub fn delete_vpc_association_authorization(
     ensure!(
         zone.authorized.contains(&input.vpc),
         code::VPC_ASSOCIATION_AUTHORIZATION_NOT_FOUND,
+        [VPCId],
         "The VPC is not authorized to be associated with the hosted zone {}.",
         zone.id
     );

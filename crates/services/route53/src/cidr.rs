@@ -9,7 +9,7 @@ use super::{api, code, location, paging};
 const NAME: Alias<Collection> = Alias::new("cidr-collection-name");
 
 #[derive(Debug, Clone)]
-struct Collection {
+pub struct Collection {
     id: Id<Self>,
     name: String,
     version: i64,
@@ -23,6 +23,9 @@ impl Resource for Collection {
         code::NO_SUCH_CIDR_COLLECTION_EXCEPTION,
         "The CIDR collection {} does not exist",
     )
+    .arn("route53:::cidrcollection/{id}")
+    .terraform(&["aws_route53_cidr_collection", "aws_route53_cidr_location"])
+    .holds_no_data()
     .global();
 
     type Description = api::CollectionSummary;
@@ -32,13 +35,17 @@ impl Resource for Collection {
     }
 
     fn describe(&self, cx: &Snapshot) -> api::CollectionSummary {
-        let arn = format!("arn:{}:route53:::cidrcollection/{}", cx.scope().partition(), self.id);
+        let arn = cx.arn(&self.id).unwrap_or_default();
         api::CollectionSummary {
             arn: Some(arn),
             id: self.id.shown(),
             name: Some(self.name.clone()),
             version: Some(self.version),
         }
+    }
+
+    fn setup(&self, _: &Snapshot, setup: &mut Setup) {
+        setup.list("CidrBlocks", self.blocks.iter().map(|(location, block)| format!("{location}: {block}")));
     }
 
     fn links(&self, links: &mut Links) {
@@ -53,6 +60,7 @@ pub fn create_cidr_collection(
     ensure!(
         tx.find_by(&NAME, &input.name).is_none(),
         code::CIDR_COLLECTION_ALREADY_EXISTS_EXCEPTION,
+        [Name],
         "A CIDR collection named {} already exists",
         input.name
     );
@@ -80,6 +88,7 @@ pub fn change_cidr_collection(
     ensure!(
         input.collection_version.is_none_or(|version| version == collection.version),
         code::CIDR_COLLECTION_VERSION_MISMATCH_EXCEPTION,
+        [CollectionVersion],
         "The collection is at version {}",
         collection.version
     );
@@ -112,7 +121,12 @@ pub fn list_cidr_blocks(cx: &Snapshot, input: api::ListCidrBlocksInput) -> Resul
     let (cidr_blocks, next_token) =
         paging(input.max_results.as_deref(), input.next_token)?.by_key(blocks.map(summary))?;
     if let Some(name) = &input.location_name {
-        ensure!(!cidr_blocks.is_empty(), code::NO_SUCH_CIDR_LOCATION_EXCEPTION, "The location {name} does not exist");
+        ensure!(
+            !cidr_blocks.is_empty(),
+            code::NO_SUCH_CIDR_LOCATION_EXCEPTION,
+            [LocationName],
+            "The location {name} does not exist"
+        );
     }
     Ok(api::ListCidrBlocksOutput { cidr_blocks, next_token })
 }
@@ -124,6 +138,7 @@ pub fn delete_cidr_collection(
     ensure!(
         tx.delete::<Collection>(&input.id)?.blocks.is_empty(),
         code::CIDR_COLLECTION_IN_USE_EXCEPTION,
+        [Id],
         "The CIDR collection {} is not empty",
         input.id
     );

@@ -17,6 +17,9 @@ impl Resource for DelegationSet {
         code::NO_SUCH_DELEGATION_SET,
         "The specified delegation set {} does not exist.",
     )
+    .arn("route53:::delegationset/{id}")
+    .terraform(&["aws_route53_delegation_set"])
+    .holds_no_data()
     .in_use(code::DELEGATION_SET_IN_USE, "The delegation set {} is in use by a hosted zone.")
     .global();
 

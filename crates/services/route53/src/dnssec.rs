@@ -17,7 +17,7 @@ fn is_active(key: &api::KeySigningKey) -> bool {
 
 fn position(zone: &Zone, name: &str) -> Result<usize> {
     let found = zone.keys.iter().position(|key| key.name.as_deref() == Some(name));
-    found.ok_or_else(|| error!(code::NO_SUCH_KEY_SIGNING_KEY, "The key-signing key {name} does not exist"))
+    found.ok_or_else(|| error!(code::NO_SUCH_KEY_SIGNING_KEY, [Name], "The key-signing key {name} does not exist"))
 }
 
 fn set_status(tx: &mut Tx, zone: &str, name: &str, status: &str) -> Result<Option<api::ChangeInfo>> {
@@ -27,6 +27,7 @@ fn set_status(tx: &mut Tx, zone: &str, name: &str, status: &str) -> Result<Optio
     ensure!(
         !zone.is_signed || zone.keys.iter().any(is_active),
         code::KEY_SIGNING_KEY_IN_USE,
+        [Name],
         "The key-signing key {name} is the only active one of a signed zone"
     );
     tx.put(zone);
@@ -39,14 +40,25 @@ pub fn create_key_signing_key(
 ) -> Result<api::CreateKeySigningKeyOutput> {
     let mut zone = Zone::requested(tx, &input.hosted_zone_id)?;
     let arn = input.key_management_service_arn;
-    ensure!(!zone.is_private(), code::INVALID_ARGUMENT, "DNSSEC signing is not supported for private hosted zones");
+    ensure!(
+        !zone.is_private(),
+        code::INVALID_ARGUMENT,
+        [HostedZoneId],
+        "DNSSEC signing is not supported for private hosted zones"
+    );
     ensure!(
         position(&zone, &input.name).is_err(),
         code::KEY_SIGNING_KEY_ALREADY_EXISTS,
+        [Name],
         "The key-signing key {} already exists",
         input.name
     );
-    ensure!(zone.keys.len() < 2, code::TOO_MANY_KEY_SIGNING_KEYS, "A hosted zone has at most two key-signing keys");
+    ensure!(
+        zone.keys.len() < 2,
+        code::TOO_MANY_KEY_SIGNING_KEYS,
+        [HostedZoneId],
+        "A hosted zone has at most two key-signing keys"
+    );
     let home = tx.at(Scope::new(tx.scope().account, Scope::DEFAULT_REGION));
     let is_usable = home.view::<views::KmsKey>(&arn).is_some_and(|key| key.admits("dnssec-route53.amazonaws.com"));
     admit!(
@@ -54,6 +66,7 @@ pub fn create_key_signing_key(
         KMS_REFERENCE,
         is_usable,
         code::INVALID_KMS_ARN,
+        [KeyManagementServiceArn, About::parameter("Policy"), known::KEY.missing(&arn)],
         "The key {arn} is not in us-east-1, or does not admit dnssec-route53.amazonaws.com"
     );
     let mut entropy = Entropy::keyed(&[arn.as_bytes()]);
@@ -112,6 +125,7 @@ pub fn delete_key_signing_key(
     ensure!(
         !is_active(&key),
         code::INVALID_KEY_SIGNING_KEY_STATUS,
+        [Name],
         "The key-signing key {} must be deactivated first",
         input.name
     );
@@ -127,6 +141,7 @@ pub fn enable_hosted_zone_dnssec(
     ensure!(
         zone.keys.iter().any(is_active),
         code::KEY_SIGNING_KEY_WITH_ACTIVE_STATUS_NOT_FOUND,
+        [HostedZoneId],
         "The hosted zone {} has no active key-signing key",
         zone.id
     );
@@ -144,7 +159,12 @@ pub fn disable_hosted_zone_dnssec(
 
 pub fn get_dnssec(cx: &Snapshot, input: api::GetDNSSECInput) -> Result<api::GetDNSSECOutput> {
     let zone = Zone::requested(cx, &input.hosted_zone_id)?;
-    ensure!(!zone.is_private(), code::INVALID_ARGUMENT, "Operation is unsupported for private hosted zones.");
+    ensure!(
+        !zone.is_private(),
+        code::INVALID_ARGUMENT,
+        [HostedZoneId],
+        "Operation is unsupported for private hosted zones."
+    );
     let status = api::DNSSECStatus {
         serve_signature: Some(if zone.is_signed { "SIGNING" } else { "NOT_SIGNING" }.into()),
         status_message: None,

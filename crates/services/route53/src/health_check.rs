@@ -20,6 +20,9 @@ pub struct HealthCheck {
 impl Resource for HealthCheck {
     const KIND: &Kind =
         &Kind::new("route53:healthcheck", code::NO_SUCH_HEALTH_CHECK, "A health check with id {} does not exist.")
+            .arn("route53:::healthcheck/{id}")
+            .terraform(&["aws_route53_health_check"])
+            .holds_no_data()
             .in_use(code::HEALTH_CHECK_IN_USE, "The health check {} is still referenced from parent health check(s)")
             .global();
 
@@ -55,11 +58,17 @@ fn probes(config: &api::HealthCheckConfig) -> bool {
 fn check(cx: &Snapshot, config: &api::HealthCheckConfig) -> Result<()> {
     let kind = config.r#type.as_ref().map_or("", HealthCheckType::as_str);
     for child in &config.child_health_checks {
-        ensure!(cx.find::<HealthCheck>(child).is_some(), code::INVALID_INPUT, "Invalid child health check: {child}");
+        ensure!(
+            cx.find::<HealthCheck>(child).is_some(),
+            code::INVALID_INPUT,
+            [ChildHealthChecks, HealthCheck::KIND.missing(child)],
+            "Invalid child health check: {child}"
+        );
     }
     ensure!(
         kind != "CLOUDWATCH_METRIC" || config.alarm_identifier.is_some(),
         code::INVALID_INPUT,
+        [Type, AlarmIdentifier],
         "A CloudWatch metric health check needs an AlarmIdentifier"
     );
     if !probes(config) {
@@ -68,22 +77,26 @@ fn check(cx: &Snapshot, config: &api::HealthCheckConfig) -> Result<()> {
     ensure!(
         config.ip_address.is_some() || config.fully_qualified_domain_name.is_some(),
         code::INVALID_INPUT,
+        [IPAddress, FullyQualifiedDomainName],
         "Basic health checks must have an IPAddress or a FullyQualifiedDomainName"
     );
-    ensure!(config.port.is_some(), code::INVALID_INPUT, "TCP health checks must have a Port");
+    ensure!(config.port.is_some(), code::INVALID_INPUT, [Type, Port], "TCP health checks must have a Port");
     ensure!(
         kind != "TCP" || config.resource_path.is_none(),
         code::INVALID_INPUT,
+        [Type, ResourcePath],
         "TCP health checks must not have a resource path specified"
     );
     ensure!(
         kind.ends_with("STR_MATCH") == config.search_string.is_some(),
         code::INVALID_INPUT,
+        [Type, SearchString],
         "A SearchString is for HTTP_STR_MATCH and HTTPS_STR_MATCH, which need one"
     );
     ensure!(
         matches!(config.request_interval, Some(10 | 30)),
         code::INVALID_INPUT,
+        [RequestInterval],
         "The RequestInterval must be 10 or 30"
     );
     if let Some(Ok(IpAddr::V4(address))) = config.ip_address.as_deref().map(str::parse) {
@@ -92,6 +105,7 @@ fn check(cx: &Snapshot, config: &api::HealthCheckConfig) -> Result<()> {
         ensure!(
             !is_forbidden || config.endpoint_type == Some(api::EndpointType::Private),
             code::INVALID_INPUT,
+            [IPAddress],
             "IPv4 address {address} is forbidden"
         );
     }
@@ -117,6 +131,7 @@ pub fn create_health_check(tx: &mut Tx, input: api::CreateHealthCheckInput) -> R
         ensure!(
             earlier.config == config,
             code::HEALTH_CHECK_ALREADY_EXISTS,
+            [CallerReference],
             "A different health check has already been created with the caller reference {reference}."
         );
         earlier
@@ -157,6 +172,7 @@ pub fn update_health_check(tx: &mut Tx, input: api::UpdateHealthCheckInput) -> R
     ensure!(
         input.health_check_version.is_none_or(|version| version == health_check.version),
         code::HEALTH_CHECK_VERSION_MISMATCH,
+        [HealthCheckVersion],
         "The health check is at version {}",
         health_check.version
     );

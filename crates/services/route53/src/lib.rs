@@ -4,6 +4,7 @@ mod actions;
 #[rustfmt::skip]
 mod api;
 mod association;
+mod assume;
 mod cidr;
 mod code;
 mod delegation_set;
@@ -22,21 +23,31 @@ use mocklord_core::prelude::*;
 use mocklord_core::service::{Codes, Service};
 use mocklord_core::views::Source;
 
+use self::api::parameter_names;
+
 pub static SERVICE: Service = Service {
     model: &api::MODEL,
     actions: &actions::ACTIONS,
     codes: Codes { missing: code::INVALID_INPUT, invalid: code::INVALID_INPUT },
     rules: rules::ALL,
     quotas: quota::ALL,
-    slow_kinds: &[],
+    kinds: &[
+        cidr::Collection::KIND,
+        delegation_set::DelegationSet::KIND,
+        health_check::HealthCheck::KIND,
+        query_log::QueryLog::KIND,
+        record::Record::KIND,
+        zone::Zone::KIND,
+    ],
     views: &[&Source::<views::PublicCname>(record::public_cname)],
+    migrations: None,
     create_defaults: None,
 };
 
 mod rules {
     mocklord_core::rules! {
-        HEALTH_CHECK = "health-check": "A Route 53 health check has what its type needs, and a public address.";
-        RECORD = "dns-record": "A DNS record's values, routing and alias target suit its type, and the other records of its name.";
+        HEALTH_CHECK = "health-check" on Values: "A Route 53 health check has what its type needs, and a public address.";
+        RECORD = "dns-record" on Relation: "A DNS record's values, routing and alias target suit its type, and the other records of its name.";
     }
 }
 
@@ -62,7 +73,7 @@ fn location(path: impl std::fmt::Display) -> Option<String> {
 /// Route 53 takes the size of a page as text.
 fn page_size(text: Option<&str>, most: i32) -> Result<i32> {
     let size = text.map_or(Some(most), |text| text.parse().ok().filter(|&size| size > 0));
-    Ok(size.ok_or_else(|| error!(code::INVALID_INPUT, "MaxItems must be a positive number"))?.min(most))
+    Ok(size.ok_or_else(|| error!(code::INVALID_INPUT, [MaxItems], "MaxItems must be a positive number"))?.min(most))
 }
 
 fn paging(size: Option<&str>, marker: Option<String>) -> Result<Paging> {

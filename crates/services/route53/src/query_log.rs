@@ -9,7 +9,7 @@ use super::zone::Zone;
 use super::{api, bare, code, location, paging};
 
 #[derive(Debug, Clone)]
-struct QueryLog {
+pub struct QueryLog {
     id: Id<Self>,
     zone: Id<Zone>,
     group: String,
@@ -21,6 +21,9 @@ impl Resource for QueryLog {
         code::NO_SUCH_QUERY_LOGGING_CONFIG,
         "The query logging configuration {} does not exist",
     )
+    .arn("route53:::queryloggingconfig/{id}")
+    .terraform(&["aws_route53_query_log"])
+    .holds_no_data()
     .global();
 
     type Description = api::QueryLoggingConfig;
@@ -48,16 +51,18 @@ pub fn create_query_logging_config(
 ) -> Result<api::CreateQueryLoggingConfigOutput> {
     let zone = Zone::requested(tx, &input.hosted_zone_id)?;
     let group = input.cloud_watch_logs_log_group_arn;
-    ensure!(!zone.is_private(), code::INVALID_INPUT, "Query logging is only for public hosted zones");
+    ensure!(!zone.is_private(), code::INVALID_INPUT, [HostedZoneId], "Query logging is only for public hosted zones");
     ensure!(
         tx.count_linked::<QueryLog, _>(&zone.id) == 0,
         code::QUERY_LOGGING_CONFIG_ALREADY_EXISTS,
+        [HostedZoneId],
         "A query logging configuration already exists for this hosted zone"
     );
     let is_in_virginia = Arn::parse(&group).is_some_and(|arn| arn.region == Scope::DEFAULT_REGION);
     ensure!(
         is_in_virginia,
         code::INVALID_INPUT,
+        [CloudWatchLogsLogGroupArn],
         "The ARN {group} for the CloudWatch Logs log group is invalid. It must be in us-east-1."
     );
     let home = tx.at(Scope::new(tx.scope().account, Scope::DEFAULT_REGION));
@@ -66,6 +71,7 @@ pub fn create_query_logging_config(
         LOGS_REFERENCE,
         home.view::<views::LogGroup>(&group).is_some(),
         code::NO_SUCH_CLOUD_WATCH_LOGS_LOG_GROUP,
+        [CloudWatchLogsLogGroupArn, known::LOG_GROUP.missing(&group)],
         "The CloudWatch Logs log group {group} doesn't exist."
     );
     admit!(
@@ -73,6 +79,7 @@ pub fn create_query_logging_config(
         LOGS_REFERENCE,
         home.view::<views::LogGroup>(&group).is_some_and(|group| group.admits("route53.amazonaws.com")),
         code::INSUFFICIENT_CLOUD_WATCH_LOGS_RESOURCE_POLICY,
+        [CloudWatchLogsLogGroupArn, About::Account],
         "The resource policy that you're using for Route 53 query logging doesn't grant Route 53 sufficient permission to create log streams in the specified log group."
     );
     let id = Id::new(tx.generate("queryloggingconfig", |entropy| entropy.uuid())?.to_string());

@@ -18,8 +18,11 @@ pub struct Record {
 }
 
 impl Resource for Record {
-    const KIND: &Kind =
-        &Kind::new("route53:rrset", code::INVALID_CHANGE_BATCH, "The record set {} was not found").global();
+    const KIND: &Kind = &Kind::new("route53:rrset", code::INVALID_CHANGE_BATCH, "The record set {} was not found")
+        .without_arn()
+        .terraform(&["aws_route53_record"])
+        .holds_no_data()
+        .global();
 
     type Description = api::ResourceRecordSet;
 
@@ -106,7 +109,12 @@ impl Record {
 
     fn delete(self, tx: &mut Tx) -> Result<()> {
         let stored = tx.find(&self.id).ok_or_else(|| {
-            error!(code::INVALID_CHANGE_BATCH, "[Tried to delete {} but it was not found]", self.label())
+            error!(
+                code::INVALID_CHANGE_BATCH,
+                [Name, Type, SetIdentifier],
+                "[Tried to delete {} but it was not found]",
+                self.label()
+            )
         })?;
         let stored: Arc<Self> = stored;
         let is_same =
@@ -114,6 +122,7 @@ impl Record {
         ensure!(
             is_same,
             code::INVALID_CHANGE_BATCH,
+            [ResourceRecordSet],
             "[Tried to delete {} but the values provided do not match the current values]",
             self.label()
         );
@@ -142,7 +151,12 @@ pub fn change_resource_record_sets(
 ) -> Result<api::ChangeResourceRecordSetsOutput> {
     let zone = Zone::requested(tx, &input.hosted_zone_id)?;
     let changes = input.change_batch.changes;
-    ensure!(changes.len() <= 1000, code::INVALID_CHANGE_BATCH, "[Number of records limit of 1000 exceeded.]");
+    ensure!(
+        changes.len() <= 1000,
+        code::INVALID_CHANGE_BATCH,
+        [Changes],
+        "[Number of records limit of 1000 exceeded.]"
+    );
     let mut written = Vec::new();
     for change in changes {
         let record = Record::new(&zone, change.resource_record_set);
@@ -151,17 +165,29 @@ pub fn change_resource_record_sets(
             continue;
         }
         if let Some(fault) = name::fault(record.name()) {
-            refuse!(code::INVALID_CHANGE_BATCH, "[FATAL problem: {fault} encountered with '{}']", record.name());
+            refuse!(
+                code::INVALID_CHANGE_BATCH,
+                [Name],
+                "[FATAL problem: {fault} encountered with '{}']",
+                record.name()
+            );
         }
         ensure!(
             name::is_within(record.name(), &zone.name) || zone.name == ".",
             code::INVALID_CHANGE_BATCH,
+            [Name, HostedZoneId],
             "[RRSet with DNS name {} is not permitted in zone {}]",
             record.name(),
             zone.name
         );
         let is_free = change.action == ChangeAction::Upsert || tx.find::<Record>(&record.id).is_none();
-        ensure!(is_free, code::INVALID_CHANGE_BATCH, "[Tried to create {} but it already exists]", record.label());
+        ensure!(
+            is_free,
+            code::INVALID_CHANGE_BATCH,
+            [Name, Type, SetIdentifier],
+            "[Tried to create {} but it already exists]",
+            record.label()
+        );
         written.push(tx.put(record));
     }
     for record in &written {
@@ -171,6 +197,7 @@ pub fn change_resource_record_sets(
     ensure!(
         required == 2,
         code::INVALID_CHANGE_BATCH,
+        [Name, Type],
         "[A HostedZone must contain exactly one SOA record and at least one NS record for the zone itself.]"
     );
     tx.admit_quota(
@@ -191,6 +218,7 @@ pub fn list_resource_record_sets(
     ensure!(
         input.start_record_type.is_none() || input.start_record_name.is_some(),
         code::INVALID_INPUT,
+        [StartRecordType, StartRecordName],
         "The input is not valid: a type needs a name"
     );
     let name = name::canonical(input.start_record_name.as_deref().unwrap_or_default());

@@ -16,6 +16,7 @@ pub fn check(cx: &Snapshot, zone: &Zone, record: &Record) -> Result<()> {
     ensure!(
         is_alias || (is_plain && set.alias_target.is_none()),
         code::INVALID_INPUT,
+        [AliasTarget, TTL, ResourceRecords],
         "Invalid request: Expected exactly one of [AliasTarget, all of [TTL, and ResourceRecords], or TrafficPolicyInstanceId] in Change with [Name={}, Type={}]",
         record.name(),
         record.kind()
@@ -23,19 +24,26 @@ pub fn check(cx: &Snapshot, zone: &Zone, record: &Record) -> Result<()> {
     ensure!(
         routings(set).count() == usize::from(set.set_identifier.is_some()),
         code::INVALID_INPUT,
+        [SetIdentifier],
         "Invalid request: Expected a SetIdentifier with exactly one of [Weight, Region, Failover, GeoLocation, MultiValueAnswer, GeoProximityLocation, or CidrRoutingConfig] in Change with [Name={}, Type={}]",
         record.name(),
         record.kind()
     );
     if let Some(id) = &set.health_check_id {
-        ensure!(cx.find::<HealthCheck>(id).is_some(), code::INVALID_CHANGE_BATCH, "[Invalid health check ID: {id}]");
+        ensure!(
+            cx.find::<HealthCheck>(id).is_some(),
+            code::INVALID_CHANGE_BATCH,
+            [HealthCheckId, HealthCheck::KIND.missing(id)],
+            "[Invalid health check ID: {id}]"
+        );
     }
     let mut seen = std::collections::BTreeSet::new();
     for value in set.resource_records.iter().filter_map(|it| it.value.as_deref()) {
-        ensure!(seen.insert(value), code::INVALID_CHANGE_BATCH, "[Duplicate Resource Record: '{value}']");
+        ensure!(seen.insert(value), code::INVALID_CHANGE_BATCH, [Value], "[Duplicate Resource Record: '{value}']");
         if let Some(fault) = value_fault(record.kind(), value) {
             refuse!(
                 code::INVALID_CHANGE_BATCH,
+                [Value, Type],
                 "[Invalid Resource Record: 'FATAL problem: {fault} encountered with '{value}'']"
             );
         }
@@ -107,15 +115,22 @@ fn check_alias(cx: &Snapshot, zone: &Zone, record: &Record, target: &api::AliasT
         ensure!(
             name::is_within(name, &zone.name),
             code::INVALID_CHANGE_BATCH,
+            [DNSName, HostedZoneId],
             "[{attempt}, but the alias target name does not lie within the target zone]"
         );
         let exists =
             Record::named(cx, &zone.id, name).any(|other| other.kind() == record.kind() && other.id() != record.id());
-        ensure!(exists, code::INVALID_CHANGE_BATCH, "[{attempt}, but that target was not found]");
+        ensure!(
+            exists,
+            code::INVALID_CHANGE_BATCH,
+            [DNSName, HostedZoneId, Type],
+            "[{attempt}, but that target was not found]"
+        );
     } else if name.contains(".elb.") {
         ensure!(
             matches!(record.kind(), "A" | "AAAA"),
             code::INVALID_CHANGE_BATCH,
+            [Type],
             "[{attempt}, but that target was not found]"
         );
     }
@@ -128,12 +143,14 @@ fn check_neighbours(cx: &Snapshot, zone: &Zone, record: &Record) -> Result<()> {
         ensure!(
             name != zone.name,
             code::INVALID_CHANGE_BATCH,
+            [Name, Type, HostedZoneId],
             "[RRSet of type CNAME with DNS name {name} is not permitted at apex in zone {}]",
             zone.name
         );
         ensure!(
             record.set.resource_records.len() <= 1,
             code::INVALID_CHANGE_BATCH,
+            [Type, ResourceRecords],
             "[RRSet of type CNAME with DNS name {name} does not contain exactly one resource record.]"
         );
     }
@@ -142,6 +159,7 @@ fn check_neighbours(cx: &Snapshot, zone: &Zone, record: &Record) -> Result<()> {
             ensure!(
                 kind != "CNAME" && other.kind() != "CNAME",
                 code::INVALID_CHANGE_BATCH,
+                [Name, Type],
                 "[RRSet of type {kind} with DNS name {name} is not permitted because a conflicting RRSet of type {} with the same DNS name already exists in zone {}]",
                 other.kind(),
                 zone.name
@@ -155,6 +173,7 @@ fn check_neighbours(cx: &Snapshot, zone: &Zone, record: &Record) -> Result<()> {
         ensure!(
             routings(own).eq(routings(theirs)) && !is_rival,
             code::INVALID_CHANGE_BATCH,
+            [Name, Type, SetIdentifier],
             "[RRSet with DNS name {name}, type {kind} cannot be created as a {} set exists with the same name and type.]",
             routings(theirs).next().unwrap_or("simple")
         );

@@ -1,6 +1,7 @@
 //! The tags of zones and health checks.
 
 use mocklord_core::prelude::*;
+use mocklord_core::store::Location;
 use mocklord_core::tagging::{TagRules, listed, untag};
 
 use super::api::TagResourceType;
@@ -12,32 +13,24 @@ const TAGS: TagRules = TagRules { invalid: code::INVALID_INPUT, too_many: code::
 
 mocklord_core::tag_shape!(api::Tag { key, value });
 
-fn change<T: Resource>(tx: &mut Tx, input: &api::ChangeTagsForResourceInput) -> Result<()> {
-    let record = tx.get::<T>(bare(&input.resource_id))?;
-    untag(tx, record.id(), &input.remove_tag_keys);
-    TAGS.tag(tx, record.id(), &input.add_tags)
+fn tagged(cx: &Snapshot, kind: &TagResourceType, id: &str) -> Result<Location> {
+    let kind = if *kind == TagResourceType::Hostedzone { Zone::KIND } else { HealthCheck::KIND };
+    cx.location(kind, bare(id)).ok_or_else(|| kind.not_found(bare(id)))
 }
 
 pub fn change_tags_for_resource(
     tx: &mut Tx,
     input: api::ChangeTagsForResourceInput,
 ) -> Result<api::ChangeTagsForResourceOutput> {
-    if input.resource_type == TagResourceType::Hostedzone {
-        change::<Zone>(tx, &input)?;
-    } else {
-        change::<HealthCheck>(tx, &input)?;
-    }
+    let resource = tagged(tx, &input.resource_type, &input.resource_id)?;
+    untag(tx, &resource, &input.remove_tag_keys);
+    TAGS.tag(tx, &resource, &input.add_tags)?;
     Ok(api::ChangeTagsForResourceOutput::default())
 }
 
 fn tag_set(cx: &Snapshot, kind: &TagResourceType, id: &str) -> Result<api::ResourceTagSet> {
-    let id = bare(id);
-    let tags = if *kind == TagResourceType::Hostedzone {
-        cx.tags(cx.get::<Zone>(id)?.id())
-    } else {
-        cx.tags(cx.get::<HealthCheck>(id)?.id())
-    };
-    Ok(api::ResourceTagSet { resource_type: Some(kind.clone()), resource_id: Some(id.into()), tags: listed(&tags) })
+    let tags = listed(&cx.tags(&tagged(cx, kind, id)?));
+    Ok(api::ResourceTagSet { resource_type: Some(kind.clone()), resource_id: Some(bare(id).into()), tags })
 }
 
 pub fn list_tags_for_resource(

@@ -30,6 +30,16 @@ pub struct Zone {
 
 impl Resource for Zone {
     const KIND: &Kind = &Kind::new("route53:hostedzone", code::NO_SUCH_HOSTED_ZONE, "No hosted zone found with ID: {}")
+        .arn("route53:::hostedzone/{id}")
+        .terraform(&[
+            "aws_route53_zone",
+            "aws_route53_hosted_zone_dnssec",
+            "aws_route53_key_signing_key",
+            "aws_route53_vpc_association_authorization",
+            "aws_route53_zone_association",
+        ])
+        .holds_no_data()
+        .assumed(&crate::assume::ZONE)
         .in_use(
             code::HOSTED_ZONE_NOT_EMPTY,
             "The hosted zone {} contains non-required resource record sets and so cannot be deleted.",
@@ -55,6 +65,14 @@ impl Resource for Zone {
             resource_record_set_count: cx.count_linked::<Record, _>(&self.id).try_into().ok(),
             ..Default::default()
         }
+    }
+
+    fn setup(&self, _: &Snapshot, setup: &mut Setup) {
+        setup.show("DelegationSetId", &self.delegation_set.as_ref().and_then(Id::shown));
+        setup.show("VPCs", &self.vpcs);
+        setup.show("AuthorizedVPCs", &self.authorized);
+        setup.show("IsSigned", &self.is_signed);
+        setup.show("KeySigningKeys", &self.keys);
     }
 
     fn links(&self, links: &mut Links) {
@@ -86,12 +104,13 @@ impl Zone {
 pub fn create_hosted_zone(tx: &mut Tx, input: api::CreateHostedZoneInput) -> Result<api::CreateHostedZoneOutput> {
     let name = name::canonical(&input.name);
     if let Some(fault) = name::fault(&name).filter(|_| name != ".") {
-        refuse!(code::INVALID_DOMAIN_NAME, "{fault} encountered with '{}'", input.name);
+        refuse!(code::INVALID_DOMAIN_NAME, [Name], "{fault} encountered with '{}'", input.name);
     }
     let reference = input.caller_reference;
     ensure!(
         tx.find_by(&REFERENCE, &reference).is_none(),
         code::HOSTED_ZONE_ALREADY_EXISTS,
+        [CallerReference],
         "A hosted zone has already been created with the specified caller reference {reference}."
     );
     tx.admit_quota(
@@ -104,7 +123,11 @@ pub fn create_hosted_zone(tx: &mut Tx, input: api::CreateHostedZoneInput) -> Res
     let set = input.delegation_set_id.map(|id| tx.get::<DelegationSet>(bare(&id))).transpose()?;
     let name_servers = match (&input.vpc, &set) {
         (Some(_), Some(_)) => {
-            refuse!(code::INVALID_INPUT, "A private hosted zone cannot have a reusable delegation set.")
+            refuse!(
+                code::INVALID_INPUT,
+                [DelegationSetId, VPC],
+                "A private hosted zone cannot have a reusable delegation set."
+            )
         }
         (Some(vpc), None) => {
             admit_vpc(tx, &name, vpc)?;
@@ -119,6 +142,7 @@ pub fn create_hosted_zone(tx: &mut Tx, input: api::CreateHostedZoneInput) -> Res
         ensure!(
             config.private_zone != Some(true),
             code::INVALID_INPUT,
+            [PrivateZone, VPC],
             "When you're creating a private hosted zone, you must also specify values for VPCId and VPCRegion."
         );
         admit!(
@@ -126,6 +150,7 @@ pub fn create_hosted_zone(tx: &mut Tx, input: api::CreateHostedZoneInput) -> Res
             NAME_FORMAT,
             name != "example.com.",
             code::INVALID_DOMAIN_NAME,
+            [Name],
             "{} is reserved by AWS!",
             input.name
         );
@@ -217,6 +242,7 @@ pub fn delete_hosted_zone(tx: &mut Tx, input: api::DeleteHostedZoneInput) -> Res
     ensure!(
         zone.keys.is_empty(),
         code::HOSTED_ZONE_NOT_EMPTY,
+        [Id],
         "The specified hosted zone contains DNSSEC Key Signing Keys and so cannot be deleted."
     );
     Ok(api::DeleteHostedZoneOutput { change_info: change_info(tx, None) })
@@ -227,7 +253,7 @@ pub fn get_change(_: &Snapshot, input: api::GetChangeInput) -> Result<api::GetCh
     let millis = id.strip_prefix('C').filter(|digits| digits.len() == 20).and_then(|digits| digits.parse().ok());
     let submitted = millis
         .map(Timestamp::from_millis)
-        .ok_or_else(|| error!(code::NO_SUCH_CHANGE, "Could not find resource with ID: {id}"))?;
+        .ok_or_else(|| error!(code::NO_SUCH_CHANGE, [Id], "Could not find resource with ID: {id}"))?;
     let info = api::ChangeInfo {
         id: Some(format!("/change/{id}")),
         status: Some(api::ChangeStatus::Insync),

@@ -52,7 +52,11 @@ pub fn from_headers(bucket: &Bucket, canned: Option<&str>, headers: [&Option<Str
             grants.push(match grantee.split_once('=').map(|(kind, name)| (kind.trim(), name.trim_matches('"'))) {
                 Some(("id", id)) => to_user(Some(id.into()), permission.clone()),
                 Some(("uri", uri)) => to_group(uri, permission.clone()),
-                _ => refuse!(code::INVALID_ARGUMENT, "Argument format not recognized: {grantee}"),
+                _ => refuse!(
+                    code::INVALID_ARGUMENT,
+                    [GrantFullControl, GrantRead, GrantReadACP, GrantWrite, GrantWriteACP],
+                    "Argument format not recognized: {grantee}"
+                ),
             });
         }
     }
@@ -61,6 +65,7 @@ pub fn from_headers(bucket: &Bucket, canned: Option<&str>, headers: [&Option<Str
         ensure!(
             canned.is_none(),
             code::INVALID_REQUEST,
+            [ACL],
             "Specifying both Canned ACLs and Header Grants is not allowed"
         );
         return Ok(grants);
@@ -75,7 +80,7 @@ pub fn from_headers(bucket: &Bucket, canned: Option<&str>, headers: [&Option<Str
         "log-delivery-write" => {
             grants.extend([Permission::Write, Permission::ReadAcp].map(|it| to_group(LOG_DELIVERY, it)));
         }
-        other => refuse!(code::INVALID_ARGUMENT, "{other} is not a canned ACL"),
+        other => refuse!(code::INVALID_ARGUMENT, [ACL], "{other} is not a canned ACL"),
     }
     Ok(grants)
 }
@@ -105,6 +110,7 @@ pub fn admit_grants(cx: &Snapshot, bucket: &Bucket, grants: &[api::Grant]) -> Re
         rules::ACCESS,
         !(is_public(grants) && Blocked::of(cx, bucket).acls),
         code::ACCESS_DENIED,
+        [ACL, AccessControlPolicy, BlockPublicAcls],
         "Access to the bucket {name} is denied because public ACLs are prevented by the BlockPublicAcls setting in S3 Block Public Access."
     );
     admit!(
@@ -112,6 +118,7 @@ pub fn admit_grants(cx: &Snapshot, bucket: &Bucket, grants: &[api::Grant]) -> Re
         rules::ACCESS,
         !are_off(bucket),
         code::ACCESS_CONTROL_LIST_NOT_SUPPORTED,
+        [Bucket, ObjectOwnership],
         "The bucket {name} does not allow ACLs"
     );
     Ok(())
@@ -123,6 +130,7 @@ pub fn admit_ownership(cx: &Snapshot, bucket: &Bucket) -> Result<()> {
         rules::ACCESS,
         !are_off(bucket) || is_private(bucket, &bucket.grants),
         code::INVALID_BUCKET_ACL_WITH_OBJECT_OWNERSHIP,
+        [ACL, ObjectOwnership],
         "Bucket cannot have ACLs set with ObjectOwnership's BucketOwnerEnforced setting"
     );
     Ok(())
@@ -150,7 +158,7 @@ pub fn get_bucket_acl(cx: &Snapshot, input: api::GetBucketAclInput) -> Result<ap
 pub fn put_bucket_ownership_controls(tx: &mut Tx, input: api::PutBucketOwnershipControlsInput) -> Result<()> {
     Bucket::change(tx, &input.bucket, |cx, bucket| {
         let [rule] = input.ownership_controls.rules.as_slice() else {
-            refuse!(code::MALFORMED_XML, "Ownership controls have exactly one rule")
+            refuse!(code::MALFORMED_XML, [Rules], "Ownership controls have exactly one rule")
         };
         bucket.ownership = rule.object_ownership.clone();
         admit_ownership(cx, bucket)
@@ -165,6 +173,7 @@ pub fn get_bucket_ownership_controls(
     ensure!(
         object_ownership.is_some(),
         code::OWNERSHIP_CONTROLS_NOT_FOUND_ERROR,
+        [Bucket],
         "The bucket ownership controls were not found"
     );
     Ok(api::GetBucketOwnershipControlsOutput {

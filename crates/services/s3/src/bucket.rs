@@ -42,12 +42,34 @@ pub struct Bucket {
 }
 
 impl Resource for Bucket {
-    const KIND: &Kind = &Kind::new("s3:bucket", code::NO_SUCH_BUCKET, "The specified bucket does not exist: {}")
+    const KIND: &Kind = &Kind::known(known::BUCKET, code::NO_SUCH_BUCKET, "The specified bucket does not exist: {}")
+        .terraform(&[
+            "aws_s3_bucket",
+            "aws_s3_bucket_accelerate_configuration",
+            "aws_s3_bucket_acl",
+            "aws_s3_bucket_analytics_configuration",
+            "aws_s3_bucket_cors_configuration",
+            "aws_s3_bucket_intelligent_tiering_configuration",
+            "aws_s3_bucket_inventory",
+            "aws_s3_bucket_lifecycle_configuration",
+            "aws_s3_bucket_logging",
+            "aws_s3_bucket_metric",
+            "aws_s3_bucket_notification",
+            "aws_s3_bucket_object_lock_configuration",
+            "aws_s3_bucket_ownership_controls",
+            "aws_s3_bucket_policy",
+            "aws_s3_bucket_public_access_block",
+            "aws_s3_bucket_replication_configuration",
+            "aws_s3_bucket_request_payment_configuration",
+            "aws_s3_bucket_server_side_encryption_configuration",
+            "aws_s3_bucket_versioning",
+            "aws_s3_bucket_website_configuration",
+        ])
+        .holds_data()
         .in_use(
             code::BUCKET_NOT_EMPTY,
             "The bucket you tried to delete is not empty. You must delete all versions in the bucket {}.",
-        )
-        .shared();
+        );
 
     type Description = api::Bucket;
 
@@ -62,6 +84,29 @@ impl Resource for Bucket {
             bucket_region: Some(self.region(cx).into()),
             bucket_arn: Some(self.arn(cx)),
         }
+    }
+
+    fn setup(&self, _: &Snapshot, setup: &mut Setup) {
+        setup.show("Abac", &self.abac);
+        setup.show("Acceleration", &self.acceleration);
+        setup.show("Analytics", &self.analytics);
+        setup.show("Cors", &self.cors);
+        setup.show("Encryption", &self.encryption);
+        setup.show("Grants", &self.grants);
+        setup.show("IntelligentTiering", &self.tierings);
+        setup.show("Inventories", &self.inventories);
+        setup.show("Lifecycle", &self.lifecycle);
+        setup.show("Logging", &self.logging);
+        setup.show("Metrics", &self.metrics);
+        setup.show("Notifications", &self.notifications);
+        setup.show("ObjectLock", &self.lock);
+        setup.show("ObjectOwnership", &self.ownership);
+        setup.show("Payer", &self.payer);
+        setup.show("Policy", &self.policy);
+        setup.show("PublicAccessBlock", &self.public_access);
+        setup.show("Replication", &self.replication);
+        setup.show("Versioning", &self.versioning);
+        setup.show("Website", &self.website);
     }
 
     fn links(&self, links: &mut Links) {
@@ -130,14 +175,20 @@ fn location(cx: &Snapshot, constraint: Option<&str>) -> Result<String> {
             rules::CONFIGURATION,
             constraint == Some(cx.region()),
             code::ILLEGAL_LOCATION_CONSTRAINT_EXCEPTION,
+            [LocationConstraint],
             "The {} location constraint is incompatible for the region specific endpoint this request was sent to.",
             constraint.unwrap_or("unspecified")
         );
         return Ok(cx.region().into());
     }
     let region = constraint.unwrap_or(Scope::DEFAULT_REGION);
-    let invalid =
-        || error!(code::INVALID_LOCATION_CONSTRAINT, "The specified location-constraint is not valid: {region}");
+    let invalid = || {
+        error!(
+            code::INVALID_LOCATION_CONSTRAINT,
+            [LocationConstraint],
+            "The specified location-constraint is not valid: {region}"
+        )
+    };
     if !Scope::is_region_name(region) {
         return Err(invalid());
     }
@@ -149,12 +200,13 @@ fn location(cx: &Snapshot, constraint: Option<&str>) -> Result<String> {
 
 pub fn create_bucket(tx: &mut Tx, input: api::CreateBucketInput) -> Result<api::CreateBucketOutput> {
     let name = &input.bucket;
-    ensure!(!name.contains('/'), code::INVALID_BUCKET_NAME, "The specified bucket is not valid: {name}");
+    ensure!(!name.contains('/'), code::INVALID_BUCKET_NAME, [Bucket], "The specified bucket is not valid: {name}");
     admit!(
         tx,
         NAME_FORMAT,
         is_valid_name(name),
         code::INVALID_BUCKET_NAME,
+        [Bucket],
         "The specified bucket is not valid: {name}"
     );
     let configuration = input.create_bucket_configuration.clone().unwrap_or_default();
@@ -168,12 +220,14 @@ pub fn create_bucket(tx: &mut Tx, input: api::CreateBucketInput) -> Result<api::
         ensure!(
             existing.account == account,
             code::BUCKET_ALREADY_EXISTS,
+            [Bucket],
             "The requested bucket name {name} is not available. The bucket namespace is shared by all users of the system."
         );
         let is_repeatable = region == Scope::DEFAULT_REGION && existing.region(tx) == region;
         ensure!(
             is_repeatable,
             code::BUCKET_ALREADY_OWNED_BY_YOU,
+            [Bucket],
             "Your previous request to create the named bucket {name} succeeded and you already own it."
         );
         return Ok(reply(tx, &existing));
@@ -222,6 +276,7 @@ pub fn create_bucket(tx: &mut Tx, input: api::CreateBucketInput) -> Result<api::
         rules::ACCESS,
         !acl::is_public(&bucket.grants),
         code::INVALID_BUCKET_ACL_WITH_BLOCK_PUBLIC_ACCESS_ERROR,
+        [ACL],
         "Bucket cannot have public ACLs set with BlockPublicAccess enabled"
     );
     if input.object_lock_enabled_for_bucket == Some(true) {
@@ -276,7 +331,7 @@ pub fn delete_bucket(tx: &mut Tx, input: api::DeleteBucketInput) -> Result<()> {
 /// The tags of a bucket or an object, which a request replaces as a whole.
 pub fn tag_set(cx: &Snapshot, tags: &[api::Tag]) -> Result<Tags> {
     let set = TAGS.requested(cx, tags)?;
-    ensure!(set.len() == tags.len(), code::INVALID_TAG, "Cannot provide multiple Tags with the same key");
+    ensure!(set.len() == tags.len(), code::INVALID_TAG, [Key], "Cannot provide multiple Tags with the same key");
     Ok(set)
 }
 
@@ -289,7 +344,7 @@ pub fn put_bucket_tagging(tx: &mut Tx, input: api::PutBucketTaggingInput) -> Res
 
 pub fn get_bucket_tagging(cx: &Snapshot, input: api::GetBucketTaggingInput) -> Result<api::GetBucketTaggingOutput> {
     let tag_set = listed(&cx.tags(&cx.get::<Bucket>(&input.bucket)?.name));
-    ensure!(!tag_set.is_empty(), code::NO_SUCH_TAG_SET, "The TagSet does not exist");
+    ensure!(!tag_set.is_empty(), code::NO_SUCH_TAG_SET, [Bucket], "The TagSet does not exist");
     Ok(api::GetBucketTaggingOutput { tag_set })
 }
 

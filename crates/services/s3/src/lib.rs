@@ -14,8 +14,11 @@ mod policy;
 mod view;
 
 use mocklord_core::service::{Codes, Service};
+use mocklord_core::store::Resource;
 use mocklord_core::tagging::TagRules;
 use mocklord_core::views::{self, Source};
+
+use self::api::parameter_names;
 
 pub static SERVICE: Service = Service {
     model: &api::MODEL,
@@ -23,8 +26,9 @@ pub static SERVICE: Service = Service {
     codes: Codes { missing: code::MALFORMED_XML, invalid: code::MALFORMED_XML },
     rules: rules::ALL,
     quotas: quota::ALL,
-    slow_kinds: &[],
+    kinds: &[bucket::Bucket::KIND, object::Object::KIND, object::multipart::Upload::KIND],
     views: &[&Source::<views::Bucket>(view::bucket), &Source::<views::Object>(view::object)],
+    migrations: None,
     create_defaults: None,
 };
 
@@ -34,8 +38,8 @@ mocklord_core::tag_shape!(api::Tag { key, value });
 
 mod rules {
     mocklord_core::rules! {
-        ACCESS = "bucket-access": "A bucket takes no ACL while ACLs are off, and nothing public while public access is blocked.";
-        CONFIGURATION = "bucket-configuration": "The parts of a bucket's configuration suit each other, and the bucket's versioning and region.";
+        ACCESS = "bucket-access" on Relation: "A bucket takes no ACL while ACLs are off, and nothing public while public access is blocked.";
+        CONFIGURATION = "bucket-configuration" on Relation: "The parts of a bucket's configuration suit each other, and the bucket's versioning and region.";
     }
 }
 

@@ -47,13 +47,14 @@ fn is_for_objects(action: &str) -> bool {
 
 fn check(bucket: &str, statement: &Statement) -> Result<()> {
     let resources = &statement.resources.items;
-    ensure!(!resources.is_empty(), code::MALFORMED_POLICY, "Missing required field Resource");
+    ensure!(!resources.is_empty(), code::MALFORMED_POLICY, [Policy], "Missing required field Resource");
     for resource in resources {
         let named =
             Arn::parse(resource).filter(|arn| arn.service == "s3").and_then(|arn| arn.resource.split('/').next());
         ensure!(
             named.is_some_and(|named| glob::matches(named, bucket)),
             code::MALFORMED_POLICY,
+            [Policy, Bucket],
             "Policy has invalid resource: {resource}"
         );
     }
@@ -62,6 +63,7 @@ fn check(bucket: &str, statement: &Statement) -> Result<()> {
         ensure!(
             action == "*" || lowercase.starts_with("s3:"),
             code::MALFORMED_POLICY,
+            [Policy],
             "Policy has invalid action: {action}"
         );
         let is_exact = !(action.contains(['*', '?']) || statement.actions.is_negated || statement.resources.is_negated);
@@ -71,6 +73,7 @@ fn check(bucket: &str, statement: &Statement) -> Result<()> {
         ensure!(
             !is_exact || resources.iter().any(fits),
             code::MALFORMED_POLICY,
+            [Policy],
             "Action does not apply to any resource(s) in statement: {action}"
         );
     }
@@ -85,6 +88,7 @@ pub fn put_bucket_policy(tx: &mut Tx, input: api::PutBucketPolicyInput) -> Resul
             POLICY_DOCUMENT,
             size <= MOST_BYTES,
             code::MALFORMED_POLICY,
+            [Policy],
             "Normalized policy document exceeds the maximum allowed size of {MOST_BYTES} bytes"
         );
         if let Some(document) = PolicyKind::Resource.admit_with_principals(cx, &input.policy, code::MALFORMED_POLICY)? {
@@ -97,6 +101,7 @@ pub fn put_bucket_policy(tx: &mut Tx, input: api::PutBucketPolicyInput) -> Resul
                 rules::ACCESS,
                 !(is_public(&document) && Blocked::of(cx, bucket).policies),
                 code::ACCESS_DENIED,
+                [Policy, BlockPublicPolicy],
                 "Access to the bucket {} is denied because public policies are prevented by the BlockPublicPolicy setting in S3 Block Public Access.",
                 bucket.name
             );
@@ -110,7 +115,7 @@ fn stored(cx: &Snapshot, bucket: &str) -> Result<String> {
     cx.get::<Bucket>(bucket)?
         .policy
         .clone()
-        .ok_or_else(|| error!(code::NO_SUCH_BUCKET_POLICY, "The bucket policy does not exist"))
+        .ok_or_else(|| error!(code::NO_SUCH_BUCKET_POLICY, [Bucket], "The bucket policy does not exist"))
 }
 
 pub fn get_bucket_policy(cx: &Snapshot, input: api::GetBucketPolicyInput) -> Result<api::GetBucketPolicyOutput> {
@@ -152,6 +157,7 @@ pub fn get_public_access_block(
     ensure!(
         block.is_some(),
         code::NO_SUCH_PUBLIC_ACCESS_BLOCK_CONFIGURATION,
+        [Bucket],
         "The public access block configuration was not found"
     );
     Ok(api::GetPublicAccessBlockOutput { public_access_block_configuration: block })

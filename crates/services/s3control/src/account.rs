@@ -7,7 +7,7 @@ use super::{api, code};
 const ID: &str = "account";
 
 #[derive(Debug, Clone)]
-struct Block {
+pub struct Block {
     id: Id<Self>,
     settings: api::PublicAccessBlockConfiguration,
 }
@@ -18,6 +18,9 @@ impl Resource for Block {
         code::NO_SUCH_PUBLIC_ACCESS_BLOCK_CONFIGURATION,
         "The public access block configuration was not found",
     )
+    .without_arn()
+    .terraform(&["aws_s3_account_public_access_block"])
+    .holds_no_data()
     .global();
 
     type Description = api::PublicAccessBlockConfiguration;

@@ -8,6 +8,7 @@ mod code;
 mod tags;
 
 use mocklord_core::service::{Codes, Service};
+use mocklord_core::store::Resource;
 use mocklord_core::views::{self, Source};
 
 pub static SERVICE: Service = Service {
@@ -16,7 +17,8 @@ pub static SERVICE: Service = Service {
     codes: Codes { missing: code::INVALID_REQUEST, invalid: code::INVALID_REQUEST },
     rules: &[],
     quotas: &[],
-    slow_kinds: &[],
+    kinds: &[account::Block::KIND],
     views: &[&Source::<views::AccountBlock>(account::view)],
+    migrations: None,
     create_defaults: None,
 };

@@ -2,8 +2,9 @@
 
 use mocklord_core::arn::Arn;
 use mocklord_core::prelude::*;
+use mocklord_core::rules::ARN;
 use mocklord_core::store::Location;
-use mocklord_core::tagging::{TagRules, listed, untag};
+use mocklord_core::tagging::{TagRules, listed};
 
 use super::{api, code};
 
@@ -14,25 +15,16 @@ mocklord_core::tag_shape!(api::Tag { key, value });
 
 fn bucket(cx: &Snapshot, text: &str) -> Result<Location> {
     let name = Arn::parse(text).map_or(text, |arn| arn.resource);
-    let missing = || error!(code::NO_SUCH_BUCKET, "The specified bucket does not exist: {name}");
-    cx.find_known(known::BUCKET, name).ok_or_else(missing)
+    let missing =
+        || error!(code::NO_SUCH_BUCKET, [known::BUCKET.missing(name)], "The specified bucket does not exist: {name}");
+    let bucket = cx.find_known(known::BUCKET, name).ok_or_else(missing)?;
+    cx.admit(ARN, known::BUCKET.id_in(text).ok_or_else(missing))?;
+    Ok(bucket)
 }
 
-pub fn tag_resource(tx: &mut Tx, input: api::TagResourceInput) -> Result<api::TagResourceOutput> {
-    let bucket = bucket(tx, &input.resource_arn)?;
-    TAGS.tag(tx, &bucket, &input.tags)?;
-    Ok(api::TagResourceOutput::default())
-}
-
-pub fn untag_resource(tx: &mut Tx, input: api::UntagResourceInput) -> Result<api::UntagResourceOutput> {
-    let bucket = bucket(tx, &input.resource_arn)?;
-    untag(tx, &bucket, &input.tag_keys);
-    Ok(api::UntagResourceOutput::default())
-}
-
-pub fn list_tags_for_resource(
-    cx: &Snapshot,
-    input: api::ListTagsForResourceInput,
-) -> Result<api::ListTagsForResourceOutput> {
-    Ok(api::ListTagsForResourceOutput { tags: listed(&cx.tags(&bucket(cx, &input.resource_arn)?)) })
+tag_actions! {
+    TAGS, |cx, input| bucket(cx, &input.resource_arn)?;
+    tag tag_resource(TagResourceInput);
+    untag untag_resource(UntagResourceInput);
+    list list_tags_for_resource(ListTagsForResourceInput) => |tags| api::ListTagsForResourceOutput { tags: listed(&tags) };
 }

@@ -3,10 +3,12 @@
 mod actions;
 #[rustfmt::skip]
 mod api;
+mod assume;
 mod code;
 mod exports;
 #[cfg(test)]
 mod fixtures;
+mod migration;
 mod secret;
 mod settings;
 mod version;
@@ -14,9 +16,12 @@ mod version;
 pub use exports::*;
 use mocklord_core::paging::Paging;
 use mocklord_core::service::{Codes, Service};
+use mocklord_core::store::Resource;
 use mocklord_core::tag_shape;
 use mocklord_core::tagging::TagRules;
 use mocklord_core::views::{self, Source};
+
+use self::api::parameter_names;
 
 pub static SERVICE: Service = Service {
     model: &api::MODEL,
@@ -24,8 +29,9 @@ pub static SERVICE: Service = Service {
     codes: Codes { missing: code::VALIDATION_EXCEPTION, invalid: code::VALIDATION_EXCEPTION },
     rules: &[],
     quotas: &[],
-    slow_kinds: &[],
+    kinds: &[secret::Secret::KIND],
     views: &[&Source::<views::SecretText>(version::view)],
+    migrations: Some(&migration::MIGRATIONS),
     create_defaults: None,
 };
 

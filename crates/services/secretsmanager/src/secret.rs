@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use mocklord_core::prelude::*;
 use mocklord_core::rules::{KMS_REFERENCE, NAME_FORMAT, PARAMETER_VALUE};
-use mocklord_core::tagging::{listed, untag};
+use mocklord_core::tagging::listed;
 use mocklord_core::text::{ALPHANUMERIC, given, is_made_of};
 use mocklord_wire::model::reshape;
 
@@ -46,7 +46,16 @@ impl Resource for Secret {
         "secretsmanager:secret",
         code::RESOURCE_NOT_FOUND_EXCEPTION,
         "Secrets Manager can't find the specified secret {}.",
-    );
+    )
+    .arn("secretsmanager:{region}:{account}:secret:{id}-*")
+    .terraform(&[
+        "aws_secretsmanager_secret",
+        "aws_secretsmanager_secret_policy",
+        "aws_secretsmanager_secret_rotation",
+        "aws_secretsmanager_secret_version",
+    ])
+    .holds_data()
+    .assumed(&crate::assume::SECRET);
 
     type Description = api::DescribeSecretOutput;
 
@@ -73,6 +82,10 @@ impl Resource for Secret {
             created_date: Some(self.created),
             ..Default::default()
         }
+    }
+
+    fn setup(&self, _: &Snapshot, setup: &mut Setup) {
+        setup.show("ResourcePolicy", &self.policy);
     }
 
     fn links(&self, links: &mut Links) {
@@ -103,9 +116,14 @@ impl Secret {
             ensure!(
                 other.deleted.is_none(),
                 code::INVALID_REQUEST_EXCEPTION,
+                [Name],
                 "You can't create this secret because a secret with this name is already scheduled for deletion."
             );
-            refuse!(code::RESOURCE_EXISTS_EXCEPTION, "The operation failed because the secret {name} already exists.");
+            refuse!(
+                code::RESOURCE_EXISTS_EXCEPTION,
+                [Name],
+                "The operation failed because the secret {name} already exists."
+            );
         }
         let suffix = tx.generate("secret-suffix", |entropy| entropy.text(ALPHANUMERIC, 6))?;
         let arn = tx.scope().arn("secretsmanager", format!("secret:{name}-{suffix}"));
@@ -138,6 +156,7 @@ impl Secret {
             NAME_FORMAT,
             text.starts_with("arn:") || is_made_of(text, NAME_PUNCTUATION),
             code::VALIDATION_EXCEPTION,
+            [SecretId],
             "{INVALID_NAME}{NAME_PUNCTUATION}"
         );
         let by_arn = name.rsplit_once('-').and_then(|(name, _)| cx.find::<Self>(name)).filter(|it| it.arn == text);
@@ -150,6 +169,7 @@ impl Secret {
         ensure!(
             secret.deleted.is_none(),
             code::INVALID_REQUEST_EXCEPTION,
+            [SecretId],
             "You can't perform this operation on the secret because it was marked for deletion."
         );
         Ok(secret)
@@ -158,7 +178,11 @@ impl Secret {
     pub fn ensure_unmanaged(&self) -> Result<()> {
         match self.owner {
             Some(owner) => {
-                refuse!(code::INVALID_REQUEST_EXCEPTION, "Operation is not allowed on secret owned by {owner}")
+                refuse!(
+                    code::INVALID_REQUEST_EXCEPTION,
+                    [SecretId],
+                    "Operation is not allowed on secret owned by {owner}"
+                )
             }
             None => Ok(()),
         }
@@ -178,6 +202,7 @@ impl Secret {
             KMS_REFERENCE,
             is_usable,
             code::ENCRYPTION_FAILURE,
+            [KmsKeyId, known::KEY.missing(&key)],
             "Secrets Manager can't use the KMS key {key}: it does not exist or is not enabled."
         );
         self.key = given(Some(key));
@@ -191,6 +216,7 @@ pub fn create_secret(tx: &mut Tx, input: api::CreateSecretInput) -> Result<api::
         NAME_FORMAT,
         is_made_of(&input.name, NAME_PUNCTUATION),
         code::VALIDATION_EXCEPTION,
+        [Name],
         "{INVALID_NAME}{NAME_PUNCTUATION}"
     );
     let mut secret = Secret { description: given(input.description), ..Secret::new(tx, &input.name)? };
@@ -229,6 +255,7 @@ pub fn delete_secret(tx: &mut Tx, input: api::DeleteSecretInput) -> Result<api::
     ensure!(
         !is_forced || window.is_none(),
         code::INVALID_PARAMETER_EXCEPTION,
+        [ForceDeleteWithoutRecovery, RecoveryWindowInDays],
         "You can't use ForceDeleteWithoutRecovery in conjunction with RecoveryWindowInDays."
     );
     admit!(
@@ -236,6 +263,7 @@ pub fn delete_secret(tx: &mut Tx, input: api::DeleteSecretInput) -> Result<api::
         PARAMETER_VALUE,
         window.is_none_or(|days| (7..=30).contains(&days)),
         code::INVALID_PARAMETER_EXCEPTION,
+        [RecoveryWindowInDays],
         "The RecoveryWindowInDays value must be between 7 and 30 days (inclusive)."
     );
     let secret = match Secret::named(tx, &input.secret_id) {
@@ -300,13 +328,10 @@ fn matches(secret: &Secret, tags: &Tags, filter: &api::Filter) -> bool {
     filter.values.iter().any(|value| value.strip_prefix('!').map_or_else(|| has(value), |prefix| !has(prefix)))
 }
 
-pub fn tag_resource(tx: &mut Tx, input: api::TagResourceInput) -> Result<()> {
-    let secret = Secret::live(tx, &input.secret_id)?;
-    TAGS.tag(tx, &secret.name, &input.tags)
-}
-
-pub fn untag_resource(tx: &mut Tx, input: api::UntagResourceInput) -> Result<()> {
-    Secret::live(tx, &input.secret_id).map(|secret| untag(tx, &secret.name, &input.tag_keys))
+tag_actions! {
+    TAGS, |cx, input| Secret::live(cx, &input.secret_id)?.name;
+    tag tag_resource(TagResourceInput);
+    untag untag_resource(UntagResourceInput);
 }
 
 #[cfg(test)]

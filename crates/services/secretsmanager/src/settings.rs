@@ -15,6 +15,7 @@ pub fn rotate_secret(tx: &mut Tx, input: api::RotateSecretInput) -> Result<api::
     ensure!(
         has_rotator,
         code::INVALID_REQUEST_EXCEPTION,
+        [RotationLambdaARN],
         "No Lambda rotation function ARN is associated with this secret."
     );
     if let Some(rules) = input.rotation_rules {
@@ -25,6 +26,7 @@ pub fn rotate_secret(tx: &mut Tx, input: api::RotateSecretInput) -> Result<api::
             PARAMETER_VALUE,
             is_one,
             code::INVALID_PARAMETER_EXCEPTION,
+            [AutomaticallyAfterDays, ScheduleExpression],
             "You cannot specify both rotation frequency and schedule expression together."
         );
         let is_valid =
@@ -34,6 +36,7 @@ pub fn rotate_secret(tx: &mut Tx, input: api::RotateSecretInput) -> Result<api::
             PARAMETER_VALUE,
             is_valid,
             code::INVALID_PARAMETER_EXCEPTION,
+            [ScheduleExpression],
             "Invalid schedule expression: {}",
             schedule.unwrap_or_default()
         );

@@ -9,7 +9,7 @@ use super::secret::Secret;
 use super::{api, code};
 
 const CURRENT: &str = "AWSCURRENT";
-const PENDING: &str = "AWSPENDING";
+pub const PENDING: &str = "AWSPENDING";
 const PREVIOUS: &str = "AWSPREVIOUS";
 
 #[derive(Debug, Clone)]
@@ -30,6 +30,7 @@ impl Content {
         ensure!(
             text.is_none() || binary.is_none(),
             code::INVALID_PARAMETER_EXCEPTION,
+            [SecretString, SecretBinary],
             "You can't specify both a binary secret value and a string secret value in the same secret."
         );
         Ok(text.map(Self::Text).or(binary.map(Self::Binary)))
@@ -53,14 +54,13 @@ impl Secret {
             ensure!(
                 same.content.0 == content,
                 code::RESOURCE_EXISTS_EXCEPTION,
+                [ClientRequestToken],
                 "You can't modify the existing version {id}; you can only create a new version."
             );
             return Ok(id);
         }
         if stages.is_empty() || self.versions.is_empty() {
-            // A recording that lacks the choice was made while a finished rotation kept its label.
-            let is_rotated = self.stages.get(PENDING).is_some_and(|pending| self.stages.get(CURRENT) == Some(pending));
-            if is_rotated && tx.recorded_choice("ends-pending", |cx| Ok(!cx.is_admitted()))? {
+            if self.finished_rotation().is_some() {
                 self.stages.remove(PENDING);
             }
             self.label(CURRENT, &id);
@@ -68,6 +68,11 @@ impl Secret {
         stages.iter().for_each(|stage| self.label(stage, &id));
         self.versions.push(Version { id: id.clone(), content: Hidden(content), created: tx.now() });
         Ok(id)
+    }
+
+    /// The version that a rotation has made current, if that still has the label of a pending one.
+    pub fn finished_rotation(&self) -> Option<&String> {
+        self.stages.get(PENDING).filter(|&pending| self.stages.get(CURRENT) == Some(pending))
     }
 
     pub fn stages_of(&self, version: &str) -> Vec<String> {
@@ -98,12 +103,14 @@ pub fn get_secret_value(cx: &Snapshot, input: api::GetSecretValueInput) -> Resul
         let wanted = input.version_id.map_or(format!("staging label: {stage}"), |id| format!("VersionId: {id}"));
         refuse!(
             code::RESOURCE_NOT_FOUND_EXCEPTION,
+            [SecretId, VersionId, VersionStage],
             "Secrets Manager can't find the specified secret value for {wanted}"
         );
     };
     ensure!(
         input.version_stage.is_none() || secret.stages.get(stage) == Some(&version.id),
         code::INVALID_REQUEST_EXCEPTION,
+        [VersionId, VersionStage],
         "You provided a VersionStage that is not associated to the provided VersionId."
     );
     let (secret_string, secret_binary) = match version.content.0.clone() {
@@ -126,7 +133,11 @@ pub fn put_secret_value(tx: &mut Tx, input: api::PutSecretValueInput) -> Result<
     secret.ensure_unmanaged()?;
     let content = Content::requested(input.secret_string, input.secret_binary)?;
     let content = content.ok_or_else(|| {
-        error!(code::INVALID_REQUEST_EXCEPTION, "You must provide either SecretString or SecretBinary.")
+        error!(
+            code::INVALID_REQUEST_EXCEPTION,
+            [SecretString, SecretBinary],
+            "You must provide either SecretString or SecretBinary."
+        )
     })?;
     let id = secret.add_version(tx, input.client_request_token, content, &input.version_stages)?;
     let version_stages = secret.stages_of(&id);
@@ -143,16 +154,22 @@ pub fn update_secret_version_stage(
         ensure!(
             input.remove_from_version_id.as_ref() == Some(holder),
             code::INVALID_PARAMETER_EXCEPTION,
+            [VersionStage, RemoveFromVersionId],
             "The staging label {stage} is currently attached to version {holder}, so you must explicitly reference that version in RemoveFromVersionId."
         );
     }
     match &input.move_to_version_id {
         Some(id) if secret.version(id).is_some() => secret.label(stage, id),
         Some(id) => {
-            refuse!(code::RESOURCE_NOT_FOUND_EXCEPTION, "Secrets Manager can't find the specified secret version {id}.")
+            refuse!(
+                code::RESOURCE_NOT_FOUND_EXCEPTION,
+                [MoveToVersionId],
+                "Secrets Manager can't find the specified secret version {id}."
+            )
         }
         None if stage == CURRENT => refuse!(
             code::INVALID_PARAMETER_EXCEPTION,
+            [VersionStage],
             "You can only move staging label {CURRENT} to a different secret version. It can't be completely removed."
         ),
         None => drop(secret.stages.remove(stage)),

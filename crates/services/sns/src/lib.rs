@@ -13,14 +13,17 @@ use mocklord_core::prelude::*;
 use mocklord_core::service::{Codes, Service};
 use mocklord_core::views::Source;
 
+use self::api::parameter_names;
+
 pub static SERVICE: Service = Service {
     model: &api::MODEL,
     actions: &actions::ACTIONS,
     codes: Codes { missing: code::VALIDATION_ERROR, invalid: code::INVALID_PARAMETER },
     rules: &[],
     quotas: &[],
-    slow_kinds: &[],
+    kinds: &[subscription::Subscription::KIND, topic::Topic::KIND],
     views: &[&Source::<views::Topic>(topic::view)],
+    migrations: None,
     create_defaults: None,
 };
 

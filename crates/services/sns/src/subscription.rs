@@ -29,8 +29,11 @@ pub struct Subscription {
 }
 
 impl Resource for Subscription {
-    const KIND: &Kind =
-        &Kind::new("sns:subscription", code::NOT_FOUND, "Subscription does not exist: {}").named_by("Endpoint");
+    const KIND: &Kind = &Kind::new("sns:subscription", code::NOT_FOUND, "Subscription does not exist: {}")
+        .arn("sns:{region}:{account}:*:*")
+        .terraform(&["aws_sns_topic_subscription"])
+        .holds_no_data()
+        .named_by("Endpoint");
 
     type Description = api::Subscription;
 
@@ -44,8 +47,12 @@ impl Resource for Subscription {
             owner: cx.owner(),
             protocol: Some(self.protocol.clone()),
             endpoint: Some(self.endpoint.clone()),
-            topic_arn: Some(cx.scope().arn("sns", &self.topic)),
+            topic_arn: cx.arn(&self.topic),
         }
+    }
+
+    fn setup(&self, _: &Snapshot, setup: &mut Setup) {
+        setup.show("Attributes", &self.attributes);
     }
 
     fn links(&self, links: &mut Links) {
@@ -60,7 +67,14 @@ impl Subscription {
 
     fn set(&mut self, cx: &Snapshot, name: String, value: String) -> Result<()> {
         let invalid = code::INVALID_PARAMETER;
-        admit!(cx, PARAMETER_VALUE, ATTRIBUTES.contains(&&*name), invalid, "Invalid parameter: AttributeName {name}");
+        admit!(
+            cx,
+            PARAMETER_VALUE,
+            ATTRIBUTES.contains(&&*name),
+            invalid,
+            [AttributeName, Attributes],
+            "Invalid parameter: AttributeName {name}"
+        );
         if value.is_empty() || value == "{}" {
             self.attributes.remove(&name);
             return Ok(());
@@ -70,6 +84,7 @@ impl Subscription {
             PARAMETER_VALUE,
             !name.ends_with("Policy") || is_json_object(&value),
             invalid,
+            [AttributeValue, Attributes],
             "Invalid parameter: {name}: failed to parse JSON"
         );
         let can_be_raw = ["sqs", "http", "https", "firehose"].contains(&&*self.protocol);
@@ -78,6 +93,7 @@ impl Subscription {
             PARAMETER_VALUE,
             can_be_raw || name != "RawMessageDelivery" || value != "true",
             invalid,
+            [Protocol, AttributeValue, Attributes],
             "Invalid parameter: Attributes Reason: Delivery protocol [{}] does not support raw message delivery.",
             self.protocol
         );
@@ -99,6 +115,7 @@ pub fn subscribe(tx: &mut Tx, input: api::SubscribeInput) -> Result<api::Subscri
         "sqs" | "lambda" | "firehose" => is_arn_of(&protocol),
         _ => refuse!(
             code::INVALID_PARAMETER,
+            [Protocol],
             "Invalid parameter: Amazon SNS does not support this protocol string: {protocol}"
         ),
     };
@@ -107,6 +124,7 @@ pub fn subscribe(tx: &mut Tx, input: api::SubscribeInput) -> Result<api::Subscri
         PARAMETER_VALUE,
         fits,
         code::INVALID_PARAMETER,
+        [Endpoint, Protocol],
         "Invalid parameter: Endpoint '{endpoint}' must match the protocol {protocol}"
     );
     admit!(
@@ -114,6 +132,7 @@ pub fn subscribe(tx: &mut Tx, input: api::SubscribeInput) -> Result<api::Subscri
         PARAMETER_VALUE,
         !topic.is_fifo() || protocol == "sqs",
         code::INVALID_PARAMETER,
+        [Protocol, TopicArn],
         "Invalid parameter: Invalid protocol type: {protocol}"
     );
     let is_ordered = protocol == "sqs" && endpoint.ends_with(".fifo");
@@ -122,6 +141,7 @@ pub fn subscribe(tx: &mut Tx, input: api::SubscribeInput) -> Result<api::Subscri
         PARAMETER_VALUE,
         topic.is_fifo() || !is_ordered,
         code::INVALID_PARAMETER,
+        [Endpoint, TopicArn],
         "Invalid parameter: Endpoint Reason: FIFO SQS Queues can not be subscribed to standard SNS topics"
     );
 

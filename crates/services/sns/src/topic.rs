@@ -7,7 +7,7 @@ use mocklord_core::glob;
 use mocklord_core::policy::PolicyKind;
 use mocklord_core::prelude::*;
 use mocklord_core::rules::{IAM_REFERENCE, NAME_FORMAT, PARAMETER_VALUE, POLICY_DOCUMENT};
-use mocklord_core::tagging::{TagRules, listed, untag};
+use mocklord_core::tagging::{TagRules, listed};
 use mocklord_core::text::is_made_of;
 use serde_json::json;
 
@@ -54,7 +54,9 @@ pub struct Topic {
 }
 
 impl Resource for Topic {
-    const KIND: &Kind = &Kind::new("sns:topic", code::NOT_FOUND, "Topic does not exist: {}");
+    const KIND: &Kind = &Kind::known(known::TOPIC, code::NOT_FOUND, "Topic does not exist: {}")
+        .terraform(&["aws_sns_topic", "aws_sns_topic_policy", "aws_sns_topic_data_protection_policy"])
+        .holds_no_data();
 
     type Description = api::GetTopicAttributesOutput;
 
@@ -77,18 +79,21 @@ impl Resource for Topic {
         let derived = derived.into_iter().map(|(name, value)| (name.to_owned(), value));
         api::GetTopicAttributesOutput { attributes: derived.chain(self.attributes.clone()).collect() }
     }
+
+    fn setup(&self, _: &Snapshot, setup: &mut Setup) {
+        setup.show("DataProtectionPolicy", &self.data_protection);
+    }
 }
 
 impl Topic {
     pub fn by_arn(cx: &Snapshot, text: &str) -> Result<Self> {
-        let arn = Arn::parse(text).filter(|arn| arn.service == "sns" && arn.region == cx.region());
-        let arn = arn.ok_or_else(|| error!(code::INVALID_PARAMETER, "Invalid parameter: TopicArn {text}"))?;
-        let topic = cx.find::<Self>(arn.resource).filter(|topic| topic.arn(cx) == text);
-        topic.map(Arc::unwrap_or_clone).ok_or_else(|| Self::KIND.not_found(text))
+        let is_valid = Arn::parse(text).is_some_and(|arn| arn.service == "sns" && arn.region == cx.region());
+        ensure!(is_valid, code::INVALID_PARAMETER, [TopicArn], "Invalid parameter: TopicArn {text}");
+        cx.by_arn(text).map(Arc::unwrap_or_clone)
     }
 
     pub fn arn(&self, cx: &Snapshot) -> String {
-        cx.scope().arn("sns", &self.name)
+        cx.arn(&self.name).unwrap_or_default()
     }
 
     pub fn is_fifo(&self) -> bool {
@@ -111,7 +116,14 @@ impl Topic {
         let is_feedback = ["FeedbackRoleArn", "FeedbackSampleRate"].iter().any(|end| name.ends_with(end));
         let is_known =
             is_feedback || ATTRIBUTES.contains(&&*name) || (self.is_fifo() && FIFO_ATTRIBUTES.contains(&&*name));
-        admit!(cx, PARAMETER_VALUE, is_known, code::INVALID_PARAMETER, "Invalid parameter: AttributeName {name}");
+        admit!(
+            cx,
+            PARAMETER_VALUE,
+            is_known,
+            code::INVALID_PARAMETER,
+            [AttributeName, Attributes],
+            "Invalid parameter: AttributeName {name}"
+        );
         if value.is_empty() || (name == "ArchivePolicy" && value == "{}") {
             self.attributes.remove(&name);
             return Ok(());
@@ -124,6 +136,7 @@ impl Topic {
                 PARAMETER_VALUE,
                 is_json_object(&value),
                 code::INVALID_PARAMETER,
+                [AttributeValue, Attributes],
                 "Invalid parameter: {name}: failed to parse JSON"
             );
         } else if name.ends_with("RoleArn") {
@@ -133,6 +146,7 @@ impl Topic {
                 IAM_REFERENCE,
                 is_usable,
                 code::INVALID_PARAMETER,
+                [AttributeValue, Attributes, known::ROLE.missing(&value)],
                 "Invalid parameter: {name}: {value} is not a valid role to allow SNS to write to Cloudwatch Logs"
             );
         }
@@ -154,6 +168,7 @@ fn admit_policy(cx: &Snapshot, text: &str) -> Result<()> {
             POLICY_DOCUMENT,
             is_in_scope,
             code::INVALID_PARAMETER,
+            [AttributeValue, Attributes],
             "Invalid parameter: Policy statement action out of service scope! ({pattern})"
         );
     }
@@ -164,6 +179,7 @@ fn admit_policy(cx: &Snapshot, text: &str) -> Result<()> {
         POLICY_DOCUMENT,
         is_unique,
         code::INVALID_PARAMETER,
+        [AttributeValue, Attributes],
         "Invalid parameter: Every policy statement must have a unique ID"
     );
     Ok(())
@@ -187,6 +203,7 @@ pub fn create_topic(tx: &mut Tx, input: api::CreateTopicInput) -> Result<api::Cr
         NAME_FORMAT,
         is_valid,
         code::INVALID_PARAMETER,
+        [Name],
         "Invalid parameter: Topic Name '{name}'. It has letters, digits, _ and -, and ends with .fifo only for a FIFO topic"
     );
     let mut topic =
@@ -207,6 +224,7 @@ pub fn create_topic(tx: &mut Tx, input: api::CreateTopicInput) -> Result<api::Cr
         ensure!(
             agrees,
             code::INVALID_PARAMETER,
+            [Name],
             "Invalid parameter: Attributes Reason: Topic already exists with different attributes"
         );
         let has_same_tags =
@@ -214,6 +232,7 @@ pub fn create_topic(tx: &mut Tx, input: api::CreateTopicInput) -> Result<api::Cr
         ensure!(
             has_same_tags,
             code::INVALID_PARAMETER,
+            [Name],
             "Invalid parameter: Tags Reason: Topic already exists with different tags"
         );
     } else {
@@ -269,29 +288,11 @@ pub fn get_data_protection_policy(
     })
 }
 
-fn tagged(cx: &Snapshot, arn: &str) -> Result<Id<Topic>> {
-    Topic::by_arn(cx, arn)
-        .map(|topic| topic.name)
-        .map_err(|_| error!(code::RESOURCE_NOT_FOUND, "Resource does not exist: {arn}"))
-}
-
-pub fn tag_resource(tx: &mut Tx, input: api::TagResourceInput) -> Result<api::TagResourceOutput> {
-    let name = tagged(tx, &input.resource_arn)?;
-    TAGS.tag(tx, &name, &input.tags)?;
-    Ok(api::TagResourceOutput::default())
-}
-
-pub fn untag_resource(tx: &mut Tx, input: api::UntagResourceInput) -> Result<api::UntagResourceOutput> {
-    let name = tagged(tx, &input.resource_arn)?;
-    untag(tx, &name, &input.tag_keys);
-    Ok(api::UntagResourceOutput::default())
-}
-
-pub fn list_tags_for_resource(
-    cx: &Snapshot,
-    input: api::ListTagsForResourceInput,
-) -> Result<api::ListTagsForResourceOutput> {
-    Ok(api::ListTagsForResourceOutput { tags: listed(&cx.tags(&tagged(cx, &input.resource_arn)?)) })
+tag_actions! {
+    TAGS, |cx, input| cx.by_arn::<Topic>(&input.resource_arn).map_err(|it| it.with_code(code::RESOURCE_NOT_FOUND))?;
+    tag tag_resource(TagResourceInput);
+    untag untag_resource(UntagResourceInput);
+    list list_tags_for_resource(ListTagsForResourceInput) => |tags| api::ListTagsForResourceOutput { tags: listed(&tags) };
 }
 
 #[cfg(test)]

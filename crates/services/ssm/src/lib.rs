@@ -3,6 +3,7 @@
 mod actions;
 #[rustfmt::skip]
 mod api;
+mod assume;
 mod code;
 #[cfg(test)]
 mod fixtures;
@@ -10,10 +11,13 @@ mod parameter;
 mod reading;
 
 use mocklord_core::service::{Codes, Service};
+use mocklord_core::store::Resource;
 use mocklord_core::store::Snapshot;
 use mocklord_core::tag_shape;
 use mocklord_core::tagging::TagRules;
 use mocklord_core::views::{self, Source};
+
+use self::api::parameter_names;
 
 pub static SERVICE: Service = Service {
     model: &api::MODEL,
@@ -21,8 +25,9 @@ pub static SERVICE: Service = Service {
     codes: Codes { missing: code::VALIDATION_EXCEPTION, invalid: code::VALIDATION_EXCEPTION },
     rules: &[],
     quotas: &[],
-    slow_kinds: &[],
+    kinds: &[parameter::Parameter::KIND],
     views: &[&Source::<views::ParameterText>(view)],
+    migrations: None,
     create_defaults: None,
 };
 

@@ -3,7 +3,7 @@
 use mocklord_core::hidden::Hidden;
 use mocklord_core::prelude::*;
 use mocklord_core::rules::{KMS_REFERENCE, NAME_FORMAT, PARAMETER_VALUE};
-use mocklord_core::tagging::{listed, untag};
+use mocklord_core::tagging::listed;
 use mocklord_core::text::{given, is_made_of};
 
 use super::api::{ParameterTier, ParameterType};
@@ -34,7 +34,10 @@ pub struct Version {
 }
 
 impl Resource for Parameter {
-    const KIND: &Kind = &Kind::new("ssm:parameter", code::PARAMETER_NOT_FOUND, "Parameter {} not found.");
+    const KIND: &Kind = &Kind::known(known::PARAMETER, code::PARAMETER_NOT_FOUND, "Parameter {} not found.")
+        .terraform(&["aws_ssm_parameter"])
+        .holds_data()
+        .assumed(&crate::assume::PARAMETER);
 
     type Description = api::ParameterMetadata;
 
@@ -66,7 +69,7 @@ impl Parameter {
 
     /// The parameter with this name or ARN. An ARN does not say whether the name starts with a slash.
     pub fn named(cx: &Snapshot, name: &str) -> Option<Arc<Self>> {
-        let path = name.strip_prefix(&cx.scope().arn("ssm", "parameter")).unwrap_or(name);
+        let path = &cx.local_id(Self::KIND, name).map_or_else(|| name.to_owned(), |path| format!("/{path}"));
         cx.find(path).or_else(|| cx.find(path.strip_prefix('/')?))
     }
 }
@@ -78,6 +81,7 @@ pub fn put_parameter(tx: &mut Tx, input: api::PutParameterInput) -> Result<api::
     ensure!(
         old.is_none() || overwrites,
         code::PARAMETER_ALREADY_EXISTS,
+        [Name, Overwrite],
         "The parameter already exists. To overwrite this value, set the overwrite option in the request to true."
     );
     admit!(
@@ -85,6 +89,7 @@ pub fn put_parameter(tx: &mut Tx, input: api::PutParameterInput) -> Result<api::
         PARAMETER_VALUE,
         !overwrites || input.tags.is_empty(),
         code::VALIDATION_EXCEPTION,
+        [Overwrite, Tags],
         "Invalid request: tags and overwrite can't be used together."
     );
     admit!(
@@ -92,10 +97,11 @@ pub fn put_parameter(tx: &mut Tx, input: api::PutParameterInput) -> Result<api::
         PARAMETER_VALUE,
         !input.value.is_empty(),
         code::VALIDATION_EXCEPTION,
+        [Value],
         "Value at 'value' failed to satisfy constraint: Member must have length greater than or equal to 1"
     );
     let Some(kind) = input.r#type.or(old.as_ref().map(|old| old.kind.clone())) else {
-        refuse!(code::VALIDATION_EXCEPTION, "A parameter type is required when you create a parameter.");
+        refuse!(code::VALIDATION_EXCEPTION, [Type], "A parameter type is required when you create a parameter.");
     };
     let mut parameter = Parameter {
         name: Id::new(&input.name),
@@ -122,6 +128,7 @@ fn admit_name(cx: &Snapshot, name: &str) -> Result<()> {
         NAME_FORMAT,
         !start.starts_with("aws"),
         code::ACCESS_DENIED_EXCEPTION,
+        [Name],
         "No access to reserved parameter name: {name}."
     );
     admit!(
@@ -129,6 +136,7 @@ fn admit_name(cx: &Snapshot, name: &str) -> Result<()> {
         NAME_FORMAT,
         is_made_of(name, "/_.-") && !start.starts_with("ssm") && !name.contains("//") && !name.ends_with('/'),
         code::VALIDATION_EXCEPTION,
+        [Name],
         "Parameter name: can't be prefixed with \"ssm\" (case-insensitive). If formed as a path, it can consist of sub-paths divided by slash symbol; each sub-path can be formed as a mix of letters, numbers and the following 3 symbols .-_"
     );
     admit!(
@@ -136,6 +144,7 @@ fn admit_name(cx: &Snapshot, name: &str) -> Result<()> {
         NAME_FORMAT,
         name.starts_with('/') || !name.contains('/'),
         code::VALIDATION_EXCEPTION,
+        [Name],
         "Parameter name must be a fully qualified name."
     );
     Ok(())
@@ -148,6 +157,7 @@ fn key_for(cx: &Snapshot, kind: &ParameterType, key: Option<String>) -> Result<O
             PARAMETER_VALUE,
             key.is_none(),
             code::VALIDATION_EXCEPTION,
+            [KeyId, Type],
             "KeyId is required for SecureString type parameter only."
         );
         return Ok(None);
@@ -158,6 +168,7 @@ fn key_for(cx: &Snapshot, kind: &ParameterType, key: Option<String>) -> Result<O
         KMS_REFERENCE,
         cx.view::<views::KmsKey>(&key).is_some_and(|key| key.is_enabled),
         code::INVALID_KEY_ID,
+        [KeyId, known::KEY.missing(&key)],
         "Invalid keyId {key}"
     );
     Ok(Some(key))
@@ -181,6 +192,7 @@ fn tier_for(
         PARAMETER_VALUE,
         is_advanced || !was_advanced,
         code::VALIDATION_EXCEPTION,
+        [Tier],
         "This parameter uses the advanced-parameter tier. You can't downgrade a parameter from the advanced-parameter tier to the standard-parameter tier."
     );
     let (tier, longest) = if is_advanced {
@@ -193,6 +205,7 @@ fn tier_for(
         PARAMETER_VALUE,
         size <= longest,
         code::VALIDATION_EXCEPTION,
+        [Value, Tier],
         "{tier} tier parameters support a maximum parameter value of {longest} characters."
     );
     Ok(tier)
@@ -210,27 +223,16 @@ pub fn delete_parameters(tx: &mut Tx, input: api::DeleteParametersInput) -> Resu
 
 fn taggable(cx: &Snapshot, kind: &api::ResourceTypeForTagging, name: &str) -> Result<Id<Parameter>> {
     let parameter = Parameter::named(cx, name).filter(|_| *kind == api::ResourceTypeForTagging::Parameter);
-    parameter.map(|it| it.name.clone()).ok_or_else(|| error!(code::INVALID_RESOURCE_ID, "{kind} {name} does not exist"))
+    parameter
+        .map(|it| it.name.clone())
+        .ok_or_else(|| error!(code::INVALID_RESOURCE_ID, [ResourceId, ResourceType], "{kind} {name} does not exist"))
 }
 
-pub fn add_tags_to_resource(tx: &mut Tx, input: api::AddTagsToResourceInput) -> Result<api::AddTagsToResourceOutput> {
-    let id = taggable(tx, &input.resource_type, &input.resource_id)?;
-    TAGS.tag(tx, &id, &input.tags).map(|()| api::AddTagsToResourceOutput {})
-}
-
-pub fn remove_tags_from_resource(
-    tx: &mut Tx,
-    input: api::RemoveTagsFromResourceInput,
-) -> Result<api::RemoveTagsFromResourceOutput> {
-    let id = taggable(tx, &input.resource_type, &input.resource_id)?;
-    untag(tx, &id, &input.tag_keys);
-    Ok(api::RemoveTagsFromResourceOutput {})
-}
-
-pub fn list_tags_for_resource(
-    cx: &Snapshot,
-    input: api::ListTagsForResourceInput,
-) -> Result<api::ListTagsForResourceOutput> {
-    let id = taggable(cx, &input.resource_type, &input.resource_id)?;
-    Ok(api::ListTagsForResourceOutput { tag_list: listed(&cx.tags(&id)) })
+tag_actions! {
+    TAGS, |cx, input| taggable(cx, &input.resource_type, &input.resource_id)?;
+    tag add_tags_to_resource(AddTagsToResourceInput);
+    untag remove_tags_from_resource(RemoveTagsFromResourceInput);
+    list list_tags_for_resource(ListTagsForResourceInput) => |tags| {
+        api::ListTagsForResourceOutput { tag_list: listed(&tags) }
+    };
 }

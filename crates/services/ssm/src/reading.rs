@@ -24,6 +24,7 @@ pub fn read(cx: &Snapshot, selector: &str, decrypt: bool) -> Result<api::Paramet
         ensure!(
             decrypt,
             code::VALIDATION_EXCEPTION,
+            [WithDecryption],
             "WithDecryption flag must be True for retrieving a Secret Manager secret."
         );
         let value =
@@ -38,8 +39,9 @@ pub fn read(cx: &Snapshot, selector: &str, decrypt: bool) -> Result<api::Paramet
     }
     let parameter = Parameter::named(cx, name).ok_or_else(|| Parameter::KIND.not_found(name))?;
     let version = parameter.versions.iter().rfind(|version| number.is_none_or(|number| number == version.number));
-    let version = version
-        .ok_or_else(|| error!(code::PARAMETER_VERSION_NOT_FOUND, "Systems Manager could not find {selector}."))?;
+    let version = version.ok_or_else(|| {
+        error!(code::PARAMETER_VERSION_NOT_FOUND, [Name, Names], "Systems Manager could not find {selector}.")
+    })?;
     Ok(api::Parameter {
         name: if name.starts_with("arn:") { parameter.name.shown() } else { Some(name.into()) },
         selector: number.map(|number| format!(":{number}")),
@@ -97,6 +99,7 @@ pub fn get_parameters_by_path(
     ensure!(
         input.path.starts_with('/'),
         code::VALIDATION_EXCEPTION,
+        [Path],
         "The parameter doesn't meet the parameter name requirements. The parameter name must begin with a forward slash \"/\"."
     );
     let (path, decrypt) = (format!("{}/", input.path.trim_end_matches('/')), input.with_decryption == Some(true));

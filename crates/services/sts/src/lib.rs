@@ -10,6 +10,9 @@ mod identity;
 mod session;
 
 use mocklord_core::service::{Codes, Service};
+use mocklord_core::store::Resource;
+
+use self::api::parameter_names;
 
 pub static SERVICE: Service = Service {
     model: &api::MODEL,
@@ -17,7 +20,8 @@ pub static SERVICE: Service = Service {
     codes: Codes { missing: code::VALIDATION_ERROR, invalid: code::VALIDATION_ERROR },
     rules: &[],
     quotas: &[],
-    slow_kinds: &[],
+    kinds: &[session::Session::KIND],
     views: &[],
+    migrations: None,
     create_defaults: None,
 };

@@ -19,8 +19,11 @@ pub struct Session {
 }
 
 impl Resource for Session {
-    const KIND: &Kind =
-        &Kind::new("sts:session", code::INVALID_CLIENT_TOKEN_ID, "The access key {} is invalid.").global();
+    const KIND: &Kind = &Kind::new("sts:session", code::INVALID_CLIENT_TOKEN_ID, "The access key {} is invalid.")
+        .arn("sts::{account}:assumed-role/*")
+        .terraform(&[])
+        .holds_no_data()
+        .global();
 
     type Description = api::AssumedRoleUser;
 
@@ -40,12 +43,13 @@ impl Resource for Session {
 pub fn assume_role(tx: &mut Tx, input: api::AssumeRoleInput) -> Result<api::AssumeRoleOutput> {
     let (arn, name) = (&input.role_arn, &input.role_session_name);
     let account = Arn::parse(arn).and_then(|arn| arn.account.parse().ok());
-    let account = account.ok_or_else(|| error!(code::VALIDATION_ERROR, "{arn} is invalid"))?;
+    let account = account.ok_or_else(|| error!(code::VALIDATION_ERROR, [RoleArn], "{arn} is invalid"))?;
     admit!(
         tx,
         NAME_FORMAT,
         is_made_of(name, "_+=,.@-"),
         code::VALIDATION_ERROR,
+        [RoleSessionName],
         "Value '{name}' at 'roleSessionName' failed to satisfy constraint: Member must satisfy regular expression pattern: [\\w+=,.@-]*"
     );
     let keys = BTreeSet::from_iter(input.tags.iter().map(|tag| tag.key.to_lowercase()));
@@ -54,6 +58,7 @@ pub fn assume_role(tx: &mut Tx, input: api::AssumeRoleInput) -> Result<api::Assu
         TAG_FORMAT,
         keys.len() == input.tags.len(),
         code::INVALID_PARAMETER_VALUE,
+        [Tags],
         "Duplicate tag keys found. Please note that Tag keys are case insensitive."
     );
     admit!(
@@ -61,10 +66,11 @@ pub fn assume_role(tx: &mut Tx, input: api::AssumeRoleInput) -> Result<api::Assu
         TAG_FORMAT,
         input.transitive_tag_keys.iter().all(|key| keys.contains(&key.to_lowercase())),
         code::INVALID_PARAMETER_VALUE,
+        [TransitiveTagKeys, Tags],
         "The specified transitive tag key must be included in the requested tags."
     );
     let denied = || {
-        error!(code::ACCESS_DENIED, "User is not authorized to perform: sts:AssumeRole on resource: {arn}")
+        error!(code::ACCESS_DENIED, [RoleArn], "User is not authorized to perform: sts:AssumeRole on resource: {arn}")
             .with_status(403)
     };
     let role = tx
@@ -76,6 +82,7 @@ pub fn assume_role(tx: &mut Tx, input: api::AssumeRoleInput) -> Result<api::Assu
         IAM_REFERENCE,
         seconds <= role.longest_session_seconds,
         code::VALIDATION_ERROR,
+        [DurationSeconds, About::parameter("MaxSessionDuration")],
         "The requested DurationSeconds exceeds the MaxSessionDuration set for this role."
     );
 

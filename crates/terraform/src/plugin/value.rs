@@ -1,6 +1,7 @@
 //! Terraform's values as they travel: MessagePack, with an extension for what is not known yet.
 
 pub use rmpv::Value;
+use serde_json::Value as Json;
 
 use super::messages::DynamicValue;
 
@@ -16,6 +17,32 @@ pub fn encode(value: &Value) -> Option<DynamicValue> {
 
 pub fn unknown() -> Value {
     Value::Ext(0, vec![0])
+}
+
+/// What is unknown becomes null.
+pub fn to_json(value: &Value) -> Json {
+    match value {
+        Value::Boolean(flag) => (*flag).into(),
+        Value::Integer(number) => number.as_i64().into(),
+        Value::F32(_) | Value::F64(_) => value.as_f64().into(),
+        Value::String(text) => text.as_str().into(),
+        Value::Array(items) => items.iter().map(to_json).collect(),
+        Value::Map(_) => value.members().map(|(name, member)| (name, to_json(member))).collect(),
+        Value::Nil | Value::Binary(_) | Value::Ext(..) => Json::Null,
+    }
+}
+
+pub fn from_json(json: &Json) -> Value {
+    match json {
+        Json::Null => Value::Nil,
+        Json::Bool(flag) => (*flag).into(),
+        Json::Number(number) => number.as_i64().map_or_else(|| number.as_f64().unwrap_or_default().into(), Value::from),
+        Json::String(text) => text.as_str().into(),
+        Json::Array(items) => items.iter().map(from_json).collect(),
+        Json::Object(members) => {
+            Value::Map(members.iter().map(|(name, member)| (name.as_str().into(), from_json(member))).collect())
+        }
+    }
 }
 
 /// What Terraform's values can do beyond MessagePack's. Indexing by a name that is absent gives null.

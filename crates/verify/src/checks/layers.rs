@@ -78,7 +78,7 @@ impl<'a> Layers<'a> {
             let mock = Mock::start(settings, Options::of(settings, &stack), &snapshot, None)?;
             let runner = Runner::start(settings, &stack, &mock, &state).await?;
             stack.allow_destruction()?;
-            referee::lift_protection(mock.sandbox(), &mock.court.referee);
+            referee::lift_protection(mock.sandbox());
             let step = format!("destroying {}", settings.name);
             let (_, mut diagnosis) = attempt(settings, &mut stack, &runner, Operation::Destroy, &step).await?;
             diagnosis.take_known(settings);

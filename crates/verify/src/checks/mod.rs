@@ -336,7 +336,7 @@ impl<'a> Checks<'a> {
         let mut kept = kept.clone();
         kept.extend(coverage::kept_on_purpose(&runner.state()));
         stack.allow_destruction()?;
-        referee::lift_protection(&court.sandbox, &court.referee);
+        referee::lift_protection(&court.sandbox);
         let (_, diagnosis) = attempt(self.settings, stack, runner, Operation::Destroy, "destroying").await?;
 
         let mut leftovers = inventory::without(court.sandbox.owned(), fixtures);

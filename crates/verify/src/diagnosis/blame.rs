@@ -8,35 +8,6 @@ use super::doubt::is_label;
 use crate::guess::words;
 use crate::incident::mentions;
 
-/// The rules that judge a call by its own values, and by nothing that it refers to.
-pub const SELF_CONTAINED: &[&str] = &[
-    "acl-entry",
-    "asn",
-    "cidr-range",
-    "db-backups",
-    "db-class",
-    "db-credentials",
-    "db-engine",
-    "db-final-snapshot",
-    "db-parameter",
-    "db-settings",
-    "db-storage",
-    "dhcp-options",
-    "instance-type",
-    "metadata-options",
-    "name-format",
-    "parameter-combination",
-    "parameter-value",
-    "policy",
-    "policy-document",
-    "retired-engine-version",
-    "security-group-rule",
-    "security-group-text",
-    "tag-format",
-    "user-data",
-    "volume-limits",
-    "zone",
-];
 /// Arguments that decide what the others may be.
 const DECISIVE: &[&str] = &["engine", "engine_version", "family", "type"];
 

@@ -2,16 +2,17 @@
 
 use std::collections::BTreeSet;
 
+use mocklord_core::store::{Judges, Rule};
 use mocklord_terraform::hcl::Block;
 use mocklord_terraform::plugin::value::ValueExt;
 use mocklord_wire::error::Error;
 
-use super::blame::{Accusation, SELF_CONTAINED};
+use super::blame::Accusation;
 use super::doubt::{self, Doubts};
 use super::{Diagnosis, entry};
 use crate::Settings;
 use crate::incident::{Cause, Incident, Supplied, mentions};
-use crate::referee::{self, Ledger};
+use crate::referee::Ledger;
 use crate::report::{Category, Entry, Fault, Place};
 use crate::stack::address::Address;
 use crate::stack::{Stack, region};
@@ -39,7 +40,7 @@ impl Case<'_> {
             Cause::Assumed(what) => return self.weigh_look_up(what, incident, &address, place, diagnosis),
             Cause::Uses(supplied) => return self.weigh_use(supplied, incident, &address, place, diagnosis),
             Cause::Refused { error, text, .. } => {
-                let is_self_contained = error.rule().is_some_and(|rule| SELF_CONTAINED.contains(&rule));
+                let is_self_contained = self.rule_of(error).is_some_and(|rule| rule.judges == Judges::Values);
                 (
                     Accusation {
                         message: error.message(),
@@ -131,10 +132,14 @@ impl Case<'_> {
         let is_from_outside =
             |text: &&str| mentions(error.message(), text) && !ledger.is_own(text) && !text.contains(":aws:policy/");
         let names_outsider = accusation.values.texts().iter().any(is_from_outside);
-        let is_reference = referee::is_absence(error) || error.rule().is_some_and(|rule| rule.ends_with("-reference"));
-        let is_by_catalog = error.rule().is_some_and(|rule| !rule.ends_with("-reference"));
-        (is_reference && !is_by_catalog && names_outsider)
+        let is_by_catalog =
+            self.rule_of(error).is_some_and(|rule| rule.uses_catalog || rule.judges != Judges::Reference);
+        (error.missing().next().is_some() && !is_by_catalog && names_outsider)
             .then(|| "it names something that the account may hold".into())
+    }
+
+    fn rule_of(&self, error: &Error) -> Option<Rule> {
+        self.settings.services.rule(error.rule()?)
     }
 
     fn region_of_refused_zone(&self, error: &Error, incident: &Incident) -> Option<String> {
@@ -191,7 +196,7 @@ impl Case<'_> {
         else {
             return diagnosis.entries.push((Category::Assumed, assumption));
         };
-        let rule = if supplied.kind == "image" { "ami" } else { supplied.kind };
+        let rule = error.rule().unwrap_or_default();
         if self.settings.sandbox.is_lenient || self.settings.sandbox.skipped_rules.iter().any(|skipped| skipped == rule)
         {
             return;

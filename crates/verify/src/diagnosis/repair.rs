@@ -5,12 +5,13 @@ use std::path::Path;
 use std::rc::Rc;
 
 use anyhow::Result;
+use mocklord_core::assume::PUBLIC_KEY;
 use mocklord_terraform::hcl::{Attribute, Block, Edit, Expression, Form, Syntax};
 use mocklord_terraform::output::Diagnostic;
 use serde_json::{Value as Json, json};
 
 use super::doubt::Doubts;
-use crate::guess::{self, PUBLIC_KEY};
+use crate::guess;
 use crate::report::{Place, Verdict};
 use crate::stack::address::{Address, child_module};
 use crate::stack::configuration::{Module, Source, name_of};

@@ -1,14 +1,15 @@
 //! Data sources and ephemeral resources.
 
+use mocklord_core::assume::{Answer, Json};
 use mocklord_terraform::plugin::messages::{ConfigRequest, Diagnostic, DynamicValue, OpenEphemeralReply, StateReply};
 use mocklord_terraform::plugin::schema::Mode;
 use mocklord_terraform::plugin::value::{self, Value, ValueExt};
 use mocklord_terraform::plugin::{Connection, Reply, Request, Status};
 
-use super::lookup::{self, Answer};
+use super::lookup;
 use super::{Judge, MOST_RETRIES, Subject, Treatment, stand_in};
 use crate::incident::Cause;
-use crate::referee::supply::Supplier;
+use crate::referee::supply::{self, Supplier};
 
 /// Look-ups of what AWS offers. The catalog is partial, so finding nothing there is neither a fault nor an assumption.
 const OF_THE_CATALOG: &[&str] = &[
@@ -32,7 +33,7 @@ impl Judge {
         let remembered = self.court.findings().answers.get(&key).cloned();
         let (state, causes) = match (remembered, self.causes_not_to_run(&subject)) {
             (Some(answer), _) => answer,
-            (None, Some(causes)) => (self.made_up(&subject, Vec::new(), &key), causes),
+            (None, Some(causes)) => (self.made_up(&subject, &Json::Null, &key), causes),
             (None, None) => {
                 let (reply, causes) = self.ask(&subject, request).await?;
                 let found = reply.as_ref().map(|reply| decode(reply, mode)).transpose()?.map(|(state, _)| state);
@@ -76,7 +77,8 @@ impl Judge {
     /// Whether it looks for something that the stack does not make, in a place that the stack does not make.
     fn may_be_outside(&self, subject: &Subject) -> bool {
         let ledger = self.court.referee.ledger();
-        let is_own_id = |text: &&str| crate::referee::supply::kind_of_id(text).is_some() && ledger.is_own(text);
+        let is_own_id =
+            |text: &&str| supply::kind_of_id(self.court.sandbox.cloud.services, text).is_some() && ledger.is_own(text);
         self.treatment == Treatment::Aws && !subject.values.texts().iter().any(is_own_id)
     }
 
@@ -96,11 +98,11 @@ impl Judge {
     ) -> Result<(Value, Vec<Cause>), Status> {
         if !causes.iter().all(|cause| matches!(cause, Cause::Assumed(_))) {
             causes.retain(|cause| !matches!(cause, Cause::Assumed(_)));
-            return Ok((self.made_up(subject, Vec::new(), key), causes));
+            return Ok((self.made_up(subject, &Json::Null, key), causes));
         }
         if OF_THE_CATALOG.iter().any(|start| subject.type_name.starts_with(start)) {
             let reason = "nothing in Mocklord's catalog matches, which may be the catalog's fault";
-            return Ok((self.made_up(subject, Vec::new(), key), vec![Cause::Unjudged(reason.into())]));
+            return Ok((self.made_up(subject, &Json::Null, key), vec![Cause::Unjudged(reason.into())]));
         }
         let (what, answer) = {
             let scope = self.scope(subject);
@@ -113,23 +115,23 @@ impl Judge {
             )
         };
         let state = match answer {
-            Answer::Known(attributes) => self.made_up(subject, attributes, key),
+            Answer::Known(attributes) => self.made_up(subject, &attributes, key),
             Answer::ReadBy(arguments) => {
-                let config = value::encode(&lookup::narrowed(&subject.values, &subject.schema(), arguments));
+                let config = value::encode(&lookup::narrowed(&subject.values, &subject.schema(), &arguments));
                 let reply =
                     subject.connection.forward(&request.with(&ConfigRequest { config, ..Default::default() })).await?;
                 match decode(&reply, subject.mode)? {
                     (state, diagnostics) if !diagnostics.iter().any(Diagnostic::is_error) => as_asked(state, subject),
-                    _ => self.made_up(subject, Vec::new(), key),
+                    _ => self.made_up(subject, &Json::Null, key),
                 }
             }
         };
         Ok((state, vec![Cause::Assumed(what)]))
     }
 
-    fn made_up(&self, subject: &Subject, known: Vec<(&str, Value)>, key: &[u8]) -> Value {
+    fn made_up(&self, subject: &Subject, known: &Json, key: &[u8]) -> Value {
         let mut state = stand_in::with_unknowns(subject.values.clone(), &subject.schema());
-        known.into_iter().for_each(|(name, value)| state.set(name, value));
+        value::from_json(known).members().for_each(|(name, value)| state.set(name, value.clone()));
         self.filled(subject, state, key.to_vec())
     }
 }

@@ -205,10 +205,11 @@ impl Judge {
         }
         let mut ledger = self.court.referee.ledger();
         own_name(subject.type_name, state).into_iter().for_each(|name| ledger.note_own(name));
-        if let Some(vpc) =
-            subject.values.text("vpc_id").filter(|id| supply::kind_of_id(id).is_some() && !ledger.is_own(id))
-        {
-            ledger.supplies.likely_vpc.get_or_insert_with(|| vpc.to_owned());
+        for id in subject.values.members().filter_map(|(_, value)| value.as_str()) {
+            if let Some(kind) = supply::kind_of_id(self.court.sandbox.cloud.services, id).filter(|_| !ledger.is_own(id))
+            {
+                ledger.supplies.first_named.entry(kind.name).or_insert_with(|| id.to_owned());
+            }
         }
     }
 }

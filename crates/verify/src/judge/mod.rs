@@ -20,13 +20,12 @@ use mocklord_terraform::plugin::schema::Mode;
 use mocklord_terraform::plugin::value::{self, Value, ValueExt};
 use mocklord_terraform::plugin::{Connection, Interceptor, Method, Reply, Request, Status};
 use mocklord_terraform::treatment::Treatment;
-use mocklord_wire::error::Code;
 
 pub use self::aws_config::MAIN_PROFILE;
 use self::aws_config::Target;
 use self::stand_in::Filler;
 use crate::incident::{self, Cause, Incident};
-use crate::referee::{self, Referee};
+use crate::referee::Referee;
 use crate::stack::region::{self, Regions};
 
 /// How often one resource is tried again, each time without the rule that refused it.
@@ -180,9 +179,7 @@ impl Judge {
             let explained = self.court.referee.ledger().explain(&text, since);
             can_get_further |= explained.as_ref().is_some_and(|(_, is_waived)| *is_waived);
             match (explained, self.reason_to_doubt(error, &text)) {
-                (Some((Cause::Refused { error, .. }, _)), _)
-                    if [Code::INTERNAL, Code::NOT_IMPLEMENTED].contains(&error.code()) =>
-                {
+                (Some((Cause::Refused { error, .. }, _)), _) if error.is_own_trouble() => {
                     Cause::Unjudged(error.message().into())
                 }
                 (Some((cause, _)), _) => cause,
@@ -246,7 +243,7 @@ impl Judge {
     /// The state, with made-up values for those that are unknown.
     fn filled(&self, subject: &Subject, mut state: Value, key: Vec<u8>) -> Value {
         let scope = self.scope(subject);
-        let mut filler = Filler::new(subject.type_name, &scope, &state, key);
+        let mut filler = Filler::new(self.court.sandbox.cloud.services, subject.type_name, &scope, &state, key);
         filler.fill("", &mut state, &subject.schema().implied_type());
         // A made-up text may happen to be one that the stack has written itself, as a zone's name often is.
         let given = subject.values.texts();
@@ -272,7 +269,7 @@ impl Cause {
     /// Whether it is a look-up's way of saying that nothing matches.
     fn is_empty_result(&self) -> bool {
         match self {
-            Self::Refused { error, .. } => referee::is_absence(error) && error.rule().is_none(),
+            Self::Refused { error, .. } => error.missing().next().is_some() && error.rule().is_none(),
             Self::Rejected { .. } => true,
             _ => false,
         }

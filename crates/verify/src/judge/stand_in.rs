@@ -2,6 +2,7 @@
 
 use mocklord_core::ids::Entropy;
 use mocklord_core::scope::Scope;
+use mocklord_core::service::Services;
 use mocklord_terraform::plugin::schema::{Block, Type};
 use mocklord_terraform::plugin::value::{self, Value, ValueExt};
 
@@ -43,6 +44,7 @@ pub fn overlaid(mut base: Value, top: &Value) -> Value {
 }
 
 pub struct Filler<'a> {
+    services: Services,
     type_name: &'a str,
     scope: &'a Scope,
     /// What makes this resource's values differ from those of any other.
@@ -54,10 +56,10 @@ pub struct Filler<'a> {
 }
 
 impl<'a> Filler<'a> {
-    pub fn new(type_name: &'a str, scope: &'a Scope, state: &Value, key: Vec<u8>) -> Self {
+    pub fn new(services: Services, type_name: &'a str, scope: &'a Scope, state: &Value, key: Vec<u8>) -> Self {
         let name = NAMES.iter().find_map(|name| state.text(name)).map(str::to_owned);
         let name = name.unwrap_or_else(|| format!("{MADE_UP}{}", Entropy::keyed(&[&key]).hex(9)));
-        Self { type_name, scope, key, name, guesser: Guesser::in_region(&scope.region), made_up: Vec::new() }
+        Self { services, type_name, scope, key, name, guesser: Guesser::in_region(&scope.region), made_up: Vec::new() }
     }
 
     /// Replaces every unknown value.
@@ -92,14 +94,13 @@ impl<'a> Filler<'a> {
     }
 
     fn text(&mut self, attribute: &str) -> String {
-        let own_kind = self.type_name.trim_start_matches("aws_").replace('_', "-").replace("ami", "image");
         let text = match attribute {
             "region" => return self.scope.region.to_string(),
             "owner_id" | "account_id" | "registry_id" => return self.scope.account.to_string(),
             // The base64 of `stand-in`.
             _ if attribute == "data" || attribute.contains("base64") => return "c3RhbmQtaW4=".into(),
             "response_body" | "body" => "203.0.113.10".into(),
-            "id" | "ids" => supply::id_for(&own_kind, &self.key).unwrap_or_else(|| self.name.clone()),
+            "id" | "ids" => self.id(),
             "arn" | "arns" | "invoke_arn" | "qualified_arn" | "execution_arn" => self.arn(),
             _ if NAMES.contains(&attribute) => self.name.clone(),
             _ if attribute.ends_with("dns_name") || attribute.ends_with("domain_name") || attribute == "fqdn" => {
@@ -107,8 +108,8 @@ impl<'a> Filler<'a> {
             }
             _ => {
                 let text = self.guesser.text(&[attribute]);
-                let id = supply::kind_of_id(&text)
-                    .and_then(|kind| supply::id_for(kind, &[&self.key, text.as_bytes()].concat()));
+                let id = supply::kind_of_id(self.services, &text)
+                    .map(|kind| Entropy::keyed(&[&self.key, text.as_bytes()]).id(kind.id_prefix()));
                 id.unwrap_or_else(|| {
                     text.replace("guessed", &format!("{MADE_UP}{}", Entropy::keyed(&[&self.key]).hex(4)))
                 })
@@ -117,6 +118,14 @@ impl<'a> Filler<'a> {
         let is_given_name = text == self.name && !text.starts_with(MADE_UP);
         self.made_up.extend((guess::is_distinctive(&text) && !is_given_name).then(|| text.clone()));
         text
+    }
+
+    /// One that can be supplied when another resource names it, if the type has such IDs.
+    fn id(&self) -> String {
+        let mut kinds = self.services.kinds().filter(|kind| kind.assumption.is_some() && !kind.is_called_by_name);
+        let kind = kinds.find(|kind| kind.terraform_types.first() == Some(&self.type_name));
+        kind.and_then(|kind| kind.prefix)
+            .map_or_else(|| self.name.clone(), |prefix| Entropy::keyed(&[&self.key]).id(prefix))
     }
 
     fn arn(&self) -> String {

@@ -19,7 +19,7 @@ use mocklord_core::store::{Change, Verb};
 use mocklord_engine::cloud::{Call, Digest};
 use mocklord_engine::sandbox::Sandbox;
 use mocklord_engine::sandbox::referee::{self, Ruling};
-use mocklord_wire::error::{Code, Error};
+use mocklord_wire::error::{About, Code, Error};
 use mocklord_wire::model::Value;
 
 pub use self::protection::lift_protection;
@@ -126,7 +126,8 @@ impl referee::Referee for Referee {
             return after_a_pause(ledger);
         }
         let number = ledger.calls;
-        let stop = is_stuck.then(|| Error::new(STOPPED, format!("call {number} was repeated to no end")));
+        let stop =
+            is_stuck.then(|| Error::new(STOPPED, &[About::Request], format!("call {number} was repeated to no end")));
         if let Some(sent) = stop.as_ref().or(error) {
             let sent = sent.message().split_whitespace().collect::<Vec<_>>().join(" ");
             ledger.keep(Refusal { number, call: digest, sent, error: error.cloned(), was_retried: is_stuck });
@@ -254,9 +255,4 @@ fn comes_sooner_than_on_aws(call: &Call, error: &Error) -> bool {
 /// Whether a call was refused only because the sandbox was made to have a bad day.
 pub fn is_injected(error: &Error) -> bool {
     error.fault().is_some() || error.rule() == Some(RESOURCE_STATE.name)
-}
-
-/// Whether an error says that something does not exist.
-pub fn is_absence(error: &Error) -> bool {
-    ["NotFound", "NoSuch", ".Unknown"].iter().any(|word| error.code().as_str().contains(word))
 }

@@ -85,7 +85,12 @@ fn in_a_repository(render: impl Fn(&[Report], &Path) -> String) -> String {
 
 #[test]
 fn as_sarif() {
-    let rules = [Rule { name: "db-class", summary: "The engine runs on the class.", uses_catalog: true }];
+    let rules = [Rule {
+        name: "db-class",
+        summary: "The engine runs on the class.",
+        judges: mocklord_core::store::Judges::Values,
+        uses_catalog: true,
+    }];
     let text = in_a_repository(|reports, root| sarif::render(reports, root, &rules));
     assert_snapshot("report.sarif", &text.replace(env!("CARGO_PKG_VERSION"), "VERSION"));
 }

@@ -60,6 +60,11 @@ impl<'a> View<'a> {
         })
     }
 
+    /// Whether it is absent, or a list or a map without items.
+    pub fn is_empty(self) -> bool {
+        matches!(self, Self::Absent | Self::List { is_empty: true } | Self::Map { is_empty: true })
+    }
+
     /// Whether a reply leaves out a member with this value.
     pub fn is_left_out(self, member: &Member) -> bool {
         match self {

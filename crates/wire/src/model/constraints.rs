@@ -32,7 +32,8 @@ pub fn check_lengths(input: &Fields) -> Result<(), Fault> {
         if text.len() <= limit || text.chars().count() <= limit {
             return Ok(());
         }
-        Err(Fault::invalid(member, member.name, text, format!("a length less than or equal to {limit}")))
+        let fault = Fault::invalid(member, member.name, text, format!("a length less than or equal to {limit}"));
+        Err(if in_model.is_some() { fault } else { Fault::OverLimit(Box::new(fault)) })
     })
 }
 

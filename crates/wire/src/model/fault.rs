@@ -1,12 +1,16 @@
 //! The ways in which a request can fail to fit its shape.
 
 use super::{Member, Type};
+use crate::about::About;
 
 /// A fault of form. Each service has its own error code for each of these.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Fault {
     #[error("{0}")]
     Malformed(String),
+    /// It is over a limit of Mocklord's own.
+    #[error("{0}")]
+    OverLimit(Box<Self>),
     #[error("The request must contain the parameter {0}")]
     Missing(&'static str),
     #[error("The parameter {0} is not recognized")]
@@ -23,6 +27,15 @@ impl Fault {
         let value = if member.is_sensitive { "hidden" } else { value };
         let value = value.chars().take(Self::QUOTED_CHARS).collect();
         Self::Invalid { parameter: parameter.to_owned(), value, expected: expected.into() }
+    }
+
+    pub fn about(&self) -> About {
+        match self {
+            Self::Malformed(_) | Self::Unknown(_) => About::Request,
+            Self::OverLimit(_) => About::OwnLimit,
+            Self::Missing(name) => About::parameter(name),
+            Self::Invalid { parameter, .. } => About::parameter(parameter),
+        }
     }
 
     pub fn mistyped(member: &Member, parameter: &str, value: &str, ty: Type) -> Self {

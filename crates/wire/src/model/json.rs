@@ -8,6 +8,9 @@ use super::{Decode, Encode, Fault, Fields, Member, Parameters, Shape, Type, Type
 use crate::error::{Error, Result};
 use crate::time::Timestamp;
 
+/// What is shown in place of a secret.
+pub const HIDDEN: &str = "(hidden)";
+
 /// Reads an object whose keys are the model's member names. A scalar of any type may also be written as text.
 pub fn read(shape: &'static Shape, json: &Json) -> Result<Parameters, Fault> {
     let Json::Object(object) = json else {
@@ -136,7 +139,7 @@ impl Visitor for Writer<'_> {
 
     fn member(&mut self, member: &'static Member, value: &dyn Encode) {
         if member.is_sensitive && self.style == Style::Masked {
-            self.entry(member.name, &String::from("(hidden)"));
+            self.entry(member.name, &HIDDEN.to_owned());
         } else {
             self.entry(member.name, value);
         }

@@ -70,7 +70,8 @@ fn split(form: &[u8]) -> impl Iterator<Item = &[u8]> {
 #[inline]
 fn decode(count: usize, pair: &[u8]) -> Result<Pair<'_>, Fault> {
     if count == limits::PARAMETERS {
-        return Err(Fault::Malformed(format!("A request has at most {} parameters", limits::PARAMETERS)));
+        let fault = Fault::Malformed(format!("A request has at most {} parameters", limits::PARAMETERS));
+        return Err(Fault::OverLimit(Box::new(fault)));
     }
     let mut halves = pair.splitn(2, |&byte| byte == b'=');
     let name = unescape(halves.next().unwrap_or_default(), "a parameter's name")?;

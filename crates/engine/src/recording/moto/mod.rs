@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 use aws_smithy_types::base64;
 use mocklord_wire::error;
-use mocklord_wire::error::{Error, Result};
+use mocklord_wire::error::{About, Error, Result};
 use mocklord_wire::protocol::Query;
 use serde::Deserialize;
 
@@ -55,8 +55,9 @@ impl Request {
         let (address, query) = self.url.split_once('?').unwrap_or((&self.url, ""));
         let body = self.body.unwrap_or_default();
         let body = if self.body_encoded {
-            base64::decode(&body)
-                .map_err(|_| error!(code::INVALID_RECORDING, "the body is marked as encoded, but is not base64"))?
+            base64::decode(&body).map_err(|_| {
+                error!(code::INVALID_RECORDING, [About::Request], "the body is marked as encoded, but is not base64")
+            })?
         } else {
             body.into_bytes()
         };

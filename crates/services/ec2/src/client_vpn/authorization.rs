@@ -20,6 +20,7 @@ fn named(network: &str, group: &Option<String>, is_for_all: Option<bool>) -> Res
     ensure!(
         given(group).is_some() != is_for_all,
         code::INVALID_PARAMETER_COMBINATION,
+        [AccessGroupId, AuthorizeAllGroups],
         "Specify either an access group ID or all groups, and not both."
     );
     Ok(api::AuthorizationRule {
@@ -39,6 +40,7 @@ pub fn authorize_client_vpn_ingress(
     ensure!(
         endpoint.authorizations.iter().all(|other| key(other) != key(&rule)),
         code::INVALID_CLIENT_VPN_DUPLICATE_AUTHORIZATION_RULE,
+        [TargetNetworkCidr, AccessGroupId],
         "An authorization rule for {} already exists.",
         input.target_network_cidr
     );
@@ -79,6 +81,7 @@ pub fn revoke_client_vpn_ingress(
     ensure!(
         revoked > 0,
         code::INVALID_CLIENT_VPN_ENDPOINT_AUTHORIZATION_RULE_NOT_FOUND,
+        [TargetNetworkCidr, AccessGroupId],
         "There is no such authorization rule for {}.",
         input.target_network_cidr
     );

@@ -28,6 +28,15 @@ impl Resource for ClientVpn {
         code::INVALID_CLIENT_VPN_ENDPOINT_ID_NOT_FOUND,
         "Endpoint {} does not exist",
     )
+    .arn("ec2:{region}:{account}:client-vpn-endpoint/{id}")
+    .terraform(&[
+        "aws_ec2_client_vpn_endpoint",
+        "aws_ec2_client_vpn_authorization_rule",
+        "aws_ec2_client_vpn_network_association",
+        "aws_ec2_client_vpn_route",
+    ])
+    .holds_no_data()
+    .takes_seconds(300)
     .prefix("cvpn-endpoint");
 
     id_and_description!(api::ClientVpnEndpoint);
@@ -40,6 +49,11 @@ impl Resource for ClientVpn {
             tags: tags::shown(cx, &self.id),
             ..self.settings.clone()
         }
+    }
+
+    fn setup(&self, _: &Snapshot, setup: &mut Setup) {
+        setup.show("Routes", &self.routes);
+        setup.show("AuthorizationRules", &self.authorizations);
     }
 
     fn links(&self, links: &mut Links) {
@@ -77,6 +91,7 @@ impl ClientVpn {
                 rules::CLIENT_VPN,
                 value.is_none_or(|value| allowed.contains(&value)),
                 code::INVALID_PARAMETER_VALUE,
+                [About::parameter(name)],
                 "{name} must be one of {allowed:?}."
             );
         }
@@ -85,6 +100,7 @@ impl ClientVpn {
             rules::CLIENT_VPN,
             settings.dns_servers.len() <= 2,
             code::INVALID_PARAMETER_VALUE,
+            [DnsServers],
             "You can specify up to two DNS servers."
         );
         let mutual = settings.authentication_options.iter().filter_map(|it| it.mutual_authentication.as_ref());
@@ -95,6 +111,7 @@ impl ClientVpn {
                 general_rules::ACM_REFERENCE,
                 is_known_arn(tx, known::CERTIFICATE, arn),
                 code::INVALID_PARAMETER_VALUE,
+                [ServerCertificateArn, ClientRootCertificateChainArn, known::CERTIFICATE.missing(arn)],
                 "Certificate not found: {arn}"
             );
         }
@@ -124,6 +141,7 @@ impl ClientVpn {
                 rules::CLIENT_VPN,
                 settings.security_group_ids.is_empty(),
                 code::INVALID_PARAMETER_VALUE,
+                [SecurityGroupIds, VpcId],
                 "Security Groups cannot be specified without a VPC ID."
             );
         }
@@ -164,6 +182,7 @@ pub fn create_client_vpn_endpoint(
             rules::CIDR_RANGE,
             (12..=22).contains(&block.prefix_len()),
             code::INVALID_PARAMETER_VALUE,
+            [ClientCidrBlock],
             "Client cidr block {} must be of size /12 to /22.",
             cidr::shown(block)
         );
@@ -213,6 +232,7 @@ pub fn modify_client_vpn_endpoint(
         ensure!(
             endpoint.networks.is_empty(),
             code::INVALID_PARAMETER_VALUE,
+            [VpcId],
             "The VPC of {} cannot change while it has target networks.",
             endpoint.id
         );
@@ -233,6 +253,7 @@ pub fn delete_client_vpn_endpoint(
     ensure!(
         endpoint.networks.is_empty(),
         code::INVALID_PARAMETER_VALUE,
+        [ClientVpnEndpointId],
         "Cannot delete the endpoint {} while it has associated target networks.",
         endpoint.id
     );

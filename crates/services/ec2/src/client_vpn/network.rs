@@ -34,6 +34,7 @@ pub fn associate_client_vpn_target_network(
     ensure!(
         !shares_zone,
         code::INVALID_CLIENT_VPN_DUPLICATE_ASSOCIATION_EXCEPTION,
+        [SubnetId, AvailabilityZone],
         "The endpoint already has a subnet in {}.",
         subnet.zone.name
     );
@@ -43,6 +44,7 @@ pub fn associate_client_vpn_target_network(
         rules::CLIENT_VPN,
         block.is_none_or(|it| it.prefix_len() <= 27),
         code::INVALID_PARAMETER_VALUE,
+        [SubnetId, CidrBlock],
         "The subnet {} must have a CIDR block of at least /27.",
         subnet.id
     );
@@ -52,6 +54,7 @@ pub fn associate_client_vpn_target_network(
         rules::CLIENT_VPN,
         !block.zip(clients).is_some_and(|(block, clients)| cidr::overlap(block, clients)),
         code::INVALID_CLIENT_VPN_SUBNET_ID_OVERLAPPING_CIDR,
+        [SubnetId, CidrBlock, ClientCidrBlock],
         "The subnet {} overlaps with the client CIDR block of the endpoint.",
         subnet.id
     );
@@ -105,6 +108,7 @@ pub fn apply_security_groups_to_client_vpn_target_network(
     ensure!(
         given(&endpoint.settings.vpc_id) == Some(&input.vpc_id),
         code::INVALID_PARAMETER_VALUE,
+        [VpcId, ClientVpnEndpointId],
         "The endpoint {} is not in {}.",
         endpoint.id,
         input.vpc_id
@@ -123,6 +127,7 @@ pub fn disassociate_client_vpn_target_network(
     let Some(network) = endpoint.networks.extract_if(.., |it| it.association == input.association_id).next() else {
         refuse!(
             code::INVALID_CLIENT_VPN_ASSOCIATION_ID_NOT_FOUND,
+            [AssociationId],
             "Association {} does not exist",
             input.association_id
         )

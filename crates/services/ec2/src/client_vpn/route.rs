@@ -54,12 +54,14 @@ pub fn create_client_vpn_route(
     ensure!(
         subnet == "local" || endpoint.networks.iter().any(|it| it.subnet.as_str() == subnet),
         code::INVALID_CLIENT_VPN_ACTIVE_ASSOCIATION_NOT_FOUND,
+        [TargetVpcSubnetId],
         "The subnet {subnet} is not associated with the endpoint {}.",
         endpoint.id
     );
     ensure!(
         endpoint.route_position(destination, &input.target_vpc_subnet_id).is_none(),
         code::INVALID_CLIENT_VPN_DUPLICATE_ROUTE,
+        [DestinationCidrBlock, TargetVpcSubnetId],
         "A route to {destination} through {subnet} already exists."
     );
     let route = endpoint.route(destination, text(subnet), ADDED, input.description);
@@ -93,12 +95,18 @@ pub fn delete_client_vpn_route(
     let mut endpoint = tx.edit::<ClientVpn>(&input.client_vpn_endpoint_id)?;
     let destination = cidr::parse(&input.destination_cidr_block, "destinationCidrBlock")?;
     let Some(position) = endpoint.route_position(destination, &input.target_vpc_subnet_id) else {
-        refuse!(code::INVALID_CLIENT_VPN_ROUTE_NOT_FOUND, "The endpoint {} has no route to {destination}.", endpoint.id)
+        refuse!(
+            code::INVALID_CLIENT_VPN_ROUTE_NOT_FOUND,
+            [DestinationCidrBlock],
+            "The endpoint {} has no route to {destination}.",
+            endpoint.id
+        )
     };
     let route = endpoint.routes.remove(position);
     ensure!(
         given(&route.origin) == Some(ADDED),
         code::INVALID_PARAMETER_VALUE,
+        [DestinationCidrBlock],
         "The route to {destination} came with an association, and goes only with it."
     );
     let state = tx.begin_removal(&endpoint.id, &key(&route), Status::Deleting);

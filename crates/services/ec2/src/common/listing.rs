@@ -44,6 +44,7 @@ pub fn paging_without_ids(
         rules::COMBINATION,
         ids.is_empty() || limit.is_none(),
         code::INVALID_PARAMETER_COMBINATION,
+        [MaxResults],
         "The parameter {name} cannot be used with the parameter maxResults"
     );
     Ok(Paging::new(limit, token))
@@ -94,7 +95,10 @@ pub fn ensure_not_many_unknown(
     let unknown: Vec<_> =
         ids.iter().map(String::as_str).filter(|id| kind.is_well_formed(id) && !is_known(id)).collect();
     match unknown[..] {
-        [first, _, ..] => Err(Error::new(kind.not_found(first).code(), message.replace("{}", &unknown.join(", ")))),
+        [first, ref others @ ..] if !others.is_empty() => {
+            let error = kind.not_found(first).with_message(message.replace("{}", &unknown.join(", ")));
+            Err(others.iter().fold(error, |error, id| error.also_about(kind.missing(id))))
+        }
         _ => Ok(()),
     }
 }

@@ -12,19 +12,29 @@ pub fn given(text: &Option<String>) -> Option<&str> {
 
 /// A parameter that this request needs, although the model lets it be absent.
 pub fn required<T>(value: Option<T>, name: &str) -> Result<T> {
-    value.ok_or_else(|| error!(code::MISSING_PARAMETER, "The request must contain the parameter {name}"))
+    value.ok_or_else(|| {
+        error!(code::MISSING_PARAMETER, [About::parameter(name)], "The request must contain the parameter {name}")
+    })
 }
 
 /// A number of resources to make.
 pub fn bounded(count: i32, name: &str) -> Result<usize> {
     let most = limits::RESOURCES_PER_CALL;
-    let bounded = usize::try_from(count).ok().filter(|&count| count <= most);
-    bounded.ok_or_else(|| invalid(name, count, &format!("Expected a number from 0 to {most}.")))
+    let refusal = || invalid(name, count, &format!("Expected a number from 0 to {most}."));
+    match usize::try_from(count) {
+        Ok(count) if count <= most => Ok(count),
+        Ok(_) => Err(refusal().also_about(About::OwnLimit)),
+        Err(_) => Err(refusal()),
+    }
 }
 
 /// EC2's usual words for a value that it does not take.
 pub fn invalid(parameter: &str, value: impl std::fmt::Display, reason: &str) -> Error {
-    error!(code::INVALID_PARAMETER_VALUE, "Value ({value}) for parameter {parameter} is invalid. {reason}")
+    error!(
+        code::INVALID_PARAMETER_VALUE,
+        [About::parameter(parameter)],
+        "Value ({value}) for parameter {parameter} is invalid. {reason}"
+    )
 }
 
 pub fn flag(attribute: &Option<api::AttributeBooleanValue>) -> Option<bool> {
@@ -39,6 +49,7 @@ pub fn admit_one_attribute(cx: &Snapshot, attributes: &[(&str, bool)]) -> Result
         rules::COMBINATION,
         named.len() <= 1,
         code::INVALID_PARAMETER_COMBINATION,
+        [About::Request],
         "Fields for multiple attribute types specified: {}",
         named.join(", ")
     );

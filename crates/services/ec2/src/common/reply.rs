@@ -10,11 +10,6 @@ impl From<bool> for api::AttributeBooleanValue {
     }
 }
 
-/// A resource's ARN as a member of a reply.
-pub fn arn<T: Resource>(cx: &Snapshot, id: &Id<T>) -> Option<String> {
-    Some(cx.scope().arn("ec2", format_args!("{}/{id}", T::KIND.type_name())))
-}
-
 /// Any value as a text member of a reply.
 pub fn text(value: impl ToString) -> Option<String> {
     Some(value.to_string())

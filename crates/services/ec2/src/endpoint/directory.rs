@@ -29,6 +29,7 @@ impl Offer {
             rules::ENDPOINT_SERVICE,
             !types.is_empty(),
             code::INVALID_SERVICE_NAME,
+            [ServiceName],
             "The Vpc Endpoint Service '{name}' does not exist"
         );
         admit!(
@@ -36,6 +37,7 @@ impl Offer {
             rules::ENDPOINT_SERVICE,
             types.contains(&kind.as_str().into()),
             code::INVALID_PARAMETER,
+            [ServiceName, VpcEndpointType],
             "Endpoint type ({kind}) does not match available service types ({types:?})."
         );
         Ok(Self {
@@ -82,7 +84,7 @@ fn named(cx: &Snapshot, name: &str) -> Result<Vec<api::ServiceDetail>> {
         (None, Lookup::Unknown) if !name.contains(".vpce-svc-") => {
             Ok(vec![service::detail(cx, name, ServiceType::Interface, None)])
         }
-        _ => refuse!(code::INVALID_SERVICE_NAME, "The Vpc Endpoint Service '{name}' does not exist"),
+        _ => refuse!(code::INVALID_SERVICE_NAME, [ServiceNames], "The Vpc Endpoint Service '{name}' does not exist"),
     }
 }
 

@@ -88,11 +88,13 @@ fn check_private(cx: &Snapshot, endpoint: &Endpoint) -> Result<()> {
     ensure!(
         endpoint.kind == Type::Interface,
         code::INVALID_PARAMETER,
+        [PrivateDnsEnabled, VpcEndpointType],
         "Private DNS can only be enabled for endpoints of type Interface"
     );
     let Some(name) = private_name(cx, endpoint) else {
         refuse!(
             code::INVALID_PARAMETER,
+            [PrivateDnsEnabled, ServiceName],
             "Private DNS can't be enabled because the service {} does not provide a private DNS name.",
             endpoint.service_name
         )
@@ -100,12 +102,14 @@ fn check_private(cx: &Snapshot, endpoint: &Endpoint) -> Result<()> {
     ensure!(
         vpc.has_dns_support && vpc.has_dns_hostnames,
         code::INVALID_PARAMETER,
+        [PrivateDnsEnabled, VpcId, EnableDnsSupport, EnableDnsHostnames],
         "Enabling private DNS requires both enableDnsSupport and enableDnsHostnames VPC attributes set to true for {}",
         vpc.id
     );
     ensure!(
         siblings.iter().all(|other| !other.has_private_dns),
         code::INVALID_PARAMETER,
+        [PrivateDnsEnabled, ServiceName, VpcId],
         "private-dns-enabled cannot be set because there is already a conflicting DNS domain for {name} in the VPC {}",
         vpc.id
     );
@@ -113,6 +117,7 @@ fn check_private(cx: &Snapshot, endpoint: &Endpoint) -> Result<()> {
     ensure!(
         !needs_gateway || siblings.iter().any(|other| other.kind == Type::Gateway),
         code::INVALID_PARAMETER,
+        [PrivateDnsOnlyForInboundResolverEndpoint, VpcId],
         "To set PrivateDnsOnlyForInboundResolverEndpoint to true, the VPC {} must have a Gateway endpoint for the \
          service.",
         vpc.id

@@ -53,6 +53,18 @@ impl Resource for Endpoint {
         code::INVALID_VPC_ENDPOINT_ID_NOT_FOUND,
         "The Vpc Endpoint Id '{}' does not exist",
     )
+    .arn("ec2:{region}:{account}:vpc-endpoint/{id}")
+    .terraform(&[
+        "aws_vpc_endpoint",
+        "aws_vpc_endpoint_connection_accepter",
+        "aws_vpc_endpoint_policy",
+        "aws_vpc_endpoint_private_dns",
+        "aws_vpc_endpoint_route_table_association",
+        "aws_vpc_endpoint_security_group_association",
+        "aws_vpc_endpoint_subnet_association",
+    ])
+    .holds_no_data()
+    .takes_seconds(60)
     .prefix("vpce")
     .malformed(code::INVALID_VPC_ENDPOINT_ID_MALFORMED);
 
@@ -179,6 +191,7 @@ impl Endpoint {
                 rules::ENDPOINT_OPTIONS,
                 !is_misplaced,
                 code::INVALID_PARAMETER,
+                [VpcEndpointType],
                 "{what} are not supported for VPC endpoints of type {}",
                 self.kind
             );
@@ -191,6 +204,7 @@ impl Endpoint {
                 general_rules::POLICY_DOCUMENT,
                 is_json,
                 code::INVALID_POLICY_DOCUMENT,
+                [PolicyDocument],
                 "Please provide a valid VPC Endpoint policy"
             );
             let is_full_access = |json: serde_json::Value| {
@@ -205,6 +219,7 @@ impl Endpoint {
                 rules::ENDPOINT_OPTIONS,
                 self.service.is_none() || serde_json::from_str(policy).is_ok_and(is_full_access),
                 code::INVALID_PARAMETER,
+                [PolicyDocument, ServiceName],
                 "Service {} only supports the full-access endpoint policy.",
                 self.service_name
             );
@@ -229,7 +244,11 @@ impl Endpoint {
         }
         for id in added {
             let table = tx.edit::<RouteTable>(id).map_err(|_| {
-                error!(code::INVALID_ROUTE_TABLE_ID_NOT_FOUND_LOWER_D, "The Route Table Id '{id}' does not exist")
+                error!(
+                    code::INVALID_ROUTE_TABLE_ID_NOT_FOUND_LOWER_D,
+                    [RouteTable::KIND.missing(id)],
+                    "The Route Table Id '{id}' does not exist"
+                )
             })?;
             vpc::admit_same(
                 tx,
@@ -250,7 +269,11 @@ impl Endpoint {
     fn change_groups(&mut self, cx: &Snapshot, change: &api::ModifyVpcEndpointInput) -> Result<()> {
         for id in &change.add_security_group_ids {
             let group = cx.find::<SecurityGroup>(id).ok_or_else(|| {
-                error!(code::INVALID_SECURITY_GROUP_ID_NOT_FOUND, "The Security Group Id '{id}' does not exist")
+                error!(
+                    code::INVALID_SECURITY_GROUP_ID_NOT_FOUND,
+                    [known::SECURITY_GROUP.missing(id)],
+                    "The Security Group Id '{id}' does not exist"
+                )
             })?;
             vpc::admit_same(
                 cx,
@@ -277,15 +300,21 @@ impl Endpoint {
             ensure!(
                 Subnet::KIND.is_well_formed(id),
                 code::INVALID_SUBNET_ID_MALFORMED,
+                [SubnetIds, AddSubnetIds],
                 "Invalid Id: '{id}' (expecting 'subnet-...')"
             );
-            refuse!(code::INVALID_SUBNET_ID_NOT_FOUND_LOWER_D, "The Subnet Id '{id}' does not exist");
+            refuse!(
+                code::INVALID_SUBNET_ID_NOT_FOUND_LOWER_D,
+                [Subnet::KIND.missing(id)],
+                "The Subnet Id '{id}' does not exist"
+            );
         }
         admit!(
             tx,
             rules::ENDPOINT_OPTIONS,
             self.kind != Type::GatewayLoadBalancer || wanted.len() <= 1,
             code::INVALID_PARAMETER,
+            [SubnetIds, AddSubnetIds, VpcEndpointType],
             "Only one subnet can be specified for GatewayLoadBalancer type VPC endpoints."
         );
         let subnets = subnet::one_in_each_zone(tx, &self.vpc, &wanted, code::INVALID_PARAMETER)?;
@@ -295,6 +324,7 @@ impl Endpoint {
                 rules::ENDPOINT_SERVICE,
                 tx.catalog().endpoint_service_is_in(&self.service_name, &subnet.zone.id),
                 code::INVALID_PARAMETER,
+                [ServiceName, SubnetIds, AddSubnetIds, AvailabilityZone],
                 "The VPC endpoint service {} does not support the availability zone of the subnet: {}.",
                 self.service_name,
                 subnet.id
@@ -315,6 +345,7 @@ impl Endpoint {
                 rules::ENDPOINT_OPTIONS,
                 !needs_ipv6 || subnet.cidr(Family::V6).is_some(),
                 code::INVALID_PARAMETER,
+                [SubnetIds, AddSubnetIds, IpAddressType],
                 "The subnet {} has no IPv6 CIDR block, which the IP address type {} needs",
                 subnet.id,
                 self.address_type
@@ -342,12 +373,18 @@ impl Endpoint {
 
 pub fn create_vpc_endpoint(tx: &mut Tx, input: api::CreateVpcEndpointInput) -> Result<api::CreateVpcEndpointOutput> {
     let vpc = tx.find::<Vpc>(&input.vpc_id).ok_or_else(|| {
-        error!(code::INVALID_VPC_ID_NOT_FOUND_LOWER_D, "The Vpc Id '{}' does not exist", input.vpc_id)
+        error!(
+            code::INVALID_VPC_ID_NOT_FOUND_LOWER_D,
+            [Vpc::KIND.missing(&input.vpc_id)],
+            "The Vpc Id '{}' does not exist",
+            input.vpc_id
+        )
     })?;
     let kind = input.vpc_endpoint_type.unwrap_or(Type::Gateway);
     ensure!(
         matches!(kind, Type::Gateway | Type::Interface | Type::GatewayLoadBalancer),
         Code::NOT_IMPLEMENTED,
+        [About::LackingFeature],
         "Mocklord does not implement VPC endpoints of type {kind}"
     );
     let service_name = required(given(&input.service_name), "ServiceName")?.to_owned();
@@ -418,9 +455,13 @@ pub fn modify_vpc_endpoint(tx: &mut Tx, input: api::ModifyVpcEndpointInput) -> R
 
 pub fn delete_vpc_endpoints(tx: &mut Tx, input: api::DeleteVpcEndpointsInput) -> Result<api::DeleteVpcEndpointsOutput> {
     let unsuccessful = unsuccessful(&input.vpc_endpoint_ids, |id| {
-        let endpoint = tx
-            .delete::<Endpoint>(id)
-            .map_err(|_| error!(code::INVALID_VPC_ENDPOINT_NOT_FOUND, "The Vpc Endpoint Id '{id}' does not exist"))?;
+        let endpoint = tx.delete::<Endpoint>(id).map_err(|_| {
+            error!(
+                code::INVALID_VPC_ENDPOINT_NOT_FOUND,
+                [Endpoint::KIND.missing(id)],
+                "The Vpc Endpoint Id '{id}' does not exist"
+            )
+        })?;
         if endpoint.kind != Type::Gateway {
             tx.begin(&endpoint.id, State::Deleting);
         }

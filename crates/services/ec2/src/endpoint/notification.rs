@@ -23,6 +23,9 @@ impl Resource for Notification {
         code::INVALID_CONNECTION_NOTIFICATION,
         "The connection notification '{}' does not exist",
     )
+    .without_arn()
+    .terraform(&["aws_vpc_endpoint_connection_notification"])
+    .holds_no_data()
     .prefix("vpce-nfn");
 
     id_and_description!(api::ConnectionNotification);
@@ -65,6 +68,7 @@ impl Notification {
                 rules::ENDPOINT_OPTIONS,
                 EVENTS.contains(&event.as_str()),
                 code::INVALID_PARAMETER,
+                [ConnectionEvents],
                 "Invalid connection event: {event}"
             );
         }
@@ -75,6 +79,7 @@ impl Notification {
             general_rules::SNS_REFERENCE,
             is_topic && own_topic.is_none_or(|name| tx.has(known::TOPIC, name)),
             code::INVALID_PARAMETER,
+            [ConnectionNotificationArn, known::TOPIC.missing(&self.topic)],
             "The topic {} does not exist",
             self.topic
         );
@@ -91,6 +96,7 @@ pub fn create_vpc_endpoint_connection_notification(
     ensure!(
         service.is_some() != endpoint.is_some(),
         code::INVALID_PARAMETER,
+        [ServiceId, VpcEndpointId],
         "Exactly one of ServiceId and VpcEndpointId must be specified"
     );
     let notification = Notification {

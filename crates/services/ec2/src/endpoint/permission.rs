@@ -19,8 +19,11 @@ pub struct Permission {
 }
 
 impl Resource for Permission {
-    const KIND: &Kind =
-        &Kind::new("ec2:vpc-endpoint-service-permission", code::INVALID_ID, "The ID '{}' is not valid").prefix(PREFIX);
+    const KIND: &Kind = &Kind::new("ec2:vpc-endpoint-service-permission", code::INVALID_ID, "The ID '{}' is not valid")
+        .arn("ec2:{region}:{account}:vpc-endpoint-service-permission/{id}")
+        .terraform(&["aws_vpc_endpoint_service_allowed_principal"])
+        .holds_no_data()
+        .prefix(PREFIX);
 
     id_and_description!(());
 
@@ -69,7 +72,14 @@ pub fn modify_vpc_endpoint_service_permissions(
     let added = &input.add_allowed_principals;
     for principal in added {
         let is_principal = principal == "*" || Arn::parse(principal).is_some() || principal.ends_with(".amazonaws.com");
-        admit!(tx, rules::ENDPOINT_OPTIONS, is_principal, code::INVALID_PRINCIPAL, "Invalid Principal: '{principal}'");
+        admit!(
+            tx,
+            rules::ENDPOINT_OPTIONS,
+            is_principal,
+            code::INVALID_PRINCIPAL,
+            [AddAllowedPrincipals],
+            "Invalid Principal: '{principal}'"
+        );
     }
     let service = tx.update::<EndpointService>(&input.service_id, |service| {
         amend(&mut service.principals, added.clone(), &input.remove_allowed_principals);

@@ -28,6 +28,9 @@ impl Resource for EndpointService {
         code::INVALID_VPC_ENDPOINT_SERVICE_ID_NOT_FOUND,
         "The VpcEndpointService Id '{}' does not exist",
     )
+    .arn("ec2:{region}:{account}:vpc-endpoint-service/{id}")
+    .terraform(&["aws_vpc_endpoint_service"])
+    .holds_no_data()
     .prefix("vpce-svc")
     .in_use(code::EXISTING_VPC_ENDPOINT_CONNECTIONS, "Service {} has existing active VPC Endpoint connections");
 
@@ -61,6 +64,10 @@ impl Resource for EndpointService {
             tags: detail.tags,
             ..Default::default()
         }
+    }
+
+    fn setup(&self, _: &Snapshot, setup: &mut Setup) {
+        setup.show("AllowedPrincipals", &self.principals);
     }
 
     fn links(&self, links: &mut Links) {
@@ -132,18 +139,25 @@ impl EndpointService {
         ensure!(
             self.network_balancers.is_empty() != self.gateway_balancers.is_empty(),
             code::INVALID_PARAMETER,
+            [NetworkLoadBalancerArns, GatewayLoadBalancerArns],
             "exactly one of network_load_balancer_arn or gateway_load_balancer_arn is a required member"
         );
         for arn in self.network_balancers.iter().chain(&self.gateway_balancers) {
             let is_usable = Arn::parse(arn).is_some_and(|arn| {
                 arn.service == "elasticloadbalancing" && !arn.resource.starts_with("loadbalancer/app/")
             });
-            ensure!(is_usable, code::INVALID_PARAMETER, "'{arn}' is not the ARN of a network or gateway load balancer");
+            ensure!(
+                is_usable,
+                code::INVALID_PARAMETER,
+                [NetworkLoadBalancerArns, GatewayLoadBalancerArns],
+                "'{arn}' is not the ARN of a network or gateway load balancer"
+            );
             admit!(
                 cx,
                 general_rules::ELB_REFERENCE,
                 is_known_arn(cx, known::LOAD_BALANCER, arn),
                 code::INVALID_PARAMETER,
+                [NetworkLoadBalancerArns, GatewayLoadBalancerArns, known::LOAD_BALANCER.missing(arn)],
                 "The load balancer '{arn}' does not exist"
             );
         }
@@ -219,6 +233,7 @@ pub fn delete_vpc_endpoint_service_configurations(
         ensure!(
             tx.find::<EndpointService>(id).is_some(),
             code::INVALID_VPC_ENDPOINT_SERVICE_NOT_FOUND,
+            [EndpointService::KIND.missing(id)],
             "The VpcEndpointService Id '{id}' does not exist"
         );
         tx.delete::<EndpointService>(id)?;

@@ -62,6 +62,7 @@ impl Pool {
             rules::COMBINATION,
             given(&overrides.instance_type).is_none() || overrides.instance_requirements.is_none(),
             code::INVALID_PARAMETER_COMBINATION,
+            [InstanceType, InstanceRequirements],
             "Either InstanceType or InstanceRequirements can be specified in an override, but not both."
         );
         overrides.instance_requirements.iter().try_for_each(|wanted| requirements::admit(cx, wanted))?;
@@ -193,6 +194,7 @@ impl Capacity {
         ensure!(
             (0..=target.total).contains(&target.on_demand),
             code::INVALID_PARAMETER_VALUE,
+            [TargetCapacity, TotalTargetCapacity, OnDemandTargetCapacity],
             "The target capacity ({}) must be at least the On-Demand target capacity ({}), and neither can be negative.",
             target.total,
             target.on_demand

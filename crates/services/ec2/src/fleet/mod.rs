@@ -18,8 +18,11 @@ pub struct Fleet {
 }
 
 impl Resource for Fleet {
-    const KIND: &Kind =
-        &Kind::new("ec2:fleet", code::INVALID_FLEET_ID_NOT_FOUND, "The fleet ID '{}' does not exist").prefix("fleet");
+    const KIND: &Kind = &Kind::new("ec2:fleet", code::INVALID_FLEET_ID_NOT_FOUND, "The fleet ID '{}' does not exist")
+        .arn("ec2:{region}:{account}:fleet/{id}")
+        .terraform(&["aws_ec2_fleet"])
+        .holds_no_data()
+        .prefix("fleet");
 
     id_and_description!(api::FleetData);
 
@@ -107,6 +110,7 @@ pub fn create_fleet(tx: &mut Tx, input: api::CreateFleetInput) -> Result<api::Cr
         rules::FLEET,
         kind == Type::Maintain || !rebalances,
         code::INVALID_PARAMETER_VALUE,
+        [Type, CapacityRebalance],
         "Capacity Rebalance maintenance strategies can only be specified for fleets of type maintain."
     );
     let spot = input
@@ -123,6 +127,7 @@ pub fn create_fleet(tx: &mut Tx, input: api::CreateFleetInput) -> Result<api::Cr
             rules::FLEET,
             minimum.unwrap_or(0) == 0 || has_one_type == Some(true) || has_one_zone == Some(true),
             code::INVALID_PARAMETER_COMBINATION,
+            [MinTargetCapacity, SingleInstanceType, SingleAvailabilityZone],
             "The minimum target capacity is only available with single instance fleets or single AZ fleets."
         );
     }
@@ -171,6 +176,7 @@ pub fn modify_fleet(tx: &mut Tx, input: api::ModifyFleetInput) -> Result<api::Mo
     ensure!(
         fleet.state == State::Active,
         code::FLEET_NOT_IN_MODIFIABLE_STATE,
+        [FleetId],
         "The fleet {} is not in a modifiable state.",
         fleet.id
     );
@@ -179,6 +185,7 @@ pub fn modify_fleet(tx: &mut Tx, input: api::ModifyFleetInput) -> Result<api::Mo
         rules::FLEET,
         fleet.is(Type::Maintain),
         code::UNSUPPORTED,
+        [FleetId, Type],
         "Only a fleet of type maintain can be modified, and {} is not one.",
         fleet.id
     );
@@ -213,6 +220,7 @@ pub fn delete_fleets(tx: &mut Tx, input: api::DeleteFleetsInput) -> Result<api::
             rules::FLEET,
             input.terminate_instances || !fleet.is(Type::Instant),
             code::INVALID_PARAMETER_COMBINATION,
+            [TerminateInstances, Type],
             "NoTerminateInstances option is not supported for instant fleet {id}"
         );
         if input.terminate_instances {

@@ -137,6 +137,7 @@ pub fn admit(cx: &Snapshot, wanted: &api::InstanceRequirements) -> Result<()> {
         rules::COMBINATION,
         wanted.allowed_instance_types.is_empty() || wanted.excluded_instance_types.is_empty(),
         code::INVALID_PARAMETER_COMBINATION,
+        [AllowedInstanceTypes, ExcludedInstanceTypes],
         "AllowedInstanceTypes and ExcludedInstanceTypes cannot be specified together."
     );
     Ok(())

@@ -20,6 +20,9 @@ impl Resource for SpotFleet {
         code::INVALID_SPOT_FLEET_REQUEST_ID_NOT_FOUND,
         "The spot fleet request ID '{}' does not exist",
     )
+    .arn("ec2:{region}:{account}:spot-fleet-request/{id}")
+    .terraform(&["aws_spot_fleet_request"])
+    .holds_no_data()
     .prefix("sfr");
 
     id_and_description!(api::SpotFleetRequestConfig);
@@ -78,6 +81,7 @@ pub fn request_spot_fleet(tx: &mut Tx, input: api::RequestSpotFleetInput) -> Res
     ensure!(
         asked.launch_specifications.is_empty() != asked.launch_template_configs.is_empty(),
         code::INVALID_SPOT_FLEET_REQUEST_CONFIG,
+        [LaunchSpecifications, LaunchTemplateConfigs],
         "Exactly one of LaunchSpecifications and LaunchTemplateConfigs must be specified."
     );
     admit!(
@@ -85,6 +89,7 @@ pub fn request_spot_fleet(tx: &mut Tx, input: api::RequestSpotFleetInput) -> Res
         rules::FLEET,
         given(&asked.iam_fleet_role).is_some_and(|role| role.starts_with("arn:") && role.contains(":role/")),
         code::INVALID_SPOT_FLEET_REQUEST_CONFIG,
+        [IamFleetRole],
         "Parameter: SpotFleetRequestConfig.IamFleetRole is invalid."
     );
     admit!(
@@ -92,6 +97,7 @@ pub fn request_spot_fleet(tx: &mut Tx, input: api::RequestSpotFleetInput) -> Res
         rules::FLEET,
         asked.on_demand_target_capacity.unwrap_or_default() == 0 || asked.launch_specifications.is_empty(),
         code::INVALID_SPOT_FLEET_REQUEST_CONFIG,
+        [OnDemandTargetCapacity],
         "On-Demand capacity can only be requested with LaunchTemplateConfigs."
     );
     let defaults = api::SpotFleetRequestConfigData {
@@ -145,6 +151,7 @@ pub fn modify_spot_fleet_request(
     ensure!(
         fleet.state == State::Active && config.r#type == Some(api::FleetType::Maintain),
         code::FLEET_NOT_IN_MODIFIABLE_STATE,
+        [SpotFleetRequestId, Type],
         "Only an active Spot Fleet request of type maintain can be modified, and {} is not one.",
         fleet.id
     );

@@ -19,7 +19,7 @@ pub fn describe_image_attribute(
 ) -> Result<api::DescribeImageAttributeOutput> {
     use api::ImageAttributeName as Name;
     let Image { id, details, shared_with } = Arc::unwrap_or_clone(Image::visible(cx, &input.image_id)?);
-    ensure!(details.owner_id == cx.owner(), code::AUTH_FAILURE, "Not authorized for image:{id}");
+    ensure!(details.owner_id == cx.owner(), code::AUTH_FAILURE, [ImageId], "Not authorized for image:{id}");
     let value = |value| Some(api::AttributeValue { value });
     let mut output = api::DescribeImageAttributeOutput { image_id: id.shown(), ..Default::default() };
     match input.attribute {
@@ -36,7 +36,7 @@ pub fn describe_image_attribute(
         Name::SriovNetSupport => output.sriov_net_support = value(details.sriov_net_support),
         Name::TpmSupport => output.tpm_support = value(details.tpm_support.and_then(text)),
         Name::UefiData => output.uefi_data = value(None),
-        Name::Unlisted(name) => refuse!(code::INVALID_REQUEST, "The attribute '{name}' is not valid"),
+        Name::Unlisted(name) => refuse!(code::INVALID_REQUEST, [Attribute], "The attribute '{name}' is not valid"),
     }
     Ok(output)
 }
@@ -63,6 +63,7 @@ pub fn modify_image_attribute(tx: &mut Tx, input: api::ModifyImageAttributeInput
         rules::PUBLIC_SHARING,
         !Settings::of(tx).blocks_public_images || was_public || !image.shared_with.is_public(),
         code::OPERATION_NOT_PERMITTED,
+        [LaunchPermission, About::Account],
         "You can't publicly share this image because block public access for AMIs is enabled for this account."
     );
     admit_shareable(tx, &image)?;
@@ -78,6 +79,7 @@ fn admit_shareable(cx: &Snapshot, image: &Image) -> Result<()> {
             rules::EBS_ENCRYPTION,
             !image.shared_with.is_public(),
             code::UNSUPPORTED_OPERATION,
+            [LaunchPermission, ImageId],
             "Encrypted snapshots can't be shared publicly. Specify another snapshot."
         );
         admit!(
@@ -85,6 +87,7 @@ fn admit_shareable(cx: &Snapshot, image: &Image) -> Result<()> {
             rules::EBS_ENCRYPTION,
             !is_shared || !encryption::is_aws_key(cx, &key),
             code::INVALID_PARAMETER,
+            [LaunchPermission, ImageId],
             "Snapshots encrypted with the AWS Managed CMK can't be shared. Specify another snapshot."
         );
     }
@@ -95,6 +98,7 @@ pub fn reset_image_attribute(tx: &mut Tx, input: api::ResetImageAttributeInput) 
     ensure!(
         input.attribute == api::ResetImageAttributeName::LaunchPermission,
         code::INVALID_PARAMETER_VALUE,
+        [Attribute],
         "The attribute {} cannot be reset.",
         input.attribute
     );
@@ -113,6 +117,7 @@ pub fn enable_image_deprecation(
         general_rules::PARAMETER_VALUE,
         input.deprecate_at + std::time::Duration::from_mins(1) >= tx.now(),
         code::INVALID_PARAMETER_VALUE,
+        [DeprecateAt],
         "The deprecation time {} is in the past.",
         input.deprecate_at
     );

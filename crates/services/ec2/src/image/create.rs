@@ -17,6 +17,7 @@ fn register(tx: &mut Tx, id: Id<Image>, name: String, details: api::Image, tags:
         general_rules::NAME_FORMAT,
         is_allowed,
         code::INVALID_AMI_NAME_MALFORMED,
+        [Name],
         "AMI names must be between 3 and 128 characters long, and may contain letters, numbers, '(', ')', '.', '-', \
          '/' and '_' (got '{name}')"
     );
@@ -39,6 +40,7 @@ fn admit_unique(cx: &Snapshot, name: &str) -> Result<()> {
             rules::IMAGE_NAME,
             false,
             code::INVALID_AMI_NAME_DUPLICATE,
+            [Name, other.id.conflict()],
             "AMI name {name} is already in use by AMI {}",
             other.id
         );
@@ -97,6 +99,7 @@ pub fn register_image(tx: &mut Tx, input: api::RegisterImageInput) -> Result<api
         rules::DEVICE_NAME,
         has_root || !is_on_ebs,
         code::INVALID_BLOCK_DEVICE_MAPPING,
+        [RootDeviceName, DeviceName, SnapshotId],
         "No root snapshot specified in device mapping for '{root}'"
     );
     let details = api::Image {
@@ -129,6 +132,7 @@ fn complete(cx: &Snapshot, ebs: &mut api::EbsBlockDevice) -> Result<()> {
             rules::VOLUME_LIMITS,
             size >= snapshot.size,
             code::INVALID_BLOCK_DEVICE_MAPPING,
+            [VolumeSize, SnapshotId],
             "Volume of size {size}GB is smaller than snapshot '{}'",
             snapshot.id
         );

@@ -101,6 +101,11 @@ pub fn source_image(image: &api::Image) -> api::Image {
 
 impl Resource for Image {
     const KIND: &Kind = &Kind::new("ec2:image", code::INVALID_AMIID_NOT_FOUND, "The image id '[{}]' does not exist")
+        .arn("ec2:{region}::image/{id}")
+        .terraform(&["aws_ami", "aws_ami_copy", "aws_ami_from_instance", "aws_ami_launch_permission"])
+        .holds_data()
+        .assumed(&crate::assume::IMAGE)
+        .takes_seconds(180)
         .prefix("ami")
         .malformed(code::INVALID_AMIID_MALFORMED);
 
@@ -116,6 +121,10 @@ impl Resource for Image {
             tags: super::lending::own_tags(cx, &self.id),
             ..self.details.clone()
         }
+    }
+
+    fn setup(&self, _: &Snapshot, setup: &mut Setup) {
+        setup.show("LaunchPermissions", &Vec::from_iter(self.shared_with.permissions()));
     }
 
     fn links(&self, links: &mut Links) {
@@ -220,6 +229,7 @@ pub fn deregister_image(tx: &mut Tx, input: api::DeregisterImageInput) -> Result
     ensure!(
         !is_protected,
         code::OPERATION_NOT_PERMITTED,
+        [ImageId],
         "The image {} cannot be deregistered while deregistration protection is enabled.",
         image.id
     );
@@ -237,8 +247,13 @@ pub fn deregister_image(tx: &mut Tx, input: api::DeregisterImageInput) -> Result
 /// The image that an SSM parameter names.
 pub fn resolve(cx: &Snapshot, parameter: &str) -> Result<Id<Image>> {
     let value = cx.view::<views::ParameterText>(parameter).map(|text| text.0);
-    let value = value
-        .ok_or_else(|| error!(code::SSM_INVALID_PARAMETER, "The following SSM parameters are not valid: {parameter}"));
+    let value = value.ok_or_else(|| {
+        error!(
+            code::SSM_INVALID_PARAMETER,
+            [ImageId, known::PARAMETER.missing(parameter)],
+            "The following SSM parameters are not valid: {parameter}"
+        )
+    });
     Ok(Id::new(
         cx.admit(general_rules::SSM_REFERENCE, value)?
             .unwrap_or_else(|| Entropy::keyed(&[parameter.as_bytes()]).id("ami")),

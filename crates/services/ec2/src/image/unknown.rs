@@ -9,10 +9,13 @@ use crate::volume::PLACEHOLDER_SIZE;
 
 /// An image that must stay gone, since clients wait for that. There are none while the rule is on.
 #[derive(Debug, Clone)]
-struct Deregistered(Id<Self>);
+pub struct Deregistered(Id<Self>);
 
 impl Resource for Deregistered {
-    const KIND: &Kind = &Kind::new("ec2:deregistered-image", code::INVALID_AMIID_NOT_FOUND, "{}");
+    const KIND: &Kind = &Kind::new("ec2:deregistered-image", code::INVALID_AMIID_NOT_FOUND, "{}")
+        .without_arn()
+        .terraform(&[])
+        .holds_no_data();
     type Description = ();
 
     fn id(&self) -> &Id<Self> {

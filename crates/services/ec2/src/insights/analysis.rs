@@ -36,6 +36,10 @@ impl Resource for InsightsAnalysis {
         code::INVALID_NETWORK_INSIGHTS_ANALYSIS_ID_NOT_FOUND,
         "The network insights analysis ID '{}' does not exist",
     )
+    .arn("ec2:{region}:{account}:network-insights-analysis/{id}")
+    .terraform(&["aws_ec2_network_insights_analysis"])
+    .holds_no_data()
+    .takes_seconds(30)
     .prefix("nia");
 
     id_and_description!(api::NetworkInsightsAnalysis);
@@ -165,7 +169,7 @@ pub fn start_network_insights_analysis(
     let id = tx.new_id()?;
     let started = api::NetworkInsightsAnalysis {
         network_insights_analysis_id: id.shown(),
-        network_insights_analysis_arn: arn(tx, &id),
+        network_insights_analysis_arn: tx.arn(&id),
         network_insights_path_id: path.id.shown(),
         start_date: Some(tx.now()),
         additional_accounts: input.additional_accounts,

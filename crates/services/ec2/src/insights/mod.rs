@@ -1,8 +1,8 @@
 //! The Reachability Analyzer: paths, and analyses of them.
 
-mod analysis;
+pub mod analysis;
 mod components;
-mod path;
+pub mod path;
 
 pub use analysis::*;
 pub use path::*;

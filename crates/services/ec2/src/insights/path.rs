@@ -18,6 +18,9 @@ impl Resource for InsightsPath {
         code::INVALID_NETWORK_INSIGHTS_PATH_ID_NOT_FOUND,
         "The network insights path ID '{}' does not exist",
     )
+    .arn("ec2:{region}:{account}:network-insights-path/{id}")
+    .terraform(&["aws_ec2_network_insights_path"])
+    .holds_no_data()
     .prefix("nip")
     .in_use(code::ANALYSIS_EXISTS_FOR_NETWORK_INSIGHTS_PATH, "The network insights path '{}' still has analyses");
 
@@ -51,7 +54,7 @@ fn end(cx: &Snapshot, parameter: &str, name: Option<&str>) -> Result<(Option<Str
         return Ok((arn.resource.rsplit('/').next().map(str::to_owned), text(name)));
     }
     let entry = cx.find_any("ec2", name).ok_or_else(|| invalid(parameter, name, "The resource does not exist."))?;
-    Ok((text(name), Some(cx.scope().arn("ec2", format_args!("{}/{name}", entry.record.kind().type_name())))))
+    Ok((text(name), entry.record.kind().arn.and_then(|arn| arn.fill(cx.scope(), name))))
 }
 
 fn admit_headers(cx: &Snapshot, path: &api::NetworkInsightsPath) -> Result<()> {
@@ -63,6 +66,7 @@ fn admit_headers(cx: &Snapshot, path: &api::NetworkInsightsPath) -> Result<()> {
             general_rules::PARAMETER_VALUE,
             address.parse::<Ipv4Addr>().is_ok(),
             code::INVALID_PARAMETER_VALUE,
+            [SourceAddress, DestinationAddress, SourceIp, DestinationIp],
             "'{address}' is not an IPv4 address"
         );
     }
@@ -77,6 +81,7 @@ fn admit_headers(cx: &Snapshot, path: &api::NetworkInsightsPath) -> Result<()> {
             rules::COMBINATION,
             filter.is_none() || !is_given,
             code::INVALID_PARAMETER_COMBINATION,
+            [About::parameter(name), About::parameter(other)],
             "The parameter {name} cannot be used with the parameter {other}"
         );
     }
@@ -93,7 +98,7 @@ pub fn create_network_insights_path(
     let id = tx.new_id()?;
     let shown = api::NetworkInsightsPath {
         network_insights_path_id: id.shown(),
-        network_insights_path_arn: arn(tx, &id),
+        network_insights_path_arn: tx.arn(&id),
         created_date: Some(tx.now()),
         source,
         source_arn,

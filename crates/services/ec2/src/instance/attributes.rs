@@ -69,6 +69,7 @@ pub fn modify_instance_attribute(tx: &mut Tx, input: api::ModifyInstanceAttribut
     ensure!(
         named.iter().any(|(_, is_given)| *is_given),
         code::INVALID_PARAMETER_COMBINATION,
+        [About::Request],
         "No attributes specified."
     );
     admit_one_attribute(tx, &named)?;
@@ -113,6 +114,7 @@ fn change(tx: &mut Tx, instance: &mut Instance, name: &Name, value: &str) -> Res
         rules::SPOT,
         !is_for_on_demand || instance.spot_request.is_none(),
         code::UNSUPPORTED_OPERATION,
+        [About::parameter(name.as_str()), InstanceId],
         "Modifying '{name}' is not supported for spot instances."
     );
     match name {
@@ -163,7 +165,7 @@ fn change_mapping(
 ) -> Result<()> {
     let device = mapping.device_name.unwrap_or_default();
     let Some((volume, _)) = instance.volumes(tx).into_iter().find(|(_, attachment)| attachment.device == device) else {
-        refuse!(code::INVALID_INSTANCE_ATTRIBUTE_VALUE, "No device is currently mapped at {device}")
+        refuse!(code::INVALID_INSTANCE_ATTRIBUTE_VALUE, [DeviceName], "No device is currently mapped at {device}")
     };
     let goes_with_instance = mapping.ebs.and_then(|ebs| ebs.delete_on_termination);
     tx.update::<Volume>(&volume.id, |volume| {

@@ -30,6 +30,7 @@ impl Credits {
             rules::INSTANCE_FEATURES,
             asked.is_none() || instance_type.starts_with('t'),
             code::INSTANCE_CREDIT_SPECIFICATION_NOT_SUPPORTED,
+            [InstanceType, CpuCredits],
             "The instance type {instance_type} does not support a credit specification."
         );
         Ok(if Self::apply_to(instance_type) {
@@ -52,12 +53,13 @@ impl Credits {
         known.ok_or_else(|| {
             error!(
                 code::INVALID_CPU_CREDITS_MALFORMED,
+                [CpuCredits],
                 "The CPU credit option '{text}' is not valid. Valid values are standard and unlimited."
             )
         })
     }
 
-    fn as_str(self) -> &'static str {
+    pub fn as_str(self) -> &'static str {
         match self {
             Self::Standard => "standard",
             Self::Unlimited => "unlimited",

@@ -30,6 +30,7 @@ pub fn run_instances(tx: &mut Tx, mut input: api::RunInstancesInput) -> Result<a
         general_rules::PARAMETER_VALUE,
         input.client_token.as_ref().is_none_or(|token| token.len() <= LONGEST_TOKEN),
         code::INVALID_PARAMETER_VALUE,
+        [ClientToken],
         "The value for parameter clientToken is invalid. Length exceeds maximum of {LONGEST_TOKEN} characters."
     );
     tags::admit_distinct(tx, &input.tag_specifications)?;
@@ -41,6 +42,7 @@ pub fn run_instances(tx: &mut Tx, mut input: api::RunInstancesInput) -> Result<a
         rules::SPOT,
         !tags_spot || input.instance_market_options.is_some(),
         code::INVALID_PARAMETER_VALUE,
+        [ResourceType, InstanceMarketOptions],
         "You cannot specify tags for Spot instances requests if there are no Spot instances requests being created by \
          the request."
     );
@@ -56,6 +58,7 @@ pub fn launch(tx: &mut Tx, input: &api::RunInstancesInput, own_tags: &[(&str, St
     ensure!(
         (1..=input.max_count).contains(&input.min_count),
         code::INVALID_PARAMETER_VALUE,
+        [MinCount, MaxCount],
         "Invalid value '{}' for minCount. It must be at least 1, and at most maxCount.",
         input.min_count
     );
@@ -105,6 +108,7 @@ fn ensure_affordable(cx: &Snapshot, first: &Instance, count: usize) -> Result<()
     ensure!(
         size * count <= limits::LAUNCH,
         code::INVALID_PARAMETER_VALUE,
+        [About::OwnLimit],
         "{count} instances of {size} bytes each are over Mocklord's limit of {} bytes for one launch",
         limits::LAUNCH
     );
@@ -138,6 +142,7 @@ fn prepare(tx: &mut Tx, input: &api::RunInstancesInput) -> Result<(Instance, Pla
             rules::INSTANCE_FEATURES,
             !key.is_ed25519() || source_image.platform.is_none(),
             code::UNSUPPORTED,
+            [KeyName, ImageId],
             "ED25519 key pairs are not supported with Windows AMIs. Choose a different key pair type and try again."
         );
     }
@@ -147,6 +152,7 @@ fn prepare(tx: &mut Tx, input: &api::RunInstancesInput) -> Result<(Instance, Pla
         input.instance_initiated_shutdown_behavior.is_none()
             || source_image.root_device_type != Some(api::DeviceType::InstanceStore),
         code::INVALID_PARAMETER_COMBINATION,
+        [InstanceInitiatedShutdownBehavior, ImageId],
         "The attribute instanceInitiatedShutdownBehavior can only be used for EBS-backed images."
     );
     let plan = Plan::new(tx, input, &instance_type)?;
@@ -226,10 +232,17 @@ fn tenancy(cx: &Snapshot, input: &api::RunInstancesInput, vpc: &Id<Vpc>) -> Resu
 /// Decodes user data. Launches and launch templates refuse it with different codes.
 pub fn user_data(cx: &Snapshot, text: &str, code: Code) -> Result<Vec<u8>> {
     let bare: String = text.split_whitespace().collect();
-    let decoded = base64::decode(bare).map_err(|_| error!(code, "Invalid BASE64 encoding of user data."));
+    let decoded = base64::decode(bare).map_err(|_| error!(code, [UserData], "Invalid BASE64 encoding of user data."));
     let bytes = cx.admit(rules::USER_DATA, decoded)?.unwrap_or_else(|| text.into());
 
-    admit!(cx, rules::USER_DATA, bytes.len() <= MOST_USER_DATA, code, "User data is limited to {MOST_USER_DATA} bytes");
+    admit!(
+        cx,
+        rules::USER_DATA,
+        bytes.len() <= MOST_USER_DATA,
+        code,
+        [UserData],
+        "User data is limited to {MOST_USER_DATA} bytes"
+    );
     Ok(bytes)
 }
 

@@ -14,7 +14,7 @@ fn change_state(
     goal: State,
     work: impl Fn(&mut Tx, &mut Instance) -> Result<()>,
 ) -> Result<Vec<api::InstanceStateChange>> {
-    ensure!(!ids.is_empty(), code::INVALID_PARAMETER_COMBINATION, "No instances specified");
+    ensure!(!ids.is_empty(), code::INVALID_PARAMETER_COMBINATION, [InstanceIds], "No instances specified");
     Instance::ensure_known(tx, ids)?;
     let changes = ids.iter().map(|id| {
         let mut instance = tx.edit::<Instance>(id)?;
@@ -23,6 +23,7 @@ fn change_state(
             ensure!(
                 instance.state != State::Terminated,
                 code::INCORRECT_INSTANCE_STATE,
+                [InstanceIds],
                 "The instance '{id}' is not in a state from which it can be started or stopped."
             );
             if goal != State::Terminated {
@@ -43,7 +44,9 @@ fn change_state(
 fn protected(instance: &Instance, verb: &str, attribute: &str) -> Error {
     error!(
         code::OPERATION_NOT_PERMITTED,
-        "The instance '{}' may not be {verb}. Modify its '{attribute}' instance attribute and try again.", instance.id
+        [InstanceIds, About::parameter(attribute)],
+        "The instance '{}' may not be {verb}. Modify its '{attribute}' instance attribute and try again.",
+        instance.id
     )
 }
 
@@ -55,6 +58,7 @@ pub fn start_instances(tx: &mut Tx, input: api::StartInstancesInput) -> Result<a
             rules::INSTANCE_STATE,
             instance.volumes(tx).iter().any(|(_, it)| it.device == root),
             code::INVALID_PARAMETER_VALUE,
+            [InstanceIds],
             "Invalid value '{}' for instanceId. Instance does not have a volume attached at root ({root})",
             instance.id
         );
@@ -83,6 +87,7 @@ pub fn stop_instances(tx: &mut Tx, input: api::StopInstancesInput) -> Result<api
             rules::INSTANCE_STATE,
             !is_one_time,
             code::UNSUPPORTED_OPERATION,
+            [InstanceIds, SpotInstanceType],
             "You can't stop the Spot Instance '{id}' because it is associated with a one-time Spot Instance request. \
              You can only stop Spot Instances associated with persistent Spot Instance requests."
         );
@@ -91,6 +96,7 @@ pub fn stop_instances(tx: &mut Tx, input: api::StopInstancesInput) -> Result<api
             rules::INSTANCE_FEATURES,
             input.hibernate != Some(true) || instance.can_hibernate,
             code::UNSUPPORTED_HIBERNATION_CONFIGURATION,
+            [Hibernate, HibernationOptions],
             "The instance '{id}' was not enabled for hibernation at launch."
         );
         if let Some(interface) = instance.primary_interface(tx) {
@@ -109,6 +115,7 @@ pub fn reboot_instances(tx: &mut Tx, input: api::RebootInstancesInput) -> Result
             rules::INSTANCE_STATE,
             !is_stopped,
             code::INCORRECT_STATE,
+            [InstanceIds],
             "Cannot reboot instance {id} that is currently in stopped state."
         );
     }

@@ -41,6 +41,7 @@ fn admit_hops(cx: &Snapshot, hops: i32) -> Result<()> {
         rules::METADATA_OPTIONS,
         (1..=64).contains(&hops),
         code::INVALID_PARAMETER_VALUE,
+        [HttpPutResponseHopLimit],
         "Value ({hops}) for parameter HttpPutResponseHopLimit is invalid. It must be from 1 to 64."
     );
     Ok(())
@@ -59,6 +60,7 @@ pub fn admit_tag_keys(cx: &Snapshot, instance: &Instance) -> Result<()> {
             rules::METADATA_OPTIONS,
             is_path,
             code::INVALID_PARAMETER_VALUE,
+            [Key, InstanceMetadataTags],
             "'{key}' is not a valid tag key. Tag keys must match pattern ([0-9a-zA-Z\\-_+=,.@:]{{1,255}}), and must \
              not \
              be a reserved name ('.', '..', '_index')"

@@ -99,6 +99,11 @@ impl State {
 impl Resource for Instance {
     const KIND: &Kind =
         &Kind::new("ec2:instance", code::INVALID_INSTANCE_ID_NOT_FOUND, "The instance ID '{}' does not exist")
+            .arn("ec2:{region}:{account}:instance/{id}")
+            .terraform(&["aws_instance", "aws_ec2_instance_state"])
+            .holds_data()
+            .unprotected_by(crate::assume::unprotect_instance)
+            .takes_seconds(15)
             .prefix("i")
             .malformed(code::INVALID_INSTANCE_ID_MALFORMED);
 
@@ -106,6 +111,14 @@ impl Resource for Instance {
 
     fn describe(&self, cx: &Snapshot) -> api::Instance {
         description::of(cx, self)
+    }
+
+    fn setup(&self, _: &Snapshot, setup: &mut Setup) {
+        setup.show("DisableApiTermination", &self.is_termination_protected);
+        setup.show("DisableApiStop", &self.is_stop_protected);
+        setup.show("InstanceInitiatedShutdownBehavior", &self.shutdown);
+        setup.show("CpuCredits", &self.credits.as_str().to_owned());
+        setup.secret("UserData", self.user_data.is_some());
     }
 
     fn links(&self, links: &mut Links) {
@@ -148,6 +161,7 @@ impl Instance {
         ensure!(
             instance.state != State::Terminated,
             code::INCORRECT_INSTANCE_STATE,
+            [InstanceId],
             "The instance '{id}' is not in a valid state for this operation."
         );
         Ok(Arc::unwrap_or_clone(instance))
@@ -170,6 +184,7 @@ impl Instance {
         cx.ensure_capacity(&self.zone.name, || {
             error!(
                 code::INSUFFICIENT_INSTANCE_CAPACITY,
+                [InstanceType, AvailabilityZone],
                 "We currently do not have sufficient {} capacity in the Availability Zone you requested ({}).",
                 self.instance_type,
                 self.zone.name
@@ -209,11 +224,13 @@ impl Instance {
             [only] => Ok(Interface::clone(only)),
             [] => refuse!(
                 code::INCORRECT_INSTANCE_STATE,
+                [InstanceId],
                 "The instance '{}' is not in a valid state for this operation.",
                 self.id
             ),
             _ => refuse!(
                 code::INVALID_INSTANCE_ID,
+                [InstanceId],
                 "There are multiple interfaces attached to instance '{}'. Please specify an interface ID for the \
                  operation instead.",
                 self.id
@@ -247,6 +264,7 @@ impl Instance {
             rules::INSTANCE_STATE,
             self.state == State::Stopped,
             code::INCORRECT_INSTANCE_STATE,
+            [InstanceId],
             "The instance '{}' is not in the 'stopped' state.",
             self.id
         );

@@ -36,6 +36,7 @@ impl Plan {
         ensure!(
             slot(&interfaces[0]) == Slot::default(),
             code::INVALID_PARAMETER_VALUE,
+            [DeviceIndex],
             "When specifying network interfaces, you must include a device at index 0."
         );
         take_instance_level(&mut interfaces[0], input);
@@ -56,6 +57,7 @@ impl Plan {
                 rules::SAME_NETWORK,
                 name == subnet.zone.name,
                 code::INVALID_PARAMETER_VALUE,
+                [AvailabilityZone, SubnetId],
                 "Value ({name}) for parameter availabilityZone is invalid. Subnet '{}' is in the availability zone {}",
                 subnet.id,
                 subnet.zone.name
@@ -143,12 +145,14 @@ fn check_interfaces(interfaces: &[Specification], input: &api::RunInstancesInput
         ensure!(
             !is_mixed,
             code::INVALID_PARAMETER_COMBINATION,
+            [About::Request],
             "Network interfaces and an instance-level {what} may not be specified on the same request"
         );
     }
     ensure!(
         input.security_groups.is_empty() || given(&input.subnet_id).is_none(),
         code::INVALID_PARAMETER_COMBINATION,
+        [SecurityGroups, SubnetId],
         "The parameter groupName cannot be used with the parameter subnet"
     );
     for interface in interfaces {
@@ -157,12 +161,14 @@ fn check_interfaces(interfaces: &[Specification], input: &api::RunInstancesInput
         ensure!(
             !is_public || interfaces.len() == 1,
             code::INVALID_PARAMETER_COMBINATION,
+            [AssociatePublicIpAddress],
             "The associatePublicIPAddress parameter cannot be specified when launching with multiple network \
              interfaces."
         );
         ensure!(
             !(is_public && exists),
             code::INVALID_PARAMETER_COMBINATION,
+            [AssociatePublicIpAddress],
             "The associatePublicIPAddress parameter cannot be specified for a network interface with an ID."
         );
         for (what, is_given) in [
@@ -173,6 +179,7 @@ fn check_interfaces(interfaces: &[Specification], input: &api::RunInstancesInput
             ensure!(
                 !(exists && is_given),
                 code::INVALID_PARAMETER_COMBINATION,
+                [NetworkInterfaces],
                 "A network interface may not specify {what}"
             );
         }
@@ -181,6 +188,7 @@ fn check_interfaces(interfaces: &[Specification], input: &api::RunInstancesInput
         ensure!(
             !is_unique || input.max_count == 1,
             code::INVALID_PARAMETER_COMBINATION,
+            [MaxCount],
             "A private IP address or an existing network interface cannot be specified when launching more than one \
              instance."
         );
@@ -192,8 +200,14 @@ fn check_interfaces(interfaces: &[Specification], input: &api::RunInstancesInput
 fn default_subnet(tx: &mut Tx, zone: Option<&Zone>, instance_type: &str) -> Result<Arc<Subnet>> {
     let vpc = Vpc::default_or_refuse(tx)?;
     if let Some(zone) = zone {
-        return Subnet::default_in(tx, zone)
-            .ok_or_else(|| error!(code::INVALID_INPUT, "No default subnet for availability zone: '{}'.", zone.name));
+        return Subnet::default_in(tx, zone).ok_or_else(|| {
+            error!(
+                code::INVALID_INPUT,
+                [AvailabilityZone, About::Account],
+                "No default subnet for availability zone: '{}'.",
+                zone.name
+            )
+        });
     }
     let id: Id<Subnet> = tx.recorded_choice("default-subnet", |cx| {
         let subnets = Zone::all(cx).into_iter().filter_map(|zone| Subnet::default_in(cx, &zone));
@@ -201,7 +215,12 @@ fn default_subnet(tx: &mut Tx, zone: Option<&Zone>, instance_type: &str) -> Resu
             (!instance_type::is_offered(cx, instance_type, &subnet.zone), cx.is_full(&subnet.zone.name))
         });
         best.map(|subnet| subnet.id.clone()).ok_or_else(|| {
-            error!(code::MISSING_INPUT, "No subnets found for the default VPC '{}'. Please specify a subnet.", vpc.id)
+            error!(
+                code::MISSING_INPUT,
+                [SubnetId, About::Account],
+                "No subnets found for the default VPC '{}'. Please specify a subnet.",
+                vpc.id
+            )
         })
     })?;
     tx.get(&id)

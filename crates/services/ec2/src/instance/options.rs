@@ -30,6 +30,7 @@ pub(super) fn change_cpu(cx: &Snapshot, instance: &mut Instance, asked: api::Cpu
                 rules::INSTANCE_FEATURES,
                 !valid.is_empty(),
                 code::UNSUPPORTED_OPERATION,
+                [InstanceType, CpuOptions],
                 "The {name} instance type does not support specifying CpuOptions."
             );
             admit!(
@@ -37,6 +38,7 @@ pub(super) fn change_cpu(cx: &Snapshot, instance: &mut Instance, asked: api::Cpu
                 rules::INSTANCE_FEATURES,
                 count.try_into().is_ok_and(|count| valid.contains(&count)),
                 code::INVALID_PARAMETER_VALUE,
+                [InstanceType, CpuOptions, CoreCount, ThreadsPerCore],
                 "A value of {count} for {what} is not a valid value for the {name} instance type. Valid values are \
                  {valid:?}."
             );
@@ -65,6 +67,7 @@ pub(super) fn capacity(
     ensure!(
         !is_exclusive || target.is_none(),
         code::INVALID_PARAMETER_COMBINATION,
+        [CapacityReservationPreference],
         "A capacity reservation preference of open or none cannot be used with a capacity reservation target."
     );
     Ok(api::CapacityReservationSpecificationResponse {

@@ -25,6 +25,7 @@ impl Profile {
                     rules::COMBINATION,
                     arn.is_none(),
                     code::INVALID_PARAMETER_COMBINATION,
+                    [IamInstanceProfile],
                     "The parameter 'iamInstanceProfile.name' may not be used in combination with \
                      'iamInstanceProfile.arn'"
                 );
@@ -64,8 +65,9 @@ fn association(cx: &Snapshot, instance: &Instance) -> Option<api::IamInstancePro
 }
 
 fn associated(cx: &Snapshot, id: &str) -> Result<Arc<Instance>> {
-    cx.find_by(&ASSOCIATION, id)
-        .ok_or_else(|| error!(code::INVALID_ASSOCIATION_ID_NOT_FOUND, "An invalid association-id of '{id}' was given"))
+    cx.find_by(&ASSOCIATION, id).ok_or_else(|| {
+        error!(code::INVALID_ASSOCIATION_ID_NOT_FOUND, [AssociationId], "An invalid association-id of '{id}' was given")
+    })
 }
 
 fn associate(
@@ -88,6 +90,7 @@ pub fn associate_iam_instance_profile(
     ensure!(
         instance.profile.is_none(),
         code::INCORRECT_STATE,
+        [InstanceId],
         "There is an existing association for instance {}",
         instance.id
     );
@@ -106,6 +109,7 @@ pub fn replace_iam_instance_profile_association(
         rules::INSTANCE_STATE,
         instance.state == State::Running,
         code::INCORRECT_STATE,
+        [AssociationId],
         "The instance '{}' is not in the 'running' state.",
         instance.id
     );

@@ -15,6 +15,7 @@ pub fn overlay(cx: &Snapshot, mut mappings: Vec<Mapping>, changes: Vec<Mapping>)
         ensure!(
             seen.insert(device.clone()),
             code::INVALID_BLOCK_DEVICE_MAPPING,
+            [DeviceName],
             "The device '{device}' is used in more than one block-device mapping"
         );
         let earlier = mappings
@@ -26,6 +27,7 @@ pub fn overlay(cx: &Snapshot, mut mappings: Vec<Mapping>, changes: Vec<Mapping>)
             rules::DEVICE_NAME,
             earlier.is_some() || device_letters(&device).is_some(),
             code::INVALID_BLOCK_DEVICE_MAPPING,
+            [DeviceName],
             "Invalid device name {device}"
         );
         if change.no_device.is_some() && change.ebs.is_none() {
@@ -37,6 +39,7 @@ pub fn overlay(cx: &Snapshot, mut mappings: Vec<Mapping>, changes: Vec<Mapping>)
         ensure!(
             change.ebs.is_some() || change.virtual_name.is_some(),
             code::MISSING_PARAMETER,
+            [Ebs],
             "The request must contain the parameter ebs"
         );
         mappings.push(change);
@@ -67,7 +70,12 @@ pub(super) fn for_launch(cx: &Snapshot, instance: &Instance, requested: &[Mappin
 pub(super) fn create_volumes(tx: &mut Tx, instance: &Instance, mappings: &[Mapping], tags: &Tags) -> Result<()> {
     for (device, ebs) in mappings.iter().filter_map(|mapping| mapping.device_name.as_ref().zip(mapping.ebs.as_ref())) {
         let is_sized = ebs.volume_size.is_some() || ebs.snapshot_id.is_some();
-        ensure!(is_sized, code::MISSING_PARAMETER, "The request must contain the parameter size or snapshotId");
+        ensure!(
+            is_sized,
+            code::MISSING_PARAMETER,
+            [VolumeSize, SnapshotId],
+            "The request must contain the parameter size or snapshotId"
+        );
         let mut volume = Volume::new(tx, &instance.zone, ebs, false, code::INVALID_BLOCK_DEVICE_MAPPING)?;
         if instance.is_root_device(device) {
             let kind = &volume.disk.kind;
@@ -76,6 +84,7 @@ pub(super) fn create_volumes(tx: &mut Tx, instance: &Instance, mappings: &[Mappi
                 rules::VOLUME_LIMITS,
                 !matches!(kind, api::VolumeType::St1 | api::VolumeType::Sc1),
                 code::INVALID_PARAMETER_COMBINATION,
+                [VolumeType],
                 "The volume type {kind} cannot be used for boot volumes."
             );
             admit!(
@@ -83,6 +92,7 @@ pub(super) fn create_volumes(tx: &mut Tx, instance: &Instance, mappings: &[Mappi
                 rules::INSTANCE_FEATURES,
                 !instance.can_hibernate || volume.key.is_some(),
                 code::UNSUPPORTED_HIBERNATION_CONFIGURATION,
+                [Encrypted, HibernationOptions, ImageId],
                 "For hibernation, the root device volume must be encrypted."
             );
         }

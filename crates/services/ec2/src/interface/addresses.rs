@@ -42,7 +42,14 @@ impl AddressUnit {
     pub fn parse(self, text: &str) -> Result<IpNet> {
         let block = text.parse::<IpAddr>().map(IpNet::from).or_else(|_| text.parse()).ok();
         let block = block.filter(|&block| self.has(block) && block == block.trunc());
-        block.ok_or_else(|| error!(code::INVALID_PARAMETER_VALUE, "invalid value for parameter {}: {text}", self.name))
+        block.ok_or_else(|| {
+            error!(
+                code::INVALID_PARAMETER_VALUE,
+                [About::parameter(self.name)],
+                "invalid value for parameter {}: {text}",
+                self.name
+            )
+        })
     }
 
     /// Every part of the block once, in a seeded order that starts in its upper half: people pin low addresses.
@@ -77,6 +84,7 @@ impl Wanted {
         ensure!(
             named.is_empty() || more == 0,
             code::INVALID_PARAMETER_COMBINATION,
+            [About::parameter(unit.name)],
             "A list and a count of {} values cannot both be specified.",
             unit.name
         );
@@ -96,6 +104,7 @@ impl Wanted {
         let Some(block) = subnet.cidr(unit.family) else {
             refuse!(
                 code::INVALID_PARAMETER_VALUE,
+                [SubnetId, About::parameter(unit.name)],
                 "The subnet {} does not have an {} CIDR block",
                 subnet.id,
                 unit.family
@@ -109,6 +118,7 @@ impl Wanted {
                 rules::PRIVATE_ADDRESS,
                 block.contains(&named),
                 code::INVALID_PARAMETER_VALUE,
+                [PrivateIpAddress, PrivateIpAddresses, Ipv6Addresses, SubnetId, CidrBlock],
                 "Address {address} does not fall within the subnet's address range"
             );
             admit!(
@@ -116,9 +126,15 @@ impl Wanted {
                 rules::PRIVATE_ADDRESS,
                 !is_reserved(block, named),
                 code::INVALID_PARAMETER_VALUE,
+                [PrivateIpAddress, PrivateIpAddresses, Ipv6Addresses, SubnetId, CidrBlock],
                 "Address {address} is in subnet's reserved address range"
             );
-            ensure!(is_free(tx, interface, named), code::INVALID_IP_ADDRESS_IN_USE, "Address {address} is in use.");
+            ensure!(
+                is_free(tx, interface, named),
+                code::INVALID_IP_ADDRESS_IN_USE,
+                [PrivateIpAddress, PrivateIpAddresses, Ipv6Addresses],
+                "Address {address} is in use."
+            );
             interface.held.push(named);
         }
         for _ in 0..self.more {
@@ -139,7 +155,12 @@ fn exhausted(subnet: &Subnet, unit: AddressUnit) -> Error {
     } else {
         (code::INSUFFICIENT_FREE_ADDRESSES_IN_SUBNET, "addresses")
     };
-    error!(code, "The specified subnet {} does not have enough free {what} to satisfy the request.", subnet.id)
+    error!(
+        code,
+        [SubnetId, CidrBlock],
+        "The specified subnet {} does not have enough free {what} to satisfy the request.",
+        subnet.id
+    )
 }
 
 /// AWS keeps a subnet's first four addresses and its last.
@@ -203,6 +224,7 @@ impl AddressRequest {
         ensure!(
             primaries.len() <= 1,
             code::INVALID_PARAMETER_VALUE,
+            [Primary],
             "Only one primary private IP address can be specified."
         );
         let listed = spec.private_ip_addresses.iter().filter_map(|it| it.private_ip_address.as_ref());
@@ -256,6 +278,7 @@ fn extend(
     ensure!(
         !addresses.is_empty() || !prefixes.is_empty(),
         code::MISSING_PARAMETER,
+        [PrivateIpAddresses, Ipv6Addresses],
         "The request must contain addresses, prefixes, or a count of them"
     );
     let subnet = Subnet::usable(tx, interface.subnet.as_str())?;
@@ -271,11 +294,13 @@ impl Interface {
         ensure!(
             self.held.contains(&block),
             code::INVALID_PARAMETER_VALUE,
+            [PrivateIpAddresses, Ipv6Addresses],
             "Some of the specified addresses are not assigned to interface {id}"
         );
         ensure!(
             self.primary_address() != Some(address),
             code::INVALID_PARAMETER_VALUE,
+            [PrivateIpAddresses],
             "The primary address {address} of interface {id} cannot be unassigned"
         );
         self.held.retain(|&own| own != block);
@@ -307,6 +332,7 @@ pub fn assign_private_ip_addresses(
             ensure!(
                 input.allow_reassignment == Some(true),
                 code::INVALID_PARAMETER_VALUE,
+                [PrivateIpAddresses, AllowReassignment],
                 "[{}] assigned, but move is not allowed.",
                 address.addr()
             );

@@ -60,6 +60,7 @@ impl Interface {
         ensure!(
             self.attachment.is_none() && self.requester.is_none(),
             code::INVALID_NETWORK_INTERFACE_IN_USE,
+            [NetworkInterfaceId],
             "Interface: [{}] in use.",
             self.id
         );
@@ -68,18 +69,21 @@ impl Interface {
             rules::SAME_NETWORK,
             self.zone.name == instance.zone.name,
             code::INVALID_PARAMETER_COMBINATION,
+            [NetworkInterfaceId, InstanceId, SubnetId, AvailabilityZone],
             "You may not attach a network interface to an instance if they are not in the same availability zone"
         );
         let others = instance.interfaces(tx);
         ensure!(
             slot.device >= 0 && slot.card >= 0,
             code::INVALID_PARAMETER_VALUE,
+            [DeviceIndex, NetworkCardIndex],
             "Invalid device index '{}'.",
             slot.device
         );
         ensure!(
             others.iter().all(|other| other.slot() != Some(slot)),
             code::INVALID_PARAMETER_VALUE,
+            [DeviceIndex, NetworkCardIndex, InstanceId],
             "Instance '{}' already has an interface attached at device index '{}'.",
             instance.id,
             slot.device
@@ -90,6 +94,7 @@ impl Interface {
                 rules::INSTANCE_FEATURES,
                 facts.efa || !self.kind.as_str().starts_with("efa"),
                 code::INVALID_PARAMETER_VALUE,
+                [InterfaceType, InstanceType, InstanceId],
                 "EFA interfaces are not supported on {}",
                 facts.name
             );
@@ -98,6 +103,7 @@ impl Interface {
                 rules::INSTANCE_FEATURES,
                 others.len() < facts.max_interfaces as usize,
                 code::ATTACHMENT_LIMIT_EXCEEDED,
+                [InstanceType, InstanceId],
                 "Interface count {} exceeds the limit for {}",
                 others.len() + 1,
                 facts.name
@@ -122,6 +128,7 @@ pub(super) fn admit_addresses(cx: &Snapshot, interface: &Interface) -> Result<()
             rules::INSTANCE_FEATURES,
             count <= most as usize,
             code::PRIVATE_IP_ADDRESS_LIMIT_EXCEEDED,
+            [InstanceType, PrivateIpAddresses, SecondaryPrivateIpAddressCount, Ipv6AddressCount],
             "Number of private addresses will exceed limit: {} allows {most} {family} addresses for each interface.",
             facts.name
         );
@@ -130,7 +137,7 @@ pub(super) fn admit_addresses(cx: &Snapshot, interface: &Interface) -> Result<()
 }
 
 pub(super) fn not_found(id: &str) -> Error {
-    error!(code::INVALID_ATTACHMENT_ID_NOT_FOUND, "The attachment ID '{id}' does not exist")
+    error!(code::INVALID_ATTACHMENT_ID_NOT_FOUND, [AttachmentId], "The attachment ID '{id}' does not exist")
 }
 
 pub fn attach_network_interface(
@@ -152,12 +159,14 @@ pub fn detach_network_interface(tx: &mut Tx, input: api::DetachNetworkInterfaceI
     ensure!(
         !id.starts_with("ela-attach-"),
         code::OPERATION_NOT_PERMITTED,
+        [AttachmentId],
         "You are not allowed to manage 'ela-attach' attachments."
     );
     let interface = tx.find_by(&ATTACHMENT, id).ok_or_else(|| not_found(id))?;
     ensure!(
         interface.slot() != Some(Slot::default()),
         code::OPERATION_NOT_PERMITTED,
+        [AttachmentId],
         "The network interface at device index 0 and networkCard index 0 cannot be detached."
     );
     tx.update::<Interface>(&interface.id, |interface| interface.attachment = None)?;

@@ -55,6 +55,9 @@ impl Resource for Interface {
         code::INVALID_NETWORK_INTERFACE_ID_NOT_FOUND,
         "The networkInterface ID '{}' does not exist",
     )
+    .arn("ec2:{region}:{account}:network-interface/{id}")
+    .terraform(&["aws_network_interface", "aws_network_interface_attachment", "aws_network_interface_sg_attachment"])
+    .holds_no_data()
     .prefix("eni")
     .malformed(code::INVALID_NETWORK_INTERFACE_ID_MALFORMED);
 
@@ -187,6 +190,7 @@ impl Interface {
             ensure!(
                 self.lender.is_none(),
                 code::INVALID_GROUP_NOT_FOUND,
+                [Groups, SecurityGroupIds, SubnetId],
                 "The default security group of the shared VPC {} belongs to its owner. Specify a security group.",
                 self.vpc
             );
@@ -206,6 +210,7 @@ impl Interface {
         self.set_groups(cx, ids).map_err(|error| match error.code() {
             code::INVALID_PARAMETER => rules::SAME_NETWORK.refusal(error!(
                 code::INVALID_GROUP_NOT_FOUND,
+                [Groups, NetworkInterfaceId, InstanceId, VpcId],
                 "You have specified two resources that belong to different networks. {}",
                 error.message()
             )),
@@ -250,6 +255,7 @@ impl Interface {
         ensure!(
             interface.requester.is_none(),
             code::AUTH_FAILURE,
+            [NetworkInterfaceId],
             "You do not have permission to access the specified resource {id}."
         );
         Ok(interface)
@@ -305,7 +311,13 @@ pub fn describe_network_interfaces(
 pub fn delete_network_interface(tx: &mut Tx, input: api::DeleteNetworkInterfaceInput) -> Result<()> {
     let interface = tx.get::<Interface>(&input.network_interface_id)?;
     let is_free = interface.requester.is_none() && interface.attachment.is_none();
-    ensure!(is_free, code::INVALID_PARAMETER_VALUE, "Network interface '{}' is currently in use.", interface.id);
+    ensure!(
+        is_free,
+        code::INVALID_PARAMETER_VALUE,
+        [NetworkInterfaceId],
+        "Network interface '{}' is currently in use.",
+        interface.id
+    );
     Interface::remove(tx, &interface.id)
 }
 

@@ -32,7 +32,9 @@ impl Wanted {
         self.length.or(pool.shown.allocation_default_netmask_length).ok_or_else(|| {
             error!(
                 code::MISSING_PARAMETER,
-                "Either a CIDR or a netmask length must be given, since {} has no default netmask length.", pool.id
+                [NetmaskLength, IpamPoolId, Ipv4IpamPoolId, Ipv6IpamPoolId],
+                "Either a CIDR or a netmask length must be given, since {} has no default netmask length.",
+                pool.id
             )
         })
     }
@@ -43,12 +45,14 @@ impl Wanted {
             ensure!(
                 space.iter().any(|range| range.contains(&block)),
                 code::INVALID_PARAMETER_VALUE,
+                [Cidr, CidrBlock, pool.id.conflict()],
                 "The CIDR {block} is not within the space that {} can use.",
                 pool.id
             );
             ensure!(
                 !taken.iter().any(|&other| cidr::overlap(other, block)),
                 code::INVALID_PARAMETER_VALUE,
+                [Cidr, CidrBlock, pool.id.conflict()],
                 "The CIDR {block} overlaps with one that is in use in {}.",
                 pool.id
             );
@@ -68,7 +72,9 @@ impl Wanted {
         ranges.find_map(|range| lowest_free(range, length.try_into().ok()?, &taken)).ok_or_else(|| {
             error!(
                 code::INSUFFICIENT_CIDR_BLOCKS,
-                "The specified IPAM pool {} does not have a free block of size /{length}.", pool.id
+                [NetmaskLength, Ipv4NetmaskLength, Ipv6NetmaskLength, Cidr, pool.id.conflict()],
+                "The specified IPAM pool {} does not have a free block of size /{length}.",
+                pool.id
             )
         })
     }
@@ -119,6 +125,9 @@ impl Resource for Allocation {
         code::INVALID_IPAM_POOL_ALLOCATION_ID_NOT_FOUND,
         "The ipam-pool-allocation ID '{}' does not exist",
     )
+    .without_arn()
+    .terraform(&["aws_vpc_ipam_pool_cidr_allocation"])
+    .holds_no_data()
     .prefix("ipam-pool-alloc");
 
     kept_as_shown!(IpamPoolAllocation);
@@ -191,6 +200,7 @@ impl BlockRequest<'_> {
             ensure!(
                 pool.family() == self.family,
                 code::INVALID_PARAMETER_VALUE,
+                [AddressFamily, pool.id.conflict()],
                 "The pool {id} is not an {} pool.",
                 self.family
             );
@@ -199,6 +209,7 @@ impl BlockRequest<'_> {
                 rules::IPAM,
                 pool.locale().map_or(tx.region() == region, |locale| locale.starts_with(&region)),
                 code::INVALID_PARAMETER_VALUE,
+                [Locale, pool.id.conflict()],
                 "The locale of the pool {id} does not match the region {region}."
             );
             let has_tag = |tag: &api::IpamResourceTag| {
@@ -211,6 +222,7 @@ impl BlockRequest<'_> {
                 rules::IPAM,
                 pool.shown.allocation_resource_tags.iter().all(has_tag),
                 code::INVALID_PARAMETER_VALUE,
+                [Tags, AllocationResourceTags, pool.id.conflict()],
                 "The resource is missing one or more of the resource tags required by the IPAM pool."
             );
             let block = pool.admitted_block(tx, &wanted)?;
@@ -289,6 +301,7 @@ pub fn release_ipam_pool_allocation(
     ensure!(
         is_named && allocation.shown.resource_id.is_none(),
         code::INVALID_PARAMETER_VALUE,
+        [IpamPoolAllocationId, Cidr],
         "{} is not a custom allocation of {} in {}.",
         allocation.id,
         input.cidr,

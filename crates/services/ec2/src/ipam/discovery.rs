@@ -2,7 +2,7 @@
 
 use api::{IpamResourceDiscoveryAssociationState as AssociationState, IpamResourceDiscoveryState as State};
 
-use super::{Ipam, change_regions, global_arn};
+use super::{Ipam, change_regions};
 use crate::prelude::*;
 
 #[derive(Debug, Clone)]
@@ -19,6 +19,10 @@ impl Resource for Discovery {
         code::INVALID_IPAM_RESOURCE_DISCOVERY_ID_NOT_FOUND,
         "The ipam-resource-discovery ID '{}' does not exist",
     )
+    .arn("ec2::{account}:ipam-resource-discovery/{id}")
+    .terraform(&["aws_vpc_ipam_resource_discovery"])
+    .holds_no_data()
+    .takes_seconds(10)
     .prefix("ipam-res-disco");
 
     kept_as_shown!(IpamResourceDiscovery, state);
@@ -49,7 +53,7 @@ impl Discovery {
         let id = tx.new_id()?;
         let shown = api::IpamResourceDiscovery {
             ipam_resource_discovery_id: id.shown(),
-            ipam_resource_discovery_arn: global_arn(tx, &id),
+            ipam_resource_discovery_arn: tx.arn(&id),
             ipam_resource_discovery_region: text(tx.region()),
             is_default: Some(default_of.is_some()),
             owner_id: tx.owner(),
@@ -100,6 +104,7 @@ pub fn delete_ipam_resource_discovery(
     ensure!(
         discovery.default_of.is_none(),
         code::INVALID_PARAMETER_VALUE,
+        [IpamResourceDiscoveryId],
         "The default resource discovery {} cannot be deleted.",
         discovery.id
     );
@@ -121,6 +126,10 @@ impl Resource for Association {
         code::INVALID_IPAM_RESOURCE_DISCOVERY_ASSOCIATION_ID_NOT_FOUND,
         "The ipam-resource-discovery-association ID '{}' does not exist",
     )
+    .arn("ec2::{account}:ipam-resource-discovery-association/{id}")
+    .terraform(&["aws_vpc_ipam_resource_discovery_association"])
+    .holds_no_data()
+    .takes_seconds(10)
     .prefix("ipam-res-disco-assoc");
 
     kept_as_shown!(IpamResourceDiscoveryAssociation, state);
@@ -147,10 +156,10 @@ impl Association {
         let id = tx.new_id()?;
         let shown = api::IpamResourceDiscoveryAssociation {
             ipam_resource_discovery_association_id: id.shown(),
-            ipam_resource_discovery_association_arn: global_arn(tx, &id),
+            ipam_resource_discovery_association_arn: tx.arn(&id),
             ipam_resource_discovery_id: discovery.id.shown(),
             ipam_id: ipam.shown(),
-            ipam_arn: global_arn(tx, ipam),
+            ipam_arn: tx.arn(ipam),
             ipam_region: text(tx.region()),
             is_default: Some(discovery.default_of.as_ref() == Some(ipam)),
             owner_id: tx.owner(),

@@ -11,11 +11,6 @@ use self::discovery::{Association, Discovery};
 use self::pool::Pool;
 use super::prelude::*;
 
-/// The ARNs of IPAM's resources have no region.
-fn global_arn<T: Resource>(cx: &Snapshot, id: &Id<T>) -> Option<String> {
-    Some(cx.scope().global_arn("ec2", format_args!("{}/{id}", T::KIND.type_name())))
-}
-
 /// Changes the operating regions of an IPAM or a resource discovery, which have to include its home.
 fn change_regions(
     cx: &Snapshot,
@@ -30,6 +25,7 @@ fn change_regions(
             rules::IPAM,
             cx.catalog().has_region(name),
             code::INVALID_PARAMETER_VALUE,
+            [RegionName],
             "The operating region '{name}' is not valid."
         );
     }
@@ -40,6 +36,7 @@ fn change_regions(
         rules::IPAM,
         regions.is_empty() || regions.contains(&region(text(cx.region()))),
         code::INVALID_PARAMETER_VALUE,
+        [RegionName],
         "The operating regions must include the home region, {}.",
         cx.region()
     );
@@ -53,8 +50,12 @@ pub struct Ipam {
 }
 
 impl Resource for Ipam {
-    const KIND: &Kind =
-        &Kind::new("ec2:ipam", code::INVALID_IPAM_ID_NOT_FOUND, "The ipam ID '{}' does not exist").prefix("ipam");
+    const KIND: &Kind = &Kind::new("ec2:ipam", code::INVALID_IPAM_ID_NOT_FOUND, "The ipam ID '{}' does not exist")
+        .arn("ec2::{account}:ipam/{id}")
+        .terraform(&["aws_vpc_ipam"])
+        .holds_no_data()
+        .takes_seconds(10)
+        .prefix("ipam");
 
     id_and_description!(api::Ipam);
 
@@ -87,7 +88,7 @@ pub fn create_ipam(tx: &mut Tx, input: api::CreateIpamInput) -> Result<api::Crea
     let discovery = Discovery::create(tx, Some(&id), operating_regions.clone(), None)?;
     let shown = api::Ipam {
         ipam_id: id.shown(),
-        ipam_arn: global_arn(tx, &id),
+        ipam_arn: tx.arn(&id),
         ipam_region: text(tx.region()),
         owner_id: tx.owner(),
         private_default_scope_id: IpamScope::create(tx, &id, Type::Private, true, None)?.id.shown(),
@@ -126,6 +127,7 @@ pub fn delete_ipam(tx: &mut Tx, input: api::DeleteIpamInput) -> Result<api::Dele
     ensure!(
         is_bare || input.cascade == Some(true),
         code::DEPENDENCY_VIOLATION,
+        [IpamId, Cascade],
         "The ipam '{}' has pools or scopes, and cannot be deleted without Cascade.",
         ipam.id
     );
@@ -143,6 +145,10 @@ pub struct IpamScope {
 impl Resource for IpamScope {
     const KIND: &Kind =
         &Kind::new("ec2:ipam-scope", code::INVALID_IPAM_SCOPE_ID_NOT_FOUND, "The ipam-scope ID '{}' does not exist")
+            .arn("ec2::{account}:ipam-scope/{id}")
+            .terraform(&["aws_vpc_ipam_scope"])
+            .holds_no_data()
+            .takes_seconds(10)
             .prefix("ipam-scope");
 
     id_and_description!(api::IpamScope);
@@ -184,8 +190,8 @@ impl IpamScope {
         let id = tx.new_id()?;
         let shown = api::IpamScope {
             ipam_scope_id: id.shown(),
-            ipam_scope_arn: global_arn(tx, &id),
-            ipam_arn: global_arn(tx, ipam),
+            ipam_scope_arn: tx.arn(&id),
+            ipam_arn: tx.arn(ipam),
             ipam_region: text(tx.region()),
             ipam_scope_type: Some(kind),
             is_default: Some(is_default),
@@ -225,10 +231,17 @@ pub fn modify_ipam_scope(tx: &mut Tx, input: api::ModifyIpamScopeInput) -> Resul
 
 pub fn delete_ipam_scope(tx: &mut Tx, input: api::DeleteIpamScopeInput) -> Result<api::DeleteIpamScopeOutput> {
     let scope = tx.get::<IpamScope>(&input.ipam_scope_id)?;
-    ensure!(!scope.is_default(), code::INVALID_PARAMETER_VALUE, "The default scope {} cannot be deleted.", scope.id);
+    ensure!(
+        !scope.is_default(),
+        code::INVALID_PARAMETER_VALUE,
+        [IpamScopeId],
+        "The default scope {} cannot be deleted.",
+        scope.id
+    );
     ensure!(
         !scope.has_pools(tx),
         code::DEPENDENCY_VIOLATION,
+        [IpamScopeId],
         "The ipam-scope '{}' has pools and cannot be deleted.",
         scope.id
     );

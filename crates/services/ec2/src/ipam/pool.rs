@@ -4,7 +4,7 @@ use api::IpamPoolState as State;
 use mocklord_core::scope::Scope;
 
 use super::range::Range;
-use super::{Ipam, IpamScope, allocation, global_arn};
+use super::{Ipam, IpamScope, allocation};
 use crate::cidr::Family;
 use crate::prelude::*;
 
@@ -22,9 +22,17 @@ pub struct Pool {
 impl Resource for Pool {
     const KIND: &Kind =
         &Kind::new("ec2:ipam-pool", code::INVALID_IPAM_POOL_ID_NOT_FOUND, "The pool ID '{}' does not exist")
+            .arn("ec2::{account}:ipam-pool/{id}")
+            .terraform(&["aws_vpc_ipam_pool", "aws_vpc_ipam_pool_cidr"])
+            .holds_no_data()
+            .takes_seconds(10)
             .prefix("ipam-pool");
 
     kept_as_shown!(IpamPool, state);
+
+    fn setup(&self, cx: &Snapshot, setup: &mut Setup) {
+        setup.show("Cidrs", &Vec::from_iter(self.ranges.iter().map(|range| range.shown(cx, &self.id))));
+    }
 
     fn links(&self, links: &mut Links) {
         links.part_of(&self.scope);
@@ -78,7 +86,7 @@ pub fn create_ipam_pool(tx: &mut Tx, input: api::CreateIpamPoolInput) -> Result<
     let is_public = scope.shown.ipam_scope_type == Some(api::IpamScopeType::Public);
     let defaults = api::IpamPool {
         ipam_pool_id: id.shown(),
-        ipam_pool_arn: global_arn(tx, &id),
+        ipam_pool_arn: tx.arn(&id),
         locale: text(NO_LOCALE),
         pool_depth: Some(source.as_ref().and_then(|it| it.shown.pool_depth).unwrap_or(0) + 1),
         auto_import: Some(false),
@@ -108,6 +116,7 @@ pub fn create_ipam_pool(tx: &mut Tx, input: api::CreateIpamPoolInput) -> Result<
             rules::IPAM,
             is_operated,
             code::INVALID_PARAMETER_VALUE,
+            [Locale, ipam.id.conflict()],
             "The locale {locale} is not an operating region of {}.",
             ipam.id
         );
@@ -117,6 +126,7 @@ pub fn create_ipam_pool(tx: &mut Tx, input: api::CreateIpamPoolInput) -> Result<
         rules::IPAM,
         is_public || pool.shown.source_resource.is_some() || ipam.shown.tier != Some(api::IpamTier::Free),
         code::UNSUPPORTED_OPERATION,
+        [IpamScopeId, ipam.id.conflict()],
         "Pools in a private scope need the Advanced Tier, and {} is in the Free Tier.",
         ipam.id
     );
@@ -124,6 +134,7 @@ pub fn create_ipam_pool(tx: &mut Tx, input: api::CreateIpamPoolInput) -> Result<
         ensure!(
             source.scope == pool.scope && source.family() == pool.family(),
             code::INVALID_PARAMETER_COMBINATION,
+            [SourceIpamPoolId, IpamScopeId, AddressFamily],
             "The source pool {} is of another scope or address family.",
             source.id
         );
@@ -132,6 +143,7 @@ pub fn create_ipam_pool(tx: &mut Tx, input: api::CreateIpamPoolInput) -> Result<
             rules::IPAM,
             source.locale().is_none() || pool.locale().is_none() || source.locale() == pool.locale(),
             code::INVALID_PARAMETER_COMBINATION,
+            [Locale, source.id.conflict()],
             "The locale must be that of the source pool {}.",
             source.id
         );
@@ -182,6 +194,7 @@ pub fn delete_ipam_pool(tx: &mut Tx, input: api::DeleteIpamPoolInput) -> Result<
     ensure!(
         pool.provisioned().next().is_none() || input.cascade == Some(true),
         code::INCORRECT_STATE,
+        [Cascade, pool.id.conflict()],
         "The pool {} has provisioned CIDRs, and cannot be deleted without Cascade.",
         pool.id
     );

@@ -22,7 +22,7 @@ pub struct Range {
 }
 
 impl Range {
-    fn shown(&self, cx: &Snapshot, pool: &Id<Pool>) -> api::IpamPoolCidr {
+    pub(super) fn shown(&self, cx: &Snapshot, pool: &Id<Pool>) -> api::IpamPoolCidr {
         api::IpamPoolCidr {
             ipam_pool_cidr_id: text(&self.id),
             cidr: text(self.cidr),
@@ -53,7 +53,11 @@ impl Pool {
             (.., family) if wanted.cidr.is_some() => vec![family.everywhere()],
             (.., Family::V6) => vec![cidr::parse(if is_public { AMAZON_IPV6 } else { UNIQUE_LOCAL }, "Cidr")?],
             (.., Family::V4) if is_public => vec![cidr::parse(AMAZON_IPV4, "Cidr")?],
-            (.., Family::V4) => refuse!(code::MISSING_PARAMETER, "A top-level pool in a private scope needs a Cidr."),
+            (.., Family::V4) => refuse!(
+                code::MISSING_PARAMETER,
+                [Cidr, IpamPoolId],
+                "A top-level pool in a private scope needs a Cidr."
+            ),
         };
         let peers = tx.all::<Pool>().filter(|other| {
             other.id == self.id || (wanted.cidr.is_none() && other.source.is_none() && self.source.is_none())
@@ -103,11 +107,17 @@ pub fn deprovision_ipam_pool_cidr(
     let block = cidr::parse(required(given(&input.cidr), "Cidr")?, "Cidr")?;
     let Some(range) = pool.ranges.iter_mut().find(|range| range.cidr == block && range.state == State::Provisioned)
     else {
-        refuse!(code::INVALID_PARAMETER_VALUE, "The CIDR {block} is not provisioned to {}.", pool.id)
+        refuse!(
+            code::INVALID_PARAMETER_VALUE,
+            [Cidr, IpamPoolId],
+            "The CIDR {block} is not provisioned to {}.",
+            pool.id
+        )
     };
     if let Some(allocation) = tx.linked::<Allocation, _>(&pool.id).find(|it| block.contains(&it.cidr)) {
         refuse!(
             code::INCORRECT_STATE,
+            [IpamPoolId, allocation.id().conflict()],
             "The CIDR {block} has the allocation {}, and cannot be deprovisioned.",
             allocation.id()
         );

@@ -18,6 +18,11 @@ pub struct KeyPair {
 impl Resource for KeyPair {
     const KIND: &Kind =
         &Kind::new("ec2:key-pair", code::INVALID_KEY_PAIR_NOT_FOUND, "The key pair '{}' does not exist")
+            .arn("ec2:{region}:{account}:key-pair/*")
+            .terraform(&["aws_key_pair"])
+            .holds_no_data()
+            .called_by_name()
+            .assumed(&crate::assume::KEY_PAIR)
             .prefix("key")
             .named_by("KeyName");
 
@@ -72,6 +77,7 @@ impl KeyPair {
             general_rules::NAME_FORMAT,
             name.is_ascii() && name.len() <= 255,
             code::INVALID_PARAMETER_VALUE,
+            [KeyName],
             "Value ({name}) for parameter KeyName is invalid. It must have at most 255 ASCII characters."
         );
         admit!(
@@ -79,11 +85,13 @@ impl KeyPair {
             general_rules::NAME_FORMAT,
             name.trim() == name,
             code::INVALID_PARAMETER_VALUE,
+            [KeyName],
             "Invalid value '{name}' for keyName. It should be trimmed"
         );
         ensure!(
             Self::named(tx, &name).is_err(),
             code::INVALID_KEY_PAIR_DUPLICATE,
+            [KeyName],
             "The keypair '{name}' already exists."
         );
         tx.admit_quota(
@@ -102,6 +110,7 @@ pub fn create_key_pair(tx: &mut Tx, input: api::CreateKeyPairInput) -> Result<ap
     ensure!(
         input.key_format != Some(api::KeyFormat::Ppk),
         Code::NOT_IMPLEMENTED,
+        [About::LackingFeature],
         "Mocklord does not make keys in the ppk format"
     );
     let mut key_material = None;
@@ -125,8 +134,9 @@ pub fn create_key_pair(tx: &mut Tx, input: api::CreateKeyPairInput) -> Result<ap
 
 pub fn import_key_pair(tx: &mut Tx, input: api::ImportKeyPairInput) -> Result<api::ImportKeyPairOutput> {
     let key = |_: &mut Tx| {
-        material::import(&input.public_key_material.0)
-            .ok_or_else(|| error!(code::INVALID_KEY_FORMAT, "Key is not in valid OpenSSH public key format"))
+        material::import(&input.public_key_material.0).ok_or_else(|| {
+            error!(code::INVALID_KEY_FORMAT, [PublicKeyMaterial], "Key is not in valid OpenSSH public key format")
+        })
     };
     let api::KeyPairInfo { key_fingerprint, key_name, key_pair_id, tags, .. } =
         KeyPair::create(tx, input.key_name, &input.tag_specifications, key)?;

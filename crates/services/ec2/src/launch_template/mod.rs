@@ -26,6 +26,9 @@ impl Resource for LaunchTemplate {
         code::INVALID_LAUNCH_TEMPLATE_ID_NOT_FOUND,
         "The specified launch template, with template ID {}, does not exist.",
     )
+    .arn("ec2:{region}:{account}:launch-template/{id}")
+    .terraform(&["aws_launch_template"])
+    .holds_no_data()
     .prefix("lt")
     .named_by("LaunchTemplateName")
     .malformed(code::INVALID_LAUNCH_TEMPLATE_ID_MALFORMED);
@@ -45,6 +48,10 @@ impl Resource for LaunchTemplate {
         }
     }
 
+    fn setup(&self, cx: &Snapshot, setup: &mut Setup) {
+        setup.show("Versions", &Vec::from_iter(self.versions.iter().map(|version| self.shown_version(cx, version))));
+    }
+
     fn links(&self, links: &mut Links) {
         links.alias(&NAME, &self.name);
     }
@@ -60,6 +67,7 @@ impl LaunchTemplate {
         cx.find_by(&NAME, name).ok_or_else(|| {
             error!(
                 code::INVALID_LAUNCH_TEMPLATE_NAME_NOT_FOUND_EXCEPTION,
+                [LaunchTemplateName, Self::KIND.missing(name)],
                 "The specified launch template, with template name {name}, does not exist."
             )
         })
@@ -71,11 +79,13 @@ impl LaunchTemplate {
             (None, Some(name)) => Self::named(cx, name),
             (None, None) => refuse!(
                 code::MISSING_PARAMETER,
+                [LaunchTemplateId, LaunchTemplateName],
                 "The request must contain the parameter launch template ID or launch template name"
             ),
             _ => {
                 refuse!(
                     code::INVALID_PARAMETER_COMBINATION,
+                    [LaunchTemplateId, LaunchTemplateName],
                     "Either provide launch template ID or launch template name, but not both."
                 )
             }
@@ -94,7 +104,9 @@ impl LaunchTemplate {
         found.ok_or_else(|| {
             error!(
                 code::INVALID_LAUNCH_TEMPLATE_ID_VERSION_NOT_FOUND,
-                "Could not find the specified version {name} for the launch template with ID {}.", self.id
+                [Version, Versions, SourceVersion],
+                "Could not find the specified version {name} for the launch template with ID {}.",
+                self.id
             )
         })
     }
@@ -158,12 +170,14 @@ pub fn create_launch_template(
         general_rules::NAME_FORMAT,
         is_allowed,
         code::INVALID_LAUNCH_TEMPLATE_NAME_MALFORMED_EXCEPTION,
+        [LaunchTemplateName],
         "A launch template name must be between 3 and 128 characters, and may contain letters, numbers, and the \
          following characters: - ( ) . / _. (got '{name}')"
     );
     ensure!(
         LaunchTemplate::named(tx, &name).is_err(),
         code::INVALID_LAUNCH_TEMPLATE_NAME_ALREADY_EXISTS_EXCEPTION,
+        [LaunchTemplateName],
         "Launch template name already in use: {name}"
     );
     let tags = tags::requested::<LaunchTemplate>(tx, &input.tag_specifications)?;
@@ -185,7 +199,7 @@ pub fn describe_launch_templates(
 ) -> Result<api::DescribeLaunchTemplatesOutput> {
     let ids = with_named(input.launch_template_ids, &input.launch_template_names, |name| {
         let message = "At least one of the launch templates specified in the request does not exist.";
-        LaunchTemplate::named(cx, name).map_err(|error| Error::new(error.code(), message))
+        LaunchTemplate::named(cx, name).map_err(|error| error.with_message(message))
     })?;
     let (launch_templates, next_token) =
         describe::<LaunchTemplate>(cx, &ids, &input.filters, Paging::new(input.max_results, input.next_token))?;
@@ -199,7 +213,11 @@ pub fn modify_launch_template(
     let mut template = LaunchTemplate::requested(tx, &input.launch_template_id, &input.launch_template_name)?;
     let name = given(&input.default_version).unwrap_or("$Default");
     let unknown = |error: Error| {
-        error!(error.code(), "The launch template version {name} is not found for the specified launch template.")
+        error!(
+            error.code(),
+            [DefaultVersion],
+            "The launch template version {name} is not found for the specified launch template."
+        )
     };
     template.default_version = template.version(name).map_err(unknown)?.number;
     Ok(api::ModifyLaunchTemplateOutput { launch_template: Some(tx.put(template).describe(tx)) })

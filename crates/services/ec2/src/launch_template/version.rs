@@ -48,6 +48,7 @@ fn admit_forms(cx: &Snapshot, data: &api::RequestLaunchTemplateData) -> Result<(
             general_rules::PARAMETER_VALUE,
             kind.is_well_formed(id),
             code,
+            [ImageId, SnapshotId, SecurityGroupIds, SubnetId],
             "The {} ID '{id}' is not valid.",
             kind.type_name()
         );
@@ -57,6 +58,7 @@ fn admit_forms(cx: &Snapshot, data: &api::RequestLaunchTemplateData) -> Result<(
         general_rules::TAG_FORMAT,
         data.tag_specifications.iter().all(|it| it.resource_type.is_some()),
         code::INVALID_TAG_SPECIFICATION_MALFORMED,
+        [ResourceType],
         "The tag specification resource type must have a value."
     );
     for name in data.tag_specifications.iter().filter_map(|it| given(&it.resource_type)) {
@@ -65,6 +67,7 @@ fn admit_forms(cx: &Snapshot, data: &api::RequestLaunchTemplateData) -> Result<(
             general_rules::TAG_FORMAT,
             launch::TAGGED_TYPES.contains(&name) || name == "elastic-gpu",
             code::INVALID_TAG_SPECIFICATION_MALFORMED,
+            [ResourceType],
             "'{name}' is not a valid taggable resource type for this operation."
         );
     }
@@ -88,6 +91,7 @@ impl LaunchTemplate {
         ensure!(
             data != Default::default(),
             code::MISSING_PARAMETER,
+            [LaunchTemplateData],
             "The request must contain at least one parameter of launchTemplateData"
         );
 
@@ -96,6 +100,7 @@ impl LaunchTemplate {
             rules::COMBINATION,
             data.instance_type.is_none() || data.instance_requirements.is_none(),
             code::INVALID_PARAMETER_COMBINATION,
+            [InstanceType, InstanceRequirements],
             "Either the instance type or the instance requirements can be specified in the request, but not both."
         );
         admit!(
@@ -105,6 +110,7 @@ impl LaunchTemplate {
                 .iter()
                 .all(|it| it.allowed_instance_types.is_empty() || it.excluded_instance_types.is_empty()),
             code::INVALID_PARAMETER_COMBINATION,
+            [AllowedInstanceTypes, ExcludedInstanceTypes],
             "You can specify either AllowedInstanceTypes or ExcludedInstanceTypes, but not both."
         );
         cx.admit_quota(
@@ -119,7 +125,7 @@ impl LaunchTemplate {
         Ok(version)
     }
 
-    fn shown_version(&self, cx: &Snapshot, version: &Version) -> api::LaunchTemplateVersion {
+    pub(super) fn shown_version(&self, cx: &Snapshot, version: &Version) -> api::LaunchTemplateVersion {
         api::LaunchTemplateVersion {
             launch_template_id: self.id.shown(),
             launch_template_name: text(&self.name),

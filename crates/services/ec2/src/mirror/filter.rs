@@ -18,6 +18,9 @@ impl Resource for MirrorFilter {
         code::INVALID_TRAFFIC_MIRROR_FILTER_ID_NOT_FOUND,
         "The Traffic Mirror filter '{}' does not exist",
     )
+    .arn("ec2:{region}:{account}:traffic-mirror-filter/{id}")
+    .terraform(&["aws_ec2_traffic_mirror_filter"])
+    .holds_no_data()
     .prefix("tmf")
     .in_use(code::TRAFFIC_MIRROR_FILTER_IN_USE, "The Traffic Mirror filter '{}' is in use by a session");
 
@@ -93,6 +96,9 @@ impl Resource for MirrorRule {
         code::INVALID_TRAFFIC_MIRROR_FILTER_RULE_ID_NOT_FOUND,
         "The Traffic Mirror filter rule '{}' does not exist",
     )
+    .arn("ec2:{region}:{account}:traffic-mirror-filter-rule/{id}")
+    .terraform(&["aws_ec2_traffic_mirror_filter_rule"])
+    .holds_no_data()
     .prefix("tmfr");
 
     kept_as_shown!(TrafficMirrorFilterRule);
@@ -123,6 +129,7 @@ impl MirrorRule {
         ensure!(
             is_free,
             code::TRAFFIC_MIRROR_FILTER_RULE_ALREADY_EXISTS,
+            [RuleNumber, TrafficDirection],
             "{} already has a rule with this number and direction.",
             self.filter
         );

@@ -23,6 +23,9 @@ impl Resource for Target {
         code::INVALID_TRAFFIC_MIRROR_TARGET_ID_NOT_FOUND,
         "The Traffic Mirror target '{}' does not exist",
     )
+    .arn("ec2:{region}:{account}:traffic-mirror-target/{id}")
+    .terraform(&["aws_ec2_traffic_mirror_target"])
+    .holds_no_data()
     .prefix("tmt")
     .in_use(code::TRAFFIC_MIRROR_TARGET_IN_USE, "The Traffic Mirror target '{}' is in use by a session");
 
@@ -53,6 +56,7 @@ pub fn create_traffic_mirror_target(
                 general_rules::ELB_REFERENCE,
                 is_known_arn(tx, known::LOAD_BALANCER, arn),
                 code::INVALID_PARAMETER_VALUE,
+                [NetworkLoadBalancerArn, known::LOAD_BALANCER.missing(arn)],
                 "The load balancer '{arn}' does not exist"
             );
             Type::NetworkLoadBalancer
@@ -60,6 +64,7 @@ pub fn create_traffic_mirror_target(
         (None, None, Some(id)) => tx.get::<Endpoint>(id).and(Ok(Type::GatewayLoadBalancerEndpoint))?,
         _ => refuse!(
             code::INVALID_PARAMETER_COMBINATION,
+            [NetworkInterfaceId, NetworkLoadBalancerArn, GatewayLoadBalancerEndpointId],
             "Specify one network interface, load balancer or Gateway Load Balancer endpoint."
         ),
     };
@@ -107,6 +112,9 @@ impl Resource for Session {
         code::INVALID_TRAFFIC_MIRROR_SESSION_ID_NOT_FOUND,
         "The Traffic Mirror session '{}' does not exist",
     )
+    .arn("ec2:{region}:{account}:traffic-mirror-session/{id}")
+    .terraform(&["aws_ec2_traffic_mirror_session"])
+    .holds_no_data()
     .prefix("tms");
 
     kept_as_shown!(TrafficMirrorSession);
@@ -137,7 +145,12 @@ impl Session {
         let is_free = tx
             .linked::<Self, _>(&source)
             .all(|other| other.id == id || other.shown.session_number != shown.session_number);
-        ensure!(is_free, code::SESSION_NUMBER_IN_USE, "The session number is already in use on {source}.");
+        ensure!(
+            is_free,
+            code::SESSION_NUMBER_IN_USE,
+            [SessionNumber, NetworkInterfaceId],
+            "The session number is already in use on {source}."
+        );
         if shown.virtual_network_id.is_none() {
             shown.virtual_network_id =
                 Some(tx.generate("virtual-network-id", |entropy| entropy.below(LARGEST_NETWORK_ID as u64) as i32 + 1)?);

@@ -44,6 +44,7 @@ pub(super) fn map<'a>(
         ensure!(
             address.association.is_none(),
             code::RESOURCE_ALREADY_ASSOCIATED,
+            [AllocationIds, SecondaryAllocationIds],
             "Elastic IP address [{}] is already associated",
             address.id
         );
@@ -69,6 +70,7 @@ pub(super) fn add(
     ensure!(
         elastic.is_empty() || private.is_empty() || elastic.len() == private.len(),
         code::INVALID_PARAMETER_COMBINATION,
+        [AllocationIds, SecondaryAllocationIds, SecondaryPrivateIpAddresses],
         "The numbers of allocation IDs and of private addresses must be equal."
     );
     let count = if private.is_empty() && !elastic.is_empty() { elastic.len().try_into().ok() } else { count };
@@ -88,9 +90,14 @@ fn change(
 ) -> Result<Vec<api::NatGatewayAddress>> {
     let before = tx.get::<NatGateway>(id)?;
     let Lifecycle::Available(interface) = &before.life else {
-        refuse!(code::INCORRECT_STATE, "The NAT gateway {id} is not available")
+        refuse!(code::INCORRECT_STATE, [NatGatewayId], "The NAT gateway {id} is not available")
     };
-    ensure!(before.connectivity == connectivity, code::INVALID_PARAMETER, "The NAT gateway {id} is not {connectivity}");
+    ensure!(
+        before.connectivity == connectivity,
+        code::INVALID_PARAMETER,
+        [NatGatewayId, ConnectivityType],
+        "The NAT gateway {id} is not {connectivity}"
+    );
     work(tx, &before, interface)?;
     let after = NatGateway::clone(&before).refreshed(tx);
     let after = tx.put(after);
@@ -110,7 +117,12 @@ fn remove(
     for value in values {
         let address = gateway.addresses.iter().skip(1).find(|address| value_of(address).as_ref() == Some(value));
         let Some(private) = address.and_then(|address| address.private_ip.as_ref()) else {
-            refuse!(code::INVALID_PARAMETER, "{value} is not a secondary address of NAT gateway {}", gateway.id)
+            refuse!(
+                code::INVALID_PARAMETER,
+                [AssociationIds, PrivateIpAddresses],
+                "{value} is not a secondary address of NAT gateway {}",
+                gateway.id
+            )
         };
         interface.release_address(AddressUnit::IPV4_ADDRESS.parse(private)?)?;
     }

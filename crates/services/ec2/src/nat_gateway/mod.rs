@@ -38,6 +38,10 @@ enum Lifecycle {
 
 impl Resource for NatGateway {
     const KIND: &Kind = &Kind::new("ec2:natgateway", code::NAT_GATEWAY_NOT_FOUND, "The Nat Gateway {} was not found")
+        .arn("ec2:{region}:{account}:natgateway/{id}")
+        .terraform(&["aws_nat_gateway", "aws_nat_gateway_eip_association"])
+        .holds_no_data()
+        .takes_seconds(90)
         .prefix("nat")
         .malformed(code::NAT_GATEWAY_MALFORMED);
 
@@ -123,7 +127,13 @@ impl RouteTarget for NatGateway {
 
     fn get(cx: &Snapshot, id: &Id<Self>) -> Result<Arc<Self>> {
         let live = cx.find::<Self>(id).filter(|gateway| matches!(gateway.life, Lifecycle::Available(_)));
-        live.ok_or_else(|| error!(code::INVALID_NAT_GATEWAY_ID_NOT_FOUND, "The natGateway ID '{id}' does not exist"))
+        live.ok_or_else(|| {
+            error!(
+                code::INVALID_NAT_GATEWAY_ID_NOT_FOUND,
+                [Self::KIND.missing(id)],
+                "The natGateway ID '{id}' does not exist"
+            )
+        })
     }
 }
 
@@ -135,15 +145,27 @@ fn failure(tx: &mut Tx, subnet: &Subnet, elastic: &[Arc<Address>]) -> Result<Opt
             Ok(!cx.enforces(rules::INTERNET_GATEWAY) || InternetGateway::of(cx, &subnet.vpc).is_some())
         })?;
     Ok(if !is_reachable {
-        Some(error!(code::GATEWAY_NOT_ATTACHED, "Network {} has no Internet gateway attached", subnet.vpc))
+        Some(error!(
+            code::GATEWAY_NOT_ATTACHED,
+            [SubnetId, subnet.vpc.conflict()],
+            "Network {} has no Internet gateway attached",
+            subnet.vpc
+        ))
     } else if let Some(address) = elastic.iter().find(|address| address.association.is_some()) {
-        Some(error!(code::RESOURCE_ALREADY_ASSOCIATED, "Elastic IP address [{}] is already associated", address.id))
+        Some(error!(
+            code::RESOURCE_ALREADY_ASSOCIATED,
+            [AllocationId],
+            "Elastic IP address [{}] is already associated",
+            address.id
+        ))
     } else {
         let is_full = subnet.free_addresses() == 0;
         is_full.then(|| {
             error!(
                 code::INSUFFICIENT_FREE_ADDRESSES_IN_SUBNET,
-                "Subnet {} has insufficient free addresses to create this NAT gateway", subnet.id
+                [SubnetId, CidrBlock],
+                "Subnet {} has insufficient free addresses to create this NAT gateway",
+                subnet.id
             )
         })
     })
@@ -153,6 +175,7 @@ pub fn create_nat_gateway(tx: &mut Tx, input: api::CreateNatGatewayInput) -> Res
     ensure!(
         input.availability_mode != Some(api::AvailabilityMode::Regional),
         Code::NOT_IMPLEMENTED,
+        [About::LackingFeature],
         "Mocklord does not implement regional NAT gateways"
     );
     let subnet = tx.get::<Subnet>(required(given(&input.subnet_id), "SubnetId")?)?;
@@ -165,6 +188,7 @@ pub fn create_nat_gateway(tx: &mut Tx, input: api::CreateNatGatewayInput) -> Res
         rules::COMBINATION,
         is_private || primary.is_some(),
         code::MISSING_PARAMETER,
+        [AllocationId, ConnectivityType],
         "The request must contain the parameter AllocationId for a public NAT gateway"
     );
     admit!(
@@ -172,6 +196,7 @@ pub fn create_nat_gateway(tx: &mut Tx, input: api::CreateNatGatewayInput) -> Res
         rules::COMBINATION,
         !is_private || elastic.is_empty(),
         code::INVALID_PARAMETER_COMBINATION,
+        [AllocationId, ConnectivityType],
         "An AllocationId cannot be specified for a private NAT gateway"
     );
     let message =

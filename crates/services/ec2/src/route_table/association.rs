@@ -56,6 +56,9 @@ impl Resource for Association {
         code::INVALID_ASSOCIATION_ID_NOT_FOUND,
         "The association ID '{}' does not exist",
     )
+    .without_arn()
+    .terraform(&["aws_route_table_association", "aws_main_route_table_association"])
+    .holds_no_data()
     .prefix("rtbassoc");
 
     id_and_description!(api::RouteTableAssociation);
@@ -101,6 +104,7 @@ impl Association {
             rules::SAME_NETWORK,
             is_near,
             code::INVALID_PARAMETER_VALUE,
+            [RouteTableId, SubnetId, GatewayId, VpcId],
             "Route table {} and {} belong to different networks",
             table.id,
             subject.id()
@@ -142,11 +146,19 @@ pub fn associate_route_table(
         (None, Some(gateway)) if gateway.starts_with("igw-") => Subject::InternetGateway(Id::new(gateway)),
         (None, Some(gateway)) if gateway.starts_with("vgw-") => Subject::VpnGateway(Id::new(gateway)),
         (None, Some(gateway)) => {
-            refuse!(code::INVALID_PARAMETER_VALUE, "invalid value for parameter gateway-id: {gateway}")
+            refuse!(code::INVALID_PARAMETER_VALUE, [GatewayId], "invalid value for parameter gateway-id: {gateway}")
         }
-        (None, None) => refuse!(code::MISSING_PARAMETER, "The request must contain either subnetId or gatewayId"),
+        (None, None) => refuse!(
+            code::MISSING_PARAMETER,
+            [SubnetId, GatewayId],
+            "The request must contain either subnetId or gatewayId"
+        ),
         _ => {
-            refuse!(code::INVALID_PARAMETER_COMBINATION, "The request must contain only one of subnetId and gatewayId")
+            refuse!(
+                code::INVALID_PARAMETER_COMBINATION,
+                [SubnetId, GatewayId],
+                "The request must contain only one of subnetId and gatewayId"
+            )
         }
     };
     let association = match tx.find_by(&SUBJECT, subject.id()) {
@@ -154,6 +166,7 @@ pub fn associate_route_table(
         Some(same) if same.table == table.id => same,
         Some(_) => refuse!(
             code::RESOURCE_ALREADY_ASSOCIATED,
+            [SubnetId, GatewayId],
             "the specified association for route table {} conflicts with an existing association",
             table.id
         ),
@@ -169,6 +182,7 @@ pub fn disassociate_route_table(tx: &mut Tx, input: api::DisassociateRouteTableI
     ensure!(
         !association.is_main(),
         code::INVALID_PARAMETER_VALUE,
+        [AssociationId],
         "cannot disassociate the main route table association {}",
         association.id
     );

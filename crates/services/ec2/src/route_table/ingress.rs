@@ -26,6 +26,7 @@ impl RouteTable {
             rules::GATEWAY_ROUTES,
             matches!(destination, Destination::Cidr(cidr) if vpc.contains(*cidr)),
             code::ROUTE_NOT_SUPPORTED,
+            [DestinationCidrBlock, DestinationIpv6CidrBlock, RouteTableId, CidrBlock],
             "Route table contains unsupported route destination. The unsupported route destination {destination} is \
              less specific than or non-overlapping with VPC local CIDR."
         );
@@ -34,6 +35,7 @@ impl RouteTable {
             rules::GATEWAY_ROUTES,
             matches!(route.target, Target::Local | Target::Interface(_) | Target::Endpoint(_)),
             code::ROUTE_NOT_SUPPORTED,
+            [GatewayId, RouteTableId],
             "Route table contains unsupported route target. The route to {destination} must be local, or target a \
              network interface or a Gateway Load Balancer endpoint."
         );

@@ -25,6 +25,15 @@ pub struct RouteTable {
 impl Resource for RouteTable {
     const KIND: &Kind =
         &Kind::new("ec2:route-table", code::INVALID_ROUTE_TABLE_ID_NOT_FOUND, "The routeTable ID '{}' does not exist")
+            .arn("ec2:{region}:{account}:route-table/{id}")
+            .terraform(&[
+                "aws_route_table",
+                "aws_route",
+                "aws_default_route_table",
+                "aws_vpn_gateway_route_propagation",
+            ])
+            .holds_no_data()
+            .assumed(&crate::assume::ROUTE_TABLE)
             .prefix("rtb")
             .malformed(code::INVALID_ROUTE_TABLE_ID_MALFORMED)
             .in_use(code::DEPENDENCY_VIOLATION, "The routeTable '{}' has dependencies and cannot be deleted.");
@@ -171,6 +180,7 @@ pub fn enable_vgw_route_propagation(tx: &mut Tx, input: api::EnableVgwRoutePropa
         rules::SAME_NETWORK,
         gateway.vpc.as_ref() == Some(&table.vpc),
         code::GATEWAY_NOT_ATTACHED,
+        [GatewayId, RouteTableId, VpcId],
         "resource {} is not attached to network {}",
         gateway.id,
         table.vpc

@@ -50,8 +50,16 @@ impl Destination {
             (Some(cidr), None, None) => Family::V4.parse(cidr, "destinationCidrBlock").map(Self::Cidr),
             (None, Some(cidr), None) => Family::V6.parse(cidr, "destinationIpv6CidrBlock").map(Self::Cidr),
             (None, None, Some(list)) => Ok(Self::PrefixList(PrefixList::visible(cx, list)?.id.clone())),
-            (None, None, None) => refuse!(code::MISSING_PARAMETER, "{expected}"),
-            _ => refuse!(code::INVALID_PARAMETER_COMBINATION, "{expected}"),
+            (None, None, None) => refuse!(
+                code::MISSING_PARAMETER,
+                [DestinationCidrBlock, DestinationIpv6CidrBlock, DestinationPrefixListId],
+                "{expected}"
+            ),
+            _ => refuse!(
+                code::INVALID_PARAMETER_COMBINATION,
+                [DestinationCidrBlock, DestinationIpv6CidrBlock, DestinationPrefixListId],
+                "{expected}"
+            ),
         }
     }
 
@@ -114,6 +122,7 @@ impl Route {
             Destination::Cidr(cidr) if vpc.contains(cidr) => cidr,
             _ if self.target == Target::Local => refuse!(
                 code::INVALID_PARAMETER_VALUE,
+                [DestinationCidrBlock, DestinationIpv6CidrBlock, CidrBlock],
                 "The destination {destination} is outside the VPC, so its target cannot be local."
             ),
             _ => return Ok(()),
@@ -121,6 +130,7 @@ impl Route {
         ensure!(
             self.target.can_take_local_traffic(),
             code::INVALID_PARAMETER_VALUE,
+            [DestinationCidrBlock, DestinationIpv6CidrBlock, RouteTableId, CidrBlock, vpc.id.conflict()],
             "The destination CIDR block {inner} is equal to or more specific than one of this VPC's CIDR blocks. This \
              route can target only an interface or an instance."
         );
@@ -129,6 +139,7 @@ impl Route {
         ensure!(
             is_whole,
             code::INVALID_PARAMETER_VALUE,
+            [DestinationCidrBlock, DestinationIpv6CidrBlock, CidrBlock, vpc.id.conflict()],
             "Route destination {inner} doesn't match any subnet CIDR blocks."
         );
         Ok(())
@@ -163,6 +174,7 @@ impl RouteTable {
         ensure!(
             self.position(destination).is_none(),
             code::ROUTE_ALREADY_EXISTS,
+            [DestinationCidrBlock, DestinationIpv6CidrBlock, DestinationPrefixListId],
             "The route identified by {destination} already exists in {}.",
             self.id
         );
@@ -193,7 +205,12 @@ macro_rules! requested {
     ($tx:ident, $input:ident, $local:expr) => {{
         let table = $tx.edit::<RouteTable>(&$input.route_table_id)?;
         let is_unbuilt = given(&$input.core_network_arn).or(given(&$input.local_gateway_id)).is_some();
-        ensure!(!is_unbuilt, Code::NOT_IMPLEMENTED, "Mocklord has no routes to core networks or local gateways");
+        ensure!(
+            !is_unbuilt,
+            Code::NOT_IMPLEMENTED,
+            [About::LackingFeature],
+            "Mocklord has no routes to core networks or local gateways"
+        );
         let destination = Destination::requested(
             $tx,
             &$input.destination_cidr_block,
@@ -228,6 +245,7 @@ pub fn create_route(tx: &mut Tx, input: api::CreateRouteInput) -> Result<api::Cr
     ensure!(
         !route.destination.is_block_of(&vpc),
         code::ROUTE_ALREADY_EXISTS,
+        [DestinationCidrBlock, DestinationIpv6CidrBlock, CidrBlock, vpc.id.conflict()],
         "The route identified by {} already exists.",
         route.destination
     );
@@ -245,6 +263,7 @@ pub fn replace_route(tx: &mut Tx, input: api::ReplaceRouteInput) -> Result<()> {
     ensure!(
         is_local || table.position(destination).is_some(),
         code::INVALID_PARAMETER_VALUE,
+        [DestinationCidrBlock, DestinationIpv6CidrBlock, RouteTableId],
         "There is no route defined for '{destination}' in the route table. Use CreateRoute instead."
     );
     table.admit(tx, &vpc, &route)?;
@@ -269,10 +288,15 @@ pub fn delete_route(tx: &mut Tx, input: api::DeleteRouteInput) -> Result<()> {
     ensure!(
         !destination.is_block_of(&vpc),
         code::INVALID_PARAMETER_VALUE,
+        [DestinationCidrBlock, DestinationIpv6CidrBlock],
         "cannot remove local route {destination} in route table {id}"
     );
     let Some(position) = table.position(&destination) else {
-        refuse!(code::INVALID_ROUTE_NOT_FOUND, "no route with destination-cidr-block {destination} in route table {id}")
+        refuse!(
+            code::INVALID_ROUTE_NOT_FOUND,
+            [DestinationCidrBlock, DestinationIpv6CidrBlock, RouteTableId],
+            "no route with destination-cidr-block {destination} in route table {id}"
+        )
     };
     let route = table.routes.remove(position);
     let is_of_endpoint =
@@ -280,6 +304,7 @@ pub fn delete_route(tx: &mut Tx, input: api::DeleteRouteInput) -> Result<()> {
     ensure!(
         !is_of_endpoint,
         code::INVALID_PARAMETER_VALUE,
+        [DestinationPrefixListId],
         "Cannot remove the VPC endpoint route {destination} in route table {id}"
     );
     tx.put(table);

@@ -36,6 +36,7 @@ pub trait RouteTarget: Resource {
     fn refusal(&self, table: &str) -> Error {
         error!(
             code::INVALID_PARAMETER_VALUE,
+            [RouteTableId, VpcId, self.id().conflict()],
             "route table {table} and network gateway {} belong to different networks",
             self.id()
         )
@@ -118,7 +119,11 @@ targets! {
 
 /// A route has one code for both kinds of gateway.
 pub fn unknown_gateway(id: &str) -> Error {
-    error!(code::INVALID_GATEWAY_ID_NOT_FOUND, "The gateway ID '{id}' does not exist")
+    error!(
+        code::INVALID_GATEWAY_ID_NOT_FOUND,
+        [GatewayId, InternetGateway::KIND.missing(id)],
+        "The gateway ID '{id}' does not exist"
+    )
 }
 
 /// The parameters that name a target, each with the kind that it takes.
@@ -130,8 +135,8 @@ impl Target {
         let expected = "The request must contain exactly one of gatewayId, natGatewayId, networkInterfaceId, \
                         vpcPeeringConnectionId, egressOnlyInternetGatewayId, transitGatewayId, localGatewayId, \
                         carrierGatewayId, vpcEndpointId or instanceId";
-        let Some((id, kind)) = named.next() else { refuse!(code::MISSING_PARAMETER, "{expected}") };
-        ensure!(named.next().is_none(), code::INVALID_PARAMETER_COMBINATION, "{expected}");
+        let Some((id, kind)) = named.next() else { refuse!(code::MISSING_PARAMETER, [About::Request], "{expected}") };
+        ensure!(named.next().is_none(), code::INVALID_PARAMETER_COMBINATION, [About::Request], "{expected}");
         if kind.name == Instance::KIND.name || Instance::KIND.is_well_formed(id) {
             return Ok(Self::Interface(cx.get::<Instance>(id)?.only_interface(cx)?.id));
         }
@@ -139,7 +144,7 @@ impl Target {
         Self::with_id(id).filter(|_| is_any_gateway || kind.is_well_formed(id)).ok_or_else(|| match is_any_gateway {
             true => unknown_gateway(id),
             false if kind.name == NatGateway::KIND.name => {
-                error!(code::INVALID_NAT_GATEWAY_ID_MALFORMED, "Invalid id: \"{id}\"")
+                error!(code::INVALID_NAT_GATEWAY_ID_MALFORMED, [GatewayId], "Invalid id: \"{id}\"")
             }
             false => kind.not_found(id),
         })
@@ -155,17 +160,20 @@ impl Target {
             Self::EgressGateway(id) => ensure!(
                 family == Family::V6,
                 code::INVALID_PARAMETER_VALUE,
+                [DestinationCidrBlock],
                 "The egress-only internet gateway {id} cannot be the target of the IPv4 destination {destination}."
             ),
             Self::NatGateway(_) => ensure!(
                 family == Family::V4 || destination.to_string() == NAT64,
                 code::INVALID_PARAMETER_VALUE,
+                [DestinationIpv6CidrBlock],
                 "An interface that is part of a NAT gateway cannot be the next hop for an IPv6 destination CIDR block \
                  outside the CIDR block {NAT64} or IPv6 prefix list."
             ),
             Self::Endpoint(id) => ensure!(
                 cx.get::<Endpoint>(id)?.kind == api::VpcEndpointType::GatewayLoadBalancer,
                 code::ROUTE_NOT_SUPPORTED,
+                [VpcEndpointId, VpcEndpointType],
                 "Route table contains unsupported route target: {id}. VPC Endpoints of this type cannot be used as \
                  route targets."
             ),

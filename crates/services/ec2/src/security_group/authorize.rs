@@ -49,7 +49,12 @@ impl Side {
 
     fn put(&self, tx: &mut Tx, id: Id<Rule>, permission: Permission) -> Result<Arc<Rule>> {
         let is_new = self.find(tx, &permission).is_none_or(|same| same.id == id);
-        ensure!(is_new, code::INVALID_PERMISSION_DUPLICATE, "the specified rule \"{permission}\" already exists");
+        ensure!(
+            is_new,
+            code::INVALID_PERMISSION_DUPLICATE,
+            [IpPermissions, CidrIp],
+            "the specified rule \"{permission}\" already exists"
+        );
         let Permission { traffic, peer, description } = permission;
         Ok(tx.put(Rule { id, group: self.group.id.clone(), direction: self.direction, traffic, peer, description }))
     }
@@ -79,6 +84,7 @@ impl Side {
         ensure!(
             distinct.len() == permissions.len(),
             code::INVALID_PARAMETER_VALUE,
+            [IpPermissions],
             "The same permission must not appear multiple times"
         );
         let tags = tags::requested::<Rule>(tx, tags)?;
@@ -103,6 +109,7 @@ impl Side {
         ensure!(
             !ids.is_empty() || !given.is_empty(),
             code::MISSING_PARAMETER,
+            [IpPermissions, SecurityGroupRuleIds],
             "Either 'ipPermissions' or 'securityGroupRuleIds' should be provided."
         );
         let mut rules: Vec<_> = ids.iter().map(|id| self.get(tx, id)).collect::<Result<_>>()?;
@@ -140,6 +147,7 @@ impl Side {
         ensure!(
             !by_id.is_empty() || !given.is_empty(),
             code::MISSING_PARAMETER,
+            [IpPermissions, SecurityGroupRuleDescriptions],
             "Either 'ipPermissions' or 'securityGroupRuleDescriptions' should be provided."
         );
         for change in by_id {
@@ -156,7 +164,11 @@ impl Side {
 }
 
 fn no_such_rule() -> Error {
-    error!(code::INVALID_PERMISSION_NOT_FOUND, "The specified rule does not exist in this security group.")
+    error!(
+        code::INVALID_PERMISSION_NOT_FOUND,
+        [IpPermissions, GroupId],
+        "The specified rule does not exist in this security group."
+    )
 }
 
 pub fn authorize_security_group_ingress(
@@ -237,6 +249,7 @@ pub fn modify_security_group_rules(
         let Ok([new]) = <[_; 1]>::try_from(permission::parse(tx, &group, &[given], Purpose::Grant)?) else {
             refuse!(
                 code::INVALID_PARAMETER_VALUE,
+                [CidrIpv4, CidrIpv6, PrefixListId, ReferencedGroupId],
                 "Exactly one of CidrIpv4, CidrIpv6, PrefixListId and ReferencedGroupId must be specified for rule {id}"
             )
         };
@@ -245,6 +258,7 @@ pub fn modify_security_group_rules(
             rules::SECURITY_GROUP_RULE,
             new.traffic.protocol != cidr::ALL_PROTOCOLS || !has_ports,
             code::INVALID_PARAMETER_VALUE,
+            [IpProtocol, FromPort, ToPort],
             "You may not specify all protocols and specific ports. Please specify each protocol and port range \
              individually, or all protocols and no port range."
         );
@@ -253,6 +267,7 @@ pub fn modify_security_group_rules(
             rules::SECURITY_GROUP_RULE,
             is_same_kind(&old.peer, &new.peer),
             code::INVALID_PARAMETER_VALUE,
+            [SecurityGroupRuleId],
             "Invalid rule type for security group rule '{id}'. You may not change the type of its source or \
              destination."
         );

@@ -24,7 +24,10 @@ pub struct SecurityGroup {
 
 impl Resource for SecurityGroup {
     const KIND: &Kind =
-        &Kind::new("ec2:security-group", code::INVALID_GROUP_NOT_FOUND, "The security group '{}' does not exist")
+        &Kind::known(known::SECURITY_GROUP, code::INVALID_GROUP_NOT_FOUND, "The security group '{}' does not exist")
+            .terraform(&["aws_security_group", "aws_default_security_group"])
+            .holds_no_data()
+            .assumed(&crate::assume::SECURITY_GROUP)
             .prefix("sg")
             .named_by("GroupName")
             .malformed(code::INVALID_GROUP_ID_MALFORMED)
@@ -35,7 +38,7 @@ impl Resource for SecurityGroup {
     fn describe(&self, cx: &Snapshot) -> api::SecurityGroup {
         api::SecurityGroup {
             group_id: self.id.shown(),
-            security_group_arn: arn(cx, &self.id),
+            security_group_arn: cx.arn(&self.id),
             group_name: text(&self.name),
             description: text(&self.description),
             vpc_id: self.vpc.shown(),
@@ -98,7 +101,11 @@ impl SecurityGroup {
     pub fn named(cx: &Snapshot, vpc: &Id<Vpc>, name: &str) -> Result<Arc<Self>> {
         let group = cx.find_by(&NAME, name_key(vpc, name));
         group.ok_or_else(|| {
-            error!(code::INVALID_GROUP_NOT_FOUND, "The security group '{name}' does not exist in VPC '{vpc}'")
+            error!(
+                code::INVALID_GROUP_NOT_FOUND,
+                [GroupName, GroupNames, SecurityGroups, Self::KIND.missing(name)],
+                "The security group '{name}' does not exist in VPC '{vpc}'"
+            )
         })
     }
 
@@ -106,7 +113,11 @@ impl SecurityGroup {
     pub fn named_in_default_vpc(cx: &Snapshot, name: &str) -> Result<Arc<Self>> {
         let vpc = &Vpc::default_or_refuse(cx)?.id;
         Self::named(cx, vpc, name).map_err(|_| {
-            error!(code::INVALID_GROUP_NOT_FOUND, "The security group '{name}' does not exist in default VPC '{vpc}'")
+            error!(
+                code::INVALID_GROUP_NOT_FOUND,
+                [GroupName, GroupNames, SecurityGroups, Self::KIND.missing(name)],
+                "The security group '{name}' does not exist in default VPC '{vpc}'"
+            )
         })
     }
 
@@ -156,6 +167,7 @@ fn admit_text(cx: &Snapshot, what: &str, text: &str) -> Result<()> {
         rules::SECURITY_GROUP_TEXT,
         is_allowed,
         code::INVALID_PARAMETER_VALUE,
+        [GroupName, Description],
         "Invalid {what}. Valid values are strings less than 256 characters from the following set:  \
          a-zA-Z0-9{PUNCTUATION} (got '{text}')"
     );
@@ -194,16 +206,19 @@ pub fn create_security_group(
         rules::SECURITY_GROUP_TEXT,
         !name.starts_with("sg-"),
         code::INVALID_PARAMETER_VALUE,
+        [GroupName],
         "Value ({name}) for parameter GroupName is invalid. Group names may not be in the format sg-*."
     );
     ensure!(
         !name.eq_ignore_ascii_case(DEFAULT_NAME),
         code::INVALID_PARAMETER_VALUE,
+        [GroupName],
         "Cannot use reserved security group name: {name}"
     );
     ensure!(
         SecurityGroup::named(tx, &vpc.id, name).is_err(),
         code::INVALID_GROUP_DUPLICATE,
+        [GroupName],
         "The security group '{name}' already exists for VPC '{}'",
         vpc.id
     );
@@ -218,7 +233,7 @@ pub fn create_security_group(
     let id = &SecurityGroup::create(tx, &vpc, name, description, tags)?.id;
     Ok(api::CreateSecurityGroupOutput {
         group_id: id.shown(),
-        security_group_arn: arn(tx, id),
+        security_group_arn: tx.arn(id),
         tags: tags::shown(tx, id),
         max_rules: None,
     })
@@ -242,6 +257,7 @@ pub fn delete_security_group(
     ensure!(
         !group.is_default(),
         code::CANNOT_DELETE,
+        [GroupId],
         "the specified group: \"{}\" name: \"default\" cannot be deleted by a user",
         group.id
     );

@@ -40,11 +40,16 @@ fn traffic(cx: &Snapshot, permission: &api::IpPermission) -> Result<Traffic> {
     let Some(name) = &permission.ip_protocol else {
         refuse!(
             code::INVALID_PARAMETER_VALUE,
+            [IpProtocol],
             "Invalid value 'null' for protocol. VPC security group rules must specify protocols explicitly."
         )
     };
     let Some(protocol) = cidr::protocol_number(name) else {
-        refuse!(code::INVALID_PARAMETER_VALUE, "Invalid value '{name}' for IP protocol. Unknown protocol.")
+        refuse!(
+            code::INVALID_PARAMETER_VALUE,
+            [IpProtocol],
+            "Invalid value '{name}' for IP protocol. Unknown protocol."
+        )
     };
     let ports = permission.from_port.zip(permission.to_port);
     let rule = rules::SECURITY_GROUP_RULE;
@@ -55,6 +60,7 @@ fn traffic(cx: &Snapshot, permission: &api::IpPermission) -> Result<Traffic> {
                 rule,
                 ports.is_some(),
                 code::INVALID_PARAMETER_VALUE,
+                [FromPort, ToPort, IpProtocol],
                 "Invalid value for portRange. Must specify both from and to ports with TCP/UDP."
             );
             let (from, to) = ports.unwrap_or((0, 65535));
@@ -64,10 +70,18 @@ fn traffic(cx: &Snapshot, permission: &api::IpPermission) -> Result<Traffic> {
                     rule,
                     (0..=65535).contains(&port),
                     code::INVALID_PARAMETER_VALUE,
+                    [FromPort, ToPort, IpProtocol],
                     "TCP/UDP port ({port}) out of range"
                 );
             }
-            admit!(cx, rule, from <= to, code::INVALID_PARAMETER_VALUE, "Invalid TCP/UDP port range({from}:{to})");
+            admit!(
+                cx,
+                rule,
+                from <= to,
+                code::INVALID_PARAMETER_VALUE,
+                [FromPort, ToPort, IpProtocol],
+                "Invalid TCP/UDP port range({from}:{to})"
+            );
             Some((from, to))
         }
         cidr::ICMP | cidr::ICMPV6 => {
@@ -76,6 +90,7 @@ fn traffic(cx: &Snapshot, permission: &api::IpPermission) -> Result<Traffic> {
                 rule,
                 ports.is_some() || protocol == cidr::ICMPV6,
                 code::INVALID_PARAMETER_VALUE,
+                [FromPort, ToPort, IpProtocol],
                 "Invalid value for portRange. Must specify both from and to ports with ICMP."
             );
             let (kind, code) = ports.unwrap_or((-1, -1));
@@ -85,6 +100,7 @@ fn traffic(cx: &Snapshot, permission: &api::IpPermission) -> Result<Traffic> {
                     rule,
                     (-1..=255).contains(&value),
                     code::INVALID_PARAMETER_VALUE,
+                    [FromPort, ToPort, IpProtocol],
                     "ICMP {what} ({value}) out of range"
                 );
             }
@@ -93,6 +109,7 @@ fn traffic(cx: &Snapshot, permission: &api::IpPermission) -> Result<Traffic> {
                 rule,
                 kind != -1 || code == -1,
                 code::INVALID_PARAMETER_VALUE,
+                [FromPort, ToPort, IpProtocol],
                 "ICMP code ({code}) must be -1 when all ICMP types are specified"
             );
             Some((kind, code))
@@ -104,10 +121,9 @@ fn traffic(cx: &Snapshot, permission: &api::IpPermission) -> Result<Traffic> {
 
 fn cidr_peer(family: Family, text: &Option<String>) -> Result<Peer> {
     let text = text.as_deref().unwrap_or_default();
-    family
-        .parse(text, "cidr")
-        .map(Peer::Cidr)
-        .map_err(|_| error!(code::INVALID_PARAMETER_VALUE, "CIDR block {text} is malformed"))
+    family.parse(text, "cidr").map(Peer::Cidr).map_err(|_| {
+        error!(code::INVALID_PARAMETER_VALUE, [CidrIp, CidrIpv6, CidrIpv4], "CIDR block {text} is malformed")
+    })
 }
 
 fn group_peer(cx: &Snapshot, group: &SecurityGroup, pair: &api::UserIdGroupPair, purpose: Purpose) -> Result<Peer> {
@@ -127,6 +143,7 @@ fn group_peer(cx: &Snapshot, group: &SecurityGroup, pair: &api::UserIdGroupPair,
             rules::SAME_NETWORK,
             are_connected(cx, group, &other),
             code::INVALID_GROUP_NOT_FOUND,
+            [GroupId, VpcId],
             "You have specified two resources that belong to different networks: {} and {id}",
             group.id
         );

@@ -125,6 +125,13 @@ impl Resource for Rule {
         code::INVALID_SECURITY_GROUP_RULE_ID_NOT_FOUND,
         "The security group rule ID '{}' does not exist",
     )
+    .arn("ec2:{region}:{account}:security-group-rule/{id}")
+    .terraform(&[
+        "aws_security_group_rule",
+        "aws_vpc_security_group_egress_rule",
+        "aws_vpc_security_group_ingress_rule",
+    ])
+    .holds_no_data()
     .prefix("sgr")
     .malformed(code::INVALID_SECURITY_GROUP_RULE_ID_MALFORMED);
 
@@ -134,7 +141,7 @@ impl Resource for Rule {
         let (from, to) = self.traffic.ports.unwrap_or((-1, -1));
         let mut shown = api::SecurityGroupRule {
             security_group_rule_id: self.id.shown(),
-            security_group_rule_arn: arn(cx, &self.id),
+            security_group_rule_arn: cx.arn(&self.id),
             group_id: self.group.shown(),
             group_owner_id: cx.owner(),
             is_egress: Some(self.direction == Direction::Egress),

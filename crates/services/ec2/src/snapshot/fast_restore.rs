@@ -20,7 +20,11 @@ impl Resource for FastRestore {
         "ec2:fast-snapshot-restore",
         code::INVALID_PARAMETER_VALUE,
         "Fast snapshot restore is not enabled for {}.",
-    );
+    )
+    .without_arn()
+    .terraform(&["aws_ebs_fast_snapshot_restore"])
+    .holds_no_data()
+    .takes_seconds(300);
 
     id_and_description!(Shown);
 

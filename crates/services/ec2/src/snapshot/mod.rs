@@ -33,6 +33,10 @@ pub struct EbsSnapshot {
 impl Resource for EbsSnapshot {
     const KIND: &Kind =
         &Kind::new("ec2:snapshot", code::INVALID_SNAPSHOT_NOT_FOUND, "The snapshot '{}' does not exist.")
+            .arn("ec2:{region}::snapshot/{id}")
+            .terraform(&["aws_ebs_snapshot", "aws_ebs_snapshot_copy", "aws_snapshot_create_volume_permission"])
+            .holds_data()
+            .takes_seconds(60)
             .prefix("snap")
             .malformed(code::INVALID_SNAPSHOT_ID_MALFORMED);
 
@@ -59,6 +63,10 @@ impl Resource for EbsSnapshot {
             tags: super::lending::own_tags(cx, &self.id),
             ..Default::default()
         }
+    }
+
+    fn setup(&self, _: &Snapshot, setup: &mut Setup) {
+        setup.show("CreateVolumePermissions", &Vec::from_iter(self.shared_with.permissions()));
     }
 
     fn links(&self, links: &mut Links) {
@@ -147,6 +155,7 @@ impl EbsSnapshot {
             rules::SNAPSHOT,
             !is_archived,
             code::INCORRECT_STATE,
+            [SnapshotId],
             "The snapshot {id} is archived. Restore it before using it."
         );
         Ok(snapshot)
@@ -203,7 +212,12 @@ pub fn describe_snapshots(cx: &Snapshot, input: api::DescribeSnapshotsInput) -> 
 pub fn delete_snapshot(tx: &mut Tx, input: api::DeleteSnapshotInput) -> Result<()> {
     let id = &tx.get::<EbsSnapshot>(&input.snapshot_id)?.id;
     if let Some(image) = tx.linked::<Image, _>(id).next() {
-        refuse!(code::INVALID_SNAPSHOT_IN_USE, "The snapshot {id} is currently in use by {}", image.id);
+        refuse!(
+            code::INVALID_SNAPSHOT_IN_USE,
+            [SnapshotId, image.id.conflict()],
+            "The snapshot {id} is currently in use by {}",
+            image.id
+        );
     }
     tx.delete::<EbsSnapshot>(id)?;
     Ok(())
@@ -232,6 +246,7 @@ pub fn modify_snapshot_attribute(tx: &mut Tx, input: api::ModifySnapshotAttribut
     ensure!(
         input.attribute != Some(api::SnapshotAttributeName::ProductCodes),
         code::INVALID_PARAMETER_COMBINATION,
+        [Attribute],
         "The attribute productCodes cannot be modified."
     );
     let was_public = snapshot.shared_with.is_public();
@@ -257,6 +272,7 @@ pub fn modify_snapshot_attribute(tx: &mut Tx, input: api::ModifySnapshotAttribut
         rules::PUBLIC_SHARING,
         !is_blocked || was_public || !snapshot.shared_with.is_public(),
         code::OPERATION_NOT_PERMITTED,
+        [CreateVolumePermission, About::Account],
         "You can't publicly share this snapshot because block public access for snapshots is enabled for this account."
     );
     if let Some(key) = snapshot.key.as_ref().filter(|_| snapshot.shared_with.permissions().next().is_some()) {
@@ -265,6 +281,7 @@ pub fn modify_snapshot_attribute(tx: &mut Tx, input: api::ModifySnapshotAttribut
             rules::EBS_ENCRYPTION,
             !encryption::is_aws_key(tx, key),
             code::OPERATION_NOT_PERMITTED,
+            [SnapshotId, KmsKeyId],
             "Encrypted snapshots with EBS default key cannot be shared"
         );
         admit!(
@@ -272,6 +289,7 @@ pub fn modify_snapshot_attribute(tx: &mut Tx, input: api::ModifySnapshotAttribut
             rules::EBS_ENCRYPTION,
             !snapshot.shared_with.is_public(),
             code::OPERATION_NOT_PERMITTED,
+            [SnapshotId, Encrypted],
             "Encrypted snapshots cannot be made public"
         );
     }
@@ -283,6 +301,7 @@ pub fn reset_snapshot_attribute(tx: &mut Tx, input: api::ResetSnapshotAttributeI
     ensure!(
         input.attribute == api::SnapshotAttributeName::CreateVolumePermission,
         code::INVALID_PARAMETER_VALUE,
+        [Attribute],
         "The attribute {} cannot be reset.",
         input.attribute
     );

@@ -109,7 +109,7 @@ pub fn restore_snapshot_tier(
 ) -> Result<api::RestoreSnapshotTierOutput> {
     let snapshot = tx.edit::<EbsSnapshot>(&input.snapshot_id)?;
     let Some(last) = snapshot.tiering(tx).filter(|tiering| !matches!(tiering.step, Step::Restored)) else {
-        refuse!(code::INCORRECT_STATE, "The snapshot {} is not archived.", snapshot.id)
+        refuse!(code::INCORRECT_STATE, [SnapshotId], "The snapshot {} is not archived.", snapshot.id)
     };
     let days = (input.permanent_restore != Some(true)).then(|| input.temporary_restore_days.unwrap_or(1));
     let step = match days {

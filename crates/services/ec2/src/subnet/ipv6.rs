@@ -45,6 +45,7 @@ pub fn associate_subnet_cidr_block(
     ensure!(
         subnet.ipv6.is_none(),
         code::CIDR_LIMIT_EXCEEDED,
+        [SubnetId],
         "The subnet {} has met its maximum number of allowed IPv6 CIDRs: 1",
         subnet.id
     );
@@ -74,12 +75,14 @@ pub fn disassociate_subnet_cidr_block(
     let Some(mut subnet) = tx.find_by(&ASSOCIATION, id).map(Arc::unwrap_or_clone) else {
         refuse!(
             code::INVALID_SUBNET_CIDR_BLOCK_ASSOCIATION_ID_NOT_FOUND,
+            [AssociationId],
             "The subnet CIDR block association ID '{id}' does not exist"
         )
     };
     ensure!(
         subnet.ipv4.is_some(),
         code::OPERATION_NOT_PERMITTED,
+        [AssociationId],
         "The IPv6 CIDR block of the IPv6-only subnet {} cannot be disassociated",
         subnet.id
     );
@@ -87,6 +90,7 @@ pub fn disassociate_subnet_cidr_block(
     ensure!(
         !is_used,
         code::INVALID_CIDR_BLOCK_IN_USE,
+        [AssociationId],
         "The subnet {} has network interfaces with addresses in its IPv6 CIDR block",
         subnet.id
     );
@@ -95,6 +99,7 @@ pub fn disassociate_subnet_cidr_block(
         rules::SUBNET_OPTIONS,
         !subnet.assigns_ipv6,
         code::INVALID_CIDR_BLOCK_IN_USE,
+        [AssociationId, AssignIpv6AddressOnCreation],
         "The IPv6 CIDR block of subnet {} cannot be disassociated while assign-ipv6-address-on-creation is true",
         subnet.id
     );

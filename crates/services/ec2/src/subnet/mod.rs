@@ -44,7 +44,11 @@ pub struct Subnet {
 
 impl Resource for Subnet {
     const KIND: &Kind =
-        &Kind::new("ec2:subnet", code::INVALID_SUBNET_ID_NOT_FOUND, "The subnet ID '{}' does not exist")
+        &Kind::known(known::SUBNET, code::INVALID_SUBNET_ID_NOT_FOUND, "The subnet ID '{}' does not exist")
+            .terraform(&["aws_subnet", "aws_default_subnet"])
+            .holds_no_data()
+            .assumed(&crate::assume::SUBNET)
+            .takes_seconds(1)
             .prefix("subnet");
 
     id_and_description!(api::Subnet);
@@ -52,7 +56,7 @@ impl Resource for Subnet {
     fn describe(&self, cx: &Snapshot) -> api::Subnet {
         api::Subnet {
             subnet_id: self.id.shown(),
-            subnet_arn: arn(cx, &self.id),
+            subnet_arn: cx.arn(&self.id),
             vpc_id: self.vpc.shown(),
             state: Some(api::SubnetState::Available),
             availability_zone: text(&self.zone.name),
@@ -198,6 +202,7 @@ impl Subnet {
                 rules::SUBNET_OPTIONS,
                 !is_on || self.cidr(family).is_some(),
                 code::INVALID_PARAMETER_VALUE,
+                [About::parameter(name)],
                 "Cannot set {name} to true unless the subnet ({}) has an {family} CIDR block associated with it.",
                 self.id
             );
@@ -208,6 +213,7 @@ impl Subnet {
             rules::SUBNET_OPTIONS,
             self.ipv4.is_some() || suits_ipv6_only,
             code::INVALID_PARAMETER_VALUE,
+            [Ipv6Native, AssignIpv6AddressOnCreation, PrivateDnsHostnameTypeOnLaunch],
             "The IPv6-only subnet {} must assign IPv6 addresses on creation and use resource-name host names.",
             self.id
         );
@@ -236,17 +242,28 @@ fn free_block(cx: &Snapshot, vpc: &Vpc, family: Family, text: &str) -> Result<Ip
         (Family::V6, length) => (44..=64).contains(&length) && length % 4 == 0,
     };
     if family == Family::V4 {
-        ensure!(vpc.contains(block), code::INVALID_SUBNET_RANGE, "The {label} '{text}' is invalid.");
+        ensure!(
+            vpc.contains(block),
+            code::INVALID_SUBNET_RANGE,
+            [CidrBlock, Ipv6CidrBlock, VpcId],
+            "The {label} '{text}' is invalid."
+        );
     }
     admit!(
         cx,
         rules::CIDR_RANGE,
         is_sized && vpc.contains(block),
         code::INVALID_SUBNET_RANGE,
+        [CidrBlock, Ipv6CidrBlock, VpcId],
         "The {label} '{text}' is invalid."
     );
     let is_free = Subnet::overlapping(cx, &vpc.id, block).is_none();
-    ensure!(is_free, code::INVALID_SUBNET_CONFLICT, "The {label} '{text}' conflicts with another subnet");
+    ensure!(
+        is_free,
+        code::INVALID_SUBNET_CONFLICT,
+        [CidrBlock, Ipv6CidrBlock],
+        "The {label} '{text}' conflicts with another subnet"
+    );
     Ok(block)
 }
 
@@ -264,15 +281,22 @@ pub fn create_subnet(tx: &mut Tx, input: api::CreateSubnetInput) -> Result<api::
         ensure!(
             ipv6.is_given(),
             code::MISSING_PARAMETER,
+            [Ipv6CidrBlock, Ipv6Native],
             "Either 'ipv6CidrBlock' or 'ipv6IpamPoolId' should be provided."
         );
         ensure!(
             !ipv4.is_given(),
             code::INVALID_PARAMETER_COMBINATION,
+            [Ipv6Native],
             "When specifying ipv4 parameters, cidrBlock or ipv4IpamPoolId, you cannot set ipv6Native to true."
         );
     } else {
-        ensure!(ipv4.is_given(), code::MISSING_PARAMETER, "Either 'cidrBlock' or 'ipv4IpamPoolId' should be provided.");
+        ensure!(
+            ipv4.is_given(),
+            code::MISSING_PARAMETER,
+            [CidrBlock],
+            "Either 'cidrBlock' or 'ipv4IpamPoolId' should be provided."
+        );
     }
     let id = tx.new_id()?;
     let ipv4 = ipv4.resolve(tx, &id)?.map(|text| free_block(tx, &vpc, Family::V4, &text)).transpose()?;
@@ -329,6 +353,7 @@ pub fn one_in_each_zone(cx: &Snapshot, vpc: &Id<Vpc>, ids: &[String], code: Code
             rules::SAME_NETWORK,
             subnets.iter().all(|other| other.zone != subnet.zone),
             code::DUPLICATE_SUBNETS_IN_SAME_ZONE,
+            [SubnetIds, AddSubnetIds, AvailabilityZone],
             "Found another subnet in the availability zone of {id}. The subnets should be in different availability \
              zones."
         );

@@ -21,6 +21,9 @@ impl Resource for Reservation {
         code::INVALID_SUBNET_CIDR_RESERVATION_ID_NOT_FOUND,
         "The subnet-cidr-reservation ID '{}' does not exist",
     )
+    .without_arn()
+    .terraform(&["aws_ec2_subnet_cidr_reservation"])
+    .holds_no_data()
     .prefix("scr");
 
     id_and_description!(api::SubnetCidrReservation);
@@ -67,6 +70,7 @@ pub fn create_subnet_cidr_reservation(
         rules::CIDR_RANGE,
         subnet.cidrs().any(|own| own.contains(&cidr)),
         code::INVALID_PARAMETER_VALUE,
+        [Cidr, SubnetId, CidrBlock],
         "The CIDR {cidr} is not within the subnet {}",
         subnet.id
     );
@@ -74,6 +78,7 @@ pub fn create_subnet_cidr_reservation(
     ensure!(
         is_free,
         code::INVALID_PARAMETER_VALUE,
+        [Cidr],
         "Reservation CIDR {cidr} has overlap with existing reserved CIDR block"
     );
     let (tags, id) = (tags::requested::<Reservation>(tx, &input.tag_specifications)?, tx.new_id()?);

@@ -39,6 +39,16 @@ impl Resource for Attachment {
         code::INVALID_TRANSIT_GATEWAY_ATTACHMENT_ID_NOT_FOUND,
         "Transit Gateway Attachment {} was deleted or does not exist.",
     )
+    .arn("ec2:{region}:{account}:transit-gateway-attachment/{id}")
+    .terraform(&[
+        "aws_ec2_transit_gateway_vpc_attachment",
+        "aws_ec2_transit_gateway_vpc_attachment_accepter",
+        "aws_ec2_transit_gateway_connect",
+        "aws_ec2_transit_gateway_peering_attachment",
+        "aws_ec2_transit_gateway_peering_attachment_accepter",
+    ])
+    .holds_no_data()
+    .takes_seconds(60)
     .prefix("tgw-attach")
     .malformed(code::INVALID_TRANSIT_GATEWAY_ATTACHMENT_ID_MALFORMED);
 
@@ -72,6 +82,10 @@ impl Resource for Attachment {
             tags: tags::shown(cx, &self.id),
             nat_gateway_support: None,
         }
+    }
+
+    fn setup(&self, _: &Snapshot, setup: &mut Setup) {
+        setup.list("PropagatesTo", &self.propagations);
     }
 
     fn links(&self, links: &mut Links) {
@@ -185,10 +199,16 @@ impl Attachment {
             rules::SAME_NETWORK,
             attachment.gateway == table.gateway,
             code::INVALID_PARAMETER_VALUE,
+            [TransitGatewayAttachmentId, TransitGatewayRouteTableId, TransitGatewayId],
             "{id} and {} belong to different transit gateways",
             table.id
         );
-        ensure!(attachment.is_available(), code::INCORRECT_STATE, "{id} is in invalid state");
+        ensure!(
+            attachment.is_available(),
+            code::INCORRECT_STATE,
+            [TransitGatewayAttachmentId],
+            "{id} is in invalid state"
+        );
         Ok(attachment)
     }
 

@@ -43,6 +43,7 @@ pub fn create_transit_gateway_connect(
     ensure!(
         matches!(transport.attached, Attached::Vpc(_)),
         code::INVALID_PARAMETER_VALUE,
+        [TransportTransitGatewayAttachmentId],
         "The transport attachment {} is not a VPC attachment.",
         transport.id
     );
@@ -74,7 +75,13 @@ pub fn delete_transit_gateway_connect(
 ) -> Result<api::DeleteTransitGatewayConnectOutput> {
     let attachment = live(tx, &input.transit_gateway_attachment_id)?;
     if let Some(peer) = tx.linked::<ConnectPeer, _>(&attachment.id).next() {
-        refuse!(code::INCORRECT_STATE, "{} has non-deleted Connect Peers: {}.", attachment.id, peer.id);
+        refuse!(
+            code::INCORRECT_STATE,
+            [peer.id.conflict()],
+            "{} has non-deleted Connect Peers: {}.",
+            attachment.id,
+            peer.id
+        );
     }
     let attachment = attachment.close(tx);
     tx.begin(&attachment.id, State::Deleting);
@@ -96,6 +103,10 @@ impl Resource for ConnectPeer {
         code::INVALID_TRANSIT_GATEWAY_CONNECT_PEER_ID_NOT_FOUND,
         "Transit Gateway Connect Peer {} was deleted or does not exist.",
     )
+    .arn("ec2:{region}:{account}:transit-gateway-connect-peer/{id}")
+    .terraform(&["aws_ec2_transit_gateway_connect_peer"])
+    .holds_no_data()
+    .takes_seconds(240)
     .prefix("tgw-connect-peer");
 
     kept_as_shown!(TransitGatewayConnectPeer, state);
@@ -129,7 +140,9 @@ fn gateway_address(cx: &Snapshot, gateway: &TransitGateway, asked: Option<&str>,
     address.ok_or_else(|| {
         error!(
             code::INVALID_PARAMETER_VALUE,
-            "The transit gateway address must be in a CIDR block of {}, and of the peer's address family.", gateway.id
+            [TransitGatewayAddress, PeerAddress, TransitGatewayCidrBlocks, gateway.id.conflict()],
+            "The transit gateway address must be in a CIDR block of {}, and of the peer's address family.",
+            gateway.id
         )
     })
 }
@@ -159,6 +172,7 @@ pub fn create_transit_gateway_connect_peer(
             rules::CIDR_RANGE,
             is_allowed,
             code::INVALID_PARAMETER_VALUE,
+            [InsideCidrBlocks],
             "The inside CIDR block {inside} must be a /29 in {LINK_LOCAL} or a /125 in fd00::/8."
         );
         bgp_configurations.extend([2, 3].map(|index| api::TransitGatewayAttachmentBgpConfiguration {

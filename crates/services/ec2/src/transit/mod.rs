@@ -34,11 +34,15 @@ pub struct TransitGateway {
 }
 
 impl Resource for TransitGateway {
-    const KIND: &Kind = &Kind::new(
-        "ec2:transit-gateway",
+    const KIND: &Kind = &Kind::known(
+        known::TRANSIT_GATEWAY,
         code::INVALID_TRANSIT_GATEWAY_ID_NOT_FOUND,
         "Transit Gateway {} was deleted or does not exist.",
     )
+    .terraform(&["aws_ec2_transit_gateway"])
+    .holds_no_data()
+    .assumed(&crate::assume::TRANSIT_GATEWAY)
+    .takes_seconds(120)
     .prefix("tgw")
     .malformed(code::INVALID_TRANSIT_GATEWAY_ID_MALFORMED);
 
@@ -47,7 +51,7 @@ impl Resource for TransitGateway {
     fn describe(&self, cx: &Snapshot) -> api::TransitGateway {
         api::TransitGateway {
             transit_gateway_id: self.id.shown(),
-            transit_gateway_arn: arn(cx, &self.id),
+            transit_gateway_arn: cx.arn(&self.id),
             description: self.description.clone(),
             options: Some(self.options.clone()),
             state: cx.state_of(&self.id, if self.is_live { State::Available } else { State::Deleted }),
@@ -105,14 +109,19 @@ impl RouteTarget for TransitGateway {
 
     /// AWS reports a gateway that the VPC is not attached to as not found.
     fn refusal(&self, _table: &str) -> Error {
-        error!(code::INVALID_TRANSIT_GATEWAY_ID_NOT_FOUND, "The transitGateway ID '{}' does not exist.", self.id)
+        error!(
+            code::INVALID_TRANSIT_GATEWAY_ID_NOT_FOUND,
+            [TransitGatewayId, Self::KIND.missing(self.id.as_str())],
+            "The transitGateway ID '{}' does not exist.",
+            self.id
+        )
     }
 }
 
 impl TransitGateway {
     pub fn live(cx: &Snapshot, id: &str) -> Result<Self> {
         let gateway = Arc::unwrap_or_clone(cx.get::<Self>(id)?);
-        ensure!(gateway.is_live, code::INCORRECT_STATE, "{id} is in invalid state");
+        ensure!(gateway.is_live, code::INCORRECT_STATE, [TransitGatewayId], "{id} is in invalid state");
         cx.admit_past(&gateway.id, "pending", code::INCORRECT_STATE)?;
         Ok(gateway)
     }
@@ -129,6 +138,7 @@ impl TransitGateway {
                 rules::CIDR_RANGE,
                 block.prefix_len() <= longest,
                 code::INVALID_PARAMETER_VALUE,
+                [TransitGatewayCidrBlocks, AddTransitGatewayCidrBlocks],
                 "The transit gateway CIDR block {text} must be /{longest} or larger."
             );
         }
@@ -224,15 +234,26 @@ pub fn delete_transit_gateway(
     let id = &gateway.id;
     tx.admit_past(id, "pending", code::INCORRECT_STATE)?;
     if let Some(attachment) = tx.linked::<Attachment, _>(id).next() {
-        refuse!(code::INCORRECT_STATE, "{id} has non-deleted Transit Gateway Attachments: {}.", attachment.id);
+        refuse!(
+            code::INCORRECT_STATE,
+            [attachment.id.conflict()],
+            "{id} has non-deleted Transit Gateway Attachments: {}.",
+            attachment.id
+        );
     }
     let has_parts =
         tx.count_linked::<multicast::MulticastDomain, _>(id) + tx.count_linked::<policy_table::PolicyTable, _>(id) > 0;
-    ensure!(!has_parts, code::INCORRECT_STATE, "{id} has non-deleted multicast domains or policy tables.");
+    ensure!(
+        !has_parts,
+        code::INCORRECT_STATE,
+        [TransitGatewayId],
+        "{id} has non-deleted multicast domains or policy tables."
+    );
     for table in tx.linked::<TransitTable, _>(id).collect::<Vec<_>>() {
         ensure!(
             table.came_with_gateway || table.defaults(tx) != (false, false),
             code::INCORRECT_STATE,
+            [table.id.conflict()],
             "{id} has non-deleted Transit Gateway Route Tables: {}.",
             table.id
         );

@@ -36,9 +36,26 @@ impl Resource for MulticastDomain {
         code::INVALID_TRANSIT_GATEWAY_MULTICAST_DOMAIN_ID_NOT_FOUND,
         "Transit Gateway Multicast Domain {} was deleted or does not exist.",
     )
+    .arn("ec2:{region}:{account}:transit-gateway-multicast-domain/{id}")
+    .terraform(&[
+        "aws_ec2_transit_gateway_multicast_domain",
+        "aws_ec2_transit_gateway_multicast_domain_association",
+        "aws_ec2_transit_gateway_multicast_group_member",
+        "aws_ec2_transit_gateway_multicast_group_source",
+    ])
+    .holds_no_data()
+    .takes_seconds(60)
     .prefix("tgw-mcast-domain");
 
     kept_as_shown!(TransitGatewayMulticastDomain, state);
+
+    fn setup(&self, _: &Snapshot, setup: &mut Setup) {
+        setup.list("Subnets", self.associations.keys());
+        for (name, role) in [("Members", Role::Member), ("Sources", Role::Source)] {
+            let registered = self.registrations.iter().filter(|(.., of)| *of == role);
+            setup.list(name, registered.map(|(group, interface, _)| format!("{interface} in {group}")));
+        }
+    }
 
     fn links(&self, links: &mut Links) {
         links.holds(&self.gateway);
@@ -62,6 +79,7 @@ pub fn create_transit_gateway_multicast_domain(
         rules::MULTICAST,
         gateway.options.multicast_support == Some(ENABLE.into()),
         code::INCORRECT_STATE,
+        [TransitGatewayId, MulticastSupport],
         "{} does not have multicast support enabled.",
         gateway.id
     );
@@ -72,6 +90,7 @@ pub fn create_transit_gateway_multicast_domain(
         rules::MULTICAST,
         asked.igmpv2_support != Some(ENABLE.into()) || asked.static_sources_support != Some(ENABLE.into()),
         code::INVALID_PARAMETER_COMBINATION,
+        [Igmpv2Support, StaticSourcesSupport],
         "Igmpv2Support and StaticSourcesSupport cannot both be enabled."
     );
     let options = api::TransitGatewayMulticastDomainOptions {
@@ -82,7 +101,7 @@ pub fn create_transit_gateway_multicast_domain(
     let id = tx.new_id()?;
     let shown = api::TransitGatewayMulticastDomain {
         transit_gateway_multicast_domain_id: id.shown(),
-        transit_gateway_multicast_domain_arn: arn(tx, &id),
+        transit_gateway_multicast_domain_arn: tx.arn(&id),
         transit_gateway_id: gateway.id.shown(),
         owner_id: tx.owner(),
         options: Some(options),
@@ -113,7 +132,13 @@ pub fn delete_transit_gateway_multicast_domain(
     input: api::DeleteTransitGatewayMulticastDomainInput,
 ) -> Result<api::DeleteTransitGatewayMulticastDomainOutput> {
     let domain = tx.delete::<MulticastDomain>(&input.transit_gateway_multicast_domain_id)?;
-    ensure!(domain.associations.is_empty(), code::INCORRECT_STATE, "{} has associated subnets.", domain.id);
+    ensure!(
+        domain.associations.is_empty(),
+        code::INCORRECT_STATE,
+        [TransitGatewayMulticastDomainId],
+        "{} has associated subnets.",
+        domain.id
+    );
     let shown = tx.shown_as(&*domain, State::Deleting);
     Ok(api::DeleteTransitGatewayMulticastDomainOutput { transit_gateway_multicast_domain: Some(shown) })
 }
@@ -137,6 +162,7 @@ fn associate(
             ensure!(
                 fits,
                 code::INVALID_PARAMETER_VALUE,
+                [SubnetIds, TransitGatewayAttachmentId],
                 "{} does not attach the VPC of {id} to {}.",
                 attachment.id,
                 domain.gateway
@@ -147,6 +173,7 @@ fn associate(
             ensure!(
                 domain.associations.remove(id).is_some(),
                 code::INVALID_PARAMETER_VALUE,
+                [SubnetIds],
                 "{id} is not associated with {}.",
                 domain.id
             );
@@ -240,6 +267,7 @@ fn register(tx: &mut Tx, domain: &str, group: &Option<String>, interfaces: &[Str
         rules::MULTICAST,
         role == Role::Member || has_static_sources,
         code::INVALID_PARAMETER_VALUE,
+        [StaticSourcesSupport],
         "{} does not have static sources support enabled.",
         domain.id
     );
@@ -250,6 +278,7 @@ fn register(tx: &mut Tx, domain: &str, group: &Option<String>, interfaces: &[Str
             rules::MULTICAST,
             domain.associations.contains_key(subnet.as_str()),
             code::INVALID_PARAMETER_VALUE,
+            [NetworkInterfaceIds],
             "The subnet {subnet} of {id} is not associated with {}.",
             domain.id
         );

@@ -58,12 +58,18 @@ fn on_both_sides(
 
 fn ensure_answerable(cx: &Snapshot, id: &str) -> Result<()> {
     let attachment = Attachment::live(cx, id)?;
-    ensure!(attachment.state == State::PendingAcceptance, code::INCORRECT_STATE, "{id} is in invalid state");
+    ensure!(
+        attachment.state == State::PendingAcceptance,
+        code::INCORRECT_STATE,
+        [TransitGatewayAttachmentId],
+        "{id} is in invalid state"
+    );
     let is_accepter =
         matches!(&attachment.attached, Attached::Peer(peer) if peer.is_requester || peer.scope == *cx.scope());
     ensure!(
         is_accepter,
         code::INVALID_PARAMETER_VALUE,
+        [TransitGatewayAttachmentId, PeerAccountId, PeerRegion],
         "Cannot accept or reject {id} as the source of the peering request."
     );
     Ok(())
@@ -77,7 +83,12 @@ pub fn create_transit_gateway_peering_attachment(
     let scope = peer_scope(tx, Some(&input.peer_account_id), Some(&input.peer_region))?;
     let other = TransitGateway::live(&tx.at(scope.clone()), &input.peer_transit_gateway_id)?.id;
     let is_new = gateway != other && tx.linked::<Attachment, _>(&gateway).all(|it| it.resource().1 != other.shown());
-    ensure!(is_new, code::DUPLICATE_TRANSIT_GATEWAY_ATTACHMENT, "{gateway} is already peered with {other}.");
+    ensure!(
+        is_new,
+        code::DUPLICATE_TRANSIT_GATEWAY_ATTACHMENT,
+        [TransitGatewayId, PeerTransitGatewayId],
+        "{gateway} is already peered with {other}."
+    );
     let tags = tags::requested::<Attachment>(tx, &input.tag_specifications)?;
 
     let peer = Peer { scope: scope.clone(), gateway: other.clone(), attachment: tx.new_id()?, is_requester: false };

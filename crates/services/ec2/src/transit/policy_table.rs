@@ -19,6 +19,10 @@ impl Resource for PolicyTable {
         code::INVALID_TRANSIT_GATEWAY_POLICY_TABLE_ID_NOT_FOUND,
         "Transit Gateway Policy Table {} was deleted or does not exist.",
     )
+    .arn("ec2:{region}:{account}:transit-gateway-policy-table/{id}")
+    .terraform(&["aws_ec2_transit_gateway_policy_table", "aws_ec2_transit_gateway_policy_table_association"])
+    .holds_no_data()
+    .takes_seconds(30)
     .prefix("tgw-ptb")
     .in_use(code::INCORRECT_STATE, "{} has non-deleted associations.");
 
@@ -96,6 +100,7 @@ pub fn associate_transit_gateway_policy_table(
         rules::SAME_NETWORK,
         attachment.gateway == table.gateway,
         code::INVALID_PARAMETER_VALUE,
+        [TransitGatewayAttachmentId, TransitGatewayPolicyTableId, TransitGatewayId],
         "{id} and {} belong to different transit gateways",
         table.id
     );
@@ -103,6 +108,7 @@ pub fn associate_transit_gateway_policy_table(
     ensure!(
         is_free,
         code::RESOURCE_ALREADY_ASSOCIATED,
+        [TransitGatewayAttachmentId, DefaultRouteTableAssociation, attachment.gateway.conflict()],
         "Transit Gateway Attachment {id} is already associated to a table."
     );
     let attachment = tx.put(attachment);
@@ -120,6 +126,7 @@ pub fn disassociate_transit_gateway_policy_table(
     ensure!(
         was_associated,
         code::INVALID_ASSOCIATION_NOT_FOUND,
+        [TransitGatewayAttachmentId],
         "{} is not associated with {}.",
         attachment.id,
         table.id

@@ -23,7 +23,11 @@ impl Resource for Reference {
         "ec2:transit-gateway-prefix-list-reference",
         code::INVALID_PREFIX_LIST_ID_NOT_FOUND,
         "The prefix list reference {} does not exist.",
-    );
+    )
+    .without_arn()
+    .terraform(&["aws_ec2_transit_gateway_prefix_list_reference"])
+    .holds_no_data()
+    .takes_seconds(5);
 
     id_and_description!(Shown);
 
@@ -89,6 +93,7 @@ pub fn create_transit_gateway_prefix_list_reference(
     ensure!(
         tx.find::<Reference>(&id).is_none(),
         code::ROUTE_ALREADY_EXISTS,
+        [PrefixListId],
         "{} already has a reference to {list}.",
         table.id
     );

@@ -48,6 +48,7 @@ pub(super) fn next_hop(
         rules::COMBINATION,
         is_blackhole || given(attachment).is_some(),
         code::MISSING_PARAMETER,
+        [Blackhole, TransitGatewayAttachmentId],
         "The request must contain exactly one of Blackhole or TransitGatewayAttachmentId"
     );
     let attachment = given(attachment).filter(|_| !is_blackhole).map(|id| Attachment::usable(cx, id, table));
@@ -102,7 +103,7 @@ impl TransitTable {
     }
 
     /// A static route hides a propagated one with the same destination.
-    fn all_routes(&self, cx: &Snapshot) -> std::collections::BTreeMap<IpNet, Shown> {
+    pub(super) fn all_routes(&self, cx: &Snapshot) -> std::collections::BTreeMap<IpNet, Shown> {
         let mut routes = std::collections::BTreeMap::new();
         for attachment in self.propagating(cx) {
             if let Attached::Vpc(attached) = &attachment.attached
@@ -139,6 +140,7 @@ pub fn create_transit_gateway_route(
     ensure!(
         table.take_route(route.destination).is_none(),
         code::ROUTE_ALREADY_EXISTS,
+        [DestinationCidrBlock],
         "Route {} already exists in Transit Gateway Route Table {}.",
         route.destination,
         table.id
@@ -171,6 +173,7 @@ pub fn delete_transit_gateway_route(
     let Some(route) = table.take_route(destination) else {
         refuse!(
             code::INVALID_ROUTE_NOT_FOUND,
+            [DestinationCidrBlock],
             "The route {destination} does not exist in Transit Gateway Route Table {}.",
             table.id
         )
@@ -212,7 +215,7 @@ pub fn search_transit_gateway_routes(
             "supernet-of-match" => {
                 routes.keys().copied().filter(|route| blocks.iter().any(|block| route.contains(block))).collect()
             }
-            _ => refuse!(code::INVALID_PARAMETER_VALUE, "The filter 'route-search.{search}' is invalid"),
+            _ => refuse!(code::INVALID_PARAMETER_VALUE, [Filters], "The filter 'route-search.{search}' is invalid"),
         };
         routes.retain(|destination, _| found.contains(destination));
     }

@@ -25,6 +25,15 @@ impl Resource for TransitTable {
         code::INVALID_ROUTE_TABLE_ID_NOT_FOUND,
         "Transit Gateway Route Table {} was deleted or does not exist.",
     )
+    .arn("ec2:{region}:{account}:transit-gateway-route-table/{id}")
+    .terraform(&[
+        "aws_ec2_transit_gateway_route_table",
+        "aws_ec2_transit_gateway_route",
+        "aws_ec2_transit_gateway_route_table_association",
+        "aws_ec2_transit_gateway_route_table_propagation",
+    ])
+    .holds_no_data()
+    .takes_seconds(30)
     .prefix("tgw-rtb")
     .in_use(code::INCORRECT_STATE, "{} has non-deleted associations.");
 
@@ -41,6 +50,10 @@ impl Resource for TransitTable {
             creation_time: Some(self.created),
             tags: tags::shown(cx, &self.id),
         }
+    }
+
+    fn setup(&self, cx: &Snapshot, setup: &mut Setup) {
+        setup.show("Routes", &Vec::from_iter(self.all_routes(cx).into_values()));
     }
 
     fn links(&self, links: &mut Links) {
@@ -135,6 +148,7 @@ pub fn delete_transit_gateway_route_table(
     ensure!(
         table.defaults(tx) == (false, false),
         code::INCORRECT_STATE,
+        [TransitGatewayRouteTableId],
         "{} is a default route table of {}.",
         table.id,
         table.gateway
@@ -153,6 +167,7 @@ fn associate(tx: &mut Tx, table: &str, id: &str, state: Association) -> Result<O
         ensure!(
             attachment.association.replace(table.id.clone()).is_none() && attachment.policy_table.is_none(),
             code::RESOURCE_ALREADY_ASSOCIATED,
+            [TransitGatewayAttachmentId, DefaultRouteTableAssociation, attachment.gateway.conflict()],
             "Transit Gateway Attachment {id} is already associated to a route table."
         );
         tx.begin_part(&attachment.id, table.id.as_str(), &state);
@@ -160,6 +175,7 @@ fn associate(tx: &mut Tx, table: &str, id: &str, state: Association) -> Result<O
         ensure!(
             attachment.association.take().as_ref() == Some(&table.id),
             code::INVALID_ASSOCIATION_NOT_FOUND,
+            [TransitGatewayAttachmentId],
             "{id} is not associated with {}.",
             table.id
         );
@@ -188,11 +204,13 @@ fn propagate(
         ensure!(
             attachment.can_propagate(),
             code::INVALID_PARAMETER_VALUE,
+            [TransitGatewayAttachmentId],
             "You cannot propagate a peering attachment to a Transit Gateway Route Table"
         );
         ensure!(
             !was_on,
             code::TRANSIT_GATEWAY_ROUTE_TABLE_PROPAGATION_DUPLICATE,
+            [TransitGatewayAttachmentId, TransitGatewayRouteTableId, DefaultRouteTablePropagation],
             "Propagation {id} already exists in Transit Gateway Route Table {}.",
             table.id
         );
@@ -201,6 +219,7 @@ fn propagate(
         ensure!(
             was_on,
             code::TRANSIT_GATEWAY_ROUTE_TABLE_PROPAGATION_NOT_FOUND,
+            [TransitGatewayAttachmentId],
             "Propagation {id} does not exist in Transit Gateway Route Table {}.",
             table.id
         );

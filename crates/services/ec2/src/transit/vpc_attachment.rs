@@ -60,6 +60,7 @@ impl AttachedVpc {
                 rules::SUBNET_OPTIONS,
                 !lacks_ipv6,
                 code::INVALID_PARAMETER_COMBINATION,
+                [SubnetIds, AddSubnetIds, Ipv6Support],
                 "{} has no IPv6 CidrBlocks associated.",
                 subnet.id
             );
@@ -141,7 +142,7 @@ fn pending(cx: &Snapshot, id: &str) -> Result<Attachment> {
     let attachment = Attachment::live(cx, id)?;
     cx.get::<TransitGateway>(&attachment.gateway)?;
     let is_pending = matches!(attachment.attached, Attached::Vpc(_)) && !attachment.is_available();
-    ensure!(is_pending, code::INCORRECT_STATE, "{id} is in invalid state");
+    ensure!(is_pending, code::INCORRECT_STATE, [TransitGatewayAttachmentId], "{id} is in invalid state");
     Ok(attachment)
 }
 
@@ -157,6 +158,7 @@ pub fn create_transit_gateway_vpc_attachment(
     ensure!(
         tx.linked::<Attachment, _>(&vpc).all(|other| other.gateway != gateway),
         code::DUPLICATE_TRANSIT_GATEWAY_ATTACHMENT,
+        [TransitGatewayId, VpcId],
         "{gateway} has non-deleted Transit Gateway Attachments with same VPC ID."
     );
     let tags = tags::requested::<Attachment>(tx, &input.tag_specifications)?;
@@ -229,6 +231,7 @@ pub fn modify_transit_gateway_vpc_attachment(
         ensure!(
             !subnets.is_empty(),
             code::INSUFFICIENT_SUBNETS_EXCEPTION,
+            [RemoveSubnetIds],
             "The attachment {id} must keep at least one subnet."
         );
         attached.options = layered(&[&attached.options, &input.options]);
@@ -249,7 +252,13 @@ pub fn delete_transit_gateway_vpc_attachment(
     let attachment = Attachment::live(tx, &input.transit_gateway_attachment_id)?;
     tx.admit_settled(&attachment.id, code::INCORRECT_STATE)?;
     if let Some(connect) = tx.linked::<Attachment, _>(&attachment.id).next() {
-        refuse!(code::INCORRECT_STATE, "{} has non-deleted Connect attachments: {}.", attachment.id, connect.id);
+        refuse!(
+            code::INCORRECT_STATE,
+            [connect.id.conflict()],
+            "{} has non-deleted Connect attachments: {}.",
+            attachment.id,
+            connect.id
+        );
     }
     let attachment = change(tx, attachment, |tx, attached, id| attached.set_subnets(tx, id, &[]))?.close(tx);
     mirror(tx, &attachment);

@@ -24,6 +24,10 @@ impl Resource for AccessEndpoint {
         code::INVALID_VERIFIED_ACCESS_ENDPOINT_ID_NOT_FOUND,
         "VerifiedAccessEndpoint {} does not exist",
     )
+    .arn("ec2:{region}:{account}:verified-access-endpoint/{id}")
+    .terraform(&["aws_verifiedaccess_endpoint"])
+    .holds_no_data()
+    .takes_seconds(600)
     .prefix("vae");
 
     id_and_description!(Shown);
@@ -31,6 +35,10 @@ impl Resource for AccessEndpoint {
     fn describe(&self, cx: &Snapshot) -> Shown {
         let status = api::VerifiedAccessEndpointStatus { code: cx.state_of(&self.id, Status::Active), message: None };
         Shown { status: Some(status), tags: tags::shown(cx, &self.id), ..self.shown.clone() }
+    }
+
+    fn setup(&self, _: &Snapshot, setup: &mut Setup) {
+        setup.show("PolicyDocument", &self.policy);
     }
 
     fn links(&self, links: &mut Links) {
@@ -70,6 +78,7 @@ impl AccessEndpoint {
             rules::COMBINATION,
             has_options,
             code::MISSING_PARAMETER,
+            [EndpointType],
             "The request must contain the options of its endpoint type"
         );
         tx.get_all(SecurityGroup::KIND, &shown.security_group_ids)?;

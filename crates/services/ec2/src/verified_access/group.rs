@@ -16,9 +16,16 @@ impl Resource for AccessGroup {
         code::INVALID_VERIFIED_ACCESS_GROUP_ID_NOT_FOUND,
         "VerifiedAccessGroup {} does not exist",
     )
+    .arn("ec2:{region}:{account}:verified-access-group/{id}")
+    .terraform(&["aws_verifiedaccess_group"])
+    .holds_no_data()
     .prefix("vagr");
 
     kept_as_shown!(VerifiedAccessGroup);
+
+    fn setup(&self, _: &Snapshot, setup: &mut Setup) {
+        setup.show("PolicyDocument", &self.policy);
+    }
 
     fn links(&self, links: &mut Links) {
         self.shown.verified_access_instance_id.iter().for_each(|id| links.holds(&Id::<AccessInstance>::new(id)));
@@ -38,7 +45,7 @@ pub fn create_verified_access_group(
     let id = tx.new_id()?;
     let shown = api::VerifiedAccessGroup {
         verified_access_group_id: id.shown(),
-        verified_access_group_arn: arn(tx, &id),
+        verified_access_group_arn: tx.arn(&id),
         verified_access_instance_id: instance.id.shown(),
         description: input.description,
         owner: tx.owner(),

@@ -21,6 +21,13 @@ impl Resource for AccessInstance {
         code::INVALID_VERIFIED_ACCESS_INSTANCE_ID_NOT_FOUND,
         "VerifiedAccessInstance {} does not exist",
     )
+    .arn("ec2:{region}:{account}:verified-access-instance/{id}")
+    .terraform(&[
+        "aws_verifiedaccess_instance",
+        "aws_verifiedaccess_instance_logging_configuration",
+        "aws_verifiedaccess_instance_trust_provider_attachment",
+    ])
+    .holds_no_data()
     .prefix("vai");
 
     id_and_description!(api::VerifiedAccessInstance);
@@ -32,6 +39,10 @@ impl Resource for AccessInstance {
             tags: tags::shown(cx, &self.id),
             ..self.shown.clone()
         }
+    }
+
+    fn setup(&self, _: &Snapshot, setup: &mut Setup) {
+        setup.show("AccessLogs", &self.logs);
     }
 
     fn links(&self, links: &mut Links) {

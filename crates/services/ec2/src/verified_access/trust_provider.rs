@@ -15,6 +15,9 @@ impl Resource for TrustProvider {
         code::INVALID_VERIFIED_ACCESS_TRUST_PROVIDER_ID_NOT_FOUND,
         "VerifiedAccessTrustProvider {} does not exist",
     )
+    .arn("ec2:{region}:{account}:verified-access-trust-provider/{id}")
+    .terraform(&["aws_verifiedaccess_trust_provider"])
+    .holds_no_data()
     .prefix("vatp");
 
     kept_as_shown!(VerifiedAccessTrustProvider);

@@ -41,16 +41,28 @@ pub fn device_letters(device: &str) -> Option<&str> {
 pub fn attach_volume(tx: &mut Tx, input: api::AttachVolumeInput) -> Result<api::VolumeAttachment> {
     let (mut volume, instance) = (tx.edit::<Volume>(&input.volume_id)?, tx.get::<Instance>(&input.instance_id)?);
     let (id, device) = (&instance.id, input.device);
-    ensure!(instance.state != State::Terminated, code::INCORRECT_STATE, "Instance '{id}' is not 'running'.");
+    ensure!(
+        instance.state != State::Terminated,
+        code::INCORRECT_STATE,
+        [InstanceId],
+        "Instance '{id}' is not 'running'."
+    );
     tx.admit_settled(id, code::INCORRECT_STATE)?;
     tx.admit_settled(&volume.id, code::INCORRECT_STATE)?;
     let is_free = volume.attachments.iter().all(|other| volume.disk.is_multi_attach && other.instance != *id);
-    ensure!(is_free, code::VOLUME_IN_USE, "{} is already attached to an instance", volume.id);
+    ensure!(
+        is_free,
+        code::VOLUME_IN_USE,
+        [VolumeId, MultiAttachEnabled],
+        "{} is already attached to an instance",
+        volume.id
+    );
     admit!(
         tx,
         rules::SAME_NETWORK,
         volume.zone.name == instance.zone.name,
         code::INVALID_VOLUME_ZONE_MISMATCH,
+        [VolumeId, InstanceId, AvailabilityZone, SubnetId],
         "The volume '{}' is not in the same availability zone as instance '{id}'",
         volume.id
     );
@@ -60,12 +72,14 @@ pub fn attach_volume(tx: &mut Tx, input: api::AttachVolumeInput) -> Result<api::
         rules::DEVICE_NAME,
         letters.is_some(),
         code::INVALID_PARAMETER_VALUE,
+        [Device],
         "Value ({device}) for parameter device is invalid. {device} is not a valid EBS device name."
     );
     let is_taken = |other: &str| other == device || (letters.is_some() && device_letters(other) == letters);
     ensure!(
         !instance.volumes(tx).iter().any(|(_, other)| is_taken(&other.device)),
         code::INVALID_PARAMETER_VALUE,
+        [Device, InstanceId],
         "Invalid value '{device}' for unixDevice. Attachment point {device} is already in use"
     );
     let attachment = Attachment { instance: id.clone(), device, goes_with_instance: false, time: tx.now() };
@@ -80,13 +94,19 @@ pub fn detach_volume(tx: &mut Tx, input: api::DetachVolumeInput) -> Result<api::
     let mut volume = tx.edit::<Volume>(&input.volume_id)?;
     let (id, instance, device) = (&input.volume_id, given(&input.instance_id), given(&input.device));
     instance.map(|instance| tx.get::<Instance>(instance)).transpose()?;
-    ensure!(!volume.attachments.is_empty(), code::INCORRECT_STATE, "Volume '{id}' is in the 'available' state.");
+    ensure!(
+        !volume.attachments.is_empty(),
+        code::INCORRECT_STATE,
+        [VolumeId],
+        "Volume '{id}' is in the 'available' state."
+    );
     let is_meant = |it: &Attachment| {
         instance.is_none_or(|id| id == it.instance.as_str()) && device.is_none_or(|name| name == it.device)
     };
     let Some(position) = volume.attachments.iter().position(is_meant) else {
         refuse!(
             code::INVALID_ATTACHMENT_NOT_FOUND,
+            [VolumeId, InstanceId, Device],
             "The volume {id} is not attached to instance {} as device {}",
             instance.unwrap_or("(any)"),
             device.unwrap_or("(any)")
@@ -99,6 +119,7 @@ pub fn detach_volume(tx: &mut Tx, input: api::DetachVolumeInput) -> Result<api::
         rules::INSTANCE_STATE,
         instance.state != State::Running || !instance.is_root_device(&attachment.device),
         code::INCORRECT_STATE,
+        [VolumeId, Device],
         "Unable to detach root volume '{id}' from instance '{}'",
         instance.id
     );

@@ -48,6 +48,7 @@ impl Disk {
         ensure!(
             self.size > 0,
             code::INVALID_PARAMETER_VALUE,
+            [Size, VolumeSize],
             "Volume of {}GiB is too small; minimum is 1GiB.",
             self.size
         );
@@ -76,21 +77,25 @@ impl Disk {
         ensure!(
             self.iops.is_none() || limits.iops.is_some(),
             code::INVALID_PARAMETER_COMBINATION,
+            [Iops, VolumeType],
             "The parameter iops is not supported for {kind} volumes."
         );
         ensure!(
             self.throughput.is_none() || matches!(kind, VolumeType::Gp3 | VolumeType::Gp3a),
             code::INVALID_PARAMETER_COMBINATION,
+            [Throughput, VolumeType],
             "The throughput parameter is not supported for {kind} volumes."
         );
         ensure!(
             self.iops.is_some() || !is_io,
             code::INVALID_PARAMETER_COMBINATION,
+            [Iops, VolumeType],
             "The parameter iops must be specified for {kind} volumes."
         );
         ensure!(
             !self.is_multi_attach || is_io,
             code::INVALID_PARAMETER_COMBINATION,
+            [MultiAttachEnabled, VolumeType],
             "The parameter multi-attach-enabled is not supported for {kind} volumes."
         );
         Ok(())
@@ -105,6 +110,7 @@ impl Disk {
             ensure!(
                 is_baseline || ratio <= f64::from(*per_gib),
                 code::INVALID_PARAMETER_VALUE,
+                [Iops, Size, VolumeSize, VolumeType],
                 "Iops to volume size ratio of {ratio:.6} is too high; maximum is {per_gib}"
             );
         }
@@ -119,6 +125,7 @@ impl Disk {
             ensure!(
                 ratio <= 0.25,
                 code::INVALID_PARAMETER_VALUE,
+                [Throughput, Iops],
                 "Throughput (MiBps) to iops ratio of {ratio:.6} is too high; maximum is 0.250000 MiBps per iops."
             );
         }
@@ -134,10 +141,17 @@ fn within(what: &str, value: i32, range: &RangeInclusive<i32>, [below, above]: [
     ensure!(
         value >= *range.start(),
         code::INVALID_PARAMETER_VALUE,
+        [Size, VolumeSize, Iops, Throughput, VolumeType],
         "{what} is too {below}; minimum is {}.",
         range.start()
     );
-    ensure!(value <= *range.end(), code::INVALID_PARAMETER_VALUE, "{what} is too {above}; maximum is {}.", range.end());
+    ensure!(
+        value <= *range.end(),
+        code::INVALID_PARAMETER_VALUE,
+        [Size, VolumeSize, Iops, Throughput, VolumeType],
+        "{what} is too {above}; maximum is {}.",
+        range.end()
+    );
     Ok(())
 }
 

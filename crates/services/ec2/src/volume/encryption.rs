@@ -12,6 +12,7 @@ fn key_arn(cx: &Snapshot, key: &str) -> Result<String> {
     let found = found.ok_or_else(|| {
         error!(
             code::INVALID_KMS_KEY_INVALID_STATE,
+            [KmsKeyId, known::KEY.missing(key)],
             "The KMS key '{key}' does not exist in this region, or cannot be used."
         )
     });
@@ -40,6 +41,7 @@ pub fn key_for(
         ensure!(
             is_encrypted,
             code::INVALID_PARAMETER_DEPENDENCY,
+            [KmsKeyId, Encrypted],
             "The parameter [KmsKeyId] requires the parameter Encrypted to be set."
         );
         return key_arn(cx, key).map(Some);

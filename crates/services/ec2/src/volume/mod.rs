@@ -31,6 +31,10 @@ pub struct Volume {
 
 impl Resource for Volume {
     const KIND: &Kind = &Kind::new("ec2:volume", code::INVALID_VOLUME_NOT_FOUND, "The volume '{}' does not exist.")
+        .arn("ec2:{region}:{account}:volume/{id}")
+        .terraform(&["aws_ebs_volume", "aws_volume_attachment"])
+        .holds_data()
+        .takes_seconds(10)
         .prefix("vol")
         .malformed(code::INVALID_VOLUME_ID_MALFORMED);
 
@@ -114,6 +118,7 @@ impl Volume {
                 rules::VOLUME_LIMITS,
                 size >= source.size,
                 too_small,
+                [Size, VolumeSize, SnapshotId, ImageId],
                 "Volume of size {size}GB is smaller than snapshot '{}', expect size >= {}GB",
                 source.id,
                 source.size
@@ -190,8 +195,13 @@ impl Volume {
 pub const PLACEHOLDER_SIZE: i32 = 8;
 
 pub fn create_volume(tx: &mut Tx, input: api::CreateVolumeInput) -> Result<api::Volume> {
-    let unknown =
-        |_: &Snapshot, _: &str, zone: &str| error!(code::INVALID_ZONE_NOT_FOUND, "The zone '{zone}' does not exist.");
+    let unknown = |_: &Snapshot, _: &str, zone: &str| {
+        error!(
+            code::INVALID_ZONE_NOT_FOUND,
+            [AvailabilityZone, AvailabilityZoneId],
+            "The zone '{zone}' does not exist."
+        )
+    };
     let zone = required(Zone::requested(tx, &input.availability_zone, &input.availability_zone_id, unknown)?, "zone")?;
     let tags = tags::requested::<Volume>(tx, &input.tag_specifications)?;
     let wanted = api::EbsBlockDevice {
@@ -208,8 +218,13 @@ pub fn create_volume(tx: &mut Tx, input: api::CreateVolumeInput) -> Result<api::
     let volume =
         Volume::new(tx, &zone, &wanted, input.multi_attach_enabled == Some(true), code::INVALID_PARAMETER_VALUE)?;
     tx.ensure_capacity(&zone.name, || {
-        error!(code::INSUFFICIENT_VOLUME_CAPACITY, "There is not enough capacity in {} for this volume.", zone.name)
-            .with_status(500)
+        error!(
+            code::INSUFFICIENT_VOLUME_CAPACITY,
+            [AvailabilityZone],
+            "There is not enough capacity in {} for this volume.",
+            zone.name
+        )
+        .with_status(500)
     })?;
     let volume = tx.create(volume, tags);
     Ok(tx.shown_as(&*volume, api::VolumeState::Creating))
@@ -226,7 +241,7 @@ pub fn modify_volume(tx: &mut Tx, input: api::ModifyVolumeInput) -> Result<api::
     tx.admit_settled(&volume.id, code::INCORRECT_STATE)?;
     let old = volume.disk;
     let (kind, size) = (input.volume_type.unwrap_or(old.kind.clone()), input.size.unwrap_or(old.size));
-    ensure!(size >= old.size, code::INVALID_PARAMETER_VALUE, "New size cannot be smaller than existing size");
+    ensure!(size >= old.size, code::INVALID_PARAMETER_VALUE, [Size], "New size cannot be smaller than existing size");
     let keeps_iops = kind == old.kind || (kind != api::VolumeType::Gp3 && disk::takes_iops(&kind));
     let iops = input.iops.or(old.provisioned_iops().filter(|_| keeps_iops));
     let throughput = input.throughput.or(old.throughput.filter(|_| kind == old.kind));
@@ -267,6 +282,7 @@ pub fn describe_volumes_modifications(
         ensure!(
             cx.get::<Volume>(id)?.modified.is_some(),
             code::INVALID_VOLUME_MODIFICATION_NOT_FOUND,
+            [VolumeIds],
             "Modification for volume '{id}' does not exist."
         );
     }
@@ -280,7 +296,13 @@ pub fn describe_volumes_modifications(
 pub fn delete_volume(tx: &mut Tx, input: api::DeleteVolumeInput) -> Result<()> {
     let volume = tx.delete::<Volume>(&input.volume_id)?;
     if let Some(attachment) = volume.attachments.first() {
-        refuse!(code::VOLUME_IN_USE, "Volume {} is currently attached to {}", volume.id, attachment.instance);
+        refuse!(
+            code::VOLUME_IN_USE,
+            [attachment.instance.conflict()],
+            "Volume {} is currently attached to {}",
+            volume.id,
+            attachment.instance
+        );
     }
     tx.admit_settled(&volume.id, code::INCORRECT_STATE)?;
     tx.begin(&volume.id, api::VolumeState::Deleting);

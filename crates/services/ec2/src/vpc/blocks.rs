@@ -46,6 +46,7 @@ impl Block {
             rules::CIDR_RANGE,
             [44, 48, 52, 56, 60].contains(&cidr.prefix_len()),
             code::INVALID_VPC_RANGE,
+            [Ipv6CidrBlock, Ipv6NetmaskLength],
             "The CIDR '{text}' is invalid."
         );
         Ok(Some(Self { is_pooled: true, ..Self::new(tx, cidr)? }))
@@ -96,16 +97,21 @@ impl Block {
 
 pub(super) fn parse_ipv4(cx: &Snapshot, text: &str) -> Result<IpNet> {
     let block = Family::V4.parse(text, "cidrBlock")?;
-    ensure!((16..=28).contains(&block.prefix_len()), code::INVALID_VPC_RANGE, "The CIDR '{text}' is invalid.");
+    ensure!(
+        (16..=28).contains(&block.prefix_len()),
+        code::INVALID_VPC_RANGE,
+        [CidrBlock, Ipv4NetmaskLength],
+        "The CIDR '{text}' is invalid."
+    );
     let is_usable = !UNUSABLE.iter().any(|range| range.contains(&block));
-    admit!(cx, rules::CIDR_RANGE, is_usable, code::INVALID_VPC_RANGE, "The CIDR '{text}' is invalid.");
+    admit!(cx, rules::CIDR_RANGE, is_usable, code::INVALID_VPC_RANGE, [CidrBlock], "The CIDR '{text}' is invalid.");
     Ok(block)
 }
 
 /// Addresses cannot be brought to AWS here, so a pool of them that a request names does not exist.
 pub(super) fn ensure_no_pool(ipv6_pool: &Option<String>) -> Result<()> {
     match given(ipv6_pool) {
-        Some(pool) => refuse!(code::INVALID_IPV6_POOL_ID_NOT_FOUND, "The pool ID '{pool}' does not exist"),
+        Some(pool) => refuse!(code::INVALID_IPV6_POOL_ID_NOT_FOUND, [Ipv6Pool], "The pool ID '{pool}' does not exist"),
         None => Ok(()),
     }
 }
@@ -121,13 +127,18 @@ fn is_restricted(vpc: &Vpc, new: IpNet) -> bool {
 fn secondary_ipv4(tx: &mut Tx, vpc: &Vpc, text: &str) -> Result<Block> {
     let cidr = parse_ipv4(tx, text)?;
     if let Some(Block { cidr, association, .. }) = vpc.blocks.iter().find(|block| cidr::overlap(block.cidr, cidr)) {
-        refuse!(code::CIDR_CONFLICT, "CIDR range conflicts with {cidr} with association ID {association}");
+        refuse!(
+            code::CIDR_CONFLICT,
+            [CidrBlock, VpcId],
+            "CIDR range conflicts with {cidr} with association ID {association}"
+        );
     }
     admit!(
         tx,
         rules::CIDR_RANGE,
         !is_restricted(vpc, cidr),
         code::INVALID_VPC_RANGE,
+        [CidrBlock, VpcId],
         "The CIDR '{text}' is restricted. Use a CIDR from the same private address range as the current VPC CIDR, \
          or use a publicly-routable CIDR."
     );
@@ -152,11 +163,16 @@ pub fn associate_vpc_cidr_block(
         (Some(_), Some(_)) => {
             refuse!(
                 code::INVALID_PARAMETER_COMBINATION,
+                [CidrBlock, Ipv6CidrBlock],
                 "An IPv4 and an IPv6 CIDR block cannot be associated in the same request"
             )
         }
         (None, None) => {
-            refuse!(code::MISSING_PARAMETER, "Either 'cidrBlock' or 'amazonProvidedIpv6CidrBlock' should be provided.")
+            refuse!(
+                code::MISSING_PARAMETER,
+                [CidrBlock, AmazonProvidedIpv6CidrBlock],
+                "Either 'cidrBlock' or 'amazonProvidedIpv6CidrBlock' should be provided."
+            )
         }
     };
     let family = Family::of(block.cidr);
@@ -188,12 +204,14 @@ pub fn disassociate_vpc_cidr_block(
     let Some((position, vpc)) = found else {
         refuse!(
             code::INVALID_VPC_CIDR_BLOCK_ASSOCIATION_ID_NOT_FOUND,
+            [AssociationId],
             "The vpc CIDR block association ID '{id}' does not exist"
         )
     };
     ensure!(
         position > 0,
         code::OPERATION_NOT_PERMITTED,
+        [AssociationId],
         "The vpc CIDR block with association ID {id} may not be disassociated. It is the primary IPv4 CIDR block of \
          the VPC"
     );
@@ -203,6 +221,7 @@ pub fn disassociate_vpc_cidr_block(
     ensure!(
         !is_used,
         code::INVALID_CIDR_BLOCK_IN_USE,
+        [AssociationId],
         "The vpc {} currently has a subnet within CIDR block {}",
         vpc.id,
         block.cidr

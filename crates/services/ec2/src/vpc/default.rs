@@ -32,6 +32,7 @@ fn create_subnet(tx: &mut Tx, vpc: &Vpc, zone: Zone) -> Result<Arc<Subnet>> {
     let Some(block) = blocks.find(|&block| Subnet::overlapping(tx, &vpc.id, block).is_none()) else {
         refuse!(
             code::DEFAULT_SUBNET_CIDR_NOT_AVAILABLE,
+            [About::Account],
             "The default VPC has no free /{SUBNET_LENGTH} block for a subnet"
         )
     };
@@ -45,6 +46,7 @@ pub fn create_default_vpc(tx: &mut Tx, _: api::CreateDefaultVpcInput) -> Result<
     ensure!(
         Vpc::default_of(tx).is_none(),
         code::DEFAULT_VPC_ALREADY_EXISTS,
+        [About::Account],
         "A Default VPC already exists for this account in this region."
     );
     let vpc = create(tx)?;
@@ -60,13 +62,18 @@ pub fn create_default_subnet(
     input: api::CreateDefaultSubnetInput,
 ) -> Result<api::CreateDefaultSubnetOutput> {
     let Some(vpc) = Vpc::default_of(tx) else {
-        refuse!(code::DEFAULT_VPC_DOES_NOT_EXIST, "No default VPC exists for this account in this region.")
+        refuse!(
+            code::DEFAULT_VPC_DOES_NOT_EXIST,
+            [About::Account],
+            "No default VPC exists for this account in this region."
+        )
     };
     let zone = Zone::requested(tx, &input.availability_zone, &input.availability_zone_id, subnet::unknown_zone)?;
     let zone = required(zone, "availabilityZone")?;
     if let Some(other) = Subnet::default_in(tx, &zone) {
         refuse!(
             code::DEFAULT_SUBNET_ALREADY_EXISTS_IN_AVAILABILITY_ZONE,
+            [AvailabilityZone, other.id.conflict()],
             "'{}' is already the default subnet in {}.",
             other.id,
             zone.name

@@ -32,8 +32,17 @@ pub struct Vpc {
 }
 
 impl Resource for Vpc {
-    const KIND: &Kind =
-        &Kind::new("ec2:vpc", code::INVALID_VPC_ID_NOT_FOUND, "The vpc ID '{}' does not exist").prefix("vpc");
+    const KIND: &Kind = &Kind::known(known::VPC, code::INVALID_VPC_ID_NOT_FOUND, "The vpc ID '{}' does not exist")
+        .terraform(&[
+            "aws_vpc",
+            "aws_default_vpc",
+            "aws_vpc_ipv4_cidr_block_association",
+            "aws_vpc_ipv6_cidr_block_association",
+        ])
+        .holds_no_data()
+        .assumed(&crate::assume::VPC)
+        .takes_seconds(1)
+        .prefix("vpc");
 
     id_and_description!(api::Vpc);
 
@@ -58,6 +67,12 @@ impl Resource for Vpc {
             tags: tags::shown(cx, &self.id),
             ..Default::default()
         }
+    }
+
+    fn setup(&self, _: &Snapshot, setup: &mut Setup) {
+        setup.show("EnableDnsSupport", &self.has_dns_support);
+        setup.show("EnableDnsHostnames", &self.has_dns_hostnames);
+        setup.show("EnableNetworkAddressUsageMetrics", &self.has_address_usage_metrics);
     }
 
     fn links(&self, links: &mut Links) {
@@ -110,7 +125,8 @@ impl Vpc {
 
     /// The VPC of a request that names none.
     pub fn default_or_refuse(cx: &Snapshot) -> Result<Arc<Self>> {
-        Self::default_of(cx).ok_or_else(|| error!(code::VPC_ID_NOT_SPECIFIED, "No default VPC for this user"))
+        Self::default_of(cx)
+            .ok_or_else(|| error!(code::VPC_ID_NOT_SPECIFIED, [About::Account], "No default VPC for this user"))
     }
 
     pub fn cidrs(&self) -> impl Iterator<Item = IpNet> {
@@ -163,7 +179,14 @@ pub fn admit_same(
     (a, a_vpc): (impl std::fmt::Display, &Id<Vpc>),
     (b, b_vpc): (impl std::fmt::Display, &Id<Vpc>),
 ) -> Result<()> {
-    admit!(cx, rules::SAME_NETWORK, a_vpc == b_vpc, code, "{a} and {b} belong to different networks");
+    admit!(
+        cx,
+        rules::SAME_NETWORK,
+        a_vpc == b_vpc,
+        code,
+        [VpcId, SubnetId, SubnetIds, SecurityGroupIds, Groups, RouteTableIds],
+        "{a} and {b} belong to different networks"
+    );
     Ok(())
 }
 
@@ -173,13 +196,18 @@ pub fn create_vpc(tx: &mut Tx, input: api::CreateVpcInput) -> Result<api::Create
     let tags = tags::requested::<Vpc>(tx, &input.tag_specifications)?;
     let [ipv4, ipv6] = block_requests!(input, tags);
     let Some(cidr) = ipv4.resolve(tx, &id)? else {
-        refuse!(code::MISSING_PARAMETER, "Either 'cidrBlock' or 'ipv4IpamPoolId' should be provided.")
+        refuse!(
+            code::MISSING_PARAMETER,
+            [CidrBlock, Ipv4IpamPoolId],
+            "Either 'cidrBlock' or 'ipv4IpamPoolId' should be provided."
+        )
     };
     let cidr = blocks::parse_ipv4(tx, &cidr)?;
     let tenancy = input.instance_tenancy.unwrap_or(api::Tenancy::Default);
     ensure!(
         matches!(tenancy, api::Tenancy::Default | api::Tenancy::Dedicated),
         code::INVALID_PARAMETER_VALUE,
+        [InstanceTenancy],
         "The tenancy value {tenancy} is not supported."
     );
     let mut vpc = Vpc { tenancy, ..Vpc::new(tx, id, cidr)? };
@@ -225,6 +253,7 @@ pub fn modify_vpc_attribute(tx: &mut Tx, input: api::ModifyVpcAttributeInput) ->
     ensure!(
         hostnames.or(support).or(metrics).is_some(),
         code::INVALID_PARAMETER_COMBINATION,
+        [About::Request],
         "No attributes specified."
     );
     admit_one_attribute(tx, &[("enableDnsHostnames", hostnames.is_some()), ("enableDnsSupport", support.is_some())])?;
@@ -240,6 +269,7 @@ pub fn modify_vpc_tenancy(tx: &mut Tx, input: api::ModifyVpcTenancyInput) -> Res
     ensure!(
         tenancy == api::VpcTenancy::Default,
         code::UNSUPPORTED_TENANCY,
+        [InstanceTenancy],
         "The tenancy value {tenancy} is not supported."
     );
     tx.update::<Vpc>(&input.vpc_id, |vpc| vpc.tenancy = api::Tenancy::Default)?;

@@ -27,6 +27,10 @@ impl Resource for Exclusion {
         code::INVALID_VPC_BLOCK_PUBLIC_ACCESS_EXCLUSION_ID_NOT_FOUND,
         "The exclusion ID '{}' does not exist",
     )
+    .arn("ec2:{region}:{account}:vpc-block-public-access-exclusion/{id}")
+    .terraform(&["aws_vpc_block_public_access_exclusion"])
+    .holds_no_data()
+    .takes_seconds(60)
     .prefix("vpcbpa-exclude");
 
     id_and_description!(api::VpcBlockPublicAccessExclusion);
@@ -144,13 +148,18 @@ pub fn create_vpc_block_public_access_exclusion(
     input: api::CreateVpcBlockPublicAccessExclusionInput,
 ) -> Result<api::CreateVpcBlockPublicAccessExclusionOutput> {
     let (subject, subject_arn) = match (given(&input.vpc_id), given(&input.subnet_id)) {
-        (Some(id), None) => (id, arn(tx, &tx.get::<Vpc>(id)?.id)),
-        (None, Some(id)) => (id, arn(tx, &tx.get::<Subnet>(id)?.id)),
-        _ => refuse!(code::INVALID_PARAMETER_COMBINATION, "The request must contain exactly one of VpcId and SubnetId"),
+        (Some(id), None) => (id, tx.arn(&tx.get::<Vpc>(id)?.id)),
+        (None, Some(id)) => (id, tx.arn(&tx.get::<Subnet>(id)?.id)),
+        _ => refuse!(
+            code::INVALID_PARAMETER_COMBINATION,
+            [VpcId, SubnetId],
+            "The request must contain exactly one of VpcId and SubnetId"
+        ),
     };
     ensure!(
         tx.find_by(&SUBJECT, subject).is_none(),
         code::INVALID_PARAMETER_VALUE,
+        [VpcId, SubnetId],
         "An exclusion already exists for {subject}"
     );
     let tags = tags::requested::<Exclusion>(tx, &input.tag_specifications)?;

@@ -39,6 +39,7 @@ impl Gateway {
             _ => {
                 refuse!(
                     code::INVALID_PARAMETER_VALUE,
+                    [VpnGatewayId, TransitGatewayId],
                     "The request must not contain both parameter vpnGatewayId and transitGatewayId"
                 )
             }
@@ -60,6 +61,10 @@ impl Resource for VpnConnection {
         code::INVALID_VPN_CONNECTION_ID_NOT_FOUND,
         "The vpnConnection ID '{}' does not exist",
     )
+    .arn("ec2:{region}:{account}:vpn-connection/{id}")
+    .terraform(&["aws_vpn_connection", "aws_vpn_connection_route"])
+    .holds_no_data()
+    .takes_seconds(240)
     .prefix("vpn");
 
     id_and_description!(api::VpnConnection);
@@ -181,6 +186,7 @@ fn options(
         rules::VPN_OPTIONS,
         !needs_transit || !matches!(gateway, Gateway::Private(_)),
         code::INVALID_PARAMETER_COMBINATION,
+        [EnableAcceleration, TunnelInsideIpVersion],
         "Acceleration and IPv6 tunnels are supported only for VPN connections to a transit gateway."
     );
     if given(&asked.outside_ip_address_type) == Some("PrivateIpv4") {
@@ -196,6 +202,7 @@ fn options(
                 rules::VPN_OPTIONS,
                 !taken.contains(block),
                 code::INVALID_PARAMETER_VALUE,
+                [TunnelInsideCidr],
                 "The inside CIDR {block} is used by another VPN connection of {id}."
             );
         }
@@ -226,6 +233,7 @@ pub fn create_vpn_connection(
     ensure!(
         input.r#type == api::GatewayType::Ipsec1.as_str(),
         code::INVALID_PARAMETER_VALUE,
+        [Type],
         "Value ({}) for parameter type is invalid.",
         input.r#type
     );
@@ -323,6 +331,7 @@ pub fn create_vpn_connection_route(tx: &mut Tx, input: api::CreateVpnConnectionR
         rules::VPN_OPTIONS,
         connection.options.static_routes_only == Some(true),
         code,
+        [StaticRoutesOnly, VpnConnectionId],
         "Static routes can be added only to a connection that uses static routing, which {id} does not."
     );
     admit!(
@@ -330,6 +339,7 @@ pub fn create_vpn_connection_route(tx: &mut Tx, input: api::CreateVpnConnectionR
         rules::VPN_OPTIONS,
         matches!(connection.gateway, Gateway::Private(_)),
         code,
+        [VpnConnectionId],
         "Static routes for {id} must be added through the Transit Gateway API."
     );
     amend(&mut connection.routes, [Family::V4.parse(&input.destination_cidr_block, "destinationCidrBlock")?], &[]);
@@ -343,6 +353,7 @@ pub fn delete_vpn_connection_route(tx: &mut Tx, input: api::DeleteVpnConnectionR
     ensure!(
         connection.routes.contains(&cidr),
         code::INVALID_ROUTE_NOT_FOUND,
+        [DestinationCidrBlock],
         "The route {cidr} does not exist in {}",
         connection.id
     );

@@ -26,6 +26,9 @@ impl Resource for CustomerGateway {
         code::INVALID_CUSTOMER_GATEWAY_ID_NOT_FOUND,
         "The customerGateway ID '{}' does not exist",
     )
+    .arn("ec2:{region}:{account}:customer-gateway/{id}")
+    .terraform(&["aws_customer_gateway"])
+    .holds_no_data()
     .prefix("cgw")
     .malformed(code::INVALID_CUSTOMER_GATEWAY_ID_MALFORMED);
 
@@ -82,6 +85,7 @@ pub fn create_customer_gateway(
     ensure!(
         input.bgp_asn.is_none() || input.bgp_asn_extended.is_none(),
         code::INVALID_PARAMETER_COMBINATION,
+        [BgpAsn, BgpAsnExtended],
         "Only one of BgpAsn and BgpAsnExtended can be specified."
     );
     let asn = input.bgp_asn.map(i64::from).or(input.bgp_asn_extended).unwrap_or(DEFAULT_ASN);
@@ -90,6 +94,7 @@ pub fn create_customer_gateway(
         rules::ASN,
         (1..=u32::MAX.into()).contains(&asn) && asn != 7224,
         code::INVALID_PARAMETER_VALUE,
+        [BgpAsn, BgpAsnExtended],
         "Value ({asn}) for parameter bgpAsn is invalid."
     );
     let address = given(&input.ip_address).or(given(&input.public_ip));
@@ -100,6 +105,7 @@ pub fn create_customer_gateway(
             rules::COMBINATION,
             input.certificate_arn.is_some(),
             code::MISSING_PARAMETER,
+            [IpAddress, CertificateArn],
             "The request must contain the parameter ipAddress or certificateArn"
         ),
     }
@@ -136,6 +142,7 @@ pub fn delete_customer_gateway(tx: &mut Tx, input: api::DeleteCustomerGatewayInp
     ensure!(
         tx.count_linked::<VpnConnection, _>(id) == 0,
         code::INCORRECT_STATE,
+        [CustomerGatewayId],
         "The customer gateway {id} is in use."
     );
     Ok(())

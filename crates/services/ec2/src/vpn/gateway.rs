@@ -25,6 +25,10 @@ pub struct VpnGateway {
 impl Resource for VpnGateway {
     const KIND: &Kind =
         &Kind::new("ec2:vpn-gateway", code::INVALID_VPN_GATEWAY_ID_NOT_FOUND, "The vpnGateway ID '{}' does not exist")
+            .arn("ec2:{region}:{account}:vpn-gateway/{id}")
+            .terraform(&["aws_vpn_gateway", "aws_vpn_gateway_attachment"])
+            .holds_no_data()
+            .takes_seconds(30)
             .prefix("vgw");
 
     id_and_description!(api::VpnGateway);
@@ -142,6 +146,7 @@ pub fn attach_vpn_gateway(tx: &mut Tx, input: api::AttachVpnGatewayInput) -> Res
     ensure!(
         gateway.vpc.as_ref().is_none_or(|own| *own == vpc),
         code::VPN_GATEWAY_ATTACHMENT_LIMIT_EXCEEDED,
+        [VpnGatewayId],
         "The maximum number of virtual private gateway attachments has been reached for {}.",
         gateway.id
     );
@@ -150,6 +155,7 @@ pub fn attach_vpn_gateway(tx: &mut Tx, input: api::AttachVpnGatewayInput) -> Res
         rules::GATEWAY_PER_VPC,
         tx.linked::<VpnGateway, _>(&vpc).all(|other| other.id == gateway.id),
         code::INVALID_VPC_STATE,
+        [VpcId],
         "The VPC {vpc} already has a virtual private gateway attached."
     );
     let state = tx.begin_part(&gateway.id, ATTACHMENT, api::AttachmentStatus::Attaching);
@@ -164,6 +170,7 @@ pub fn detach_vpn_gateway(tx: &mut Tx, input: api::DetachVpnGatewayInput) -> Res
     ensure!(
         gateway.former_vpc.is_some(),
         code::INVALID_VPN_GATEWAY_ATTACHMENT_NOT_FOUND,
+        [VpnGatewayId, VpcId],
         "The attachment with vpn gateway ID '{}' and vpc ID '{}' does not exist",
         gateway.id,
         input.vpc_id
@@ -179,7 +186,7 @@ pub fn detach_vpn_gateway(tx: &mut Tx, input: api::DetachVpnGatewayInput) -> Res
 pub fn delete_vpn_gateway(tx: &mut Tx, input: api::DeleteVpnGatewayInput) -> Result<()> {
     let gateway = tx.edit::<VpnGateway>(&input.vpn_gateway_id)?;
     let is_unused = gateway.vpc.is_none() && tx.count_linked::<VpnConnection, _>(&gateway.id) == 0;
-    ensure!(is_unused, code::INCORRECT_STATE, "The VPN gateway {} is in use.", gateway.id);
+    ensure!(is_unused, code::INCORRECT_STATE, [VpnGatewayId], "The VPN gateway {} is in use.", gateway.id);
     tx.put(VpnGateway { is_live: false, ..gateway });
     Ok(())
 }

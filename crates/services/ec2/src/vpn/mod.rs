@@ -18,6 +18,7 @@ pub fn admit_amazon_asn(cx: &Snapshot, asn: i64) -> Result<i64> {
         rules::ASN,
         is_allowed,
         code::INVALID_PARAMETER_VALUE,
+        [AmazonSideAsn],
         "Value ({asn}) for parameter amazonSideAsn is invalid. It must be from 64512 to 65534, or from 4200000000 \
          to 4294967294."
     );

@@ -16,12 +16,13 @@ pub fn pair(
     asked: &[api::VpnTunnelOptionsSpecification],
     has_ipv6: bool,
 ) -> Result<Vec<api::TunnelOption>> {
-    ensure!(asked.len() <= 2, code::INVALID_PARAMETER_VALUE, "A VPN connection has only two tunnels.");
+    ensure!(asked.len() <= 2, code::INVALID_PARAMETER_VALUE, [TunnelOptions], "A VPN connection has only two tunnels.");
     admit!(
         tx,
         rules::VPN_OPTIONS,
         has_ipv6 || asked.iter().all(|it| it.tunnel_inside_ipv6_cidr.is_none()),
         code::INVALID_PARAMETER_COMBINATION,
+        [TunnelInsideIpv6Cidr, TunnelInsideIpVersion],
         "An ipv6 inside cidr is not allowed for VPNs using an ipv4 inside ip version"
     );
     let mut outside = [address::generate_public(tx)?.to_string(), address::generate_public(tx)?.to_string()];
@@ -39,6 +40,7 @@ pub fn pair(
         rules::VPN_OPTIONS,
         is_distinct,
         code::INVALID_PARAMETER_VALUE,
+        [TunnelInsideCidr],
         "The two tunnels cannot have the same inside CIDR."
     );
     Ok(tunnels)
@@ -114,6 +116,7 @@ fn check(tunnel: &api::TunnelOption) -> Result<()> {
     ensure!(
         is_allowed,
         code::INVALID_PARAMETER_VALUE,
+        [PreSharedKey],
         "A pre-shared key has 8 to 64 letters, digits, periods and underscores, and does not start with 0."
     );
     let (phase1, phase2) =

@@ -20,6 +20,8 @@ macro_rules! shape {
 
 #[allow(dead_code)]
 pub mod code;
+#[allow(dead_code, non_upper_case_globals)]
+pub mod parameter_names;
 mod pattern;
 mod unread;
 

@@ -16,7 +16,7 @@ pub(super) struct Sides {
 
 impl Sides {
     pub fn of_instance(tx: &mut Tx, input: api::CreateBlueGreenDeploymentInput) -> Result<Self> {
-        let blue = tx.get::<DbInstance>(names::local::<DbInstance>(tx, &input.source))?;
+        let blue = tx.get::<DbInstance>(tx.id_or_arn(DbInstance::KIND, &input.source))?;
         admit_instance(tx, &blue)?;
         let settings = Settings {
             engine: blue.db.engine.upgraded(tx, input.target_engine_version, Some(true))?,
@@ -40,7 +40,7 @@ impl Sides {
     }
 
     pub fn of_cluster(tx: &mut Tx, input: api::CreateBlueGreenDeploymentInput) -> Result<Self> {
-        let blue = tx.get::<DbCluster>(names::local::<DbCluster>(tx, &input.source))?;
+        let blue = tx.get::<DbCluster>(tx.id_or_arn(DbCluster::KIND, &input.source))?;
         admit_cluster(tx, &blue)?;
         let settings = Settings {
             engine: blue.db.engine.upgraded(tx, input.target_engine_version, Some(true))?,
@@ -98,14 +98,23 @@ fn copy_instance(tx: &mut Tx, blue: &DbInstance, source: DbReference, changes: &
 fn admit_instance(cx: &Snapshot, blue: &DbInstance) -> Result<()> {
     let (code, name, engine) = (code::SOURCE_DATABASE_NOT_SUPPORTED_FAULT, &blue.name, &blue.db.engine);
     Database::ensure_available(cx, blue)?;
-    ensure!(blue.cluster.is_none(), code, "{name} is a member of a DB cluster.");
+    ensure!(blue.cluster.is_none(), code, [Source], "{name} is a member of a DB cluster.");
     let is_supported = !matches!(engine.kind(), Some(EngineKind::Oracle | EngineKind::SqlServer | EngineKind::Db2));
-    admit!(cx, rules::REPLICA, is_supported, code, "Blue/green deployments do not support the engine {}.", engine.name);
+    admit!(
+        cx,
+        rules::REPLICA,
+        is_supported,
+        code,
+        [Source, Engine],
+        "Blue/green deployments do not support the engine {}.",
+        engine.name
+    );
     admit!(
         cx,
         rules::REPLICA,
         blue.db.backup_days > 0,
         code,
+        [Source, BackupRetentionPeriod],
         "Blue/green deployments require automated backups, which {name} does not have."
     );
     Ok(())
@@ -114,7 +123,12 @@ fn admit_instance(cx: &Snapshot, blue: &DbInstance) -> Result<()> {
 fn admit_cluster(cx: &Snapshot, blue: &DbCluster) -> Result<()> {
     let (code, name) = (code::SOURCE_CLUSTER_NOT_SUPPORTED_FAULT, &blue.name);
     Database::ensure_available(cx, blue)?;
-    ensure!(blue.db.engine.is_aurora(), code, "Blue/green deployments do not support Multi-AZ DB clusters.");
+    ensure!(
+        blue.db.engine.is_aurora(),
+        code,
+        [Source, Engine],
+        "Blue/green deployments do not support Multi-AZ DB clusters."
+    );
     let log =
         if blue.db.engine.dialect() == Some(EngineKind::Mysql) { "binary logging" } else { "logical replication" };
     admit!(
@@ -122,6 +136,7 @@ fn admit_cluster(cx: &Snapshot, blue: &DbCluster) -> Result<()> {
         rules::REPLICA,
         blue.db.parameter_group.as_ref().is_some_and(|group| !ParameterGroup::<DbCluster>::is_default(group)),
         code,
+        [Source, DBClusterParameterGroupName],
         "Blue/green deployments require a DB cluster with {log} enabled. Associate {name} with a custom DB cluster parameter group that enables it."
     );
     Ok(())

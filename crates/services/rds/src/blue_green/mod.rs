@@ -32,6 +32,10 @@ struct Pair<T> {
 impl Resource for Deployment {
     const KIND: &Kind =
         &Kind::new("rds:deployment", code::BLUE_GREEN_DEPLOYMENT_NOT_FOUND_FAULT, "BlueGreenDeployment {} not found.")
+            .arn("rds:{region}:{account}:deployment:{id}")
+            .terraform(&[])
+            .holds_no_data()
+            .takes_seconds(900)
             .named_by("BlueGreenDeploymentName");
 
     type Description = api::BlueGreenDeployment;
@@ -72,8 +76,8 @@ impl Resource for Deployment {
 impl<T: Db> Pair<T> {
     fn shown(&self, cx: &Snapshot, status: &Option<String>) -> api::SwitchoverDetail {
         api::SwitchoverDetail {
-            source_member: Some(names::arn(cx, &self.blue)),
-            target_member: Some(names::arn(cx, &self.green)),
+            source_member: cx.arn(&self.blue),
+            target_member: cx.arn(&self.green),
             status: status.clone(),
         }
     }
@@ -97,6 +101,7 @@ pub fn create_blue_green_deployment(
     ensure!(
         tx.find_by(&NAME, &name).is_none(),
         code::BLUE_GREEN_DEPLOYMENT_ALREADY_EXISTS_FAULT,
+        [BlueGreenDeploymentName],
         "A blue/green deployment named {name} already exists."
     );
     let tags = TAGS.requested(tx, &input.tags)?;
@@ -130,6 +135,7 @@ pub fn switchover_blue_green_deployment(
     ensure!(
         !deployment.is_switched,
         code::INVALID_BLUE_GREEN_DEPLOYMENT_STATE_FAULT,
+        [BlueGreenDeploymentIdentifier],
         "{} has already been switched over.",
         deployment.id
     );
@@ -162,6 +168,7 @@ pub fn delete_blue_green_deployment(
         ensure!(
             !deployment.is_switched,
             code::INVALID_BLUE_GREEN_DEPLOYMENT_STATE_FAULT,
+            [DeleteTarget],
             "The target of {} cannot be deleted after the switchover.",
             deployment.id
         );

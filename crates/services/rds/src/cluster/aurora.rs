@@ -53,6 +53,7 @@ impl Aurora {
             CLUSTER,
             !self.has_http_endpoint || !class.starts_with("db.t"),
             code::INVALID_PARAMETER_COMBINATION,
+            [DBInstanceClass, EnableHttpEndpoint],
             "The instance class that you specified doesn't support the HTTP endpoint for using RDS Data API."
         );
         Ok(())
@@ -66,6 +67,7 @@ impl Aurora {
             CLUSTER,
             [PROVISIONED, "serverless", "global", "parallelquery", "multimaster"].contains(&mode),
             code::INVALID_PARAMETER_VALUE,
+            [EngineMode],
             "Invalid engine mode: {mode}"
         );
         admit!(
@@ -73,6 +75,7 @@ impl Aurora {
             rules::RETIRED_VERSION,
             mode == PROVISIONED,
             code::INVALID_PARAMETER_VALUE,
+            [EngineMode],
             "The engine mode {mode} you requested is currently unavailable."
         );
         Ok(())
@@ -95,6 +98,7 @@ impl Aurora {
                 CLUSTER,
                 !is_foreign,
                 code::INVALID_PARAMETER_COMBINATION,
+                [About::parameter(parameter), Engine],
                 "{parameter} isn't supported for DB engine {name}."
             );
         }
@@ -104,6 +108,7 @@ impl Aurora {
                 CLUSTER,
                 engine.kind() == Some(EngineKind::AuroraMysql),
                 code::INVALID_PARAMETER_VALUE,
+                [BacktrackWindow, Engine],
                 "Backtrack is not enabled for the {name} engine."
             );
             let is_valid = (0..=LONGEST_BACKTRACK).contains(&seconds);
@@ -112,6 +117,7 @@ impl Aurora {
                 CLUSTER,
                 is_valid,
                 code::INVALID_PARAMETER_VALUE,
+                [BacktrackWindow],
                 "The specified value ({seconds}) is not a valid Backtrack Window. Allowed values are within the range of 0 to {LONGEST_BACKTRACK}"
             );
         }
@@ -120,6 +126,7 @@ impl Aurora {
             CLUSTER,
             settings.scaling_configuration.is_none() || self.mode() == "serverless",
             code::INVALID_PARAMETER_COMBINATION,
+            [ScalingConfiguration, EngineMode],
             "You can only specify scaling configuration for an Aurora Serverless v1 cluster."
         );
         if let Some(wanted) = &settings.serverless_v2_scaling_configuration {
@@ -128,6 +135,7 @@ impl Aurora {
                 CLUSTER,
                 self.capacity.is_some() || wanted.min_capacity.and(wanted.max_capacity).is_some(),
                 code::INVALID_PARAMETER_VALUE,
+                [ServerlessV2ScalingConfiguration],
                 "Both MinCapacity and MaxCapacity must be specified when you initialize Serverless v2 scaling configuration."
             );
             // When it raises the minimum from 0, Terraform's provider still sends the delay that it had read.
@@ -138,6 +146,7 @@ impl Aurora {
                 CLUSTER,
                 !pauses_in_vain,
                 code::INVALID_PARAMETER_VALUE,
+                [SecondsUntilAutoPause, MinCapacity],
                 "SecondsUntilAutoPause can only be specified when minimum capacity is 0."
             );
             self.capacity = Some(capacity(cx, self.capacity.clone().unwrap_or_default(), wanted)?);
@@ -162,6 +171,7 @@ fn capacity(cx: &Snapshot, old: Capacity, wanted: &Capacity) -> Result<Capacity>
             CLUSTER,
             is_valid,
             code::INVALID_PARAMETER_VALUE,
+            [MinCapacity, MaxCapacity],
             "Serverless v2 {bound} capacity {units} isn't valid. It must be between {least} and {MOST_CAPACITY}, in steps of 0.5."
         );
     }
@@ -170,6 +180,7 @@ fn capacity(cx: &Snapshot, old: Capacity, wanted: &Capacity) -> Result<Capacity>
         CLUSTER,
         min <= max,
         code::INVALID_PARAMETER_VALUE,
+        [MinCapacity, MaxCapacity],
         "Serverless v2 minimum capacity {min} must be less than or equal to the maximum capacity {max}."
     );
     let pause = (min == 0.0).then(|| wanted.seconds_until_auto_pause.or(old.seconds_until_auto_pause).unwrap_or(300));
@@ -178,6 +189,7 @@ fn capacity(cx: &Snapshot, old: Capacity, wanted: &Capacity) -> Result<Capacity>
         CLUSTER,
         pause.is_none_or(|seconds| (300..=86_400).contains(&seconds)),
         code::INVALID_PARAMETER_VALUE,
+        [SecondsUntilAutoPause],
         "SecondsUntilAutoPause must be between 300 and 86400."
     );
     Ok(Capacity { min_capacity, max_capacity, seconds_until_auto_pause: pause })

@@ -28,6 +28,7 @@ pub fn create_db_cluster(tx: &mut Tx, input: api::CreateDBClusterInput) -> Resul
         CLUSTER,
         global.is_some() || settings.enable_global_write_forwarding != Some(true),
         code::INVALID_PARAMETER_COMBINATION,
+        [EnableGlobalWriteForwarding, GlobalClusterIdentifier],
         "Requested global functionality, but global cluster identifier is not specified"
     );
     admit!(
@@ -35,6 +36,7 @@ pub fn create_db_cluster(tx: &mut Tx, input: api::CreateDBClusterInput) -> Resul
         CLUSTER,
         global.is_none() || settings.manage_master_user_password != Some(true),
         code::INVALID_PARAMETER_VALUE,
+        [ManageMasterUserPassword, GlobalClusterIdentifier],
         "ManageMasterUserPassword isn't supported for a DB cluster that is part of a global database."
     );
     let version = given(input.engine_version).or_else(|| Some(global.as_ref()?.engine.version.clone()));
@@ -104,6 +106,7 @@ pub fn restore_db_cluster_from_snapshot(
             rules::RESTORE,
             engine.dialect() == db.engine.dialect(),
             code::INVALID_PARAMETER_COMBINATION,
+            [Engine, SnapshotIdentifier],
             "The engine {} is not compatible with the snapshot's engine {}.",
             engine.name,
             db.engine.name
@@ -129,6 +132,7 @@ pub fn restore_db_cluster_to_point_in_time(
         ensure!(
             input.restore_to_time.is_none(),
             code::INVALID_PARAMETER_COMBINATION,
+            [RestoreToTime, RestoreType],
             "RestoreToTime cannot be specified when RestoreType is copy-on-write."
         );
     } else {
@@ -156,6 +160,7 @@ impl Database {
             rules::REPLICA,
             settings.manage_master_user_password != Some(true),
             code::INVALID_PARAMETER_VALUE,
+            [ManageMasterUserPassword, ReplicationSourceIdentifier],
             "ManageMasterUserPassword isn't supported for read replica"
         );
         let is_remote = !arn.contains(&format!(":{}:", cx.region()));
@@ -169,6 +174,7 @@ impl Database {
                 rules::REPLICA,
                 !is_remote || !is_given,
                 code::INVALID_PARAMETER_COMBINATION,
+                [ReplicationSourceIdentifier, MasterUsername, DatabaseName],
                 "Cannot specify {what} for cross region replication cluster"
             );
         }
@@ -178,6 +184,7 @@ impl Database {
             rules::REPLICA,
             has_key,
             code::INVALID_PARAMETER_COMBINATION,
+            [KmsKeyId, ReplicationSourceIdentifier],
             "For encrypted cross-region replica, kmsKeyId should be explicitly specified"
         );
         (self.master, self.name, self.key) = (source.master, source.name, source.key);
@@ -196,6 +203,7 @@ impl DbCluster {
             rules::ENGINE,
             has_clusters,
             code::INVALID_PARAMETER_VALUE,
+            [Engine],
             "Invalid DB engine for a DB cluster: {}",
             db.engine.name
         );
@@ -220,7 +228,7 @@ impl DbCluster {
     pub fn duplicate(&self, tx: &mut Tx, name: &str, changes: &Settings) -> Result<Arc<Self>> {
         let copy = Self {
             aurora: self.aurora.clone(),
-            source: Some(names::arn(tx, &self.name)),
+            source: tx.arn(&self.name),
             ..Self::new(tx, name, self.db.duplicate(tx))?
         };
         let tags = tags::shown(tx, &self.name);
@@ -238,6 +246,7 @@ impl DbCluster {
             CLUSTER,
             has_class,
             code::INVALID_PARAMETER_COMBINATION,
+            [DBClusterInstanceClass, Engine],
             "DBClusterInstanceClass is required for DB engine {}.",
             engine.name
         );
@@ -247,8 +256,8 @@ impl DbCluster {
         self.zones = self.choose_zones(tx, zones)?;
         let cluster = Database::save(tx, self, settings)?;
         TAGS.tag(tx, &cluster.name, tags)?;
-        // Aurora's first backup waits for an instance. A recording that lacks the choice was made before it did.
-        if !engine.is_aurora() || tx.recorded_choice("first-backup", |cx| Ok(cx.is_admitted()))? {
+        // Aurora's first backup waits for an instance.
+        if !engine.is_aurora() {
             DbSnapshot::take_automated(tx, &*cluster);
         }
         if !engine.is_aurora() && cluster.db.class.is_some() {
@@ -277,6 +286,7 @@ impl DbCluster {
             CLUSTER,
             !self.aurora.is_limitless || is_ready,
             code::INVALID_PARAMETER_COMBINATION,
+            [ClusterScalabilityType, EngineVersion, StorageType, MonitoringInterval, EnablePerformanceInsights],
             "Aurora Limitless Database requires a limitless engine version, the storage type aurora-iopt1, Enhanced Monitoring and Performance Insights."
         );
         Ok(())
@@ -289,12 +299,14 @@ impl DbCluster {
             rules::NETWORK,
             wanted.len() <= ZONES,
             code::INVALID_PARAMETER_VALUE,
+            [AvailabilityZones],
             "You can't specify more than {ZONES} Availability Zones."
         );
         for zone in &wanted {
             ec2::admit_zone(tx, zone, || {
                 error!(
                     code::INVALID_VPC_NETWORK_STATE_FAULT,
+                    [AvailabilityZones],
                     "Availability zones '[{zone}]' are unavailable in this region, please choose another zone set."
                 )
             })?;

@@ -24,6 +24,7 @@ pub fn modify_db_cluster(tx: &mut Tx, input: api::ModifyDBClusterInput) -> Resul
         rules::CLUSTER,
         !changes_major || cluster.global.is_none(),
         code::INVALID_PARAMETER_COMBINATION,
+        [EngineVersion],
         "The DB cluster is a member of a global database. Upgrade its major version with ModifyGlobalCluster."
     );
     let needs_primary =
@@ -33,6 +34,7 @@ pub fn modify_db_cluster(tx: &mut Tx, input: api::ModifyDBClusterInput) -> Resul
         rules::CLUSTER,
         !needs_primary || !cluster.members(tx).is_empty(),
         DbCluster::INVALID_STATE,
+        [EngineVersion, DBClusterIdentifier],
         "Cannot modify engine version without a healthy primary instance in DB cluster: {}",
         cluster.name
     );
@@ -43,6 +45,7 @@ pub fn modify_db_cluster(tx: &mut Tx, input: api::ModifyDBClusterInput) -> Resul
         rules::CLUSTER,
         !starts_backtrack,
         code::INVALID_PARAMETER_VALUE,
+        [BacktrackWindow],
         "Backtrack is not enabled for the DB cluster {}, and can only be enabled when a cluster is created.",
         cluster.name
     );
@@ -114,6 +117,7 @@ pub fn failover_db_cluster(tx: &mut Tx, input: api::FailoverDBClusterInput) -> R
         ensure!(
             target.cluster.as_ref() == Some(&cluster.name),
             code::INVALID_PARAMETER_VALUE,
+            [TargetDBInstanceIdentifier],
             "The DB instance {} is not a member of {}.",
             target.name,
             cluster.name
@@ -123,6 +127,7 @@ pub fn failover_db_cluster(tx: &mut Tx, input: api::FailoverDBClusterInput) -> R
     ensure!(
         cluster.writer.is_some(),
         DbCluster::INVALID_STATE,
+        [DBClusterIdentifier],
         "Database cluster {} should have at least two database instances for failover.",
         cluster.name
     );
@@ -138,6 +143,7 @@ pub fn promote_read_replica_db_cluster(
     ensure!(
         cluster.source.take().is_some(),
         DbCluster::INVALID_STATE,
+        [DBClusterIdentifier],
         "The DB cluster {} is not a read replica.",
         cluster.name
     );
@@ -158,7 +164,7 @@ pub fn disable_http_endpoint(
 }
 
 fn set_http_endpoint(tx: &mut Tx, arn: &str, is_on: bool) -> Result<Option<bool>> {
-    let mut cluster = tx.edit::<DbCluster>(names::local::<DbCluster>(tx, arn))?;
+    let mut cluster = tx.edit::<DbCluster>(tx.id_or_arn(DbCluster::KIND, arn))?;
     cluster.aurora.has_http_endpoint = is_on;
     for class in cluster.members(tx).iter().filter_map(|member| member.db.class.as_ref()) {
         cluster.aurora.admit_http_endpoint(tx, class)?;

@@ -45,6 +45,11 @@ pub struct DbCluster {
 
 impl Resource for DbCluster {
     const KIND: &Kind = &Kind::new("rds:cluster", code::DB_CLUSTER_NOT_FOUND_FAULT, "DBCluster {} not found.")
+        .arn("rds:{region}:{account}:cluster:{id}")
+        .terraform(&["aws_rds_cluster", "aws_rds_cluster_activity_stream", "aws_rds_cluster_role_association"])
+        .holds_data()
+        .unprotected_by(crate::assume::unprotect_cluster)
+        .takes_seconds(60)
         .in_use(Self::INVALID_STATE, "Cluster cannot be deleted, it still contains DB instances in non-deleting state.")
         .ignoring_case();
 
@@ -129,10 +134,16 @@ impl DbCluster {
     /// Refuses an instance that a request wants to add.
     pub fn admit_member(&self, cx: &Snapshot, engine: &str, version: Option<&str>, settings: &Settings) -> Result<()> {
         let (own, name) = (&self.db.engine, &self.name);
-        ensure!(self.db.state == State::Available, Self::INVALID_STATE, "DbCluster {name} is in stopped state");
+        ensure!(
+            self.db.state == State::Available,
+            Self::INVALID_STATE,
+            [DBClusterIdentifier],
+            "DbCluster {name} is in stopped state"
+        );
         ensure!(
             engine.eq_ignore_ascii_case(&own.name),
             code::INVALID_PARAMETER_COMBINATION,
+            [Engine, DBClusterIdentifier],
             "The engine name requested for your DB instance ({engine}) doesn't match the engine name of your DB cluster ({}).",
             own.name
         );
@@ -142,6 +153,7 @@ impl DbCluster {
                 rules::CLUSTER,
                 own.is_version(version),
                 code::INVALID_PARAMETER_COMBINATION,
+                [EngineVersion, DBClusterIdentifier],
                 "The engine version that you requested for your DB instance ({version}) does not match the engine version of your DB cluster ({}).",
                 own.version
             );
@@ -151,6 +163,7 @@ impl DbCluster {
             rules::CLUSTER,
             own.is_aurora() && self.aurora.takes_instances(),
             code::INVALID_PARAMETER_VALUE,
+            [DBClusterIdentifier, Engine, EngineMode],
             "Instances cannot be added to the DB cluster {name}."
         );
         admit!(
@@ -158,6 +171,7 @@ impl DbCluster {
             rules::CLUSTER,
             settings.storage_encrypted != Some(true) || self.db.key.is_some(),
             code::INVALID_PARAMETER_COMBINATION,
+            [StorageEncrypted, DBClusterIdentifier],
             "If you specify storageEncrypted for instance that will be part of cluster it should match cluster setting; requested: true, cluster: false"
         );
         let subnets = self.db.network.group_name();
@@ -167,6 +181,7 @@ impl DbCluster {
             rules::CLUSTER,
             is_same,
             code::INVALID_PARAMETER_COMBINATION,
+            [DBSubnetGroupName, DBClusterIdentifier],
             "The DB instance and its DB cluster must use the same DB subnet group, {subnets}."
         );
         cx.admit_quota(
@@ -185,6 +200,7 @@ impl DbCluster {
             rules::CLUSTER,
             self.global.is_none() || crate::global_cluster::takes_class(class),
             code::INVALID_PARAMETER_COMBINATION,
+            [DBInstanceClass],
             "The requested instance class is not supported by global databases: {class}"
         );
         self.aurora.admit_http_endpoint(cx, class)?;
@@ -194,6 +210,7 @@ impl DbCluster {
             rules::CLUSTER,
             can_scale,
             Self::INVALID_STATE,
+            [DBInstanceClass, DBClusterIdentifier, ServerlessV2ScalingConfiguration],
             "Set the Serverless v2 scaling configuration on the parent DB cluster before creating a Serverless v2 DB instance."
         );
         Ok(())

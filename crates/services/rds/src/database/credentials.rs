@@ -110,6 +110,7 @@ impl Database {
                 CREDENTIALS,
                 !user.is_empty(),
                 code::INVALID_PARAMETER_VALUE,
+                [MasterUsername],
                 "The parameter MasterUsername must be provided and must not be blank."
             );
             admit!(
@@ -117,6 +118,7 @@ impl Database {
                 CREDENTIALS,
                 is_word(user, limits.user),
                 code::INVALID_PARAMETER_VALUE,
+                [MasterUsername, Engine],
                 "Invalid master user name: MasterUsername {user}"
             );
             admit!(
@@ -124,6 +126,7 @@ impl Database {
                 CREDENTIALS,
                 !is_reserved(user, limits.reserved_users),
                 code::INVALID_PARAMETER_VALUE,
+                [MasterUsername, Engine],
                 "MasterUsername {user} cannot be used as it is a reserved word used by the engine"
             );
             let has_password =
@@ -133,6 +136,7 @@ impl Database {
                 CREDENTIALS,
                 has_password,
                 code::INVALID_PARAMETER_VALUE,
+                [MasterUserPassword, ManageMasterUserPassword],
                 "Invalid master password. The parameter MasterUserPassword must be provided and must not be blank."
             );
         }
@@ -153,6 +157,7 @@ impl Database {
             CREDENTIALS,
             self.engine.kind() != Some(EngineKind::SqlServer),
             code::INVALID_PARAMETER_VALUE,
+            [About::parameter(parameter), Engine],
             "{parameter} must be null for engine: {}",
             self.engine.name
         );
@@ -161,6 +166,7 @@ impl Database {
             CREDENTIALS,
             name.len() <= limits.name,
             code::INVALID_PARAMETER_VALUE,
+            [About::parameter(parameter), Engine],
             "{parameter} {name} must not be longer than {} characters.",
             limits.name
         );
@@ -169,6 +175,7 @@ impl Database {
             CREDENTIALS,
             is_word(name, limits.name),
             code::INVALID_PARAMETER_VALUE,
+            [About::parameter(parameter), Engine],
             "{parameter} must begin with a letter and contain only alphanumeric characters."
         );
         admit!(
@@ -176,6 +183,7 @@ impl Database {
             CREDENTIALS,
             !is_reserved(name, limits.reserved_names),
             code::INVALID_PARAMETER_VALUE,
+            [About::parameter(parameter), Engine],
             "{parameter} {name} cannot be used. It is a reserved word for this engine"
         );
         Ok(())
@@ -191,6 +199,7 @@ impl Database {
                 CREDENTIALS,
                 !is_managed,
                 code::INVALID_PARAMETER_VALUE,
+                [ManageMasterUserPassword],
                 "MasterUserPassword and ManageMasterUserPassword are mutually exclusive. Specify only one of these parameters."
             );
             self.admit_password(tx, &password.0)?;
@@ -201,6 +210,7 @@ impl Database {
             CREDENTIALS,
             !is_key_unused,
             code::INVALID_PARAMETER_VALUE,
+            [ManageMasterUserPassword, MasterUserSecretKmsKeyId],
             "A ManageMasterUserPassword value is required when MasterUserSecretKmsKeyId is specified."
         );
         if let (Some(secret), Some(key)) = (self.master.secret.as_ref().filter(|_| is_managed), key) {
@@ -210,6 +220,7 @@ impl Database {
                 CREDENTIALS,
                 arn(key).zip(arn(&secret.key)).is_none_or(|(new, old)| new == old),
                 code::INVALID_PARAMETER_VALUE,
+                [MasterUserSecretKmsKeyId],
                 "You can't change the KMS key of a master user secret that RDS already manages."
             );
         }
@@ -223,6 +234,7 @@ impl Database {
                     CREDENTIALS,
                     password.is_some(),
                     code::INVALID_PARAMETER_COMBINATION,
+                    [MasterUserPassword, ManageMasterUserPassword],
                     "MasterUserPassword must be provided when ManageMasterUserPassword is set to false."
                 );
                 self.master.delete_secret(tx)?;
@@ -233,6 +245,7 @@ impl Database {
                 CREDENTIALS,
                 !rotates,
                 code::INVALID_PARAMETER_COMBINATION,
+                [RotateMasterUserPassword],
                 "You can't rotate the master user password unless RDS manages it."
             ),
         }
@@ -247,6 +260,7 @@ impl Database {
             CREDENTIALS,
             length >= SHORTEST_PASSWORD,
             code::INVALID_PARAMETER_VALUE,
+            [MasterUserPassword],
             "{START} because it is shorter than {SHORTEST_PASSWORD} characters."
         );
         admit!(
@@ -254,6 +268,7 @@ impl Database {
             CREDENTIALS,
             length <= longest,
             code::INVALID_PARAMETER_VALUE,
+            [MasterUserPassword, Engine],
             "{START} because it is longer than {longest} characters."
         );
         let is_printable = password.chars().all(|c| c.is_ascii_graphic() && !"/@\"".contains(c));
@@ -262,6 +277,7 @@ impl Database {
             CREDENTIALS,
             is_printable,
             code::INVALID_PARAMETER_VALUE,
+            [MasterUserPassword],
             "{START}. Only printable ASCII characters besides '/', '@', '\"', ' ' may be used."
         );
         let upsets_oracle = self.engine.kind() == Some(EngineKind::Oracle) && password.contains(['&', '\'']);
@@ -270,6 +286,7 @@ impl Database {
             CREDENTIALS,
             !upsets_oracle,
             code::INVALID_PARAMETER_VALUE,
+            [MasterUserPassword, Engine],
             "{START}. For Oracle it can't include an ampersand or a single quote."
         );
         Ok(())

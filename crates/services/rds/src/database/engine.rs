@@ -27,7 +27,13 @@ impl Engine {
                 .as_ref()
                 .map_or_else(|| cx.catalog().default_db_version(engine), |it| cx.catalog().db_version(engine, it));
             let wanted = version.unwrap_or_default();
-            let missing = || error!(code::INVALID_PARAMETER_COMBINATION, "Cannot find version {wanted} for {name}");
+            let missing = || {
+                error!(
+                    code::INVALID_PARAMETER_COMBINATION,
+                    [Engine, EngineVersion],
+                    "Cannot find version {wanted} for {name}"
+                )
+            };
             let Some(found) = cx.admit(rules::ENGINE, found.ok_or_else(missing))? else { return Ok(wanted) };
             cx.admit(rules::RETIRED_VERSION, if found.retired { Err(missing()) } else { Ok(()) })?;
             Ok(found.version)
@@ -38,7 +44,14 @@ impl Engine {
     /// The catalog's entry for an engine, if it has one.
     pub fn listed(cx: &Snapshot, name: &str) -> Result<Option<DbEngine>> {
         let found = cx.catalog().db_engine(name);
-        admit!(cx, rules::ENGINE, !found.is_wrong(), code::INVALID_PARAMETER_VALUE, "Invalid DB engine: {name}");
+        admit!(
+            cx,
+            rules::ENGINE,
+            !found.is_wrong(),
+            code::INVALID_PARAMETER_VALUE,
+            [Engine],
+            "Invalid DB engine: {name}"
+        );
         Ok(found.known())
     }
 
@@ -52,6 +65,7 @@ impl Engine {
             rules::ENGINE,
             self.can_reach(&target),
             code::INVALID_PARAMETER_COMBINATION,
+            [Engine, EngineVersion],
             "Cannot upgrade {name} from {from} to {}",
             target.version
         );
@@ -61,6 +75,7 @@ impl Engine {
             rules::ENGINE,
             is_allowed,
             code::INVALID_PARAMETER_COMBINATION,
+            [EngineVersion, AllowMajorVersionUpgrade],
             "The AllowMajorVersionUpgrade flag must be present when upgrading to a new major version."
         );
         Ok(Some(target))
@@ -132,6 +147,7 @@ impl Database {
                 rules::ENGINE,
                 is_valid,
                 code::INVALID_PARAMETER_COMBINATION,
+                [LicenseModel, Engine],
                 "Invalid license model '{license}' for engine '{name}'. Valid license models are: {valid}"
             );
         }
@@ -147,6 +163,7 @@ impl Database {
             rules::CLASS,
             offer != ClassOffer::NoSuchClass,
             code::INVALID_PARAMETER_VALUE,
+            [DBInstanceClass, DBClusterInstanceClass],
             "Invalid DB Instance class: {class}"
         );
         let is_offered = if T::IS_CLUSTER {
@@ -159,6 +176,7 @@ impl Database {
             rules::CLASS,
             is_offered,
             code::INVALID_PARAMETER_COMBINATION,
+            [DBInstanceClass, DBClusterInstanceClass, Engine, EngineVersion, LicenseModel],
             "RDS does not support creating a DB instance with the following combination: DBInstanceClass={class}, Engine={}, EngineVersion={}, LicenseModel={}. For supported combinations of instance class and database engine version, see the documentation.",
             self.engine.name,
             self.engine.version,

@@ -16,6 +16,7 @@ pub fn usable_key(cx: &Snapshot, key: &str) -> Result<String> {
     let found = cx.view::<views::KmsKey>(key).filter(|key| key.is_enabled).ok_or_else(|| {
         error!(
             code::KMS_KEY_NOT_ACCESSIBLE_FAULT,
+            [KmsKeyId, MasterUserSecretKmsKeyId, PerformanceInsightsKMSKeyId, known::KEY.missing(key)],
             "The specified KMS key [{key}] does not exist, is not enabled or you do not have permissions to access it."
         )
     });
@@ -30,6 +31,7 @@ impl Database {
                 SETTINGS,
                 settings.storage_encrypted != Some(false),
                 code::INVALID_PARAMETER_COMBINATION,
+                [KmsKeyId, StorageEncrypted],
                 "You cannot specify KmsKeyId unless StorageEncrypted is true."
             );
             self.key = Some(usable_key(cx, key)?);
@@ -78,6 +80,7 @@ impl Database {
                 SETTINGS,
                 !is_wanted || is_there,
                 code::INVALID_PARAMETER_COMBINATION,
+                [About::parameter(feature), Engine],
                 "{feature} is not supported for engine {engine}."
             );
         }
@@ -87,6 +90,7 @@ impl Database {
                 SETTINGS,
                 matches!(self.engine.kind(), Some(Oracle | SqlServer) | None),
                 code::INVALID_PARAMETER_COMBINATION,
+                [ProcessorFeatures, Engine],
                 "The given ProcessorFeature {} is unavailable for this DB instance class.",
                 feature.name.as_deref().unwrap_or_default()
             );
@@ -97,6 +101,7 @@ impl Database {
             SETTINGS,
             !lacks_standby,
             code::INVALID_PARAMETER_COMBINATION,
+            [MultiAZ, Engine],
             "VPC Multi-AZ DB Instances are not available for engine: {engine}"
         );
         let is_mirrored = self.engine.kind() == Some(SqlServer) && settings.multi_az.unwrap_or(self.is_multi_az);
@@ -105,6 +110,7 @@ impl Database {
             SETTINGS,
             !is_mirrored || self.backup_days > 0,
             code::INVALID_PARAMETER_VALUE,
+            [MultiAZ, BackupRetentionPeriod, Engine],
             "Mirroring cannot be applied to instances with backup retention set to zero."
         );
         let lacks_iops = settings.dedicated_log_volume == Some(true) && !self.storage.kind.starts_with("io");
@@ -113,6 +119,7 @@ impl Database {
             SETTINGS,
             !lacks_iops,
             code::INVALID_PARAMETER_COMBINATION,
+            [DedicatedLogVolume, StorageType],
             "A dedicated log volume requires the storage type io1 or io2."
         );
         if let Some(name) = &settings.ca_certificate_identifier {
@@ -121,6 +128,7 @@ impl Database {
                 SETTINGS,
                 CERTIFICATES.iter().any(|(known, _)| known == name),
                 code::CERTIFICATE_NOT_FOUND,
+                [CACertificateIdentifier],
                 "Certificate not found: {name}"
             );
         }
@@ -130,6 +138,7 @@ impl Database {
                 SETTINGS,
                 EXTENDED_SUPPORT.contains(&support.as_str()),
                 code::INVALID_PARAMETER_VALUE,
+                [EngineLifecycleSupport],
                 "Invalid value for EngineLifecycleSupport: {support}"
             );
         }

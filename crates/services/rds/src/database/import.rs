@@ -20,6 +20,7 @@ impl Import<'_> {
             rules::RESTORE,
             engine.eq_ignore_ascii_case("mysql") && target.dialect() == Some(EngineKind::Mysql),
             code::INVALID_PARAMETER_COMBINATION,
+            [SourceEngine, Engine],
             "A backup of {engine} {version} cannot be restored to {}. Only MySQL can be restored from Amazon S3.",
             target.name
         );
@@ -28,6 +29,7 @@ impl Import<'_> {
             S3_REFERENCE,
             cx.has(known::BUCKET, bucket),
             code::INVALID_S3_BUCKET_FAULT,
+            [S3BucketName, known::BUCKET.missing(bucket)],
             "The S3 bucket {bucket} doesn't exist."
         );
         admit!(
@@ -35,6 +37,7 @@ impl Import<'_> {
             IAM_REFERENCE,
             cx.view::<views::Role>(role).is_some_and(|role| role.trusts("rds.amazonaws.com")),
             code::INVALID_PARAMETER_VALUE,
+            [S3IngestionRoleArn, known::ROLE.missing(role)],
             "IAM role ARN value is invalid or does not include the required permissions for: S3_SNAPSHOT_INGESTION"
         );
         Ok(())

@@ -25,7 +25,13 @@ impl Database {
     /// A name that is free for a new or renamed database.
     pub fn free_name<T: Db>(cx: &Snapshot, name: &str) -> Result<Id<T>> {
         let id = names::identifier(cx, &format!("DB{}Identifier", T::NOUN), name, names::HOST_LABEL)?;
-        ensure!(cx.find::<T>(&id).is_none(), T::EXISTS, "DB {} already exists", T::NOUN.to_lowercase());
+        ensure!(
+            cx.find::<T>(&id).is_none(),
+            T::EXISTS,
+            [id.conflict()],
+            "DB {} already exists",
+            T::NOUN.to_lowercase()
+        );
         Ok(id)
     }
 
@@ -33,6 +39,7 @@ impl Database {
         ensure!(
             record.db().state == State::Available,
             T::INVALID_STATE,
+            [record.id().conflict()],
             "{} {} is not in available state.",
             T::NOUN,
             record.id()
@@ -45,6 +52,7 @@ impl Database {
         ensure!(
             record.db().state == State::Stopped,
             T::INVALID_STATE,
+            [record.id().conflict()],
             "{} {} is not stopped, it cannot be started.",
             T::NOUN,
             record.id()
@@ -113,6 +121,7 @@ pub fn modified<T: Db>(cx: &Snapshot, record: &mut T, mut settings: Settings, at
         rules::CREDENTIALS,
         at_once || settings.rotate_master_user_password != Some(true),
         code::INVALID_PARAMETER_COMBINATION,
+        [ApplyImmediately, RotateMasterUserPassword],
         "You must apply the change immediately when rotating the master user password."
     );
     settings.new_identifier.take_if(|name| name.eq_ignore_ascii_case(record.id().as_str()));
@@ -149,6 +158,7 @@ pub fn final_snapshot<T: Db>(tx: &mut Tx, record: &T, skip: Option<bool>, name: 
     ensure!(
         !record.db().is_protected,
         code::INVALID_PARAMETER_COMBINATION,
+        [DeletionProtection],
         "Cannot delete protected {noun}, please disable deletion protection and try again."
     );
     let (parameter, skips) = ("FinalDBSnapshotIdentifier", skip == Some(true));
@@ -158,6 +168,7 @@ pub fn final_snapshot<T: Db>(tx: &mut Tx, record: &T, skip: Option<bool>, name: 
             rules::FINAL_SNAPSHOT,
             skips,
             code::INVALID_PARAMETER_COMBINATION,
+            [About::parameter(parameter), SkipFinalSnapshot],
             "{parameter} is required unless SkipFinalSnapshot is specified."
         );
         return Ok(());
@@ -167,6 +178,7 @@ pub fn final_snapshot<T: Db>(tx: &mut Tx, record: &T, skip: Option<bool>, name: 
         rules::FINAL_SNAPSHOT,
         !skips,
         code::INVALID_PARAMETER_COMBINATION,
+        [About::parameter(parameter), SkipFinalSnapshot],
         "{parameter} cannot be specified when SkipFinalSnapshot is true."
     );
     if skips {

@@ -53,6 +53,7 @@ impl Network {
             NETWORK,
             vpc.has_internet_gateway,
             code::INVALID_VPC_NETWORK_STATE_FAULT,
+            [PubliclyAccessible, DBSubnetGroupName, SubnetIds, About::parameter("VpcId")],
             "{START} has no internet gateway attached. Update the VPC and then try again"
         );
         let has_dns = vpc.has_dns_support && vpc.has_dns_hostnames;
@@ -61,6 +62,14 @@ impl Network {
             NETWORK,
             has_dns,
             code::INVALID_VPC_NETWORK_STATE_FAULT,
+            [
+                PubliclyAccessible,
+                DBSubnetGroupName,
+                SubnetIds,
+                About::parameter("VpcId"),
+                About::parameter("EnableDnsSupport"),
+                About::parameter("EnableDnsHostnames")
+            ],
             "{START} does not support DNS resolution, DNS hostnames, or both. Update the VPC and then try again"
         );
         Ok(())
@@ -72,6 +81,7 @@ impl Network {
             NETWORK,
             ["IPV4", "DUAL"].contains(&&*kind.to_uppercase()),
             code::INVALID_PARAMETER_VALUE,
+            [NetworkType],
             "Invalid network type: {kind}"
         );
         self.is_dual_stack = kind.eq_ignore_ascii_case("DUAL");
@@ -81,6 +91,7 @@ impl Network {
             NETWORK,
             is_supported,
             code::NETWORK_TYPE_NOT_SUPPORTED,
+            [NetworkType, DBSubnetGroupName, SubnetIds],
             "The DB subnet group {} doesn't support the network type DUAL.",
             group.name
         );
@@ -96,7 +107,11 @@ pub fn security_groups(cx: &Snapshot, vpc: &VpcId, ids: &[String]) -> Result<Vec
     let mut groups = std::collections::BTreeSet::new();
     for id in ids {
         let found = ec2::find_security_group(cx, id).ok_or_else(|| {
-            error!(code::INVALID_PARAMETER_VALUE, "Invalid security group , groupId= {id}, groupName=.")
+            error!(
+                code::INVALID_PARAMETER_VALUE,
+                [VpcSecurityGroupIds, known::SECURITY_GROUP.missing(id)],
+                "Invalid security group , groupId= {id}, groupName=."
+            )
         });
         if let Some(other) = cx.admit(EC2_REFERENCE, found)?.map(|group| group.vpc) {
             admit!(
@@ -104,6 +119,7 @@ pub fn security_groups(cx: &Snapshot, vpc: &VpcId, ids: &[String]) -> Result<Vec
                 NETWORK,
                 other == *vpc,
                 code::INVALID_PARAMETER_COMBINATION,
+                [VpcSecurityGroupIds, DBSubnetGroupName, SubnetIds, About::parameter("VpcId")],
                 "The DB instance and EC2 security group are in different VPCs. The DB instance is in {vpc} and the EC2 security group is in {other}"
             );
         }
@@ -119,6 +135,7 @@ impl Database {
             NETWORK,
             settings.db_security_groups.is_none(),
             code::INVALID_PARAMETER_COMBINATION,
+            [DBSecurityGroups],
             "DB Security Groups can only be associated with VPC DB Instances using API versions 2012-01-15 through 2012-09-17."
         );
         self.set_port(cx, settings.port)?;
@@ -126,7 +143,7 @@ impl Database {
         let network = &mut self.network;
         let group = subnet_group::named(cx, settings.db_subnet_group_name.as_deref().unwrap_or(network.group_name()))?;
         let Some(vpc) = group.vpc() else {
-            refuse!(code::INVALID_SUBNET, "The DB subnet group {} has no subnets.", group.name)
+            refuse!(code::INVALID_SUBNET, [DBSubnetGroupName], "The DB subnet group {} has no subnets.", group.name)
         };
         let changes_vpc = Some(vpc) != network.vpc.as_ref();
         admit!(
@@ -134,6 +151,7 @@ impl Database {
             NETWORK,
             is_new || changes_vpc || Some(&group.name) == network.subnet_group.as_ref(),
             code::INVALID_VPC_NETWORK_STATE_FAULT,
+            [DBSubnetGroupName, SubnetIds],
             "You cannot move DB instance to subnet group {}. The specified DB subnet group and DB instance are in the same VPC. Choose a DB subnet group in different VPC than the specified DB instance and try again.",
             group.name
         );
@@ -164,6 +182,7 @@ impl Database {
             rules::SETTINGS,
             (1150..=65535).contains(&port),
             code::INVALID_PARAMETER_VALUE,
+            [Port, DBPortNumber],
             "Invalid endpoint port {port}. Valid range is: 1150-65535"
         );
         let is_reserved = self.engine.kind() == Some(EngineKind::SqlServer) && SQL_SERVER_RESERVED.contains(&port);
@@ -172,6 +191,7 @@ impl Database {
             rules::SETTINGS,
             !is_reserved,
             code::INVALID_PARAMETER_VALUE,
+            [Port, DBPortNumber, Engine],
             "Invalid endpoint port {port}. It is reserved for engine {}",
             self.engine.name
         );

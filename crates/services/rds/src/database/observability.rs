@@ -65,6 +65,7 @@ impl Database {
                 SETTINGS,
                 wrong.is_empty(),
                 code::INVALID_PARAMETER_COMBINATION,
+                [EnableCloudwatchLogsExports, CloudwatchLogsExportConfiguration, Engine, EngineVersion],
                 "You cannot use the log types '{logs}' with engine version {engine} {version}. For supported log types, see the documentation."
             );
         }
@@ -82,6 +83,7 @@ impl Database {
             SETTINGS,
             INTERVALS.contains(&seconds),
             code::INVALID_PARAMETER_VALUE,
+            [MonitoringInterval],
             "Invalid monitoring interval {seconds}, please enter a value in {INTERVALS:?}"
         );
         if let Some(role) = &settings.monitoring_role_arn {
@@ -90,6 +92,7 @@ impl Database {
                 SETTINGS,
                 seconds != 0,
                 code::INVALID_PARAMETER_COMBINATION,
+                [MonitoringInterval, MonitoringRoleArn],
                 "You must specify a MonitoringInterval value other than 0 when you specify a MonitoringRoleARN value."
             );
             let is_usable =
@@ -99,6 +102,7 @@ impl Database {
                 IAM_REFERENCE,
                 is_usable,
                 code::INVALID_PARAMETER_VALUE,
+                [MonitoringRoleArn, known::ROLE.missing(role)],
                 "IAM role ARN value is invalid or does not include the required permissions for: ENHANCED_MONITORING"
             );
         }
@@ -108,6 +112,7 @@ impl Database {
             SETTINGS,
             seconds == 0 || role.is_some(),
             code::INVALID_PARAMETER_COMBINATION,
+            [MonitoringInterval, MonitoringRoleArn],
             "A MonitoringRoleARN value is required if you specify a MonitoringInterval value other than 0."
         );
         self.monitoring = (seconds != 0 || role.is_some()).then_some(Monitoring { seconds, role });
@@ -129,6 +134,7 @@ impl Database {
                 SETTINGS,
                 is_supported,
                 code::INVALID_PARAMETER_COMBINATION,
+                [EnablePerformanceInsights, DBInstanceClass, Engine],
                 "Performance Insights not supported for this configuration, please disable this feature."
             );
             let days = *insights.days.insert(days.or(insights.days).unwrap_or(7));
@@ -138,6 +144,7 @@ impl Database {
                 SETTINGS,
                 is_valid,
                 code::INVALID_PARAMETER_VALUE,
+                [PerformanceInsightsRetentionPeriod],
                 "Invalid Performance Insights retention period {days}. Valid values are 7, a multiple of 31 up to 713, and 731."
             );
             let key = key.as_ref().map(|key| usable_key(cx, key)).transpose()?;
@@ -147,6 +154,7 @@ impl Database {
                 SETTINGS,
                 keeps_key,
                 code::INVALID_PARAMETER_COMBINATION,
+                [PerformanceInsightsKMSKeyId],
                 "You can't change your Performance Insights KMS key."
             );
             insights.key = key.or(insights.key.take()).or_else(|| Some(views::KmsKey::managed_arn(cx, "rds")));
@@ -158,6 +166,7 @@ impl Database {
                 SETTINGS,
                 !has_options,
                 code::INVALID_PARAMETER_COMBINATION,
+                [EnablePerformanceInsights],
                 "To enable Performance Insights, EnablePerformanceInsights must be set to 'true'"
             );
         }
@@ -167,6 +176,7 @@ impl Database {
             SETTINGS,
             suffices,
             code::INVALID_PARAMETER_COMBINATION,
+            [DatabaseInsightsMode, EnablePerformanceInsights, PerformanceInsightsRetentionPeriod],
             "The Advanced mode of Database Insights requires Performance Insights with a retention period of at least {ADVANCED_INSIGHTS_DAYS} days."
         );
         Ok(())

@@ -20,7 +20,7 @@ impl DbReference {
     }
 
     pub fn arn<T: Db>(&self, cx: &Snapshot) -> Option<String> {
-        Some(self.scope.arn("rds", format!("{}:{}", T::KIND.type_name(), self.find::<T>(cx)?.id())))
+        T::KIND.arn?.fill(&self.scope, self.find::<T>(cx)?.id().as_str())
     }
 
     /// Its name if it is in this region, and else its ARN.

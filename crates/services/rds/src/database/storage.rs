@@ -40,6 +40,7 @@ impl Database {
             STORAGE,
             TYPES.contains(&kind.as_str()),
             code::INVALID_PARAMETER_VALUE,
+            [StorageType],
             "Invalid storage type: {kind}"
         );
         let starts_magnetic = !T::IS_CLUSTER && old.kind.is_empty() && kind == MAGNETIC;
@@ -48,6 +49,7 @@ impl Database {
             rules::RETIRED_VERSION,
             !starts_magnetic,
             code::INVALID_PARAMETER_COMBINATION,
+            [StorageType],
             "RDS can't create the DB instance because magnetic storage is deprecated. Set StorageType to gp2, gp3, or io2."
         );
 
@@ -60,6 +62,7 @@ impl Database {
                 STORAGE,
                 size >= old.size,
                 code::INVALID_PARAMETER_COMBINATION,
+                [AllocatedStorage],
                 "{}",
                 new.invalid(&self.engine, "storage size", size)
             );
@@ -70,7 +73,10 @@ impl Database {
             let unsupported = || {
                 error!(
                     code::STORAGE_TYPE_NOT_SUPPORTED,
-                    "Invalid storage type for engine {}: {}", self.engine.name, new.kind
+                    [StorageType, Engine],
+                    "Invalid storage type for engine {}: {}",
+                    self.engine.name,
+                    new.kind
                 )
             };
             if let Some(limits) = cx.admit(STORAGE, limits.ok_or_else(unsupported))? {
@@ -83,6 +89,7 @@ impl Database {
             STORAGE,
             !old.kind.is_empty() || settings.max_allocated_storage != Some(size),
             code::INVALID_PARAMETER_COMBINATION,
+            [MaxAllocatedStorage, AllocatedStorage],
             "Max storage size must be greater than storage size"
         );
         new.set_ceiling(cx, &self.engine, settings.max_allocated_storage)?;
@@ -113,6 +120,7 @@ impl Storage {
             STORAGE,
             is_within(&limits.size_gib, size),
             code::INVALID_PARAMETER_COMBINATION,
+            [AllocatedStorage, StorageType, Engine],
             "{}",
             self.invalid(engine, "storage size", size)
         );
@@ -125,6 +133,7 @@ impl Storage {
                 STORAGE,
                 range.is_some(),
                 code::INVALID_PARAMETER_COMBINATION,
+                [Iops, StorageThroughput, StorageType],
                 "You can't specify IOPS or storage throughput for storage type {kind}."
             );
             let threshold = limits.striped_from_gib.unwrap_or(0);
@@ -134,6 +143,7 @@ impl Storage {
                 STORAGE,
                 is_striped,
                 code::INVALID_PARAMETER_COMBINATION,
+                [Iops, StorageThroughput, AllocatedStorage, StorageType, Engine],
                 "You can't specify IOPS or storage throughput for engine {} and a storage size less than {threshold}.",
                 engine.name
             );
@@ -142,6 +152,7 @@ impl Storage {
                 STORAGE,
                 range.iter().all(|range| is_within(range, value)),
                 code::INVALID_PARAMETER_COMBINATION,
+                [Iops, StorageThroughput, StorageType, Engine],
                 "{}",
                 self.invalid(engine, what, value)
             );
@@ -161,6 +172,7 @@ impl Storage {
                 STORAGE,
                 ratio <= MOST_THROUGHPUT_PER_IOPS,
                 code::INVALID_PARAMETER_COMBINATION,
+                [Iops, StorageThroughput],
                 "{}",
                 self.invalid(engine, "storage throughput to iops ratio", ratio)
             );
@@ -171,6 +183,7 @@ impl Storage {
                 STORAGE,
                 self.iops.is_some(),
                 code::INVALID_PARAMETER_COMBINATION,
+                [Iops, StorageType],
                 "The storage type {} requires iops to be specified.",
                 self.kind
             );
@@ -180,6 +193,7 @@ impl Storage {
                 STORAGE,
                 ratios.contains(&ratio),
                 code::INVALID_PARAMETER_COMBINATION,
+                [Iops, AllocatedStorage, StorageType, Engine],
                 "{}",
                 self.invalid(engine, "iops to storage (GB) ratio", format!("{ratio:.4}"))
             );
@@ -195,6 +209,7 @@ impl Storage {
                 STORAGE,
                 ceiling > self.size,
                 code::INVALID_PARAMETER_COMBINATION,
+                [MaxAllocatedStorage, AllocatedStorage],
                 "Max storage size must be greater than storage size"
             );
             let limits = engine.kind().and_then(|kind| cx.catalog().db_storage(kind, &self.kind));
@@ -205,6 +220,7 @@ impl Storage {
                 STORAGE,
                 is_valid,
                 code::INVALID_PARAMETER_COMBINATION,
+                [MaxAllocatedStorage, AllocatedStorage, Engine],
                 "{}",
                 self.invalid(engine, "max storage size", ceiling)
             );

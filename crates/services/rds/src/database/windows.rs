@@ -96,6 +96,7 @@ impl Windows {
             let malformed = || {
                 error!(
                     code::INVALID_PARAMETER_VALUE,
+                    [PreferredBackupWindow],
                     "Invalid backup window time '{text}' specified. Should be specified as a time hh24:mi-hh24:mi (24H Clock UTC). Example: 03:15-03:45"
                 )
             };
@@ -105,6 +106,7 @@ impl Windows {
                 BACKUPS,
                 window.length >= SHORTEST,
                 code::INVALID_PARAMETER_VALUE,
+                [PreferredBackupWindow],
                 "Backup window must be at least 30 minutes."
             );
         }
@@ -112,6 +114,7 @@ impl Windows {
             let malformed = || {
                 error!(
                     code::INVALID_PARAMETER_VALUE,
+                    [PreferredMaintenanceWindow],
                     "Invalid day:hour:minute value in maintenance window: {text}. Should be specified as a range ddd:hh24:mi-ddd:hh24:mi (24H Clock UTC). Example: Sun:23:45-Mon:00:15"
                 )
             };
@@ -121,6 +124,7 @@ impl Windows {
                 BACKUPS,
                 window.length >= SHORTEST,
                 code::INVALID_PARAMETER_VALUE,
+                [PreferredMaintenanceWindow],
                 "The maintenance window must be at least 30 minutes."
             );
             admit!(
@@ -128,6 +132,7 @@ impl Windows {
                 BACKUPS,
                 window.length < DAY,
                 code::INVALID_PARAMETER_VALUE,
+                [PreferredMaintenanceWindow],
                 "Maintenance window must be less than 24 hours."
             );
         }
@@ -138,6 +143,7 @@ impl Windows {
             BACKUPS,
             !overlap,
             code::INVALID_PARAMETER_VALUE,
+            [PreferredBackupWindow, PreferredMaintenanceWindow],
             "The backup window and maintenance window must not overlap."
         );
         Ok(())
@@ -154,6 +160,7 @@ impl Database {
                 BACKUPS,
                 is_valid,
                 code::INVALID_PARAMETER_VALUE,
+                [BackupRetentionPeriod],
                 "Invalid backup retention period: {days}. Retention period must be between {shortest} and {LONGEST_RETENTION}."
             );
         }

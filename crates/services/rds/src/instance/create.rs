@@ -50,6 +50,7 @@ fn standalone(
         rules::CLUSTER,
         !engine.is_aurora(),
         code::INVALID_PARAMETER_COMBINATION,
+        [Engine, DBClusterIdentifier],
         "A DB instance with engine {} must be a member of a DB cluster. Specify DBClusterIdentifier.",
         engine.name
     );
@@ -57,8 +58,7 @@ fn standalone(
     instance.db.initialise::<DbInstance>(tx, &settings)?;
     settings.storage_encrypted.get_or_insert(false);
     let is_tuned = [settings.iops, settings.storage_throughput].iter().flatten().any(|&it| it != 0);
-    // A recording that lacks the choice was made while the default was gp3.
-    if settings.storage_type.is_none() && !is_tuned && tx.recorded_choice("default-gp2", |cx| Ok(!cx.is_admitted()))? {
+    if settings.storage_type.is_none() && !is_tuned {
         settings.storage_type = Some("gp2".into());
     }
     instance.launch(tx, &settings, tags)
@@ -91,8 +91,9 @@ pub fn restore_db_instance_from_db_snapshot(
     input: api::RestoreDBInstanceFromDBSnapshotInput,
 ) -> Result<api::RestoreDBInstanceFromDBSnapshotOutput> {
     let settings = creation_settings!(input:);
-    let snapshot = given(input.db_snapshot_identifier)
-        .ok_or_else(|| error!(code::INVALID_PARAMETER_COMBINATION, "DBSnapshotIdentifier must be specified."))?;
+    let snapshot = given(input.db_snapshot_identifier).ok_or_else(|| {
+        error!(code::INVALID_PARAMETER_COMBINATION, [DBSnapshotIdentifier], "DBSnapshotIdentifier must be specified.")
+    })?;
     let snapshot = DbSnapshot::<DbInstance>::restorable(tx, &snapshot)?;
     let instance = restored(tx, &input.db_instance_identifier, &snapshot.source.db, given(input.engine), &settings)?;
     let tags = if input.tags.is_empty() { tags::shown(tx, &snapshot.name) } else { input.tags };
@@ -107,10 +108,11 @@ pub fn restore_db_instance_to_point_in_time(
     let settings = creation_settings!(input: max_allocated_storage);
     let backup = given(input.source_db_instance_automated_backups_arn).or(given(input.source_dbi_resource_id));
     let source = match (given(input.source_db_instance_identifier), backup) {
-        (Some(name), _) => tx.get::<DbInstance>(names::local::<DbInstance>(tx, &name))?.db.clone(),
+        (Some(name), _) => tx.get::<DbInstance>(tx.id_or_arn(DbInstance::KIND, &name))?.db.clone(),
         (None, Some(backup)) => AutomatedBackup::identified(tx, &backup)?.source.db.clone(),
         (None, None) => refuse!(
             code::INVALID_PARAMETER_COMBINATION,
+            [SourceDBInstanceIdentifier, SourceDbiResourceId, SourceDBInstanceAutomatedBackupsArn],
             "One of SourceDBInstanceIdentifier, SourceDbiResourceId and SourceDBInstanceAutomatedBackupsArn must be specified."
         ),
     };
@@ -119,6 +121,7 @@ pub fn restore_db_instance_to_point_in_time(
         RESTORE,
         source.backup_days > 0,
         code::POINT_IN_TIME_RESTORE_NOT_ENABLED,
+        [SourceDBInstanceIdentifier, BackupRetentionPeriod],
         "Point-in-time restore is not enabled: the source has a backup retention period of 0."
     );
     admit_restore_time(tx, &source, input.restore_time, input.use_latest_restorable_time)?;
@@ -139,6 +142,7 @@ pub fn admit_restore_time(
         RESTORE,
         time.is_some() != (latest == Some(true)),
         code::INVALID_PARAMETER_COMBINATION,
+        [RestoreTime, RestoreToTime, UseLatestRestorableTime],
         "Specify either a restore time or UseLatestRestorableTime, and not both."
     );
     if let Some(time) = time {
@@ -149,6 +153,7 @@ pub fn admit_restore_time(
             RESTORE,
             is_covered,
             code::INVALID_PARAMETER_VALUE,
+            [RestoreTime, RestoreToTime],
             "The source cannot be restored to {time}, which is outside of its restorable window."
         );
     }
@@ -169,6 +174,7 @@ fn restored(
         RESTORE,
         !db.engine.is_aurora(),
         code::INVALID_PARAMETER_VALUE,
+        [DBSnapshotIdentifier, SourceDBInstanceIdentifier, Engine],
         "A DB instance of engine {own} is restored with its cluster."
     );
     if let Some(engine) = engine {
@@ -179,6 +185,7 @@ fn restored(
             RESTORE,
             is_compatible,
             code::INVALID_PARAMETER_COMBINATION,
+            [Engine, DBSnapshotIdentifier, SourceDBInstanceIdentifier],
             "The engine {engine} is not compatible with the source's engine {own}."
         );
     }
@@ -188,6 +195,7 @@ fn restored(
             RESTORE,
             matches!(db.engine.kind(), Some(EngineKind::Oracle) | None),
             code::INVALID_PARAMETER_VALUE,
+            [DBName, Engine],
             "DBName must be null when Restoring for this Engine."
         );
         db.name = Some(name.to_uppercase());

@@ -47,7 +47,7 @@ pub fn instance(cx: &Snapshot, instance: &DbInstance) -> api::DBInstance {
     api::DBInstance {
         db_instance_identifier: instance.name.shown(),
         db_instance_status: cx.state_of(&instance.name, of_cluster.map_or_else(|| db.state.name(), String::from)),
-        db_instance_arn: Some(names::arn(cx, &instance.name)),
+        db_instance_arn: cx.arn(&instance.name),
         db_cluster_identifier: instance.cluster.as_ref().and_then(Id::shown),
         listener_endpoint: has_listener.then(|| endpoint(format!("listener.{host}"))),
         endpoint: Some(endpoint(host)),

@@ -24,7 +24,14 @@ pub fn modify_db_instance(tx: &mut Tx, input: api::ModifyDBInstanceInput) -> Res
     }
     let is_empty =
         settings == Settings::default() && input.engine_version.is_none() && input.apply_immediately != Some(true);
-    admit!(tx, rules::SETTINGS, !is_empty, code::INVALID_PARAMETER_COMBINATION, "No modifications were requested");
+    admit!(
+        tx,
+        rules::SETTINGS,
+        !is_empty,
+        code::INVALID_PARAMETER_COMBINATION,
+        [About::Request],
+        "No modifications were requested"
+    );
     settings.engine = instance.db.engine.upgraded(tx, input.engine_version, input.allow_major_version_upgrade)?;
     instance.admit_change(tx, &settings)?;
 
@@ -56,6 +63,7 @@ impl DbInstance {
                     rules::CLUSTER,
                     false,
                     code::INVALID_PARAMETER_COMBINATION,
+                    [About::parameter(setting)],
                     "The specified DB Instance is a member of a cluster. Modify {setting} for the DB Cluster using the ModifyDbCluster API"
                 );
             }
@@ -70,6 +78,7 @@ impl DbInstance {
             rules::STORAGE,
             !is_provisioned || !is_resized || settings.iops.is_some(),
             code::INVALID_PARAMETER_COMBINATION,
+            [AllocatedStorage, Iops, StorageType],
             "You must specify both the storage size and iops when modifying the storage size or iops on a DB instance that has iops."
         );
         let keeps_backups = settings.backup_retention_period != Some(0) || self.replicas.is_empty();
@@ -78,6 +87,7 @@ impl DbInstance {
             rules::REPLICA,
             keeps_backups,
             code::INVALID_PARAMETER_COMBINATION,
+            [BackupRetentionPeriod],
             "Cannot disable automated backups of {}, which is the source of read replicas.",
             self.name
         );
@@ -88,6 +98,7 @@ impl DbInstance {
                 || self.source.is_none()
                 || self.db.engine.kind() != Some(EngineKind::Postgres),
             code::INVALID_PARAMETER_COMBINATION,
+            [MasterUserPassword, Engine],
             "Cannot change master user password on an RDS postgres Read Replica because it uses physical replication and therefore cannot differ from its parent."
         );
         Ok(())
@@ -98,6 +109,7 @@ impl DbInstance {
         ensure!(
             instance.cluster.is_none(),
             code::INVALID_PARAMETER_COMBINATION,
+            [DBInstanceIdentifier],
             "{} DB instances are not eligible for stopping and starting.",
             instance.db.engine.name
         );
@@ -114,6 +126,7 @@ pub fn reboot_db_instance(tx: &mut Tx, input: api::RebootDBInstanceInput) -> Res
             rules::SETTINGS,
             instance.db.is_multi_az,
             code::INVALID_PARAMETER_COMBINATION,
+            [ForceFailover, MultiAZ],
             "ForceFailover cannot be specified since the instance is not configured for either MultiAZ or High Availability"
         );
         instance.placement.fail_over();
@@ -132,6 +145,7 @@ pub fn stop_db_instance(tx: &mut Tx, input: api::StopDBInstanceInput) -> Result<
         rules::REPLICA,
         !replicates,
         DbInstance::INVALID_STATE,
+        [DBInstanceIdentifier],
         "Cannot stop or start a Read-Replica instance, or an instance that has read replicas: {}",
         instance.name
     );
@@ -141,6 +155,7 @@ pub fn stop_db_instance(tx: &mut Tx, input: api::StopDBInstanceInput) -> Result<
         rules::SETTINGS,
         !is_mirrored,
         code::INVALID_PARAMETER_COMBINATION,
+        [DBInstanceIdentifier],
         "Cannot stop or start a SQLServer MultiAz database instance"
     );
     if let Some(name) = given(input.db_snapshot_identifier) {
@@ -164,6 +179,7 @@ pub fn delete_db_instance(tx: &mut Tx, input: api::DeleteDBInstanceInput) -> Res
         rules::CLUSTER,
         !instance.is_part_of_cluster(),
         code::INVALID_PARAMETER_COMBINATION,
+        [DBInstanceIdentifier],
         "The DB instance {} is part of a Multi-AZ DB cluster. Delete the DB cluster instead.",
         instance.name
     );
@@ -174,6 +190,7 @@ pub fn delete_db_instance(tx: &mut Tx, input: api::DeleteDBInstanceInput) -> Res
             rules::FINAL_SNAPSHOT,
             snapshot.is_none(),
             code::INVALID_PARAMETER_COMBINATION,
+            [FinalDBSnapshotIdentifier],
             "FinalDBSnapshotIdentifier can not be specified when deleting a {role} instance"
         );
     }

@@ -21,6 +21,7 @@ impl DbInstance {
                 rules::CLUSTER,
                 false,
                 code::INVALID_PARAMETER_COMBINATION,
+                [About::parameter(setting)],
                 "The requested DB Instance will be a member of a DB Cluster. Set {setting} for the DB Cluster."
             );
         }

@@ -50,7 +50,18 @@ pub struct DbInstance {
 }
 
 impl Resource for DbInstance {
-    const KIND: &Kind = &Kind::new("rds:db", code::DB_INSTANCE_NOT_FOUND, "DBInstance {} not found.").ignoring_case();
+    const KIND: &Kind = &Kind::new("rds:db", code::DB_INSTANCE_NOT_FOUND, "DBInstance {} not found.")
+        .arn("rds:{region}:{account}:db:{id}")
+        .terraform(&[
+            "aws_db_instance",
+            "aws_db_instance_role_association",
+            "aws_rds_cluster_instance",
+            "aws_rds_instance_state",
+        ])
+        .holds_data()
+        .unprotected_by(crate::assume::unprotect_instance)
+        .takes_seconds(300)
+        .ignoring_case();
 
     type Description = api::DBInstance;
 
@@ -169,6 +180,7 @@ impl DbInstance {
                 rules::CLUSTER,
                 self.cluster.is_some(),
                 code::INVALID_PARAMETER_COMBINATION,
+                [PromotionTier],
                 "You cannot set the promotion tier for a DB instance that is not part of an DB Cluster."
             );
             admit!(
@@ -176,6 +188,7 @@ impl DbInstance {
                 rules::SETTINGS,
                 (0..=15).contains(&tier),
                 code::INVALID_PARAMETER_VALUE,
+                [PromotionTier],
                 "Invalid promotion tier {tier}. It must be between 0 and 15."
             );
         }

@@ -64,7 +64,9 @@ impl Placement {
             tx.ensure_capacity(&subnet.zone, || {
                 error!(
                     code::INSUFFICIENT_DB_INSTANCE_CAPACITY,
-                    "There is not enough capacity in {} for this DB instance class.", subnet.zone
+                    [AvailabilityZone, DBInstanceClass],
+                    "There is not enough capacity in {} for this DB instance class.",
+                    subnet.zone
                 )
             })?;
             let interface = attach(tx, subnet, &groups)?;
@@ -88,13 +90,15 @@ impl Placement {
             let is_taken = self.0.iter().any(|host| host.zone == subnet.zone);
             (is_gone(subnet), is_taken, zone != Some(&subnet.zone), &subnet.zone, &subnet.id)
         });
-        let best =
-            best.ok_or_else(|| error!(code::INVALID_SUBNET, "The DB subnet group {} has no subnets.", group.name))?;
+        let best = best.ok_or_else(|| {
+            error!(code::INVALID_SUBNET, [DBSubnetGroupName], "The DB subnet group {} has no subnets.", group.name)
+        })?;
         admit!(
             cx,
             EC2_REFERENCE,
             !is_gone(best),
             code::INVALID_SUBNET,
+            [DBSubnetGroupName, SubnetIds],
             "The subnet {} of the DB subnet group {} no longer exists.",
             best.id,
             group.name
@@ -109,14 +113,18 @@ fn admit_zone(cx: &Snapshot, db: &Database, group: &DbSubnetGroup, zone: &str) -
         rules::NETWORK,
         !db.is_multi_az,
         code::INVALID_PARAMETER_COMBINATION,
+        [AvailabilityZone, MultiAZ],
         "Requesting a specific availability zone is not valid for Multi-AZ instances."
     );
-    ec2::admit_zone(cx, zone, || error!(code::INVALID_PARAMETER_VALUE, "{zone} is not a valid availability zone."))?;
+    ec2::admit_zone(cx, zone, || {
+        error!(code::INVALID_PARAMETER_VALUE, [AvailabilityZone], "{zone} is not a valid availability zone.")
+    })?;
     admit!(
         cx,
         rules::NETWORK,
         group.zones().contains(zone),
         code::INVALID_VPC_NETWORK_STATE_FAULT,
+        [AvailabilityZone, DBSubnetGroupName, SubnetIds],
         "No subnets of the DB subnet group {} exist in availability zone {zone}.",
         group.name
     );
@@ -128,6 +136,7 @@ fn attach(tx: &mut Tx, subnet: &SubnetFacts, groups: &[SecurityGroupId]) -> Resu
     ensure!(
         !live.has_ipv4 || live.free_addresses > 0,
         code::INSUFFICIENT_AVAILABLE_I_PS_IN_SUBNET_FAULT,
+        [DBSubnetGroupName, SubnetIds, About::parameter("CidrBlock")],
         "The subnet {} has no free IP addresses.",
         subnet.id
     );

@@ -14,8 +14,13 @@ pub fn create_db_instance_read_replica(
         kms_key_id, max_allocated_storage, monitoring_interval, monitoring_role_arn, performance_insights_kms_key_id,
         performance_insights_retention_period, port, replica_mode,
     );
-    let source_name = given(input.source_db_instance_identifier)
-        .ok_or_else(|| error!(code::INVALID_PARAMETER_COMBINATION, "SourceDBInstanceIdentifier must be specified."))?;
+    let source_name = given(input.source_db_instance_identifier).ok_or_else(|| {
+        error!(
+            code::INVALID_PARAMETER_COMBINATION,
+            [SourceDBInstanceIdentifier],
+            "SourceDBInstanceIdentifier must be specified."
+        )
+    })?;
     let (home, source) = names::anywhere::<DbInstance>(tx, &source_name)?;
     let is_local = home.scope() == tx.scope();
     source.admit_replication(tx)?;
@@ -24,6 +29,7 @@ pub fn create_db_instance_read_replica(
         REPLICA,
         settings.db_parameter_group_name.is_none() || source.db.engine.kind() != Some(EngineKind::Postgres),
         code::INVALID_PARAMETER_COMBINATION,
+        [DBParameterGroupName, Engine],
         "A parameter group can't be specified during Read Replica creation for the following DB engine: postgres"
     );
     admit!(
@@ -32,6 +38,7 @@ pub fn create_db_instance_read_replica(
         settings.replica_mode.is_none()
             || matches!(source.db.engine.kind(), Some(EngineKind::Oracle | EngineKind::Db2) | None),
         code::INVALID_PARAMETER_COMBINATION,
+        [ReplicaMode, Engine],
         "The replica mode isn't supported for the engine {}.",
         source.db.engine.name
     );
@@ -41,6 +48,7 @@ pub fn create_db_instance_read_replica(
         REPLICA,
         may_move,
         code::DB_SUBNET_GROUP_NOT_ALLOWED_FAULT,
+        [DBSubnetGroupName, SourceDBInstanceIdentifier],
         "DbSubnetGroupName should not be specified for read replicas that are created in the same region as the master"
     );
     let (is_encrypted, has_key) = (source.db.key.is_some(), settings.kms_key_id.is_some());
@@ -49,6 +57,7 @@ pub fn create_db_instance_read_replica(
         REPLICA,
         is_encrypted || !has_key,
         code::INVALID_PARAMETER_COMBINATION,
+        [KmsKeyId, SourceDBInstanceIdentifier, StorageEncrypted],
         "Cannot create an encrypted read replica from an unencrypted source. Do not specify KmsKeyId."
     );
     admit!(
@@ -56,6 +65,7 @@ pub fn create_db_instance_read_replica(
         REPLICA,
         is_local || !is_encrypted || has_key,
         code::INVALID_PARAMETER_COMBINATION,
+        [KmsKeyId, SourceDBInstanceIdentifier, StorageEncrypted],
         "Cannot create a cross region unencrypted read replica from encrypted source."
     );
 
@@ -75,7 +85,13 @@ pub fn create_db_instance_read_replica(
 
 pub fn promote_read_replica(tx: &mut Tx, input: api::PromoteReadReplicaInput) -> Result<api::PromoteReadReplicaOutput> {
     let mut replica = tx.edit::<DbInstance>(&input.db_instance_identifier)?;
-    ensure!(replica.source.is_some(), DbInstance::INVALID_STATE, "DB Instance {} is not a read replica.", replica.name);
+    ensure!(
+        replica.source.is_some(),
+        DbInstance::INVALID_STATE,
+        [DBInstanceIdentifier],
+        "DB Instance {} is not a read replica.",
+        replica.name
+    );
     replica.stop_replicating(tx);
     (replica.source, replica.replica_mode) = (None, None);
     let mut settings = settings!(input: backup_retention_period, preferred_backup_window);
@@ -105,6 +121,7 @@ impl DbInstance {
         ensure!(
             self.cluster.is_none(),
             code::INVALID_PARAMETER_VALUE,
+            [SourceDBInstanceIdentifier],
             "The DB instance {} is a member of a cluster. Add a reader with CreateDBInstance.",
             self.name
         );
@@ -113,6 +130,7 @@ impl DbInstance {
             REPLICA,
             self.db.backup_days > 0,
             Self::INVALID_STATE,
+            [SourceDBInstanceIdentifier, BackupRetentionPeriod],
             "Automated backups are not enabled for this database instance. To enable automated backups, use ModifyDBInstance to set the backup retention period to a non-zero value."
         );
         admit!(
@@ -120,6 +138,7 @@ impl DbInstance {
             REPLICA,
             !matches!(engine.as_str(), "sqlserver-ex" | "sqlserver-web"),
             code::INVALID_PARAMETER_COMBINATION,
+            [SourceDBInstanceIdentifier, Engine],
             "Read replicas are not supported for engine {engine}."
         );
         let shares_password = self.db.master.secret.is_none()
@@ -129,6 +148,7 @@ impl DbInstance {
             REPLICA,
             shares_password,
             code::INVALID_PARAMETER_VALUE,
+            [SourceDBInstanceIdentifier, ManageMasterUserPassword, Engine],
             "Creating read replicas for source instance with engine {engine} where ManageMasterUserPassword is enabled is not supported."
         );
         cx.admit_quota(
@@ -154,6 +174,7 @@ impl DbInstance {
             REPLICA,
             !go_first || behind.is_empty(),
             code::DB_UPGRADE_DEPENDENCY_FAILURE,
+            [EngineVersion],
             "One or more of the DB Instance's read replicas need to be upgraded: {}",
             behind.join(", ")
         );

@@ -10,16 +10,24 @@ use crate::prelude::*;
 type OfInstance = ParameterGroup<DbInstance>;
 type OfCluster = ParameterGroup<DbCluster>;
 
-const fn kind(name: &'static str, missing: &'static str) -> Kind {
+const fn kind(name: &'static str, arn: &'static str, types: &'static [&'static str], missing: &'static str) -> Kind {
     let in_use =
         "One or more database instances are still members of this parameter group {}, so the group cannot be deleted";
     Kind::new(name, code::DB_PARAMETER_GROUP_NOT_FOUND, missing)
+        .arn(arn)
+        .terraform(types)
+        .holds_no_data()
         .in_use(code::INVALID_DB_PARAMETER_GROUP_STATE, in_use)
         .ignoring_case()
 }
 
 impl HasParameters for DbInstance {
-    const GROUP_KIND: &Kind = &kind("rds:pg", "DBParameterGroup not found: {}");
+    const GROUP_KIND: &Kind = &kind(
+        "rds:pg",
+        "rds:{region}:{account}:pg:{id}",
+        &["aws_db_parameter_group"],
+        "DBParameterGroup not found: {}",
+    );
     const LEVEL: ParameterLevel = ParameterLevel::Instance;
 
     type Group = api::DBParameterGroup;
@@ -35,7 +43,12 @@ impl HasParameters for DbInstance {
 }
 
 impl HasParameters for DbCluster {
-    const GROUP_KIND: &Kind = &kind("rds:cluster-pg", "DBClusterParameterGroup not found: {}");
+    const GROUP_KIND: &Kind = &kind(
+        "rds:cluster-pg",
+        "rds:{region}:{account}:cluster-pg:{id}",
+        &["aws_rds_cluster_parameter_group"],
+        "DBClusterParameterGroup not found: {}",
+    );
     const LEVEL: ParameterLevel = ParameterLevel::Cluster;
 
     type Group = api::DBClusterParameterGroup;

@@ -32,7 +32,7 @@ pub struct ParameterGroup<T: HasParameters> {
     name: Id<Self>,
     family: String,
     description: String,
-    values: BTreeMap<String, (String, ApplyMethod)>,
+    pub values: BTreeMap<String, (String, ApplyMethod)>,
     level: std::marker::PhantomData<T>,
 }
 
@@ -47,6 +47,10 @@ impl<T: HasParameters> Resource for ParameterGroup<T> {
 
     fn describe(&self, cx: &Snapshot) -> T::Group {
         T::show_group(self.name.to_string(), self.family.clone(), self.description.clone(), names::arn(cx, &self.name))
+    }
+
+    fn setup(&self, _: &Snapshot, setup: &mut Setup) {
+        setup.map("Parameters", self.values.iter().map(|(name, (value, _))| (name, value)));
     }
 
     fn ownership(&self) -> Ownership {
@@ -72,7 +76,11 @@ impl<T: HasParameters> ParameterGroup<T> {
         let Some(wanted) = wanted.filter(|wanted| **wanted != default) else { return Ok(default) };
         let missing = |error| {
             if T::LEVEL == ParameterLevel::Cluster {
-                error!(code::DB_CLUSTER_PARAMETER_GROUP_NOT_FOUND, "DBClusterParameterGroup not found: {wanted}")
+                error!(
+                    code::DB_CLUSTER_PARAMETER_GROUP_NOT_FOUND,
+                    [DBClusterParameterGroupName, Self::KIND.missing(wanted)],
+                    "DBClusterParameterGroup not found: {wanted}"
+                )
             } else {
                 error
             }
@@ -83,6 +91,7 @@ impl<T: HasParameters> ParameterGroup<T> {
             rules::GROUPS,
             group.family == family || engine.known.is_none(),
             code::INVALID_PARAMETER_COMBINATION,
+            [DBParameterGroupName, DBClusterParameterGroupName, DBParameterGroupFamily, Engine, EngineVersion],
             "The parameter group {} with DBParameterGroupFamily {} can't be used for this instance. Use a parameter group with DBParameterGroupFamily {family}.",
             group.name,
             group.family
@@ -105,6 +114,7 @@ impl<T: HasParameters> ParameterGroup<T> {
             rules::ENGINE,
             exists,
             code::INVALID_PARAMETER_VALUE,
+            [DBParameterGroupFamily],
             "ParameterGroupFamily {family} is not a valid parameter group family."
         );
         Ok(Self::default_of(&family))
@@ -118,6 +128,7 @@ impl<T: HasParameters> ParameterGroup<T> {
         ensure!(
             tx.find::<Self>(&name).is_none(),
             code::DB_PARAMETER_GROUP_ALREADY_EXISTS,
+            [name.conflict()],
             "Parameter group {name} already exists"
         );
         names::admit_description(tx, "Description", &description)?;
@@ -130,6 +141,7 @@ impl<T: HasParameters> ParameterGroup<T> {
         ensure!(
             !Self::is_default(group.name.as_str()),
             code::INVALID_PARAMETER_VALUE,
+            [DBParameterGroupName, DBClusterParameterGroupName],
             "Cannot modify a default parameter group."
         );
         admit!(
@@ -137,6 +149,7 @@ impl<T: HasParameters> ParameterGroup<T> {
             PARAMETER,
             changes <= MOST_CHANGES,
             code::INVALID_PARAMETER_VALUE,
+            [Parameters],
             "Cannot modify more than {MOST_CHANGES} parameters in a single request."
         );
         Ok(Arc::unwrap_or_clone(group))
@@ -149,9 +162,9 @@ impl<T: HasParameters> ParameterGroup<T> {
             let (name, value) = (change.parameter_name.unwrap_or_default(), change.parameter_value.unwrap_or_default());
             let method = change.apply_method.unwrap_or(ApplyMethod::Immediate);
             family.iter().try_for_each(|family| Self::admit_change(tx, family, &name, &value, &method))?;
-            // AWS ignores a change of the method alone. A recording that lacks the choice was made before that was so here.
+            // AWS ignores a change of the method alone.
             let is_method_alone = group.values.get(&name).is_some_and(|(old, by)| *old == value && *by != method);
-            if !(is_method_alone && tx.recorded_choice("keeps-method", |cx| Ok(!cx.is_admitted()))?) {
+            if !is_method_alone {
                 group.values.insert(name, (value, method));
             }
         }
@@ -164,6 +177,7 @@ impl<T: HasParameters> ParameterGroup<T> {
             PARAMETER,
             !family.is_fixed(name),
             code::INVALID_PARAMETER_VALUE,
+            [ParameterName, DBParameterGroupFamily],
             "The parameter {name} cannot be modified."
         );
         let found = cx.catalog().db_parameter(family, T::LEVEL, name);
@@ -172,6 +186,7 @@ impl<T: HasParameters> ParameterGroup<T> {
             PARAMETER,
             !found.is_wrong() && !name.is_empty(),
             code::INVALID_PARAMETER_VALUE,
+            [ParameterName, DBParameterGroupFamily],
             "Could not find parameter with name: {name}"
         );
         let Lookup::Known(known) = found else { return Ok(()) };
@@ -181,6 +196,7 @@ impl<T: HasParameters> ParameterGroup<T> {
             PARAMETER,
             known.accepts(value),
             code::INVALID_PARAMETER_VALUE,
+            [ParameterName, ParameterValue, DBParameterGroupFamily],
             "Invalid parameter value: {value} for: {name} allowed values are: {allowed}"
         );
         let is_timely = known.apply_type != ApplyType::Static || *method != ApplyMethod::Immediate;
@@ -189,6 +205,7 @@ impl<T: HasParameters> ParameterGroup<T> {
             PARAMETER,
             is_timely,
             code::INVALID_PARAMETER_COMBINATION,
+            [ParameterName, ApplyMethod, DBParameterGroupFamily],
             "cannot use immediate apply method for static parameter {name}"
         );
         Ok(())
@@ -205,6 +222,7 @@ impl<T: HasParameters> ParameterGroup<T> {
         ensure!(
             !Self::is_default(name),
             code::INVALID_DB_PARAMETER_GROUP_STATE,
+            [DBParameterGroupName, DBClusterParameterGroupName],
             "Default DBParameterGroup cannot be deleted: {name}"
         );
         tx.delete::<Self>(name)?;

@@ -32,6 +32,7 @@ pub fn check(proxy: &api::DBProxy) -> Result<()> {
         if let Some(password) = auth.client_password_auth_type.as_ref().filter(|it| !supported.contains(it)) {
             refuse!(
                 code::INVALID_PARAMETER_VALUE,
+                [ClientPasswordAuthType, EngineFamily],
                 "The client password auth type {password} that you specified isn't valid. The engine family {family} supports only the following types: [{}]",
                 Vec::from_iter(supported.iter().map(Password::as_str)).join(", ")
             );
@@ -39,11 +40,13 @@ pub fn check(proxy: &api::DBProxy) -> Result<()> {
         ensure!(
             auth.iam_auth != Some(IAMAuthMode::Enabled) || family == "SQLSERVER",
             code::INVALID_PARAMETER_VALUE,
+            [IAMAuth, EngineFamily],
             "Unsupported IAM Auth mode ENABLED, need to be in [DISABLED, REQUIRED]"
         );
         ensure!(
             auth.iam_auth != Some(IAMAuthMode::Required) || proxy.require_tls == Some(true),
             code::INVALID_PARAMETER_VALUE,
+            [IAMAuth, RequireTLS],
             "Must enable TLS, when IAM Auth is required"
         );
     }

@@ -16,6 +16,9 @@ pub struct ProxyEndpoint {
 impl Resource for ProxyEndpoint {
     const KIND: &Kind =
         &Kind::new("rds:db-proxy-endpoint", code::DB_PROXY_ENDPOINT_NOT_FOUND_FAULT, "DBProxyEndpoint {} not found.")
+            .arn("rds:{region}:{account}:db-proxy-endpoint:{id}")
+            .terraform(&["aws_db_proxy_endpoint"])
+            .holds_no_data()
             .prefix("prx-endpoint");
 
     type Description = api::DBProxyEndpoint;
@@ -27,7 +30,7 @@ impl Resource for ProxyEndpoint {
     fn describe(&self, cx: &Snapshot) -> api::DBProxyEndpoint {
         api::DBProxyEndpoint {
             db_proxy_endpoint_name: Some(self.name.clone()),
-            db_proxy_endpoint_arn: Some(names::arn(cx, &self.id)),
+            db_proxy_endpoint_arn: cx.arn(&self.id),
             db_proxy_name: cx.find::<Proxy>(&self.proxy).map(|proxy| proxy.name.clone()),
             endpoint: Some(names::host(cx, &self.name, "endpoint.proxy-")),
             status: Some(api::DBProxyEndpointStatus::Available),
@@ -50,6 +53,7 @@ fn free_name(cx: &Snapshot, name: &str) -> Result<String> {
     ensure!(
         named(cx, name).is_err(),
         code::DB_PROXY_ENDPOINT_ALREADY_EXISTS_FAULT,
+        [DBProxyEndpointName, NewDBProxyEndpointName],
         "The DBProxyEndpoint {name} already exists."
     );
     Ok(names::identifier::<ProxyEndpoint>(cx, "DBProxyEndpointName", name, names::HOST_LABEL)?.to_string())

@@ -1,8 +1,8 @@
 //! RDS Proxy. A proxy holds no network interfaces, and forwards nothing.
 
 mod authentication;
-mod endpoint;
-mod target;
+pub mod endpoint;
+pub mod target;
 
 pub use endpoint::*;
 use mocklord_ec2 as ec2;
@@ -23,8 +23,12 @@ pub struct Proxy {
 }
 
 impl Resource for Proxy {
-    const KIND: &Kind =
-        &Kind::new("rds:db-proxy", code::DB_PROXY_NOT_FOUND_FAULT, "DBProxy {} not found.").prefix("prx");
+    const KIND: &Kind = &Kind::new("rds:db-proxy", code::DB_PROXY_NOT_FOUND_FAULT, "DBProxy {} not found.")
+        .arn("rds:{region}:{account}:db-proxy:{id}")
+        .terraform(&["aws_db_proxy"])
+        .holds_no_data()
+        .takes_seconds(240)
+        .prefix("prx");
 
     type Description = api::DBProxy;
 
@@ -35,7 +39,7 @@ impl Resource for Proxy {
     fn describe(&self, cx: &Snapshot) -> api::DBProxy {
         api::DBProxy {
             db_proxy_name: Some(self.name.clone()),
-            db_proxy_arn: Some(names::arn(cx, &self.id)),
+            db_proxy_arn: cx.arn(&self.id),
             endpoint: Some(names::host(cx, &self.name, "proxy-")),
             status: cx.state_of(&self.id, api::DBProxyStatus::Available),
             ..self.shown.clone()
@@ -58,6 +62,7 @@ impl Proxy {
         ensure!(
             Self::named(cx, &name).is_err(),
             code::DB_PROXY_ALREADY_EXISTS_FAULT,
+            [DBProxyName, NewDBProxyName],
             "The DBProxy {name} already exists."
         );
         Ok(name)
@@ -70,6 +75,7 @@ impl Proxy {
             rules::PROXY,
             is_in_range,
             code::INVALID_PARAMETER_VALUE,
+            [IdleClientTimeout],
             "Invalid IdleClientTimeout - valid range is 1 - 28800"
         );
         cx.admit(rules::PROXY, authentication::check(&self.shown))?;
@@ -85,10 +91,13 @@ fn vpc_of(cx: &Snapshot, subnets: &[String]) -> Result<ec2::VpcId> {
         rules::NETWORK,
         subnets.windows(2).any(|pair| pair[0].zone != pair[1].zone),
         code::INVALID_PARAMETER_VALUE,
+        [VpcSubnetIds, AvailabilityZone],
         "A DB proxy needs subnets in at least two Availability Zones."
     );
     let first = subnets.into_iter().next();
-    first.map(|subnet| subnet.vpc).ok_or_else(|| error!(code::INVALID_SUBNET, "A DB proxy needs subnets."))
+    first
+        .map(|subnet| subnet.vpc)
+        .ok_or_else(|| error!(code::INVALID_SUBNET, [VpcSubnetIds], "A DB proxy needs subnets."))
 }
 
 fn group_ids(cx: &Snapshot, vpc: Option<&String>, ids: &[String]) -> Result<Vec<String>> {
@@ -103,6 +112,7 @@ pub fn create_db_proxy(tx: &mut Tx, input: api::CreateDBProxyInput) -> Result<ap
         IAM_REFERENCE,
         tx.view::<views::Role>(&input.role_arn).is_some(),
         code::INVALID_PARAMETER_VALUE,
+        [RoleArn, known::ROLE.missing(&input.role_arn)],
         "The IAM role {} does not exist.",
         input.role_arn
     );

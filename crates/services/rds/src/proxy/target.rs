@@ -21,6 +21,9 @@ pub struct TargetGroup {
 impl Resource for TargetGroup {
     const KIND: &Kind =
         &Kind::new("rds:target-group", code::DB_PROXY_TARGET_GROUP_NOT_FOUND_FAULT, "Target group {} not found.")
+            .arn("rds:{region}:{account}:target-group:{id}")
+            .terraform(&["aws_db_proxy_default_target_group", "aws_db_proxy_target"])
+            .holds_no_data()
             .prefix("prx-tg");
 
     type Description = api::DBProxyTargetGroup;
@@ -33,13 +36,17 @@ impl Resource for TargetGroup {
         api::DBProxyTargetGroup {
             db_proxy_name: cx.find::<Proxy>(&self.proxy).map(|proxy| proxy.name.clone()),
             target_group_name: Some(NAME.into()),
-            target_group_arn: Some(names::arn(cx, &self.id)),
+            target_group_arn: cx.arn(&self.id),
             is_default: Some(true),
             status: Some("available".into()),
             connection_pool_config: Some(self.pool.clone()),
             created_date: Some(self.created),
             updated_date: Some(self.created),
         }
+    }
+
+    fn setup(&self, cx: &Snapshot, setup: &mut Setup) {
+        setup.show("Targets", &self.targets(cx));
     }
 
     fn links(&self, links: &mut Links) {
@@ -76,7 +83,7 @@ impl TargetGroup {
         let cluster = place.find::<DbCluster>(cx);
         let instances = cluster.iter().flat_map(|cluster| cluster.members(cx)).chain(place.find::<DbInstance>(cx));
         let instances = instances.map(|instance| api::DBProxyTarget {
-            target_arn: Some(names::arn(cx, &instance.name)),
+            target_arn: cx.arn(&instance.name),
             endpoint: Some(names::host(cx, &instance.name, "")),
             tracked_cluster_id: instance.cluster.as_ref().and_then(Id::shown),
             rds_resource_id: instance.name.shown(),
@@ -100,7 +107,11 @@ fn requested(cx: &Snapshot, instances: &[String], clusters: &[String]) -> Result
     match (instances, clusters) {
         ([name], []) => Ok(DbReference::of(cx, &*cx.get::<DbInstance>(name)?)),
         ([], [name]) => Ok(DbReference::of(cx, &*cx.get::<DbCluster>(name)?)),
-        _ => refuse!(code::INVALID_PARAMETER_VALUE, "Specify exactly one DB instance or DB cluster."),
+        _ => refuse!(
+            code::INVALID_PARAMETER_VALUE,
+            [DBInstanceIdentifiers, DBClusterIdentifiers],
+            "Specify exactly one DB instance or DB cluster."
+        ),
     }
 }
 
@@ -120,6 +131,7 @@ fn admit_engine(cx: &Snapshot, proxy: &Proxy, target: &DbReference) -> Result<()
         rules::PROXY,
         fits,
         code::INVALID_PARAMETER_VALUE,
+        [DBInstanceIdentifiers, DBClusterIdentifiers, Engine, EngineFamily],
         "The database engine {} is not supported by a proxy of the engine family {family}.",
         engine.name
     );
@@ -154,6 +166,7 @@ pub fn modify_db_proxy_target_group(
             rules::PROXY,
             (1..=100).contains(&most),
             code::INVALID_PARAMETER_VALUE,
+            [MaxConnectionsPercent],
             "MaxConnectionsPercent {most} is beyond supported range 1-100"
         );
         let idle = pool.max_idle_connections_percent.unwrap_or_default();
@@ -162,6 +175,7 @@ pub fn modify_db_proxy_target_group(
             rules::PROXY,
             (0..=most).contains(&idle),
             code::INVALID_PARAMETER_VALUE,
+            [MaxIdleConnectionsPercent, MaxConnectionsPercent],
             "MaxIdleConnectionsPercent {idle} is beyond supported range 0-{most}"
         );
     }
@@ -176,6 +190,7 @@ pub fn register_db_proxy_targets(
     ensure!(
         group.targets(tx).is_empty(),
         code::DB_PROXY_TARGET_ALREADY_REGISTERED_FAULT,
+        [DBProxyName],
         "The proxy {} already has a target.",
         input.db_proxy_name
     );
@@ -194,6 +209,7 @@ pub fn deregister_db_proxy_targets(
     ensure!(
         wanted.is_some() && group.target.take() == wanted,
         code::DB_PROXY_TARGET_NOT_FOUND_FAULT,
+        [DBInstanceIdentifiers, DBClusterIdentifiers],
         "The proxy {} has no such target.",
         input.db_proxy_name
     );

@@ -72,6 +72,10 @@ impl<T: Db> Resource for DbSnapshot<T> {
         T::show_snapshot(self, cx)
     }
 
+    fn setup(&self, _: &Snapshot, setup: &mut Setup) {
+        setup.list("SharedWith", &self.shared_with);
+    }
+
     fn links(&self, links: &mut Links) {
         let db = self.source.db();
         match self.origin {
@@ -137,6 +141,7 @@ impl<T: Db> DbSnapshot<T> {
         ensure!(
             cx.find::<Self>(&name).is_none(),
             T::SNAPSHOT_EXISTS,
+            [name.conflict()],
             "Cannot create the snapshot because a snapshot with the identifier {name} already exists."
         );
         Ok(name)
@@ -168,6 +173,7 @@ impl<T: Db> DbSnapshot<T> {
             RESTORE,
             is_local || db.key.is_none() || key.is_some(),
             code::INVALID_PARAMETER_VALUE,
+            [KmsKeyId],
             "Must specify new KMS key for cross region encrypted snapshot copy."
         );
         admit!(
@@ -175,6 +181,7 @@ impl<T: Db> DbSnapshot<T> {
             RESTORE,
             !T::IS_CLUSTER || db.key.is_some() || key.is_none(),
             code::INVALID_PARAMETER_VALUE,
+            [KmsKeyId, SourceDBClusterSnapshotIdentifier],
             "Cannot copy an unencrypted DB cluster snapshot with a KMS key."
         );
         db.key = key.map(|key| usable_key(tx, &key)).transpose()?.or(db.key.take());
@@ -194,6 +201,7 @@ impl<T: Db> DbSnapshot<T> {
             RESTORE,
             snapshot.origin != Origin::Automated,
             T::SNAPSHOT_STATE,
+            [DBSnapshotIdentifier, DBClusterSnapshotIdentifier],
             "Only manual snapshots may be deleted: {name} is automated."
         );
         tx.admit_settled(&snapshot.name, T::SNAPSHOT_STATE)?;
@@ -203,15 +211,22 @@ impl<T: Db> DbSnapshot<T> {
 
     fn share(tx: &mut Tx, name: &str, attribute: &str, added: Vec<String>, removed: &[String]) -> Result<Arc<Self>> {
         let mut snapshot = tx.edit::<Self>(name)?;
-        ensure!(attribute == SHARING, code::INVALID_PARAMETER_VALUE, "Invalid snapshot attribute {attribute}");
+        ensure!(
+            attribute == SHARING,
+            code::INVALID_PARAMETER_VALUE,
+            [AttributeName],
+            "Invalid snapshot attribute {attribute}"
+        );
         ensure!(
             snapshot.origin != Origin::Automated,
             code::INVALID_PARAMETER_VALUE,
+            [DBSnapshotIdentifier, DBClusterSnapshotIdentifier],
             "The snapshot {name} is automated, and automated snapshots cannot be modified."
         );
         ensure!(
             added.iter().all(|it| !removed.contains(it)),
             code::INVALID_PARAMETER_COMBINATION,
+            [ValuesToAdd, ValuesToRemove],
             "A value may not appear in both the add list and remove list."
         );
         if let Some(key) = snapshot.source.db().key.as_ref().filter(|_| !added.is_empty()) {
@@ -220,6 +235,7 @@ impl<T: Db> DbSnapshot<T> {
                 RESTORE,
                 !added.iter().any(|it| it == EVERYONE),
                 code::INVALID_PARAMETER_VALUE,
+                [ValuesToAdd, StorageEncrypted],
                 "Encrypted snapshots cannot be shared publicly."
             );
             admit!(
@@ -227,6 +243,7 @@ impl<T: Db> DbSnapshot<T> {
                 RESTORE,
                 *key != views::KmsKey::managed_arn(tx, "rds"),
                 code::INVALID_PARAMETER_VALUE,
+                [ValuesToAdd, KmsKeyId],
                 "Snapshots that are encrypted with the default KMS key cannot be shared."
             );
         }

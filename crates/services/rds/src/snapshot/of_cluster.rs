@@ -19,6 +19,10 @@ impl HasSnapshots for DbCluster {
         code::DB_CLUSTER_SNAPSHOT_NOT_FOUND_FAULT,
         "DBClusterSnapshot {} not found.",
     )
+    .arn("rds:{region}:{account}:cluster-snapshot:{id}")
+    .terraform(&["aws_db_cluster_snapshot", "aws_rds_cluster_snapshot_copy"])
+    .holds_data()
+    .takes_seconds(120)
     .ignoring_case();
     const SNAPSHOT_PARAMETER: &str = "DBClusterSnapshotIdentifier";
     const SNAPSHOT_EXISTS: Code = code::DB_CLUSTER_SNAPSHOT_ALREADY_EXISTS_FAULT;
@@ -40,7 +44,7 @@ impl HasSnapshots for DbCluster {
         let DbCluster { name, db, aurora, zones, .. } = snapshot.source.clone();
         api::DBClusterSnapshot {
             db_cluster_snapshot_identifier: snapshot.name.shown(),
-            db_cluster_snapshot_arn: Some(names::arn(cx, &snapshot.name)),
+            db_cluster_snapshot_arn: cx.arn(&snapshot.name),
             db_cluster_identifier: name.shown(),
             db_cluster_resource_id: db.resource_id,
             source_db_cluster_snapshot_arn: snapshot.original.clone(),

@@ -17,8 +17,12 @@ const FILTERS: Filters<api::DBSnapshot> = filters! {
 };
 
 impl HasSnapshots for DbInstance {
-    const SNAPSHOT_KIND: &Kind =
-        &Kind::new("rds:snapshot", code::DB_SNAPSHOT_NOT_FOUND, "DBSnapshot {} not found.").ignoring_case();
+    const SNAPSHOT_KIND: &Kind = &Kind::new("rds:snapshot", code::DB_SNAPSHOT_NOT_FOUND, "DBSnapshot {} not found.")
+        .arn("rds:{region}:{account}:snapshot:{id}")
+        .terraform(&["aws_db_snapshot", "aws_db_snapshot_copy"])
+        .holds_data()
+        .takes_seconds(120)
+        .ignoring_case();
     const SNAPSHOT_PARAMETER: &str = "DBSnapshotIdentifier";
     const SNAPSHOT_EXISTS: Code = code::DB_SNAPSHOT_ALREADY_EXISTS;
     const SNAPSHOT_STATE: Code = code::INVALID_DB_SNAPSHOT_STATE;
@@ -39,7 +43,7 @@ impl HasSnapshots for DbInstance {
         let db = snapshot.source.db.clone();
         api::DBSnapshot {
             db_snapshot_identifier: snapshot.name.shown(),
-            db_snapshot_arn: Some(names::arn(cx, &snapshot.name)),
+            db_snapshot_arn: cx.arn(&snapshot.name),
             db_instance_identifier: snapshot.source.name.shown(),
             snapshot_create_time: Some(snapshot.created),
             original_snapshot_create_time: Some(snapshot.created),
@@ -89,6 +93,7 @@ pub fn create_db_snapshot(tx: &mut Tx, input: api::CreateDBSnapshotInput) -> Res
     ensure!(
         instance.cluster.is_none(),
         code::INVALID_PARAMETER_VALUE,
+        [DBInstanceIdentifier],
         "The specified instance is a member of a cluster and a snapshot cannot be created directly. Please use the CreateDBClusterSnapshot API instead."
     );
     let snapshot = Own::take(tx, &instance, &input.db_snapshot_identifier, &input.tags)?;

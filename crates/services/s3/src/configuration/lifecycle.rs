@@ -10,6 +10,7 @@ fn check(rule: &api::LifecycleRule) -> Result<()> {
     ensure!(
         rule.prefix.is_some() != rule.filter.is_some(),
         code::MALFORMED_XML,
+        [Filter, Prefix],
         "A lifecycle rule has either a Filter or a Prefix"
     );
     let filter = rule.filter.clone().unwrap_or_default();
@@ -18,6 +19,7 @@ fn check(rule: &api::LifecycleRule) -> Result<()> {
     ensure!(
         parts.filter(|&is_given| is_given).count() <= 1,
         code::MALFORMED_XML,
+        [Filter],
         "A Filter with several conditions has them in And"
     );
     let has_tags = filter.tag.is_some() || filter.and.is_some_and(|and| !and.tags.is_empty());
@@ -26,10 +28,11 @@ fn check(rule: &api::LifecycleRule) -> Result<()> {
         || rule.expiration.is_some()
         || rule.noncurrent_version_expiration.is_some()
         || !(rule.transitions.is_empty() && rule.noncurrent_version_transitions.is_empty());
-    ensure!(acts, code::INVALID_REQUEST, "At least one action needs to be specified in a rule");
+    ensure!(acts, code::INVALID_REQUEST, [Rules], "At least one action needs to be specified in a rule");
     ensure!(
         !(aborts && has_tags),
         code::INVALID_REQUEST,
+        [AbortIncompleteMultipartUpload],
         "AbortIncompleteMultipartUpload cannot be specified with Tags."
     );
 
@@ -38,21 +41,24 @@ fn check(rule: &api::LifecycleRule) -> Result<()> {
     ensure!(
         !(sweeps_markers && has_tags),
         code::INVALID_REQUEST,
+        [ExpiredObjectDeleteMarker],
         "ExpiredObjectDeleteMarker cannot be specified with Tags."
     );
     let triggers = [expiration.days.is_some(), expiration.date.is_some(), sweeps_markers];
     ensure!(
         triggers.into_iter().filter(|&is_given| is_given).count() <= 1,
         code::MALFORMED_XML,
+        [Expiration],
         "An Expiration has one of Days, Date and ExpiredObjectDeleteMarker"
     );
     ensure!(
         expiration.days.is_none_or(|days| days > 0),
         code::INVALID_ARGUMENT,
+        [Days],
         "'Days' for Expiration action must be a positive integer"
     );
     for date in rule.transitions.iter().filter_map(|transition| transition.date).chain(expiration.date) {
-        ensure!(date.millis() % 86_400_000 == 0, code::INVALID_ARGUMENT, "'Date' must be at midnight GMT");
+        ensure!(date.millis() % 86_400_000 == 0, code::INVALID_ARGUMENT, [Date], "'Date' must be at midnight GMT");
     }
     let current = rule.transitions.iter().map(|it| (it.days, &it.storage_class));
     check_transitions(current, expiration.days, "Days")?;
@@ -74,16 +80,19 @@ fn check_transitions<'a>(
         ensure!(
             classes.insert(class.as_str()),
             code::INVALID_REQUEST,
+            [StorageClass],
             "'StorageClass' must be different for 'Transition' actions in same 'Rule': {class}"
         );
         ensure!(
             days >= 30 || !matches!(class, StandardIa | OnezoneIa),
             code::INVALID_ARGUMENT,
+            [About::parameter(member), StorageClass],
             "'{member}' in Transition action must be greater than or equal to 30 for storageClass '{class}'"
         );
         ensure!(
             expiry.is_none_or(|expiry| expiry > days),
             code::INVALID_ARGUMENT,
+            [About::parameter(member)],
             "'{member}' in the Expiration action must be greater than '{member}' in the Transition action"
         );
     }
@@ -96,7 +105,12 @@ pub fn put_bucket_lifecycle_configuration(
 ) -> Result<api::PutBucketLifecycleConfigurationOutput> {
     let mut bucket = tx.edit::<Bucket>(&input.bucket)?;
     let mut wanted = input.lifecycle_configuration.map(|it| it.rules).unwrap_or_default();
-    ensure!((1..=1000).contains(&wanted.len()), code::MALFORMED_XML, "A lifecycle configuration has 1 to 1000 rules");
+    ensure!(
+        (1..=1000).contains(&wanted.len()),
+        code::MALFORMED_XML,
+        [Rules],
+        "A lifecycle configuration has 1 to 1000 rules"
+    );
     tx.admit(rules::CONFIGURATION, wanted.iter().try_for_each(check))?;
     tx.admit(rules::CONFIGURATION, ensure_unique(wanted.iter().map(|rule| &rule.id)))?;
     wanted.iter_mut().try_for_each(|rule| identify(tx, &mut rule.id))?;

@@ -11,7 +11,7 @@ use crate::prelude::*;
 
 /// A configuration that the bucket may lack, with S3's answer if it does.
 fn stored<T: Clone>(configuration: &Option<T>, code: Code, what: &str) -> Result<T> {
-    configuration.clone().ok_or_else(|| error!(code, "The {what} configuration does not exist"))
+    configuration.clone().ok_or_else(|| error!(code, [Bucket], "The {what} configuration does not exist"))
 }
 
 /// Gives a rule an ID, as S3 does, unless it has one.
@@ -28,9 +28,10 @@ fn ensure_unique<'a>(ids: impl Iterator<Item = &'a Option<String>>) -> Result<()
         ensure!(
             seen.insert(id),
             code::INVALID_ARGUMENT,
+            [ID],
             "Rule ID must be unique. Found same ID for more than one rule: {id}"
         );
-        ensure!(id.len() <= 255, code::INVALID_ARGUMENT, "ID length should not exceed allowed limit of 255");
+        ensure!(id.len() <= 255, code::INVALID_ARGUMENT, [ID], "ID length should not exceed allowed limit of 255");
     }
     Ok(())
 }

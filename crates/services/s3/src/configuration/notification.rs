@@ -59,16 +59,28 @@ pub fn put_bucket_notification_configuration(
         .chain(destinations!("sqs", wanted.queue_configurations, queue_arn))
         .chain(destinations!("lambda", wanted.lambda_function_configurations, lambda_function_arn))
         .collect();
-    ensure!(destinations.len() <= 100, code::INVALID_ARGUMENT, "A bucket has at most 100 notification configurations");
+    ensure!(
+        destinations.len() <= 100,
+        code::INVALID_ARGUMENT,
+        [NotificationConfiguration],
+        "A bucket has at most 100 notification configurations"
+    );
     for (index, destination) in destinations.iter().enumerate() {
         let text = destination.arn;
         let arn = Arn::parse(text).filter(|arn| arn.service == destination.service);
-        let arn = arn.ok_or_else(|| error!(code::INVALID_ARGUMENT, "The ARN could not be parsed: {text}"))?;
+        let arn = arn.ok_or_else(|| {
+            error!(
+                code::INVALID_ARGUMENT,
+                [TopicArn, QueueArn, LambdaFunctionArn],
+                "The ARN could not be parsed: {text}"
+            )
+        })?;
         admit!(
             tx,
             rules::CONFIGURATION,
             arn.region == home.region(),
             code::INVALID_ARGUMENT,
+            [TopicArn, QueueArn, LambdaFunctionArn],
             "The notification destination service region is not valid for the bucket location constraint: {text}"
         );
         admit!(
@@ -76,6 +88,7 @@ pub fn put_bucket_notification_configuration(
             rules::CONFIGURATION,
             !destinations[..index].iter().any(|earlier| earlier.overlaps(destination)),
             code::INVALID_ARGUMENT,
+            [Events, FilterRules],
             "Configuration is ambiguously defined. Cannot have overlapping suffixes in two rules if the prefixes are overlapping for the same event type."
         );
         let is_checked = destination.service == "sns" && input.skip_destination_validation != Some(true);
@@ -84,6 +97,7 @@ pub fn put_bucket_notification_configuration(
             SNS_REFERENCE,
             !is_checked || home.view::<views::Topic>(text).is_some_and(|topic| topic.admits("s3.amazonaws.com")),
             code::INVALID_ARGUMENT,
+            [TopicArn, About::parameter("AttributeValue"), known::TOPIC.missing(text)],
             "Unable to validate the following destination configurations: {text}"
         );
     }

@@ -12,6 +12,7 @@ fn check(cx: &Snapshot, source: &Bucket, wanted: &[api::ReplicationRule]) -> Res
     ensure!(
         source.is_versioned(),
         code::INVALID_REQUEST,
+        [Bucket, VersioningConfiguration],
         "Versioning must be 'Enabled' on the bucket to apply a replication configuration"
     );
     ensure_unique(wanted.iter().map(|rule| &rule.id))?;
@@ -21,11 +22,13 @@ fn check(cx: &Snapshot, source: &Bucket, wanted: &[api::ReplicationRule]) -> Res
             ensure!(
                 rule.delete_marker_replication.is_some(),
                 code::INVALID_REQUEST,
+                [DeleteMarkerReplication],
                 "DeleteMarkerReplication must be specified for this version of Cross Region Replication configuration schema."
             );
             ensure!(
                 priorities.insert(rule.priority.unwrap_or(0)),
                 code::INVALID_REQUEST,
+                [Priority],
                 "Found duplicate priority {}",
                 rule.priority.unwrap_or(0)
             );
@@ -33,6 +36,7 @@ fn check(cx: &Snapshot, source: &Bucket, wanted: &[api::ReplicationRule]) -> Res
             ensure!(
                 rule.delete_marker_replication.is_none(),
                 code::INVALID_REQUEST,
+                [DeleteMarkerReplication],
                 "DeleteMarkerReplication cannot be used for this version of Cross Region Replication configuration schema."
             );
         }
@@ -42,14 +46,17 @@ fn check(cx: &Snapshot, source: &Bucket, wanted: &[api::ReplicationRule]) -> Res
         ensure!(
             takes_encrypted || destination.encryption_configuration.is_none(),
             code::INVALID_REQUEST,
+            [SseKmsEncryptedObjects, EncryptionConfiguration],
             "SseKmsEncryptedObjects must be specified if EncryptionConfiguration is present."
         );
         let arn = destination.bucket.unwrap_or_default();
-        let name =
-            Arn::parse(&arn).ok_or_else(|| error!(code::INVALID_ARGUMENT, "Invalid bucket ARN: {arn}"))?.resource;
+        let name = Arn::parse(&arn)
+            .ok_or_else(|| error!(code::INVALID_ARGUMENT, [Bucket], "Invalid bucket ARN: {arn}"))?
+            .resource;
         ensure!(
             name != source.name.as_str(),
             code::INVALID_REQUEST,
+            [Bucket],
             "Destination bucket cannot be the same as the source bucket."
         );
         let target = cx.find::<Bucket>(name);
@@ -59,11 +66,13 @@ fn check(cx: &Snapshot, source: &Bucket, wanted: &[api::ReplicationRule]) -> Res
             S3_REFERENCE,
             target.is_some() || is_foreign,
             code::INVALID_REQUEST,
+            [Bucket, Bucket::KIND.missing(name)],
             "Destination bucket must exist: {name}"
         );
         ensure!(
             target.is_none_or(|target| target.is_versioned()),
             code::INVALID_REQUEST,
+            [Bucket, VersioningConfiguration],
             "Destination bucket must have versioning enabled: {name}"
         );
     }

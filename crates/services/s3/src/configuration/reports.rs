@@ -7,7 +7,7 @@ use crate::prelude::*;
 const MOST: usize = 1000;
 
 fn missing() -> Error {
-    error!(code::NO_SUCH_CONFIGURATION, "The specified configuration does not exist.")
+    error!(code::NO_SUCH_CONFIGURATION, [Id], "The specified configuration does not exist.")
 }
 
 macro_rules! actions {
@@ -23,6 +23,7 @@ macro_rules! actions {
                 ensure!(
                     input.$one.id.as_ref() == Some(&input.id),
                     code::INVALID_ARGUMENT,
+                    [Id],
                     "The configuration's Id is not {}",
                     input.id
                 );
@@ -31,6 +32,7 @@ macro_rules! actions {
                 ensure!(
                     bucket.$field.len() <= MOST,
                     code::TOO_MANY_CONFIGURATIONS,
+                    [Bucket],
                     "A bucket has at most {MOST} such configurations"
                 );
                 Ok(())
@@ -67,6 +69,7 @@ fn check_destination(bucket: Option<&str>) -> Result<()> {
     ensure!(
         bucket.is_none_or(|arn| Arn::parse(arn).is_some()),
         code::INVALID_ARGUMENT,
+        [Bucket],
         "Invalid bucket ARN: {}",
         bucket.unwrap_or_default()
     );
@@ -88,7 +91,7 @@ fn check_inventory(inventory: &api::InventoryConfiguration) -> Result<()> {
 
 fn check_metrics(metrics: &api::MetricsConfiguration) -> Result<()> {
     let id = metrics.id.as_deref().unwrap_or_default();
-    ensure!(id.len() <= 64, code::INVALID_ARGUMENT, "The Id {id} is longer than 64 characters");
+    ensure!(id.len() <= 64, code::INVALID_ARGUMENT, [Id], "The Id {id} is longer than 64 characters");
     Ok(())
 }
 
@@ -99,6 +102,7 @@ fn check_tiering(configuration: &api::IntelligentTieringConfiguration) -> Result
         ensure!(
             tiering.days.is_some_and(|days| (least..=730).contains(&days)),
             code::INVALID_ARGUMENT,
+            [Days, AccessTier],
             "The days of this access tier should be between {least} and 730"
         );
     }

@@ -12,6 +12,7 @@ pub fn put_bucket_versioning(tx: &mut Tx, input: api::PutBucketVersioningInput) 
         ensure!(
             wanted.status.is_some(),
             code::ILLEGAL_VERSIONING_CONFIGURATION_EXCEPTION,
+            [Status],
             "The Versioning element must be specified"
         );
         if wanted.status != Some(BucketVersioningStatus::Enabled) {
@@ -20,6 +21,7 @@ pub fn put_bucket_versioning(tx: &mut Tx, input: api::PutBucketVersioningInput) 
                 rules::CONFIGURATION,
                 bucket.lock.is_none(),
                 code::INVALID_BUCKET_STATE,
+                [Status, ObjectLockEnabledForBucket],
                 "An Object Lock configuration is present on this bucket, so the versioning state cannot be changed."
             );
             admit!(
@@ -27,6 +29,7 @@ pub fn put_bucket_versioning(tx: &mut Tx, input: api::PutBucketVersioningInput) 
                 rules::CONFIGURATION,
                 bucket.replication.is_none(),
                 code::INVALID_BUCKET_STATE,
+                [Status],
                 "A replication configuration is present on this bucket, so you cannot change the versioning state. To change the versioning state, first delete the replication configuration."
             );
         }
@@ -36,6 +39,7 @@ pub fn put_bucket_versioning(tx: &mut Tx, input: api::PutBucketVersioningInput) 
             rules::CONFIGURATION,
             has_code,
             code::ACCESS_DENIED,
+            [MFA, MFADelete],
             "Mfa Authentication must be used for this request"
         );
         bucket.versioning.status = wanted.status;
@@ -57,12 +61,15 @@ pub fn put_object_lock_configuration(
 ) -> Result<api::PutObjectLockConfigurationOutput> {
     Bucket::change(tx, &input.bucket, |cx, bucket| {
         let lock = input.object_lock_configuration.filter(|lock| lock.object_lock_enabled.is_some());
-        let lock = lock.ok_or_else(|| error!(code::MALFORMED_XML, "The configuration must have ObjectLockEnabled"))?;
+        let lock = lock.ok_or_else(|| {
+            error!(code::MALFORMED_XML, [ObjectLockEnabled], "The configuration must have ObjectLockEnabled")
+        })?;
         admit!(
             cx,
             rules::CONFIGURATION,
             bucket.is_versioned(),
             code::INVALID_BUCKET_STATE,
+            [Bucket, VersioningConfiguration],
             "Versioning must be 'Enabled' on the bucket to apply a Object Lock configuration"
         );
         if let Some(retention) = lock.rule.as_ref().and_then(|rule| rule.default_retention.as_ref()) {
@@ -72,6 +79,7 @@ pub fn put_object_lock_configuration(
                 rules::CONFIGURATION,
                 is_whole,
                 code::MALFORMED_XML,
+                [DefaultRetention],
                 "A default retention has a mode, and either days or years"
             );
             admit!(
@@ -79,6 +87,7 @@ pub fn put_object_lock_configuration(
                 rules::CONFIGURATION,
                 retention.days.or(retention.years) > Some(0),
                 code::INVALID_ARGUMENT,
+                [Days, Years],
                 "Default retention period must be a positive integer value."
             );
         }
@@ -104,7 +113,7 @@ pub fn put_bucket_encryption(tx: &mut Tx, input: api::PutBucketEncryptionInput) 
     Bucket::change(tx, &input.bucket, |cx, bucket| {
         let mut encryption = input.server_side_encryption_configuration;
         let [rule] = encryption.rules.as_mut_slice() else {
-            refuse!(code::MALFORMED_XML, "An encryption configuration has exactly one rule")
+            refuse!(code::MALFORMED_XML, [Rules], "An encryption configuration has exactly one rule")
         };
         rule.bucket_key_enabled.get_or_insert(false);
         if let Some(default) = &rule.apply_server_side_encryption_by_default {
@@ -115,6 +124,7 @@ pub fn put_bucket_encryption(tx: &mut Tx, input: api::PutBucketEncryptionInput) 
                 rules::CONFIGURATION,
                 !has_stray_key,
                 code::INVALID_ARGUMENT,
+                [KMSMasterKeyID, SSEAlgorithm],
                 "a KMSMasterKeyID is not applicable if the default sse algorithm is not aws:kms or aws:kms:dsse"
             );
         }
@@ -153,7 +163,11 @@ pub fn put_bucket_logging(tx: &mut Tx, input: api::PutBucketLoggingInput) -> Res
         let Some(logging) = &bucket.logging else { return Ok(()) };
         let name = logging.target_bucket.as_deref().unwrap_or_default();
         let target = cx.find::<Bucket>(name).ok_or_else(|| {
-            error!(code::INVALID_TARGET_BUCKET_FOR_LOGGING, "The target bucket for logging does not exist: {name}")
+            error!(
+                code::INVALID_TARGET_BUCKET_FOR_LOGGING,
+                [TargetBucket, Bucket::KIND.missing(name)],
+                "The target bucket for logging does not exist: {name}"
+            )
         });
         let Some(target) = cx.admit(S3_REFERENCE, target)? else { return Ok(()) };
         admit!(
@@ -161,6 +175,7 @@ pub fn put_bucket_logging(tx: &mut Tx, input: api::PutBucketLoggingInput) -> Res
             rules::CONFIGURATION,
             target.region(cx) == bucket.region(cx),
             code::CROSS_LOCATION_LOGGING_PROHIBITTED,
+            [TargetBucket],
             "Cross S3 location logging not allowed: {name} is in {}",
             target.region(cx)
         );
@@ -169,6 +184,7 @@ pub fn put_bucket_logging(tx: &mut Tx, input: api::PutBucketLoggingInput) -> Res
             rules::ACCESS,
             logging.target_grants.is_empty() || !acl::are_off(&target),
             code::INVALID_ARGUMENT,
+            [TargetGrants, TargetBucket],
             "Target grants not allowed for bucket owner enforced buckets"
         );
         Ok(())
@@ -189,6 +205,7 @@ pub fn put_bucket_accelerate_configuration(
             rules::CONFIGURATION,
             !input.bucket.contains('.'),
             code::INVALID_REQUEST,
+            [Bucket],
             "S3 Transfer Acceleration is not supported for buckets with periods (.) in their names"
         );
         bucket.acceleration = input.accelerate_configuration.status;

@@ -9,6 +9,7 @@ fn check_website(site: &api::GetBucketWebsiteOutput) -> Result<()> {
         ensure!(
             is_alone,
             code::INVALID_ARGUMENT,
+            [RedirectAllRequestsTo],
             "RedirectAllRequestsTo cannot be provided in conjunction with other Routing Rules."
         );
         return Ok(());
@@ -17,18 +18,30 @@ fn check_website(site: &api::GetBucketWebsiteOutput) -> Result<()> {
     let suffix = suffix.ok_or_else(|| {
         error!(
             code::INVALID_ARGUMENT,
+            [Suffix],
             "A value for IndexDocument Suffix must be provided if RedirectAllRequestsTo is empty"
         )
     })?;
     ensure!(
         !suffix.is_empty() && !suffix.contains('/'),
         code::INVALID_ARGUMENT,
+        [Suffix],
         "The IndexDocument Suffix is not well formed: {suffix}"
     );
-    ensure!(site.routing_rules.len() <= 50, code::INVALID_REQUEST, "A website has at most 50 routing rules");
+    ensure!(
+        site.routing_rules.len() <= 50,
+        code::INVALID_REQUEST,
+        [RoutingRules],
+        "A website has at most 50 routing rules"
+    );
     for redirect in site.routing_rules.iter().filter_map(|rule| rule.redirect.as_ref()) {
         let has_both = redirect.replace_key_prefix_with.is_some() && redirect.replace_key_with.is_some();
-        ensure!(!has_both, code::INVALID_REQUEST, "You can only define ReplaceKeyPrefix or ReplaceKey but not both.");
+        ensure!(
+            !has_both,
+            code::INVALID_REQUEST,
+            [ReplaceKeyPrefixWith, ReplaceKeyWith],
+            "You can only define ReplaceKeyPrefix or ReplaceKey but not both."
+        );
     }
     Ok(())
 }
@@ -58,6 +71,7 @@ fn check_cors(rule: &api::CORSRule) -> Result<()> {
         ensure!(
             is_known,
             code::INVALID_REQUEST,
+            [AllowedMethods],
             "Found unsupported HTTP method in CORS config. Unsupported method is {method}"
         );
     }
@@ -65,6 +79,7 @@ fn check_cors(rule: &api::CORSRule) -> Result<()> {
         ensure!(
             pattern.matches('*').count() <= 1,
             code::INVALID_REQUEST,
+            [AllowedOrigins, AllowedHeaders],
             "\"{pattern}\" can not have more than one wildcard."
         );
     }
@@ -72,6 +87,7 @@ fn check_cors(rule: &api::CORSRule) -> Result<()> {
         ensure!(
             !header.contains('*'),
             code::INVALID_REQUEST,
+            [ExposeHeaders],
             "ExposeHeader \"{header}\" contains wildcard. We currently do not support wildcard for ExposeHeader."
         );
     }
@@ -86,6 +102,7 @@ pub fn put_bucket_cors(tx: &mut Tx, input: api::PutBucketCorsInput) -> Result<()
             rules::CONFIGURATION,
             cors.len() <= 100,
             code::INVALID_REQUEST,
+            [CORSRules],
             "The number of CORS rules should not exceed allowed limit of 100 rules."
         );
         cx.admit(rules::CONFIGURATION, cors.iter().try_for_each(check_cors))?;

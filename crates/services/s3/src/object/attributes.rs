@@ -71,7 +71,7 @@ pub(super) use requested_attributes;
 
 pub fn parse_tags(header: Option<&str>) -> Result<Vec<api::Tag>> {
     let pairs = Query::pairs(header.unwrap_or_default().as_bytes())
-        .map_err(|fault| error!(code::INVALID_ARGUMENT, "x-amz-tagging: {fault}"))?;
+        .map_err(|fault| error!(code::INVALID_ARGUMENT, [Tagging], "x-amz-tagging: {fault}"))?;
     Ok(pairs.into_iter().map(|(key, value)| api::Tag { key: Some(key.into()), value: Some(value.into()) }).collect())
 }
 
@@ -81,17 +81,42 @@ pub fn admit_tags(cx: &Snapshot, tags: &[api::Tag]) -> Result<()> {
         mocklord_core::rules::TAG_FORMAT,
         bucket::tag_set(cx, tags)?.len() <= 10,
         code::BAD_REQUEST,
+        [Tagging],
         "Object tags cannot be greater than 10"
     );
     Ok(())
 }
 
 pub fn ensure_lockable(bucket: &Bucket) -> Result<()> {
-    ensure!(bucket.lock.is_some(), code::INVALID_REQUEST, "Bucket is missing Object Lock Configuration");
+    ensure!(
+        bucket.lock.is_some(),
+        code::INVALID_REQUEST,
+        [Bucket, ObjectLockEnabledForBucket],
+        "Bucket is missing Object Lock Configuration"
+    );
     Ok(())
 }
 
 impl Attributes {
+    pub fn show(&self, setup: &mut Setup) {
+        let Content { cache_control, disposition, encoding, language, media_type, expires, metadata } = &self.content;
+        setup.show("CacheControl", cache_control);
+        setup.show("ContentDisposition", disposition);
+        setup.show("ContentEncoding", encoding);
+        setup.show("ContentLanguage", language);
+        setup.show("ContentType", media_type);
+        setup.show("Expires", expires);
+        setup.show("Metadata", metadata);
+        setup.show("WebsiteRedirectLocation", &self.redirect);
+        setup.show("ServerSideEncryption", &self.encryption);
+        setup.show("KMSKeyId", &self.key);
+        setup.show("BucketKeyEnabled", &self.has_bucket_key);
+        setup.show("TagSet", &self.tags);
+        setup.show("Grants", &self.grants);
+        setup.show("Retention", &self.retention);
+        setup.show("LegalHold", &self.legal_hold);
+    }
+
     /// Checks them, and adds the bucket's defaults.
     pub fn completed(mut self, cx: &Snapshot, bucket: &Bucket) -> Result<Self> {
         admit_tags(cx, &self.tags)?;
@@ -102,6 +127,7 @@ impl Attributes {
         ensure!(
             size <= 2048,
             code::METADATA_TOO_LARGE,
+            [Metadata],
             "Your metadata headers exceed the maximum allowed metadata size of 2048 bytes"
         );
         self.storage_class.take_if(|class| *class == api::StorageClass::Standard);
@@ -122,6 +148,7 @@ impl Attributes {
             ensure!(
                 self.key.is_none(),
                 code::INVALID_ARGUMENT,
+                [ServerSideEncryption, SSEKMSKeyId],
                 "Server Side Encryption with AWS KMS managed key requires HTTP header x-amz-server-side-encryption : aws:kms"
             );
             self.has_bucket_key = None;
@@ -131,8 +158,9 @@ impl Attributes {
         self.key = Some(match &self.key {
             None => views::KmsKey::managed_arn(cx, "s3"),
             Some(key) => {
-                let found =
-                    cx.view::<views::KmsKey>(key).ok_or_else(|| error!(code::KMS_NOT_FOUND, "Invalid keyId '{key}'"));
+                let found = cx.view::<views::KmsKey>(key).ok_or_else(|| {
+                    error!(code::KMS_NOT_FOUND, [SSEKMSKeyId, known::KEY.missing(key)], "Invalid keyId '{key}'")
+                });
                 cx.admit(KMS_REFERENCE, found)?
                     .map_or_else(|| views::KmsKey::placeholder_arn(cx, key), |found| found.arn)
             }
@@ -145,6 +173,7 @@ impl Attributes {
         ensure!(
             is_retained == self.retention.retain_until_date.is_some(),
             code::INVALID_ARGUMENT,
+            [ObjectLockMode, ObjectLockRetainUntilDate],
             "x-amz-object-lock-retain-until-date and x-amz-object-lock-mode must both be supplied"
         );
         if is_retained || self.legal_hold.is_some() {

@@ -83,6 +83,7 @@ pub fn verified(
     ensure!(
         md5.is_none_or(|md5| md5 == base64::encode(Md5::digest(body))),
         code::BAD_DIGEST,
+        [ContentMD5, Body],
         "The Content-MD5 you specified did not match what we received."
     );
     let Some(algorithm) = algorithm_of(&claimed) else { return Ok(of_whole(algorithm, body)) };
@@ -90,6 +91,7 @@ pub fn verified(
     ensure!(
         actual == api::Checksum { checksum_type: Some(ChecksumType::FullObject), ..claimed },
         code::BAD_DIGEST,
+        [Body],
         "The {algorithm} you specified did not match the calculated checksum."
     );
     Ok(actual)

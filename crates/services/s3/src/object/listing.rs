@@ -76,8 +76,9 @@ impl Iterator for Walk<'_> {
 
 fn page_size(wanted: Option<i32>) -> Result<usize> {
     let size = wanted.unwrap_or(MOST_KEYS).min(MOST_KEYS);
-    size.try_into()
-        .map_err(|_| error!(code::INVALID_ARGUMENT, "Argument maxKeys must be an integer between 0 and 2147483647"))
+    size.try_into().map_err(|_| {
+        error!(code::INVALID_ARGUMENT, [MaxKeys], "Argument maxKeys must be an integer between 0 and 2147483647")
+    })
 }
 
 /// A page of keys and common prefixes, and the last of them if there are more.
@@ -128,7 +129,9 @@ pub fn list_objects_v2(cx: &Snapshot, input: api::ListObjectsV2Input) -> Result<
     let owner = cx.get::<Bucket>(&input.bucket)?.owner();
     let key_in = |token: &String| base64::decode(token).ok().and_then(|bytes| String::from_utf8(bytes).ok());
     let after = input.continuation_token.as_ref().map(|token| {
-        key_in(token).ok_or_else(|| error!(code::INVALID_ARGUMENT, "The continuation token provided is incorrect"))
+        key_in(token).ok_or_else(|| {
+            error!(code::INVALID_ARGUMENT, [ContinuationToken], "The continuation token provided is incorrect")
+        })
     });
     let after = after.transpose()?.or(input.start_after.clone());
     let walk = Walk::new(cx, &input.bucket, &input.prefix, &input.delimiter, after.as_deref());

@@ -38,6 +38,9 @@ pub struct Version {
 
 impl Resource for Object {
     const KIND: &Kind = &Kind::new("s3:object", code::NO_SUCH_KEY, "The specified key does not exist: {}")
+        .arn("s3:::{id}")
+        .terraform(&["aws_s3_object", "aws_s3_bucket_object", "aws_s3_object_copy"])
+        .holds_data()
         .shared()
         .strongly_consistent();
 
@@ -49,6 +52,13 @@ impl Resource for Object {
 
     fn describe(&self, _: &Snapshot) -> api::Object {
         self.versions.last().map(|version| version.listed(self.key())).unwrap_or_default()
+    }
+
+    fn setup(&self, _: &Snapshot, setup: &mut Setup) {
+        let Some(Version { attributes, is_delete_marker, .. }) = self.versions.last().map(Arc::as_ref) else { return };
+        setup.show("Versions", &i64::try_from(self.versions.len()).ok());
+        setup.show("DeleteMarker", &is_delete_marker.then_some(true));
+        attributes.show(setup);
     }
 
     fn links(&self, links: &mut Links) {
@@ -80,11 +90,12 @@ impl Object {
                 .ok_or_else(|| Self::KIND.not_found(key));
         };
         let version = object.and_then(|object| object.versions.iter().find(|version| version.id == id).cloned());
-        let version =
-            version.ok_or_else(|| error!(code::NO_SUCH_VERSION, "The specified version does not exist: {id}"))?;
+        let version = version
+            .ok_or_else(|| error!(code::NO_SUCH_VERSION, [VersionId], "The specified version does not exist: {id}"))?;
         ensure!(
             !version.is_delete_marker,
             code::METHOD_NOT_ALLOWED,
+            [VersionId],
             "The specified method is not allowed against a delete marker."
         );
         Ok(version)
@@ -95,6 +106,7 @@ impl Object {
         ensure!(
             key.len() <= 1024,
             code::KEY_TOO_LONG_ERROR,
+            [Key],
             "Your key is too long: it has {} bytes, and the most is 1024",
             key.len()
         );
@@ -155,5 +167,9 @@ impl Version {
 }
 
 fn precondition_failed() -> Error {
-    error!(code::PRECONDITION_FAILED, "At least one of the pre-conditions you specified did not hold")
+    error!(
+        code::PRECONDITION_FAILED,
+        [IfMatch, IfNoneMatch],
+        "At least one of the pre-conditions you specified did not hold"
+    )
 }

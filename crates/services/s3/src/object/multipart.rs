@@ -14,7 +14,7 @@ use crate::prelude::*;
 const SMALLEST_PART: usize = 5 << 20;
 
 #[derive(Debug, Clone)]
-struct Upload {
+pub struct Upload {
     id: Id<Self>,
     bucket: Id<Bucket>,
     key: String,
@@ -31,6 +31,9 @@ impl Resource for Upload {
         code::NO_SUCH_UPLOAD,
         "The specified upload {} does not exist. It may have been aborted or completed.",
     )
+    .without_arn()
+    .terraform(&[])
+    .holds_no_data()
     .shared()
     .strongly_consistent()
     .named_by("Key");
@@ -67,6 +70,7 @@ impl Upload {
         ensure!(
             (1..=10_000).contains(&number),
             code::INVALID_ARGUMENT,
+            [PartNumber],
             "Part number must be an integer between 1 and 10000, inclusive"
         );
         let part = Arc::new(Version::new(tx, body, checksum, Attributes::default()));
@@ -75,6 +79,7 @@ impl Upload {
         ensure!(
             size <= limits::OBJECT,
             code::ENTITY_TOO_LARGE,
+            [About::OwnLimit],
             "The upload is over Mocklord's limit of {} bytes for an object",
             limits::OBJECT
         );
@@ -143,10 +148,11 @@ pub fn complete_multipart_upload(
     let upload = Upload::find(tx, &input.bucket, &input.key, &input.upload_id)?;
     ensure_expected(tx, &input.bucket, &input.key, input.if_match, input.if_none_match)?;
     let listed = input.multipart_upload.unwrap_or_default().parts;
-    ensure!(!listed.is_empty(), code::INVALID_REQUEST, "You must specify at least one part");
+    ensure!(!listed.is_empty(), code::INVALID_REQUEST, [Parts], "You must specify at least one part");
     ensure!(
         listed.is_sorted_by(|a, b| a.part_number < b.part_number),
         code::INVALID_PART_ORDER,
+        [PartNumber],
         "The list of parts was not in ascending order. Parts must be ordered by part number."
     );
     let mut parts: Vec<&[u8]> = Vec::new();
@@ -155,11 +161,16 @@ pub fn complete_multipart_upload(
         let part =
             upload.parts.get(&number).filter(|part| wanted.e_tag.as_ref().is_some_and(|etag| part.has_etag(etag)));
         let part = part.ok_or_else(|| {
-            error!(code::INVALID_PART, "The part {number} could not be found, or its entity tag did not match.")
+            error!(
+                code::INVALID_PART,
+                [PartNumber, ETag],
+                "The part {number} could not be found, or its entity tag did not match."
+            )
         })?;
         ensure!(
             parts.last().is_none_or(|earlier| earlier.len() >= SMALLEST_PART),
             code::ENTITY_TOO_SMALL,
+            [Parts],
             "Your proposed upload is smaller than the minimum allowed size"
         );
         parts.push(&part.body.0);

@@ -19,7 +19,7 @@ pub(super) fn range(header: Option<&str>, size: usize) -> Result<Option<Range<us
         (_, Ok(length)) if first.is_empty() => size.saturating_sub(length)..size,
         _ => return Ok(None),
     };
-    ensure!(!range.is_empty(), code::INVALID_RANGE, "The requested range is not satisfiable");
+    ensure!(!range.is_empty(), code::INVALID_RANGE, [Range], "The requested range is not satisfiable");
     Ok(Some(range))
 }
 
@@ -33,7 +33,7 @@ macro_rules! headers {
         }
         let is_changed =
             $input.if_none_match.map_or($input.if_modified_since.is_none_or(is_after), |etag| !version.has_etag(&etag));
-        ensure!(is_changed, code::NOT_MODIFIED, "Not Modified");
+        ensure!(is_changed, code::NOT_MODIFIED, [IfNoneMatch, IfModifiedSince], "Not Modified");
         let size = version.body.0.len();
         let part = range($input.range.as_deref(), size)?;
         let bytes = part.clone().unwrap_or(0..size);
@@ -75,7 +75,12 @@ macro_rules! headers {
 pub fn get_object(cx: &Snapshot, input: api::GetObjectInput) -> Result<api::GetObjectOutput> {
     let (version, bytes, output) = headers!(cx, input, GetObjectOutput);
     let is_archived = matches!(output.storage_class, Some(api::StorageClass::Glacier | api::StorageClass::DeepArchive));
-    ensure!(!is_archived, code::INVALID_OBJECT_STATE, "The operation is not valid for the object's storage class");
+    ensure!(
+        !is_archived,
+        code::INVALID_OBJECT_STATE,
+        [Key, StorageClass],
+        "The operation is not valid for the object's storage class"
+    );
     Ok(api::GetObjectOutput { body: Some(Blob(version.body.0[bytes].into())), ..output })
 }
 

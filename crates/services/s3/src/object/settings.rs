@@ -86,7 +86,11 @@ pub fn put_object_legal_hold(
 }
 
 fn not_locked() -> Error {
-    error!(code::NO_SUCH_OBJECT_LOCK_CONFIGURATION, "The specified object does not have a ObjectLock configuration")
+    error!(
+        code::NO_SUCH_OBJECT_LOCK_CONFIGURATION,
+        [Key],
+        "The specified object does not have a ObjectLock configuration"
+    )
 }
 
 pub fn get_object_legal_hold(
@@ -111,6 +115,7 @@ pub fn put_object_retention(tx: &mut Tx, input: api::PutObjectRetentionInput) ->
         ensure!(
             is_stricter || !attributes.is_retained(cx, input.bypass_governance_retention),
             code::ACCESS_DENIED,
+            [Retention, BypassGovernanceRetention],
             "Access Denied because object protected by object lock."
         );
         attributes.retention = wanted;

@@ -63,7 +63,7 @@ impl Source {
         let path = path.trim_start_matches('/');
         let (bucket, key) = path
             .split_once('/')
-            .ok_or_else(|| error!(code::INVALID_ARGUMENT, "Invalid copy source object key: {header}"))?;
+            .ok_or_else(|| error!(code::INVALID_ARGUMENT, [CopySource], "Invalid copy source object key: {header}"))?;
         let version = Object::version(cx, bucket, key, id)?;
         if if_match.is_some_and(|etag| !version.has_etag(&etag))
             || if_none_match.is_some_and(|etag| version.has_etag(&etag))
@@ -89,6 +89,7 @@ pub fn copy_object(tx: &mut Tx, input: api::CopyObjectInput) -> Result<api::Copy
     ensure!(
         !changes_nothing,
         code::INVALID_REQUEST,
+        [CopySource, Key],
         "This copy request is illegal because it is trying to copy an object to itself without changing the object's metadata, storage class, website redirect location or encryption attributes."
     );
     let mut attributes = requested_attributes!(tx, &bucket, input)?;
@@ -149,6 +150,7 @@ fn delete(
     ensure!(
         !is_held && !version.attributes.is_retained(tx, bypasses_governance),
         code::ACCESS_DENIED,
+        [Key, BypassGovernanceRetention],
         "Access Denied because object protected by object lock."
     );
     if version.is_delete_marker {
@@ -176,7 +178,12 @@ pub fn delete_object(tx: &mut Tx, input: api::DeleteObjectInput) -> Result<api::
 
 pub fn delete_objects(tx: &mut Tx, input: api::DeleteObjectsInput) -> Result<api::DeleteObjectsOutput> {
     let bucket = tx.get::<Bucket>(&input.bucket)?;
-    ensure!(input.delete.objects.len() <= 1000, code::MALFORMED_XML, "A request deletes at most 1000 objects");
+    ensure!(
+        input.delete.objects.len() <= 1000,
+        code::MALFORMED_XML,
+        [Objects],
+        "A request deletes at most 1000 objects"
+    );
     let mut output = api::DeleteObjectsOutput::default();
     for object in input.delete.objects {
         match delete(tx, &bucket, &object.key, object.version_id.clone(), input.bypass_governance_retention) {
