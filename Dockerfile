@@ -1,6 +1,6 @@
 FROM rust:1.95-slim-bookworm AS build
 WORKDIR /build
-COPY Cargo.toml Cargo.lock README.md LICENSE NOTICE ./
+COPY build.rs Cargo.toml Cargo.lock README.md LICENSE NOTICE ./
 COPY catalog catalog
 COPY crates crates
 COPY src src

@@ -130,6 +130,17 @@ fn run_compares_with_the_expected_state() {
 }
 
 #[test]
+fn an_expected_state_holds_what_only_other_actions_show() {
+    let bucket = r#"{"action": "CreateBucket", "parameters": {"Bucket": "site"}}"#;
+    let versioning = r#"{"action": "PutBucketVersioning", "parameters": {"Bucket": "site", "VersioningConfiguration": {"Status": "Enabled"}}}"#;
+    let folder = folder(&[("a.jsonl", bucket), ("b.jsonl", &format!("{bucket}\n{versioning}"))]);
+    let run =
+        |more: &[&str]| within(&folder, &[&["run", "--expect", "state.json", "--replay"], more, &["true"]].concat());
+    exits_with(0, &mut run(&["a.jsonl", "--update"]));
+    assert_has(&exits_with(1, &mut run(&["b.jsonl"])), r#"site Configuration Versioning: {"Status":"Enabled"}"#);
+}
+
+#[test]
 fn verify_says_why_it_cannot_start() {
     let stack = folder(&[("main.tf", ""), ("bin/terragrunt.hcl", "")]);
     assert_has(&exits_with(2, within(&stack, &["verify"]).env("PATH", "")), "neither terraform nor tofu");

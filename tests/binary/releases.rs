@@ -2,13 +2,16 @@
 //!
 //! `v1.jsonl` makes every kind of resource. `v1.resources.jsonl` has their IDs, names, states and the values that were
 //! given or generated. It leaves out what Mocklord fills in, which a later release may correct.
+//!
+//! `second.jsonl` was recorded by the second release, and has every kind of that release but the one that only `--skip-rule ami` makes.
+//! `second.ids.txt` lists its resources, and `second.state.json` is the expected state that the release wrote for it.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::{Server, assert_has, ec2};
+use crate::{Server, assert_has, ec2, exits_with, mocklord};
 
 fn file(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
@@ -42,6 +45,23 @@ fn version_1_gives_what_it_always_gave() {
         assert!(covers(item, &frozen), "this:\n{item}\nlacks some of:\n{frozen}");
     }
     assert_has(&server.get("/moto-api/checkpoints").unwrap(), "complete");
+}
+
+#[test]
+fn the_second_releases_recording_gives_its_ids() {
+    let server = replaying("tests/binary/releases/second.jsonl");
+    let actual: Vec<Value> = serde_json::from_str(&server.get("/moto-api/resources.json").unwrap()).unwrap();
+    let identity = |item: &Value| ["account", "region", "kind", "id"].map(|key| item[key].as_str().unwrap()).join(" ");
+    let actual: Vec<String> = actual.iter().map(identity).collect();
+    for frozen in fs::read_to_string(file("tests/binary/releases/second.ids.txt")).unwrap().lines() {
+        assert!(actual.iter().any(|item| item == frozen), "this is missing: {frozen}");
+    }
+}
+
+#[test]
+fn the_second_releases_expected_state_passes() {
+    let mut run = mocklord(&["run", "--replay", "second.jsonl", "--expect", "second.state.json", "true"]);
+    exits_with(0, run.current_dir(file("tests/binary/releases")));
 }
 
 #[test]

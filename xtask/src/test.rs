@@ -13,6 +13,8 @@ use crate::files::root;
 const NEVER_SUCCEED: &str = "tests/never-succeed.txt";
 /// The actions whose change is not shown with any resource, each with its reason.
 const NEVER_SHOW: &str = "tests/never-show.txt";
+/// The rules that act in another way than by a refusal.
+const NEVER_REFUSE: &str = "tests/never-refuse.txt";
 
 #[derive(clap::Args)]
 pub struct Test {
@@ -41,20 +43,21 @@ impl Test {
         let mut gaps = self.unless_exempt("no test has `aws.ok` of", &(&built - &succeeded), NEVER_SUCCEED)?;
         let hidden = &noted("changed") - &noted("showed");
         gaps += &self.unless_exempt("no `describe` or `setup` shows what is changed by", &hidden, NEVER_SHOW)?;
-        gaps += &listed("no test sees a refusal by the rules", &(&rules - &noted("refused")));
+        let refused = noted("refused");
+        gaps += &self.unless_exempt("no test sees a refusal by the rules", &(&rules - &refused), NEVER_REFUSE)?;
         gaps += &listed("no service lists the kinds", &noted("unlisted"));
         ensure!(gaps.is_empty(), "{gaps}");
         println!("{} of {} actions succeeded, and the rest are in {NEVER_SUCCEED}", succeeded.len(), built.len());
-        println!("{} admission rules refused something", rules.len());
+        println!("{} of {} rules refused, and the rest are in {NEVER_REFUSE}", refused.len(), rules.len());
         Ok(())
     }
 
-    /// The actions that a file does not list, and those that it lists for no reason.
-    fn unless_exempt(&self, gap: &str, actions: &Subjects, file: &str) -> Result<String> {
+    /// The subjects that a file does not list, and those that it lists for no reason.
+    fn unless_exempt(&self, gap: &str, subjects: &Subjects, file: &str) -> Result<String> {
         let text = fs::read_to_string(root().join(file))?;
         let entries = text.lines().filter(|line| !line.starts_with('#'));
         let exempt = self.checked(entries.filter_map(|line| Some(line.split_once(' ')?.0)));
-        Ok(listed(gap, &(actions - &exempt)) + &listed(&format!("{file} need not list"), &(&exempt - actions)))
+        Ok(listed(gap, &(subjects - &exempt)) + &listed(&format!("{file} need not list"), &(&exempt - subjects)))
     }
 
     fn checked<'a>(&self, subjects: impl Iterator<Item = &'a str>) -> Subjects {

@@ -88,6 +88,8 @@ impl Pattern {
         // A search needs memory for each group in each state.
         let groups = hir.properties().explicit_captures_len();
         let config = meta::Config::new().nfa_size_limit(Some(LARGEST_COMPILED / (1 + groups / 4)));
+        // These engines need a second automaton, which is far larger for classes of Unicode.
+        let config = config.hybrid(false).dfa(false);
         let regex = meta::Builder::new().configure(config).build_from_hir(&hir).map_err(|_| Refusal::TooLarge)?;
         Ok(Self { regex, positions: positions(&hir) })
     }

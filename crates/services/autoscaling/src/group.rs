@@ -256,7 +256,9 @@ pub fn create_auto_scaling_group(tx: &mut Tx, input: api::CreateAutoScalingGroup
         [AutoScalingGroupName],
         "AutoScalingGroup by this name already exists - A group with the name {name} already exists"
     );
-    ensure!(
+    admit!(
+        tx,
+        mocklord_core::rules::NAME_FORMAT,
         !name.contains(':'),
         code::VALIDATION_ERROR,
         [AutoScalingGroupName],

@@ -35,7 +35,7 @@ mod tests {
             aws
         };
         let aws = with_alarm(Aws::start());
-        aws.ok("monitoring:TagResource", tag("arn:aws:cloudwatch:us-east-1:123456789012:alarm:a"));
+        aws.ok("cloudwatch:TagResource", tag("arn:aws:cloudwatch:us-east-1:123456789012:alarm:a"));
         for arn in [
             "nonsense:alarm:a",
             "arn:aws:sns:us-east-1:123456789012:alarm:a",
@@ -44,8 +44,8 @@ mod tests {
             "arn:aws-cn:cloudwatch:us-east-1:123456789012:alarm:a",
             "arn:aws:cloudwatch:us-east-1:123456789012:alarm:b",
         ] {
-            aws.refused("monitoring:TagResource", tag(arn), "ResourceNotFoundException");
+            aws.refused("cloudwatch:TagResource", tag(arn), "ResourceNotFoundException");
         }
-        with_alarm(Aws::with(Config::default().skip_rule("arn"))).ok("monitoring:TagResource", tag("nonsense:alarm:a"));
+        with_alarm(Aws::with(Config::default().skip_rule("arn"))).ok("cloudwatch:TagResource", tag("nonsense:alarm:a"));
     }
 }

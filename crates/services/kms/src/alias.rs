@@ -50,11 +50,20 @@ impl KeyAlias {
 
 pub fn create_alias(tx: &mut Tx, input: api::CreateAliasInput) -> Result<()> {
     let name = &input.alias_name;
+    let is_prefixed = name.starts_with("alias/");
     ensure!(
-        name.starts_with("alias/") && is_made_of(name, "/_-"),
+        is_prefixed,
         code::VALIDATION_EXCEPTION,
         [AliasName],
-        "Alias '{name}' must start with the prefix \"alias/\" and satisfy the pattern ^[a-zA-Z0-9/_-]+$"
+        "Alias '{name}' must start with the prefix \"alias/\""
+    );
+    admit!(
+        tx,
+        mocklord_core::rules::NAME_FORMAT,
+        is_made_of(name, "/_-"),
+        code::VALIDATION_EXCEPTION,
+        [AliasName],
+        "Alias '{name}' must satisfy the pattern ^[a-zA-Z0-9/_-]+$"
     );
     ensure!(
         !name.starts_with(managed::ALIAS_PREFIX),

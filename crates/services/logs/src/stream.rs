@@ -45,12 +45,6 @@ impl Resource for LogStream {
 pub fn create_log_stream(tx: &mut Tx, input: api::CreateLogStreamInput) -> Result<()> {
     let group = identified(tx, &input.log_group_name)?;
     let name = input.log_stream_name;
-    ensure!(
-        !name.contains([':', '*']),
-        code::INVALID_PARAMETER_EXCEPTION,
-        [logStreamName],
-        "Value '{name}' at 'logStreamName' failed to satisfy constraint: Member must satisfy regular expression pattern: [^:*]*"
-    );
     let id = part_id(&group, &name);
     ensure!(
         tx.find::<LogStream>(&id).is_none(),

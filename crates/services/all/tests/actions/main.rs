@@ -2,8 +2,10 @@
 
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
+mod facts;
 mod generate;
 mod listings;
+mod migrations;
 mod tours;
 
 mod fixtures {

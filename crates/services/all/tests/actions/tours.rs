@@ -88,5 +88,6 @@ fn every_tour_goes_as_written_and_replays() {
             assert!(outcome.is_ok(), "the tour failed at {}:{number}", path.display());
         }
         crate::assert_replays(&tour.aws);
+        crate::facts::assert_arns_fit(&tour.aws);
     }
 }

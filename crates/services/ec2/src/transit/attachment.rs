@@ -84,7 +84,11 @@ impl Resource for Attachment {
         }
     }
 
-    fn setup(&self, _: &Snapshot, setup: &mut Setup) {
+    fn setup(&self, cx: &Snapshot, setup: &mut Setup) {
+        setup.show("VpcAttachment", &super::vpc_attachment::shown(cx, self));
+        setup.show("PeeringAttachment", &super::peering::shown(cx, self));
+        setup.show("Connect", &super::connect::shown(cx, self));
+        setup.show("PolicyTableId", &self.policy_table.as_ref().and_then(Id::shown));
         setup.list("PropagatesTo", &self.propagations);
     }
 

@@ -15,7 +15,7 @@ use crate::prelude::*;
 const LINK_LOCAL: IpNet = v4([169, 254, 0, 0], 16);
 const ADDRESS: Alias<ConnectPeer> = Alias::new("connect-peer-gateway-address");
 
-fn shown(cx: &Snapshot, attachment: &Attachment) -> Option<Shown> {
+pub(super) fn shown(cx: &Snapshot, attachment: &Attachment) -> Option<Shown> {
     let Attached::Connect(transport) = &attachment.attached else { return None };
     Some(Shown {
         transit_gateway_attachment_id: attachment.id.shown(),

@@ -17,7 +17,7 @@ pub struct Peer {
     is_requester: bool,
 }
 
-fn shown(cx: &Snapshot, attachment: &Attachment) -> Option<Shown> {
+pub(super) fn shown(cx: &Snapshot, attachment: &Attachment) -> Option<Shown> {
     let Attached::Peer(peer) = &attachment.attached else { return None };
     let side = |scope: &Scope, gateway: &Id<TransitGateway>| {
         Some(api::PeeringTgwInfo {

@@ -85,7 +85,7 @@ pub fn share_groups(cx: &Snapshot, a: &Id<Vpc>, b: &Id<Vpc>) -> bool {
     sharing.any(|gateway| cx.linked::<Attachment, _>(b).any(|attachment| attachment.gateway == gateway.id))
 }
 
-fn shown(cx: &Snapshot, attachment: &Attachment) -> Option<Shown> {
+pub(super) fn shown(cx: &Snapshot, attachment: &Attachment) -> Option<Shown> {
     let Attached::Vpc(attached) = &attachment.attached else { return None };
     Some(Shown {
         transit_gateway_attachment_id: attachment.id.shown(),

@@ -54,6 +54,11 @@ impl Resource for Upload {
         }
     }
 
+    fn setup(&self, _: &Snapshot, setup: &mut Setup) {
+        self.attributes.show(setup);
+        setup.map("Parts", self.parts.iter().map(|(number, part)| (number, &part.etag)));
+    }
+
     fn links(&self, links: &mut Links) {
         links.part_of(&self.bucket);
     }

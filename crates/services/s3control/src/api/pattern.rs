@@ -3,4 +3,4 @@
 use super::*;
 
 pub static ACCOUNT_ID: Pattern = Pattern::new("^\\d{12}$", "^(?s:^[0-9]{12}$)$");
-pub static S3_RESOURCE_ARN: Pattern = Pattern::new("arn:[^:]+:s3(express)?:[^:].*", "^(?s:arn:[^:]+:s3(express)?:[^:].*)$");
+pub static S3_RESOURCE_ARN: Pattern = Pattern::new("arn:[^:]+:s3(express)?:[^:].*", "^(?s:arn:[^:]+:s3(express)?:.+)$");
