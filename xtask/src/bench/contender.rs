@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
 use crate::files::root;
@@ -16,6 +16,8 @@ const MINISTACK: &str = "1.5.33";
 pub enum Name {
     Baseline,
     Mocklord,
+    /// The binary that `--against` names
+    Earlier,
     Ministack,
     Moto,
 }
@@ -23,13 +25,14 @@ pub enum Name {
 impl Name {
     /// Whether its figures are small enough to be noisy, and cheap enough to take many times.
     pub fn is_quick(self) -> bool {
-        matches!(self, Self::Baseline | Self::Mocklord)
+        matches!(self, Self::Baseline | Self::Mocklord | Self::Earlier)
     }
 
     pub fn label(self) -> String {
         match self {
             Self::Baseline => "bare hyper".to_owned(),
             Self::Mocklord => "Mocklord".to_owned(),
+            Self::Earlier => "the earlier Mocklord".to_owned(),
             Self::Ministack => format!("ministack {MINISTACK}"),
             Self::Moto => format!("moto {MOTO}"),
         }
@@ -46,8 +49,12 @@ impl Contender {
     pub fn prepare(name: Name) -> Result<Self> {
         eprintln!("Preparing {}", name.label());
         let program = match name {
-            Name::Baseline => build(&["--package", "xtask", "--example", "baseline"])?,
+            // It is built for speed throughout.
+            Name::Baseline => {
+                build(&["--config", "profile.release.opt-level=3", "--package", "xtask", "--example", "baseline"])?
+            }
             Name::Mocklord => build(&["--package", "mocklord", "--bin", "mocklord"])?,
+            Name::Earlier => bail!("name the earlier binary with --against"),
             Name::Ministack => install("ministack", "", MINISTACK)?.join("ministack"),
             Name::Moto => install("moto", "[server]", MOTO)?.join("moto_server"),
         };
@@ -60,7 +67,7 @@ impl Contender {
         let mut command = isolated(&self.program, folder);
         match self.name {
             Name::Baseline => command.arg(port),
-            Name::Mocklord => command.args(["serve", "--host", "127.0.0.1", "--port", &port]),
+            Name::Mocklord | Name::Earlier => command.args(["serve", "--host", "127.0.0.1", "--port", &port]),
             Name::Moto => command.args(["--host", "127.0.0.1", "--port", &port]),
             // Left alone, it listens on every interface, opens further ports and removes Docker containers.
             Name::Ministack => command

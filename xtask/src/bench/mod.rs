@@ -60,17 +60,24 @@ pub struct Options {
     /// Measure this Mocklord, and build none
     #[arg(long, value_name = "FILE")]
     binary: Option<PathBuf>,
+    /// Measure this earlier Mocklord too
+    #[arg(long, value_name = "FILE")]
+    against: Option<PathBuf>,
     /// The smaller number of resources in the growth section
     #[arg(long, value_name = "N", default_value_t = 1000)]
     few: usize,
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let prepare = |name| match (name, &options.binary) {
-        (Name::Mocklord, Some(binary)) => Ok(Contender { name, program: path::absolute(binary)? }),
+    let prepare = |name| match (name, &options.binary, &options.against) {
+        (Name::Mocklord, Some(binary), _) | (Name::Earlier, _, Some(binary)) => {
+            Ok(Contender { name, program: path::absolute(binary)? })
+        }
         _ => Contender::prepare(name),
     };
-    let contenders = chosen(&options.only).map(prepare).collect::<Result<Vec<_>>>()?;
+    let names = chosen(&options.only).filter(|&name| name != Name::Earlier);
+    let names = names.chain(options.against.as_ref().map(|_| Name::Earlier));
+    let contenders = names.map(prepare).collect::<Result<Vec<_>>>()?;
     let mocklord = contenders.iter().find(|contender| contender.name == Name::Mocklord);
     println!("Measured on {} cores, over loopback.", thread::available_parallelism()?);
     for section in chosen(&options.sections) {
