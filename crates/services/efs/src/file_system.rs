@@ -214,7 +214,7 @@ pub fn put_lifecycle_configuration(
     input: api::PutLifecycleConfigurationInput,
 ) -> Result<api::PutLifecycleConfigurationOutput> {
     let system = tx.update::<FileSystem>(id_of(tx, FileSystem::KIND, &input.file_system_id)?, |system| {
-        system.lifecycle = input.lifecycle_policies
+        system.lifecycle = input.lifecycle_policies;
     })?;
     for policy in &system.lifecycle {
         let transitions = [
@@ -253,7 +253,7 @@ pub fn describe_lifecycle_configuration(
 
 pub fn put_backup_policy(tx: &mut Tx, input: api::PutBackupPolicyInput) -> Result<api::PutBackupPolicyOutput> {
     tx.update::<FileSystem>(id_of(tx, FileSystem::KIND, &input.file_system_id)?, |system| {
-        system.backup = input.backup_policy.status.clone()
+        system.backup = input.backup_policy.status.clone();
     })?;
     Ok(api::PutBackupPolicyOutput { backup_policy: Some(input.backup_policy) })
 }
@@ -279,7 +279,7 @@ pub fn put_file_system_policy(
 ) -> Result<api::PutFileSystemPolicyOutput> {
     PolicyKind::Resource.admit_with_principals(tx, &input.policy, code::INVALID_POLICY_EXCEPTION)?;
     let system = tx.update::<FileSystem>(id_of(tx, FileSystem::KIND, &input.file_system_id)?, |system| {
-        system.policy = Some(input.policy)
+        system.policy = Some(input.policy);
     })?;
     Ok(api::PutFileSystemPolicyOutput { file_system_id: system.id.shown(), policy: system.policy.clone() })
 }
