@@ -144,6 +144,11 @@ impl Catalog {
         names.into_iter().map(String::from).collect()
     }
 
+    /// Whether [`offers`](Self::offers) answers from data.
+    pub fn knows_offering(&self, region: &str, instance_type: &str) -> bool {
+        self.instance_types.contains_key(instance_type) || OFFERINGS.row(&[region]).is_some()
+    }
+
     /// Whether a type is on offer in a region, or in the zone of that name within it.
     /// A region of which we have no offerings has every type, and such a zone every type of its region.
     pub fn offers(&self, region: &str, zone: Option<&str>, instance_type: &str) -> bool {

@@ -16,6 +16,7 @@ mod public_parameters;
 mod rds;
 mod regions;
 mod routes;
+pub mod samples;
 mod table;
 
 use std::collections::BTreeMap;

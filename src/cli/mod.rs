@@ -3,11 +3,11 @@
 mod allowances;
 mod client;
 mod environment;
+mod init;
 mod logging;
 mod options;
 mod reach;
 mod reference;
-mod repository;
 mod run;
 mod serve;
 mod signals;
@@ -43,7 +43,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Verify(Box<verify::Verify>),
-    Init(repository::init::Init),
+    Init(init::Init),
     Run(run::Run),
     Serve(serve::Serve),
     Env(environment::Env),

@@ -31,6 +31,19 @@ pub struct Assumption {
     pub adapt: Option<Adapt>,
 }
 
+/// Something that others have to do for a stack's own resource, and that is taken as done.
+#[derive(Debug)]
+pub struct Presumption {
+    /// It is off, since it would wait for them.
+    pub rule: Rule,
+    /// With a resource of this Terraform type, the stack does that by itself.
+    pub unless: &'static str,
+    /// Whether the resource with these attributes in Terraform's state depends on it.
+    pub applies: fn(&Json) -> bool,
+    /// As a report says it.
+    pub assumes: &'static str,
+}
+
 /// What follows when a call names one that is not there.
 #[derive(Debug, Clone, Copy)]
 pub enum WhenNamed {
@@ -101,6 +114,9 @@ pub trait Assumer {
 
     /// The first ID of this kind that the stack names and does not create.
     fn first_named(&self, kind: &Kind) -> Option<String>;
+
+    /// Whether the stack has a resource of this kind.
+    fn is_in_stack(&self, kind: &Kind) -> bool;
 
     /// A value that suits the first of these names that says anything.
     fn guess(&mut self, names: &[&str]) -> String;

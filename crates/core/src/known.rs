@@ -30,11 +30,22 @@ impl Known {
         About::Missing(Named { kind: self.name, reference: reference.to_string() })
     }
 
+    /// The fact that one stands in a call's way.
+    pub fn conflict(&self, id: &str) -> About {
+        About::Conflict(Named { kind: self.name, reference: id.to_owned() })
+    }
+
     /// The ID in an ARN, if it is one of this kind.
     pub fn id_in<'a>(&self, arn: &'a str) -> Option<&'a str> {
         self.arn.id_in(&Arn::parse(arn)?)
     }
 }
+
+/// The tag that names the group which has launched a resource, and the kind of that group.
+pub const LAUNCHER_TAG: &str = "aws:autoscaling:groupName";
+pub const LAUNCHER: &str = "autoscaling:autoScalingGroup";
+/// The kind that a launched machine's volumes and interfaces link to.
+pub const MACHINE: &str = "ec2:instance";
 
 macro_rules! known {
     ($($constant:ident = $known:expr;)*) => {

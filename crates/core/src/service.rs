@@ -77,6 +77,8 @@ pub struct Service {
     pub migrations: Option<&'static Migrations>,
     /// Creates what a new account has in a region.
     pub create_defaults: Option<fn(&mut Tx) -> Result<()>>,
+    /// Whether AWS documents that a new resource may not be found at once, so that clients are built to retry.
+    pub is_eventually_consistent: bool,
 }
 
 /// A service's error codes for the faults that the dispatcher finds.
@@ -87,7 +89,7 @@ pub struct Codes {
 
 impl Service {
     pub fn error(&self, fault: &Fault) -> Error {
-        Error::new(self.code_for(fault), &[fault.about()], fault.to_string())
+        Error::new(self.code_for(fault), &fault.about(), fault.to_string())
     }
 
     pub fn migration(&self, action: &str) -> Option<&'static Migration> {

@@ -61,7 +61,7 @@ impl TagRules {
             TAG_FORMAT,
             !is_reserved,
             self.invalid,
-            [Key],
+            [Key, About::value(key)],
             "Tag keys starting with 'aws:' are reserved for internal use: '{key}'"
         );
         for (what, text, lengths) in [("key", key, 1..=LONGEST_KEY), ("value", value, 0..=LONGEST_VALUE)] {
@@ -72,7 +72,7 @@ impl TagRules {
                 TAG_FORMAT,
                 fits,
                 self.invalid,
-                [About::parameter(what)],
+                [About::parameter(what), About::value(text)],
                 "Tag {what} '{text}' must be {shortest} to {longest} characters long"
             );
             let is_plain =
@@ -82,7 +82,7 @@ impl TagRules {
                 TAG_FORMAT,
                 !self.is_restricted || text.chars().all(is_plain),
                 self.invalid,
-                [About::parameter(what)],
+                [About::parameter(what), About::value(text)],
                 "Tag {what} '{text}' may only contain letters, digits, white space and _ . : / = + - @"
             );
         }

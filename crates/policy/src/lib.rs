@@ -88,6 +88,8 @@ pub struct Policies {
     wanted: Wanted,
     data: Value,
     patterns: Patterns,
+    /// All of their sources, in lower case.
+    text: String,
 }
 
 impl Policies {
@@ -105,8 +107,14 @@ impl Policies {
             let reads = compiled.uses.reads(verdicts.iter().flat_map(Verdict::rules));
             let wanted = Wanted::new(reads.filter_map(Read::of_data), &compiled.program.tree);
             let (program, data, patterns) = (compiled.program, data::initial(), Patterns::default());
-            Ok(Self { program, verdicts, reads_plan, wanted, data, patterns })
+            let text = sources.iter().map(|source| source.text.to_lowercase()).collect();
+            Ok(Self { program, verdicts, reads_plan, wanted, data, patterns, text })
         })
+    }
+
+    /// Whether a word in lower case stands anywhere in their sources, in any letter case.
+    pub fn mention(&self, word: &str) -> bool {
+        self.text.contains(word)
     }
 
     /// Whether a policy can read anything of a data file in these folders.

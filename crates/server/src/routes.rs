@@ -16,6 +16,7 @@ use mocklord_core::text::is_made_of;
 use mocklord_engine::cloud::{self, Routed};
 use mocklord_engine::conditions::FaultKind;
 use mocklord_engine::sandbox::activity::Effect;
+use mocklord_engine::sandbox::hooks::Refused;
 use mocklord_engine::sandbox::{Answer, Sandbox};
 use mocklord_wire::error;
 use mocklord_wire::error::{About, Code, Error, Result};
@@ -159,6 +160,9 @@ impl Routes {
         let request_id = &*self.next_request_id().hyphenated().encode_lower(&mut buffer);
         let envelope =
             Envelope { protocol, model: service.map(|service| service.model), request_id, is_indented: self.is_pretty };
+        if let (Some(on_refusal), Err(error)) = (sandbox.on_refusal.get(), &result) {
+            on_refusal(Refused { request_id, call: call.as_ref().ok(), error });
+        }
         let (response, effect) = match result {
             Ok((action, output, changes)) => (envelope.reply(action, &*output), Effect::of(Ok(changes))),
             Err(error) => (envelope.error(&error), Effect::of(Err(&error))),

@@ -29,6 +29,7 @@ pub struct Output {
     pub addresses: BTreeMap<(String, String), String>,
     /// Its lines that are no messages.
     pub stdout: String,
+    /// Without what it quotes from files.
     pub stderr: String,
 }
 
@@ -98,11 +99,28 @@ impl Diagnostic {
 pub fn one_line(summary: &str, detail: &str) -> String {
     let parts = [summary, detail].map(|part| part.split_whitespace().collect::<Vec<_>>().join(" "));
     let text = if detail.is_empty() { parts[0].clone() } else { parts.join(": ") };
-    let around_exchange = text.split_once("https response error").and_then(|(before, rest)| {
+    let of_new_sdk = text.split_once("https response error").and_then(|(before, rest)| {
         let (_, after) = rest.split_once("RequestID:")?.1.split_once(", ")?;
+        let after = after.strip_prefix("HostID:").and_then(|rest| rest.split_once(", ")).map_or(after, |it| it.1);
         Some(before.replace("operation error ", "") + after.trim_start_matches("api error "))
     });
-    around_exchange.unwrap_or(text)
+    let of_old_sdk = || Some(text.split_once(" status code: ").filter(|it| it.1.contains("request id:"))?.0.to_owned());
+    of_new_sdk.or_else(of_old_sdk).unwrap_or(text)
+}
+
+/// The words of a provider's error that have the form of a request's ID.
+pub fn request_ids(text: &str) -> impl Iterator<Item = &str> {
+    const LENGTH: usize = "00000000-0000-0000-0000-000000000000".len();
+    text.split(|c: char| !c.is_ascii_hexdigit() && c != '-').filter(|word| word.len() == LENGTH)
+}
+
+/// Whether a line of an error repeats a line of a file, or shows a value that is used there. Either may be secret.
+fn is_quotation(line: &str) -> bool {
+    let line = line.trim_start_matches("error ").trim_start();
+    let is_numbered = line.split_once(':').is_some_and(|(number, _)| number.parse::<u32>().is_ok());
+    let mut words = line.trim_start_matches("with ").split(' ');
+    let shows_value = words.next().is_some_and(|name| name.contains('.')) && words.next() == Some("as");
+    is_numbered || shows_value || line.starts_with(['│', '├'])
 }
 
 impl Output {
@@ -133,8 +151,18 @@ impl Output {
         let mut bytes = Vec::new();
         stderr.rewind()?;
         stderr.read_to_end(&mut bytes)?;
-        output.stderr = String::from_utf8_lossy(&bytes).into_owned();
+        output.stderr = String::from_utf8_lossy(&bytes).split_inclusive('\n').filter(|it| !is_quotation(it)).collect();
         Ok(output)
+    }
+
+    /// The errors in what `validate -json` has printed.
+    pub fn validation_errors(&self) -> Vec<Diagnostic> {
+        #[derive(Default, Deserialize)]
+        struct Answer {
+            diagnostics: Vec<Diagnostic>,
+        }
+        let Answer { diagnostics } = serde_json::from_str(&self.stdout).unwrap_or_default();
+        diagnostics.into_iter().filter(Diagnostic::is_error).collect()
     }
 
     pub fn is_success(&self) -> bool {

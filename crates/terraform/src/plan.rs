@@ -26,6 +26,7 @@ struct Change {
     actions: Vec<String>,
     before: Json,
     after: Json,
+    after_unknown: Json,
     replace_paths: Vec<Vec<Json>>,
 }
 
@@ -64,6 +65,11 @@ impl ResourceChange {
             (false, true) => Some(Action::Destroy),
             (false, false) => has("update").then_some(Action::Update),
         }
+    }
+
+    /// Whether the plan leaves the whole of a top-level attribute open until the apply.
+    pub fn is_unknown(&self, attribute: &str) -> bool {
+        self.change.after_unknown[attribute] == true
     }
 
     /// The attributes that force a replacement, or else those that an update changes.

@@ -13,7 +13,7 @@ use mocklord_core::store::Change;
 use mocklord_engine::cloud::{Call, State};
 use mocklord_engine::inventory;
 use mocklord_engine::sandbox::Sandbox;
-use mocklord_engine::sandbox::referee::{Referee, Ruling};
+use mocklord_engine::sandbox::hooks::{Decision, Hooks};
 use mocklord_wire::error::Error;
 
 struct Log {
@@ -56,14 +56,14 @@ pub fn watch(sandbox: &Sandbox) {
         service.actions.keys().for_each(|action| note("built", &format!("{}:{action}", service.model.name)));
     }
     services.rules().iter().for_each(|rule| note("declared", rule.name));
-    sandbox.referee.get_or_init(|| Arc::new(Watcher(Mutex::default())));
+    sandbox.hooks.get_or_init(|| Arc::new(Watcher(Mutex::default())));
 }
 
 /// Holds the state after the latest call.
 struct Watcher(Mutex<State>);
 
-impl Referee for Watcher {
-    fn review(&self, sandbox: &Sandbox, call: &Call, result: Result<&[Change], &Error>) -> Ruling {
+impl Hooks for Watcher {
+    fn review(&self, sandbox: &Sandbox, call: &Call, result: Result<&[Change], &Error>) -> Decision {
         let after = State::clone(&sandbox.state());
         let before = std::mem::replace(&mut *self.0.lock().unwrap(), after.clone());
         match result {
@@ -79,6 +79,6 @@ impl Referee for Watcher {
             }
             Err(error) => error.rule().into_iter().for_each(|rule| note("refused", rule)),
         }
-        Ruling::Uphold
+        Decision::Pass
     }
 }

@@ -5,28 +5,41 @@
 //!                └── stand-ins, for what cannot be judged
 //! ```
 //!
-//! The `stack` is the copy, the `judge` answers in the relay, and the `referee` watches the sandbox. They get past each
-//! failure and note it as an incident. Afterwards the `diagnosis` tells the faults from what may be Mocklord's doing.
+//! The `workspace` is the copy. The `run` gets past each failure, and only writes down what happened, as a `trace`. The
+//! `verdict` is a function of that trace, and tells the faults from what may be Mocklord's doing. The `report` has its
+//! `secrets` taken out before anything renders it.
 
+mod accepted;
 mod checks;
-mod diagnosis;
+mod configuration;
 pub mod expected;
 mod guess;
-mod incident;
-mod judge;
 pub mod policy;
-mod referee;
 pub mod report;
-mod runner;
+mod run;
+mod secrets;
 mod settings;
-mod stack;
+pub mod stand_in;
 mod state;
+mod text;
+mod trace;
+mod verdict;
+mod workspace;
 
-pub use report::Report;
-pub use settings::{Accepted, KnownFault, Progress, Requirement, SafetyLayers, Settings, is_among};
-pub use stack::terragrunt::{Outline, is_unit};
+pub use accepted::{Accepted, KnownFault};
+pub use report::{Redacted, Report};
+pub use secrets::Secrets;
+pub use settings::{Progress, Requirement, SafetyLayers, Settings};
+pub use trace::Trace;
+pub use workspace::terragrunt::{Outline, is_unit};
 
 /// Runs the checks. Dropping the future ends every process that it started, and removes the copy.
-pub async fn verify(settings: Settings) -> Report {
-    checks::run(&settings).await
+pub async fn verify(mut settings: Settings) -> Redacted {
+    settings.layers.iter_mut().for_each(|layer| layer.secrets = settings.secrets.clone());
+    Redacted::new(checks::run(&settings).await, settings.secrets)
+}
+
+/// The verdict on the trace of an apply, without Terraform. Each module lies in a folder that is named after its call.
+pub fn judge_saved(trace: &Trace, settings: Settings) -> anyhow::Result<Redacted> {
+    Ok(Redacted::new(checks::judge_saved(trace, &settings)?, settings.secrets))
 }

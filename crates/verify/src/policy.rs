@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::{iter, thread};
 
 use anyhow::{Result, anyhow};
+use mocklord_core::known;
 use mocklord_core::store::Ownership;
 use mocklord_engine::inventory::Item;
 use mocklord_engine::policies::{self, Objection, Policies, Subject};
@@ -42,14 +43,19 @@ impl Review {
         self.policies.reads_plan()
     }
 
-    /// `states` and `plan` are Terraform's, and `assumed` has the IDs of what stands in for things that the account would
+    /// Whether a policy has this word anywhere in it.
+    pub fn mentions(&self, word: &str) -> bool {
+        self.policies.mention(word)
+    }
+
+    /// `states` and `plan` are Terraform's. `is_assumed` tells the IDs of what stands in for things that the account would
     /// hold.
     pub async fn judge(
         &self,
         sandbox: &Sandbox,
         states: &[Json],
         plan: Option<Json>,
-        assumed: &BTreeSet<String>,
+        is_assumed: impl Fn(&str) -> bool,
     ) -> Result<Outcome> {
         let index = Index::new(states);
         let mut exposed = exposures(sandbox);
@@ -59,7 +65,7 @@ impl Review {
         let (mut resources, mut existing) = (Vec::new(), Vec::new());
         for item in items {
             let address = index.of_item(&item).map(|instance| instance.address.clone());
-            let was_there = item.is_default || assumed.contains(&item.id) || self.before.contains(&item.identity());
+            let was_there = item.is_default || is_assumed(&item.id) || self.before.contains(&item.identity());
             let list = if address.is_some() || !was_there { &mut resources } else { &mut existing };
             let exposed = exposed.remove(&item.identity());
             let mut resource = policies::resource(item);
@@ -107,10 +113,9 @@ impl Subjects {
     fn new(items: &[Item], index: &Index) -> Self {
         let by_id: HashMap<_, _> = items.iter().map(|item| ((&*item.kind, &*item.id), item)).collect();
         let parent = |item: &&Item| {
-            let group =
-                item.tags.get("aws:autoscaling:groupName").map(|name| ("autoscaling:autoScalingGroup", &**name));
+            let group = item.tags.get(known::LAUNCHER_TAG).map(|name| (known::LAUNCHER, &**name));
             let machine =
-                item.links.iter().map(|(kind, id)| (&**kind, &**id)).find(|(kind, _)| *kind == "ec2:instance");
+                item.links.iter().map(|(kind, id)| (&**kind, &**id)).find(|(kind, _)| *kind == known::MACHINE);
             by_id.get(&machine.or(group)?).copied()
         };
         let addresses = index.instances.iter().map(|instance| &instance.address);

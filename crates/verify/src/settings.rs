@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
 
-use mocklord_core::glob;
 use mocklord_core::service::Services;
 use mocklord_engine::sandbox;
 use mocklord_reachability::Ports;
@@ -15,9 +14,8 @@ use serde::Deserialize;
 use serde_json::{Map, Value as Json};
 
 use crate::expected::Expectation;
-use crate::report::{Fault, Place};
-use crate::stack::address::Address;
-use crate::stack::terragrunt::Outline;
+use crate::workspace::terragrunt::Outline;
+use crate::{Accepted, Secrets, Trace};
 
 pub struct Settings {
     /// What reports call the stack.
@@ -42,7 +40,7 @@ pub struct Settings {
     pub assignments: Vec<String>,
     /// Whether other stacks get the same assignments, so that this one need not declare them all.
     pub shares_assignments: bool,
-    /// The outputs of each `terraform_remote_state`, by its name.
+    /// The outputs of each `terraform_remote_state`, by its name, or by that after its module, as in `module.a.name`.
     pub remote_states: BTreeMap<String, Map<String, Json>>,
     pub workspace: Option<String>,
     /// For a provider that names none.
@@ -67,6 +65,8 @@ pub struct Settings {
     pub expectation: Option<Expectation>,
     /// Whether the report gets a recording of the applied stack.
     pub keeps_recording: bool,
+    /// What no report may show. The run adds what the stack marks as sensitive.
+    pub secrets: Secrets,
     pub on_progress: Rc<dyn Fn(Progress)>,
 }
 
@@ -103,6 +103,7 @@ impl Settings {
             timeout: Duration::from_secs(1800),
             expectation: None,
             keeps_recording: false,
+            secrets: Secrets::default(),
             on_progress: Rc::new(|_| {}),
         }
     }
@@ -112,21 +113,14 @@ impl Settings {
     }
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Clone, Copy)]
 pub enum Progress<'a> {
     /// A step begins, such as `applying`.
     Step(&'a str),
     /// The step has finished with this resource.
     Resource(&'a str),
-}
-
-/// The names of the report's entries that the user has accepted. A `*` stands for any text.
-#[derive(Debug, Clone, Default)]
-pub struct Accepted {
-    pub exists: Vec<String>,
-    pub guessed: Vec<String>,
-    pub unjudged: Vec<String>,
-    pub faults: Vec<KnownFault>,
+    /// The apply has ended, and this is what it is judged by. It holds secrets.
+    Applied(&'a Trace),
 }
 
 /// A connection that must be possible, or must not. An end may be a Terraform address too.
@@ -140,30 +134,6 @@ pub struct Requirement {
     /// Whether paths through load balancers and endpoint services are left out.
     #[serde(default)]
     pub direct: bool,
-}
-
-/// A fault that does not fail the run.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct KnownFault {
-    /// Of a resource or one of its instances. A `*` stands for any text.
-    pub address: String,
-    /// Its error code, its rule, or a part of its message.
-    pub error: String,
-    pub reason: String,
-}
-
-impl KnownFault {
-    pub fn covers(&self, fault: &Fault, place: &Place) -> bool {
-        let Some(instance) = &place.address else { return false };
-        let is_named = |address: &str| is_among(address, std::slice::from_ref(&self.address));
-        let is_there = is_named(instance) || is_named(&Address::of_instance(instance).to_string());
-        is_there && ([fault.code, fault.rule].contains(&Some(&self.error)) || fault.message.contains(&self.error))
-    }
-}
-
-pub fn is_among(name: &str, patterns: &[String]) -> bool {
-    patterns.iter().any(|pattern| pattern == name || glob::matches_escaped(pattern, name))
 }
 
 /// The layers of safety. Only tests turn any off, to show that each holds without the others.

@@ -19,6 +19,9 @@ const PARENTS: &[&str] = &[
     "transit_gateway_route_table_id",
 ];
 
+/// How many digits follow the prefix of a generated ID.
+const GENERATED_DIGITS: usize = 17;
+
 /// Of a resource or a data source.
 pub struct Instance<'a> {
     /// Such as `module.a.aws_vpc.main[0]`.
@@ -45,6 +48,27 @@ pub fn instances(state: &Json) -> impl Iterator<Item = Instance<'_>> {
     })
 }
 
+/// The values that Terraform has marked, in outputs and in attributes.
+pub fn sensitive_values(state: &Json) -> impl Iterator<Item = &Json> {
+    let outputs = state["outputs"].as_object().into_iter().flat_map(|outputs| outputs.values());
+    let instances = items(&state["resources"]).flat_map(|resource| items(&resource["instances"]));
+    let attributes = instances.flat_map(|instance| {
+        items(&instance["sensitive_attributes"])
+            .filter_map(|path| items(path).try_fold(&instance["attributes"], step_into))
+    });
+    outputs.filter(|output| output["sensitive"] == true).map(|output| &output["value"]).chain(attributes)
+}
+
+/// A step of a path names an attribute, or has an index or a key with its type.
+fn step_into<'a>(value: &'a Json, step: &Json) -> Option<&'a Json> {
+    let key = step["value"].get("value").unwrap_or(&step["value"]);
+    key.as_str().map_or_else(|| value.get(usize::try_from(key.as_u64()?).ok()?), |name| value.get(name))
+}
+
+fn items(list: &Json) -> impl Iterator<Item = &Json> {
+    list.as_array().into_iter().flatten()
+}
+
 impl<'a> Instance<'a> {
     pub fn text(&self, attribute: &str) -> Option<&'a str> {
         self.attributes[attribute].as_str().filter(|text| !text.is_empty())
@@ -69,12 +93,11 @@ impl<'a> Instance<'a> {
     /// For one that has the resource's ID among its names. A name that a user chose may be that of other things too.
     fn stands_for(&self, resource: Identity) -> bool {
         let digits = resource.id.rsplit('-').next().unwrap_or_default();
-        if digits.len() >= 8 && digits.bytes().all(|byte| byte.is_ascii_hexdigit()) && resource.kind.starts_with("ec2:")
-        {
+        if digits.len() == GENERATED_DIGITS && digits.bytes().all(|byte| byte.is_ascii_hexdigit()) {
             return true;
         }
         let (service, kind) = resource.kind.split_once(':').unwrap_or_default();
-        let Some(arn) = self.arn() else { return service == "elasticfilesystem" };
+        let Some(arn) = self.arn() else { return false };
         let is_either = |part: &str, wanted: &str| part.is_empty() || part == wanted;
         arn.service == service
             && is_either(arn.resource.split_once(['/', ':']).map_or("", |(kind, _)| kind), kind)

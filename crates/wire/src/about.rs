@@ -8,12 +8,18 @@ pub enum About {
     /// The members of this name, at any depth, given or left out. They are those of the request, and those of the
     /// requests that set up the resources which it names. Letter case does not matter.
     Parameter(Cow<'static, str>),
+    /// Of the several values that such a parameter has, as in a list of tags, the one that is at fault.
+    Value(String),
     /// A resource that the call names and cannot use: it is not there, or it does not admit the caller.
     Missing(Named),
     /// A resource that stands in the way, by being there or by how it is set up.
     Conflict(Named),
     /// The account's own settings, defaults or quotas.
     Account,
+    /// What the region has on offer.
+    Region,
+    /// The moment of the call, which on AWS would come minutes later.
+    Timing,
     /// The form of the request, whatever its values are.
     Request,
     /// An action that AWS has and Mocklord lacks, as `service:Action`.
@@ -41,6 +47,10 @@ impl About {
     pub fn parameter(path: &str) -> Self {
         let name = path.rsplit('.').find(|part| part.parse::<u32>().is_err()).unwrap_or(path);
         Self::Parameter(name.to_owned().into())
+    }
+
+    pub fn value(value: impl ToString) -> Self {
+        Self::Value(value.to_string())
     }
 
     /// Whether it is Mocklord that falls short, so that AWS might take the call.

@@ -25,6 +25,7 @@ use mocklord_terraform::work_folder::WorkFolder;
 use mocklord_verify::expected::{Comparison, Expectation};
 use mocklord_verify::policy::Review;
 use mocklord_verify::report::counted;
+use mocklord_verify::stand_in::shortcoming;
 use tokio::process::Command;
 
 use self::log::Log;
@@ -80,6 +81,13 @@ impl Run {
         let sandbox = server.sandbox();
         let work = WorkFolder::create().context("there is no folder for temporary files")?;
         let log = Log(work.path());
+        let folder = work.path().to_owned();
+        sandbox.on_refusal.get_or_init(|| {
+            Box::new(move |refused| {
+                // Without this, the client's own error stands.
+                let _ = shortcoming(refused.error).map(|it| Log(&folder).add_shortcoming(refused.request_id, &it));
+            })
+        });
 
         let before = || if config.sandbox.existing == Existing::Resume { Vec::new() } else { sandbox.inventory() };
         let fixtures: Vec<Item> = before().into_iter().filter(Item::is_owned).collect();
@@ -105,6 +113,7 @@ impl Run {
         let leftovers = inventory::without(sandbox.owned(), &fixtures);
         sum_up(&sandbox.activity.tally(), &leftovers);
         list("the policies warn of calls", sandbox.admission.iter().flat_map(|admission| admission.warnings().clone()));
+        list("not judged, since a stand-in answered", log.stand_ins());
         list("sent to another server, and not judged", &changes.elsewhere);
         ensure!(!log.has_refusal(), "the guard has refused a call of Terraform");
         if status != 0 {

@@ -14,16 +14,16 @@ use crate::cli::note;
 
 /// Prints the objections, and tells whether nothing is denied.
 pub async fn ask(review: Review, sandbox: &Sandbox, log: Log<'_>) -> Result<bool> {
-    let (states, assumed) = (log.states(), BTreeSet::new());
+    let states = log.states();
     let mut outcomes = Vec::new();
     for plan in log.plans() {
         let plan = plan.context("cannot read a plan for the policies")?;
-        outcomes.push(review.judge(sandbox, &states, Some(plan), &assumed).await?);
+        outcomes.push(review.judge(sandbox, &states, Some(plan), |_| false).await?);
     }
     if outcomes.is_empty() {
         let complaint = "a policy reads Terraform's plan, and the command has saved none; `plan -out FILE` does";
         ensure!(!review.reads_plan(), complaint);
-        outcomes.push(review.judge(sandbox, &states, None, &assumed).await?);
+        outcomes.push(review.judge(sandbox, &states, None, |_| false).await?);
     }
 
     let count = outcomes.first().map_or(0, |outcome| outcome.count);

@@ -3,6 +3,7 @@
 //! A shim sees each real call with its folder and environment, whatever script makes it. It asks the guard, and then
 //! runs the real program with the providers behind a relay.
 
+use std::convert::identity;
 use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -20,8 +21,9 @@ use mocklord_terraform::output::Output;
 use mocklord_terraform::plugin::REATTACH;
 use mocklord_terraform::program::{self, Program};
 use mocklord_terraform::work_folder::WorkFolder;
+use mocklord_verify::stand_in::Guarded;
 
-use super::log::Log;
+use super::log::{Log, SharedLog};
 use super::supervise;
 use crate::cli::signals;
 
@@ -96,13 +98,20 @@ impl Shim<'_> {
     }
 
     async fn providers(&self, call: &Invocation, work: &Path) -> Result<Option<Providers>> {
-        let Settings { server, guard, .. } = &self.settings;
+        let Settings { server, guard, log, .. } = &self.settings;
         if call.asks_for_help() || !(call.configures_providers() || call.subcommand == "validate") {
             return Ok(None);
         }
         let start = async {
             let program = Program::ask(&self.program, Path::new("."), &call.environment, LIMIT).await?;
-            Providers::start(call, &program, server, guard.as_ref(), work).await
+            // Only `run` has a summary in which to list stand-ins.
+            match log.clone().filter(|_| guard.is_some()) {
+                Some(folder) => {
+                    let with_stand_ins = Guarded::factory(mocklord_services::SERVICES, SharedLog(folder));
+                    Providers::start(call, &program, server, guard.as_ref(), work, with_stand_ins).await
+                }
+                None => Providers::start(call, &program, server, guard.as_ref(), work, identity).await,
+            }
         };
         match start.await {
             // Terraform then starts the providers by itself, and says what is wrong with them.

@@ -1,10 +1,8 @@
 //! `mocklord verify`: chooses stacks, verifies them side by side, and prints their reports.
 
-mod accept;
 mod output;
 mod progress;
 mod settings;
-mod stale;
 
 use std::num::NonZero;
 use std::path::{self, Path, PathBuf};
@@ -13,18 +11,18 @@ use std::rc::Rc;
 use std::{fs, thread};
 
 use anyhow::{Context, Result, ensure};
-use futures_util::{StreamExt, stream};
+use futures_util::{StreamExt, TryStreamExt, stream};
 use mocklord_engine::sandbox;
+use mocklord_repository::{Repository, accept, changes, file, root_around, stale};
 use mocklord_server::Server;
-use mocklord_verify::report::{Check, Finding, Verdict, counted, verdict_of};
-use mocklord_verify::{Outline, Report};
+use mocklord_verify::report::{counted, verdict_of};
+use mocklord_verify::{Outline, Redacted};
 
-use self::output::Output;
+use self::output::{Outcome, Output};
 use self::progress::{Position, ProgressLine};
 use super::allowances::Allow;
 use super::environment::Clients;
 use super::options::Behaviour;
-use super::repository::{self, Repository, changes, file};
 use super::signals::until_interrupted;
 use super::state::Expect;
 use super::{logging, note};
@@ -35,8 +33,8 @@ const MOST_JOBS_UNASKED: usize = 8;
 /// Check that Terraform stacks apply, plan empty and destroy, on a copy and without AWS
 #[derive(clap::Args)]
 #[command(after_help = "Exit status:
-  0  AWS would accept the stack
-  1  the stack is wrong
+  0  no fault was found, and all that was not judged is accepted
+  1  a fault was found
   2  the checks could not run
   3  no fault was found, but something was assumed, guessed or not judged, and is not accepted yet
 
@@ -96,7 +94,7 @@ pub struct Verify {
     /// Stop a Terraform command after this long [default: 1800]
     #[arg(long, value_name = "SECONDS")]
     timeout: Option<u64>,
-    /// Log each change and refusal, as `serve` does
+    /// List everything that the report would only count, and log each change and refusal
     #[arg(short, long)]
     verbose: bool,
     #[command(flatten)]
@@ -114,33 +112,25 @@ pub struct Verify {
 impl Verify {
     pub fn run(self) -> Result<ExitCode> {
         logging::start(self.verbose);
-        let (repository, mut reports) = match until_interrupted(self.verify_all())? {
-            Ok(Ok(outcome)) => outcome,
+        let (repository, outcome) = match until_interrupted(self.verify_all())? {
+            Ok(Ok((repository, outcome))) => (Some(repository), outcome),
             Ok(Err(error)) => {
-                let report = could_not_run(&self.dir().display().to_string(), self.dir(), &error);
-                self.output.emit(&[report], true, &repository::root_around(self.dir()))?;
-                return Ok(ExitCode::from(Verdict::CouldNotRun.exit_status()));
+                let reports = vec![Redacted::could_not_run(&self.dir().display().to_string(), self.dir(), &error)];
+                (None, Outcome { reports, is_single: true, late_notes: Vec::new(), root: root_around(self.dir()) })
             }
             Err(status) => return Ok(status),
         };
-        stale::note(&repository, &mut reports);
-        if self.accept {
-            let mut count = 0;
-            for (index, report) in repository.chosen().zip(&mut reports) {
-                count += accept::write(&repository.stacks[index].folder, report)?;
-            }
-            note(format_args!("{} accepts {} more", file::NAME, counted(count, "line")));
-        }
-        let is_listed = repository.stacks.iter().any(|stack| stack.settings.path.is_some());
-        self.output.emit(&reports, !is_listed && !reports.is_empty(), repository.root())?;
-        if let Some(recording) = reports.first().and_then(|report| report.recording.as_deref()) {
+        logging::flush();
+        self.output.emit(&outcome, self.verbose)?;
+        if let Some((repository, recording)) =
+            repository.zip(outcome.reports.first().and_then(|it| it.recording.as_ref()))
+        {
             self.serve(&repository, recording)?;
         }
-        Ok(ExitCode::from(verdict_of(&reports).exit_status()))
+        Ok(ExitCode::from(verdict_of(&outcome.reports).exit_status()))
     }
 
-    /// The reports are in the order of the chosen stacks.
-    async fn verify_all(&self) -> Result<(Repository, Vec<Report>)> {
+    async fn verify_all(&self) -> Result<(Repository, Outcome)> {
         let folders = self.paths.iter().filter(|path| !path.is_file()).count();
         ensure!(folders <= 1, "give one folder, or list several in a {}", file::NAME);
         let mut repository = Repository::around(self.dir())?;
@@ -155,25 +145,42 @@ impl Verify {
         let is_for_one = self.keep || self.from.is_some() || self.expect.names_a_file();
         ensure!(count <= 1 || !is_for_one, "--keep, --from and --expect are for one stack; choose it with --stack");
 
+        let is_single = count > 0 && repository.stacks.iter().all(|stack| stack.settings.path.is_none());
         let progress = Rc::new(ProgressLine::new(count));
         let verify = async |index: usize| {
             let name = repository.stacks[index].name.clone();
             let (line, position, shown) = (Rc::clone(&progress), Position::default(), name.clone());
-            let report = match self.settings(&repository, index, Rc::new(move |it| line.show(&shown, &position, it))) {
-                Ok(settings) => mocklord_verify::verify(settings).await,
-                Err(error) => could_not_run(&name, &repository.stacks[index].folder, &error),
-            };
+            let folder = &repository.stacks[index].folder;
+            let mut report =
+                match self.settings(&repository, index, Rc::new(move |it| line.show(&shown, &position, it))) {
+                    Ok(settings) => mocklord_verify::verify(settings).await,
+                    Err(error) => Redacted::could_not_run(&name, folder, &error),
+                };
             progress.finish_stack();
-            (index, report)
+            if self.accept {
+                match accept::write(folder, &mut report)? {
+                    Some(count) => {
+                        note(format_args!("{} of {name} accepts {} more", file::NAME, counted(count, "line")))
+                    }
+                    None => note(format_args!("--accept writes nothing for {name}, since its run has stopped early")),
+                }
+            }
+            if !is_single {
+                self.output.emit_early(&report, self.verbose);
+            }
+            anyhow::Ok((index, report))
         };
         // Those with the most layers take longest, and so start first.
         let mut waiting: Vec<usize> = repository.chosen().collect();
         waiting.sort_by_cached_key(|&index| std::cmp::Reverse(repository.layers_of(index).map_or(0, |it| it.len())));
         let cores = thread::available_parallelism().map_or(1, NonZero::get);
         let jobs = self.jobs.map_or(cores.min(MOST_JOBS_UNASKED), NonZero::get);
-        let mut reports: Vec<_> = stream::iter(waiting).map(verify).buffer_unordered(jobs).collect().await;
+        let mut reports: Vec<_> = stream::iter(waiting).map(verify).buffer_unordered(jobs).try_collect().await?;
         reports.sort_by_key(|(index, _)| *index);
-        Ok((repository, reports.into_iter().map(|(_, report)| report).collect()))
+        let mut reports = Vec::from_iter(reports.into_iter().map(|(_, report)| report));
+        let late_notes = stale::note(&repository, &mut reports);
+        let root = repository.root().to_owned();
+        Ok((repository, Outcome { reports, is_single, late_notes, root }))
     }
 
     fn dir(&self) -> &Path {
@@ -228,13 +235,4 @@ impl Verify {
         let _signal = until_interrupted(wait)?;
         Ok(())
     }
-}
-
-/// The report of a run that could not even be set up.
-fn could_not_run(stack: &str, folder: &Path, error: &anyhow::Error) -> Report {
-    let text = format!("{error:#}");
-    let mut lines = text.lines();
-    let finding = Finding::new(Verdict::CouldNotRun, lines.next().unwrap_or_default()).with(lines);
-    let checks = vec![Check { name: "set-up", finding, seconds: 0.0 }];
-    Report { verdict: Verdict::CouldNotRun, checks, ..Report::new(stack, folder) }
 }

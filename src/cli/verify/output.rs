@@ -5,7 +5,8 @@ use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use mocklord_verify::Report;
+use mocklord_verify::Redacted;
+use mocklord_verify::report::text::Detail;
 use mocklord_verify::report::{Verdict, github, junit, markdown, sarif, text, verdict_of};
 use serde::Serialize;
 
@@ -29,34 +30,60 @@ pub struct Output {
     annotations: bool,
 }
 
+/// All that a run has found.
+pub struct Outcome {
+    /// In the order of the chosen stacks.
+    pub reports: Vec<Redacted>,
+    /// Whether there could not have been several.
+    pub is_single: bool,
+    /// The notes that were added to the reports once all had ended.
+    pub late_notes: Vec<String>,
+    /// The folder that paths are from.
+    pub root: PathBuf,
+}
+
 /// The JSON of a run that could have had several stacks.
 #[derive(Serialize)]
 struct Summary<'a> {
     verdict: Verdict,
-    stacks: &'a [Report],
+    stacks: &'a [Redacted],
 }
 
 impl Output {
-    /// `root` is the folder that paths are from.
-    pub fn emit(&self, reports: &[Report], is_single: bool, root: &Path) -> Result<()> {
-        let shows_source = io::stdout().is_terminal();
-        let mut printed = match (reports.first().filter(|_| is_single), self.json) {
+    /// Prints the report of one of several stacks, as soon as it is there.
+    pub fn emit_early(&self, report: &Redacted, lists_all: bool) {
+        let text = text::render_one_of_several(report, detail(lists_all)).filter(|_| !self.json);
+        print(&text.unwrap_or_default());
+    }
+
+    /// Prints the only stack's report, or else what is left to say of several.
+    pub fn emit(&self, outcome: &Outcome, lists_all: bool) -> Result<()> {
+        let Outcome { reports, is_single, late_notes, root } = outcome;
+        let mut printed = match (reports.first().filter(|_| *is_single), self.json) {
             (Some(report), true) => serde_json::to_string_pretty(report)? + "\n",
             (None, true) => {
                 serde_json::to_string_pretty(&Summary { verdict: verdict_of(reports), stacks: reports })? + "\n"
             }
-            (Some(report), false) => text::render(report, shows_source),
-            (None, false) => text::render_all(reports, shows_source),
+            (Some(report), false) => text::render(report, detail(lists_all)),
+            (None, false) => late_notes.iter().map(|note| text::note(note)).chain([text::summary(reports)]).collect(),
         };
         if self.annotations {
             printed += &github::render(reports, root);
         }
-        // The exit status still tells the verdict.
-        let _ = anstream::stdout().write_all(printed.as_bytes());
+        print(&printed);
         write(self.junit.as_deref(), || Ok(junit::render(reports)?))?;
         write(self.sarif.as_deref(), || Ok(sarif::render(reports, root, &mocklord_services::SERVICES.rules())))?;
         write(self.markdown.as_deref(), || Ok(markdown::render(reports, root)))
     }
+}
+
+fn detail(lists_all: bool) -> Detail {
+    Detail { shows_source: io::stdout().is_terminal(), lists_all }
+}
+
+fn print(text: &str) {
+    // The exit status still tells the verdict.
+    let _ = anstream::stdout().write_all(text.as_bytes());
 }
 
 fn write(path: Option<&Path>, render: impl FnOnce() -> Result<String>) -> Result<()> {

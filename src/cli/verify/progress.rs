@@ -38,6 +38,7 @@ impl ProgressLine {
                 position.done.set(0);
                 self.overwrite(&format!("{lead}{}...", OneLine(step)));
             }
+            Progress::Applied(_) => {}
             Progress::Resource(address) => {
                 position.done.update(|done| done + 1);
                 let (step, done) = (position.step.borrow(), position.done.get());
@@ -46,8 +47,10 @@ impl ProgressLine {
         }
     }
 
+    /// It clears the line, for the stack's report.
     pub fn finish_stack(&self) {
         self.finished.update(|finished| finished + 1);
+        self.overwrite("");
     }
 
     fn overwrite(&self, text: &str) {

@@ -5,12 +5,12 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use mocklord_repository::{Repository, Stack, file};
 use mocklord_terraform::environment::Environment;
 use mocklord_terraform::guard::shims;
 use mocklord_verify::{Accepted, Progress, Settings};
 
 use super::Verify;
-use crate::cli::repository::{Repository, Stack, file};
 
 impl Verify {
     /// Those of a chosen stack, with its layers.
@@ -60,7 +60,7 @@ impl Verify {
             old_folder: self.from.clone().or(file.from),
             program: self.binary.clone().or(file.binary.map(|binary| binary.name().into())),
             sandbox,
-            variables: file.variables,
+            variables: file.variables.into_iter().collect(),
             variable_files: file.var_file.into_iter().chain(self.variable_files.clone()).collect(),
             assignments: self.variables.clone(),
             remote_states: file.remote_state,

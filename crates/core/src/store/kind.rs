@@ -10,7 +10,7 @@ use mocklord_wire::error::{About, Code, Error, Named};
 
 use super::Key;
 use crate::arn::ArnTemplate;
-use crate::assume::{Assumption, Unprotect};
+use crate::assume::{Assumption, Json, Presumption, Unprotect};
 use crate::code;
 use crate::known::Known;
 use crate::scope::Level;
@@ -38,7 +38,10 @@ pub struct Kind {
     /// About how long its [transitions](super::Tx::begin) take on AWS. A kind without any cannot be made slow.
     pub transition_time: Option<Duration>,
     pub assumption: Option<&'static Assumption>,
+    pub presumption: Option<&'static Presumption>,
     pub unprotect: Option<Unprotect>,
+    /// Takes out of a description what follows from the order in which calls arrive, and is no fault in any order.
+    pub forget_order: Option<fn(&mut Json)>,
     pub prefix: Option<&'static str>,
     pub level: Level,
     /// The member of its description that holds what a person calls it.
@@ -100,7 +103,9 @@ impl Kind {
             holds_data: false,
             transition_time: None,
             assumption: None,
+            presumption: None,
             unprotect: None,
+            forget_order: None,
             prefix: None,
             level: Level::Regional,
             name_member: "Name",
@@ -128,6 +133,16 @@ impl Kind {
     /// One can be made for a stack that takes it from outside.
     pub const fn assumed(self, assumption: &'static Assumption) -> Self {
         Self { assumption: Some(assumption), ..self }
+    }
+
+    /// One may need something that happens outside the stack.
+    pub const fn presuming(self, presumption: &'static Presumption) -> Self {
+        Self { presumption: Some(presumption), ..self }
+    }
+
+    /// A part of its description follows from the order in which calls arrive, and this takes that out.
+    pub const fn ordered_by_arrival(self, forget_order: fn(&mut Json)) -> Self {
+        Self { forget_order: Some(forget_order), ..self }
     }
 
     /// One can be protected from deletion, and this lifts the protection.

@@ -1,8 +1,9 @@
 //! A reading handler's view of the cloud.
 
 use std::any::Any;
-use std::fmt::Display;
-use std::sync::{Arc, LazyLock};
+use std::collections::BTreeSet;
+use std::fmt::{self, Display};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use mocklord_wire::error::{Error, Result};
 use mocklord_wire::time::Timestamp;
@@ -19,6 +20,9 @@ static NO_TABLES: LazyLock<Tables> = LazyLock::new(Tables::default);
 
 type Records<'a> = Box<dyn Iterator<Item = Arc<dyn AnyResource>> + 'a>;
 
+/// The values that have passed because the catalog could not check them, as a report names them.
+pub type Unchecked = Arc<Mutex<BTreeSet<String>>>;
+
 /// The whole cloud at one instant, seen from one account and region. Resources come in the order of their IDs.
 #[derive(Clone)]
 pub struct Snapshot {
@@ -32,6 +36,7 @@ pub struct Snapshot {
     pub(super) begun: Begun,
     pub(super) reads: Option<Arc<Reads>>,
     full_zones: Vec<String>,
+    unchecked: Option<Unchecked>,
     now: Timestamp,
     access_key: Option<Arc<str>>,
 }
@@ -96,6 +101,7 @@ impl Snapshot {
             begun: Begun::new(),
             reads: None,
             full_zones: Vec::new(),
+            unchecked: None,
             now,
             access_key: None,
         }
@@ -114,6 +120,18 @@ impl Snapshot {
     /// Turns these admission rules off for the call.
     pub fn waiving(self, rules: &[&'static str]) -> Self {
         Self { waived_rules: rules.to_vec(), ..self }
+    }
+
+    /// Has the values that the catalog cannot check noted there.
+    pub fn with_unchecked(self, unchecked: Option<Unchecked>) -> Self {
+        Self { unchecked, ..self }
+    }
+
+    /// Says that a value passes only because the catalog cannot tell whether AWS would take it.
+    pub fn note_unchecked(&self, what: fmt::Arguments) {
+        if let Some(unchecked) = &self.unchecked {
+            unchecked.lock().unwrap_or_else(PoisonError::into_inner).insert(what.to_string());
+        }
     }
 
     /// Takes these zones to be out of capacity for the call.
@@ -146,6 +164,7 @@ impl Snapshot {
             .admitted(self.is_admitted)
             .waiving(&self.waived_rules)
             .with_full_zones(&self.full_zones)
+            .with_unchecked(self.unchecked.clone())
     }
 
     /// Every account and region in which a call has changed something.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use mocklord_catalog::WithCatalog;
 use mocklord_core::scope::Scope;
 use mocklord_core::service::{Action, Service};
-use mocklord_core::store::Snapshot;
+use mocklord_core::store::{Snapshot, Unchecked};
 use mocklord_core::{admit, rules};
 use mocklord_wire::error;
 use mocklord_wire::error::{About, Code, Error, Result};
@@ -24,6 +24,8 @@ pub struct Call {
     pub waived_rules: Vec<&'static str>,
     /// The zones that an injected fault has filled for this call.
     pub full_zones: Vec<String>,
+    /// Where the values go that the catalog cannot check, if anybody asks.
+    pub unchecked: Option<Unchecked>,
     /// Always a structure.
     pub(super) input: Value,
     unknown: Vec<String>,
@@ -61,6 +63,7 @@ impl Call {
             access_key: None,
             waived_rules: Vec::new(),
             full_zones: Vec::new(),
+            unchecked: None,
             input: Value::Structure(fields),
             unknown,
         })

@@ -141,7 +141,7 @@ impl Cloud {
     /// The call's view of a store.
     fn view(&self, store: &Store, call: &Call, context: &CallContext) -> Snapshot {
         let cx = Snapshot::new(&self.world, store, call.scope.clone(), context.time).admitted(context.is_admitted);
-        cx.waiving(&call.waived_rules).with_full_zones(&call.full_zones)
+        cx.waiving(&call.waived_rules).with_full_zones(&call.full_zones).with_unchecked(call.unchecked.clone())
     }
 
     /// Runs one call. The state that it leads to is returned and not installed, so a refusal or a panic changes nothing.

@@ -175,7 +175,7 @@ fn query(services: Services, caller: Caller, action: &str, form: &Result<Query, 
         _ => Protocol::AwsQuery,
     };
     let refusal = match form {
-        Err(fault) => Error::new(protocol.malformed_code(), &[fault.about()], fault.to_string()),
+        Err(fault) => Error::new(protocol.malformed_code(), &fault.about(), fault.to_string()),
         Ok(_) if action.is_empty() => {
             error!(code::MISSING_ACTION, [About::Request], "The request must contain the parameter Action")
         }

@@ -1,6 +1,7 @@
 //! Asks the policies about each changing call of a client, between its transaction and its commit.
 
 use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use mocklord_core::scope::{Home, Scope};
@@ -26,13 +27,19 @@ const WARNINGS_KEPT: usize = 1000;
 pub struct Admission {
     policies: Arc<Policies>,
     warnings: Mutex<BTreeSet<String>>,
+    is_quiet: AtomicBool,
 }
 
 impl Admission {
     /// None if no policy is about calls.
     pub fn new(policies: &Arc<Policies>) -> Option<Arc<Self>> {
-        let admission = Self { policies: Arc::clone(policies), warnings: Mutex::default() };
+        let admission = Self { policies: Arc::clone(policies), warnings: Mutex::default(), is_quiet: false.into() };
         policies.cover(Subject::Call).then(|| admission.into())
+    }
+
+    /// Keeps warnings out of the log, for an owner who reports them.
+    pub fn keep_quiet(&self) {
+        self.is_quiet.store(true, Ordering::Relaxed);
     }
 
     /// What the policies have warned of, each once.
@@ -88,7 +95,8 @@ impl Admission {
 
     fn warn(&self, message: &str) {
         let mut warnings = self.warnings();
-        if warnings.len() == WARNINGS_KEPT || warnings.insert(message.into()) {
+        let is_new = warnings.len() == WARNINGS_KEPT || warnings.insert(message.into());
+        if is_new && !self.is_quiet.load(Ordering::Relaxed) {
             tracing::warn!("policy: {}", OneLine(message));
         }
     }

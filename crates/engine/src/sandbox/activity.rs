@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fmt;
 use std::hash::{BuildHasher, RandomState};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
 use mocklord_core::limits;
@@ -11,6 +11,7 @@ use mocklord_core::scope::Scope;
 use mocklord_core::store::Change;
 use mocklord_wire::error::{Code, Error};
 use mocklord_wire::time::Timestamp;
+use tracing::Level;
 
 use crate::cloud::{Call, Digest};
 use crate::conditions::FaultKind;
@@ -192,6 +193,7 @@ pub struct Activity {
     /// What goes before each of its lines in the server's log.
     label: String,
     log: Mutex<Log>,
+    held: OnceLock<Mutex<Vec<(Level, String)>>>,
 }
 
 #[derive(Debug, Default)]
@@ -220,7 +222,7 @@ impl Log {
 impl Activity {
     pub fn new(sandbox_name: Option<&str>) -> Self {
         let label = sandbox_name.map(|name| format!("{name}: ")).unwrap_or_default();
-        Self { id: RandomState::new().hash_one(0), label, log: Mutex::default() }
+        Self { id: RandomState::new().hash_one(0), label, log: Mutex::default(), held: OnceLock::new() }
     }
 
     /// Logs a call and keeps it. `call` is absent if the request could not be read.
@@ -241,7 +243,7 @@ impl Activity {
             call.filter(|_| !matches!(effect, Effect::Refused(_))).map(Call::unmodelled).unwrap_or_default();
         let unmodelled = unmodelled.into_iter().take(CHANGES_SHOWN * 4).map(shortened).collect();
         let event = Event { time, scope, name: shortened(name), effect, unmodelled, faults };
-        log(&self.label, &event);
+        self.log_event(&event);
 
         let mut log = self.lock();
         log.tally.count(&event, call);
@@ -261,26 +263,53 @@ impl Activity {
         calls
     }
 
+    /// Keeps lines back from the server's log, for an owner who does not know yet which values are secret.
+    pub fn hold_log(&self) {
+        self.held.get_or_init(Mutex::default);
+    }
+
+    /// Writes the lines that have been held so far, each as `redact` gives it.
+    pub fn release_log(&self, redact: impl Fn(&str) -> String) {
+        let Some(held) = self.held.get() else { return };
+        let lines = std::mem::take(&mut *held.lock().unwrap_or_else(PoisonError::into_inner));
+        lines.iter().for_each(|(level, line)| write_to_log(*level, format_args!("{}", redact(line))));
+    }
+
+    fn log_event(&self, event: &Event) {
+        let Event { name, scope: Scope { account, region }, effect, unmodelled, faults, .. } = event;
+        let log = |level, what: fmt::Arguments| {
+            self.log_line(level, format_args!("{}{account} {region} {name} {what}", self.label));
+        };
+        match effect {
+            _ if !faults.is_empty() => log(Level::INFO, format_args!("{effect} [injected: {}]", faults.join(", "))),
+            Effect::None => {}
+            Effect::Refused(error) if !is_expected(name, error) => log(Level::WARN, format_args!("{effect}")),
+            Effect::Changed { .. } | Effect::Refused(_) => log(Level::INFO, format_args!("{effect}")),
+        }
+        if !unmodelled.is_empty() {
+            log(Level::WARN, format_args!("accepts but does not model {}", unmodelled.join(", ")));
+        }
+    }
+
+    fn log_line(&self, level: Level, line: fmt::Arguments) {
+        match self.held.get() {
+            None => write_to_log(level, line),
+            Some(held) if tracing::enabled!(target: LOG_TARGET, Level::WARN) => {
+                held.lock().unwrap_or_else(PoisonError::into_inner).push((level, line.to_string()));
+            }
+            Some(_) => {}
+        }
+    }
+
     fn lock(&self) -> MutexGuard<'_, Log> {
         self.log.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-fn log(label: &str, event: &Event) {
-    let Event { name, scope: Scope { account, region }, effect, unmodelled, faults, .. } = event;
-    match effect {
-        _ if !faults.is_empty() => {
-            tracing::info!(target: LOG_TARGET, "{label}{account} {region} {name} {effect} [injected: {}]", faults.join(", "));
-        }
-        Effect::None => {}
-        Effect::Refused(error) if !is_expected(name, error) => {
-            tracing::warn!(target: LOG_TARGET, "{label}{account} {region} {name} {effect}");
-        }
-        Effect::Changed { .. } | Effect::Refused(_) => {
-            tracing::info!(target: LOG_TARGET, "{label}{account} {region} {name} {effect}");
-        }
-    }
-    if !unmodelled.is_empty() {
-        tracing::warn!(target: LOG_TARGET, "{label}{account} {region} {name} accepts but does not model {}", unmodelled.join(", "));
+fn write_to_log(level: Level, line: fmt::Arguments) {
+    if level == Level::WARN {
+        tracing::warn!(target: LOG_TARGET, "{line}");
+    } else {
+        tracing::info!(target: LOG_TARGET, "{line}");
     }
 }

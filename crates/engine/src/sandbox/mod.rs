@@ -4,7 +4,7 @@
 pub mod activity;
 mod bad_day;
 mod clock;
-pub mod referee;
+pub mod hooks;
 pub mod schedule;
 mod settings;
 mod startup;
@@ -24,7 +24,7 @@ use mocklord_wire::error::{Error, Result};
 use self::activity::Activity;
 pub use self::bad_day::Answer;
 pub use self::clock::Clock;
-use self::referee::{Referee, Ruling};
+use self::hooks::{Decision, Hooks, OnRefusal};
 use self::schedule::Schedule;
 pub use self::settings::Settings;
 pub use self::writer::{ReplayError, Writer};
@@ -42,7 +42,8 @@ pub struct Sandbox {
     pub schedule: Option<Schedule>,
     /// Present when a policy is about calls.
     pub admission: Option<Arc<Admission>>,
-    pub referee: OnceLock<Arc<dyn Referee>>,
+    pub hooks: OnceLock<Arc<dyn Hooks>>,
+    pub on_refusal: OnceLock<OnRefusal>,
     /// Absent unless something is to go wrong.
     active: ArcSwapOption<Active>,
     state: ArcSwap<State>,
@@ -97,16 +98,17 @@ impl Sandbox {
             Some(schedule) => schedule.wait(self, call).await,
             None => None,
         };
-        let Some(referee) = self.referee.get() else { return self.run(call).await };
+        let Some(hooks) = self.hooks.get() else { return self.run(call).await };
         let mut call = call.clone();
+        call.unchecked = hooks.unchecked().filter(|_| call.action.is_write());
         loop {
             let result = self.run(&call).await;
             let changes = result.as_ref().map(|(_, changes)| &changes[..]);
-            match tokio::task::block_in_place(|| referee.review(self, &call, changes)) {
-                Ruling::Retry => {}
-                Ruling::Waive(rule) if !call.waived_rules.contains(&rule) => call.waived_rules.push(rule),
-                Ruling::Uphold | Ruling::Waive(_) => return result,
-                Ruling::Replace(error) => return Err(error),
+            match tokio::task::block_in_place(|| hooks.review(self, &call, changes)) {
+                Decision::Retry => {}
+                Decision::Waive(rule) if !call.waived_rules.contains(&rule) => call.waived_rules.push(rule),
+                Decision::Pass | Decision::Waive(_) => return result,
+                Decision::Replace(error) => return Err(error),
             }
         }
     }

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use mocklord_core::assume::Presumption;
 use mocklord_core::ids::Entropy;
 use mocklord_core::prelude::*;
 use mocklord_core::rules::NAME_FORMAT;
@@ -11,6 +12,13 @@ use mocklord_core::x509;
 
 use super::api::{CertificateStatus, CertificateType, DomainStatus, KeyAlgorithm, ValidationMethod};
 use super::{api, code, rules};
+
+static VALIDATED_ELSEWHERE: Presumption = Presumption {
+    rule: rules::VALIDATION,
+    unless: "aws_route53_zone",
+    applies: |attributes| attributes["validation_method"] == "DNS" || attributes["validation_method"] == "EMAIL",
+    assumes: "that it gets validated; the stack has no hosted zone, so it was issued at once",
+};
 
 const TAGS: TagRules =
     TagRules { invalid: code::VALIDATION_EXCEPTION, too_many: code::TOO_MANY_TAGS_EXCEPTION, is_restricted: true };
@@ -31,6 +39,7 @@ impl Resource for Certificate {
             .terraform(&["aws_acm_certificate", "aws_acm_certificate_validation"])
             .holds_no_data()
             .in_use(code::RESOURCE_IN_USE_EXCEPTION, "Certificate {} is in use.")
+            .presuming(&VALIDATED_ELSEWHERE)
             .named_by("DomainName");
 
     type Description = api::CertificateDetail;

@@ -24,6 +24,7 @@ pub static SERVICE: Service = Service {
     views: &[&Source::<views::Certificate>(certificate::view)],
     migrations: None,
     create_defaults: None,
+    is_eventually_consistent: false,
 };
 
 mod rules {

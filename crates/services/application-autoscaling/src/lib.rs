@@ -22,6 +22,7 @@ pub static SERVICE: Service = Service {
     views: &[],
     migrations: None,
     create_defaults: None,
+    is_eventually_consistent: false,
 };
 
 fn paging(size: Option<i32>, token: Option<String>) -> Paging {

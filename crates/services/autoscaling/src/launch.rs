@@ -172,7 +172,7 @@ pub fn launch(tx: &mut Tx, group: &Group, choice: &api::Instance, subnet: &Subne
     let own = tx.tags(&group.name);
     let propagated = own.iter().filter(|(key, _)| group.propagated.contains(*key));
     let tags: Vec<_> = propagated
-        .chain([("aws:autoscaling:groupName", group.name.as_str())])
+        .chain([(known::LAUNCHER_TAG, group.name.as_str())])
         .map(|(key, value)| (key, value.to_owned()))
         .collect();
     let mut settings = choice.clone();

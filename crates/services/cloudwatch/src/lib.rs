@@ -26,6 +26,7 @@ pub static SERVICE: Service = Service {
     views: &[],
     migrations: None,
     create_defaults: None,
+    is_eventually_consistent: false,
 };
 
 mod rules {

@@ -460,6 +460,8 @@ pub static ACTIONS: Actions = Actions::new(|| [
     write(vpc::create_vpc),
     write(vpc::delete_vpc),
     read(vpc::describe_vpc_attribute),
+    read(vpc::classic_link::describe_vpc_classic_link),
+    read(vpc::classic_link::describe_vpc_classic_link_dns_support),
     read(vpc::describe_vpcs),
     write(vpc::modify_vpc_attribute),
     write(vpc::modify_vpc_tenancy),

@@ -108,11 +108,14 @@ fn create(
     assumer.call("ec2:CreateTags", json!({"Resources": [id], "Tags": tags}))
 }
 
-/// It gets what most stacks expect of one.
+/// It gets what most stacks expect of one, but for what the stack may add itself.
 fn vpc(assumer: &mut dyn Assumer, id: &str, wanted: &Wanted) -> Result<()> {
     let block = wanted_block(wanted).unwrap_or(USUAL_BLOCK.into());
     create(assumer, Vpc::KIND, id, wanted, "ec2:CreateVpc", json!({"CidrBlock": block}))?;
     assumer.call("ec2:ModifyVpcAttribute", json!({"VpcId": id, "EnableDnsHostnames": {"Value": true}}))?;
+    if assumer.is_in_stack(InternetGateway::KIND) {
+        return Ok(());
+    }
     let gateway = assumer.one(InternetGateway::KIND, &Wanted::keyed(id));
     assumer.call("ec2:AttachInternetGateway", json!({"VpcId": id, "InternetGatewayId": gateway}))
 }

@@ -18,12 +18,15 @@ pub fn is_offered(cx: &Snapshot, name: &str, zone: &Zone) -> bool {
 }
 
 pub fn admit_offered(cx: &Snapshot, name: &str, zone: &Zone) -> Result<()> {
+    if !cx.catalog().knows_offering(cx.region(), name) {
+        cx.note_unchecked(format_args!("whether {} offers the instance type {name}", cx.region()));
+    }
     admit!(
         cx,
         rules::INSTANCE_TYPE,
         cx.catalog().offers(cx.region(), None, name),
         code::UNSUPPORTED,
-        [InstanceType],
+        [InstanceType, About::Region],
         "The requested configuration is currently not supported: {name} is not offered in {}. Please check the \
          documentation for supported configurations.",
         cx.region()

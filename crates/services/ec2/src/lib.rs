@@ -145,4 +145,5 @@ pub static SERVICE: Service = Service {
     views: &[&Source::<views::Subnet>(subnet::view)],
     migrations: Some(&migration::MIGRATIONS),
     create_defaults: Some(vpc::default::create_defaults),
+    is_eventually_consistent: true,
 };

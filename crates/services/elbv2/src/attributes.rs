@@ -104,7 +104,7 @@ impl Table {
         ensure!(
             !is_foreign,
             code::INVALID_CONFIGURATION_REQUEST,
-            [Key, Type],
+            [Key, Type, About::value(key)],
             "The attribute '{key}' is not supported for this type of load balancer or target group"
         );
         if let Some((_, least, most)) = RANGES.iter().find(|range| range.0 == key) {
@@ -112,7 +112,7 @@ impl Table {
             ensure!(
                 fits,
                 code::VALIDATION_ERROR,
-                [About::parameter(key)],
+                [About::parameter(key), About::value(value)],
                 "The value '{value}' of '{key}' must be between {least} and {most}, inclusive"
             );
         }
@@ -120,7 +120,7 @@ impl Table {
         ensure!(
             !is_flag || matches!(value, "true" | "false"),
             code::VALIDATION_ERROR,
-            [About::parameter(key)],
+            [About::parameter(key), About::value(value)],
             "The value of '{key}' must be 'true' or 'false', but was '{value}'"
         );
         Ok(())
@@ -189,7 +189,7 @@ fn admit_log_bucket(cx: &Snapshot, values: &Values, log: &str) -> Result<()> {
         S3_REFERENCE,
         found.as_ref().is_some_and(|bucket| bucket.region == cx.region()),
         code::INVALID_CONFIGURATION_REQUEST,
-        [Attributes],
+        [known::BUCKET.conflict(bucket), About::Region],
         "S3Bucket: {bucket} is not located in the same region with ELB"
     );
     let account = cx.scope().account.to_string();
@@ -206,7 +206,7 @@ fn admit_log_bucket(cx: &Snapshot, values: &Values, log: &str) -> Result<()> {
         S3_REFERENCE,
         found.is_some_and(|bucket| bucket.admits_writer(key.trim_start_matches('/'), is_writer)),
         code::INVALID_CONFIGURATION_REQUEST,
-        [Attributes, About::parameter("Policy")],
+        [Attributes, About::parameter("Policy"), known::BUCKET.conflict(bucket), About::Timing],
         "Access Denied for bucket: {bucket}. Please check S3bucket permission"
     );
     Ok(())

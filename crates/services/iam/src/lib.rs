@@ -58,6 +58,7 @@ pub static SERVICE: Service = Service {
     ],
     migrations: None,
     create_defaults: None,
+    is_eventually_consistent: true,
 };
 
 const TAGS: TagRules =

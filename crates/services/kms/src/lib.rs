@@ -33,6 +33,7 @@ pub static SERVICE: Service = Service {
     views: &[&Source::<views::KmsKey>(view::key)],
     migrations: None,
     create_defaults: None,
+    is_eventually_consistent: false,
 };
 
 const TAGS: TagRules =

@@ -24,4 +24,5 @@ pub static SERVICE: Service = Service {
     views: &[&Source::<views::Share>(share::view), &Source::<views::SharedWithCaller>(share::shared_with_caller)],
     migrations: None,
     create_defaults: None,
+    is_eventually_consistent: false,
 };

@@ -1,6 +1,6 @@
-//! What a stack may take from outside, and how protection from deletion is lifted.
+//! What a stack may take from outside, how protection from deletion is lifted, and what the order of calls decides.
 
-use mocklord_core::assume::{Assumer, Assumption, Finds, LookUp, Wanted, WhenNamed, json};
+use mocklord_core::assume::{Assumer, Assumption, Finds, Json, LookUp, Wanted, WhenNamed, json};
 
 use crate::prelude::*;
 
@@ -26,4 +26,17 @@ pub fn unprotect_cluster(assumer: &mut dyn Assumer, id: &str) -> Result<()> {
 
 pub fn unprotect_global_cluster(assumer: &mut dyn Assumer, id: &str) -> Result<()> {
     assumer.call("rds:ModifyGlobalCluster", json!({"GlobalClusterIdentifier": id, "DeletionProtection": false}))
+}
+
+/// The instances of a cluster get its zones in turn.
+pub fn forget_zone_in_cluster(instance: &mut Json) {
+    if instance.get("DBClusterIdentifier").is_some() {
+        instance["AvailabilityZone"] = Json::Null;
+    }
+}
+
+/// The first instance of a cluster is its writer.
+pub fn forget_writer(cluster: &mut Json) {
+    let members = cluster.get_mut("DBClusterMembers").and_then(Json::as_array_mut);
+    members.into_iter().flatten().for_each(|member| member["IsClusterWriter"] = Json::Null);
 }

@@ -70,4 +70,5 @@ pub static SERVICE: Service = Service {
     views: &[],
     migrations: Some(&migration::MIGRATIONS),
     create_defaults: None,
+    is_eventually_consistent: false,
 };

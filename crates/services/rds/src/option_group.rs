@@ -133,6 +133,9 @@ impl OptionGroup {
             self.major
         );
         let known = found.and_then(|found| found.known());
+        if known.is_none() {
+            cx.note_unchecked(format_args!("the database option {name}"));
+        }
         let option = self.options.entry(name.clone()).or_insert_with(|| api::RdsOption {
             option_name: Some(name),
             ..known.as_ref().map(default_option).unwrap_or_default()

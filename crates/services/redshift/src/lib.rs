@@ -21,4 +21,5 @@ pub static SERVICE: Service = Service {
     views: &[],
     migrations: None,
     create_defaults: None,
+    is_eventually_consistent: false,
 };

@@ -42,6 +42,7 @@ pub static SERVICE: Service = Service {
     views: &[&Source::<views::PublicCname>(record::public_cname)],
     migrations: None,
     create_defaults: None,
+    is_eventually_consistent: false,
 };
 
 mod rules {

@@ -30,6 +30,7 @@ pub static SERVICE: Service = Service {
     views: &[&Source::<views::Bucket>(view::bucket), &Source::<views::Object>(view::object)],
     migrations: None,
     create_defaults: None,
+    is_eventually_consistent: false,
 };
 
 const TAGS: TagRules = TagRules { invalid: code::INVALID_TAG, too_many: code::BAD_REQUEST, is_restricted: true };

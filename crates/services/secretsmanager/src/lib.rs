@@ -33,6 +33,7 @@ pub static SERVICE: Service = Service {
     views: &[&Source::<views::SecretText>(version::view)],
     migrations: Some(&migration::MIGRATIONS),
     create_defaults: None,
+    is_eventually_consistent: false,
 };
 
 const TAGS: TagRules = TagRules {

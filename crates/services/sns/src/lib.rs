@@ -25,6 +25,7 @@ pub static SERVICE: Service = Service {
     views: &[&Source::<views::Topic>(topic::view)],
     migrations: None,
     create_defaults: None,
+    is_eventually_consistent: false,
 };
 
 mocklord_core::tag_shape!(api::Tag { key, value });

@@ -29,6 +29,7 @@ pub static SERVICE: Service = Service {
     views: &[&Source::<views::ParameterText>(view)],
     migrations: None,
     create_defaults: None,
+    is_eventually_consistent: false,
 };
 
 const TAGS: TagRules =

@@ -46,13 +46,15 @@ struct Gate {
 }
 
 impl Providers {
-    /// `work` is a private folder. Without a guard, only the AWS provider is relayed.
-    pub async fn start(
+    /// `work` is a private folder. Without a guard, only the AWS provider is relayed. `wrap` makes what answers on a
+    /// connection, from what would refuse there.
+    pub async fn start<I: Interceptor>(
         call: &Invocation,
         program: &Program,
         server: &str,
         guard: Option<&Guard>,
         work: &Path,
+        wrap: impl Fn(Gatekeeper) -> I + Clone + Send + 'static,
     ) -> Result<Self> {
         let mut environment = call.environment.clone();
         if let Some(guard) = guard {
@@ -81,8 +83,8 @@ impl Providers {
             if treatment == Treatment::Aws {
                 relay.warm_up(Arc::clone(&provider));
             }
-            let gate = Arc::clone(&gate);
-            relay.serve(work, provider, move || Gatekeeper { gate: Arc::clone(&gate), treatment })?;
+            let (gate, wrap) = (Arc::clone(&gate), wrap.clone());
+            relay.serve(work, provider, move || wrap(Gatekeeper { gate: Arc::clone(&gate), treatment }))?;
         }
 
         let mut environment = call.environment.clone().with([relay.variable()]);
@@ -189,9 +191,9 @@ impl Gate {
 }
 
 /// Answers on one connection.
-struct Gatekeeper {
+pub struct Gatekeeper {
     gate: Arc<Gate>,
-    treatment: Treatment,
+    pub treatment: Treatment,
 }
 
 impl Interceptor for Gatekeeper {

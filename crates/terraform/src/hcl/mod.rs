@@ -165,7 +165,7 @@ impl File {
             if span.start >= done {
                 result.extend(&self.source[done..span.start]);
                 result.extend(text.as_bytes());
-                result.extend(self.source(span).iter().filter(|byte| **byte == b'\n'));
+                result.extend(self.source(span).iter().filter(|byte| **byte == b'\n').skip(text.matches('\n').count()));
                 done = span.end;
             }
         }
@@ -174,7 +174,7 @@ impl File {
     }
 }
 
-/// Other text, on one line, for a part of a file.
+/// Other text for a part of a file, on no more lines than that has.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Edit {
     pub span: Span,

@@ -7,6 +7,8 @@ use h2::server::SendResponse;
 use http::{HeaderMap, HeaderValue};
 use prost::Message;
 
+use super::schema::Mode;
+
 /// Wide enough that flow control never holds a schema up.
 pub const WINDOW: u32 = 64 << 20;
 const CONTENT_TYPE: (&str, &str) = ("content-type", "application/grpc");
@@ -23,11 +25,14 @@ pub enum Method {
     /// Of a resource, a data source or an ephemeral resource.
     Validate,
     UpgradeState,
+    /// To a resource of another type.
+    MoveState,
     Read,
     Plan,
     Apply,
     ReadDataSource,
     OpenEphemeral,
+    CloseEphemeral,
     InvokeAction,
     /// The list of a provider's functions, or a call of one.
     Function,
@@ -50,16 +55,27 @@ impl Request {
             "PrepareProviderConfig" | "ValidateProviderConfig" => Method::ValidateProvider,
             "Configure" | "ConfigureProvider" => Method::Configure,
             "UpgradeResourceState" => Method::UpgradeState,
+            "MoveResourceState" => Method::MoveState,
             "ReadResource" => Method::Read,
             "PlanResourceChange" => Method::Plan,
             "ApplyResourceChange" => Method::Apply,
             "ReadDataSource" => Method::ReadDataSource,
             "OpenEphemeralResource" => Method::OpenEphemeral,
+            "CloseEphemeralResource" => Method::CloseEphemeral,
             "InvokeAction" => Method::InvokeAction,
             "CallFunction" | "GetFunctions" => Method::Function,
             "Stop" | "StopProvider" => Method::Stop,
             name if name.starts_with("Validate") => Method::Validate,
             _ => Method::Other,
+        }
+    }
+
+    /// What the type that it names is a type of.
+    pub fn mode(&self) -> Mode {
+        match () {
+            () if self.path.contains("Data") => Mode::Data,
+            () if self.path.contains("Ephemeral") => Mode::Ephemeral,
+            () => Mode::Managed,
         }
     }
 

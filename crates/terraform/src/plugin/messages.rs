@@ -31,13 +31,19 @@ impl Diagnostic {
         Self { severity: Self::WARNING, summary: summary.into(), ..Self::default() }
     }
 
+    #[must_use]
+    pub fn into_error(self) -> Self {
+        Self { severity: Self::ERROR, ..self }
+    }
+
     pub fn is_error(&self) -> bool {
         self.severity == Self::ERROR
     }
 
-    /// The argument or block of the resource that it is about.
-    pub fn argument(&self) -> Option<&str> {
-        Some(&self.attribute.as_ref()?.steps.first()?.attribute_name)
+    /// The names and keys that lead to the argument that it is about, without the indexes of lists.
+    pub fn path(&self) -> Vec<String> {
+        let steps = self.attribute.iter().flat_map(|path| &path.steps);
+        steps.flat_map(|step| [&step.attribute_name, &step.key]).filter(|name| !name.is_empty()).cloned().collect()
     }
 }
 
@@ -51,6 +57,8 @@ pub struct AttributePath {
 pub struct Step {
     #[prost(string, tag = "1")]
     pub attribute_name: String,
+    #[prost(string, tag = "2")]
+    pub key: String,
 }
 
 #[derive(Clone, Message)]
@@ -100,7 +108,17 @@ pub struct RawState {
     pub json: Bytes,
 }
 
-/// The reply to upgrading a state, and to reading a data source.
+#[derive(Clone, Message)]
+pub struct MoveStateRequest {
+    #[prost(message, optional, tag = "4")]
+    pub raw_state: Option<RawState>,
+    #[prost(string, tag = "5")]
+    pub type_name: String,
+    #[prost(bytes = "bytes", tag = "6")]
+    pub private: Bytes,
+}
+
+/// The reply to upgrading a state, to reading a data source, and to validating a provider's settings.
 #[derive(Clone, Message)]
 pub struct StateReply {
     #[prost(message, optional, tag = "1")]
@@ -127,6 +145,7 @@ pub struct ReadRequest {
     pub private: Bytes,
 }
 
+/// The reply to reading a resource, and to moving its state.
 #[derive(Clone, Message)]
 pub struct ReadReply {
     #[prost(message, optional, tag = "1")]

@@ -3,6 +3,7 @@
 //! Terraform takes a [`Relay`] for a provider that is already running. The relay shows it a cached schema, cut to the
 //! types that the stack names, and keeps the real provider's processes from one command to the next.
 
+mod block;
 pub mod endpoints;
 mod grpc;
 mod instance;

@@ -11,7 +11,7 @@ use tokio::sync::OnceCell;
 use super::grpc::{Method, Reply, Request, Status};
 use super::instance::{Instance, Launcher};
 use super::messages::{ConfigureRequest, Diagnostic, Diagnostics};
-use super::schema::Schemas;
+use super::schema::{Block, Mode, Schemas};
 use super::value::{self, Value};
 use crate::cache::Cache;
 use crate::packages::Package;
@@ -21,6 +21,8 @@ type Slot = Arc<OnceCell<Arc<Instance>>>;
 pub struct Provider {
     pub package: Package,
     pub schemas: Schemas,
+    /// The schemas that have been asked for.
+    decoded: Mutex<HashMap<(Mode, String), Arc<Block>>>,
     launcher: Launcher,
     /// The process that validates. It also takes the first configuration.
     first: Slot,
@@ -59,7 +61,13 @@ impl Provider {
         if let Some(words) = words {
             schemas.retain(words);
         }
-        Ok(Self { package, schemas, launcher, first, configured: Mutex::default(), validated: Mutex::default() })
+        let (decoded, configured, validated) = Default::default();
+        Ok(Self { package, schemas, decoded, launcher, first, configured, validated })
+    }
+
+    pub fn schema(&self, mode: Mode, type_name: &str) -> Arc<Block> {
+        let mut decoded = self.decoded.lock().unwrap_or_else(PoisonError::into_inner);
+        Arc::clone(decoded.entry((mode, type_name.into())).or_insert_with(|| self.schemas.of(mode, type_name).into()))
     }
 
     /// Starts the first process ahead of the first call. A failure shows again in that call.

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use bytes::Bytes;
 use prost::Message;
-use serde_json::Value as Json;
+
+pub use super::block::{Attribute, Block, NestedBlock, Type};
 
 /// The replies to the two calls for schemas, as the cache keeps them. A type's schema stays encoded until it is needed.
 #[derive(Clone, Message)]
@@ -58,7 +59,7 @@ pub(super) struct Identities {
     resources: BTreeMap<String, Bytes>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Mode {
     Managed,
     Data,
@@ -78,16 +79,20 @@ impl Schemas {
     }
 
     pub fn provider(&self) -> Block {
-        Block::of(self.types.provider.as_ref())
+        self.block(self.types.provider.as_ref())
     }
 
-    pub fn of(&self, mode: Mode, type_name: &str) -> Block {
+    pub(super) fn of(&self, mode: Mode, type_name: &str) -> Block {
         let types = match mode {
             Mode::Managed => &self.types.resources,
             Mode::Data => &self.types.data_sources,
             Mode::Ephemeral => &self.types.ephemerals,
         };
-        Block::of(types.get(type_name))
+        self.block(types.get(type_name))
+    }
+
+    fn block(&self, schema: Option<&Bytes>) -> Block {
+        schema.map(|bytes| Block::decode(bytes.clone(), self.protocol)).unwrap_or_default()
     }
 }
 
@@ -97,99 +102,6 @@ pub fn collect_words(text: &[u8], words: &mut BTreeSet<String>) {
     for word in all.filter_map(|word| str::from_utf8(word).ok()) {
         if !words.contains(word) {
             words.insert(word.to_owned());
-        }
-    }
-}
-
-#[derive(Clone, Message)]
-struct Schema {
-    #[prost(message, required, tag = "2")]
-    block: Block,
-}
-
-#[derive(Clone, Message)]
-pub struct Block {
-    #[prost(message, repeated, tag = "2")]
-    pub attributes: Vec<Attribute>,
-    #[prost(message, repeated, tag = "3")]
-    pub blocks: Vec<NestedBlock>,
-}
-
-#[derive(Clone, Message)]
-pub struct Attribute {
-    #[prost(string, tag = "1")]
-    pub name: String,
-    /// As JSON, or empty if it has nested attributes.
-    #[prost(bytes = "bytes", tag = "2")]
-    encoded_type: Bytes,
-    #[prost(bool, tag = "6")]
-    pub is_computed: bool,
-}
-
-#[derive(Clone, Message)]
-pub struct NestedBlock {
-    #[prost(string, tag = "1")]
-    pub name: String,
-    #[prost(message, required, tag = "2")]
-    pub block: Block,
-    #[prost(int32, tag = "3")]
-    nesting: i32,
-}
-
-/// The type of a value.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Type {
-    Text,
-    Number,
-    Bool,
-    /// A list or a set.
-    List(Box<Type>),
-    Map(Box<Type>),
-    Object(BTreeMap<String, Type>),
-    /// One that the schema does not tell: dynamic, a tuple, or with nested attributes.
-    Other,
-}
-
-impl Block {
-    fn of(schema: Option<&Bytes>) -> Self {
-        schema.and_then(|bytes| Schema::decode(bytes.clone()).ok()).unwrap_or_default().block
-    }
-
-    pub fn implied_type(&self) -> Type {
-        let attributes = self.attributes.iter().map(|attribute| {
-            let json = serde_json::from_slice(&attribute.encoded_type).unwrap_or_default();
-            (attribute.name.clone(), Type::from_json(&json))
-        });
-        Type::Object(attributes.chain(self.blocks.iter().map(|it| (it.name.clone(), it.implied_type()))).collect())
-    }
-}
-
-impl NestedBlock {
-    fn implied_type(&self) -> Type {
-        const LIST: i32 = 2;
-        const SET: i32 = 3;
-        const MAP: i32 = 4;
-        let object = self.block.implied_type();
-        match self.nesting {
-            LIST | SET => Type::List(object.into()),
-            MAP => Type::Map(object.into()),
-            _ => object,
-        }
-    }
-}
-
-impl Type {
-    fn from_json(json: &Json) -> Self {
-        match (json.as_str().or(json[0].as_str()), &json[1]) {
-            (Some("string"), _) => Self::Text,
-            (Some("number"), _) => Self::Number,
-            (Some("bool"), _) => Self::Bool,
-            (Some("list" | "set"), item) => Self::List(Self::from_json(item).into()),
-            (Some("map"), item) => Self::Map(Self::from_json(item).into()),
-            (Some("object"), Json::Object(members)) => {
-                Self::Object(members.iter().map(|(name, json)| (name.clone(), Self::from_json(json))).collect())
-            }
-            _ => Self::Other,
         }
     }
 }

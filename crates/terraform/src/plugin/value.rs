@@ -49,6 +49,9 @@ pub fn from_json(json: &Json) -> Value {
 pub trait ValueExt {
     fn is_unknown(&self) -> bool;
 
+    /// Whether anything within it is unknown.
+    fn has_unknown(&self) -> bool;
+
     /// Whether it is neither null nor empty.
     fn is_given(&self) -> bool;
 
@@ -73,6 +76,10 @@ pub trait ValueExt {
 impl ValueExt for Value {
     fn is_unknown(&self) -> bool {
         self.is_ext()
+    }
+
+    fn has_unknown(&self) -> bool {
+        self.is_unknown() || self.items().iter().chain(self.members().map(|(_, value)| value)).any(Self::has_unknown)
     }
 
     fn is_given(&self) -> bool {

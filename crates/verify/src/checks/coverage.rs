@@ -1,18 +1,18 @@
-//! What a verdict covers: the resources that were judged, and the versions and inputs that it was reached with.
+//! What a verdict rests on beside its trace: the versions, the guessed inputs, and the parts that the copy has left out.
 
 use std::collections::BTreeSet;
 
-use mocklord_terraform::output::Output;
+use mocklord_terraform::hcl::Block;
 use serde_json::Value as Json;
 
 use super::missing;
-use crate::Settings;
-use crate::diagnosis::{Diagnosis, entry};
-use crate::report::{Category, Coverage, Place, Report};
-use crate::stack::Stack;
-use crate::stack::address::Address;
-use crate::stack::terragrunt::Unit;
+use crate::configuration::Address;
+use crate::report::{Category, Entry, Place, Report};
 use crate::state::{self, Instance};
+use crate::verdict::Diagnosis;
+use crate::workspace::Stack;
+use crate::workspace::terragrunt::Unit;
+use crate::{Settings, run};
 
 pub fn describe(settings: &Settings, stack: &Stack, report: &mut Report) {
     report.folder.clone_from(&stack.copy.original);
@@ -20,69 +20,50 @@ pub fn describe(settings: &Settings, stack: &Stack, report: &mut Report) {
     report.versions.insert(program.name().into(), program.version.clone());
     report.notes.extend(stack.notes.iter().cloned());
     report.versions.extend(stack.packages.iter().map(|package| (package.source().to_owned(), package.version.clone())));
-    for guess in &stack.guesses {
-        let guessed =
-            entry(settings, Category::Guessed, missing::name(guess), guess.reason.clone(), guess.place.clone());
-        report.add_entry(Category::Guessed, guessed);
-    }
     if !report.checks.iter().any(|check| check.name == super::APPLIES) {
         report.resources.total = stack.configuration.blocks("resource").count();
     }
+    let mut add = |category, entry| report.add_entry(category, settings.accepted.mark(category, entry));
+    for guess in &stack.guesses {
+        add(Category::Guessed, Entry::new(missing::name(guess), guess.reason(), guess.place.clone()));
+    }
     for hook in stack.unit.iter().flat_map(Unit::hooks) {
-        let reason = "Terragrunt's hooks are never run".into();
-        let left_out = entry(settings, Category::Unjudged, format!("hook {hook}"), reason, Place::default());
-        report.add_entry(Category::Unjudged, left_out);
+        add(
+            Category::Unjudged,
+            Entry::new(format!("hook {hook}"), "Terragrunt's hooks are never run", Place::default()),
+        );
     }
 }
 
-/// Counts the resources after an apply, and names those of its parts that the copy left out.
-pub fn count(
-    settings: &Settings,
-    stack: &Stack,
-    state: &Json,
-    output: &Output,
-    diagnosis: &Diagnosis,
-    report: &mut Report,
-) {
-    let applied: BTreeSet<String> = managed(state).map(|instance| instance.address).collect();
-    let faulty: BTreeSet<&String> =
-        diagnosis.faults.values().flat_map(|fault| &fault.places).flat_map(|place| &place.address).collect();
-    let is_stopped = !output.is_success();
-    let unreached: Vec<&String> = output.planned.difference(&applied).filter(|_| is_stopped).collect();
-    let is_judged = |address: &&String| faulty.contains(address) || !diagnosis.unjudged.contains(*address);
-    report.resources =
-        Coverage { judged: applied.iter().filter(is_judged).count(), total: applied.len() + unreached.len() };
-    if is_stopped && report.resources.total == 0 {
-        report.resources.total = stack.configuration.blocks("resource").count();
+/// For each resource in the state after an apply, what was taken as done and what the copy has lost.
+pub fn add_what_is_left_out(settings: &Settings, stack: &Stack, state: &Json, diagnosis: &mut Diagnosis) {
+    let configuration = &stack.configuration;
+    for (kind, presumption) in run::presumptions(settings.services, stack) {
+        let of_kind = managed(state).filter(|instance| kind.terraform_types.first() == Some(&instance.type_name));
+        for Instance { address, .. } in of_kind.filter(|instance| (presumption.applies)(instance.attributes)) {
+            let entry =
+                Entry::new(Address::of_instance(&address), presumption.assumes, configuration.place_of(&address));
+            diagnosis.add_entry(Category::Assumed, entry);
+        }
     }
-
-    let mut add = |category, name: String, reason: &str, place| {
-        report.add_entry(category, entry(settings, category, name, reason.into(), place));
-    };
-    for instance in unreached {
-        let place = Place { address: Some(instance.clone()), ..Place::default() };
-        add(Category::Unjudged, Address::of_instance(instance).to_string(), "the apply stopped before it", place);
-    }
-    let in_use: BTreeSet<Address> = applied.iter().map(|instance| Address::of_instance(instance)).collect();
-    for (address, source, block) in
-        stack.configuration.blocks("resource").filter(|(address, ..)| in_use.contains(address))
-    {
-        if stack.imported.contains(&address) {
-            add(
-                Category::Assumed,
-                address.to_string(),
-                "it is imported, and was created from its arguments",
-                source.place(&block.own_span, None),
-            );
+    let in_use: BTreeSet<Address> = managed(state).map(|instance| Address::of_instance(&instance.address)).collect();
+    let imported = configuration.imported();
+    for (address, source, block) in configuration.blocks("resource").filter(|(address, ..)| in_use.contains(address)) {
+        let entry =
+            |name: String, reason: &str, block: &Block| Entry::new(name, reason, source.place(&block.own_span, None));
+        if imported.contains(&address) {
+            let reason = "it is imported, and was created from its arguments";
+            diagnosis.add_entry(Category::Assumed, entry(address.to_string(), reason, block));
         }
         for provisioner in block.body.blocks("provisioner").filter(|_| !settings.allowances.provisioners) {
             let reason = "it was left out; --allow-provisioners runs it";
-            add(
-                Category::Unjudged,
-                format!("provisioner of {address}"),
-                reason,
-                source.place(&provisioner.own_span, None),
-            );
+            diagnosis.add_entry(Category::Unjudged, entry(format!("provisioner of {address}"), reason, provisioner));
+        }
+        for trigger in block.body.blocks("lifecycle").flat_map(|lifecycle| lifecycle.body.blocks("action_trigger")) {
+            for action in trigger.body.value("actions").into_iter().flat_map(|actions| actions.references()) {
+                let name = format!("{} of {address}", action[..action.len().min(3)].join("."));
+                diagnosis.add_entry(Category::Unjudged, entry(name, "its action_trigger was left out", trigger));
+            }
         }
     }
 }

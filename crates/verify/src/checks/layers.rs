@@ -5,12 +5,12 @@ use std::rc::Rc;
 use anyhow::Result;
 use serde_json::Value as Json;
 
-use super::{APPLIES, Checks, attempt, coverage, missing};
-use crate::judge::Options;
-use crate::report::{Finding, Verdict, counted};
-use crate::runner::{Mock, Operation, Runner, Snapshot};
-use crate::stack::{Published, Stack};
-use crate::{Settings, referee};
+use super::{APPLIES, Checks, coverage, judge, missing};
+use crate::Settings;
+use crate::report::{Finding, Verdict};
+use crate::run::{self, Mock, Operation, Runner, Snapshot};
+use crate::text::counted;
+use crate::workspace::{Published, Stack};
 
 #[derive(Default)]
 pub struct Layers<'a> {
@@ -35,9 +35,7 @@ impl<'a> Layers<'a> {
                 checks.stop(&error);
             }
             let open = checks.report.open_entries();
-            notes.extend(
-                open.map(|(category, it)| format!("in {}, {} {}", layer.name, category.as_str(), it.public_name())),
-            );
+            notes.extend(open.map(|(category, it)| format!("in {}, {} {}", layer.name, category.as_str(), it.name)));
             if let Some(check) = checks.report.checks.into_iter().find(|it| it.finding.verdict != Verdict::Passed) {
                 return of_layer(layer, "does not apply", check.finding);
             }
@@ -49,17 +47,19 @@ impl<'a> Layers<'a> {
         let settings = checks.settings;
         let mut stack = Stack::open(settings, &settings.folder, &self.published).await?;
         stack.install(settings, &self.published).await?;
-        let mock = Mock::start(settings, Options::of(settings, &stack), &self.snapshot, None)?;
+        let mock = Mock::start(settings, &stack, &self.snapshot, None)?;
         let runner = Runner::start(settings, &stack, &mock, &Json::Null).await?;
         runner.initialise(&stack).await?;
         let step = format!("applying {}", settings.name);
-        let (_, diagnosis) = attempt(settings, &mut stack, &runner, Operation::Apply, &step).await?;
+        runner.attempt(&mut stack, Operation::Apply, &step).await?;
+        let mut diagnosis = judge(settings, &mut stack);
+        let state = runner.state();
+        coverage::add_what_is_left_out(settings, &stack, &state, &mut diagnosis);
         if let Some(finding) = missing::finding(settings, &stack, &[]) {
             checks.add(APPLIES, finding);
         }
         checks.conclude(APPLIES, diagnosis, Finding::passed(""));
         coverage::describe(settings, &stack, &mut checks.report);
-        let state = runner.state();
         self.snapshot = mock.snapshot(settings)?;
         self.published.push(stack.publish(settings, &state));
         self.applied.push(Applied { settings, stack, state });
@@ -75,13 +75,14 @@ impl<'a> Layers<'a> {
     pub async fn destroy(&mut self, mut snapshot: Rc<Snapshot>) -> Result<Finding> {
         let count = counted(self.applied.len(), "layer");
         while let Some(Applied { settings, mut stack, state }) = self.applied.pop() {
-            let mock = Mock::start(settings, Options::of(settings, &stack), &snapshot, None)?;
+            let mock = Mock::start(settings, &stack, &snapshot, None)?;
             let runner = Runner::start(settings, &stack, &mock, &state).await?;
             stack.allow_destruction()?;
-            referee::lift_protection(mock.sandbox());
+            run::lift_protection(mock.sandbox());
             let step = format!("destroying {}", settings.name);
-            let (_, mut diagnosis) = attempt(settings, &mut stack, &runner, Operation::Destroy, &step).await?;
-            diagnosis.take_known(settings);
+            runner.attempt(&mut stack, Operation::Destroy, &step).await?;
+            let mut diagnosis = judge(settings, &mut stack);
+            diagnosis.take_known();
             if let Some(finding) = diagnosis.failure() {
                 return Ok(of_layer(settings, "is not destroyed", finding));
             }

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use crate::Settings;
-use crate::report::{Entry, Finding, Verdict, counted};
-use crate::settings::is_among;
-use crate::stack::{Guess, Stack, Subject};
+use crate::report::{Category, Entry, Finding, Verdict};
+use crate::text::counted;
+use crate::workspace::{Guess, Stack, Subject};
 
 /// What the report and the settings call a guess.
 pub fn name(guess: &Guess) -> String {
@@ -19,7 +19,8 @@ pub fn name(guess: &Guess) -> String {
 
 /// All that is missing and how to give it, unless everything that was guessed may be.
 pub fn finding(settings: &Settings, stack: &Stack, undeclared: &[Entry]) -> Option<Finding> {
-    let is_missing = |guess: &&Guess| !settings.may_guess && !is_among(&name(guess), &settings.accepted.guessed);
+    let is_missing =
+        |guess: &&Guess| !settings.may_guess && settings.accepted.line_for(Category::Guessed, &name(guess)).is_none();
     let mut lines: Vec<String> = stack.guesses.iter().filter(is_missing).map(advice).collect();
     if lines.is_empty() {
         return None;

@@ -1,7 +1,7 @@
 //! The checks, in their order.
 
+mod conditions;
 mod coverage;
-mod drift;
 mod layers;
 mod missing;
 mod network;
@@ -14,25 +14,25 @@ use std::collections::BTreeSet;
 use std::time::Instant;
 
 use anyhow::Result;
+use mocklord_core::assume::WhenNamed;
 use mocklord_core::network::Network;
-use mocklord_core::store::Rule;
 use mocklord_engine::inventory::{self, Item};
-use mocklord_terraform::confinement::Support;
-use mocklord_terraform::output::Output;
 use mocklord_terraform::plan::{Action, Plan, ResourceChange};
 use serde_json::Value as Json;
 
 use self::layers::Layers;
 use self::network::Survey;
 use self::repeat::Reference;
-use crate::diagnosis::Diagnosis;
+use crate::configuration::Configuration;
 use crate::expected::Comparison;
-use crate::judge::Options;
 use crate::policy::Review;
-use crate::report::{Check, Finding, Place, Report, Verdict, counted};
-use crate::runner::{self, Mock, Operation, Runner};
-use crate::stack::{Guess, Invalid, Stack, Subject};
-use crate::{Settings, guess, referee};
+use crate::report::{Check, Entry, Fault, Finding, Place, Report, Verdict};
+use crate::run::{self, Mock, Operation, Runner};
+use crate::text::counted;
+use crate::trace::{Failure, Origin, Trace};
+use crate::verdict::{self, Diagnosis, drift};
+use crate::workspace::{Guess, Invalid, Stack, Subject};
+use crate::{Progress, Settings};
 
 const SET_UP: &str = "set-up";
 const LAYERS: &str = "layers-apply";
@@ -47,9 +47,6 @@ const LAYERS_DESTROY: &str = "layers-destroy";
 const ORDERS: &str = "order-independent";
 const ROUGH: &str = "rough";
 
-/// How often one command is tried, each time with more of the copy repaired.
-const MOST_TRIES: usize = 25;
-
 pub async fn run(settings: &Settings) -> Report {
     let mut checks = Checks::new(settings);
     if let Err(error) = checks.run().await {
@@ -59,13 +56,23 @@ pub async fn run(settings: &Settings) -> Report {
     checks.report
 }
 
+/// The check `applies` of an apply that has been saved.
+pub fn judge_saved(trace: &Trace, settings: &Settings) -> Result<Report> {
+    let configuration = Configuration::of_local_modules(&settings.folder)?;
+    let diagnosis = verdict::judge(trace, &configuration, &settings.accepted);
+    let mut checks = Checks::new(settings);
+    checks.applies(diagnosis);
+    checks.report.conclude();
+    Ok(checks.report)
+}
+
 struct Checks<'a> {
     settings: &'a Settings,
     report: Report,
     /// When the latest check ended.
     latest: Instant,
     /// The key pairs and images that the account would have to hold.
-    undeclared: Vec<crate::report::Entry>,
+    undeclared: Vec<Entry>,
 }
 
 /// What is left to do after a run through the checks.
@@ -75,40 +82,11 @@ enum Next {
     TryRegion(String),
 }
 
-/// Runs a command, and again for as long as that gets it further.
-async fn attempt(
-    settings: &Settings,
-    stack: &mut Stack,
-    runner: &Runner<'_>,
-    operation: Operation,
-    step: &str,
-) -> Result<(Output, Diagnosis)> {
-    attempt_after(Diagnosis::default(), settings, stack, runner, operation, step).await
-}
-
-/// The same, for a command that belongs to one check with an earlier one.
-async fn attempt_after(
-    mut diagnosis: Diagnosis,
-    settings: &Settings,
-    stack: &mut Stack,
-    runner: &Runner<'_>,
-    operation: Operation,
-    step: &str,
-) -> Result<(Output, Diagnosis)> {
-    let mut tries = 0;
-    loop {
-        let since = {
-            let mut ledger = runner.court.referee.ledger();
-            ledger.made_up.extend(stack.guesses.iter().flat_map(|guess| guess::distinctive_texts(&guess.value)));
-            ledger.incidents.len()
-        };
-        let output = runner.execute(stack, operation, step).await?;
-        tries += 1;
-        let is_repaired = diagnosis.add(settings, stack, &runner.court, &output, since)?;
-        if !is_repaired || tries == MOST_TRIES {
-            return Ok((output, diagnosis));
-        }
-    }
+/// What the commands since the latest verdict have shown.
+fn judge<'a>(settings: &'a Settings, stack: &mut Stack) -> Diagnosis<'a> {
+    let diagnosis = verdict::judge(&stack.trace, &stack.configuration, &settings.accepted);
+    stack.trace.begin_check();
+    diagnosis
 }
 
 impl<'a> Checks<'a> {
@@ -130,7 +108,7 @@ impl<'a> Checks<'a> {
         let mut layers = Layers::default();
         if !settings.layers.is_empty() {
             let finding = layers.apply(settings, &mut self.report.notes).await;
-            if !self.conclude(LAYERS, Diagnosis::default(), finding) {
+            if !self.conclude(LAYERS, Diagnosis::new(&settings.accepted), finding) {
                 self.skip([APPLIES, IDEMPOTENT, DESTROYS], "a layer does not apply");
                 return Ok(());
             }
@@ -152,9 +130,13 @@ impl<'a> Checks<'a> {
         let before = self.report.clone();
         if let Next::TryRegion(region) = self.run_checks(stack, layers).await? {
             self.report = before;
-            stack.forget_incidents();
-            let reason = format!("{region}, as that of a zone in the stack");
-            stack.add_guess(Guess { subject: Subject::Region, value: region.into(), reason, place: Place::default() });
+            stack.start_again();
+            stack.add_guess(Guess {
+                subject: Subject::Region,
+                value: region.into(),
+                example: None,
+                place: Place::default(),
+            });
             self.run_checks(stack, layers).await?;
         }
         Ok(())
@@ -162,7 +144,7 @@ impl<'a> Checks<'a> {
 
     async fn run_checks(&mut self, stack: &mut Stack, layers: &mut Layers<'a>) -> Result<Next> {
         let settings = self.settings;
-        let mock = Mock::start(settings, Options::of(settings, stack), &layers.snapshot, None)?;
+        let mock = Mock::start(settings, stack, &layers.snapshot, None)?;
         let fixtures = mock.sandbox().owned();
         let review = Review::new(settings.sandbox.policies.as_ref(), || mock.sandbox().inventory());
         let repeats = Vec::from_iter(
@@ -185,28 +167,25 @@ impl<'a> Checks<'a> {
             return Ok(self.skip([APPLIES].into_iter().chain(later()), "the upgrade cannot be planned"));
         }
 
-        let (mut plan, mut diagnosis) = (None, Diagnosis::default());
-        if review.as_ref().is_some_and(Review::reads_plan) {
-            let output;
-            (output, diagnosis) =
-                attempt(settings, stack, &runner, Operation::Plan, "planning for the policies").await?;
-            if output.is_success() {
-                plan = Some(runner.plan(stack).await?);
-            }
+        let mut plan = None;
+        if review.as_ref().is_some_and(Review::reads_plan)
+            && runner.attempt(stack, Operation::Plan, "planning for the policies").await?.is_success()
+        {
+            plan = Some(runner.plan(stack).await?);
         }
-        let (output, diagnosis) =
-            attempt_after(diagnosis, settings, stack, &runner, Operation::Apply, "applying").await?;
+        runner.attempt(stack, Operation::Apply, "applying").await?;
+        (settings.on_progress)(Progress::Applied(&stack.trace));
+        let mut diagnosis = judge(settings, stack);
         if let Some(region) = diagnosis.likely_region.clone().filter(|_| !stack.has_guessed_region()) {
             return Ok(Next::TryRegion(region));
         }
         let state = runner.state();
-        coverage::count(settings, stack, &state, &output, &diagnosis, &mut self.report);
-        self.note_conditions(&mock);
+        coverage::add_what_is_left_out(settings, stack, &state, &mut diagnosis);
+        conditions::note(settings, &mock, &mut self.report);
         if settings.keeps_recording {
             self.report.recording = Some(mock.snapshot(settings)?.recording.clone());
         }
-        let passed = Finding::passed(counted(self.report.resources.total, "resource"));
-        if !self.conclude(APPLIES, diagnosis, passed) || missing::finding(settings, stack, &[]).is_some() {
+        if !self.applies(diagnosis) || missing::finding(settings, stack, &[]).is_some() {
             return Ok(self.skip(later(), "the stack does not apply"));
         }
         if let Some(expectation) = &settings.expectation {
@@ -215,8 +194,7 @@ impl<'a> Checks<'a> {
         let stacks = Vec::from_iter([(&*stack, &state)].into_iter().chain(layers.stacks()));
         self.connects(&mock.sandbox().network(), &stacks, old_network.as_ref().zip(Some(&old_state)));
         if let Some(review) = &review {
-            let (diagnosis, finding) =
-                policies::check(settings, stack, &state, plan, &mock.court, review, &mut self.report.notes).await;
+            let (diagnosis, finding) = policies::check(settings, stack, &state, plan, &mock.shared, review).await;
             self.conclude(POLICIES, diagnosis, finding);
         }
         // An upgraded deployment need not be what a new one is.
@@ -245,6 +223,12 @@ impl<'a> Checks<'a> {
         Ok(Next::Nothing)
     }
 
+    /// Returns whether it passed.
+    fn applies(&mut self, diagnosis: Diagnosis) -> bool {
+        self.report.resources = diagnosis.coverage.unwrap_or_default();
+        self.conclude(APPLIES, diagnosis, Finding::passed(counted(self.report.resources.total, "resource")))
+    }
+
     /// The old version's state, unless it does not apply. The new version gets the providers that only it has.
     async fn apply_old(
         &mut self,
@@ -259,19 +243,17 @@ impl<'a> Checks<'a> {
         let runner = Runner::start(settings, &old, mock, &Json::Null).await?;
         runner.initialise(&old).await?;
         // It was deployed when AWS had other things on offer.
-        let rules = settings.services.rules().into_iter();
-        let by_catalog = rules.filter(|rule: &Rule| rule.uses_catalog && rule.name != "ami");
-        mock.court.referee.ledger().waived_rules = by_catalog.map(|rule| rule.name).collect();
-        let (_, mut diagnosis) =
-            attempt(settings, &mut old, &runner, Operation::Apply, "applying the old version").await?;
-        mock.court.referee.ledger().waived_rules.clear();
+        mock.shared.ledger().waived_rules = rules_about_offers(settings);
+        runner.attempt(&mut old, Operation::Apply, "applying the old version").await?;
+        let mut diagnosis = judge(settings, &mut old);
+        mock.shared.ledger().waived_rules.clear();
 
         old.packages.retain(|package| new.packages.iter().all(|other| other.address != package.address));
         new.packages.append(&mut old.packages);
         let is_new_guess = |guess: &Guess| new.guesses.iter().all(|other| missing::name(other) != missing::name(guess));
         let only_old: Vec<Guess> = old.guesses.iter().filter(|guess| is_new_guess(guess)).cloned().collect();
         new.guesses.extend(only_old);
-        diagnosis.take_known(settings);
+        diagnosis.take_known();
         let Some(finding) = diagnosis.failure() else {
             self.keep(diagnosis);
             return Ok(Some(runner.state()));
@@ -286,8 +268,8 @@ impl<'a> Checks<'a> {
 
     /// `kept` gets the IDs of what the upgrade stops managing.
     async fn upgrades(&mut self, stack: &mut Stack, runner: &Runner<'_>, kept: &mut BTreeSet<String>) -> Result<bool> {
-        let (output, diagnosis) =
-            attempt(self.settings, stack, runner, Operation::Plan, "planning the upgrade").await?;
+        let output = runner.attempt(stack, Operation::Plan, "planning the upgrade").await?;
+        let diagnosis = judge(self.settings, stack);
         if !output.has_planned_changes() {
             return Ok(self.conclude(UPGRADES, diagnosis, Finding::passed("nothing changes")));
         }
@@ -315,12 +297,18 @@ impl<'a> Checks<'a> {
     }
 
     async fn idempotent(&mut self, stack: &mut Stack, runner: &Runner<'_>) -> Result<()> {
-        let (output, diagnosis) = attempt(self.settings, stack, runner, Operation::Plan, "planning").await?;
-        let finding = if output.has_planned_changes() {
-            drift::finding(self.settings, stack, &runner.plan(stack).await?, &runner.court, &mut self.report)
-        } else {
-            Finding::passed("the next plan is empty")
-        };
+        let output = runner.attempt(stack, Operation::Plan, "planning").await?;
+        let diagnosis = judge(self.settings, stack);
+        let mut finding = Finding::passed("the next plan is empty");
+        if output.has_planned_changes() {
+            let plan = runner.plan(stack).await?;
+            let unmodelled = Vec::from_iter(runner.shared.ledger().unmodelled.iter().map(|(_, name)| name.clone()));
+            let mut changes = Diagnosis::new(&self.settings.accepted);
+            drift::judge(&stack.trace, &stack.configuration, &plan, &unmodelled, &mut changes);
+            self.report.known.extend(changes.take_known());
+            finding = drift::finding(&changes);
+            self.keep(changes);
+        }
         self.conclude(IDEMPOTENT, diagnosis, finding);
         Ok(())
     }
@@ -332,18 +320,18 @@ impl<'a> Checks<'a> {
         fixtures: &[Item],
         kept: &BTreeSet<String>,
     ) -> Result<()> {
-        let court = &runner.court;
+        let shared = &runner.shared;
         let mut kept = kept.clone();
         kept.extend(coverage::kept_on_purpose(&runner.state()));
         stack.allow_destruction()?;
-        referee::lift_protection(&court.sandbox);
-        let (_, diagnosis) = attempt(self.settings, stack, runner, Operation::Destroy, "destroying").await?;
+        run::lift_protection(&shared.sandbox);
+        runner.attempt(stack, Operation::Destroy, "destroying").await?;
+        let diagnosis = judge(self.settings, stack);
 
-        let mut leftovers = inventory::without(court.sandbox.owned(), fixtures);
-        {
-            let ledger = court.referee.ledger();
-            kept.extend(ledger.supplies.names.iter().chain(ledger.remains.keys()).cloned());
-        }
+        let mut leftovers = inventory::without(shared.sandbox.owned(), fixtures);
+        let is_excused =
+            |id: &&String| [Origin::Assumed, Origin::Remains].iter().any(|it| shared.ledger().provenance.has(id, *it));
+        kept.extend(leftovers.iter().map(|it| &it.id).filter(is_excused).cloned());
         let held: BTreeSet<String> = leftovers
             .iter()
             .filter(|it| kept.contains(&it.id))
@@ -362,35 +350,9 @@ impl<'a> Checks<'a> {
         Ok(())
     }
 
-    /// Notes what weakened or narrowed the run.
-    fn note_conditions(&mut self, mock: &Mock) {
-        let court = &mock.court;
-        let kernel = match runner::kernel_support(self.settings) {
-            Support::Nothing => {
-                Some("the kernel's layer of safety is unavailable: it needs Landlock, in Linux 6.2 or later")
-            }
-            Support::Files => {
-                Some("the kernel's layer of safety cannot hold the AWS provider to one port, which needs Linux 6.7")
-            }
-            Support::FilesAndNetwork => None,
-        };
-        let options = &court.options;
-        let has_endpoints = court.findings().has_dropped_endpoints
-            || !(options.inherited_endpoints.is_empty() || options.keeps_endpoints);
-        let endpoints = has_endpoints
-            .then_some("the endpoints of the stack and the environment are left out; --allow-endpoints keeps them");
-        self.report.notes.extend(kernel.into_iter().chain(endpoints).map(str::to_owned));
-        let warnings = court.sandbox.admission.iter().flat_map(|admission| admission.warnings().clone());
-        self.report.notes.extend(warnings.map(|warning| format!("policy: {warning}")));
-        let unmodelled = &court.referee.ledger().unmodelled;
-        self.report.notes.extend(
-            unmodelled.iter().map(|(action, name)| format!("not checked: {name} of {action}, which is not modelled")),
-        );
-    }
-
     /// Adds a check: what went wrong, or else the given finding. Returns whether it passed.
     fn conclude(&mut self, name: &'static str, mut diagnosis: Diagnosis, otherwise: Finding) -> bool {
-        self.report.known.extend(diagnosis.take_known(self.settings));
+        self.report.known.extend(diagnosis.take_known());
         let finding = diagnosis.failure().unwrap_or(otherwise);
         let has_passed = finding.verdict == Verdict::Passed;
         self.keep(diagnosis);
@@ -401,6 +363,8 @@ impl<'a> Checks<'a> {
     fn keep(&mut self, diagnosis: Diagnosis) {
         self.report.faults.extend(diagnosis.sorted_faults().cloned());
         self.undeclared.extend(diagnosis.undeclared);
+        let is_new = |note: &String| !self.report.notes.contains(note);
+        self.report.notes.extend(Vec::from_iter(diagnosis.notes.into_iter().filter(is_new)));
         diagnosis.entries.into_iter().for_each(|(category, entry)| self.report.add_entry(category, entry));
     }
 
@@ -415,12 +379,10 @@ impl<'a> Checks<'a> {
     }
 
     fn stop(&mut self, error: &anyhow::Error) {
-        let mut diagnosis = Diagnosis::default();
-        error
-            .downcast_ref()
-            .into_iter()
-            .flat_map(|Invalid(errors)| errors)
-            .for_each(|error| diagnosis.add_error(error));
+        let mut diagnosis = Diagnosis::new(&self.settings.accepted);
+        for error in error.downcast_ref().into_iter().flat_map(|Invalid(errors)| errors).map(Failure::from) {
+            diagnosis.add_fault(error.text(), Fault::new(error.text()), error.place);
+        }
         let text = format!("{error:#}");
         let mut lines = text.lines();
         self.conclude(
@@ -429,6 +391,16 @@ impl<'a> Checks<'a> {
             Finding::new(Verdict::CouldNotRun, lines.next().unwrap_or_default()).with(lines),
         );
     }
+}
+
+/// Those that judge by the catalog, but for the ones that ask for something which the account has to hold.
+fn rules_about_offers(settings: &Settings) -> Vec<&'static str> {
+    let assumptions = settings.services.kinds().filter_map(|kind| kind.assumption);
+    let demands =
+        assumptions.filter_map(|it| if let WhenNamed::Demand(rule) = it.when_named { Some(rule.name) } else { None });
+    let demands = Vec::from_iter(demands);
+    let by_catalog = settings.services.rules().into_iter().filter(|rule| rule.uses_catalog);
+    by_catalog.map(|rule| rule.name).filter(|name| !demands.contains(name)).collect()
 }
 
 fn expected(comparison: Comparison) -> Finding {

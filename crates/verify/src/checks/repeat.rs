@@ -1,15 +1,16 @@
 //! What the checks share that apply the stack again from nothing, and expect the same state.
 
 use anyhow::Result;
+use mocklord_core::service::Services;
 use mocklord_engine::inventory::stable;
-use mocklord_terraform::output::Output;
 use serde_json::Value as Json;
 
 use crate::Settings;
-use crate::diagnosis::Diagnosis;
 use crate::report::{Finding, Verdict};
-use crate::runner::{Mock, Operation, Runner};
-use crate::stack::Stack;
+use crate::run::{Mock, Operation, Runner};
+use crate::trace::Trace;
+use crate::verdict::{self, Diagnosis};
+use crate::workspace::Stack;
 
 /// How many run at once. They spend most of their time waiting, but each has providers of its own.
 pub const SIDE_BY_SIDE: usize = 4;
@@ -41,29 +42,28 @@ impl<'a> Reference<'a> {
         let reached = match reached {
             Some(reached) => reached,
             None => {
-                let mock = first.fork(settings, None)?;
+                let mock = first.fork(settings, stack, None)?;
                 apply(settings, stack, &mock, &start, "applying from nothing").await?;
                 mock.sandbox().stable_state()?
             }
         };
-        Ok(Self { settings, first, start, reached: without_places_in_clusters(reached) })
+        Ok(Self { settings, first, start, reached: without_order(reached, settings.services) })
     }
 
     /// A sandbox for one more apply.
-    pub fn fork(&self, schedule: Option<u64>) -> Result<Mock> {
-        self.first.fork(self.settings, schedule)
+    pub fn fork(&self, stack: &Stack, schedule: Option<u64>) -> Result<Mock> {
+        self.first.fork(self.settings, stack, schedule)
     }
 
-    pub async fn apply(&self, stack: &Stack, mock: &Mock, step: &str) -> Result<Output> {
+    pub async fn apply(&self, stack: &Stack, mock: &Mock, step: &str) -> Result<Trace> {
         apply(self.settings, stack, mock, &self.start, step).await
     }
 
     /// What went wrong in an apply, with the finding if it has failed or reached another state.
-    pub fn judge(&self, stack: &mut Stack, mock: &Mock, output: &Output) -> Result<(Diagnosis, Option<Finding>)> {
-        let mut diagnosis = Diagnosis::default();
-        diagnosis.add(self.settings, stack, &mock.court, output, 0)?;
-        diagnosis.take_known(self.settings);
-        let reached = without_places_in_clusters(mock.sandbox().stable_state()?);
+    pub fn judge(&self, stack: &Stack, mock: &Mock, trace: &Trace) -> Result<(Diagnosis<'a>, Option<Finding>)> {
+        let mut diagnosis = verdict::judge(trace, &stack.configuration, &self.settings.accepted);
+        diagnosis.take_known();
+        let reached = without_order(mock.sandbox().stable_state()?, self.settings.services);
         let differences = stable::differences(&self.reached, &reached);
         let another_state =
             Finding::new(Verdict::Failed, "it reaches another state").with(differences.iter().take(DIFFERENCES_SHOWN));
@@ -72,8 +72,14 @@ impl<'a> Reference<'a> {
     }
 }
 
-async fn apply(settings: &Settings, stack: &Stack, mock: &Mock, start: &Json, step: &str) -> Result<Output> {
-    Runner::start(settings, stack, mock, start).await?.execute(stack, Operation::Apply, step).await
+async fn apply(settings: &Settings, stack: &Stack, mock: &Mock, start: &Json, step: &str) -> Result<Trace> {
+    let runner = Runner::start(settings, stack, mock, start).await?;
+    let mut trace = stack.trace.clone();
+    for targets in stack.stages.iter().map(Vec::as_slice).chain([&[][..]]) {
+        let output = runner.execute(stack, Operation::Apply, targets, step).await?;
+        mock.shared.record(stack, &mut trace, &output, Some(&runner.state()));
+    }
+    Ok(trace)
 }
 
 fn only_random_values(mut state: Json) -> Json {
@@ -84,19 +90,10 @@ fn only_random_values(mut state: Json) -> Json {
     state
 }
 
-/// Which instance of a cluster is its writer, and which zone each gets, follows from the order in which they arrive. That
-/// is no fault of a stack that creates them side by side.
-fn without_places_in_clusters(mut state: Json) -> Json {
-    for scope in values(&mut state) {
-        for instance in scope.get_mut("rds:db").into_iter().flat_map(values) {
-            if instance.get("DBClusterIdentifier").is_some() {
-                instance["AvailabilityZone"] = Json::Null;
-            }
-        }
-        let clusters = scope.get_mut("rds:cluster").into_iter().flat_map(values);
-        for members in clusters.filter_map(|cluster| cluster.get_mut("DBClusterMembers")?.as_array_mut()) {
-            members.iter_mut().for_each(|member| member["IsClusterWriter"] = Json::Null);
-        }
+/// What follows from the order in which calls arrive is no fault of a stack that makes them side by side.
+fn without_order(mut state: Json, services: Services) -> Json {
+    for (kind, forget_order) in services.kinds().filter_map(|kind| Some((kind.name, kind.forget_order?))) {
+        values(&mut state).flat_map(|scope| scope.get_mut(kind)).flat_map(values).for_each(forget_order);
     }
     state
 }

@@ -3,29 +3,27 @@
 //! The provider does not ride out all of it for every type of resource, and that is not the stack's doing. An apply in
 //! which it gives up is repeated under milder conditions, and the report says so.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use anyhow::Result;
 use futures_util::future::try_join_all;
+use mocklord_core::service::Services;
 use mocklord_core::store::Delay;
 use mocklord_engine::conditions::{Conditions, EVERYTHING, Fault, FaultKind, Lag, Slow, Span, Wait};
-use mocklord_terraform::output::Output;
 
 use super::repeat::{Reference, SIDE_BY_SIDE};
 use crate::Settings;
-use crate::diagnosis::Diagnosis;
-use crate::incident::{Cause, Incident};
-use crate::referee::is_injected;
-use crate::report::{Finding, Report, Verdict, counted};
-use crate::runner::Mock;
-use crate::stack::Stack;
+use crate::report::{Finding, Report, Verdict};
+use crate::run::Mock;
+use crate::text::counted;
+use crate::trace::Trace;
+use crate::verdict::Diagnosis;
+use crate::workspace::Stack;
 
 const THROTTLED_SHARE: f64 = 0.05;
 const SLOWNESS: Duration = Duration::from_millis(500);
 const LAG: Duration = Duration::from_millis(300);
-/// The services that AWS documents as eventually consistent, and for which the provider retries.
-const LAGGING: [&str; 2] = ["ec2", "iam"];
 
 /// Each has all that the next one has.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,21 +50,22 @@ impl Severity {
         }
     }
 
-    fn conditions(self, run: u64) -> Conditions {
+    fn conditions(self, services: Services, run: u64) -> Conditions {
         let throttle = Fault { share: Some(THROTTLED_SHARE), seed: Some(run), ..Fault::of(FaultKind::Throttle) };
         let slow = [(EVERYTHING.to_owned(), Wait(Delay::Time(SLOWNESS)))];
-        let lag = LAGGING.map(|service| (service.to_owned(), Span(LAG)));
+        let lagging = services.iter().filter(|service| service.is_eventually_consistent);
+        let lag = lagging.map(|service| (service.model.name.to_owned(), Span(LAG)));
         Conditions {
             faults: vec![throttle],
             slow: Slow(if self == Self::Throttling { BTreeMap::new() } else { slow.into() }),
-            lag: Lag(if self == Self::Lag { lag.into() } else { BTreeMap::new() }),
+            lag: Lag(if self == Self::Lag { lag.collect() } else { BTreeMap::new() }),
         }
     }
 }
 
 pub async fn check(
     settings: &Settings,
-    stack: &mut Stack,
+    stack: &Stack,
     reference: &Reference<'_>,
     report: &mut Report,
 ) -> Result<Finding> {
@@ -74,14 +73,14 @@ pub async fn check(
     let mut done = 0;
     'batches: while done < settings.rough {
         let apply = async |run| {
-            let mock = reference.fork(None)?;
-            mock.sandbox().set_conditions(severity.conditions(run))?;
-            let output = reference.apply(stack, &mock, &format!("applying on bad day {run}")).await?;
-            anyhow::Ok((mock, output))
+            let mock = reference.fork(stack, None)?;
+            mock.sandbox().set_conditions(severity.conditions(settings.services, run))?;
+            let trace = reference.apply(stack, &mock, &format!("applying on bad day {run}")).await?;
+            anyhow::Ok((mock, trace))
         };
-        for (mock, output) in try_join_all((done + 1..=settings.rough).take(SIDE_BY_SIDE).map(apply)).await? {
-            if let (diagnosis, Some(finding)) = reference.judge(stack, &mock, &output)? {
-                let Some(cause) = why_the_provider_gave_up(&mock, &output, &diagnosis) else {
+        for (mock, trace) in try_join_all((done + 1..=settings.rough).take(SIDE_BY_SIDE).map(apply)).await? {
+            if let (diagnosis, Some(finding)) = reference.judge(stack, &mock, &trace)? {
+                let Some(cause) = why_the_provider_gave_up(&mock, &trace, &diagnosis) else {
                     report.faults.extend(diagnosis.sorted_faults().cloned());
                     return Ok(Finding { summary: format!("on bad day {}: {}", done + 1, finding.summary), ..finding });
                 };
@@ -100,15 +99,13 @@ pub async fn check(
 }
 
 /// Only a refusal that AWS would make on any day, or another state after an apply without errors, is the stack's.
-fn why_the_provider_gave_up(mock: &Mock, output: &Output, diagnosis: &Diagnosis) -> Option<String> {
-    let is_from_injection =
-        |incident: &&Incident| matches!(&incident.cause, Cause::Refused { error, .. } if is_injected(error));
-    let ledger = mock.court.referee.ledger();
-    let types = BTreeSet::from_iter(ledger.incidents.iter().filter(is_from_injection).map(|it| it.type_name.as_str()));
+fn why_the_provider_gave_up(mock: &Mock, trace: &Trace, diagnosis: &Diagnosis) -> Option<String> {
+    let types = mock.shared.ledger().struck.clone();
     if !types.is_empty() {
         return Some(format!("on {}", Vec::from_iter(types).join(", ")));
     }
     let own_error = diagnosis.sorted_faults().find(|fault| fault.code.is_none()).map(|fault| fault.message.clone());
-    let error = own_error.or_else(|| output.errors().next().map(|error| error.text()))?;
+    let error =
+        own_error.or_else(|| trace.latest().iter().flat_map(|it| &it.errors).next().map(|error| error.text()))?;
     Some(format!("with \"{}\"", error.lines().next().unwrap_or_default()))
 }

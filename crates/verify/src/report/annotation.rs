@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Category, Fault, Place, Report, Verdict};
+use super::digest::Group;
+use super::{Category, Fault, Place, Redacted, Report, Verdict};
 
 pub struct Annotation<'a> {
     pub stack: &'a str,
     pub level: Level,
-    pub kind: Kind,
+    pub kind: Kind<'a>,
     pub message: String,
     /// From the repository's root, with `/` between its parts.
     pub path: Option<String>,
@@ -18,11 +19,11 @@ pub struct Annotation<'a> {
 
 /// What a code host files an annotation under.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
+pub enum Kind<'a> {
     /// An admission rule, or the user's policies.
-    Rule(&'static str),
+    Rule(&'a str),
     /// An error of AWS that no rule can turn off.
-    Code(&'static str),
+    Code(&'a str),
     /// An error of Terraform or of a provider.
     Configuration,
     Check(&'static str),
@@ -30,8 +31,8 @@ pub enum Kind {
     Note,
 }
 
-impl Kind {
-    pub fn id(self) -> &'static str {
+impl<'a> Kind<'a> {
+    pub fn id(self) -> &'a str {
         match self {
             Self::Rule(name) | Self::Code(name) | Self::Check(name) => name,
             Self::Configuration => "configuration",
@@ -48,19 +49,23 @@ pub enum Level {
     Note,
 }
 
-pub fn all<'a>(reports: &'a [Report], root: &Path) -> Vec<Annotation<'a>> {
-    reports.iter().flat_map(|report| of_stack(report, root)).collect()
+/// For a summary, in which the entries that share a reason share a remark. The gravest come first.
+pub fn digest<'a>(reports: &'a [Redacted], root: &Path) -> Vec<Annotation<'a>> {
+    let mut all = Vec::from_iter(reports.iter().flat_map(|report| of_stack(report, root, false)));
+    all.sort_by_key(|annotation| (annotation.accepted.is_some(), annotation.level));
+    all
 }
 
 /// For GitHub, which shows only so many and cannot be told that one is accepted. The gravest come first.
-pub fn open<'a>(reports: &'a [Report], root: &Path) -> Vec<Annotation<'a>> {
-    let mut open = all(reports, root);
+pub fn open<'a>(reports: &'a [Redacted], root: &Path) -> Vec<Annotation<'a>> {
+    let mut open = Vec::from_iter(reports.iter().flat_map(|report| of_stack(report, root, true)));
     open.retain(|annotation| annotation.accepted.is_none());
     open.sort_by_key(|annotation| annotation.level);
     open
 }
 
-fn of_stack<'a>(report: &'a Report, root: &Path) -> Vec<Annotation<'a>> {
+/// What only follows from something else is counted even where `marks_each_entry`.
+fn of_stack<'a>(report: &'a Report, root: &Path, marks_each_entry: bool) -> Vec<Annotation<'a>> {
     let first_file = first_file(&report.home).and_then(|file| from_root(&file, root));
     let at = |place: &Place, level, kind, text: &str| {
         // What lies in a downloaded module has no line in the repository.
@@ -83,7 +88,12 @@ fn of_stack<'a>(report: &'a Report, root: &Path) -> Vec<Annotation<'a>> {
     };
     let of_fault = |fault: &'a Fault| {
         let text = fault.hint.as_ref().map_or(fault.message.clone(), |hint| format!("{} ({hint})", fault.message));
-        let kind = fault.rule.map(Kind::Rule).or(fault.code.map(Kind::Code)).unwrap_or(Kind::Configuration);
+        let kind = fault
+            .rule
+            .as_deref()
+            .map(Kind::Rule)
+            .or(fault.code.as_deref().map(Kind::Code))
+            .unwrap_or(Kind::Configuration);
         fault.places.iter().map(move |place| at(place, Level::Error, kind, &text))
     };
     let nowhere = Place::default();
@@ -106,10 +116,16 @@ fn of_stack<'a>(report: &'a Report, root: &Path) -> Vec<Annotation<'a>> {
             ));
         }
     }
-    for (category, entry) in report.open_entries() {
-        let name = entry.public_name();
-        let place = Place { address: None, ..entry.places.first().cloned().unwrap_or_default() };
-        found.push(at(&place, Level::Warning, Kind::Entry(category), &format!("{name}: {}", entry.reason)));
+    for group in Group::all(report, false).iter().filter(|group| !group.is_accepted) {
+        let is_split = marks_each_entry && group.entries[0].group.is_none();
+        for entries in group.entries.chunks(if is_split { 1 } else { usize::MAX }) {
+            let place = Place { address: None, ..entries[0].places.first().cloned().unwrap_or_default() };
+            let text = match entries {
+                [entry] => format!("{}: {}", entry.subject(), entry.reason),
+                _ => group.text(),
+            };
+            found.push(at(&place, Level::Warning, Kind::Entry(group.category), &text));
+        }
     }
     found.extend(report.notes.iter().map(|note| at(&nowhere, Level::Note, Kind::Note, note)));
     found

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use mocklord_engine::text::OneLine;
 
-use super::Report;
+use super::Redacted;
 use super::annotation::{self, Annotation, Level};
 
 /// How many annotations of one level GitHub shows for a step. It drops the others without a word.
@@ -12,7 +12,7 @@ const SHOWN: usize = 10;
 /// How many of the others the last one lists.
 const LISTED: usize = 40;
 
-pub fn render(reports: &[Report], root: &Path) -> String {
+pub fn render(reports: &[Redacted], root: &Path) -> String {
     annotation::open(reports, root).chunk_by(|one, other| one.level == other.level).map(of_one_level).collect()
 }
 

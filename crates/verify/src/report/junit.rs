@@ -5,10 +5,11 @@ use std::time::Duration;
 use mocklord_engine::text::OneLine;
 use quick_junit::{NonSuccessKind, SerializeError, TestCase, TestCaseStatus, TestSuite};
 
-use super::{Finding, Report, Verdict, text};
+use super::digest::Group;
+use super::{Finding, Redacted, Report, Verdict};
 
-pub fn render(reports: &[Report]) -> Result<String, SerializeError> {
-    quick_junit::Report::new("mocklord").add_test_suites(reports.iter().map(suite)).to_string()
+pub fn render(reports: &[Redacted]) -> Result<String, SerializeError> {
+    quick_junit::Report::new("mocklord").add_test_suites(reports.iter().map(|it| suite(it))).to_string()
 }
 
 fn suite(report: &Report) -> TestSuite {
@@ -22,7 +23,7 @@ fn suite(report: &Report) -> TestSuite {
     if report.all_entries().next().is_some() {
         let is_accepted = report.all_entries().all(|(_, entry)| entry.accepted);
         let verdict = if is_accepted { Verdict::Passed } else { Verdict::CannotJudge };
-        let lines = report.all_entries().map(|(category, it)| format!("{} {}", category.as_str(), text::describe(it)));
+        let lines = Group::all(report, true).into_iter().map(|it| format!("{} {}", it.category.as_str(), it.text()));
         suite.add_test_case(case(report, "coverage", &Finding::new(verdict, report.resources.to_string()).with(lines)));
     }
     suite

@@ -5,14 +5,15 @@ use std::path::Path;
 use mocklord_engine::text::OneLine;
 
 use super::annotation::{self, Annotation, Level};
-use super::{Report, text};
+use super::{Redacted, text};
 
-pub fn render(reports: &[Report], root: &Path) -> String {
-    let row =
-        |it: &Report| format!("| {} | {} | {} |\n", text::word(it.verdict), code(&it.stack), code(&text::outcome(it)));
+pub fn render(reports: &[Redacted], root: &Path) -> String {
+    let row = |it: &Redacted| {
+        format!("| {} | {} | {} |\n", text::word(it.verdict), code(&it.stack), code(&text::outcome(it)))
+    };
     let stacks = table("| Verdict | Stack | Outcome |", reports.iter().map(row).collect());
     let findings =
-        table("| Finding | Stack | Place | Message |", annotation::all(reports, root).iter().map(finding).collect());
+        table("| Finding | Stack | Place | Message |", annotation::digest(reports, root).iter().map(finding).collect());
     format!("## Mocklord\n\n{}\n{stacks}{findings}", text::tally(reports))
 }
 

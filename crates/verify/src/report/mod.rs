@@ -1,9 +1,11 @@
 //! The result of one verification. Its JSON form is this very structure; the modules here give the other forms.
 
 mod annotation;
+mod digest;
 pub mod github;
 pub mod junit;
 pub mod markdown;
+mod redacted;
 pub mod sarif;
 #[cfg(test)]
 mod tests;
@@ -13,9 +15,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
+pub use self::redacted::Redacted;
 use crate::KnownFault;
+use crate::accepted::BECAUSE;
+pub use crate::text::counted;
+
+const NOT_CHECKED: &str = "not checked: ";
 
 /// The gravest comes last. A fault that is certain outweighs a doubt.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -52,6 +59,9 @@ pub struct Report {
     pub verdict: Verdict,
     pub checks: Vec<Check>,
     pub notes: Vec<String>,
+    /// Whether a note says that something was not checked.
+    #[serde(skip)]
+    pub has_gaps: bool,
     pub faults: Vec<Fault>,
     /// The faults that the settings accept.
     pub known: Vec<Known>,
@@ -69,6 +79,9 @@ pub struct Report {
     /// Of the applied stack, if the settings ask for it.
     #[serde(skip)]
     pub recording: Option<Vec<u8>>,
+    /// The line of the source at each fault's place, by how the details name that place.
+    #[serde(skip)]
+    pub sources: BTreeMap<String, String>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -107,9 +120,9 @@ impl Finding {
 pub struct Fault {
     pub message: String,
     /// AWS's error code, unless Terraform or a provider is the one that refuses.
-    pub code: Option<&'static str>,
+    pub code: Option<String>,
     /// The admission rule.
-    pub rule: Option<&'static str>,
+    pub rule: Option<String>,
     pub hint: Option<String>,
     pub places: BTreeSet<Place>,
 }
@@ -119,6 +132,8 @@ pub struct Known {
     #[serde(flatten)]
     pub fault: Fault,
     pub reason: String,
+    #[serde(skip)]
+    pub accepted_by: KnownFault,
 }
 
 impl Fault {
@@ -131,7 +146,11 @@ impl Fault {
         let take = |known: &KnownFault| {
             let (places, others): (BTreeSet<_>, _) = self.places.iter().cloned().partition(|it| known.covers(self, it));
             self.places = others;
-            (!places.is_empty()).then(|| Known { fault: Self { places, ..self.clone() }, reason: known.reason.clone() })
+            (!places.is_empty()).then(|| Known {
+                fault: Self { places, ..self.clone() },
+                reason: known.reason.clone(),
+                accepted_by: known.clone(),
+            })
         };
         accepted.iter().filter_map(take).collect()
     }
@@ -143,7 +162,7 @@ impl Fault {
     }
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Place {
     /// From the stack's folder.
     pub file: Option<String>,
@@ -184,16 +203,47 @@ pub struct Entry {
     pub name: String,
     pub reason: String,
     pub accepted: bool,
-    /// Whether its name holds a value that may be secret, so that it is not to be written down.
-    #[serde(skip)]
-    pub is_secret: bool,
     pub places: BTreeSet<Place>,
+    /// The line of the settings that accepts it.
+    #[serde(skip)]
+    pub accepted_by: Option<String>,
+    /// Its name if the usual one holds a secret.
+    #[serde(skip)]
+    pub public_name: Option<String>,
+    /// Whether it is a guess that the settings declare as something which exists.
+    #[serde(skip)]
+    pub is_held_by_account: bool,
+    /// What it is counted under, if it only follows from something else in the report.
+    #[serde(skip)]
+    pub group: Option<&'static str>,
 }
 
 impl Entry {
-    /// Its name for where others may read it.
-    pub fn public_name(&self) -> &str {
-        if self.is_secret { "a sensitive value" } else { &self.name }
+    pub(crate) const UNREACHED: &str = "the apply stopped before it";
+    pub(crate) const CONSEQUENCE: &str = "refused over something that has a fault or is not judged";
+
+    pub fn new(name: impl ToString, reason: impl Into<String>, place: Place) -> Self {
+        Self {
+            name: name.to_string(),
+            reason: reason.into(),
+            accepted: false,
+            places: [place].into(),
+            accepted_by: None,
+            public_name: None,
+            is_held_by_account: false,
+            group: None,
+        }
+    }
+
+    /// One that only a line with this same reason accepts.
+    #[must_use]
+    pub(crate) fn because(self, reason: &str) -> Self {
+        Self { name: format!("{}{BECAUSE}{reason}", self.name), ..self }
+    }
+
+    /// Its name without such a reason.
+    pub fn subject(&self) -> &str {
+        self.name.split(BECAUSE).next().unwrap_or_default()
     }
 }
 
@@ -239,6 +289,13 @@ impl Report {
         self.checks.iter().all(|check| check.finding.verdict == Verdict::Passed)
     }
 
+    /// Whether a check was skipped, or did not reach its end, so that the entries may be too few or too many.
+    pub fn has_stopped_early(&self) -> bool {
+        let is_cut_short = |check: &Check| !matches!(check.finding.verdict, Verdict::Passed | Verdict::Failed);
+        !self.is_skipped() && self.checks.iter().any(is_cut_short)
+            || self.unjudged.iter().any(|entry| entry.group == Some(Entry::UNREACHED))
+    }
+
     /// Whether it was not to be verified at all.
     fn is_skipped(&self) -> bool {
         !self.checks.is_empty() && self.checks.iter().all(|check| check.finding.verdict == Verdict::Skipped)
@@ -274,6 +331,12 @@ impl Report {
         }
     }
 
+    /// Notes something that has passed without a check.
+    pub(crate) fn add_gap(&mut self, what: &str) {
+        self.notes.push(format!("{NOT_CHECKED}{what}"));
+        self.has_gaps = true;
+    }
+
     /// Sets the verdict from the checks and the entries.
     pub fn conclude(&mut self) {
         let has_doubts = self.open_entries().next().is_some();
@@ -293,11 +356,6 @@ impl Report {
 }
 
 /// The gravest verdict of several stacks.
-pub fn verdict_of(reports: &[Report]) -> Verdict {
+pub fn verdict_of(reports: &[Redacted]) -> Verdict {
     reports.iter().map(|report| report.verdict).max().unwrap_or_default()
-}
-
-/// `1 call`, `2 calls`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

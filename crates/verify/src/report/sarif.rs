@@ -8,13 +8,13 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value as Json, json};
 
 use super::annotation::{self, Annotation, Kind, Level};
-use super::{Category, Report, Verdict};
+use super::{Category, Redacted, Verdict};
 
 const NOT_IN_A_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 /// What has no file at all is put on this one, since GitHub rejects the whole report if one result has no place.
 const SETTINGS: &str = "mocklord.toml";
 
-pub fn render(reports: &[Report], root: &Path, rules: &[Rule]) -> String {
+pub fn render(reports: &[Redacted], root: &Path, rules: &[Rule]) -> String {
     let annotations = annotation::open(reports, root);
     let kinds: BTreeMap<&str, Kind> = annotations.iter().map(|it| (it.kind.id(), it.kind)).collect();
     let rules: Json = kinds.into_values().map(|kind| descriptor(kind, rules)).collect();

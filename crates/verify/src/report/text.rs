@@ -1,37 +1,68 @@
 //! The report for people. It has colour codes, which the stream that prints it strips where they are not wanted.
 
-use std::collections::BTreeMap;
-use std::fs;
-
 use anstyle::{AnsiColor, Style};
 use mocklord_engine::text::OneLine;
 
-use super::{Category, Check, Entry, Known, Report, Verdict, counted};
+use super::digest::Group;
+use super::{Category, Check, Known, Redacted, Report, Verdict, counted};
 
 /// How much of a source line is shown.
 const SOURCE_WIDTH: usize = 160;
+/// How many lines each sort of finding gets, unless all are asked for.
+const MOST_LINES: usize = 20;
 
-/// Source lines are for terminals only, since a log may be public and a line may hold a secret.
-pub fn render(report: &Report, shows_source: bool) -> String {
-    let sources = if shows_source { source_lines(report) } else { BTreeMap::new() };
-    let checks = report.checks.iter().map(|it| check(it, &sources));
-    let entries = report.all_entries().map(|(category, it)| entry(category, it));
-    let notes = report.notes.iter().map(|note| format!("note  {}\n", OneLine(note)));
-    let end = format!("\nMocklord {}.\n{}\n", OneLine(report.coverage()), conclusion(report));
-    checks.chain(report.known.iter().map(known)).chain(entries).chain(notes).chain([end]).collect()
+#[derive(Clone, Copy, Default)]
+pub struct Detail {
+    /// For terminals only, since a log may be public.
+    pub shows_source: bool,
+    /// Whether nothing is only counted.
+    pub lists_all: bool,
 }
 
-/// The report of each stack that has something to say, and then a line for every stack.
-pub fn render_all(reports: &[Report], shows_source: bool) -> String {
+/// The verdict, the faults, and then what the verdict rests on.
+pub fn render(report: &Redacted, detail: Detail) -> String {
     let bold = Style::new().bold();
-    let is_plain = |it: &Report| it.verdict == Verdict::Passed && it.notes.is_empty() && it.known.is_empty();
-    let whole = |it: &Report| format!("{bold}{}{bold:#}\n{}\n", OneLine(&it.stack), render(it, shows_source));
+    let mut text = format!("{bold}{}{bold:#}\nMocklord {}.\n\n", conclusion(report), OneLine(report.coverage()));
+    let (grave, others): (Vec<_>, Vec<_>) = report.checks.iter().partition(|it| it.finding.verdict > Verdict::Passed);
+    text.extend(grave.into_iter().chain(others).map(|it| check(it, report, detail)));
+
+    let groups = Group::all(report, detail.lists_all);
+    let (accepted, open): (Vec<_>, Vec<_>) = groups.iter().partition(|it| it.is_accepted && !detail.lists_all);
+    let mut is_abridged = !accepted.is_empty() || open.iter().any(|group| group.is_abridged());
+    let mut add = |lines: Vec<String>| {
+        let shown = if detail.lists_all { lines.len() } else { lines.len().min(MOST_LINES) };
+        text.extend(lines[..shown].iter().map(String::as_str));
+        text.extend((shown < lines.len()).then(|| format!("{:10}and {} more\n", "", lines.len() - shown)));
+        is_abridged |= shown < lines.len();
+    };
+    for category in Category::ALL {
+        add(open.iter().filter(|group| group.category == category).map(|group| entries(group)).collect());
+    }
+    add(report.known.iter().map(known).collect());
+    add(Vec::from_iter(tally_of_accepted(&accepted)));
+    add(report.notes.iter().map(|it| note(it)).collect());
+    text + if is_abridged { "\nWith -v, everything is listed.\n" } else { "" }
+}
+
+/// The report of one of several stacks under its name, if it has something to say.
+pub fn render_one_of_several(report: &Redacted, detail: Detail) -> Option<String> {
+    let bold = Style::new().bold();
+    let is_plain = report.verdict == Verdict::Passed && report.notes.is_empty() && report.known.is_empty();
+    (!is_plain || detail.lists_all)
+        .then(|| format!("{bold}{}{bold:#}\n{}\n", OneLine(&report.stack), render(report, detail)))
+}
+
+/// A line for every stack.
+pub fn summary(reports: &[Redacted]) -> String {
     let width = reports.iter().map(|it| it.stack.chars().count()).max().unwrap_or_default();
-    let line = |it: &Report| {
+    let line = |it: &Redacted| {
         format!("{}  {:width$}  {}\n", label(it.verdict), OneLine(&it.stack).to_string(), OneLine(outcome(it)))
     };
-    let wholes = reports.iter().filter(|it| !is_plain(it)).map(whole);
-    wholes.chain(reports.iter().map(line)).chain([format!("\n{}\n", tally(reports))]).collect()
+    reports.iter().map(line).chain([format!("\n{}\n", tally(reports))]).collect()
+}
+
+pub fn note(note: &str) -> String {
+    format!("note      {}\n", OneLine(note))
 }
 
 /// What one line can say of a stack.
@@ -40,12 +71,12 @@ pub(super) fn outcome(report: &Report) -> String {
     match report.checks.iter().find(|check| check.finding.verdict > Verdict::Passed) {
         Some(check) => format!("{}: {}", check.name, check.finding.summary),
         None if report.is_skipped() => "not verified".into(),
-        None if open > 0 => format!("{}, {}", report.resources, counted(open, "open point")),
+        None if open > 0 => format!("{}, {} to review", report.resources, counted(open, "item")),
         None => report.resources.to_string(),
     }
 }
 
-pub(super) fn tally(reports: &[Report]) -> String {
+pub(super) fn tally(reports: &[Redacted]) -> String {
     let passed = reports.iter().filter(|report| report.verdict == Verdict::Passed).count();
     if reports.is_empty() {
         return "No stack is touched.".into();
@@ -57,7 +88,7 @@ pub(super) fn word(verdict: Verdict) -> &'static str {
     match verdict {
         Verdict::Skipped => "skip",
         Verdict::Passed => "pass",
-        Verdict::CannotJudge => "????",
+        Verdict::CannotJudge => "warn",
         Verdict::CouldNotRun => "stop",
         Verdict::Failed => "FAIL",
     }
@@ -74,60 +105,56 @@ fn label(verdict: Verdict) -> String {
     format!("{style}{}{style:#}", word(verdict))
 }
 
-/// The line of the source at each fault's place, by how the details name that place.
-fn source_lines(report: &Report) -> BTreeMap<String, String> {
-    let mut files = BTreeMap::new();
-    let mut lines = BTreeMap::new();
-    for place in report.faults.iter().flat_map(|fault| &fault.places) {
-        let (Some(file), Some(number)) = (&place.file, place.line) else { continue };
-        let read = || String::from_utf8_lossy(&fs::read(report.folder.join(file)).unwrap_or_default()).into_owned();
-        if let Some(line) = files.entry(file).or_insert_with(read).lines().nth(number.saturating_sub(1)) {
-            lines.insert(place.to_string(), format!("{number} | {:.SOURCE_WIDTH$}", line.trim()));
-        }
-    }
-    lines
-}
-
-fn check(Check { name, finding, .. }: &Check, sources: &BTreeMap<String, String>) -> String {
+fn check(Check { name, finding, .. }: &Check, report: &Report, detail: Detail) -> String {
     let dimmed = Style::new().dimmed();
-    let detail = |line: &String| match sources.get(line) {
-        Some(source) => format!("      {}\n        {dimmed}{}{dimmed:#}\n", OneLine(line), OneLine(source)),
+    let detail = |line: &String| match report.sources.get(line).filter(|_| detail.shows_source) {
+        Some(source) => {
+            format!(
+                "      {}\n        {dimmed}{:.SOURCE_WIDTH$}{dimmed:#}\n",
+                OneLine(line),
+                OneLine(source).to_string()
+            )
+        }
         None => format!("      {}\n", OneLine(line)),
     };
     let details: String = finding.details.iter().map(detail).collect();
     format!("{}  {name:18} {}\n{details}", label(finding.verdict), OneLine(&finding.summary))
 }
 
-fn known(Known { fault, reason }: &Known) -> String {
+fn known(Known { fault, reason, .. }: &Known) -> String {
     let places: Vec<String> = fault.places.iter().map(ToString::to_string).collect();
     format!("known     {}\n", OneLine(format!("{} ({reason}): {}", places.join(", "), fault.message)))
 }
 
-fn entry(category: Category, entry: &Entry) -> String {
-    let style = if entry.accepted { Style::new().dimmed() } else { AnsiColor::Yellow.on_default().bold() };
-    format!("{style}{:8}{style:#}  {}\n", category.as_str(), OneLine(describe(entry)))
+fn entries(group: &Group) -> String {
+    let style = if group.is_accepted { Style::new().dimmed() } else { AnsiColor::Yellow.on_default().bold() };
+    format!("{style}{:8}{style:#}  {}\n", group.category.as_str(), OneLine(group.text()))
 }
 
-/// `aws_sqs_queue.jobs (main.tf:3): Mocklord lacks sqs:CreateQueue`.
-pub(super) fn describe(entry: &Entry) -> String {
-    let position = entry.places.iter().find_map(|place| place.position());
-    let remarks: Vec<String> = position.into_iter().chain(entry.accepted.then(|| "accepted".into())).collect();
-    let remarks = if remarks.is_empty() { String::new() } else { format!(" ({})", remarks.join(", ")) };
-    format!("{}{remarks}: {}", entry.name, entry.reason)
+/// `accepted  2 assumed, 14 unjudged`.
+fn tally_of_accepted(groups: &[&Group]) -> Option<String> {
+    let count = |category: Category| {
+        let count: usize = groups.iter().filter(|it| it.category == category).map(|it| it.entries.len()).sum();
+        (count > 0).then(|| format!("{count} {}", category.as_str()))
+    };
+    let counts = Vec::from_iter(Category::ALL.into_iter().filter_map(count));
+    (!counts.is_empty()).then(|| format!("accepted  {}, as mocklord.toml lists them\n", counts.join(", ")))
 }
 
 fn conclusion(report: &Report) -> String {
-    let open = report.open_entries().count();
+    let is_whole = report.all_entries().next().is_none() && !report.has_gaps;
     match report.verdict {
         Verdict::Passed if report.is_skipped() => "Nothing was verified.".into(),
-        Verdict::Passed if !report.known.is_empty() => "There is no fault but the known ones.".into(),
-        Verdict::Passed | Verdict::Skipped => "AWS would accept this stack, as far as Mocklord models it.".into(),
-        Verdict::Failed => "The stack is wrong.".into(),
+        Verdict::Passed if !report.known.is_empty() => "Passed: there is no fault but the known ones.".into(),
+        Verdict::Passed if is_whole => "Passed: AWS would accept this stack, as far as Mocklord models it.".into(),
+        Verdict::Passed | Verdict::Skipped => "Passed: no fault was found in what was checked.".into(),
+        Verdict::Failed if report.faults.is_empty() => "Failed: a check did not pass.".into(),
+        Verdict::Failed => format!("Failed: {} found.", counted(report.faults.len(), "fault")),
         Verdict::CannotJudge if report.is_complete() => format!(
-            "No fault was found, but the verdict rests on {} above. Read them, and --accept writes them to mocklord.toml.",
-            counted(open, "open point")
+            "No fault was found, with {} to review below. If all is as you expect, --accept records that in mocklord.toml.",
+            counted(report.open_entries().count(), "item")
         ),
-        Verdict::CannotJudge => "Mocklord cannot judge this stack.".into(),
-        Verdict::CouldNotRun => "The checks could not run.".into(),
+        Verdict::CannotJudge => "No verdict: the run did not reach its end.".into(),
+        Verdict::CouldNotRun => "No verdict: the checks could not run.".into(),
     }
 }

@@ -29,12 +29,12 @@ impl Fault {
         Self::Invalid { parameter: parameter.to_owned(), value, expected: expected.into() }
     }
 
-    pub fn about(&self) -> About {
+    pub fn about(&self) -> Vec<About> {
         match self {
-            Self::Malformed(_) | Self::Unknown(_) => About::Request,
-            Self::OverLimit(_) => About::OwnLimit,
-            Self::Missing(name) => About::parameter(name),
-            Self::Invalid { parameter, .. } => About::parameter(parameter),
+            Self::Malformed(_) | Self::Unknown(_) => vec![About::Request],
+            Self::OverLimit(_) => vec![About::OwnLimit],
+            Self::Missing(name) => vec![About::parameter(name)],
+            Self::Invalid { parameter, value, .. } => vec![About::parameter(parameter), About::value(value)],
         }
     }
 

@@ -13,6 +13,8 @@ operation!(DeleteVpcBlockPublicAccessExclusion: DeleteVpcBlockPublicAccessExclus
 operation!(DescribeVpcAttribute: DescribeVpcAttributeInput => DescribeVpcAttributeOutput);
 operation!(DescribeVpcBlockPublicAccessExclusions: DescribeVpcBlockPublicAccessExclusionsInput => DescribeVpcBlockPublicAccessExclusionsOutput);
 operation!(DescribeVpcBlockPublicAccessOptions: DescribeVpcBlockPublicAccessOptionsInput => DescribeVpcBlockPublicAccessOptionsOutput);
+operation!(DescribeVpcClassicLink: DescribeVpcClassicLinkInput => DescribeVpcClassicLinkOutput);
+operation!(DescribeVpcClassicLinkDnsSupport: DescribeVpcClassicLinkDnsSupportInput => DescribeVpcClassicLinkDnsSupportOutput);
 operation!(DescribeVpcs: DescribeVpcsInput => DescribeVpcsOutput);
 operation!(DisassociateVpcCidrBlock: DisassociateVpcCidrBlockInput => DisassociateVpcCidrBlockOutput);
 operation!(ModifyVpcAttribute: ModifyVpcAttributeInput => ModifyVpcAttributeOutput);
@@ -37,6 +39,11 @@ shape! { #[derive(Default)] Decode => pub struct AssociateVpcCidrBlockInput {
 shape! { #[derive(Default)] Encode => pub struct AssociateVpcCidrBlockOutput {
     cidr_block_association: Option<VpcCidrBlockAssociation> = member("CidrBlockAssociation").xml("cidrBlockAssociation"),
     ipv6_cidr_block_association: Option<VpcIpv6CidrBlockAssociation> = member("Ipv6CidrBlockAssociation").xml("ipv6CidrBlockAssociation"),
+    vpc_id: Option<String> = member("VpcId").xml("vpcId"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct ClassicLinkDnsSupport {
+    classic_link_dns_supported: Option<bool> = member("ClassicLinkDnsSupported").xml("classicLinkDnsSupported"),
     vpc_id: Option<String> = member("VpcId").xml("vpcId"),
 }}
 
@@ -137,6 +144,27 @@ shape! { #[derive(Default)] Decode => pub struct DescribeVpcBlockPublicAccessOpt
 
 shape! { #[derive(Default)] Encode => pub struct DescribeVpcBlockPublicAccessOptionsOutput {
     vpc_block_public_access_options: Option<VpcBlockPublicAccessOptions> = member("VpcBlockPublicAccessOptions").xml("vpcBlockPublicAccessOptions"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct DescribeVpcClassicLinkDnsSupportInput {
+    max_results: Option<i32> = member("MaxResults").min(5).max(255),
+    next_token: Option<String> = member("NextToken").min(1).max(1024),
+    vpc_ids: Vec<String> = member("VpcIds"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct DescribeVpcClassicLinkDnsSupportOutput {
+    next_token: Option<String> = member("NextToken").xml("nextToken"),
+    vpcs: Vec<ClassicLinkDnsSupport> = member("Vpcs").xml("vpcs"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct DescribeVpcClassicLinkInput {
+    dry_run: Option<bool> = member("DryRun"),
+    filters: Vec<Filter> = member("Filters").query("Filter"),
+    vpc_ids: Vec<String> = member("VpcIds").query("VpcId"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct DescribeVpcClassicLinkOutput {
+    vpcs: Vec<VpcClassicLink> = member("Vpcs").xml("vpcSet"),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DescribeVpcsInput {
@@ -307,6 +335,12 @@ open_enum! { pub enum VpcCidrBlockStateCode {
     Disassociated = "disassociated",
     Failing = "failing",
     Failed = "failed",
+}}
+
+shape! { #[derive(Default)] Encode => pub struct VpcClassicLink {
+    classic_link_enabled: Option<bool> = member("ClassicLinkEnabled").xml("classicLinkEnabled"),
+    tags: Vec<Tag> = member("Tags").xml("tagSet"),
+    vpc_id: Option<String> = member("VpcId").xml("vpcId"),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct VpcEncryptionControl {

@@ -21,7 +21,10 @@ impl Offer {
         let types = match (&own, cx.catalog().endpoint_service(region, name)) {
             (Some(own), _) => vec![own.kind()],
             (None, Lookup::Known(known)) => types_of(&known),
-            (None, Lookup::Unknown) => vec![ServiceType::Interface, ServiceType::GatewayLoadBalancer],
+            (None, Lookup::Unknown) => {
+                cx.note_unchecked(format_args!("the endpoint service {name}"));
+                vec![ServiceType::Interface, ServiceType::GatewayLoadBalancer]
+            }
             (None, Lookup::Wrong) => Vec::new(),
         };
         admit!(

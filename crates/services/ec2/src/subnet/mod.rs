@@ -241,29 +241,18 @@ fn free_block(cx: &Snapshot, vpc: &Vpc, family: Family, text: &str) -> Result<Ip
         (Family::V4, length) => (16..=28).contains(&length),
         (Family::V6, length) => (44..=64).contains(&length) && length % 4 == 0,
     };
-    if family == Family::V4 {
-        ensure!(
-            vpc.contains(block),
-            code::INVALID_SUBNET_RANGE,
-            [CidrBlock, Ipv6CidrBlock, VpcId],
-            "The {label} '{text}' is invalid."
+    let invalid = format!("The {label} '{text}' is invalid.");
+    admit!(cx, rules::CIDR_RANGE, is_sized, code::INVALID_SUBNET_RANGE, [CidrBlock, Ipv6CidrBlock], "{invalid}");
+    let is_within = vpc.contains(block);
+    ensure!(is_within || family == Family::V6, code::INVALID_SUBNET_RANGE, [CidrBlock, VpcId], "{invalid}");
+    admit!(cx, rules::CIDR_RANGE, is_within, code::INVALID_SUBNET_RANGE, [Ipv6CidrBlock, VpcId], "{invalid}");
+    if let Some(other) = Subnet::overlapping(cx, &vpc.id, block) {
+        refuse!(
+            code::INVALID_SUBNET_CONFLICT,
+            [CidrBlock, Ipv6CidrBlock, other.id.conflict()],
+            "The {label} '{text}' conflicts with another subnet"
         );
     }
-    admit!(
-        cx,
-        rules::CIDR_RANGE,
-        is_sized && vpc.contains(block),
-        code::INVALID_SUBNET_RANGE,
-        [CidrBlock, Ipv6CidrBlock, VpcId],
-        "The {label} '{text}' is invalid."
-    );
-    let is_free = Subnet::overlapping(cx, &vpc.id, block).is_none();
-    ensure!(
-        is_free,
-        code::INVALID_SUBNET_CONFLICT,
-        [CidrBlock, Ipv6CidrBlock],
-        "The {label} '{text}' conflicts with another subnet"
-    );
     Ok(block)
 }
 

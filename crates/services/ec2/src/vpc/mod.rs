@@ -1,6 +1,7 @@
 //! VPCs.
 
 pub mod blocks;
+pub mod classic_link;
 pub mod default;
 pub mod public_access;
 

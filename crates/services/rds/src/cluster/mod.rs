@@ -49,6 +49,7 @@ impl Resource for DbCluster {
         .terraform(&["aws_rds_cluster", "aws_rds_cluster_activity_stream", "aws_rds_cluster_role_association"])
         .holds_data()
         .unprotected_by(crate::assume::unprotect_cluster)
+        .ordered_by_arrival(crate::assume::forget_writer)
         .takes_seconds(60)
         .in_use(Self::INVALID_STATE, "Cluster cannot be deleted, it still contains DB instances in non-deleting state.")
         .ignoring_case();

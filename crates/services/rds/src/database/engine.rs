@@ -1,6 +1,6 @@
 //! A database's engine, version, licence and class.
 
-use mocklord_catalog::{ClassOffer, DbEngine, DbVersion, compare_versions};
+use mocklord_catalog::{ClassOffer, DbEngine, DbVersion, Lookup, compare_versions};
 
 use super::Settings;
 use crate::prelude::*;
@@ -52,12 +52,16 @@ impl Engine {
             [Engine],
             "Invalid DB engine: {name}"
         );
+        if found == Lookup::Unknown {
+            cx.note_unchecked(format_args!("the versions and classes of the database engine {name}"));
+        }
         Ok(found.known())
     }
 
     /// The version that a request moves this engine to, unless it is there already.
     pub fn upgraded(&self, tx: &mut Tx, version: Option<String>, allows_major: Option<bool>) -> Result<Option<Self>> {
         let Some(version) = given(version).filter(|version| !self.is_version(version)) else { return Ok(None) };
+        tx.note_unchecked(format_args!("the upgrade of {} from {} to {version}", self.name, self.version));
         let target = Self::requested(tx, &self.name, Some(version))?;
         let Self { name, version: from, .. } = self;
         admit!(
@@ -176,7 +180,7 @@ impl Database {
             rules::CLASS,
             is_offered,
             code::INVALID_PARAMETER_COMBINATION,
-            [DBInstanceClass, DBClusterInstanceClass, Engine, EngineVersion, LicenseModel],
+            [DBInstanceClass, DBClusterInstanceClass, Engine, EngineVersion, LicenseModel, About::Region],
             "RDS does not support creating a DB instance with the following combination: DBInstanceClass={class}, Engine={}, EngineVersion={}, LicenseModel={}. For supported combinations of instance class and database engine version, see the documentation.",
             self.engine.name,
             self.engine.version,

@@ -60,6 +60,7 @@ impl Resource for DbInstance {
         ])
         .holds_data()
         .unprotected_by(crate::assume::unprotect_instance)
+        .ordered_by_arrival(crate::assume::forget_zone_in_cluster)
         .takes_seconds(300)
         .ignoring_case();
 

@@ -177,7 +177,7 @@ impl<T: HasParameters> ParameterGroup<T> {
             PARAMETER,
             !family.is_fixed(name),
             code::INVALID_PARAMETER_VALUE,
-            [ParameterName, DBParameterGroupFamily],
+            [ParameterName, DBParameterGroupFamily, About::value(name)],
             "The parameter {name} cannot be modified."
         );
         let found = cx.catalog().db_parameter(family, T::LEVEL, name);
@@ -186,17 +186,20 @@ impl<T: HasParameters> ParameterGroup<T> {
             PARAMETER,
             !found.is_wrong() && !name.is_empty(),
             code::INVALID_PARAMETER_VALUE,
-            [ParameterName, DBParameterGroupFamily],
+            [ParameterName, DBParameterGroupFamily, About::value(name)],
             "Could not find parameter with name: {name}"
         );
-        let Lookup::Known(known) = found else { return Ok(()) };
+        let Lookup::Known(known) = found else {
+            cx.note_unchecked(format_args!("the database parameter {name}"));
+            return Ok(());
+        };
         let allowed = known.allowed_values.as_ref().map_or("", |allowed| &allowed.0);
         admit!(
             cx,
             PARAMETER,
             known.accepts(value),
             code::INVALID_PARAMETER_VALUE,
-            [ParameterName, ParameterValue, DBParameterGroupFamily],
+            [ParameterName, ParameterValue, DBParameterGroupFamily, About::value(name), About::value(value)],
             "Invalid parameter value: {value} for: {name} allowed values are: {allowed}"
         );
         let is_timely = known.apply_type != ApplyType::Static || *method != ApplyMethod::Immediate;
@@ -205,7 +208,7 @@ impl<T: HasParameters> ParameterGroup<T> {
             PARAMETER,
             is_timely,
             code::INVALID_PARAMETER_COMBINATION,
-            [ParameterName, ApplyMethod, DBParameterGroupFamily],
+            [ParameterName, ApplyMethod, DBParameterGroupFamily, About::value(name)],
             "cannot use immediate apply method for static parameter {name}"
         );
         Ok(())

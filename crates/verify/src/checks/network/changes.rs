@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use mocklord_core::known;
 use mocklord_core::network::{Component, Network, Role};
 use mocklord_reachability::{Analysis, End, Ports, Question, Verdict};
 use serde_json::Value as Json;
 
 use super::Survey;
+use crate::configuration::Address;
 use crate::report::{Connection, ConnectionChanges, Report};
-use crate::stack::address::Address;
 use crate::state::Index;
 
 /// Each is tried with each, so beyond this many only what the internet can connect to is compared.
@@ -24,7 +25,7 @@ pub fn add(survey: &Survey, old_network: &Network, old_state: &Json, report: &mu
     let old_index = Index::new([old_state]);
     let name = |component: &Component| match survey.maker(component).or_else(|| old_index.of_component(component)) {
         Some(instance) => Address::of_instance(&instance.address).to_string(),
-        None => component.tags.get("aws:autoscaling:groupName").unwrap_or(&component.id).to_owned(),
+        None => component.tags.get(known::LAUNCHER_TAG).unwrap_or(&component.id).to_owned(),
     };
     let old_analysis = Analysis::new(old_network);
     let versions = [&old_analysis, &survey.analysis].map(|analysis| (analysis, representatives(analysis, &name)));

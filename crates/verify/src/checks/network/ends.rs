@@ -6,7 +6,7 @@ use mocklord_core::network::Component;
 use mocklord_reachability::{End, NoEnd};
 
 use super::Survey;
-use crate::stack::address::Address;
+use crate::configuration::Address;
 use crate::state::Instance;
 
 pub enum Unresolved {

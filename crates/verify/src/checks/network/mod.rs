@@ -6,16 +6,59 @@ mod ends;
 pub mod notes;
 pub mod required;
 
+use mocklord_core::known;
 use mocklord_core::network::{Component, Network};
 use mocklord_reachability::report::Resource;
 use mocklord_reachability::{Analysis, End, Hop};
 use serde_json::Value as Json;
 
-use crate::diagnosis::Doubts;
+use crate::configuration::Address;
 use crate::report::Place;
-use crate::stack::Stack;
-use crate::stack::address::Address;
 use crate::state::{Index, Instance};
+use crate::text::words;
+use crate::verdict::Doubts;
+use crate::workspace::Stack;
+
+/// The last words of the arguments that have no bearing on what can connect to what.
+const INERT: &[&str] = &[
+    "ami",
+    "arn",
+    "arns",
+    "base64",
+    "bucket",
+    "class",
+    "comment",
+    "data",
+    "description",
+    "device",
+    "identifier",
+    "iops",
+    "key",
+    "name",
+    "password",
+    "period",
+    "policy",
+    "prefix",
+    "profile",
+    "role",
+    "secret",
+    "size",
+    "specifications",
+    "storage",
+    "tag",
+    "tags",
+    "username",
+    "version",
+    "window",
+];
+
+/// Which network a resource is in does not count: if that is in doubt, so is each of its own parts.
+fn shapes_network(argument: &str) -> bool {
+    let words = words(argument);
+    let is_inert =
+        words.last().is_some_and(|last| INERT.contains(&&**last)) && !words.iter().any(|word| word == "group");
+    !is_inert && !["image_id", "instance_type", "peer_vpc_id", "vpc_id"].contains(&argument)
+}
 
 /// A sandbox's network, with the stacks that made it.
 pub struct Survey<'a> {
@@ -29,7 +72,7 @@ pub struct Survey<'a> {
 impl<'a> Survey<'a> {
     /// Each stack comes with its state. The one that is verified is the first, and its layers follow.
     pub fn new(network: &'a Network, stacks: &[(&'a Stack, &'a Json)]) -> Self {
-        let with_doubts = |&(stack, _): &(&'a Stack, _)| (stack, Doubts::new(&stack.configuration, &stack.uncertain));
+        let with_doubts = |&(stack, _): &(&'a Stack, _)| (stack, Doubts::new(&stack.trace, &stack.configuration));
         Self {
             network,
             analysis: Analysis::new(network),
@@ -52,9 +95,9 @@ impl<'a> Survey<'a> {
     /// The instance that made a resource, or else the Auto Scaling group that did.
     fn maker(&self, component: &Component) -> Option<&Instance<'a>> {
         self.index.of_component(component).or_else(|| {
-            let name = component.tags.get("aws:autoscaling:groupName")?;
+            let name = component.tags.get(known::LAUNCHER_TAG)?;
             let mut groups = self.network.collections.iter().map(|collection| &collection.component);
-            self.index.of_component(groups.find(|it| it.id == name && it.kind.name.starts_with("autoscaling:"))?)
+            self.index.of_component(groups.find(|it| it.id == name && it.kind.name == known::LAUNCHER)?)
         })
     }
 
@@ -72,9 +115,13 @@ impl<'a> Survey<'a> {
     }
 
     fn is_in_doubt(&self, instance: &Instance) -> bool {
-        let (stack, doubts) = &self.stacks[instance.state];
+        let (_, doubts) = &self.stacks[instance.state];
         let address = Address::of_instance(&instance.address);
-        stack.stand_ins.contains(&address) || doubts.has(&address)
+        let arguments = doubts.arguments(&address);
+        let mut shaping = arguments.iter().filter(|argument| shapes_network(argument.path[0]));
+        doubts.stand_ins.contains(&address)
+            || address.is_data_source() && doubts.of_attribute(&address, &[]).is_some()
+            || shaping.any(|argument| doubts.of_argument(&address, argument, &[]).is_some())
     }
 
     /// The instance through which a resource may be other than it would be on AWS, if there is one.

@@ -4,23 +4,24 @@ use mocklord_reachability::{Connection, End, Event, Question, Verdict as Reach};
 
 use super::Survey;
 use super::ends::Unresolved;
-use crate::diagnosis::Diagnosis;
-use crate::report::{Category, Fault, Finding, Place, Verdict, counted};
+use crate::report::{Category, Entry, Fault, Finding, Place, Verdict};
 use crate::state::Instance;
+use crate::text::counted;
+use crate::verdict::Diagnosis;
 use crate::{Requirement, Settings};
 
 const MUST: &str = "must-connect";
 const MUST_NOT: &str = "must-not-connect";
 
-pub fn check(settings: &Settings, survey: &Survey) -> (Diagnosis, Finding) {
+pub fn check<'a>(settings: &'a Settings, survey: &Survey) -> (Diagnosis<'a>, Finding) {
     let musts = settings.must_connect.iter().map(|requirement| (MUST, requirement));
     let all: Vec<_> = musts.chain(settings.must_not_connect.iter().map(|it| (MUST_NOT, it))).collect();
-    let mut diagnosis = Diagnosis::default();
+    let mut diagnosis = Diagnosis::new(&settings.accepted);
     let mut mistakes = Vec::new();
     let mut unknown = 0;
     for &(rule, requirement) in &all {
         let name = format!("connection {} -> {}", requirement.from, requirement.to);
-        let reason = match (Trial { survey, rule, requirement, diagnosis: &mut diagnosis }).run() {
+        let reason = match (Test { survey, rule, requirement, diagnosis: &mut diagnosis }).run() {
             Ok(()) => continue,
             Err(Unresolved::Absent) if rule == MUST_NOT => continue,
             Err(Unresolved::Absent) => "one of its ends has no instance".into(),
@@ -31,7 +32,7 @@ pub fn check(settings: &Settings, survey: &Survey) -> (Diagnosis, Finding) {
             }
         };
         unknown += 1;
-        diagnosis.add_entry(settings, Category::Unjudged, name, reason, Place::default());
+        diagnosis.add_entry(Category::Unjudged, Entry::new(name, reason, Place::default()));
     }
     if !mistakes.is_empty() {
         diagnosis.stop =
@@ -42,14 +43,14 @@ pub fn check(settings: &Settings, survey: &Survey) -> (Diagnosis, Finding) {
 }
 
 /// Of one requirement, for each pair of its ends.
-struct Trial<'a, 'b> {
+struct Test<'a, 'b, 'c> {
     survey: &'b Survey<'a>,
     rule: &'static str,
     requirement: &'b Requirement,
-    diagnosis: &'b mut Diagnosis,
+    diagnosis: &'b mut Diagnosis<'c>,
 }
 
-impl<'a> Trial<'a, '_> {
+impl<'a> Test<'a, '_, '_> {
     fn run(mut self) -> Result<(), Unresolved> {
         let Requirement { from, to, port, direct } = self.requirement;
         let question = Question { is_direct: *direct, ..Question::new(port.clone()) };
@@ -108,7 +109,7 @@ impl<'a> Trial<'a, '_> {
     fn add_fault(&mut self, message: String, hint: Option<String>, place: Place) {
         let Requirement { from, to, port, .. } = self.requirement;
         let cause = format!("{} {from} {to} {port:?} {place}", self.rule);
-        self.diagnosis.add_fault(cause, Fault { rule: Some(self.rule), hint, ..Fault::new(message) }, place);
+        self.diagnosis.add_fault(cause, Fault { rule: Some(self.rule.into()), hint, ..Fault::new(message) }, place);
     }
 }
 

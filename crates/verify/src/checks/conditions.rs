@@ -1,0 +1,46 @@
+//! What has weakened or narrowed a run.
+
+use std::sync::PoisonError;
+
+use mocklord_terraform::confinement::Support;
+
+use crate::Settings;
+use crate::report::Report;
+use crate::run::{self, Mock};
+
+pub fn note(settings: &Settings, mock: &Mock, report: &mut Report) {
+    let shared = &mock.shared;
+    let kernel = match run::kernel_support(settings) {
+        Support::Nothing => {
+            Some("the kernel's layer of safety is unavailable: it needs Landlock, in Linux 6.2 or later")
+        }
+        Support::Files => {
+            Some("the kernel's layer of safety cannot hold the AWS provider to one port, which needs Linux 6.7")
+        }
+        Support::FilesAndNetwork => None,
+    };
+    let options = &shared.options;
+    let has_endpoints =
+        shared.memory().has_dropped_endpoints || !(options.inherited_endpoints.is_empty() || options.keeps_endpoints);
+    let endpoints = has_endpoints
+        .then_some("the endpoints of the stack and the environment are left out; --allow-endpoints keeps them");
+    report.notes.extend(kernel.into_iter().chain(endpoints).map(str::to_owned));
+    let warnings = shared.sandbox.admission.iter().flat_map(|admission| admission.warnings().clone());
+    report.notes.extend(warnings.map(|warning| format!("policy: {warning}")));
+
+    let sandbox = &settings.sandbox;
+    let lenient = sandbox.is_lenient.then(|| "any admission rule, since `lenient` turns them all off".to_owned());
+    let skipped = sandbox.skipped_rules.iter().map(|rule| format!("the rule {rule}, which `skip-rule` turns off"));
+    let quotas = sandbox.quotas.iter().map(|(name, limit)| format!("the usual quota {name}, which is set to {limit}"));
+    let unknown = shared.hooks.unchecked.lock().unwrap_or_else(PoisonError::into_inner).clone();
+    let unknown = unknown.into_iter().map(|what| format!("{what}, which Mocklord's catalog does not know"));
+    let unmodelled = shared.ledger().unmodelled.clone();
+    let unmodelled = unmodelled.iter().map(|(action, name)| format!("{name} of {action}, which is not modelled"));
+    lenient
+        .into_iter()
+        .chain(skipped)
+        .chain(quotas)
+        .chain(unknown)
+        .chain(unmodelled)
+        .for_each(|it| report.add_gap(&it));
+}

@@ -1,0 +1,50 @@
+//! The cause of a provider's error. One that quotes the ID of a request is the sandbox's refusal of that request.
+
+use mocklord_terraform::output::{one_line, request_ids};
+use mocklord_terraform::plugin::messages::Diagnostic;
+use mocklord_terraform::treatment::Treatment;
+
+use super::Responder;
+use crate::run::hooks::Explanation;
+use crate::trace::Cause;
+
+/// What providers say of an exchange with a server, of a wait for one, or of a file that is not part of the stack.
+const OF_THE_SURROUNDINGS: &[&str] = &[
+    "StatusCode:",
+    "status code:",
+    "request send failed",
+    "send request failed",
+    "timeout while waiting",
+    "no such file",
+    "permission denied",
+];
+const OF_A_FULL_DISK: &[&str] = &["no space left on device", "disk quota exceeded"];
+
+impl Responder {
+    /// One for each error among a reply's diagnostics.
+    pub(super) fn explain(&self, type_name: &str, diagnostics: &[Diagnostic]) -> Vec<Explanation> {
+        let explain = |error: &Diagnostic| {
+            let text = one_line(&error.summary, &error.detail);
+            let mut ids = request_ids(&error.summary).chain(request_ids(&error.detail));
+            let refusal = ids.find_map(|id| self.shared.ledger().explain(&self.shared.sandbox, id, type_name, &text));
+            refusal.unwrap_or_else(|| self.own_cause(error, text).into())
+        };
+        diagnostics.iter().filter(|it| it.is_error()).map(explain).collect()
+    }
+
+    pub(super) fn causes(&self, type_name: &str, diagnostics: &[Diagnostic]) -> Vec<Cause> {
+        self.explain(type_name, diagnostics).into_iter().map(|explanation| explanation.cause).collect()
+    }
+
+    fn own_cause(&self, error: &Diagnostic, text: String) -> Cause {
+        let says = |signs: &[&str]| signs.iter().any(|it| error.summary.contains(it) || error.detail.contains(it));
+        let is_about_files = matches!(self.treatment, Treatment::Files { .. }) && says(&["could not archive"]);
+        if says(OF_A_FULL_DISK) {
+            Cause::OwnFailure(text)
+        } else if says(OF_THE_SURROUNDINGS) || is_about_files {
+            Cause::Unjudged(format!("it failed for a reason that may not hold on your machine or on AWS: {text}"))
+        } else {
+            Cause::Rejected { text, path: error.path() }
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! What a plan that should be empty holds, and whose doing that is.
+
+use std::collections::BTreeSet;
+
+use mocklord_terraform::plan::{Action, Plan, ResourceChange};
+
+use super::excuse::source_of;
+use super::parameters::Leaf;
+use super::{Diagnosis, Doubts};
+use crate::configuration::{Address, Configuration, Flow, Sources};
+use crate::report::{Category, Entry, Fault, Finding, Verdict};
+use crate::trace::Trace;
+
+const NOT_EMPTY: &str = "the next plan is not empty";
+/// The functions that give another result each time.
+const EVER_CHANGING: &[&str] = &["bcrypt", "plantimestamp", "timestamp", "uuid"];
+
+/// `unmodelled` are the names of the parameters that were accepted and have no effect.
+pub fn judge(
+    trace: &Trace,
+    configuration: &Configuration,
+    plan: &Plan,
+    unmodelled: &[String],
+    diagnosis: &mut Diagnosis,
+) {
+    let doubts = Doubts::new(trace, configuration);
+    let meant = meant_to_change(configuration, plan);
+    let letters = |name: &str| name.replace(['_', '.'], "").to_lowercase();
+    let is_unmodelled =
+        |attribute: &String| unmodelled.iter().any(|it| letters(attribute).contains(letters(it).trim_end_matches('s')));
+    for change in plan.changes() {
+        let address = Address::of_instance(&change.address);
+        let place = configuration.place_of(&change.address);
+        let excuse = if meant.contains(&address) {
+            diagnosis.notes.insert(format!("{change}, on every apply, through a function such as timestamp()"));
+            continue;
+        } else if change.attributes().iter().any(is_unmodelled) {
+            "over a parameter that Mocklord does not model"
+        } else if doubts.stand_ins.contains(&address) || comes_from(&doubts, &address, change) {
+            "perhaps over a made-up value"
+        } else {
+            let message = format!("{NOT_EMPTY}: {change}");
+            diagnosis.add_fault(message.clone(), Fault::new(message), place);
+            continue;
+        };
+        let entry = Entry::new(address, format!("{NOT_EMPTY}, {excuse}: {change}"), place).because("changes again");
+        diagnosis.add_entry(Category::Unjudged, entry);
+    }
+    diagnosis.notes.extend(plan.changed_outputs().map(|name| format!("the next plan would change the output {name}")));
+}
+
+/// The finding of the check, once the known faults are taken out.
+pub fn finding(diagnosis: &Diagnosis) -> Finding {
+    match Vec::from_iter(diagnosis.sorted_faults().flat_map(Fault::lines)) {
+        lines if lines.is_empty() => Finding::passed("the next plan changes nothing that it should not"),
+        lines => Finding::new(Verdict::Failed, NOT_EMPTY).with(lines),
+    }
+}
+
+/// The resources that change only through such a function, or through one of these that is replaced.
+fn meant_to_change(configuration: &Configuration, plan: &Plan) -> BTreeSet<Address> {
+    let mut replaced = BTreeSet::new();
+    loop {
+        let sources = Sources { results: replaced.clone(), functions: EVER_CHANGING, ..Sources::default() };
+        let flow = Flow::new(configuration, sources);
+        let changes = plan.changes().map(|change| (Address::of_instance(&change.address), change));
+        let meant = Vec::from_iter(changes.filter(|(address, change)| comes_from(&flow, address, change)));
+        let before = replaced.len();
+        replaced.extend(meant.iter().filter(|(_, it)| it.action() == Some(Action::Replace)).map(|it| it.0.clone()));
+        if replaced.len() == before {
+            return meant.into_iter().map(|(address, _)| address).collect();
+        }
+    }
+}
+
+/// Whether all of a change comes from the flow's sources. What only becomes unknown by it does not count.
+fn comes_from(flow: &Flow, address: &Address, change: &ResourceChange) -> bool {
+    let attributes = change.attributes();
+    if attributes.is_empty() {
+        let is_update = change.action() == Some(Action::Update);
+        return if is_update { flow.of_path(address, &[]) } else { flow.of_repetition(address) }.is_some();
+    }
+    let leaves = attributes.iter().map(|path| Leaf { path: path.split('.').collect(), value: None });
+    let (explained, others): (Vec<_>, Vec<_>) = leaves.partition(|leaf| {
+        // A value that is unknown as a whole takes the known parts beside it along.
+        let whole = Leaf { path: leaf.path[..1].to_vec(), value: None };
+        source_of(flow, address, if change.is_unknown(leaf.path[0]) { &whole } else { leaf }).is_some()
+    });
+    let is_written = |leaf: &Leaf| flow.arguments(address).iter().any(|it| it.bears_on(&leaf.path[..1]));
+    !explained.is_empty() && others.iter().all(|leaf| change.is_unknown(leaf.path[0]) && !is_written(leaf))
+}
