@@ -116,11 +116,13 @@ pub fn request_ids(text: &str) -> impl Iterator<Item = &str> {
 
 /// Whether a line of an error repeats a line of a file, or shows a value that is used there. Either may be secret.
 fn is_quotation(line: &str) -> bool {
-    let line = line.trim_start_matches("error ").trim_start();
-    let is_numbered = line.split_once(':').is_some_and(|(number, _)| number.parse::<u32>().is_ok());
+    // Terragrunt logs each line of an error by itself.
+    let line = line.strip_prefix("error ").unwrap_or(line);
+    let is_numbered = line.split_once(':').is_some_and(|(it, _)| it.len() >= 4 && it.trim().parse::<u32>().is_ok());
+    let line = line.trim();
     let mut words = line.trim_start_matches("with ").split(' ');
     let shows_value = words.next().is_some_and(|name| name.contains('.')) && words.next() == Some("as");
-    is_numbered || shows_value || line.starts_with(['│', '├'])
+    is_numbered || shows_value || matches!(line, "with" | ".") || line.starts_with(['│', '├'])
 }
 
 impl Output {

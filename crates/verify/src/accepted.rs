@@ -11,11 +11,12 @@ pub const BECAUSE: &str = ": ";
 
 /// The names of the report's entries that the user has accepted. A `*` stands for any text.
 #[derive(Debug, Clone, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
 pub struct Accepted {
     pub exists: Vec<String>,
     pub guessed: Vec<String>,
     pub unjudged: Vec<String>,
+    #[serde(rename = "known-fault")]
     pub faults: Vec<KnownFault>,
 }
 

@@ -73,26 +73,30 @@ fn pieces(text: &str) -> Vec<String> {
 pub struct Redactor(Option<AhoCorasick>);
 
 impl Redactor {
-    pub fn finds_any(&self, text: &str) -> bool {
-        self.redact(text) != text
-    }
-
     /// The text without the secrets, and without the credentials in any URL.
     pub fn redact(&self, text: &str) -> String {
-        let Some(secrets) = &self.0 else { return MASK.into() };
+        let mut shown = String::new();
+        let mut done = 0;
+        for Range { start, end } in self.find(text) {
+            shown.extend([&text[done..start], MASK]);
+            done = end;
+        }
+        shown + &text[done..]
+    }
+
+    /// The parts of a text that are not to be shown, in their order. No two touch.
+    pub fn find(&self, text: &str) -> Vec<Range<usize>> {
+        let Some(secrets) = &self.0 else { return Vec::from_iter(Some(0..text.len())) };
         let found = secrets.find_overlapping_iter(text).map(|found| found.range());
         let mut hidden: Vec<_> = found.filter(|range| range.len() >= WORD || stands_alone(text, range)).collect();
         hidden.extend(credentials_in_urls(text));
         hidden.sort_by_key(|range| range.start);
-        let mut shown = String::new();
-        let mut done = None;
-        for Range { start, end } in hidden {
-            if done.is_none_or(|done| start > done) {
-                shown.extend([&text[done.unwrap_or(0)..start], MASK]);
-            }
-            done = done.max(Some(end));
-        }
-        shown + &text[done.unwrap_or(0)..]
+        hidden.dedup_by(|next, kept| {
+            let touches = next.start <= kept.end;
+            kept.end = if touches { kept.end.max(next.end) } else { kept.end };
+            touches
+        });
+        hidden
     }
 }
 

@@ -10,7 +10,10 @@ pub fn words(text: &str) -> Vec<String> {
     for (index, character) in characters.iter().enumerate() {
         let follows_lower = index > 0 && !characters[index - 1].is_uppercase();
         // The `s` of `ARNs` starts no word.
-        let starts_word = matches!(&characters[index + 1..], [next, _, ..] if next.is_lowercase());
+        let starts_word = match characters[index + 1..] {
+            [next, after, ..] => next.is_lowercase() && (next != 's' || after.is_lowercase()),
+            _ => false,
+        };
         spaced.extend((character.is_uppercase() && (follows_lower || starts_word)).then_some(' '));
         spaced.extend(character.to_lowercase());
     }

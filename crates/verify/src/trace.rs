@@ -158,6 +158,14 @@ pub struct Evidence {
     pub region_of_zone: Option<String>,
 }
 
+impl Evidence {
+    /// Every value and reference.
+    pub fn texts(&self) -> impl Iterator<Item = &String> {
+        let values = self.parameters.iter().flat_map(|parameter| &parameter.values);
+        values.chain(self.resources.iter().map(|resource| &resource.reference))
+    }
+}
+
 /// A parameter of the refused call, or of one that has set up a resource which that call names.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Parameter {
@@ -229,7 +237,7 @@ impl Failure {
 
     /// Whether it is about a `count` or a `for_each` that only an apply can work out.
     pub fn needs_earlier_apply(&self) -> bool {
-        self.detail.contains("cannot be determined until apply") && self.detail.contains("-target")
+        self.detail.contains("cannot be determined until apply")
     }
 }
 

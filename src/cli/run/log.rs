@@ -92,6 +92,6 @@ impl Journal for SharedLog {
     }
 }
 
-fn read_json(file: impl AsRef<Path>) -> Option<Json> {
+pub fn read_json(file: impl AsRef<Path>) -> Option<Json> {
     serde_json::from_slice(&fs::read(file).ok()?).ok()
 }

@@ -10,20 +10,20 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use mocklord_terraform::cache::digest;
 use mocklord_terraform::confinement::Confinement;
 use mocklord_terraform::environment::{self, Environment};
 use mocklord_terraform::guard::providers::Providers;
 use mocklord_terraform::guard::shims::{self, Settings};
-use mocklord_terraform::guard::{self, Invocation, is_terraform};
+use mocklord_terraform::guard::{self, Guard, Invocation, Permit, is_terraform};
 use mocklord_terraform::output::Output;
 use mocklord_terraform::plugin::REATTACH;
 use mocklord_terraform::program::{self, Program};
 use mocklord_terraform::work_folder::WorkFolder;
-use mocklord_verify::stand_in::Guarded;
+use mocklord_verify::stand_in::{self, Guarded};
 
-use super::log::{Log, SharedLog};
+use super::log::{Log, SharedLog, read_json};
 use super::supervise;
 use crate::cli::signals;
 
@@ -50,6 +50,19 @@ pub fn run(arguments: &[OsString]) -> Result<ExitCode> {
     signals::runtime()?.block_on(shim.run(inherited)).map(ExitCode::from)
 }
 
+/// A stand-in's ID may be the name of something real, which its provider would take for its own and could destroy.
+fn check(guard: &Guard, call: &Invocation) -> Result<Permit> {
+    let permit = guard.check(call)?;
+    let is_at_risk = call.configures_providers() && !guard.allowances.providers.is_empty();
+    let files = if is_at_risk { guard::files_read(call)? } else { Vec::new() };
+    for state in files.iter().filter_map(read_json) {
+        if let Some((type_name, _)) = stand_in::in_state(&state).find(|(_, it)| guard.allowances.has_provider(it)) {
+            bail!("the state has a stand-in for {type_name}; destroy it before you allow its provider");
+        }
+    }
+    Ok(permit)
+}
+
 struct Shim<'a> {
     settings: Settings,
     program: PathBuf,
@@ -69,7 +82,7 @@ impl Shim<'_> {
         let words: Vec<String> = self.arguments.iter().map(|word| word.to_string_lossy().into_owned()).collect();
         let call = Invocation::new(Path::new("."), &words, environment)?;
 
-        let permit = self.settings.guard.as_ref().map(|guard| guard.check(&call)).transpose();
+        let permit = self.settings.guard.as_ref().map(|guard| check(guard, &call)).transpose();
         let permit = permit.map_err(|error| self.refuse(&error))?;
         let work = WorkFolder::create()?;
         let providers = self.providers(&call, work.path()).await.map_err(|error| self.refuse(&error))?;

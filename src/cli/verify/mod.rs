@@ -160,7 +160,7 @@ impl Verify {
             if self.accept {
                 match accept::write(folder, &mut report)? {
                     Some(count) => {
-                        note(format_args!("{} of {name} accepts {} more", file::NAME, counted(count, "line")))
+                        note(format_args!("{} of {name} accepts {} more", file::NAME, counted(count, "line")));
                     }
                     None => note(format_args!("--accept writes nothing for {name}, since its run has stopped early")),
                 }

@@ -12,7 +12,7 @@ use anyhow::Result;
 use libtest_mimic::Trial;
 
 pub use self::browser::Browser;
-pub use self::files::{entries, name_of, root, stacks_in};
+pub use self::files::{copy_stack, entries, name_of, root, stacks_in};
 pub use self::process::{Outcome, Run};
 pub use self::server::Server;
 pub use self::stack::Stack;

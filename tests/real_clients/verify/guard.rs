@@ -133,12 +133,18 @@ fn other_providers_need_to_be_allowed() -> Result<()> {
         let variable = format!("-var=used={name}");
         let apply = [&APPLY[..], &[&variable]].concat();
         let allowing = |allowed: &[String]| run(&sandbox, &Vec::from_iter(allowed.iter().map(String::as_str)), &apply);
-        allowing(&allowed)?.exits_with(2)?.complains(&format!("--allow-provider {name} runs it"))?;
+        allowing(&allowed)?.succeeds()?.complains(&format!("--allow-provider {name} runs it"))?;
         ensure!(!sandbox.path().join(name).exists(), "{name} has run");
         allowed.push(format!("--allow-provider={name}"));
+        if name == "local" {
+            allowing(&allowed)?.exits_with(2)?.complains("a stand-in for local_file; destroy it")?;
+            run(&sandbox, &[], &["terraform", "destroy", "-auto-approve"])?.succeeds()?;
+        }
         allowing(&allowed)?.succeeds()?;
         ensure!(sandbox.path().join(name).exists(), "{name} has not run");
     }
+    // No stand-in takes the place of what has really been made.
+    run(&sandbox, &[], &["terraform", "destroy", "-auto-approve", "-refresh=false"])?.exits_with(2)?;
     Ok(())
 }
 
@@ -159,7 +165,7 @@ fn a_query_is_guarded() -> Result<()> {
         provider "aws" { region = lookup(data.external.a.result, "region", "eu-west-1") }"#;
     let sandbox = initialised(&[("main.tf", main), ("a.tfquery.hcl", r#"list "aws_vpc" "a" { provider = aws }"#)])?;
     let query = ["terraform", "query", "-no-color"];
-    run(&sandbox, &[], &query)?.exits_with(2)?.complains("--allow-provider external runs it")?;
+    run(&sandbox, &[], &query)?.succeeds()?.complains("--allow-provider external runs it")?;
     ensure!(!sandbox.path().join("mark").exists(), "the program has run");
     run(&sandbox, &["--allow-provider=external"], &query)?.succeeds()?.prints("list.aws_vpc.a").map(drop)
 }

@@ -66,7 +66,10 @@ fn the_settings_give_variables_and_outputs() -> Result<()> {
     let settings =
         "exists = [\"vpc vpc-*\"]\n[variables]\nsize = 2\n[remote-state.net]\nvpc_id = \"vpc-0123456789abcdef0\"\n";
     let sandbox = sandbox_with(&[("main.tf", &main), ("mocklord.toml", settings)])?;
-    mocklord(&sandbox, &["verify"])?.succeeds()?.prints("assumed vpc vpc-0123456789abcdef0 (main.tf:8, accepted)")?;
+    mocklord(&sandbox, &["verify"])?.succeeds()?.prints("accepted 1 assumed")?;
+    mocklord(&sandbox, &["verify", "-v"])?
+        .succeeds()?
+        .prints("assumed vpc vpc-0123456789abcdef0 (main.tf:8, accepted)")?;
     Ok(())
 }
 

@@ -1,5 +1,6 @@
 //! `mocklord verify` and `mocklord run`, around real Terraform and OpenTofu.
 
+mod cases;
 mod git;
 mod guard;
 mod inputs;
@@ -31,8 +32,17 @@ pub fn tests() -> Result<Vec<Trial>> {
     let good = stacks_in("examples")?.into_iter().filter(|folder| name_of(folder) != "tofu-test");
     let good = good.map(|folder| test(format!("verify::passes::{}", name_of(&folder)), move || passes(&folder)));
     let bad = stacks_in("examples/failing")?.into_iter();
-    let bad = bad
-        .map(|folder| test(format!("verify::names_the_fault::{}", name_of(&folder)), move || names_the_fault(&folder)));
+    let bad = bad.flat_map(|folder| {
+        let trial = |name: &str, check: fn(&Path) -> Result<()>| {
+            let folder = folder.clone();
+            test(format!("verify::{name}::{}", name_of(&folder)), move || check(&folder))
+        };
+        let has_vpc = fs::read_to_string(folder.join("main.tf")).is_ok_and(|main| main.contains("\"aws_vpc\""));
+        let looked_up = has_vpc.then(|| trial("fails_in_a_vpc_that_is_looked_up", fails_in_a_vpc_that_is_looked_up));
+        [trial("names_the_fault", names_the_fault), trial("fails_among_guesses", fails_among_guesses)]
+            .into_iter()
+            .chain(looked_up)
+    });
     let others = [
         test("verify::passes_in_other_orders_once_depends_on_is_there", passes_in_other_orders),
         test("verify::finds_a_race_whichever_chain_goes_first", finds_the_race_the_other_way_round),
@@ -40,12 +50,14 @@ pub fn tests() -> Result<Vec<Trial>> {
         test("verify::cannot_judge_what_it_lacks", cannot_judge),
         test("verify::leaves_a_real_deployment_untouched", leaves_the_folder_untouched),
         test("run::passes_tofu_test", passes_tofu_test),
+        test("run::gets_past_what_it_cannot_judge", run_gets_past_what_it_cannot_judge),
         test("run::reports_a_leak_and_shares_state", reports_a_leak),
         test("run::applies_a_bucket_with_tags", run_applies_a_bucket_with_tags),
     ];
     Ok(good
         .chain(bad)
         .chain(others)
+        .chain(cases::tests()?)
         .chain(rough::tests())
         .chain(
             [
@@ -123,6 +135,71 @@ fn names_the_fault(folder: &Path) -> Result<()> {
         }
     }
     .map(drop)
+}
+
+/// Verifies a failing example with another `main.tf`, and these lines before its settings.
+fn still_fails(folder: &Path, settings: &str, rewrite: impl Fn(&str) -> String) -> Result<()> {
+    let Fault { stage, symptom, .. } = Fault::of(folder)?;
+    let own = fs::read_to_string(folder.join("mocklord.toml")).unwrap_or_default();
+    let settings = settings.to_owned() + &own.replace("../..", &root().join("examples").to_string_lossy());
+    let main = rewrite(&fs::read_to_string(folder.join("main.tf"))?);
+    let sandbox = sandbox_with(&[("main.tf", &main), ("mocklord.toml", &settings)])?;
+    let orders = if matches!(stage, Stage::AnotherOrder) { "--orders=1" } else { "--orders=0" };
+    mocklord(&sandbox, &["verify", orders])?.exits_with(1)?.prints(&symptom).map(drop)
+}
+
+fn fails_in_a_vpc_that_is_looked_up(folder: &Path) -> Result<()> {
+    still_fails(folder, "", |main| {
+        let main = main.replace("resource \"aws_vpc\"", "data \"aws_vpc\"").replace("= aws_vpc.", "= data.aws_vpc.");
+        main.replace("[aws_vpc.", "[data.aws_vpc.").replace("enable_dns_hostnames = true", "")
+    })
+}
+
+/// Each value that a stack's owner would make a variable is one, but for those that the fault is about.
+fn fails_among_guesses(folder: &Path) -> Result<()> {
+    let is_about_type = name_of(folder) == "instance-type";
+    still_fails(folder, "guessed = [\"var.*\"]\n", |main| {
+        let mut variables = vec!["variable \"stage\" {}".to_owned()];
+        let mut line = |line: &str| match line.split_once('=').map(|(name, value)| (name.trim(), value.trim())) {
+            Some(("instance_type", _)) if is_about_type => line.to_owned(),
+            Some(
+                (
+                    name @ ("instance_type" | "instance_class" | "size" | "allocated_storage" | "username"
+                    | "identifier"),
+                    _,
+                )
+                | (name @ "cidr_block", "\"10.0.0.0/16\""),
+            ) => {
+                variables.push(format!("variable \"v{}\" {{}}", variables.len()));
+                format!("{name} = var.v{}", variables.len() - 1)
+            }
+            Some(("region", _)) => format!("{line}\ndefault_tags {{ tags = {{ Stage = var.stage }} }}"),
+            _ => line.to_owned(),
+        };
+        let lines: Vec<String> = main.lines().map(&mut line).collect();
+        [lines, variables].concat().join("\n")
+    })
+}
+
+fn run_gets_past_what_it_cannot_judge() -> Result<()> {
+    let main = r#"
+        data "external" "owner" { program = ["sh", "-c", "touch mark; echo {}"] }
+        resource "aws_sqs_queue" "jobs" { name = "jobs" }
+        resource "aws_sns_topic" "events" { tags = { Queue = aws_sqs_queue.jobs.arn, Owner = data.external.owner.id } }"#;
+    let tests = r#"
+        run "applies" {
+          assert {
+            condition     = aws_sns_topic.events.tags.Queue == "arn:aws:sqs:us-east-1:123456789012:jobs"
+            error_message = "The topic does not name the queue."
+          }
+        }
+        run "plans_again" { command = plan }"#;
+    let sandbox = sandbox_with(&[("main.tf", main), ("a.tftest.hcl", tests)])?;
+    let outcome = mocklord(&sandbox, &["run", "--", "sh", "-c", "terraform init && terraform test -no-color"])?;
+    let outcome = outcome.succeeds()?.prints("2 passed")?.complains("aws_sqs_queue: Mocklord lacks sqs:CreateQueue")?;
+    outcome.complains("external: the provider hashicorp/external acts on the outside world")?;
+    ensure!(!sandbox.path().join("mark").exists(), "the program has run");
+    Ok(())
 }
 
 fn passes_in_other_orders() -> Result<()> {

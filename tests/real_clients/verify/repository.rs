@@ -56,7 +56,7 @@ fn the_readme_is_real() -> Result<()> {
     )?;
     let outcome = mocklord(&sandbox, &["verify", "repo"])?.exits_with(1)?;
     let readme = fs::read_to_string(root().join("README.md"))?;
-    let shown = readme.lines().skip_while(|line| !line.starts_with("FAIL")).take_while(|line| *line != "```");
+    let shown = readme.lines().skip_while(|line| !line.starts_with("Failed:")).take_while(|line| *line != "```");
     let shown: Vec<&str> = shown.map(|line| line.trim_end_matches('…')).collect();
     ensure!(shown.len() == outcome.stdout.lines().count(), "the README differs from:\n{}", outcome.stdout);
     ensure!(outcome.stdout.lines().zip(shown).all(|(real, shown)| real.starts_with(shown)), "{}", outcome.stdout);

@@ -75,7 +75,7 @@ fn a_vpc_from_elsewhere_is_assumed() -> Result<()> {
         .prints("pass applies")?
         .prints("pass destroys")?
         .prints("assumed data.aws_vpc.shared (main.tf:3): a VPC")?
-        .prints("1 open point")?;
+        .prints("1 item to review")?;
     Ok(())
 }
 
@@ -114,7 +114,7 @@ fn what_uses_an_assumption_is_still_judged() -> Result<()> {
     let outcome = verify_text(main, &["--orders", "1"])?
         .exits_with(3)?
         .prints("judged 4 of 4 resources")?
-        .prints("10 open points")?;
+        .prints("10 items to review")?;
     outcome.prints("assumed subnet subnet-0123456789abcdef0")?.prints("assumed aws_internet_gateway.adopted")?;
     verify_text(&main.replace("db.t3.micro", "db.t9.huge"), &[])?.exits_with(1)?.prints("1 fault")?;
     Ok(())

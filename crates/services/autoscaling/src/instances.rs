@@ -2,6 +2,7 @@
 
 use mocklord_core::paging::sorted;
 use mocklord_core::prelude::*;
+use mocklord_core::store::Entry;
 use mocklord_ec2::{self as ec2, InstanceId};
 use mocklord_wire::model::reshape;
 
@@ -146,8 +147,13 @@ pub fn set_instance_protection(
     tx: &mut Tx,
     input: api::SetInstanceProtectionInput,
 ) -> Result<api::SetInstanceProtectionOutput> {
-    Group::change(tx, &input.auto_scaling_group_name, |_, group| {
+    Group::change(tx, &input.auto_scaling_group_name, |tx, group| {
         for id in &input.instance_ids {
+            // On AWS one that the group has just terminated is still a member for a minute.
+            let is_its_own = |entry: &Entry| entry.tags.get(known::LAUNCHER_TAG) == Some(group.name.as_str());
+            if tx.find_any("ec2", id).is_some_and(is_its_own) && group.member(id).is_err() {
+                continue;
+            }
             group.member(id)?.shown.protected_from_scale_in = Some(input.protected_from_scale_in);
         }
         Ok(())

@@ -1,10 +1,10 @@
 //! A report's entries for a reader: each reason once, with how many it holds for.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Category, Entry, Report};
 
-/// How many of those that share a reason are named.
+/// How many of those that share a reason are named. So few get a line each.
 const NAMED: usize = 3;
 
 /// Entries with one reason.
@@ -23,10 +23,12 @@ impl Group<'_> {
             let key = if lists_all { &entry.name } else { reason };
             groups.entry((entry.accepted, category, entry.group.is_some(), key)).or_default().push(entry);
         }
-        groups
-            .into_iter()
-            .map(|((is_accepted, category, ..), entries)| Group { category, is_accepted, entries })
-            .collect()
+        let mut all = Vec::new();
+        for ((is_accepted, category, is_consequence, _), entries) in groups {
+            let size = if is_consequence || entries.len() > NAMED { entries.len() } else { 1 };
+            all.extend(entries.chunks(size).map(|entries| Group { category, is_accepted, entries: entries.into() }));
+        }
+        all
     }
 
     /// `aws_sqs_queue.jobs (main.tf:3): Mocklord lacks sqs:CreateQueue`, or `a, b, c and 2 more: …`.
@@ -38,14 +40,15 @@ impl Group<'_> {
             let remarks = if remarks.is_empty() { String::new() } else { format!(" ({})", remarks.join(", ")) };
             return format!("{}{remarks}: {}", first.subject(), first.reason);
         }
-        let names = Vec::from_iter(self.entries.iter().take(NAMED).map(|entry| entry.subject())).join(", ");
-        let more = self.entries.len().saturating_sub(NAMED);
+        let subjects = BTreeSet::from_iter(self.entries.iter().map(|entry| entry.subject()));
+        let more = subjects.len().saturating_sub(NAMED);
+        let names = Vec::from_iter(subjects.into_iter().take(NAMED)).join(", ");
         let more = if more > 0 { format!(" and {more} more") } else { String::new() };
         format!("{names}{more}: {}", first.group.unwrap_or(&first.reason))
     }
 
     /// Whether its text leaves out a name or a reason.
     pub fn is_abridged(&self) -> bool {
-        self.entries.len() > if self.entries[0].group.is_some() { 1 } else { NAMED }
+        self.entries.len() > 1
     }
 }

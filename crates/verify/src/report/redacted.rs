@@ -154,7 +154,7 @@ impl Redact for Entry {
     fn redact(&mut self, redactor: &Redactor) {
         let Self { name, public_name, reason, accepted: _, places: _, accepted_by: _, is_held_by_account: _, group: _ } =
             self;
-        if let Some(public) = public_name.take().filter(|_| redactor.finds_any(name)) {
+        if let Some(public) = public_name.take().filter(|_| !redactor.find(name).is_empty()) {
             *name = public;
         }
         reason.redact(redactor);

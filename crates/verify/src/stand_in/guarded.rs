@@ -120,7 +120,10 @@ impl Guarded {
 
     /// That of a resource which is a stand-in already, or has to become one.
     fn mark(&self, subject: &Subject, change: &ChangeRequest) -> Option<Mark> {
-        Mark::of(&change.private).or_else(|| Some(Mark::new(Some(self.reason_not_to_run(subject)?), false)))
+        // One that its provider has really made is left to the guard, so that the state never loses it.
+        let is_new = value::decode(change.prior.as_ref()).is_nil();
+        let reason = || self.reason_not_to_run(subject).filter(|_| is_new);
+        Mark::of(&change.private).or_else(|| Some(Mark::new(Some(reason()?), false)))
     }
 
     fn reason_not_to_run(&self, subject: &Subject) -> Option<String> {

@@ -9,6 +9,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use bytes::Bytes;
+use data_encoding::BASE64;
 use mocklord_core::ids::Entropy;
 use mocklord_core::scope::Scope;
 use mocklord_core::service::Services;
@@ -71,16 +72,19 @@ impl<'a> Subject<'a> {
         state
     }
 
-    fn digest(&self) -> String {
-        Entropy::keyed(&[&self.key()]).hex(16)
+    /// One for each argument that is given.
+    fn digests(&self) -> BTreeMap<String, String> {
+        let arguments = self.storable(self.values.clone());
+        let digest = |value: &Value| Entropy::keyed(&[value.to_string().as_bytes()]).hex(8);
+        arguments.members().filter(|(_, it)| it.is_given()).map(|(name, it)| (name.into(), digest(it))).collect()
     }
 }
 
 /// What a stand-in keeps in the private part of its state.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Mark {
-    /// A digest of its arguments when it was made.
-    mocklord_arguments: String,
+    /// The digests of its arguments when it was made.
+    mocklord_arguments: BTreeMap<String, String>,
     /// Why it is not judged, unless that is a fault.
     pub reason: Option<String>,
     /// Whether the provider had created something before it failed.
@@ -94,6 +98,14 @@ impl Mark {
 
     pub fn of(private: &[u8]) -> Option<Self> {
         serde_json::from_slice(private).ok()
+    }
+
+    /// The state with the arguments that have changed. The others stay as the provider has planned them.
+    fn updated(&self, mut state: Value, proposed: &Value, subject: &Subject) -> Value {
+        let digests = subject.digests();
+        let changed = state.members_mut().filter(|(name, _)| digests.get(*name) != self.mocklord_arguments.get(*name));
+        changed.for_each(|(name, value)| *value = proposed[name].clone());
+        state
     }
 
     fn private(&self) -> Bytes {
@@ -138,10 +150,9 @@ impl StandIns {
         let [prior, proposed] = [&change.prior, &change.wanted].map(|state| value::decode(state.as_ref()));
         let planned = match self.earlier_plan(subject) {
             _ if proposed.is_nil() => proposed,
-            _ if !prior.is_nil() && mark.mocklord_arguments == subject.digest() => prior,
-            Some(earlier) => completed(&earlier, &proposed),
-            None if prior.is_nil() => with_unknowns(proposed, &subject.schema()),
-            None => proposed,
+            Some(earlier) if mark.mocklord_arguments.is_empty() => completed(&earlier, &proposed),
+            _ if prior.is_nil() => with_unknowns(proposed, &subject.schema()),
+            _ => mark.updated(prior, &proposed, subject),
         };
         let planned = value::encode(&subject.storable(planned));
         Reply::of(&PlanReply { planned, private: mark.private(), diagnostics, legacy_type_system: true })
@@ -187,6 +198,18 @@ impl StandIns {
     }
 }
 
+/// The type and the provider's address of each resource in a state that has a stand-in.
+pub fn in_state(state: &Json) -> impl Iterator<Item = (&str, &str)> {
+    let is_marked = |instance: &Json| {
+        let private = BASE64.decode(instance["private"].as_str().unwrap_or_default().as_bytes());
+        private.is_ok_and(|private| Mark::of(&private).is_some())
+    };
+    let resources = state["resources"].as_array().into_iter().flatten();
+    let marked =
+        resources.filter(move |resource| resource["instances"].as_array().into_iter().flatten().any(is_marked));
+    marked.filter_map(|resource| Some((resource["type"].as_str()?, resource["provider"].as_str()?.rsplit('"').nth(1)?)))
+}
+
 /// Why an error says nothing of what AWS would do, if Mocklord lacks something or has a limit of its own.
 pub fn shortcoming(error: &Error) -> Option<String> {
     error.about().iter().find_map(|fact| match fact {
@@ -199,7 +222,7 @@ pub fn shortcoming(error: &Error) -> Option<String> {
 
 /// The reply to applying a change.
 pub(crate) fn applied(subject: &Subject, state: &Value, mark: Mark, diagnostics: Vec<Diagnostic>) -> Reply {
-    let private = Mark { mocklord_arguments: subject.digest(), ..mark }.private();
+    let private = Mark { mocklord_arguments: subject.digests(), ..mark }.private();
     Reply::of(&ApplyReply { state: value::encode(state), private, diagnostics, legacy_type_system: true })
 }
 
@@ -236,5 +259,9 @@ pub(crate) fn moved(connection: &Connection, request: &Request) -> Result<Option
     let is_text = |name: &str| schema.attributes.iter().any(|it| it.name == name && it.ty == Type::Text);
     state.retain(|name, value| value.is_string() && is_text(name));
     let state = DynamicValue { json: Json::from(state).to_string().into(), ..Default::default() };
-    Ok(Some(Reply::of(&ReadReply { state: Some(state), diagnostics: Vec::new(), private: mark.private() })))
+    Ok(Some(Reply::of(&ReadReply {
+        state: Some(state),
+        diagnostics: Vec::new(),
+        private: Mark::new(mark.reason, false).private(),
+    })))
 }

@@ -1,5 +1,6 @@
 //! Whether a refusal is the stack's fault. It is, unless a value that it is about is made up.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap};
 
 use serde_json::Value as Json;
@@ -7,7 +8,7 @@ use serde_json::Value as Json;
 use super::Doubts;
 use super::parameters::{Leaf, Resource};
 use crate::configuration::{Address, Configuration, Flow};
-use crate::text::{mentions, names_in, scalars};
+use crate::text::{is_distinctive, mentions, names_in, scalars};
 use crate::trace::{Cause, Evidence, Incident, Origin, Outcome, Parameter, Trace};
 
 /// The attributes of a resource in the state that may hold what the sandbox calls it.
@@ -61,7 +62,7 @@ impl<'a> Excuses<'a> {
             Cause::Refused(_, evidence) => self.by_evidence(incident, evidence, leaves),
             _ => None,
         };
-        own.or_else(by_evidence).or_else(|| self.by_place(incident, &address))
+        own.or_else(by_evidence).or_else(|| self.by_repetition(incident)).or_else(|| self.by_place(incident, &address))
     }
 
     fn over(&self, leaf: &Leaf, source: Address) -> Excuse {
@@ -69,11 +70,12 @@ impl<'a> Excuses<'a> {
         if self.doubts.is_consequence(&source) {
             return Excuse::consequence_of(argument, source);
         }
-        Excuse::new(argument, format!("its {argument} depends on something made up, {source}"))
+        let its = if argument.contains('.') { "" } else { "its " };
+        Excuse::new(argument, format!("{its}{argument} depends on something made up, {source}"))
     }
 
     fn by_evidence(&self, incident: &Incident, evidence: &Evidence, leaves: &[Leaf]) -> Option<Excuse> {
-        let argument = leaves.iter().find_map(|leaf| leaf.path.first().copied()).unwrap_or("what it meets");
+        let argument = leaves.iter().find_map(|leaf| leaf.path.first().copied()).unwrap_or("another resource");
         let unreal = evidence.unreal.as_ref().map(|(name, origin)| match origin {
             Origin::StandIn | Origin::Remains => Excuse::consequence_of(argument, name),
             _ => Excuse::new(argument, format!("it meets something made up, {name}")),
@@ -89,6 +91,32 @@ impl<'a> Excuses<'a> {
             is_named.then(|| Excuse::new(argument, "it names something that the account may hold"))
         };
         unreal.or_else(set_up).or_else(unfinished).or_else(region).or_else(outsider)
+    }
+
+    /// A value that was refused and then let through may be refused again, in what uses its resource.
+    fn by_repetition(&self, incident: &Incident) -> Option<Excuse> {
+        let is_about = |value: &String| match &incident.cause {
+            Cause::Refused(_, evidence) => evidence.texts().any(|own| own == value),
+            _ => incident.message().is_some_and(|text| mentions(text, value)),
+        };
+        let held = OnceCell::new();
+        let is_used = |other: &Incident| {
+            let instance = other.place.address.as_ref().and_then(|address| self.trace.instances.get(address));
+            let mut names = instance.into_iter().flat_map(|it| NAMES.iter().filter_map(|name| it[name].as_str()));
+            names.any(|name| held.get_or_init(|| self.held_by(&incident.values)).contains(name))
+        };
+        let cause = self.earlier(incident).find(|other| {
+            let Cause::Refused(_, evidence) = &other.cause else { return false };
+            let mut refused = evidence.texts().filter(|value| is_distinctive(value) && is_about(value));
+            other.outcome == Outcome::Real && refused.any(|it| scalars(&other.values).contains(it)) && is_used(other)
+        })?;
+        Some(Excuse::consequence_of("another resource", cause.address()))
+    }
+
+    /// The incidents of other resources before this one.
+    fn earlier(&self, incident: &Incident) -> impl Iterator<Item = &'a Incident> {
+        let earlier = self.trace.incidents().take_while(move |other| !std::ptr::eq(*other, incident));
+        earlier.filter(|other| other.place.address != incident.place.address)
     }
 
     /// For a parameter with which another resource was set up.
@@ -115,8 +143,7 @@ impl<'a> Excuses<'a> {
 
     /// A resource that had failed before, and so has not added to what the refusal is about, or has not let go of it.
     fn unfinished_before(&self, incident: &Incident, evidence: &Evidence) -> Option<Address> {
-        let earlier = self.trace.incidents().take_while(|other| !std::ptr::eq(*other, incident));
-        let mut others = earlier.filter(|other| other.outcome != Outcome::Real && other.place != incident.place);
+        let mut others = self.earlier(incident).filter(|other| other.outcome != Outcome::Real);
         let has_not_added = |other: &Incident| {
             let mut resources = evidence.resources.iter().filter(|it| it.added_to_by.contains(&other.type_name));
             other.type_name != incident.type_name

@@ -50,11 +50,11 @@ pub fn in_command(
             let Some(value) = leaf.value.as_deref().filter(|value| !is_public(value)) else { continue };
             let is_spelt = flow.arguments(&address).iter().any(|it| it.spells(&leaf.path, value));
             let is_marked = !is_spelt && flow.of_path(&address, &leaf.path).is_some();
-            if is_marked {
-                secrets.add(value);
-            }
-            if is_marked || known.finds_any(value) {
-                incident.message().into_iter().for_each(|message| secrets.add_quoted(message, value));
+            let parts =
+                if is_marked { vec![value] } else { known.find(value).into_iter().map(|it| &value[it]).collect() };
+            for secret in parts {
+                secrets.add(secret);
+                incident.message().into_iter().for_each(|message| secrets.add_quoted(message, secret));
             }
         }
     }

@@ -151,6 +151,10 @@ impl Filterable for Allocation {
 }
 
 impl Allocation {
+    pub(super) fn is_of_a_pool(&self) -> bool {
+        self.shown.resource_type == Some(api::IpamPoolAllocationResourceType::IpamPool)
+    }
+
     pub(super) fn create(tx: &mut Tx, pool: &Pool, cidr: IpNet, Holder(holder): Holder) -> Result<Arc<Self>> {
         let id = tx.new_id()?;
         let shown = api::IpamPoolAllocation { ipam_pool_allocation_id: id.shown(), cidr: text(cidr), ..holder };
@@ -239,7 +243,10 @@ pub fn release(tx: &mut Tx, holder: &str, block: Option<IpNet>) -> Result<()> {
             tx.at(scope.clone()).all_by(&HOLDER, &holder).filter(|it| block.is_none_or(|block| block == it.cidr)),
         );
         for allocation in held {
-            tx.within(scope.clone(), |tx| tx.delete::<Allocation>(&allocation.id))?;
+            tx.within(scope.clone(), |tx| {
+                tx.delete::<Allocation>(&allocation.id)?;
+                super::range::finish_deprovisioning(tx, &allocation.pool)
+            })?;
         }
     }
     Ok(())

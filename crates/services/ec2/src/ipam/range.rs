@@ -87,6 +87,20 @@ pub fn provision_ipam_pool_cidr(
     Ok(api::ProvisionIpamPoolCidrOutput { ipam_pool_cidr: Some(shown) })
 }
 
+/// A block that is to go waits until the pools below have given their parts of it back.
+pub(super) fn finish_deprovisioning(tx: &mut Tx, id: &Id<Pool>) -> Result<()> {
+    let Some(pool) = tx.find::<Pool>(id) else { return Ok(()) };
+    let is_free = |block: IpNet| !tx.linked::<Allocation, _>(id).any(|it| block.contains(&it.cidr));
+    let pending = pool.ranges.iter().filter(|range| range.state == State::PendingDeprovision);
+    for block in Vec::from_iter(pending.map(|range| range.cidr).filter(|block| is_free(*block))) {
+        tx.update::<Pool>(id, |pool| {
+            pool.ranges.iter_mut().filter(|it| it.cidr == block).for_each(|it| it.state = State::Deprovisioned);
+        })?;
+        allocation::release(tx, id.as_str(), Some(block))?;
+    }
+    Ok(())
+}
+
 pub fn get_ipam_pool_cidrs(cx: &Snapshot, input: api::GetIpamPoolCidrsInput) -> Result<api::GetIpamPoolCidrsOutput> {
     const FILTERS: Filters<api::IpamPoolCidr> = filters! { "cidr" => cidr, "ipam-pool-cidr-id" => ipam_pool_cidr_id, "netmask-length" => netmask_length, "state" => state };
     let home = cx.at(Pool::home(cx, &input.ipam_pool_id)?);
@@ -114,7 +128,8 @@ pub fn deprovision_ipam_pool_cidr(
             pool.id
         )
     };
-    if let Some(allocation) = tx.linked::<Allocation, _>(&pool.id).find(|it| block.contains(&it.cidr)) {
+    let is_in_the_way = |it: &Arc<Allocation>| block.contains(&it.cidr) && !it.is_of_a_pool();
+    if let Some(allocation) = tx.linked::<Allocation, _>(&pool.id).find(is_in_the_way) {
         refuse!(
             code::INCORRECT_STATE,
             [IpamPoolId, allocation.id().conflict()],
@@ -122,10 +137,10 @@ pub fn deprovision_ipam_pool_cidr(
             allocation.id()
         );
     }
-    range.state = State::Deprovisioned;
+    range.state = State::PendingDeprovision;
     tx.begin_part(&pool.id, &range.id, State::PendingDeprovision);
     let shown = range.shown(tx, &pool.id);
-    allocation::release(tx, pool.id.as_str(), Some(block))?;
-    tx.put(pool);
+    let id = tx.put(pool).id.clone();
+    finish_deprovisioning(tx, &id)?;
     Ok(api::DeprovisionIpamPoolCidrOutput { ipam_pool_cidr: Some(shown) })
 }

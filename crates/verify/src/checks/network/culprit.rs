@@ -17,6 +17,19 @@ impl<'a> Survey<'a> {
     /// A rule or a route that is a resource of its own, or else what holds it. What the stacks do not manage, such as a
     /// main route table, is put down to the subnet that uses it.
     pub(super) fn culprit(&self, hop: &Hop) -> Place {
+        self.culprit_instance(hop).map(|instance| self.place(instance)).unwrap_or_default()
+    }
+
+    /// The instance in doubt through which a hop lets traffic in, if there is one. A group's rules only ever allow, so
+    /// the others beside the one that does are no matter.
+    pub(super) fn doubt_about_opening(&self, hop: &Hop) -> Option<&Instance<'a>> {
+        match hop.event {
+            Event::GroupRule(_) => self.culprit_instance(hop).filter(|instance| self.is_in_doubt(instance)),
+            _ => self.doubt_about_hop(hop),
+        }
+    }
+
+    fn culprit_instance(&self, hop: &Hop) -> Option<&Instance<'a>> {
         let is_the_part = |part: &&Instance| match hop.event {
             Event::GroupRule(rule) => is_rule(part, rule),
             Event::Blocks(Obstacle::Acl(_, Some(entry)), _) => is_entry(part, entry),
@@ -29,8 +42,7 @@ impl<'a> Survey<'a> {
         };
         let owner = || self.maker(self.analysis.owner_of(self.network.interfaces.get(&hop.component.id)?));
         let part = self.index.parts_of(&hop.component.id).find(is_the_part);
-        let instance = part.or_else(|| self.maker(hop.component)).or_else(owner).or_else(user);
-        instance.map(|instance| self.place(instance)).unwrap_or_default()
+        part.or_else(|| self.maker(hop.component)).or_else(owner).or_else(user)
     }
 }
 

@@ -81,7 +81,7 @@ impl<'a> Test<'a, '_, '_> {
             Reach::Open if self.rule == MUST => {}
             Reach::Open => {
                 let opening = survey.opening(path);
-                certain(survey.doubt_about_ends(ends).or_else(|| survey.doubt_about_hop(opening?)))?;
+                certain(survey.doubt_about_ends(ends).or_else(|| survey.doubt_about_opening(opening?)))?;
                 let cause = opening.map(|hop| format!(": {}", survey.tell(hop))).unwrap_or_default();
                 let balancer = path.hops.iter().find(|hop| matches!(hop.event, Event::Forwards(_)));
                 let hint = balancer.map(|hop| {

@@ -210,6 +210,12 @@ impl Ledger {
         })
     }
 
+    /// The latest request that has missed one of these. A provider may say so in its own words, without the ID.
+    pub fn request_that_missed(&self, names: &[&str]) -> Option<String> {
+        let has_missed = |sent: &&Sent| sent.error.missing().any(|it| names.contains(&&*it.reference));
+        self.refusals.iter().rev().find(has_missed).map(|sent| sent.request_id.clone())
+    }
+
     fn note_changes(&mut self, call: &Call, changes: &[Change]) {
         self.streaks.forget_all();
         self.set_ups.add(call, changes);

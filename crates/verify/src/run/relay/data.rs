@@ -50,7 +50,7 @@ impl Responder {
             let since = self.calls();
             let reply = subject.connection.forward(request).await?;
             let (state, diagnostics) = decode_found(&reply, subject.mode)?;
-            let explanations = self.explain(subject.type_name, &diagnostics);
+            let explanations = self.explain(subject, &diagnostics);
             if explanations.is_empty() {
                 return Ok((Some((reply, state)), causes));
             }

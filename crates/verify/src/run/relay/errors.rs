@@ -5,7 +5,10 @@ use mocklord_terraform::plugin::messages::Diagnostic;
 use mocklord_terraform::treatment::Treatment;
 
 use super::Responder;
+use super::managed::references;
 use crate::run::hooks::Explanation;
+use crate::stand_in::Subject;
+use crate::text::mentions;
 use crate::trace::Cause;
 
 /// What providers say of an exchange with a server, of a wait for one, or of a file that is not part of the stack.
@@ -18,25 +21,32 @@ const OF_THE_SURROUNDINGS: &[&str] = &[
     "no such file",
     "permission denied",
 ];
+const NOT_FOUND: &str = "couldn't find resource";
 const OF_A_FULL_DISK: &[&str] = &["no space left on device", "disk quota exceeded"];
 
 impl Responder {
     /// One for each error among a reply's diagnostics.
-    pub(super) fn explain(&self, type_name: &str, diagnostics: &[Diagnostic]) -> Vec<Explanation> {
+    pub(super) fn explain(&self, subject: &Subject, diagnostics: &[Diagnostic]) -> Vec<Explanation> {
         let explain = |error: &Diagnostic| {
             let text = one_line(&error.summary, &error.detail);
-            let mut ids = request_ids(&error.summary).chain(request_ids(&error.detail));
-            let refusal = ids.find_map(|id| self.shared.ledger().explain(&self.shared.sandbox, id, type_name, &text));
-            refusal.unwrap_or_else(|| self.own_cause(error, text).into())
+            let mut ledger = self.shared.ledger();
+            let quoted = request_ids(&error.summary).chain(request_ids(&error.detail)).map(str::to_owned);
+            let mut named = if text.contains(NOT_FOUND) { references(subject) } else { Vec::new() };
+            named.retain(|name| mentions(&text, name));
+            let mut ids = quoted.chain(ledger.request_that_missed(&named));
+            let refusal = ids.find_map(|id| ledger.explain(&self.shared.sandbox, &id, subject.type_name, &text));
+            refusal.unwrap_or_else(|| self.own_cause(error).into())
         };
         diagnostics.iter().filter(|it| it.is_error()).map(explain).collect()
     }
 
-    pub(super) fn causes(&self, type_name: &str, diagnostics: &[Diagnostic]) -> Vec<Cause> {
-        self.explain(type_name, diagnostics).into_iter().map(|explanation| explanation.cause).collect()
+    pub(super) fn causes(&self, subject: &Subject, diagnostics: &[Diagnostic]) -> Vec<Cause> {
+        self.explain(subject, diagnostics).into_iter().map(|explanation| explanation.cause).collect()
     }
 
-    fn own_cause(&self, error: &Diagnostic, text: String) -> Cause {
+    /// Of an error that no request has led to.
+    pub(super) fn own_cause(&self, error: &Diagnostic) -> Cause {
+        let text = one_line(&error.summary, &error.detail);
         let says = |signs: &[&str]| signs.iter().any(|it| error.summary.contains(it) || error.detail.contains(it));
         let is_about_files = matches!(self.treatment, Treatment::Files { .. }) && says(&["could not archive"]);
         if says(OF_A_FULL_DISK) {

@@ -43,12 +43,12 @@ impl Responder {
         let mut diagnostics = Vec::new();
         if Mark::of(&private).is_none() && self.treatment != Treatment::Outside {
             let reply = connection.forward(request).await?;
-            let causes = self.causes(&type_name, &reply.decode::<ReadReply>()?.diagnostics);
+            let values = value::decode(state.as_ref());
+            let subject = Subject { connection, mode: Mode::Managed, type_name: &type_name, values, home: self.home() };
+            let causes = self.causes(&subject, &reply.decode::<ReadReply>()?.diagnostics);
             if causes.is_empty() {
                 return Ok(reply);
             }
-            let values = value::decode(state.as_ref());
-            let subject = Subject { connection, mode: Mode::Managed, type_name: &type_name, values, home: self.home() };
             diagnostics = self.note(&subject, causes, Outcome::StandIn);
         }
         Ok(Reply::of(&ReadReply { state, diagnostics, private }))
@@ -66,7 +66,7 @@ impl Responder {
                 self.note_names(&subject, &subject.values);
                 let reply = connection.forward(request).await?;
                 let planned: PlanReply = reply.decode()?;
-                let causes = self.causes(subject.type_name, &planned.diagnostics);
+                let causes = self.causes(&subject, &planned.diagnostics);
                 if causes.is_empty() {
                     self.shared.stand_ins.remember_plan(&subject, &planned);
                     return Ok(reply);
@@ -99,7 +99,7 @@ impl Responder {
             let since = self.calls();
             let reply = connection.forward(request).await?;
             let applied: ApplyReply = reply.decode()?;
-            let explanations = self.explain(subject.type_name, &applied.diagnostics);
+            let explanations = self.explain(&subject, &applied.diagnostics);
             reached = value::decode(applied.state.as_ref());
             if explanations.is_empty() {
                 let is_unseen = self.calls() == since && self.target.get().is_some_and(|it| it.has_other_endpoints);

@@ -28,7 +28,7 @@ impl Responder {
             return Ok(Reply::empty());
         }
         let reply: StateReply = connection.forward(request).await?.decode()?;
-        let causes = self.causes(Incident::PROVIDER, &reply.diagnostics).into_iter();
+        let causes = reply.diagnostics.iter().filter(|it| it.is_error()).map(|error| self.own_cause(error));
         let diagnostics = causes.map(|cause| self.record(cause, Incident::PROVIDER, &config, Outcome::Real)).collect();
         Ok(Reply::of(&StateReply { state: None, diagnostics }))
     }
@@ -36,7 +36,8 @@ impl Responder {
     pub(super) async fn validate(&self, connection: &Connection, request: &Request) -> Result<Reply, Status> {
         let reply = connection.forward(request).await?;
         let ConfigRequest { type_name, config } = request.decode()?;
-        let causes = self.causes(&type_name, &reply.decode::<Diagnostics>()?.diagnostics);
+        let Diagnostics { diagnostics } = reply.decode()?;
+        let causes = Vec::from_iter(diagnostics.iter().filter(|it| it.is_error()).map(|error| self.own_cause(error)));
         if causes.is_empty() {
             return Ok(reply);
         }

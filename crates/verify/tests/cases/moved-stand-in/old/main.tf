@@ -1,0 +1,5 @@
+provider "aws" { region = "eu-west-1" }
+resource "kubernetes_config_map" "a" {
+  metadata { name = "a" }
+}
+resource "aws_sqs_queue" "a" { name = "a" }
