@@ -27,7 +27,7 @@ pub struct Clients {
     /// The region of clients that name none [default: us-east-1; `verify` first tries your environment and profile]
     #[arg(long, env = "MOCKLORD_REGION")]
     pub region: Option<String>,
-    /// Keep the AWS provider's sleeps, of up to 80 s for a database
+    /// Let providers really wait, as for the 80 s that a database takes
     #[arg(long, env = "MOCKLORD_REAL_WAITS", value_parser = BoolishValueParser::new())]
     pub real_waits: bool,
 }
@@ -135,8 +135,14 @@ impl Env {
             // A file for a server on another host is most likely for a container, which cannot run this machine's shims.
             Some(_) if matches!(self.format, Format::Dotenv) && !is_loopback(url) => shims::stop_all(plain.clone()),
             guard => {
-                let settings =
-                    shims::Settings { server: url.into(), guard, log: None, logs_plans: false, program: None };
+                let settings = shims::Settings {
+                    server: url.into(),
+                    guard,
+                    log: None,
+                    logs_plans: false,
+                    skips_waits_with: None,
+                    program: None,
+                };
                 let key = format!("{:?} {settings:?} {:?}", env::current_exe()?, shims::names(&plain));
                 let folder = match Cache::of_user(&plain) {
                     Some(cache) => cache.entry("shims", key).path().to_owned(),

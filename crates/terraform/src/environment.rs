@@ -16,6 +16,12 @@ impl<N: Into<OsString>, V: Into<OsString>> FromIterator<(N, V)> for Environment 
 }
 
 impl Environment {
+    /// Without the AWS provider's switch for its sleeps. With that it polls without a pause, and so is never seen to wait.
+    #[must_use]
+    pub fn without_sleep_switch(self) -> Self {
+        self.without(|name| name.starts_with("VCR_"))
+    }
+
     pub fn of_this_process() -> Self {
         std::env::vars_os().collect()
     }

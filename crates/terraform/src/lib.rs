@@ -2,6 +2,7 @@
 //! and their providers. This crate knows no sandbox.
 
 pub mod cache;
+pub mod clock;
 pub mod confinement;
 pub mod environment;
 pub mod guard;

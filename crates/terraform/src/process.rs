@@ -27,6 +27,20 @@ impl Process {
     }
 }
 
+/// Waits for the child's end, so that its processor time counts as ours, and it writes nothing afterwards.
+#[cfg(unix)]
+impl Drop for Process {
+    fn drop(&mut self) {
+        use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
+
+        let child = self.child.id().and_then(|id| Pid::from_raw(id.try_into().ok()?));
+        if let Some(child) = child.filter(|_| self.child.start_kill().is_ok()) {
+            // It is left for tokio to reap, and this fails only if that has happened.
+            let _ = waitid(WaitId::Pid(child), WaitIdOptions::EXITED | WaitIdOptions::NOWAIT);
+        }
+    }
+}
+
 /// A shell that leads a process group, and kills that group when its input ends. The kernel ends that input with this
 /// process, even after `kill -9`.
 #[cfg(unix)]

@@ -27,6 +27,7 @@ mod verdict;
 mod workspace;
 
 pub use accepted::{Accepted, KnownFault};
+pub use checks::SharedLayers;
 pub use report::{Redacted, Report};
 pub use secrets::Secrets;
 pub use settings::{Progress, Requirement, SafetyLayers, Settings};

@@ -53,6 +53,12 @@ impl Secrets {
         words.filter(is_quoted).for_each(|word| self.add(word));
     }
 
+    /// Adds the values that another set has by now.
+    pub(crate) fn add_all(&self, other: &Self) {
+        let values = other.values().clone();
+        self.values().extend(values);
+    }
+
     /// For the values so far.
     pub fn redactor(&self) -> Redactor {
         Redactor(AhoCorasick::builder().ascii_case_insensitive(true).build(&*self.values()).ok())

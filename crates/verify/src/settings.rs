@@ -15,7 +15,7 @@ use serde_json::{Map, Value as Json};
 
 use crate::expected::Expectation;
 use crate::workspace::terragrunt::Outline;
-use crate::{Accepted, Secrets, Trace};
+use crate::{Accepted, Secrets, SharedLayers, Trace};
 
 pub struct Settings {
     /// What reports call the stack.
@@ -23,6 +23,8 @@ pub struct Settings {
     pub folder: PathBuf,
     /// The stacks that it builds on, directly or not, in the order in which they are applied.
     pub layers: Vec<Settings>,
+    /// Stacks that have clones of one value here apply a common layer only once.
+    pub shared_layers: SharedLayers,
     /// Of a Terragrunt unit.
     pub outline: Outline,
     /// An older version of the stack, to upgrade from.
@@ -76,6 +78,7 @@ impl Settings {
             name: folder.display().to_string(),
             folder,
             layers: Vec::new(),
+            shared_layers: SharedLayers::default(),
             outline: Outline::default(),
             old_folder: None,
             program: None,

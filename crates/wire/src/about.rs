@@ -18,8 +18,6 @@ pub enum About {
     Account,
     /// What the region has on offer.
     Region,
-    /// The moment of the call, which on AWS would come minutes later.
-    Timing,
     /// The form of the request, whatever its values are.
     Request,
     /// An action that AWS has and Mocklord lacks, as `service:Action`.

@@ -3,6 +3,7 @@
 mod log;
 mod policies;
 pub mod shim;
+mod waits;
 
 use std::convert::Infallible;
 use std::ffi::{OsStr, OsString};
@@ -18,6 +19,7 @@ use mocklord_engine::sandbox::Sandbox;
 use mocklord_engine::sandbox::activity::Tally;
 use mocklord_engine::text::OneLine;
 use mocklord_server::Server;
+use mocklord_terraform::clock::Clock;
 use mocklord_terraform::environment::Environment;
 use mocklord_terraform::guard::is_terraform;
 use mocklord_terraform::guard::shims::{self, Shims};
@@ -93,11 +95,16 @@ impl Run {
         let fixtures: Vec<Item> = before().into_iter().filter(Item::is_owned).collect();
         let review = Review::new(config.sandbox.policies.as_ref(), before);
         let changes = self.clients.changes(&server.url(), &self.guarding);
+        let skips_waits = !self.clients.real_waits && Clock::obstacle().is_none();
+        if skips_waits {
+            waits::follow(sandbox, work.path())?;
+        }
         let settings = shims::Settings {
             server: server.url(),
             guard: self.guarding.guard(),
             log: Some(work.path().to_owned()),
             logs_plans: review.as_ref().is_some_and(Review::reads_plan),
+            skips_waits_with: skips_waits.then(std::process::id),
             program: None,
         };
         let environment = changes.apply(Environment::of_this_process()).with([("MOCKLORD_URL", server.url())]);
@@ -114,6 +121,9 @@ impl Run {
         sum_up(&sandbox.activity.tally(), &leftovers);
         list("the policies warn of calls", sandbox.admission.iter().flat_map(|admission| admission.warnings().clone()));
         list("not judged, since a stand-in answered", log.stand_ins());
+        if let Some(why) = Clock::obstacle().filter(|_| !self.clients.real_waits && !log.states().is_empty()) {
+            note(format_args!("the run may have been slow, since waits could not be skipped: {why}"));
+        }
         list("sent to another server, and not judged", &changes.elsewhere);
         ensure!(!log.has_refusal(), "the guard has refused a call of Terraform");
         if status != 0 {

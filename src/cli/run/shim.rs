@@ -24,7 +24,7 @@ use mocklord_terraform::work_folder::WorkFolder;
 use mocklord_verify::stand_in::{self, Guarded};
 
 use super::log::{Log, SharedLog, read_json};
-use super::supervise;
+use super::{supervise, waits};
 use crate::cli::signals;
 
 const WAY_OUT: &str = "`mocklord verify` works on a copy, and --no-guard turns the guard off";
@@ -111,19 +111,21 @@ impl Shim<'_> {
     }
 
     async fn providers(&self, call: &Invocation, work: &Path) -> Result<Option<Providers>> {
-        let Settings { server, guard, log, .. } = &self.settings;
+        let Settings { server, guard, log, skips_waits_with, .. } = &self.settings;
         if call.asks_for_help() || !(call.configures_providers() || call.subcommand == "validate") {
             return Ok(None);
         }
         let start = async {
             let program = Program::ask(&self.program, Path::new("."), &call.environment, LIMIT).await?;
+            let clock =
+                skips_waits_with.zip(log.as_ref()).map(|(server, folder)| waits::clock(server, folder)).transpose()?;
             // Only `run` has a summary in which to list stand-ins.
             match log.clone().filter(|_| guard.is_some()) {
                 Some(folder) => {
                     let with_stand_ins = Guarded::factory(mocklord_services::SERVICES, SharedLog(folder));
-                    Providers::start(call, &program, server, guard.as_ref(), work, with_stand_ins).await
+                    Providers::start(call, &program, server, guard.as_ref(), work, clock, with_stand_ins).await
                 }
-                None => Providers::start(call, &program, server, guard.as_ref(), work, identity).await,
+                None => Providers::start(call, &program, server, guard.as_ref(), work, clock, identity).await,
             }
         };
         match start.await {

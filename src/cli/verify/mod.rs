@@ -16,7 +16,7 @@ use mocklord_engine::sandbox;
 use mocklord_repository::{Repository, accept, changes, file, root_around, stale};
 use mocklord_server::Server;
 use mocklord_verify::report::{counted, verdict_of};
-use mocklord_verify::{Outline, Redacted};
+use mocklord_verify::{Outline, Redacted, Settings, SharedLayers};
 
 use self::output::{Outcome, Output};
 use self::progress::{Position, ProgressLine};
@@ -88,7 +88,7 @@ pub struct Verify {
     /// Apply this older version first, and report what the upgrade replaces or destroys
     #[arg(long, value_name = "OLD_DIR")]
     from: Option<PathBuf>,
-    /// Stop a refused call that has been retried for this long while nothing changed [default: 15]
+    /// Where waits are real, stop a refused call that has been retried for this long while nothing changed [default: 15]
     #[arg(long, value_name = "SECONDS")]
     patience: Option<u64>,
     /// Stop a Terraform command after this long [default: 1800]
@@ -147,13 +147,16 @@ impl Verify {
 
         let is_single = count > 0 && repository.stacks.iter().all(|stack| stack.settings.path.is_none());
         let progress = Rc::new(ProgressLine::new(count));
+        let shared_layers = SharedLayers::default();
         let verify = async |index: usize| {
             let name = repository.stacks[index].name.clone();
             let (line, position, shown) = (Rc::clone(&progress), Position::default(), name.clone());
             let folder = &repository.stacks[index].folder;
             let mut report =
                 match self.settings(&repository, index, Rc::new(move |it| line.show(&shown, &position, it))) {
-                    Ok(settings) => mocklord_verify::verify(settings).await,
+                    Ok(settings) => {
+                        mocklord_verify::verify(Settings { shared_layers: shared_layers.clone(), ..settings }).await
+                    }
                     Err(error) => Redacted::could_not_run(&name, folder, &error),
                 };
             progress.finish_stack();
@@ -227,6 +230,7 @@ impl Verify {
         let sandbox = self.settings_alone(&repository.stacks[stack])?.sandbox;
         let sandbox = sandbox::Settings { replay: Some(file.path().into()), ..sandbox };
         let server = Server::start(mocklord_services::SERVICES, &sandbox.into())?;
+        server.sandbox().catch_up();
         drop(file);
         let wait = async {
             note(format_args!("the applied stack is at {}/moto-api, until you press Ctrl-C", server.url()));

@@ -1,6 +1,7 @@
 //! `mocklord verify` and `mocklord run`, around real Terraform and OpenTofu.
 
 mod cases;
+mod clock;
 mod git;
 mod guard;
 mod inputs;
@@ -49,6 +50,7 @@ pub fn tests() -> Result<Vec<Trial>> {
         test("verify::judges_a_web_tier_among_what_others_own", judges_among_outsiders),
         test("verify::cannot_judge_what_it_lacks", cannot_judge),
         test("verify::leaves_a_real_deployment_untouched", leaves_the_folder_untouched),
+        test("verify::reads_bulk_and_copies_what_it_writes_to", reads_bulk),
         test("run::passes_tofu_test", passes_tofu_test),
         test("run::gets_past_what_it_cannot_judge", run_gets_past_what_it_cannot_judge),
         test("run::reports_a_leak_and_shares_state", reports_a_leak),
@@ -61,6 +63,7 @@ pub fn tests() -> Result<Vec<Trial>> {
         .chain(rough::tests())
         .chain(
             [
+                clock::tests(),
                 git::tests(),
                 guard::tests(),
                 programs::tests(),
@@ -270,6 +273,30 @@ fn leaves_the_folder_untouched() -> Result<()> {
     let apply = ["run", "--", "terraform", "-chdir=repo/live/production", "apply", "-auto-approve"];
     mocklord(&sandbox, &apply)?.exits_with(2)?.complains("remote backend 's3'")?;
     ensure!(contents(&sandbox.path().join("repo"))? == before, "the folder has changed");
+    Ok(())
+}
+
+fn reads_bulk() -> Result<()> {
+    let main = r#"
+        locals { unnamed = join("", ["ven", "dor"]) }
+        resource "aws_sns_topic" "a" { name = "of-${length(fileset(local.unnamed, "*"))}-${file("${local.unnamed}/7")}" }
+        resource "local_file" "built" {
+          filename = "build/7"
+          content  = aws_sns_topic.a.name
+          lifecycle {
+            postcondition {
+              condition     = self.content == "of-300-seven"
+              error_message = "The folder was not read whole."
+            }
+          }
+        }"#;
+    let sandbox = sandbox_with(&[("stack/main.tf", main)])?;
+    for (folder, number) in ["vendor", "build"].into_iter().flat_map(|it| (0..300).map(move |number| (it, number))) {
+        sandbox.write(&format!("stack/{folder}/{number}"), "seven")?;
+    }
+    let before = contents(&sandbox.path().join("stack"))?;
+    mocklord(&sandbox, &["verify", "stack"])?.succeeds()?;
+    ensure!(contents(&sandbox.path().join("stack"))? == before, "the folder has changed");
     Ok(())
 }
 

@@ -66,7 +66,9 @@ fn the_readme_is_real() -> Result<()> {
 fn three_layers_pass() -> Result<()> {
     let outcome = mocklord(&repository("repository")?, &["verify", "repo"])?.succeeds()?;
     let outcome = outcome.prints("pass app:production judged 4 of 4 resources")?.prints("6 of 6 stacks passed.")?;
-    outcome.complains("app:staging: destroying network:staging")?;
+    let outcome = outcome.complains("app:staging: destroying network:staging")?;
+    let applies = outcome.stderr.matches("applying network:staging").count();
+    ensure!(applies == 1, "a common layer was applied {applies} times");
     Ok(())
 }
 

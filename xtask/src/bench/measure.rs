@@ -1,9 +1,12 @@
 //! Timing, and the summing up of samples.
 
 use std::collections::BTreeMap;
+use std::fs;
+use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
+use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
 
 use super::contender::{Contender, Name};
 
@@ -12,6 +15,22 @@ pub fn seconds<T>(work: impl FnOnce() -> Result<T>) -> Result<f64> {
     let began = Instant::now();
     work()?;
     Ok(began.elapsed().as_secs_f64())
+}
+
+/// The seconds that a command takes: in all, of a processor itself, and of a processor in its children.
+pub fn costs(command: &mut Command) -> Result<[f64; 3]> {
+    const TICKS_A_SECOND: f64 = 100.0;
+    /// Where `utime`, `stime`, `cutime` and `cstime` start among the fields behind the name.
+    const FIRST_TIME: usize = 11;
+    let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+    // Linux tells a process's times until it is reaped.
+    let ended = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
+    let whole = seconds(|| Ok(waitid(WaitId::Pid(Pid::from_child(&child)), ended)?))?;
+    let status = fs::read_to_string(format!("/proc/{}/stat", child.id()))?;
+    ensure!(child.wait()?.success(), "{command:?} has failed");
+    let fields = status.rsplit_once(')').context("the process has no name")?.1.split_whitespace();
+    let ticks = fields.skip(FIRST_TIME).take(4).map(str::parse).collect::<Result<Vec<f64>, _>>()?;
+    Ok([whole, (ticks[0] + ticks[1]) / TICKS_A_SECOND, (ticks[2] + ticks[3]) / TICKS_A_SECOND])
 }
 
 /// Takes `count` samples, each of several figures, and returns the median of each figure.

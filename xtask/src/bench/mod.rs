@@ -30,6 +30,8 @@ use self::contender::{Contender, Name};
 enum Section {
     /// `mocklord verify` beside plain Terraform commands (needs micromamba)
     Verdict,
+    /// `mocklord verify` with 1,000 resources against 100 (needs micromamba)
+    Size,
     /// Ten stacks in one `verify`, against a run for each (needs micromamba)
     Stacks,
     /// Time to the first reply, memory, and the first calls that load a catalog
@@ -83,6 +85,7 @@ pub fn run(options: &Options) -> Result<()> {
     for section in chosen(&options.sections) {
         match (section, mocklord) {
             (Section::Verdict, Some(mocklord)) => verdict::run(mocklord)?,
+            (Section::Size, Some(mocklord)) => verdict::run_sizes(mocklord)?,
             (Section::Stacks, Some(mocklord)) => verdict::run_ten(mocklord)?,
             (Section::Startup, _) => startup::run(&contenders)?,
             (Section::Throughput, _) => throughput::run(&contenders)?,

@@ -42,6 +42,20 @@ impl Stack {
         Ok(stack)
     }
 
+    /// With another major version of the AWS provider. The example's few newer arguments get their older names.
+    pub fn on_provider(mut self, major: u8) -> Result<Self> {
+        self.config.set_file_name(format!("aws-{major}.tfrc"));
+        for entry in fs::read_dir(self.folder.path())? {
+            let file = entry?.path();
+            let mut text = fs::read_to_string(&file)?.replace(">= 5.40", ">= 3");
+            if major == 3 {
+                text = text.replace("db_name ", "name ");
+            }
+            fs::write(file, text)?;
+        }
+        Ok(self)
+    }
+
     pub fn initialised(self) -> Result<Self> {
         self.terraform(|_| (), &["init"])?;
         Ok(self)
@@ -61,13 +75,15 @@ impl Stack {
     }
 
     pub fn verify(&self, mocklord: &Path, cache: &Path) -> Result<String> {
-        output_of(
-            self.command()
-                .env("MOCKLORD_CACHE_DIR", cache)
-                .arg(mocklord)
-                .args(["verify", "--binary"])
-                .arg(&self.terraform),
-        )
+        output_of(&mut self.verification(mocklord, cache))
+    }
+
+    /// `verify` has a time limit of its own.
+    pub fn verification(&self, mocklord: &Path, cache: &Path) -> Command {
+        let mut command = isolated(mocklord, self.folder.path());
+        command.env("TF_CLI_CONFIG_FILE", &self.config).env("MOCKLORD_CACHE_DIR", cache);
+        command.args(["verify", "--binary"]).arg(&self.terraform);
+        command
     }
 
     fn command(&self) -> Command {

@@ -1,14 +1,13 @@
 //! The time to a verdict: `mocklord verify` beside plain `init`, `apply`, `plan` and `destroy` on the same server.
 
 use std::fs;
-use std::path::Path;
 use std::process::Command;
 
 use anyhow::Result;
 use tempfile::TempDir;
 
 use super::contender::Contender;
-use super::measure::{medians, seconds};
+use super::measure::{costs, medians, seconds};
 use super::report::Target::{AtLeast, AtMost};
 use super::report::{heading, table, targets};
 use super::server::Server;
@@ -17,23 +16,23 @@ use super::stack::{self, Stack};
 const STEPS: [&[&str]; 4] =
     [&["init"], &["apply", "-auto-approve"], &["plan", "-detailed-exitcode"], &["destroy", "-auto-approve"]];
 
-/// 500 resources: a VPC, 99 subnets, 100 security groups, and three rules for each group.
-const LARGE: &str = r#"
+/// Five resources for each of `local.groups`: a subnet, a security group and three rules. One subnet is left out for the VPC.
+const OF_ANY_SIZE: &str = r#"
     provider "aws" { region = "us-east-1" }
     resource "aws_vpc" "main" { cidr_block = "10.0.0.0/16" }
     resource "aws_subnet" "all" {
-      count      = 99
+      count      = local.groups - 1
       vpc_id     = aws_vpc.main.id
       cidr_block = cidrsubnet(aws_vpc.main.cidr_block, 8, count.index)
     }
     resource "aws_security_group" "all" {
-      count  = 100
+      count  = local.groups
       name   = "group-${count.index}"
       vpc_id = aws_vpc.main.id
     }
     resource "aws_vpc_security_group_ingress_rule" "all" {
-      count             = 300
-      security_group_id = aws_security_group.all[count.index % 100].id
+      count             = local.groups * 3
+      security_group_id = aws_security_group.all[count.index % local.groups].id
       ip_protocol       = "tcp"
       from_port         = 1000 + count.index
       to_port           = 1000 + count.index
@@ -43,16 +42,37 @@ const LARGE: &str = r#"
 pub fn run(mocklord: &Contender) -> Result<()> {
     heading("Time to a verdict");
     let tools = stack::tools()?;
-    let small = medians(3, |_| times(mocklord, || Stack::example(&tools)))?;
-    let large = times(mocklord, || large(&tools))?;
-    let columns =
-        ["plain commands, s", "the same under `run`, s", "`verify`, cold cache, s", "`verify`, warm cache, s"];
-    table(columns, [("examples/database".to_owned(), small), ("500 resources".to_owned(), large)]);
-    let [plain, _, cold, warm] = small;
+    let example = |major| Stack::example(&tools)?.on_provider(major);
+    let verify = |major| verify_cold_and_warm(mocklord, || example(major));
+    let verdicts = [verify(3)?, verify(4)?, verify(5)?, verify(6)?];
+    let rows = (3..).zip(verdicts).map(|(major, times)| (format!("provider {major}"), times));
+    table(["`verify`, cold cache, s", "`verify`, warm cache, s"], rows);
+
+    let (on_5, on_6) = (four_commands(mocklord, || example(5))?, four_commands(mocklord, || example(6))?);
+    table(["plain commands, s", "the same under `run`, s"], [("provider 5".into(), on_5), ("provider 6".into(), on_6)]);
+    let [warm_3, warm_4, warm_5, warm_6] = verdicts.map(|[_, warm]| warm);
     targets([
-        ("speed-up with a warm cache", plain / warm, AtLeast(5.0)),
-        ("speed-up with a cold cache", plain / cold, AtLeast(2.0)),
+        ("the slowest older provider ÷ provider 6", warm_3.max(warm_4).max(warm_5) / warm_6, AtMost(1.5)),
+        ("speed-up on provider 5", on_5[0] / warm_5, AtLeast(100.0)),
+        ("speed-up on provider 6, whose sleeps are off", on_6[0] / warm_6, AtLeast(12.0)),
     ]);
+    Ok(())
+}
+
+pub fn run_sizes(mocklord: &Contender) -> Result<()> {
+    heading("A large stack");
+    let tools = stack::tools()?;
+    let cache = TempDir::new()?;
+    let measure = |count, resources: usize| {
+        let stack = Stack::empty(&tools)?;
+        let text = format!("locals {{ groups = {} }}{OF_ANY_SIZE}", resources / 5);
+        fs::write(stack.folder.path().join("main.tf"), text)?;
+        medians(count, |_| costs(&mut stack.verification(&mocklord.program, cache.path())))
+    };
+    let (small, large) = (measure(5, 100)?, measure(1, 1000)?);
+    let columns = ["`verify`, s", "Mocklord's processor time, s", "that of Terraform and the provider, s"];
+    table(columns, [("100 resources".to_owned(), small), ("1,000 resources".to_owned(), large)]);
+    targets([("Mocklord's time for ten times the resources", large[1] / small[1], AtMost(12.0))]);
     Ok(())
 }
 
@@ -74,18 +94,17 @@ pub fn run_ten(mocklord: &Contender) -> Result<()> {
     Ok(())
 }
 
-fn large(tools: &Path) -> Result<Stack> {
-    let stack = Stack::empty(tools)?;
-    fs::write(stack.folder.path().join("main.tf"), LARGE)?;
-    Ok(stack)
-}
-
-/// In the order of the table's columns. Each way gets a fresh copy.
-fn times(mocklord: &Contender, copy: impl Fn() -> Result<Stack>) -> Result<[f64; 4]> {
+fn verify_cold_and_warm(mocklord: &Contender, copy: impl Fn() -> Result<Stack>) -> Result<[f64; 2]> {
     let cache = TempDir::new()?;
     let verify = || copy().and_then(|stack| seconds(|| stack.verify(&mocklord.program, cache.path())));
     let cold = verify()?;
-    let warm = verify()?;
+    let [warm] = medians(5, |_| Ok([verify()?]))?;
+    Ok([cold, warm])
+}
+
+/// On a server, and under `run`. Each way gets a fresh copy.
+fn four_commands(mocklord: &Contender, copy: impl Fn() -> Result<Stack>) -> Result<[f64; 2]> {
+    let cache = TempDir::new()?;
     let server = Server::start(mocklord)?;
     let plain = steps(&copy()?, |command| {
         command.env("AWS_ENDPOINT_URL", format!("http://127.0.0.1:{}", server.port));
@@ -95,7 +114,7 @@ fn times(mocklord: &Contender, copy: impl Fn() -> Result<Stack>) -> Result<[f64;
         command.env("MOCKLORD_CACHE_DIR", cache.path());
         command.arg(&mocklord.program).args(["run", "--recording", "cloud.jsonl", "--resume", "--"]);
     })?;
-    Ok([plain, under_run, cold, warm])
+    Ok([plain, under_run])
 }
 
 fn steps(stack: &Stack, wrap: impl Fn(&mut Command)) -> Result<f64> {

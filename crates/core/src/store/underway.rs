@@ -185,6 +185,25 @@ impl Store {
         self.underway.is_some()
     }
 
+    /// Brings each transition and each lag this much nearer to its end. Returns whether any has come to that.
+    pub fn skip(&mut self, time: Duration, now: Timestamp) -> bool {
+        let Some(mut underway) = self.underway.take().map(Arc::unwrap_or_clone) else { return false };
+        let earlier = underway.clone();
+        for (subject, lasting) in &earlier.transitions {
+            if let Delay::Time(whole) = lasting.delay {
+                let delay = Delay::Time(whole.saturating_sub(time));
+                underway.transitions.insert_mut(subject.clone(), Lasting { delay, ..lasting.clone() });
+            }
+        }
+        for (location, end) in &earlier.lagging {
+            underway.lagging.insert_mut(location.clone(), now + end.since(now).saturating_sub(time));
+        }
+        underway.forget_ended(now);
+        let has_ended = underway.size() < earlier.size();
+        self.underway = underway.unless_empty();
+        has_ended
+    }
+
     /// The kind of each resource that is in a transition.
     pub fn kinds_in_transition(&self, now: Timestamp) -> impl Iterator<Item = &'static str> {
         let transitions = self.underway.iter().flat_map(|underway| &underway.transitions);

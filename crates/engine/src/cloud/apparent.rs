@@ -4,6 +4,7 @@
 //! A write is only tried on that view, to learn whether AWS would refuse it. It then runs on the store as it is.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use mocklord_core::rules::RESOURCE_STATE;
 use mocklord_core::service::Output;
@@ -25,6 +26,11 @@ impl State {
         Self { store: self.store.settled(), ..self.clone() }
     }
 
+    /// Whether anything may be slow or lagging.
+    pub fn is_underway(&self) -> bool {
+        self.store.is_underway()
+    }
+
     /// The state with what is still being deleted.
     pub fn with_lingering(&self, now: Timestamp) -> Self {
         Self { store: self.store.with_lingering(now).unwrap_or_else(|| self.store.clone()), ..self.clone() }
@@ -33,6 +39,11 @@ impl State {
     /// The kind of each resource that is in a transition.
     pub fn kinds_in_transition(&self, now: Timestamp) -> impl Iterator<Item = &'static str> {
         self.store.kinds_in_transition(now)
+    }
+
+    /// Lets time pass for what is slow or lagging. Returns whether anything has caught up.
+    pub fn skip(&mut self, time: Duration, now: Timestamp) -> bool {
+        self.store.skip(time, now)
     }
 
     /// Ends the transitions of these kinds.

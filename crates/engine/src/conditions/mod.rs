@@ -5,10 +5,11 @@ mod fault;
 mod span;
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use mocklord_core::service::{Service, Services};
-use mocklord_core::store::{Delay, Pace};
+use mocklord_core::store::{Delay, Kind, Pace};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -35,6 +36,14 @@ pub struct Slow(pub BTreeMap<String, Wait>);
 /// For how long a new resource is not found, for `*` or a service. The service wins.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Lag(pub BTreeMap<String, Span>);
+
+impl Slow {
+    /// `time` gives each kind's from how long it takes on AWS.
+    pub fn by_kind(services: Services, time: impl Fn(Duration) -> Duration) -> Self {
+        let wait = |kind: &Kind| Some((kind.name.to_owned(), Wait(Delay::Time(time(kind.transition_time?)))));
+        Self(services.kinds().filter_map(wait).collect())
+    }
+}
 
 impl Conditions {
     /// Adds the other's faults, and takes over its delays.

@@ -22,6 +22,8 @@ pub enum Decision {
     Pass,
     /// The refused call runs again.
     Retry,
+    /// The refused call runs again, once some time has passed.
+    RetryLater,
     /// The refused call runs again, without this admission rule.
     Waive(&'static str),
     /// The client gets this error in place of a result that changed nothing.

@@ -12,6 +12,7 @@ mod writer;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use arc_swap::{ArcSwap, ArcSwapOption};
 use async_lock::{Mutex, MutexGuard};
@@ -20,6 +21,8 @@ use mocklord_core::scope::Scope;
 use mocklord_core::service::Output;
 use mocklord_core::store::{Change, Values};
 use mocklord_wire::error::{Error, Result};
+use tokio::sync::Notify;
+use tokio::time::timeout;
 
 use self::activity::Activity;
 pub use self::bad_day::Answer;
@@ -33,6 +36,9 @@ use crate::conditions::Active;
 use crate::inventory::{self, Item};
 use crate::policies::Admission;
 use crate::recording;
+
+/// How long a call that has come too early is held, unless time is skipped.
+const RETRY_PAUSE: Duration = Duration::from_millis(100);
 
 pub struct Sandbox {
     pub cloud: Arc<Cloud>,
@@ -48,6 +54,7 @@ pub struct Sandbox {
     active: ArcSwapOption<Active>,
     state: ArcSwap<State>,
     revision: AtomicU64,
+    skipped: Notify,
     /// Not tokio's mutex, whose strict order makes every write wait for a sleeping task once two have met.
     writer: Mutex<Writer>,
 }
@@ -106,11 +113,29 @@ impl Sandbox {
             let changes = result.as_ref().map(|(_, changes)| &changes[..]);
             match tokio::task::block_in_place(|| hooks.review(self, &call, changes)) {
                 Decision::Retry => {}
+                // Running out of time is one of the two reasons to try again.
+                Decision::RetryLater => drop(timeout(RETRY_PAUSE, self.skipped.notified()).await),
                 Decision::Waive(rule) if !call.waived_rules.contains(&rule) => call.waived_rules.push(rule),
                 Decision::Pass | Decision::Waive(_) => return result,
                 Decision::Replace(error) => return Err(error),
             }
         }
+    }
+
+    /// Lets time pass for what is slow, lagging or held back, while the date stays as it is. Returns whether anything has
+    /// caught up. This blocks, as [`control`](Self::control) does.
+    pub fn skip(&self, time: Duration) -> bool {
+        self.schedule.iter().for_each(|schedule| schedule.skip(time));
+        let has_caught_up = self.state().is_underway() && self.control(|writer| writer.skip(time));
+        if has_caught_up {
+            self.skipped.notify_waiters();
+        }
+        has_caught_up
+    }
+
+    /// Ends whatever is slow or lagging, as if a client came back much later.
+    pub fn catch_up(&self) {
+        self.skip(Duration::MAX);
     }
 
     /// Runs a call that no client made: without the admission rules, and with these values in place of generated ones.

@@ -19,10 +19,13 @@ use tokio::time::{Instant, timeout_at};
 use super::Sandbox;
 use crate::cloud::{Call, CallContext, Cloud, Commit, Digest, Outcome, State};
 
-/// How long a client has to be silent to count as waiting.
+/// How long a client has to be silent to count as waiting, unless the schedule is told when it does.
 const QUIET: Duration = Duration::from_millis(200);
 /// The longest wait for silence, since a client that polls is never silent.
 const LONGEST_WAIT: Duration = Duration::from_secs(2);
+
+/// For how much skipped time a call is held while the client waits for something else. It would give up after minutes.
+const LONGEST_HOLD: Duration = Duration::from_secs(45);
 
 pub struct Schedule {
     seed: u64,
@@ -42,6 +45,8 @@ struct Queue {
     turns: u64,
     last_heard: Instant,
     last_turn: Instant,
+    /// Whether it is told when the client waits, and if so, whether the next call may go.
+    is_released: Option<bool>,
     refused: BTreeSet<Digest>,
     races: BTreeSet<Race>,
     /// The latest call that overtook others, and those.
@@ -51,6 +56,7 @@ struct Queue {
 struct Held {
     call: Arc<Call>,
     priority: Priority,
+    skipped: Duration,
 }
 
 /// The greatest goes first.
@@ -88,6 +94,7 @@ impl Schedule {
             turns: 0,
             last_heard: now,
             last_turn: now,
+            is_released: None,
             refused: BTreeSet::new(),
             races: BTreeSet::new(),
             last_overtaking: Vec::new(),
@@ -106,6 +113,28 @@ impl Schedule {
         self.lock().last_heard = Instant::now();
     }
 
+    /// From now on calls go only when they are [released](Self::release).
+    pub fn stop_listening(&self) {
+        self.lock().is_released = Some(false);
+    }
+
+    /// For when the client waits, with this many resources under way. Lets the next call go and returns true, unless
+    /// none is held, or one of the resources sleeps and may yet send a call that overtakes them.
+    pub fn release(&self, resources: usize) -> bool {
+        let mut queue = self.lock();
+        let is_overdue = queue.held.iter().any(|held| held.skipped >= LONGEST_HOLD);
+        let lets_go = !queue.held.is_empty() && (is_overdue || resources <= queue.held.len());
+        if lets_go {
+            queue.is_released = Some(true);
+            self.turn_taken.notify_waiters();
+        }
+        lets_go
+    }
+
+    pub(super) fn skip(&self, time: Duration) {
+        self.lock().held.iter_mut().for_each(|held| held.skipped = held.skipped.saturating_add(time));
+    }
+
     /// Returns when the call may run. A read may at once.
     pub(super) async fn wait(&self, sandbox: &Sandbox, call: &Call) -> Option<Turn<'_>> {
         self.note_activity();
@@ -122,6 +151,7 @@ impl Schedule {
                 if due <= Instant::now() && next.is_some_and(|next| Arc::ptr_eq(&next.call, &turn.call)) {
                     queue.note_races(&sandbox.cloud, &sandbox.state(), &turn.call);
                     (queue.last_heard, queue.last_turn) = (Instant::now(), Instant::now());
+                    queue.is_released = queue.is_released.and(Some(false));
                     return Some(turn);
                 }
                 if due <= Instant::now() { Instant::now() + QUIET } else { due }
@@ -142,7 +172,7 @@ impl Schedule {
         }
         let is_first_try = !queue.refused.contains(&Digest::canonical(&call));
         let priority = Priority { is_first_try, urgency, arrival: queue.turns, lot };
-        queue.held.push(Held { call: Arc::clone(&call), priority });
+        queue.held.push(Held { call: Arc::clone(&call), priority, skipped: Duration::ZERO });
         Turn { schedule: self, call }
     }
 
@@ -166,6 +196,8 @@ impl Queue {
     fn due(&self) -> Instant {
         let latest = self.last_turn + LONGEST_WAIT;
         match &self.held[..] {
+            _ if self.is_released == Some(true) => self.last_turn,
+            _ if self.is_released == Some(false) => Instant::now() + LONGEST_WAIT,
             [Held { priority, .. }] if priority.urgency == Urgency::Last && priority.arrival < self.turns => latest,
             _ => latest.min(self.last_heard + QUIET),
         }

@@ -48,6 +48,7 @@ impl Sandbox {
             active: ArcSwapOption::from_pointee(active),
             state,
             revision: 0.into(),
+            skipped: Default::default(),
             writer: Mutex::new(writer),
         })
     }

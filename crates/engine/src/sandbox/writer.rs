@@ -2,6 +2,7 @@
 
 use std::io;
 use std::sync::Arc;
+use std::time::Duration;
 
 use bytes::Bytes;
 use mocklord_core::limits;
@@ -78,6 +79,11 @@ impl Writer {
         }
         self.timeline.state = commit.state;
         Ok((outcome.output, commit.changes))
+    }
+
+    /// A recording does not hold this, since it leads to the same resources at any pace.
+    pub(super) fn skip(&mut self, time: Duration) -> bool {
+        self.timeline.state.skip(time, self.clock.now())
     }
 
     /// Moves the clock on, and does what comes due on the way.

@@ -206,7 +206,7 @@ fn admit_log_bucket(cx: &Snapshot, values: &Values, log: &str) -> Result<()> {
         S3_REFERENCE,
         found.is_some_and(|bucket| bucket.admits_writer(key.trim_start_matches('/'), is_writer)),
         code::INVALID_CONFIGURATION_REQUEST,
-        [Attributes, About::parameter("Policy"), known::BUCKET.conflict(bucket), About::Timing],
+        [Attributes, About::parameter("Policy"), known::BUCKET.conflict(bucket)],
         "Access Denied for bucket: {bucket}. Please check S3bucket permission"
     );
     Ok(())

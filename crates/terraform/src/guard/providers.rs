@@ -12,6 +12,7 @@ use serde_json::{Map, Value as Json};
 
 use super::{Guard, Invocation, modules};
 use crate::cache::Cache;
+use crate::clock::Clock;
 use crate::confinement::{Confinement, Network, Role, Support};
 use crate::environment::Environment;
 use crate::packages::Package;
@@ -54,11 +55,20 @@ impl Providers {
         server: &str,
         guard: Option<&Guard>,
         work: &Path,
+        clock: Option<Clock>,
         wrap: impl Fn(Gatekeeper) -> I + Clone + Send + 'static,
     ) -> Result<Self> {
         let mut environment = call.environment.clone();
         if let Some(guard) = guard {
             environment = pointed_at_mocks(environment, server, &guard.allowances);
+        }
+        // Another server keeps its own time.
+        let is_alone =
+            endpoints::in_environment(&environment).is_empty() && guard.is_some_and(|it| !it.allowances.endpoints);
+        let clock = clock
+            .filter(|_| is_alone && environment.text("AWS_ENDPOINT_URL").is_some_and(|it| is_same_server(it, server)));
+        if clock.is_some() {
+            environment = environment.without_sleep_switch();
         }
         let gate = Arc::new(Gate {
             guard: guard.cloned(),
@@ -79,6 +89,7 @@ impl Providers {
                 Treatment::Aws => aws_launcher(call, &environment, &gate.server, words.as_ref()),
                 _ => confined_launcher(call, work),
             };
+            let launcher = Launcher { clock: clock.clone().filter(|_| treatment != Treatment::Outside), ..launcher };
             let provider = Arc::new(Provider::new(package, launcher, &cache, words.as_ref()).await?);
             if treatment == Treatment::Aws {
                 relay.warm_up(Arc::clone(&provider));
@@ -139,7 +150,7 @@ fn aws_launcher(
     let needs_proxy =
         words.is_some_and(|words| words.iter().any(|word| word.starts_with("aws_s3")) && !words.contains("s3control"));
     let environment = environment.clone().with(needs_proxy.then_some(("HTTP_PROXY", server)));
-    Launcher { folder: call.folder.clone(), environment, confinement: Confinement::none() }
+    Launcher { folder: call.folder.clone(), environment, confinement: Confinement::none(), clock: None }
 }
 
 fn confined_launcher(call: &Invocation, work: &Path) -> Launcher {
@@ -148,6 +159,7 @@ fn confined_launcher(call: &Invocation, work: &Path) -> Launcher {
         folder: call.folder.clone(),
         environment: call.environment.clone().with([("TMPDIR", work)]),
         confinement: Confinement { support, folder: work.to_owned(), network: Network::Closed, role: Role::Provider },
+        clock: None,
     }
 }
 

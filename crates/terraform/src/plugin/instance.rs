@@ -11,6 +11,7 @@ use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, BufReader};
 use tokio::task::JoinSet;
 
 use super::grpc::{self, Reply, Request, Status};
+use crate::clock::{Clock, Membership};
 use crate::confinement::Confinement;
 use crate::environment::Environment;
 use crate::process::Process;
@@ -35,16 +36,19 @@ const TUNING: [(&str, &str); 9] = [
 ];
 
 /// How a provider's processes are started.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Launcher {
     pub folder: PathBuf,
     pub environment: Environment,
     pub confinement: Confinement,
+    /// The one that its waits go by, if they are skipped.
+    pub clock: Option<Clock>,
 }
 
 pub(super) struct Instance {
     pub protocol: u32,
     client: SendRequest<Bytes>,
+    clock: Option<(Clock, Membership)>,
     _tasks: JoinSet<()>,
     _process: Process,
 }
@@ -74,10 +78,16 @@ impl Instance {
         };
         tasks.spawn(async move { while let Ok(Some(_)) = lines.next_line().await {} });
         tasks.spawn(discard_output(client.clone()));
-        Ok(Self { protocol: protocol.parse()?, client, _tasks: tasks, _process: process })
+        let (network, address) = (network.to_owned(), address.to_owned());
+        let clock = launcher.clock.clone().zip(process.child.id()).map(|(clock, id)| {
+            let membership = clock.add_provider(id, move || knock(&network, &address));
+            (clock, membership)
+        });
+        Ok(Self { protocol: protocol.parse()?, client, clock, _tasks: tasks, _process: process })
     }
 
     pub async fn call(&self, request: &Request) -> Result<Reply, Status> {
+        let _call = self.clock.as_ref().map(|(clock, _)| clock.add_call());
         grpc::call(self.client.clone(), request).await
     }
 
@@ -90,6 +100,16 @@ impl Instance {
     pub async fn ask_for_schema(&self) -> Result<Reply, Status> {
         self.ask(if self.protocol == 5 { "GetSchema" } else { "GetProviderSchema" }).await
     }
+}
+
+/// Go waits for its next timer and for the network at once, so a connection has it look at the time again.
+fn knock(network: &str, address: &str) {
+    // Nobody answers for a provider that has ended.
+    let _ = match network {
+        #[cfg(unix)]
+        "unix" => std::os::unix::net::UnixStream::connect(address).map(drop),
+        _ => std::net::TcpStream::connect(address).map(drop),
+    };
 }
 
 async fn connect(

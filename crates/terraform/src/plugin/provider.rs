@@ -14,6 +14,7 @@ use super::messages::{ConfigureRequest, Diagnostic, Diagnostics};
 use super::schema::{Block, Mode, Schemas};
 use super::value::{self, Value};
 use crate::cache::Cache;
+use crate::clock::Clock;
 use crate::packages::Package;
 
 type Slot = Arc<OnceCell<Arc<Instance>>>;
@@ -68,6 +69,10 @@ impl Provider {
     pub fn schema(&self, mode: Mode, type_name: &str) -> Arc<Block> {
         let mut decoded = self.decoded.lock().unwrap_or_else(PoisonError::into_inner);
         Arc::clone(decoded.entry((mode, type_name.into())).or_insert_with(|| self.schemas.of(mode, type_name).into()))
+    }
+
+    pub(super) fn clock(&self) -> Option<&Clock> {
+        self.launcher.clock.as_ref()
     }
 
     /// Starts the first process ahead of the first call. A failure shows again in that call.

@@ -52,7 +52,12 @@ impl Relay {
         self.tasks.spawn(async move {
             let mut connections = JoinSet::new();
             while let Ok((stream, _)) = listener.accept().await {
-                connections.spawn(serve_connection(stream, Connection::new(Arc::clone(&provider)), interceptor()));
+                let terraform = provider.clock().zip(peer(&stream)).map(|(clock, id)| clock.add_terraform(id));
+                let serving = serve_connection(stream, Connection::new(Arc::clone(&provider)), interceptor());
+                connections.spawn(async move {
+                    let _terraform = terraform;
+                    serving.await
+                });
                 while connections.try_join_next().is_some() {}
             }
         });
@@ -73,6 +78,17 @@ impl Relay {
 #[cfg(unix)]
 fn listen(path: &Path) -> io::Result<(tokio::net::UnixListener, Json)> {
     Ok((tokio::net::UnixListener::bind(path)?, json!({"Network": "unix", "String": path.to_string_lossy()})))
+}
+
+/// The process at the other end.
+#[cfg(unix)]
+fn peer(stream: &tokio::net::UnixStream) -> Option<u32> {
+    stream.peer_cred().ok()?.pid()?.try_into().ok()
+}
+
+#[cfg(not(unix))]
+fn peer(_: &tokio::net::TcpStream) -> Option<u32> {
+    None
 }
 
 #[cfg(not(unix))]

@@ -6,7 +6,7 @@ use mocklord_terraform::confinement::Support;
 
 use crate::Settings;
 use crate::report::Report;
-use crate::run::{self, Mock};
+use crate::run::{self, Mock, pace};
 
 pub fn note(settings: &Settings, mock: &Mock, report: &mut Report) {
     let shared = &mock.shared;
@@ -25,6 +25,8 @@ pub fn note(settings: &Settings, mock: &Mock, report: &mut Report) {
     let endpoints = has_endpoints
         .then_some("the endpoints of the stack and the environment are left out; --allow-endpoints keeps them");
     report.notes.extend(kernel.into_iter().chain(endpoints).map(str::to_owned));
+    let obstacle = pace::obstacle(settings).map(str::to_owned).or_else(|| options.clock.as_ref()?.failure());
+    report.notes.extend(obstacle.map(|why| format!("the run may be slow, since waits could not be skipped: {why}")));
     let warnings = shared.sandbox.admission.iter().flat_map(|admission| admission.warnings().clone());
     report.notes.extend(warnings.map(|warning| format!("policy: {warning}")));
 

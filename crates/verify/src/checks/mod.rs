@@ -21,6 +21,7 @@ use mocklord_terraform::plan::{Action, Plan, ResourceChange};
 use serde_json::Value as Json;
 
 use self::layers::Layers;
+pub use self::layers::SharedLayers;
 use self::network::Survey;
 use self::repeat::Reference;
 use crate::configuration::Configuration;
@@ -114,7 +115,7 @@ impl<'a> Checks<'a> {
             }
         }
         let mut stack = Stack::open(settings, &settings.folder, &layers.published).await?;
-        let result = self.run_on(&mut stack, &mut layers).await;
+        let result = self.run_on(&mut stack, &layers).await;
         coverage::describe(settings, &stack, &mut self.report);
         let Some(finding) = missing::finding(settings, &stack, &self.undeclared) else { return result };
         // The checks ran on guesses that nobody asked for, only to find all that is missing.
@@ -125,7 +126,7 @@ impl<'a> Checks<'a> {
         Ok(())
     }
 
-    async fn run_on(&mut self, stack: &mut Stack, layers: &mut Layers<'a>) -> Result<()> {
+    async fn run_on(&mut self, stack: &mut Stack, layers: &Layers<'a>) -> Result<()> {
         stack.install(self.settings, &layers.published).await?;
         let before = self.report.clone();
         if let Next::TryRegion(region) = self.run_checks(stack, layers).await? {
@@ -142,7 +143,7 @@ impl<'a> Checks<'a> {
         Ok(())
     }
 
-    async fn run_checks(&mut self, stack: &mut Stack, layers: &mut Layers<'a>) -> Result<Next> {
+    async fn run_checks(&mut self, stack: &mut Stack, layers: &Layers<'a>) -> Result<Next> {
         let settings = self.settings;
         let mock = Mock::start(settings, stack, &layers.snapshot, None)?;
         let fixtures = mock.sandbox().owned();
@@ -191,8 +192,12 @@ impl<'a> Checks<'a> {
         if let Some(expectation) = &settings.expectation {
             self.add(EXPECTED, expected(expectation.compare(mock.sandbox())?));
         }
-        let stacks = Vec::from_iter([(&*stack, &state)].into_iter().chain(layers.stacks()));
-        self.connects(&mock.sandbox().network(), &stacks, old_network.as_ref().zip(Some(&old_state)));
+        {
+            let below = layers.stacks().await;
+            let below = below.iter().map(|(layer, state)| (&**layer, *state));
+            let stacks = Vec::from_iter([(&*stack, &state)].into_iter().chain(below));
+            self.connects(&mock.sandbox().network(), &stacks, old_network.as_ref().zip(Some(&old_state)));
+        }
         if let Some(review) = &review {
             let (diagnosis, finding) = policies::check(settings, stack, &state, plan, &mock.shared, review).await;
             self.conclude(POLICIES, diagnosis, finding);

@@ -3,27 +3,26 @@
 //! The provider does not ride out all of it for every type of resource, and that is not the stack's doing. An apply in
 //! which it gives up is repeated under milder conditions, and the report says so.
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
 use anyhow::Result;
 use futures_util::future::try_join_all;
-use mocklord_core::service::Services;
-use mocklord_core::store::Delay;
-use mocklord_engine::conditions::{Conditions, EVERYTHING, Fault, FaultKind, Lag, Slow, Span, Wait};
+use mocklord_engine::conditions::{Conditions, Fault, FaultKind, Lag, Slow, Span};
 
 use super::repeat::{Reference, SIDE_BY_SIDE};
 use crate::Settings;
 use crate::report::{Finding, Report, Verdict};
-use crate::run::Mock;
+use crate::run::{Mock, pace};
 use crate::text::counted;
 use crate::trace::Trace;
 use crate::verdict::Diagnosis;
 use crate::workspace::Stack;
 
 const THROTTLED_SHARE: f64 = 0.05;
-const SLOWNESS: Duration = Duration::from_millis(500);
-const LAG: Duration = Duration::from_millis(300);
+/// How long each transition takes, and for how long something new is not found, where those times are real.
+const SHORT_SLOWNESS: Duration = Duration::from_millis(500);
+const SHORT_LAG: Duration = Duration::from_millis(300);
+const LAG: Duration = Duration::from_secs(5);
 
 /// Each has all that the next one has.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,15 +49,18 @@ impl Severity {
         }
     }
 
-    fn conditions(self, services: Services, run: u64) -> Conditions {
+    fn conditions(self, settings: &Settings, run: u64) -> Conditions {
         let throttle = Fault { share: Some(THROTTLED_SHARE), seed: Some(run), ..Fault::of(FaultKind::Throttle) };
-        let slow = [(EVERYTHING.to_owned(), Wait(Delay::Time(SLOWNESS)))];
-        let lagging = services.iter().filter(|service| service.is_eventually_consistent);
-        let lag = lagging.map(|service| (service.model.name.to_owned(), Span(LAG)));
+        let (slow, lag) = if pace::skips_waits(settings) {
+            (pace::slow(settings), LAG)
+        } else {
+            (Slow::by_kind(settings.services, |_| SHORT_SLOWNESS), SHORT_LAG)
+        };
+        let lagging = settings.services.iter().filter(|service| service.is_eventually_consistent && self == Self::Lag);
         Conditions {
             faults: vec![throttle],
-            slow: Slow(if self == Self::Throttling { BTreeMap::new() } else { slow.into() }),
-            lag: Lag(if self == Self::Lag { lag.collect() } else { BTreeMap::new() }),
+            slow: if self == Self::Throttling { Slow::default() } else { slow },
+            lag: Lag(lagging.map(|service| (service.model.name.to_owned(), Span(lag))).collect()),
         }
     }
 }
@@ -74,7 +76,7 @@ pub async fn check(
     'batches: while done < settings.rough {
         let apply = async |run| {
             let mock = reference.fork(stack, None)?;
-            mock.sandbox().set_conditions(severity.conditions(settings.services, run))?;
+            mock.sandbox().set_conditions(severity.conditions(settings, run))?;
             let trace = reference.apply(stack, &mock, &format!("applying on bad day {run}")).await?;
             anyhow::Ok((mock, trace))
         };

@@ -12,6 +12,7 @@ use mocklord_engine::sandbox::{self, Sandbox};
 use mocklord_server::Server;
 
 use super::hooks::{Hooks, Ledger};
+use super::pace;
 use super::relay::{Options, Shared};
 use crate::workspace::Stack;
 use crate::{Secrets, Settings};
@@ -47,10 +48,11 @@ impl Mock {
             let loaded = sandbox.control(|writer| writer.load(&start.recording));
             loaded.context("the layers do not fit into this stack's sandbox")?;
         }
-        let hooks =
-            Hooks::install(sandbox, start.ledger.for_next_stack(settings.patience, stack.configuration.types()));
-        let shared =
-            Shared::new(Arc::clone(sandbox), hooks, server.url(), Options::of(settings, stack), &settings.secrets);
+        let patience = if pace::skips_waits(settings) { settings.timeout } else { settings.patience };
+        let ledger = start.ledger.for_next_stack(patience, stack.configuration.types());
+        let hooks = Hooks::install(sandbox, ledger);
+        let options = Options { clock: pace::start(settings, sandbox, &hooks)?, ..Options::of(settings, stack) };
+        let shared = Shared::new(Arc::clone(sandbox), hooks, server.url(), options, &settings.secrets);
         Ok(Self { shared: shared.into(), server, start: Rc::clone(start), secrets: settings.secrets.clone() })
     }
 

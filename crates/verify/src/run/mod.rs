@@ -4,6 +4,7 @@
 mod attempt;
 mod hooks;
 mod mock;
+pub mod pace;
 mod provenance;
 mod record;
 pub mod relay;
@@ -114,7 +115,9 @@ impl<'a> Runner<'a> {
         );
         command.arg(self.state_file()).args(&stack.variables.arguments);
         command.args(targets.iter().map(|address| format!("-target={address}")));
-        self.run(command, step).await
+        let output = self.run(command, step).await;
+        self.shared.sandbox.catch_up();
+        output
     }
 
     /// Finds the errors that no variable's value has a part in.
@@ -187,7 +190,14 @@ impl Site<'_> {
                 self.confinement(Role::Provider, Network::Closed)
             }
         };
-        Launcher { folder: self.stack.copy.folder.clone(), environment: self.environment(has_network), confinement }
+        let is_in_step = !matches!(treatment, Treatment::Allowed | Treatment::Outside);
+        let clock = self.mock.shared.options.clock.clone().filter(|_| is_in_step);
+        Launcher {
+            folder: self.stack.copy.folder.clone(),
+            environment: self.environment(has_network),
+            confinement,
+            clock,
+        }
     }
 
     fn confinement(&self, role: Role, network: Network) -> Confinement {
@@ -204,6 +214,7 @@ impl Site<'_> {
         let region = options.regions.for_profile(None).unwrap_or(&options.fallback_region);
         let safe = self.stack.terraform.environment.clone().without(environment::is_about_aws);
         let safe = safe.with(clients::variables(url, region, options.has_real_waits));
+        let safe = if options.clock.is_some() { safe.without_sleep_switch() } else { safe };
         let safe = safe.with([("TMPDIR", self.stack.copy.work_folder().join("tmp"))]).with([("GOGC", "400")]);
         if has_network {
             return safe;

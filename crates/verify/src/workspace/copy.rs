@@ -1,15 +1,18 @@
 //! A temporary copy of a stack, at the same depth as the original and among the same neighbours.
 //!
-//! The stack and the modules that it uses are real copies. Everything else around them is a symbolic link, so a
-//! relative path resolves as it does at home, and a large repository costs nothing.
+//! The stack and the modules that it uses are real copies. Everything else around them is a symbolic link, and so is
+//! bulk within them. So a relative path resolves as it does at home, and a large repository costs nothing.
 
 use std::io::Write;
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
 use anyhow::{Context, Result, ensure};
+use mocklord_terraform::treatment::Allowances;
 use mocklord_terraform::work_folder::WorkFolder;
 use walkdir::WalkDir;
+
+use super::bulk::Names;
 
 /// Folders that are large, and that no stack writes to.
 const LINKED: &[&str] = &[".git", ".venv", "node_modules", "target"];
@@ -39,10 +42,13 @@ pub struct Copy {
 }
 
 impl Copy {
-    pub fn of(original: PathBuf) -> Result<Self> {
+    pub fn of(original: PathBuf, allowances: &Allowances) -> Result<Self> {
+        // What is allowed to act on the world may write anywhere, and would write through a link.
+        let is_confined = !allowances.provisioners && allowances.providers.is_empty();
+        let depth = if is_confined { Depth::WithoutBulk(Names::default()) } else { Depth::All };
         let work = WorkFolder::create().context("there is no folder for temporary files")?;
         let copy = Self { folder: mirrored(work.path(), &original), work, original };
-        copy.fill().with_context(|| format!("cannot copy {}", copy.original.display()))?;
+        copy.fill(&depth).with_context(|| format!("cannot copy {}", copy.original.display()))?;
         Ok(copy)
     }
 
@@ -105,11 +111,11 @@ impl Copy {
         let mut real = fs::canonicalize(self.folder.join(module))?;
         if !real.starts_with(self.work.path()) {
             self.open_up(&real)?;
-            self.copy_entries(&real, Depth::Files)?;
+            self.copy_entries(&real, &Depth::Files)?;
             real = self.mirrored(&real);
         } else if self.original.starts_with(self.at_home(&real)) {
             // It is a folder above the stack, which so far holds links.
-            self.copy_entries(&self.at_home(&real), Depth::Files)?;
+            self.copy_entries(&self.at_home(&real), &Depth::Files)?;
         }
         Ok(pathdiff::diff_paths(&real, &self.folder).unwrap_or(real))
     }
@@ -124,14 +130,14 @@ impl Copy {
         Path::new("/").join(place.strip_prefix(self.mirrored(Path::new("/"))).unwrap_or(place))
     }
 
-    fn fill(&self) -> io::Result<()> {
+    fn fill(&self, depth: &Depth) -> io::Result<()> {
         fs::create_dir(self.work.path().join("tmp"))?;
         self.open_up(&self.original)?;
-        self.copy_entries(&self.original, Depth::All)?;
+        self.copy_entries(&self.original, depth)?;
         let installed = self.original.join(".terraform/modules");
         if installed.is_dir() {
             fs::create_dir_all(self.mirrored(&installed))?;
-            self.copy_entries(&installed, Depth::All)?;
+            self.copy_entries(&installed, &Depth::All)?;
         }
         Ok(())
     }
@@ -155,21 +161,22 @@ impl Copy {
     }
 
     /// Puts copies in place of links. What cannot be read stays a link, and fails only if the stack uses it.
-    fn copy_entries(&self, folder: &Path, depth: Depth) -> io::Result<()> {
-        for entry in self.entries(folder)? {
+    fn copy_entries(&self, folder: &Path, depth: &Depth) -> io::Result<()> {
+        let entries = self.entries(folder)?;
+        let depth = depth.among(&entries);
+        for entry in entries {
             let mirrored = self.mirrored(&entry);
             if mirrored.is_symlink() {
                 fs::remove_file(&mirrored)?;
             } else if mirrored.exists() {
                 continue;
             }
-            let is_wanted_folder =
-                depth == Depth::All && !entry.is_symlink() && !LINKED.iter().any(|it| entry.ends_with(it));
-            if entry.is_file() && fs::File::open(&entry).is_ok() {
+            let is_wanted = depth.takes(&entry);
+            if is_wanted && entry.is_file() && fs::File::open(&entry).is_ok() {
                 fs::copy(&entry, &mirrored)?;
-            } else if is_wanted_folder && fs::read_dir(&entry).is_ok() {
+            } else if is_wanted && !entry.is_symlink() && fs::read_dir(&entry).is_ok() {
                 fs::create_dir(&mirrored)?;
-                self.copy_entries(&entry, depth)?;
+                self.copy_entries(&entry, &depth)?;
             } else {
                 link(&entry, &mirrored)?;
             }
@@ -187,10 +194,30 @@ impl Copy {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone)]
 enum Depth {
     Files,
+    WithoutBulk(Names),
     All,
+}
+
+impl Depth {
+    /// For the entries of one folder, and what lies below them.
+    fn among(&self, entries: &[PathBuf]) -> Self {
+        match self {
+            Self::WithoutBulk(names) => Self::WithoutBulk(names.with_those_in(entries)),
+            other => other.clone(),
+        }
+    }
+
+    fn takes(&self, entry: &Path) -> bool {
+        match self {
+            _ if entry.is_dir() && LINKED.iter().any(|name| entry.ends_with(name)) => false,
+            Self::Files => entry.is_file(),
+            Self::WithoutBulk(names) => !names.is_bulk(entry),
+            Self::All => true,
+        }
+    }
 }
 
 fn mirrored(work: &Path, original: &Path) -> PathBuf {

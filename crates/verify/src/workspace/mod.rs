@@ -1,6 +1,7 @@
 //! The safe copy of a stack, with its modules, providers and inputs.
 
 mod accounts;
+mod bulk;
 mod copy;
 mod editor;
 mod modules;
@@ -138,7 +139,7 @@ impl Stack {
         let terraform = Terraform::choose(settings, &original, unit.as_ref()).await?;
         let copy = match &unit {
             Some(unit) => unit.module(settings, &terraform).await?,
-            None => Copy::of(original)?,
+            None => Copy::of(original, &settings.allowances)?,
         };
         let root = match Module::read(&copy.folder, Path::new(""), terraform.program.dialect) {
             Ok(root) => Rc::new(root),

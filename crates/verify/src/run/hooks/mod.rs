@@ -12,7 +12,6 @@ pub mod supply;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::thread;
 use std::time::Duration;
 
 use mocklord_core::rules::RESOURCE_STATE;
@@ -33,10 +32,8 @@ use crate::trace::{Cause, Origin, Refusal, Supplied};
 
 /// What a call gets in place of one more retry. No client retries it.
 const STOPPED: Code = Code::new("MocklordStopped");
-/// How long a call that has come too soon waits before it is tried again.
-const PAUSE: Duration = Duration::from_millis(200);
-/// How often a client is told that a call has come too early, before the call is held until it is time. The provider
-/// polls without pause here, so it would use up its retries at once.
+/// How often a client is told on a bad day that a call has come too early, before the call is held until it is time. On any
+/// other day it is held at once, since the times that resources take are only typical.
 const EARLY_REFUSALS: u32 = 2;
 /// How many refusals are kept to be matched with the provider's errors.
 const REFUSALS_KEPT: usize = 4096;
@@ -58,6 +55,8 @@ pub struct Ledger {
     /// Rules that are off for every call.
     pub waived_rules: Vec<&'static str>,
     pub calls: u64,
+    /// How many of those have changed something.
+    pub changes: u64,
     /// The types of resource that have failed over an injected fault.
     pub struck: BTreeSet<String>,
     types_in_stack: BTreeSet<String>,
@@ -115,13 +114,14 @@ impl hooks::Hooks for Hooks {
         let digest = Digest::canonical(call);
         match result {
             Ok(changes) if !changes.is_empty() => {
+                ledger.changes += 1;
                 ledger.note_changes(call, changes);
                 return Decision::Pass;
             }
             Ok(_) => {}
             Err(error) if is_injected(error) => {
-                if ledger.has_been_early(digest) {
-                    return after_a_pause(ledger);
+                if sandbox.conditions().faults.is_empty() || ledger.has_been_early(digest) {
+                    return Decision::RetryLater;
                 }
             }
             Err(error) => {
@@ -134,10 +134,6 @@ impl hooks::Hooks for Hooks {
         let refusal = error.filter(|_| call.action.is_write());
         let is_hopeless = refusal.is_some_and(|error| evidence::is_hopeless(&ledger.provenance, call, error));
         let is_stuck = ledger.streaks.is_stuck(digest, sandbox.clock.now(), refusal.is_some(), is_hopeless);
-        if let Some(rule) = error.filter(|it| !is_stuck && it.about().contains(&About::Timing)).and_then(Error::rule) {
-            // In another order no call can overtake this one, and the first apply has judged it.
-            return if sandbox.schedule.is_some() { Decision::Waive(rule) } else { after_a_pause(ledger) };
-        }
         if !is_stuck {
             return Decision::Pass;
         }
@@ -148,12 +144,6 @@ impl hooks::Hooks for Hooks {
     fn unchecked(&self) -> Option<Unchecked> {
         Some(Arc::clone(&self.unchecked))
     }
-}
-
-fn after_a_pause(ledger: MutexGuard<'_, Ledger>) -> Decision {
-    drop(ledger);
-    thread::sleep(PAUSE);
-    Decision::Retry
 }
 
 impl Ledger {
@@ -198,7 +188,8 @@ impl Ledger {
             );
         }
         let text = text.replace(&sent.to_string(), &error.to_string());
-        let refusal = Refusal { was_retried: stopped.is_some(), ..refusal(error, text) };
+        let was_retried = stopped.is_some() || digest.is_some_and(|digest| self.streaks.was_retried(digest));
+        let refusal = Refusal { was_retried, ..refusal(error, text) };
         let evidence = evidence::gather(self, sandbox, call.as_ref(), error);
         let (rule, is_absence) = (error.rule(), error.missing().next().is_some() && error.rule().is_none());
         self.struck.extend(is_injected(error).then(|| type_name.to_owned()));

@@ -1,4 +1,4 @@
-//! Notices a call that is repeated while nothing changes. The provider would go on for up to an hour.
+//! Notices a call that is repeated while nothing changes. Unless its waits are skipped, the provider would go on for up to an hour.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -39,6 +39,11 @@ impl Streaks {
             (false, false) => (POLLS, self.patience.saturating_mul(POLLING_FACTOR)),
         };
         streak.count >= count && now.since(streak.start) >= duration
+    }
+
+    /// Whether a change has been refused again and again since anything changed.
+    pub fn was_retried(&self, call: Digest) -> bool {
+        self.streaks.get(&call).is_some_and(|streak| streak.is_refused_change && streak.count >= RETRIES)
     }
 
     pub fn forget_all(&mut self) {

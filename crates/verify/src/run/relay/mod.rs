@@ -17,6 +17,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use mocklord_core::scope::Scope;
 use mocklord_engine::sandbox::Sandbox;
+use mocklord_terraform::clock::Clock;
 use mocklord_terraform::plugin::endpoints::{self, Endpoints};
 use mocklord_terraform::plugin::messages::{ConfigureRequest, Diagnostic};
 use mocklord_terraform::plugin::schema::Block;
@@ -58,6 +59,8 @@ pub struct Options {
     pub keeps_endpoints: bool,
     pub inherited_endpoints: Endpoints,
     pub has_real_waits: bool,
+    /// The one that skips waits, if there is one.
+    pub clock: Option<Clock>,
 }
 
 #[derive(Default)]
@@ -86,6 +89,7 @@ impl Options {
             keeps_endpoints: settings.allowances.endpoints,
             inherited_endpoints: endpoints::in_environment(&settings.environment),
             has_real_waits: settings.has_real_waits,
+            clock: None,
         }
     }
 }
@@ -140,6 +144,9 @@ impl Interceptor for Responder {
     async fn answer(&self, connection: &Connection, request: Request) -> Result<Reply, Status> {
         let note_activity = || self.shared.sandbox.schedule.iter().for_each(|schedule| schedule.note_activity());
         note_activity();
+        // What acts on the world takes its real time, and a resource of AWS's may be waiting for it.
+        let _hold =
+            self.shared.options.clock.as_ref().filter(|_| self.treatment == Treatment::Allowed).map(Clock::hold);
         let reply = match (request.method(), self.treatment) {
             (Method::Schema | Method::IdentitySchemas, _) | (_, Treatment::Allowed) => {
                 connection.forward(&request).await
@@ -183,7 +190,8 @@ impl Responder {
     fn causes_not_to_run(&self, subject: &Subject) -> Option<Vec<Cause>> {
         let reason =
             self.treatment.reason_not_to_run(&subject.connection.provider.package, subject.mode, subject.type_name);
-        let is_only_a_pause = subject.type_name == "time_sleep" && !self.shared.options.has_real_waits;
+        let Options { has_real_waits, clock, .. } = &self.shared.options;
+        let is_only_a_pause = subject.type_name == "time_sleep" && !has_real_waits && clock.is_none();
         let rejected = &self.shared.memory().rejected;
         let is_rejected = !rejected.is_empty() && rejected.contains(&validation::key(subject));
         reason.map(|reason| vec![Cause::Unjudged(reason)]).or((is_only_a_pause || is_rejected).then(Vec::new))

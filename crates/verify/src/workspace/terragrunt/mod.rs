@@ -43,7 +43,7 @@ impl Unit {
     /// The layers' outputs answer its `dependency` blocks.
     pub async fn render(settings: &Settings, original: PathBuf, layers: &[Published]) -> Result<Self> {
         (settings.on_progress)(Progress::Step("rendering the unit"));
-        let copy = Copy::of(original)?;
+        let copy = Copy::of(original, &settings.allowances)?;
         layers.iter().try_for_each(|layer| offer(layer, &copy, &settings.outline))?;
         let terragrunt = Terragrunt::new(settings, &copy).await?;
         let mut rendered: Rendered = terragrunt.json(&["render", "--json"]).await?;

@@ -24,7 +24,8 @@ impl Unit {
         if !source.starts_with(['.', '/']) && !folder.is_dir() {
             folder = self.fetch(settings, terraform, source).await?;
         }
-        let copy = Copy::of(fs::canonicalize(&folder).with_context(|| format!("cannot open {}", folder.display()))?)?;
+        let original = fs::canonicalize(&folder).with_context(|| format!("cannot open {}", folder.display()))?;
+        let copy = Copy::of(original, &settings.allowances)?;
         self.copy_own_files(&copy).context("cannot copy the unit's files")?;
         for (name, file) in &self.rendered.generate {
             self.generate(file, &copy).with_context(|| format!("cannot generate {name}"))?;

@@ -37,7 +37,7 @@ struct Exclude {
 
 impl Outline {
     pub async fn of(settings: &Settings) -> Result<Self> {
-        let copy = Copy::of(fs::canonicalize(&settings.folder)?)?;
+        let copy = Copy::of(fs::canonicalize(&settings.folder)?, &settings.allowances)?;
         let terragrunt = Terragrunt::new(settings, &copy).await?;
         let found: Vec<Found> = terragrunt.json(&["find", "--dependencies", "--exclude", "--json"]).await?;
         let own = found.into_iter().find(|unit| unit.path == Path::new(".")).unwrap_or_default();
