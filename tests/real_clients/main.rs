@@ -26,7 +26,7 @@ use libtest_mimic::Arguments;
 
 fn main() -> Result<ExitCode> {
     let mut arguments = Arguments::from_args();
-    // Two more than there are cores, since the 5.x provider spends minutes asleep.
+    // Two more than there are cores, since some tests wait in real time.
     arguments.test_threads.get_or_insert(thread::available_parallelism()?.get() + 2);
     // The slowest come first, so that no core idles at the end.
     let tests = [

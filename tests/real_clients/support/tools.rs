@@ -21,7 +21,7 @@ pub struct Engine {
 
 impl Engine {
     pub const TERRAFORM: Self = Self { program: "terraform", provider: "aws-6" };
-    /// This provider has no switch for its sleeps: a database takes it 80 s to create, and as long to delete.
+    /// This provider has no switch for its sleeps, so only Mocklord's clock makes it quick.
     pub const TERRAFORM_AWS_5: Self = Self { program: "terraform", provider: "aws-5" };
     pub const TERRAFORM_AWS_4: Self = Self { program: "terraform", provider: "aws-4" };
     pub const TERRAFORM_AWS_3: Self = Self { program: "terraform", provider: "aws-3" };

@@ -61,8 +61,12 @@ fn stops_when_stuck() -> Result<()> {
     );
     let new = format!("{VPC}removed {{\n  from = aws_subnet.a\n  lifecycle {{\n    destroy = false\n  }}\n}}\n");
     let sandbox = sandbox_with(&[("old/main.tf", &old), ("new/main.tf", &new)])?;
-    let outcome = mocklord(&sandbox, &["verify", "new", "--from", "old", "--patience", "2"])?.exits_with(1)?;
-    outcome.prints("FAIL destroys stopped")?.prints("DependencyViolation")?.prints("still uses it").map(drop)
+    let ends = [(&[][..], "FAIL destroys"), (&["--real-waits", "--patience", "2"], "FAIL destroys stopped")];
+    for (options, line) in ends {
+        let outcome = mocklord(&sandbox, &[&["verify", "new", "--from", "old"], options].concat())?.exits_with(1)?;
+        outcome.prints(line)?.prints("DependencyViolation")?.prints("still uses it")?;
+    }
+    Ok(())
 }
 
 fn the_old_version_may_be_out_of_date() -> Result<()> {
