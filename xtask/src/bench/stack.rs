@@ -42,14 +42,14 @@ impl Stack {
         Ok(stack)
     }
 
-    /// With another major version of the AWS provider. The example's few newer arguments get their older names.
+    /// With another major version of the AWS provider. Version 3 has another name for `db_name`, and does not know gp3.
     pub fn on_provider(mut self, major: u8) -> Result<Self> {
         self.config.set_file_name(format!("aws-{major}.tfrc"));
         for entry in fs::read_dir(self.folder.path())? {
             let file = entry?.path();
             let mut text = fs::read_to_string(&file)?.replace(">= 5.40", ">= 3");
             if major == 3 {
-                text = text.replace("db_name ", "name ");
+                text = text.replace("db_name ", "name ").replace(r#""gp3""#, r#""gp2""#);
             }
             fs::write(file, text)?;
         }
