@@ -1,6 +1,8 @@
 //! Words and values within texts.
 
 use mocklord_core::arn::Arn;
+use std::collections::BTreeSet;
+
 use serde_json::Value as Json;
 
 /// The words of a name or a sentence in lower case: `db_name` and `DBName` both have `db` and `name`.
@@ -18,6 +20,11 @@ pub fn words(text: &str) -> Vec<String> {
         spaced.extend(character.to_lowercase());
     }
     spaced.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_owned).collect()
+}
+
+/// The words of a name, in the singular.
+pub fn stems(name: &str) -> BTreeSet<String> {
+    words(name).iter().map(|word| word.strip_suffix('s').unwrap_or(word).to_owned()).collect()
 }
 
 /// Whether a text has this value in it, and not just as part of a longer name.

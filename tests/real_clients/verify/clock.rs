@@ -15,6 +15,7 @@ const A_LONG_SLEEP: &str = r#"resource "time_sleep" "settling" { create_duration
 pub fn tests() -> Vec<Trial> {
     vec![
         test("verify::clock::a_database_takes_no_time_on_provider_5", a_database_takes_no_time),
+        test("verify::clock::a_waiter_gets_all_its_polls", a_waiter_gets_all_its_polls),
         test("verify::clock::a_long_sleep_is_no_hang", a_long_sleep_is_no_hang),
         test("verify::clock::a_provisioner_gets_its_real_time", a_provisioner_gets_its_real_time),
         test("verify::clock::real_waits_give_the_same_report", real_waits_give_the_same_report),
@@ -27,6 +28,24 @@ fn a_database_takes_no_time() -> Result<()> {
     let example = root().join("examples/database");
     let arguments = ["verify", &example.to_string_lossy(), "--timeout", "60"];
     mocklord(&Sandbox::new(Engine::TERRAFORM_AWS_5)?, &arguments)?.succeeds()?.prints("pass destroys").map(drop)
+}
+
+/// The provider wants to read the same rules ten times within three minutes.
+fn a_waiter_gets_all_its_polls() -> Result<()> {
+    let main = r#"
+        resource "aws_s3_bucket" "logs" { bucket = "logs" }
+        resource "aws_s3_bucket_lifecycle_configuration" "logs" {
+          bucket = aws_s3_bucket.logs.id
+          rule {
+            id     = "expire"
+            status = "Enabled"
+            filter { prefix = "old/" }
+            expiration { days = 30 }
+          }
+        }"#;
+    let sandbox = Sandbox::new(Engine::TERRAFORM_AWS_5)?;
+    fs::write(sandbox.path().join("main.tf"), main)?;
+    mocklord(&sandbox, &["verify", "--timeout", "50"])?.succeeds()?.prints("judged 2 of 2").map(drop)
 }
 
 fn a_long_sleep_is_no_hang() -> Result<()> {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value as Json;
 
-use crate::text::{is_distinctive, mentions, scalar, words};
+use crate::text::{is_distinctive, mentions, scalar, stems};
 use crate::trace::{Cause, Parameter};
 
 /// One scalar of a resource, or an argument that is not set.
@@ -120,8 +120,8 @@ impl<'a> Resource<'a> {
         let is_at_path = |leaf: &&Leaf| !path.is_empty() && leaf.path.iter().zip(path).all(|(own, it)| own == it);
         let is_quoted = |leaf: &&Leaf| leaf.value.as_deref().is_some_and(|it| is_distinctive(it) && mentions(text, it));
         let is_named = |leaf: &&Leaf| {
-            let is_in_quotes =
-                |name: &str| ['"', '`', '\''].iter().any(|mark| text.contains(&format!("{mark}{name}{mark}")));
+            // It may be one of a list, as in `filename,image_uri`.
+            let is_in_quotes = |name: &str| text.split(['"', '`', '\'', ',']).skip(1).any(|part| part == name);
             leaf.path.last().is_some_and(|name| is_in_quotes(name) || name.contains('_') && mentions(text, name))
         };
         let mut found: Vec<&Leaf> = self.leaves.iter().filter(is_at_path).collect();
@@ -157,11 +157,6 @@ fn best<'a, 'b: 'a>(leaves: impl Iterator<Item = &'a Leaf<'b>>, parameter: &BTre
     let scored = Vec::from_iter(leaves.map(|leaf| (leaf.shared_words(parameter), leaf)));
     let most = scored.iter().map(|(score, _)| *score).max();
     scored.into_iter().filter(|(score, _)| Some(*score) == most).map(|(_, leaf)| leaf.clone()).collect()
-}
-
-/// The words of a name, in the singular.
-fn stems(name: &str) -> BTreeSet<String> {
-    words(name).iter().map(|word| word.strip_suffix('s').unwrap_or(word).to_owned()).collect()
 }
 
 #[cfg(test)]

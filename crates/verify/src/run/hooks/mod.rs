@@ -28,6 +28,7 @@ use self::streaks::Streaks;
 use self::supply::{Supplier, Supplies};
 use super::provenance::Provenance;
 use crate::stand_in::shortcoming;
+use crate::text::{stems, words};
 use crate::trace::{Cause, Origin, Refusal, Supplied};
 
 /// What a call gets in place of one more retry. No client retries it.
@@ -205,6 +206,18 @@ impl Ledger {
     pub fn request_that_missed(&self, names: &[&str]) -> Option<String> {
         let has_missed = |sent: &&Sent| sent.error.missing().any(|it| names.contains(&&*it.reference));
         self.refusals.iter().rev().find(has_missed).map(|sent| sent.request_id.clone())
+    }
+
+    /// The latest request for an action that Mocklord lacks and that is named after a type, as `ecs:DescribeTaskDefinition` is
+    /// after `aws_ecs_task_definition`. A provider may take that refusal for an answer.
+    pub fn request_that_lacked(&self, type_name: &str) -> Option<String> {
+        let of_type = stems(type_name);
+        let is_named_after_it = |action: &str| {
+            let name = words(action.rsplit(':').next().unwrap_or_default());
+            name.split_first().is_some_and(|(_verb, object)| stems(&object.join(" ")).is_subset(&of_type))
+        };
+        let lacks = |fact: &About| matches!(fact, About::LackingAction(action) if is_named_after_it(action));
+        self.refusals.iter().rev().find(|sent| sent.error.about().iter().any(lacks)).map(|sent| sent.request_id.clone())
     }
 
     fn note_changes(&mut self, call: &Call, changes: &[Change]) {

@@ -31,9 +31,11 @@ impl Responder {
             let text = one_line(&error.summary, &error.detail);
             let mut ledger = self.shared.ledger();
             let quoted = request_ids(&error.summary).chain(request_ids(&error.detail)).map(str::to_owned);
-            let mut named = if text.contains(NOT_FOUND) { references(subject) } else { Vec::new() };
+            let has_found_nothing = text.contains(NOT_FOUND);
+            let mut named = if has_found_nothing { references(subject) } else { Vec::new() };
             named.retain(|name| mentions(&text, name));
-            let mut ids = quoted.chain(ledger.request_that_missed(&named));
+            let lacked = has_found_nothing.then(|| ledger.request_that_lacked(subject.type_name)).flatten();
+            let mut ids = quoted.chain(ledger.request_that_missed(&named)).chain(lacked);
             let refusal = ids.find_map(|id| ledger.explain(&self.shared.sandbox, &id, subject.type_name, &text));
             refusal.unwrap_or_else(|| self.own_cause(error).into())
         };
