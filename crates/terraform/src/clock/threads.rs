@@ -2,13 +2,16 @@
 //! so a loaded machine only delays the answer.
 
 use std::collections::BTreeSet;
-use std::fs;
+use std::fs::{self, File};
+use std::io::Read;
 use std::path::PathBuf;
 
 /// The name of each clock's own thread.
 pub const OF_A_CLOCK: &str = "mocklord-clock";
 /// The start of a provider's name. Linux keeps fifteen bytes of it.
 const OF_A_PROVIDER: &str = "terraform-prov";
+/// Enough for a thread's status.
+const USUAL_SIZE: usize = 4096;
 
 /// The processes of one run.
 pub struct Family {
@@ -85,7 +88,10 @@ impl Thread {
         self.read("children").unwrap_or_default().split_whitespace().flat_map(str::parse).collect()
     }
 
+    /// These files give their size as 0, so `fs::read_to_string` would take them a few bytes at a time.
     fn read(&self, name: &str) -> Option<String> {
-        fs::read_to_string(self.0.join(name)).ok()
+        let mut text = String::with_capacity(USUAL_SIZE);
+        File::open(self.0.join(name)).ok()?.take(u64::MAX).read_to_string(&mut text).ok()?;
+        Some(text)
     }
 }
