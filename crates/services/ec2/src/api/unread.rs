@@ -99,6 +99,7 @@ pub const MEMBERS: &[(&str, &str)] = &[
     ("DescribeVerifiedAccessInstanceLoggingConfigurationsInput", "Filters"),
     ("DescribeVolumesInput", "IncludeManagedResources"),
     ("DescribeVolumesModificationsInput", "IncludeManagedResources"),
+    ("DescribeVpcClassicLinkInput", "Filters"),
     ("DescribeVpcEndpointServicesInput", "ServiceRegions"),
     ("DetachNetworkInterfaceInput", "Force"),
     ("DetachVolumeInput", "Force"),
