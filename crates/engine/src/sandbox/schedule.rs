@@ -45,12 +45,22 @@ struct Queue {
     turns: u64,
     last_heard: Instant,
     last_turn: Instant,
-    /// Whether it is told when the client waits, and if so, whether the next call may go.
-    is_released: Option<bool>,
+    gate: Gate,
     refused: BTreeSet<Digest>,
     races: BTreeSet<Race>,
     /// The latest call that overtook others, and those.
     last_overtaking: Vec<Race>,
+}
+
+/// What lets the next call go.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Gate {
+    /// The client's silence does.
+    Listening,
+    /// Nothing does, until the schedule is told that the client waits.
+    Closed,
+    /// It has been told so, and one call may go.
+    Released,
 }
 
 struct Held {
@@ -94,7 +104,7 @@ impl Schedule {
             turns: 0,
             last_heard: now,
             last_turn: now,
-            is_released: None,
+            gate: Gate::Listening,
             refused: BTreeSet::new(),
             races: BTreeSet::new(),
             last_overtaking: Vec::new(),
@@ -115,7 +125,7 @@ impl Schedule {
 
     /// From now on calls go only when they are [released](Self::release).
     pub fn stop_listening(&self) {
-        self.lock().is_released = Some(false);
+        self.lock().gate = Gate::Closed;
     }
 
     /// For when the client waits, with this many resources under way. Lets the next call go and returns true, unless
@@ -125,7 +135,7 @@ impl Schedule {
         let is_overdue = queue.held.iter().any(|held| held.skipped >= LONGEST_HOLD);
         let lets_go = !queue.held.is_empty() && (is_overdue || resources <= queue.held.len());
         if lets_go {
-            queue.is_released = Some(true);
+            queue.gate = Gate::Released;
             self.turn_taken.notify_waiters();
         }
         lets_go
@@ -151,7 +161,9 @@ impl Schedule {
                 if due <= Instant::now() && next.is_some_and(|next| Arc::ptr_eq(&next.call, &turn.call)) {
                     queue.note_races(&sandbox.cloud, &sandbox.state(), &turn.call);
                     (queue.last_heard, queue.last_turn) = (Instant::now(), Instant::now());
-                    queue.is_released = queue.is_released.and(Some(false));
+                    if queue.gate == Gate::Released {
+                        queue.gate = Gate::Closed;
+                    }
                     return Some(turn);
                 }
                 if due <= Instant::now() { Instant::now() + QUIET } else { due }
@@ -195,11 +207,12 @@ impl Queue {
     /// a short silence does not prove that the calls which overtook it have come to their end.
     fn due(&self) -> Instant {
         let latest = self.last_turn + LONGEST_WAIT;
-        match &self.held[..] {
-            _ if self.is_released == Some(true) => self.last_turn,
-            _ if self.is_released == Some(false) => Instant::now() + LONGEST_WAIT,
-            [Held { priority, .. }] if priority.urgency == Urgency::Last && priority.arrival < self.turns => latest,
-            _ => latest.min(self.last_heard + QUIET),
+        let was_overtaken = |priority: &Priority| priority.urgency == Urgency::Last && priority.arrival < self.turns;
+        match (self.gate, &self.held[..]) {
+            (Gate::Released, _) => self.last_turn,
+            (Gate::Closed, _) => Instant::now() + LONGEST_WAIT,
+            (Gate::Listening, [only]) if was_overtaken(&only.priority) => latest,
+            (Gate::Listening, _) => latest.min(self.last_heard + QUIET),
         }
     }
 
