@@ -16,12 +16,6 @@ impl<N: Into<OsString>, V: Into<OsString>> FromIterator<(N, V)> for Environment 
 }
 
 impl Environment {
-    /// Without the AWS provider's switch for its sleeps. With that it polls without a pause, and so is never seen to wait.
-    #[must_use]
-    pub fn without_sleep_switch(self) -> Self {
-        self.without(|name| name.starts_with("VCR_"))
-    }
-
     pub fn of_this_process() -> Self {
         std::env::vars_os().collect()
     }
@@ -86,7 +80,12 @@ impl Environment {
 
 /// Whether a variable could lead an AWS client to a real account, or change how the AWS provider waits.
 pub fn is_about_aws(name: &str) -> bool {
-    name.starts_with("AWS_") || name.starts_with("TF_AWS_") || ["VCR_MODE", "VCR_PATH"].contains(&name)
+    name.starts_with("AWS_") || name.starts_with("TF_AWS_") || is_sleep_switch(name)
+}
+
+/// Whether a variable is part of the AWS provider's switch that turns its sleeps off.
+pub fn is_sleep_switch(name: &str) -> bool {
+    ["VCR_MODE", "VCR_PATH"].contains(&name)
 }
 
 /// Whether a variable ties Git to one repository. Git sets these for a hook, and a `git clone` that inherits them writes

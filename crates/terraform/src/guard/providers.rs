@@ -14,7 +14,7 @@ use super::{Guard, Invocation, modules};
 use crate::cache::Cache;
 use crate::clock::Clock;
 use crate::confinement::{Confinement, Network, Role, Support};
-use crate::environment::Environment;
+use crate::environment::{Environment, is_sleep_switch};
 use crate::packages::Package;
 use crate::plugin::messages::{ConfigureRequest, TypeName};
 use crate::plugin::schema::Mode;
@@ -68,7 +68,8 @@ impl Providers {
         let clock = clock
             .filter(|_| is_alone && environment.text("AWS_ENDPOINT_URL").is_some_and(|it| is_same_server(it, server)));
         if clock.is_some() {
-            environment = environment.without_sleep_switch();
+            // With the switch the provider polls without a pause, and so is never seen to wait.
+            environment = environment.without(is_sleep_switch);
         }
         let gate = Arc::new(Gate {
             guard: guard.cloned(),

@@ -213,8 +213,7 @@ impl Site<'_> {
         let Shared { url, options, .. } = &*self.mock.shared;
         let region = options.regions.for_profile(None).unwrap_or(&options.fallback_region);
         let safe = self.stack.terraform.environment.clone().without(environment::is_about_aws);
-        let safe = safe.with(clients::variables(url, region, options.has_real_waits));
-        let safe = if options.clock.is_some() { safe.without_sleep_switch() } else { safe };
+        let safe = safe.with(clients::variables(url, region, options.keeps_sleeps()));
         let safe = safe.with([("TMPDIR", self.stack.copy.work_folder().join("tmp"))]).with([("GOGC", "400")]);
         if has_network {
             return safe;

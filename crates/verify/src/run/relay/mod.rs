@@ -92,6 +92,11 @@ impl Options {
             clock: None,
         }
     }
+
+    /// Whether providers sleep, in real time or in the clock's.
+    pub fn keeps_sleeps(&self) -> bool {
+        self.has_real_waits || self.clock.is_some()
+    }
 }
 
 impl Shared {
@@ -190,8 +195,7 @@ impl Responder {
     fn causes_not_to_run(&self, subject: &Subject) -> Option<Vec<Cause>> {
         let reason =
             self.treatment.reason_not_to_run(&subject.connection.provider.package, subject.mode, subject.type_name);
-        let Options { has_real_waits, clock, .. } = &self.shared.options;
-        let is_only_a_pause = subject.type_name == "time_sleep" && !has_real_waits && clock.is_none();
+        let is_only_a_pause = subject.type_name == "time_sleep" && !self.shared.options.keeps_sleeps();
         let rejected = &self.shared.memory().rejected;
         let is_rejected = !rejected.is_empty() && rejected.contains(&validation::key(subject));
         reason.map(|reason| vec![Cause::Unjudged(reason)]).or((is_only_a_pause || is_rejected).then(Vec::new))
