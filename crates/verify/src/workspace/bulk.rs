@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use walkdir::WalkDir;
 
@@ -13,7 +14,7 @@ const SOURCES: &[&str] = &[".hcl", ".tf", ".tf.json", ".tfvars", ".tfvars.json",
 
 /// The parts of the paths that a stack's files have. The stack may write to what they name.
 #[derive(Clone, Default)]
-pub struct Names(BTreeSet<String>);
+pub struct Names(Rc<BTreeSet<String>>);
 
 impl Names {
     /// These, and the ones in the files of a folder.
@@ -21,7 +22,8 @@ impl Names {
         let sources = entries.iter().filter(|entry| is_source(entry));
         let mut names = self.clone();
         for bytes in sources.flat_map(fs::read) {
-            names.0.extend(String::from_utf8_lossy(&bytes).split(['"', '/', '}']).map(str::to_owned));
+            let text = String::from_utf8_lossy(&bytes);
+            Rc::make_mut(&mut names.0).extend(text.split(['"', '/', '}']).map(str::to_owned));
         }
         names
     }
