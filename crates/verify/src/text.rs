@@ -1,8 +1,8 @@
 //! Words and values within texts.
 
-use mocklord_core::arn::Arn;
 use std::collections::BTreeSet;
 
+use mocklord_core::arn::Arn;
 use serde_json::Value as Json;
 
 /// The words of a name or a sentence in lower case: `db_name` and `DBName` both have `db` and `name`.

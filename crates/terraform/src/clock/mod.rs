@@ -179,7 +179,7 @@ impl Shared {
         while let Some(changes) = self.next_chance() {
             thread::sleep(pause);
             let state = self.lock();
-            let (calls, providers, family) = (state.calls(), state.providers(), state.family(server.process()));
+            let (calls, mut providers, family) = (state.calls(), state.providers(), state.family(server.process()));
             let is_quiet = state.changes == changes;
             drop(state);
             if !is_quiet || !family.is_waiting() || self.lock().changes != changes {
@@ -195,9 +195,9 @@ impl Shared {
             }
             let step = Duration::from_secs(waited.as_secs() / 4).clamp(SHORTEST_STEP, LONGEST_STEP);
             waited = if server.skip(step) { Duration::ZERO } else { waited + step };
-            // One that has ended meanwhile needs no time.
-            let moved = providers.iter().filter(|it| it.patch.as_ref().is_some_and(|patch| patch.skip(step).is_ok()));
-            Vec::from_iter(moved).into_iter().for_each(|provider| (provider.wake)());
+            // All are moved before any is woken. One that has ended meanwhile needs no time.
+            providers.retain(|provider| provider.patch.as_ref().is_some_and(|patch| patch.skip(step).is_ok()));
+            providers.iter().for_each(|provider| (provider.wake)());
         }
     }
 

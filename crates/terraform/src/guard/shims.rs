@@ -25,7 +25,6 @@ pub struct Settings {
     /// Whether a saved plan goes there too, as JSON.
     pub logs_plans: bool,
     /// The server's process, if providers' waits are to be skipped.
-    #[serde(default)]
     pub skips_waits_with: Option<u32>,
     /// The real program, if it is not the one on the `PATH`.
     pub program: Option<PathBuf>,

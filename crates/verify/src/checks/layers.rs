@@ -44,7 +44,7 @@ struct Applied {
     snapshot: Rc<Snapshot>,
     published: Published,
     /// An error in its files that a destroy has shown. The copy is then repaired, so the next destroy would not show it.
-    lasting_failure: OnceCell<Finding>,
+    lasting_failure: RefCell<Option<Finding>>,
 }
 
 impl<'a> Layers<'a> {
@@ -79,6 +79,7 @@ impl<'a> Layers<'a> {
             (None, Some(applied)) => Ok(Rc::new(applied)),
             (finding, _) => Err(finding.unwrap_or_else(|| Finding::new(Verdict::CouldNotRun, "it has stopped"))),
         };
+        // A clone would go on to gain the secrets of the stack that happened to apply the layer.
         let secrets = Secrets::default();
         secrets.add_all(&layer.secrets);
         Outcome { notes, secrets, applied }
@@ -102,7 +103,7 @@ impl<'a> Layers<'a> {
         checks.conclude(APPLIES, diagnosis, Finding::passed(""));
         coverage::describe(settings, &stack, &mut checks.report);
         let (snapshot, published) = (mock.snapshot(settings)?, stack.publish(settings, &state));
-        Ok(Applied { stack: stack.into(), state, snapshot, published, lasting_failure: OnceCell::new() })
+        Ok(Applied { stack: stack.into(), state, snapshot, published, lasting_failure: RefCell::default() })
     }
 
     /// Each with its state, from the top down.
@@ -130,8 +131,8 @@ impl Applied {
     /// Returns the sandbox that is left.
     async fn destroy(&self, settings: &Settings, snapshot: &Rc<Snapshot>) -> Result<Result<Rc<Snapshot>, Finding>> {
         let stack = &mut *self.stack.lock().await;
-        if let Some(finding) = self.lasting_failure.get() {
-            return Ok(Err(finding.clone()));
+        if let Some(finding) = self.lasting_failure.borrow().clone() {
+            return Ok(Err(finding));
         }
         let mock = Mock::start(settings, stack, snapshot, None)?;
         let runner = Runner::start(settings, stack, &mock, &self.state).await?;
@@ -143,7 +144,7 @@ impl Applied {
         diagnosis.take_known();
         let Some(finding) = diagnosis.failure() else { return mock.snapshot(settings).map(Ok) };
         if stack.replacements.len() > repairs {
-            self.lasting_failure.get_or_init(async || finding.clone()).await;
+            self.lasting_failure.replace(Some(finding.clone()));
         }
         Ok(Err(finding))
     }
