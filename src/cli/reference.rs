@@ -62,7 +62,7 @@ mod tests {
              | Quota | Default | Counts |\n|---|---|---|\n{}\n\
              ## Kinds\n\n\
              `--slow KIND=WAIT` makes a kind [slow](faults.md#slow-resources) if it has a time here. The times are rough \
-             estimates of how long AWS takes. A kind that holds data loses it when it is replaced.\n\n\
+             estimates of how long AWS takes. Destroying or replacing one that holds data is a [fault](changes.md#losing-data).\n\n\
              | Kind | Terraform types | Holds data | Time |\n|---|---|---|--:|\n{}\n\
              ## Actions\n\n\
              Any other action gets HTTP 400 and the code `NotImplemented`.\n{}",

@@ -23,12 +23,17 @@ pub type Unprotect = fn(&mut dyn Assumer, &str) -> Result<()>;
 /// Nothing is known of an assumed resource but its ID, so it is taken to suit a call that it would make fail.
 pub type Adapt = fn(&mut dyn Assumer, &str, &Fields, &Error) -> Option<Adapted>;
 
+/// If these attributes in Terraform's state are those of one that a region starts with, the values that give it their IDs.
+pub type AsDefault = fn(&Json) -> Values;
+
 #[derive(Debug)]
 pub struct Assumption {
     pub make: Make,
     pub when_named: WhenNamed,
     pub look_ups: &'static [LookUp],
     pub adapt: Option<Adapt>,
+    /// Present if one that is made from the attributes of its data source has all that calls are judged by.
+    pub exact: Option<AsDefault>,
 }
 
 /// Something that others have to do for a stack's own resource, and that is taken as done.
@@ -169,11 +174,15 @@ impl dyn Assumer + '_ {
 
 impl Assumption {
     pub const fn new(make: Make, when_named: WhenNamed, look_ups: &'static [LookUp]) -> Self {
-        Self { make, when_named, look_ups, adapt: None }
+        Self { make, when_named, look_ups, adapt: None, exact: None }
     }
 
     pub const fn adapting(self, adapt: Adapt) -> Self {
         Self { adapt: Some(adapt), ..self }
+    }
+
+    pub const fn exact(self, as_default: AsDefault) -> Self {
+        Self { exact: Some(as_default), ..self }
     }
 }
 

@@ -37,11 +37,12 @@ macro_rules! settings {
 
 settings! {
     pub account: Option<String>,
+    pub beside: Vec<PathBuf>,
     pub binary: Option<Binary>,
     pub catalog: Vec<PathBuf>,
     pub exists: Vec<String>,
     pub expect: Option<PathBuf>,
-    pub from: Option<PathBuf>,
+    pub from: Option<Start>,
     pub guess: Option<bool>,
     pub guessed: Vec<String>,
     pub known_fault: Vec<KnownFault>,
@@ -90,6 +91,20 @@ impl<T> Merge for BTreeMap<String, T> {
     }
 }
 
+/// Where a change starts: a folder, a file, or else a Git reference.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(from = "PathBuf")]
+pub struct Start {
+    pub written: PathBuf,
+    pub path: PathBuf,
+}
+
+impl From<PathBuf> for Start {
+    fn from(written: PathBuf) -> Self {
+        Self { path: written.clone(), written }
+    }
+}
+
 #[derive(Debug, Clone, Copy, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Binary {
@@ -132,8 +147,15 @@ impl SettingsFile {
 
     /// With its paths taken to be from this folder.
     pub fn within(mut self, folder: &Path) -> Self {
-        let single = [&mut self.expect, &mut self.from, &mut self.replay].into_iter().flatten();
-        for path in single.chain(&mut self.catalog).chain(&mut self.policy).chain(&mut self.var_file) {
+        let single = [self.expect.as_mut(), self.from.as_mut().map(|from| &mut from.path), self.replay.as_mut()];
+        for path in single
+            .into_iter()
+            .flatten()
+            .chain(&mut self.beside)
+            .chain(&mut self.catalog)
+            .chain(&mut self.policy)
+            .chain(&mut self.var_file)
+        {
             *path = folder.join(&path);
         }
         self
@@ -141,8 +163,15 @@ impl SettingsFile {
 
     /// The files that it has a stack read.
     pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
-        let single = [&self.expect, &self.from, &self.replay].into_iter().flatten();
-        single.chain(&self.catalog).chain(&self.policy).chain(&self.var_file)
+        let single = [self.expect.as_ref(), self.from.as_ref().map(|from| &from.path), self.replay.as_ref()];
+        single.into_iter().flatten().chain(&self.beside).chain(&self.catalog).chain(&self.policy).chain(&self.var_file)
+    }
+
+    /// With what an older version has given to Terraform. How Mocklord judges stays as it is now.
+    #[must_use]
+    pub fn with_inputs_of(&self, old: &Self) -> Self {
+        let Self { region, remote_state, var_file, variables, workspace, .. } = old.clone();
+        Self { region, remote_state, var_file, variables, workspace, ..self.clone() }
     }
 }
 

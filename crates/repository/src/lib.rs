@@ -3,7 +3,10 @@
 pub mod accept;
 pub mod changes;
 pub mod file;
+pub mod git;
 pub mod init;
+mod old_tree;
+mod older;
 mod sources;
 pub mod stale;
 mod tfvars;
@@ -16,6 +19,8 @@ use anyhow::{Context, Result, bail, ensure};
 use mocklord_verify::Outline;
 
 use self::file::SettingsFile;
+pub use self::old_tree::OldTree;
+pub use self::older::is_stack;
 
 pub struct Repository {
     /// The folder of the file that lists the stacks, or else that of the only one.
@@ -77,8 +82,12 @@ impl Repository {
         (0..self.stacks.len()).try_for_each(|index| self.layers_of(index).map(drop))
     }
 
+    pub fn position(&self, name: &str) -> Option<usize> {
+        self.stacks.iter().position(|stack| stack.name == name)
+    }
+
     fn find(&self, name: &str) -> Result<usize> {
-        self.stacks.iter().position(|stack| stack.name == name).with_context(|| {
+        self.position(name).with_context(|| {
             let nearest =
                 self.stacks.iter().map(|stack| &*stack.name).min_by_key(|it| strsim::damerau_levenshtein(name, it));
             format!("there is no stack '{name}'; the nearest is '{}'", nearest.unwrap_or_default())

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use mocklord_verify::{KnownFault, Redacted, Report};
+use mocklord_verify::{DATA_LOSS, KnownFault, Redacted, Report};
 
 use crate::Repository;
 use crate::file::{self, SettingsFile};
@@ -20,7 +20,9 @@ pub fn note(repository: &Repository, reports: &mut [Redacted]) -> Vec<String> {
     let mut spared = BTreeSet::new();
     for stack in &repository.stacks {
         let report = reports.iter().find(|report| report.stack == stack.name && report.is_complete());
-        spared.extend(lines(&stack.settings).filter(|line| report.is_none_or(|report| line.is_used_in(report))));
+        spared.extend(
+            lines(&stack.settings).filter(|line| report.is_none_or(|it| !line.shows_in(it) || line.is_used_in(it))),
+        );
     }
     for (index, report) in repository.chosen().zip(reports) {
         for line in lines(&repository.stacks[index].settings) {
@@ -41,6 +43,15 @@ fn lines(settings: &SettingsFile) -> impl Iterator<Item = Line<'_>> {
 }
 
 impl Line<'_> {
+    /// Only a change can lose data, and it does not meet what the other lines accept of the resources that it leaves alone.
+    fn shows_in(&self, report: &Report) -> bool {
+        let is_about_a_change = match self {
+            Self::Pattern { pattern, .. } => pattern.ends_with(DATA_LOSS),
+            Self::Fault(known) => known.error == DATA_LOSS,
+        };
+        is_about_a_change == report.change.is_some()
+    }
+
     fn is_used_in(&self, report: &Report) -> bool {
         match *self {
             Self::Pattern { pattern, .. } => {

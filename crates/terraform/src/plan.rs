@@ -1,12 +1,12 @@
-//! Reads a plan as `show -json` prints it. Only names and IDs are taken from it, since its values may be secret.
+//! Reads a plan as `show -json` prints it. Its values may be secret, so only names are displayed.
 
 use std::collections::BTreeSet;
 use std::fmt;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 pub struct Plan {
     #[serde(default)]
     resource_changes: Vec<ResourceChange>,
@@ -17,6 +17,11 @@ pub struct Plan {
 #[derive(Deserialize)]
 pub struct ResourceChange {
     pub address: String,
+    #[serde(rename = "type")]
+    pub type_name: String,
+    /// Present for an old object that waits to be destroyed.
+    pub deposed: Option<String>,
+    action_reason: Option<String>,
     change: Change,
 }
 
@@ -30,12 +35,36 @@ struct Change {
     replace_paths: Vec<Vec<Json>>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// The gravest comes last.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Action {
     Create,
     Update,
     Replace,
     Destroy,
+}
+
+impl Action {
+    pub const ALL: [Self; 4] = [Self::Create, Self::Update, Self::Replace, Self::Destroy];
+
+    pub fn verb(self) -> &'static str {
+        match self {
+            Self::Create => "create",
+            Self::Update => "update",
+            Self::Replace => "replace",
+            Self::Destroy => "destroy",
+        }
+    }
+
+    pub fn participle(self) -> &'static str {
+        match self {
+            Self::Create => "created",
+            Self::Update => "updated",
+            Self::Replace => "replaced",
+            Self::Destroy => "destroyed",
+        }
+    }
 }
 
 impl Plan {
@@ -67,6 +96,39 @@ impl ResourceChange {
         }
     }
 
+    pub fn before(&self) -> &Json {
+        &self.change.before
+    }
+
+    /// Without what is not known yet.
+    pub fn after(&self) -> &Json {
+        &self.change.after
+    }
+
+    /// Whether a replacement is made before the old one is destroyed.
+    pub fn creates_first(&self) -> bool {
+        self.change.actions == ["create", "delete"]
+    }
+
+    /// Why it is replaced, if no argument forces that.
+    pub fn reason(&self) -> Option<&'static str> {
+        match self.action_reason.as_deref()? {
+            "replace_because_tainted" => Some("tainted"),
+            "replace_by_triggers" => Some("replace_triggered_by"),
+            _ => None,
+        }
+    }
+
+    /// The top-level names of its [attributes](Self::attributes), which have no key of a map in them.
+    pub fn arguments(&self) -> BTreeSet<String> {
+        let mut names =
+            BTreeSet::from_iter(self.attributes().iter().flat_map(|it| it.split('.').next()).map(str::to_owned));
+        if names.contains("tags") {
+            names.remove("tags_all");
+        }
+        names
+    }
+
     /// Whether the plan leaves the whole of a top-level attribute open until the apply.
     pub fn is_unknown(&self, attribute: &str) -> bool {
         self.change.after_unknown[attribute] == true
@@ -90,12 +152,7 @@ impl ResourceChange {
 
 impl fmt::Display for ResourceChange {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let verb = match self.action() {
-            Some(Action::Create) => "created",
-            Some(Action::Replace) => "replaced",
-            Some(Action::Destroy) => "destroyed",
-            Some(Action::Update) | None => "updated",
-        };
+        let verb = self.action().unwrap_or(Action::Update).participle();
         let attributes = Vec::from_iter(self.attributes()).join(", ");
         write!(f, "{} would be {verb}{}{attributes}", self.address, if attributes.is_empty() { "" } else { ": " })
     }

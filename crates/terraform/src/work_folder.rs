@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 use std::sync::Once;
 
 use tempfile::{NamedTempFile, TempDir};
@@ -65,6 +65,25 @@ impl WorkFolder {
         let owner = |_: &fs::Metadata| ();
         other != self.path() && metadata.is_dir() && owner(&metadata) == owner(&own)
     }
+}
+
+/// Where a work folder has its copy of what is at an absolute path. It lies at the same depth, so that relative paths hold.
+pub fn mirrored(work: &Path, original: &Path) -> PathBuf {
+    let parts = original.components().filter(|part| matches!(part, Component::Normal(_)));
+    work.join("copy").join(parts.collect::<PathBuf>())
+}
+
+/// A link that is one at home keeps its target, so that a relative one stays within the copy.
+pub fn link(original: &Path, at: &Path) -> io::Result<()> {
+    let target = fs::read_link(original).unwrap_or_else(|_| original.to_owned());
+    #[cfg(unix)]
+    return std::os::unix::fs::symlink(target, at);
+    #[cfg(windows)]
+    return if original.is_dir() {
+        std::os::windows::fs::symlink_dir(target, at)
+    } else {
+        std::os::windows::fs::symlink_file(target, at)
+    };
 }
 
 #[cfg(test)]

@@ -12,6 +12,7 @@
 mod accepted;
 mod checks;
 mod configuration;
+mod deployment;
 pub mod expected;
 mod guess;
 pub mod policy;
@@ -28,15 +29,20 @@ mod workspace;
 
 pub use accepted::{Accepted, KnownFault};
 pub use checks::SharedLayers;
+pub use deployment::Deployment;
 pub use report::{Redacted, Report};
 pub use secrets::Secrets;
 pub use settings::{Progress, Requirement, SafetyLayers, Settings};
 pub use trace::Trace;
+pub use verdict::change::DATA_LOSS;
 pub use workspace::terragrunt::{Outline, is_unit};
 
 /// Runs the checks. Dropping the future ends every process that it started, and removes the copy.
 pub async fn verify(mut settings: Settings) -> Redacted {
-    settings.layers.iter_mut().for_each(|layer| layer.secrets = settings.secrets.clone());
+    for other in settings.layers.iter_mut().chain(&mut settings.deployed) {
+        other.secrets = settings.secrets.clone();
+        other.on_progress = settings.on_progress.clone();
+    }
     Redacted::new(checks::run(&settings).await, settings.secrets)
 }
 

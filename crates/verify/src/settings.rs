@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
 
+use anyhow::{Result, bail};
 use mocklord_core::service::Services;
 use mocklord_engine::sandbox;
 use mocklord_reachability::Ports;
@@ -14,8 +15,8 @@ use serde::Deserialize;
 use serde_json::{Map, Value as Json};
 
 use crate::expected::Expectation;
-use crate::workspace::terragrunt::Outline;
-use crate::{Accepted, Secrets, SharedLayers, Trace};
+use crate::workspace::terragrunt::{Outline, is_unit};
+use crate::{Accepted, Deployment, Secrets, SharedLayers, Trace};
 
 pub struct Settings {
     /// What reports call the stack.
@@ -27,8 +28,17 @@ pub struct Settings {
     pub shared_layers: SharedLayers,
     /// Of a Terragrunt unit.
     pub outline: Outline,
-    /// An older version of the stack, to upgrade from.
-    pub old_folder: Option<PathBuf>,
+    /// Whether it is judged as a change to what is deployed, which for a new stack may be nothing.
+    pub is_change: bool,
+    /// The stacks that are deployed, in the order in which they were applied: its layers, an older version of itself, and
+    /// those that build on it. Each has the name of its present version.
+    pub deployed: Vec<Settings>,
+    /// What is deployed of this stack, if a state or a plan tells that.
+    pub state: Option<Rc<Deployment>>,
+    /// Of other stacks in the same accounts.
+    pub beside: Vec<Rc<Deployment>>,
+    /// The names of all its layers.
+    pub builds_on: Vec<String>,
     /// Terraform or OpenTofu, if the choice is not left to the stack.
     pub program: Option<PathBuf>,
     /// The variables that child processes inherit, before they are made safe.
@@ -80,7 +90,11 @@ impl Settings {
             layers: Vec::new(),
             shared_layers: SharedLayers::default(),
             outline: Outline::default(),
-            old_folder: None,
+            is_change: false,
+            deployed: Vec::new(),
+            state: None,
+            beside: Vec::new(),
+            builds_on: Vec::new(),
             program: None,
             environment,
             services,
@@ -109,6 +123,39 @@ impl Settings {
             secrets: Secrets::default(),
             on_progress: Rc::new(|_| {}),
         }
+    }
+
+    /// A state names real resources, and so does not fit a layer that is applied from nothing. Such a layer is left out, and
+    /// what the state has last read of it is taken.
+    pub fn start_from(&mut self, state: Rc<Deployment>) -> Result<()> {
+        if let Some(layer) = self.layers.iter().find(|layer| layer.state.is_none()).filter(|_| is_unit(&self.folder)) {
+            bail!(
+                "it starts from a state, so {}, which it depends on, needs one too: give it `from` in mocklord.toml",
+                layer.name
+            );
+        }
+        self.layers.retain(|layer| layer.state.is_some());
+        self.state = Some(state);
+        Ok(())
+    }
+
+    /// Adds other stacks' states. Unless an account was chosen, that of the states becomes the usual one.
+    pub fn put_beside(&mut self, beside: Vec<Rc<Deployment>>) {
+        self.beside = beside;
+        let own = self.state.iter().chain(self.layers.iter().flat_map(|layer| &layer.state)).chain(&self.beside);
+        let account = own.filter_map(|state| state.home.account).next();
+        let account = account.filter(|_| self.state.is_some() || self.sandbox.account == Default::default());
+        self.sandbox.account = account.unwrap_or(self.sandbox.account);
+        for other in self.deployed.iter_mut().chain(&mut self.layers) {
+            other.sandbox.account = account.unwrap_or(other.sandbox.account);
+            // Code may look up what they hold. A state is rebuilt along with them, since either may name the other's.
+            other.beside = if self.state.is_none() { self.beside.clone() } else { Vec::new() };
+        }
+    }
+
+    /// Its own state, and those beside it.
+    pub(crate) fn states(&self) -> impl Iterator<Item = &Deployment> {
+        self.state.iter().chain(&self.beside).map(|state| &**state)
     }
 
     pub(crate) fn has_requirements(&self) -> bool {

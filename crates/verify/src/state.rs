@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use mocklord_core::arn::Arn;
 use mocklord_core::network::Component;
 use mocklord_engine::inventory::Item;
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
 /// The attributes by which one resource adds to another, as a rule does to its group.
 const PARENTS: &[&str] = &[
@@ -29,6 +29,10 @@ pub struct Instance<'a> {
     pub type_name: &'a str,
     pub is_managed: bool,
     pub attributes: &'a Json,
+    /// Such as `provider["registry.terraform.io/hashicorp/aws"].west`.
+    pub provider: &'a str,
+    /// The whole of its entry in the state.
+    pub entry: &'a Json,
     /// The place of its state among those of an [`Index`].
     pub state: usize,
 }
@@ -37,13 +41,14 @@ pub fn instances(state: &Json) -> impl Iterator<Item = Instance<'_>> {
     state["resources"].as_array().into_iter().flatten().flat_map(|resource| {
         let is_managed = resource["mode"] == "managed";
         let type_name = resource["type"].as_str().unwrap_or_default();
+        let provider = resource["provider"].as_str().unwrap_or_default();
         let parts =
             [resource["module"].as_str(), (!is_managed).then_some("data"), Some(type_name), resource["name"].as_str()];
         let address = Vec::from_iter(parts.into_iter().flatten()).join(".");
         resource["instances"].as_array().into_iter().flatten().map(move |instance| {
             let key = instance.get("index_key").map(|key| format!("[{key}]")).unwrap_or_default();
-            let attributes = &instance["attributes"];
-            Instance { address: format!("{address}{key}"), type_name, is_managed, attributes, state: 0 }
+            let (address, attributes) = (format!("{address}{key}"), &instance["attributes"]);
+            Instance { address, type_name, is_managed, attributes, provider, entry: instance, state: 0 }
         })
     })
 }
@@ -65,11 +70,62 @@ fn step_into<'a>(value: &'a Json, step: &Json) -> Option<&'a Json> {
     key.as_str().map_or_else(|| value.get(usize::try_from(key.as_u64()?).ok()?), |name| value.get(name))
 }
 
-fn items(list: &Json) -> impl Iterator<Item = &Json> {
+pub fn items(list: &Json) -> impl Iterator<Item = &Json> {
     list.as_array().into_iter().flatten()
 }
 
+/// A value beside its type, as a state file has an output.
+pub fn typed(value: &Json) -> Json {
+    json!({"value": value, "type": type_of(value)})
+}
+
+pub fn type_of(value: &Json) -> Json {
+    match value {
+        Json::Null | Json::String(_) => json!("string"),
+        Json::Number(_) => json!("number"),
+        Json::Bool(_) => json!("bool"),
+        Json::Array(items) => json!(["tuple", items.iter().map(type_of).collect::<Json>()]),
+        Json::Object(members) => {
+            json!(["object", members.iter().map(|(name, it)| (name, type_of(it))).collect::<Json>()])
+        }
+    }
+}
+
+pub fn top_level_texts(attributes: &Json) -> impl Iterator<Item = &str> {
+    attributes.as_object().into_iter().flat_map(|members| members.values()).filter_map(Json::as_str)
+}
+
+/// What the sandbox may have as the ID of the resource with these attributes.
+pub fn names(attributes: &Json) -> impl Iterator<Item = &str> {
+    let text = |name: &str| attributes[name].as_str().filter(|text| !text.is_empty());
+    let arn = text("arn").and_then(Arn::parse);
+    let in_arn = arn.map(|arn| arn.resource.split_once(['/', ':']).map_or(arn.resource, |(_, id)| id));
+    ["id", "identifier", "key_pair_id", "name", "security_group_rule_id"].into_iter().filter_map(text).chain(in_arn)
+}
+
+/// The `namespace/type` in a state's name for a provider, unless that is built into Terraform.
+pub fn provider_source(provider: &str) -> Option<String> {
+    // Terraform 0.12 wrote `provider.aws.west`.
+    let legacy = || provider.rsplit_once("provider.")?.1.split('.').next();
+    let address = provider.split_once("provider[\"").and_then(|(_, rest)| rest.split('"').next()).or_else(legacy)?;
+    let mut parts = address.rsplit('/');
+    let name = parts.next().filter(|name| *name != "terraform")?;
+    Some(format!("{}/{name}", parts.next().filter(|namespace| *namespace != "-").unwrap_or("hashicorp")))
+}
+
 impl<'a> Instance<'a> {
+    pub fn provider_source(&self) -> Option<String> {
+        provider_source(self.provider)
+    }
+
+    pub fn is_of_aws(&self) -> bool {
+        self.type_name.starts_with("aws_")
+    }
+
+    pub fn top_level_texts(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        top_level_texts(self.attributes)
+    }
+
     pub fn text(&self, attribute: &str) -> Option<&'a str> {
         self.attributes[attribute].as_str().filter(|text| !text.is_empty())
     }
@@ -78,14 +134,8 @@ impl<'a> Instance<'a> {
         Arn::parse(self.text("arn")?)
     }
 
-    /// What the sandbox may have as its ID.
-    fn names(&self) -> impl Iterator<Item = &'a str> {
-        let in_arn = self.arn().map(|arn| arn.resource.split_once(['/', ':']).map_or(arn.resource, |(_, id)| id));
-        let attributes = ["id", "identifier", "key_pair_id", "name", "security_group_rule_id"];
-        attributes.into_iter().filter_map(|name| self.text(name)).chain(in_arn)
-    }
-
-    fn parents(&self) -> impl Iterator<Item = &'a str> {
+    /// The IDs of what it adds to.
+    pub fn parents(&self) -> impl Iterator<Item = &'a str> {
         let subnet = self.text("subnet_id").filter(|_| self.type_name.ends_with("_association"));
         PARENTS.iter().filter_map(|name| self.text(name)).chain(subnet)
     }
@@ -130,7 +180,7 @@ impl<'a> Index<'a> {
         let mut named: HashMap<_, Vec<_>> = HashMap::new();
         let mut parts: HashMap<_, Vec<_>> = HashMap::new();
         for (number, instance) in instances.iter().enumerate() {
-            instance.names().for_each(|name| named.entry(name.to_lowercase()).or_default().push(number));
+            names(instance.attributes).for_each(|name| named.entry(name.to_lowercase()).or_default().push(number));
             if instance.is_managed {
                 instance.parents().for_each(|id| parts.entry(id).or_default().push(number));
             }

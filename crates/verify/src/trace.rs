@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use mocklord_terraform::plan::Action;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
@@ -19,6 +20,8 @@ pub struct Trace {
     pub(crate) is_region_open: bool,
     /// The attributes that each resource and data source had when it was last in the state, by its address.
     pub(crate) instances: BTreeMap<String, Json>,
+    #[serde(default)]
+    pub(crate) start: Start,
     pub(crate) commands: Vec<Command>,
     /// How many of the commands belong to earlier checks.
     pub(crate) earlier: usize,
@@ -39,6 +42,36 @@ impl Trace {
     pub(crate) fn incidents(&self) -> impl Iterator<Item = &Incident> {
         self.commands.iter().flat_map(|command| &command.incidents)
     }
+}
+
+/// What the run has started from, if not from nothing.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Start {
+    /// Whether a state or a plan tells what is deployed of the stack.
+    pub has_state: bool,
+    /// The names of the resources of other stacks, by what reports call each.
+    pub neighbours: BTreeMap<String, Json>,
+    /// The arguments that the sandbox has otherwise than a state, by the address of their instance or neighbour.
+    pub inexact: BTreeMap<String, BTreeSet<String>>,
+    /// What the change does to each instance that it touches.
+    pub steps: BTreeMap<String, Step>,
+}
+
+impl Start {
+    pub fn add(&mut self, other: Self) {
+        self.has_state |= other.has_state;
+        self.neighbours.extend(other.neighbours);
+        self.inexact.extend(other.inexact);
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Step {
+    pub action: Action,
+    /// Whether a replacement is made before the old one is destroyed.
+    pub creates_first: bool,
+    /// The deployed values of the arguments that it updates.
+    pub before: BTreeMap<String, Json>,
 }
 
 /// One run of one of Terraform's commands.
@@ -183,6 +216,9 @@ pub struct Resource {
     pub is_from_outside: bool,
     /// The Terraform types that add to one of its kind, as a policy does to a bucket.
     pub added_to_by: Vec<String>,
+    /// If it is in the way: itself and what it was made for, the nearest first. Each has its Terraform types.
+    #[serde(default)]
+    pub owners: Vec<(String, Vec<String>)>,
 }
 
 /// Where a value or a resource comes from.
@@ -194,6 +230,8 @@ pub enum Origin {
     /// One that was made up for a layer.
     Inherited,
     Assumed,
+    /// It is not the stack's, and a state has told all that matters of it.
+    Known,
     /// The stack would create it, and it has a stand-in.
     StandIn,
     /// It was created in part, or could not be deleted.
@@ -219,13 +257,19 @@ impl Incident {
         if self.type_name == Self::PROVIDER { Address::new(&address.module, Self::PROVIDER) } else { address }
     }
 
+    pub fn message(&self) -> Option<&str> {
+        self.cause.message()
+    }
+}
+
+impl Cause {
     /// What the provider has said, if anything.
     pub fn message(&self) -> Option<&str> {
-        match &self.cause {
-            Cause::Unjudged(text) | Cause::OwnFailure(text) | Cause::Rejected { text, .. } => Some(text),
-            Cause::Refused(refusal, _) => Some(&refusal.text),
-            Cause::Uses(supplied) => Some(&supplied.name),
-            Cause::SentElsewhere | Cause::Assumed(_) | Cause::Unsuitable { .. } => None,
+        match self {
+            Self::Unjudged(text) | Self::OwnFailure(text) | Self::Rejected { text, .. } => Some(text),
+            Self::Refused(refusal, _) => Some(&refusal.text),
+            Self::Uses(supplied) => Some(&supplied.name),
+            Self::SentElsewhere | Self::Assumed(_) | Self::Unsuitable { .. } => None,
         }
     }
 }

@@ -3,6 +3,7 @@
 mod output;
 mod progress;
 mod settings;
+mod start;
 
 use std::num::NonZero;
 use std::path::{self, Path, PathBuf};
@@ -13,13 +14,15 @@ use std::{fs, thread};
 use anyhow::{Context, Result, ensure};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use mocklord_engine::sandbox;
-use mocklord_repository::{Repository, accept, changes, file, root_around, stale};
+use mocklord_repository::git::Git;
+use mocklord_repository::{Repository, accept, changes, file, is_stack, root_around, stale};
 use mocklord_server::Server;
 use mocklord_verify::report::{counted, verdict_of};
-use mocklord_verify::{Outline, Redacted, Settings, SharedLayers};
+use mocklord_verify::{Outline, Progress, Redacted, Settings, SharedLayers};
 
 use self::output::{Outcome, Output};
 use self::progress::{Position, ProgressLine};
+use self::start::Starts;
 use super::allowances::Allow;
 use super::environment::Clients;
 use super::options::Behaviour;
@@ -42,7 +45,7 @@ Examples:
   mocklord verify infra/ --var-file prod.tfvars
   mocklord verify infra/ --guess --accept
   mocklord verify infra/ --orders 4 --junit report.xml
-  mocklord verify infra/ --from ../main/infra/
+  mocklord verify infra/ --from prod.tfstate --beside network.tfstate
   mocklord verify --changed-since origin/main --sarif mocklord.sarif")]
 pub struct Verify {
     /// The folder of a stack, or of several that a mocklord.toml lists [default: .]. Given files, verify only the stacks
@@ -52,7 +55,7 @@ pub struct Verify {
     /// Verify only the listed stack of this name
     #[arg(long = "stack", value_name = "NAME")]
     stacks: Vec<String>,
-    /// Verify only the stacks that have changed since they branched off this Git reference
+    /// Verify only the stacks that have changed since they branched off this Git reference, as changes from there
     #[arg(long, value_name = "REF", overrides_with = "changed_since")]
     changed_since: Option<String>,
     /// How many stacks to verify at once [default: one for each core, at most 8]
@@ -85,9 +88,16 @@ pub struct Verify {
     /// Apply the stack this many more times under throttling, slowness and lag [default: 0]
     #[arg(long, value_name = "N")]
     rough: Option<u64>,
-    /// Apply this older version first, and report what the upgrade replaces or destroys
-    #[arg(long, value_name = "OLD_DIR")]
+    /// Judge the change from what is deployed: a Git reference, a folder, a state file, or the JSON of `terraform show` for a
+    /// state or a plan
+    #[arg(long, value_name = "REF|DIR|FILE", overrides_with = "from")]
     from: Option<PathBuf>,
+    /// Apply each stack from nothing, whatever --changed-since and mocklord.toml say
+    #[arg(long, conflicts_with = "from")]
+    from_nothing: bool,
+    /// Add what another stack has deployed, from its state or plan
+    #[arg(long, value_name = "FILE")]
+    beside: Vec<PathBuf>,
     /// Where waits are real, stop a refused call that has been retried for this long while nothing changed [default: 15]
     #[arg(long, value_name = "SECONDS")]
     patience: Option<u64>,
@@ -138,27 +148,28 @@ impl Verify {
             repository.choose(&self.stacks)?;
         }
         self.add_dependencies(&mut repository).await?;
-        if let Some(changed) = self.changed(repository.root())? {
-            changes::narrow(&mut repository, &changed)?;
-        }
+        let implied = self.narrow(&mut repository)?;
         let count = repository.chosen().count();
-        let is_for_one = self.keep || self.from.is_some() || self.expect.names_a_file();
-        ensure!(count <= 1 || !is_for_one, "--keep, --from and --expect are for one stack; choose it with --stack");
+        let starts_one = self.from.as_ref().is_some_and(|from| from.exists() && (!from.is_dir() || is_stack(from)));
+        let is_for_one = self.keep || starts_one || self.expect.names_a_file();
+        ensure!(
+            count <= 1 || !is_for_one,
+            "--keep, --expect, and --from with a state or a stack's folder are for one stack; choose it with --stack"
+        );
 
         let is_single = count > 0 && repository.stacks.iter().all(|stack| stack.settings.path.is_none());
         let progress = Rc::new(ProgressLine::new(count));
         let shared_layers = SharedLayers::default();
-        let verify = async |index: usize| {
+        let verify = async |(index, settings): (usize, Result<Settings>)| {
             let name = repository.stacks[index].name.clone();
             let (line, position, shown) = (Rc::clone(&progress), Position::default(), name.clone());
             let folder = &repository.stacks[index].folder;
-            let mut report =
-                match self.settings(&repository, index, Rc::new(move |it| line.show(&shown, &position, it))) {
-                    Ok(settings) => {
-                        mocklord_verify::verify(Settings { shared_layers: shared_layers.clone(), ..settings }).await
-                    }
-                    Err(error) => Redacted::could_not_run(&name, folder, &error),
-                };
+            let on_progress = Rc::new(move |it: Progress| line.show(&shown, &position, it));
+            let shared_layers = shared_layers.clone();
+            let mut report = match settings {
+                Ok(settings) => mocklord_verify::verify(Settings { shared_layers, on_progress, ..settings }).await,
+                Err(error) => Redacted::could_not_run(&name, folder, &error),
+            };
             progress.finish_stack();
             if self.accept {
                 match accept::write(folder, &mut report)? {
@@ -176,12 +187,22 @@ impl Verify {
         // Those with the most layers take longest, and so start first.
         let mut waiting: Vec<usize> = repository.chosen().collect();
         waiting.sort_by_cached_key(|&index| std::cmp::Reverse(repository.layers_of(index).map_or(0, |it| it.len())));
+        let mut starts = Starts::new(self, &repository, implied);
+        let mut ready = Vec::new();
+        for index in waiting {
+            ready.push((index, self.settings(&repository, index, &mut starts).await));
+        }
         let cores = thread::available_parallelism().map_or(1, NonZero::get);
         let jobs = self.jobs.map_or(cores.min(MOST_JOBS_UNASKED), NonZero::get);
-        let mut reports: Vec<_> = stream::iter(waiting).map(verify).buffer_unordered(jobs).try_collect().await?;
+        let mut reports: Vec<_> = stream::iter(ready).map(verify).buffer_unordered(jobs).try_collect().await?;
         reports.sort_by_key(|(index, _)| *index);
         let mut reports = Vec::from_iter(reports.into_iter().map(|(_, report)| report));
-        let late_notes = stale::note(&repository, &mut reports);
+        let mut late_notes = stale::note(&repository, &mut reports);
+        for name in starts.dropped() {
+            let note = format!("not checked: the stack {name} is no longer listed, and what it has deployed stays");
+            late_notes.extend(reports.first_mut().map(|report| report.add_note(&note)));
+        }
+        drop(starts);
         let root = repository.root().to_owned();
         Ok((repository, Outcome { reports, is_single, late_notes, root }))
     }
@@ -190,16 +211,28 @@ impl Verify {
         self.paths.iter().find(|path| !path.is_file()).map_or(Path::new("."), PathBuf::as_path)
     }
 
-    /// The files that narrow the choice of stacks, if any were asked for.
-    fn changed(&self, root: &Path) -> Result<Option<Vec<PathBuf>>> {
-        let mut changed = self.changed_since.as_deref().map(|reference| changes::since(root, reference)).transpose()?;
+    /// Leaves chosen only the stacks that are touched, if that was asked for. Returns the commit that `--changed-since` leads
+    /// to, and for each stack whether it has changed since.
+    fn narrow(&self, repository: &mut Repository) -> Result<Option<(String, Vec<bool>)>> {
+        let mut files = Vec::new();
         for file in self.paths.iter().filter(|path| path.is_file()) {
             // A link has changed, and not what it leads to.
             let file = path::absolute(file)?;
             let folder = fs::canonicalize(file.parent().unwrap_or(&file))?;
-            changed.get_or_insert_default().push(folder.join(file.file_name().unwrap_or_default()));
+            files.push(folder.join(file.file_name().unwrap_or_default()));
         }
-        Ok(changed)
+        if files.is_empty() && self.changed_since.is_none() {
+            return Ok(None);
+        }
+        let git = Git(repository.root());
+        let commit = self.changed_since.as_deref().map(|reference| git.branch_point(reference)).transpose()?;
+        let changed = commit.as_ref().map(|commit| git.changed_since(commit.as_deref())).transpose()?;
+        let since = changes::touched(repository, &changed.unwrap_or_default())?;
+        let by_files = changes::touched(repository, &files)?;
+        for (index, stack) in repository.stacks.iter_mut().enumerate() {
+            stack.is_chosen &= since[index] || by_files[index];
+        }
+        Ok(commit.flatten().map(|commit| (commit, since)))
     }
 
     /// Makes the dependencies of each Terragrunt unit that is needed its layers.

@@ -33,7 +33,7 @@ pub struct Kind {
     pub arn: Option<ArnTemplate>,
     /// The resource types that manage it. The first makes one, and a data source of that name looks one up.
     pub terraform_types: &'static [&'static str],
-    /// Whether replacing one loses something that no configuration brings back.
+    /// Whether destroying one loses something that no configuration brings back.
     pub holds_data: bool,
     /// About how long its [transitions](super::Tx::begin) take on AWS. A kind without any cannot be made slow.
     pub transition_time: Option<Duration>,

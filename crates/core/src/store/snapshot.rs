@@ -10,7 +10,9 @@ use mocklord_wire::time::Timestamp;
 
 use super::life_cycle::Begun;
 use super::tables::{Tables, keys_after};
-use super::{Alias, AnyResource, Entry, Key, Kind, Location, Ownership, Reads, Resource, Store, Tags, World, typed};
+use super::{
+    Alias, AnyResource, Entry, Key, Kind, Location, Ownership, Reads, Relation, Resource, Store, Tags, World, typed,
+};
 use crate::ids::{Id, Names};
 use crate::known::Known;
 use crate::scope::{Home, Level, Scope};
@@ -304,6 +306,13 @@ impl Snapshot {
 
     pub fn entry_at(&self, location: &Location) -> Option<&Entry> {
         self.tables_of(&location.home).get(&location.key)
+    }
+
+    /// What links to a resource, in any home.
+    pub fn referrers<'a>(&'a self, target: &'a Location) -> impl Iterator<Item = (Location, Relation)> {
+        let neighbours = self.tables_of(&target.home).referrers(target);
+        let neighbours = neighbours.map(|(key, relation)| (Location { key, home: target.home.clone() }, relation));
+        neighbours.chain(self.store.referrers_from_elsewhere(target))
     }
 
     /// What another service shows of the thing that a reference names, if there is such a thing.

@@ -194,12 +194,6 @@ impl Tx {
         }
     }
 
-    fn referrers<'a>(&'a self, target: &'a Location) -> impl Iterator<Item = (Location, Relation)> {
-        let neighbours = self.tables_of(&target.home).referrers(target);
-        let neighbours = neighbours.map(|(key, relation)| (Location { key, home: target.home.clone() }, relation));
-        neighbours.chain(self.store.referrers_from_elsewhere(target))
-    }
-
     fn reindex(&mut self, source: &Location, old: &[Link], new: &[Link]) {
         self.tables_mut(&source.home).reindex(&source.key, old, new);
         self.snapshot.store.reindex_crossings(source, old, new);

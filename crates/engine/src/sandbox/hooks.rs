@@ -1,6 +1,6 @@
 //! How a sandbox's owner watches its calls, and gets them past refusals. `verify` finds all faults in one run so.
 
-use mocklord_core::store::{Change, Unchecked};
+use mocklord_core::store::{Change, Unchecked, Values};
 use mocklord_wire::error::Error;
 
 use super::Sandbox;
@@ -9,6 +9,11 @@ use crate::cloud::Call;
 pub trait Hooks: Send + Sync {
     /// Sees a call's result before its client does. It may block, and it may change the sandbox.
     fn review(&self, sandbox: &Sandbox, call: &Call, result: Result<&[Change], &Error>) -> Decision;
+
+    /// Values that a changing call is to have in place of generated ones.
+    fn pin(&self, _sandbox: &Sandbox, _call: &Call) -> Values {
+        Values::new()
+    }
 
     /// Where calls note the values that the catalog cannot check.
     fn unchecked(&self) -> Option<Unchecked> {

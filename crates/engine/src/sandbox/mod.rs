@@ -105,11 +105,12 @@ impl Sandbox {
             Some(schedule) => schedule.wait(self, call).await,
             None => None,
         };
-        let Some(hooks) = self.hooks.get() else { return self.run(call).await };
+        let Some(hooks) = self.hooks.get() else { return self.run(call, Values::new()).await };
         let mut call = call.clone();
         call.unchecked = hooks.unchecked().filter(|_| call.action.is_write());
         loop {
-            let result = self.run(&call).await;
+            let pins = if call.action.is_write() { hooks.pin(self, &call) } else { Values::new() };
+            let result = self.run(&call, pins).await;
             let changes = result.as_ref().map(|(_, changes)| &changes[..]);
             match tokio::task::block_in_place(|| hooks.review(self, &call, changes)) {
                 Decision::Retry => {}
@@ -150,13 +151,13 @@ impl Sandbox {
         CallContext { pace, ..CallContext::live(self.clock.now()) }
     }
 
-    async fn run(&self, call: &Call) -> Result<(Output, Vec<Change>)> {
+    async fn run(&self, call: &Call, pins: Values) -> Result<(Output, Vec<Change>)> {
         if !call.action.is_write() {
             let outcome = self.cloud.execute(&self.state.load(), call, self.context())?;
             return Ok((outcome.output, Vec::new()));
         }
-        if !call.action.is_slow {
-            return self.write(call, Values::new()).await;
+        if !call.action.is_slow || !pins.is_empty() {
+            return self.write(call, pins).await;
         }
         let Outcome { output, commit } = self.rehearse(call).await?;
         let Some(commit) = commit else { return Ok((output, Vec::new())) };

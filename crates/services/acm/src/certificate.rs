@@ -17,7 +17,7 @@ static VALIDATED_ELSEWHERE: Presumption = Presumption {
     rule: rules::VALIDATION,
     unless: "aws_route53_zone",
     applies: |attributes| attributes["validation_method"] == "DNS" || attributes["validation_method"] == "EMAIL",
-    assumes: "that it gets validated; the stack has no hosted zone, so it was issued at once",
+    assumes: "that it gets validated outside this run, so it was issued at once",
 };
 
 const TAGS: TagRules =

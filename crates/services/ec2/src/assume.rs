@@ -14,7 +14,7 @@ use crate::route_table::RouteTable;
 use crate::security_group::SecurityGroup;
 use crate::subnet::Subnet;
 use crate::transit::TransitGateway;
-use crate::vpc::Vpc;
+use crate::vpc::{Vpc, default};
 
 const USUAL_BLOCK: &str = "10.0.0.0/16";
 /// Assumed subnets lie here, away from any that the stack may add to their VPC.
@@ -76,7 +76,8 @@ pub static SUBNET: Assumption = Assumption::new(
         LookUp::new("aws_subnets", "subnets in three zones", Finds::Otherwise(look_up_subnets)),
         LookUp::new("aws_subnet_ids", "subnets in three zones", Finds::Otherwise(look_up_subnets)),
     ],
-);
+)
+.exact(default::subnet_values);
 
 pub static TRANSIT_GATEWAY: Assumption = Assumption::new(
     |assumer, id, wanted| create(assumer, TransitGateway::KIND, id, wanted, "ec2:CreateTransitGateway", json!({})),
@@ -89,7 +90,8 @@ pub static VPC: Assumption = Assumption::new(
     WhenNamed::Assume,
     &[LookUp::new("aws_vpc", "a VPC", Finds::ById("id")), LookUp::new("aws_vpcs", "a VPC", Finds::Ids(1))],
 )
-.adapting(widen_for_subnet);
+.adapting(widen_for_subnet)
+.exact(default::vpc_values);
 
 /// Creates a resource with this ID, and with the tags that are looked for.
 fn create(
@@ -113,6 +115,14 @@ fn vpc(assumer: &mut dyn Assumer, id: &str, wanted: &Wanted) -> Result<()> {
     let block = wanted_block(wanted).unwrap_or(USUAL_BLOCK.into());
     create(assumer, Vpc::KIND, id, wanted, "ec2:CreateVpc", json!({"CidrBlock": block}))?;
     assumer.call("ec2:ModifyVpcAttribute", json!({"VpcId": id, "EnableDnsHostnames": {"Value": true}}))?;
+    let associations = wanted.arguments["cidr_block_associations"].as_array().into_iter().flatten();
+    for other in associations.filter_map(|it| it["cidr_block"].as_str()).filter(|other| *other != block) {
+        widen(assumer, id, other)?;
+    }
+    if let Some(block) = wanted.text("ipv6_cidr_block") {
+        let parameters = json!({"VpcId": id, "AmazonProvidedIpv6CidrBlock": true});
+        assumer.call_with("ec2:AssociateVpcCidrBlock", parameters, [("ipv6-block".into(), block.into())].into())?;
+    }
     if assumer.is_in_stack(InternetGateway::KIND) {
         return Ok(());
     }
@@ -148,7 +158,8 @@ fn subnet(assumer: &mut dyn Assumer, id: &str, wanted: &Wanted) -> Result<()> {
     let _ = widen(assumer, &vpc, block.as_deref().unwrap_or(SPARE_BLOCK));
     let block = block.unwrap_or_else(|| format!("100.64.{number}.0/24"));
     let zone = wanted_zone(wanted).or_else(|| nth_zone(&assumer.snapshot(), number));
-    let parameters = json!({"VpcId": vpc, "CidrBlock": block, "AvailabilityZone": zone});
+    let ipv6_block = wanted.text("ipv6_cidr_block");
+    let parameters = json!({"VpcId": vpc, "CidrBlock": block, "Ipv6CidrBlock": ipv6_block, "AvailabilityZone": zone});
     create(assumer, Subnet::KIND, id, wanted, "ec2:CreateSubnet", parameters)
 }
 

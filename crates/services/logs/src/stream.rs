@@ -18,7 +18,7 @@ impl Resource for LogStream {
         &Kind::new("logs:log-stream", code::RESOURCE_NOT_FOUND_EXCEPTION, "The specified log stream does not exist.")
             .arn("logs:{region}:{account}:log-group:*:log-stream:*")
             .terraform(&["aws_cloudwatch_log_stream"])
-            .holds_data()
+            .holds_no_data()
             .named_by("logStreamName");
 
     type Description = api::LogStream;

@@ -31,7 +31,7 @@ impl Resource for AutomatedBackup {
         &Kind::new("rds:auto-backup", code::DB_INSTANCE_AUTOMATED_BACKUP_NOT_FOUND, "Automated backup {} not found.")
             .arn("rds:{region}:{account}:auto-backup:{id}")
             .terraform(&["aws_db_instance_automated_backups_replication"])
-            .holds_data();
+            .holds_no_data();
 
     type Description = api::DBInstanceAutomatedBackup;
 

@@ -38,7 +38,7 @@ impl Resource for Zone {
             "aws_route53_vpc_association_authorization",
             "aws_route53_zone_association",
         ])
-        .holds_no_data()
+        .holds_data()
         .assumed(&crate::assume::ZONE)
         .in_use(
             code::HOSTED_ZONE_NOT_EMPTY,

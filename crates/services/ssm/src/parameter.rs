@@ -36,7 +36,7 @@ pub struct Version {
 impl Resource for Parameter {
     const KIND: &Kind = &Kind::known(known::PARAMETER, code::PARAMETER_NOT_FOUND, "Parameter {} not found.")
         .terraform(&["aws_ssm_parameter"])
-        .holds_data()
+        .holds_no_data()
         .assumed(&crate::assume::PARAMETER);
 
     type Description = api::ParameterMetadata;

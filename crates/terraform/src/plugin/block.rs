@@ -6,7 +6,7 @@ use bytes::Bytes;
 use prost::Message;
 use serde_json::Value as Json;
 
-use super::value::{Value, ValueExt};
+use super::value::{self, Value, ValueExt};
 
 #[derive(Debug, Clone, Default)]
 pub struct Block {
@@ -18,7 +18,10 @@ pub struct Block {
 pub struct Attribute {
     pub name: String,
     pub ty: Type,
+    pub is_required: bool,
+    pub is_optional: bool,
     pub is_computed: bool,
+    pub is_deprecated: bool,
     pub is_sensitive: bool,
     /// Whether its value is handed to the provider, and is in no plan and no state.
     pub is_write_only: bool,
@@ -69,10 +72,25 @@ impl Block {
         Type::Object(attributes.chain(self.blocks.iter().map(|it| (it.name.clone(), it.implied_type()))).collect())
     }
 
+    pub fn attribute(&self, name: &str) -> Option<&Attribute> {
+        self.attributes.iter().find(|attribute| attribute.name == name)
+    }
+
+    pub fn has_block(&self, name: &str) -> bool {
+        self.blocks.iter().any(|block| block.name == name)
+    }
+
+    /// An object of this schema, from JSON that another version of the schema may have written. What does not fit is null.
+    pub fn conform(&self, json: &Json) -> Value {
+        let attributes = self.attributes.iter().map(|it| (&it.name, it.ty.conform(&json[&it.name])));
+        let blocks = self.blocks.iter().map(|it| (&it.name, it.conform(&json[&it.name])));
+        object(BTreeMap::from_iter(attributes.chain(blocks)))
+    }
+
     /// Visits the value of each attribute, at any depth.
     pub fn for_each_attribute(&self, object: &mut Value, visit: &mut dyn FnMut(&Attribute, &mut Value)) {
         for (name, value) in object.members_mut().filter(|(_, value)| !value.is_nil()) {
-            let attribute = self.attributes.iter().find(|attribute| attribute.name == name);
+            let attribute = self.attribute(name);
             attribute.into_iter().for_each(|attribute| visit(attribute, value));
             let nested =
                 attribute.map_or_else(|| self.blocks.iter().find(|it| it.name == name), |it| it.nested.as_ref());
@@ -82,6 +100,11 @@ impl Block {
 }
 
 impl Attribute {
+    /// Whether a configuration can set it.
+    pub fn is_argument(&self) -> bool {
+        self.is_required || self.is_optional
+    }
+
     fn decode(bytes: Bytes, protocol: u32) -> Self {
         let common = encoded::Attribute::decode(bytes.clone()).unwrap_or_default();
         let (is_write_only, object) = match protocol {
@@ -97,7 +120,10 @@ impl Attribute {
         Self {
             ty: nested.as_ref().map_or_else(plain, NestedBlock::implied_type),
             name: common.name,
+            is_required: common.is_required,
+            is_optional: common.is_optional,
             is_computed: common.is_computed,
+            is_deprecated: common.is_deprecated,
             is_sensitive: common.is_sensitive,
             is_write_only,
             nested,
@@ -119,6 +145,16 @@ impl NestedBlock {
         }
     }
 
+    /// A list of blocks is never null.
+    fn conform(&self, json: &Json) -> Value {
+        match self.nesting {
+            Self::LIST | Self::SET => json.as_array().into_iter().flatten().map(|it| self.block.conform(it)).collect(),
+            Self::MAP => object(json.as_object().into_iter().flatten().map(|(key, it)| (key, self.block.conform(it)))),
+            _ if json.is_null() => Value::Nil,
+            _ => self.block.conform(json),
+        }
+    }
+
     fn for_each_attribute(&self, value: &mut Value, visit: &mut dyn FnMut(&Attribute, &mut Value)) {
         let mut within = |object: &mut Value| self.block.for_each_attribute(object, visit);
         match value {
@@ -130,6 +166,36 @@ impl NestedBlock {
 }
 
 impl Type {
+    /// Takes out of a value in a state file what is not of this type.
+    pub fn prune(&self, json: &mut Json) {
+        match (self, json) {
+            (Self::List(ty), Json::Array(items)) => items.iter_mut().for_each(|item| ty.prune(item)),
+            (Self::Map(ty), Json::Object(members)) => members.values_mut().for_each(|member| ty.prune(member)),
+            (Self::Object(types), Json::Object(members)) => {
+                members.retain(|name, member| types.get(name).inspect(|ty| ty.prune(member)).is_some());
+            }
+            (Self::Other, _) => {}
+            (Self::Text | Self::Number | Self::Bool, Json::String(_) | Json::Number(_) | Json::Bool(_)) => {}
+            (_, other) => *other = Json::Null,
+        }
+    }
+
+    fn conform(&self, json: &Json) -> Value {
+        match (self, json) {
+            (Self::Text, Json::String(_)) | (Self::Number, Json::Number(_)) | (Self::Bool, Json::Bool(_)) => {
+                value::from_json(json)
+            }
+            (Self::List(ty), Json::Array(items)) => items.iter().map(|item| ty.conform(item)).collect(),
+            (Self::Map(ty), Json::Object(members)) => {
+                object(members.iter().map(|(name, member)| (name, ty.conform(member))))
+            }
+            (Self::Object(types), Json::Object(_)) => {
+                object(types.iter().map(|(name, ty)| (name, ty.conform(&json[name]))))
+            }
+            _ => Value::Nil,
+        }
+    }
+
     fn from_json(json: &Json) -> Self {
         match (json.as_str().or(json[0].as_str()), &json[1]) {
             (Some("string"), _) => Self::Text,
@@ -143,6 +209,10 @@ impl Type {
             _ => Self::Other,
         }
     }
+}
+
+fn object<'a>(members: impl IntoIterator<Item = (&'a String, Value)>) -> Value {
+    Value::Map(members.into_iter().map(|(name, value)| (name.as_str().into(), value)).collect())
 }
 
 /// The messages. The two versions of the protocol number an attribute's later fields differently.
@@ -180,10 +250,16 @@ mod encoded {
         /// As JSON.
         #[prost(bytes = "bytes", tag = "2")]
         pub ty: Bytes,
+        #[prost(bool, tag = "4")]
+        pub is_required: bool,
+        #[prost(bool, tag = "5")]
+        pub is_optional: bool,
         #[prost(bool, tag = "6")]
         pub is_computed: bool,
         #[prost(bool, tag = "7")]
         pub is_sensitive: bool,
+        #[prost(bool, tag = "9")]
+        pub is_deprecated: bool,
     }
 
     #[derive(Clone, Message)]

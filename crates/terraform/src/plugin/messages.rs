@@ -42,8 +42,7 @@ impl Diagnostic {
 
     /// The names and keys that lead to the argument that it is about, without the indexes of lists.
     pub fn path(&self) -> Vec<String> {
-        let steps = self.attribute.iter().flat_map(|path| &path.steps);
-        steps.flat_map(|step| [&step.attribute_name, &step.key]).filter(|name| !name.is_empty()).cloned().collect()
+        self.attribute.iter().flat_map(AttributePath::names).cloned().collect()
     }
 }
 
@@ -53,12 +52,21 @@ pub struct AttributePath {
     pub steps: Vec<Step>,
 }
 
+impl AttributePath {
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        self.steps.iter().flat_map(|step| [&step.attribute_name, &step.key]).flatten()
+    }
+}
+
+/// It has one of its fields.
 #[derive(Clone, Message)]
 pub struct Step {
-    #[prost(string, tag = "1")]
-    pub attribute_name: String,
-    #[prost(string, tag = "2")]
-    pub key: String,
+    #[prost(string, optional, tag = "1")]
+    pub attribute_name: Option<String>,
+    #[prost(string, optional, tag = "2")]
+    pub key: Option<String>,
+    #[prost(int64, optional, tag = "3")]
+    pub index: Option<i64>,
 }
 
 #[derive(Clone, Message)]
@@ -98,6 +106,10 @@ pub struct Diagnostics {
 
 #[derive(Clone, Message)]
 pub struct UpgradeStateRequest {
+    #[prost(string, tag = "1")]
+    pub type_name: String,
+    #[prost(int64, tag = "2")]
+    pub version: i64,
     #[prost(message, optional, tag = "3")]
     pub raw_state: Option<RawState>,
 }
@@ -175,6 +187,8 @@ pub struct ChangeRequest {
 pub struct PlanReply {
     #[prost(message, optional, tag = "1")]
     pub planned: Option<DynamicValue>,
+    #[prost(message, repeated, tag = "2")]
+    pub requires_replace: Vec<AttributePath>,
     #[prost(bytes = "bytes", tag = "3")]
     pub private: Bytes,
     #[prost(message, repeated, tag = "4")]

@@ -116,15 +116,37 @@ async fn read_schemas(instance: &Instance) -> Result<Schemas, Status> {
     Ok(Schemas { protocol: instance.protocol, types, identities })
 }
 
-/// One of Terraform's connections. It opens one for each configuration of a provider.
+/// A client's connection. Terraform opens one for each configuration of a provider.
 pub struct Connection {
     pub provider: Arc<Provider>,
     configured: OnceLock<Arc<Configured>>,
 }
 
 impl Connection {
-    pub(super) fn new(provider: Arc<Provider>) -> Self {
+    pub fn new(provider: Arc<Provider>) -> Self {
         Self { provider, configured: OnceLock::new() }
+    }
+
+    /// A request about a managed resource, or to configure the provider, as Terraform would make it.
+    pub fn request(&self, method: Method, message: &impl Message) -> Result<Request, Status> {
+        let protocol = self.provider.schemas.protocol;
+        let name = match (method, protocol) {
+            (Method::Configure, 5) => "Configure",
+            (Method::Configure, _) => "ConfigureProvider",
+            (Method::Validate, 5) => "ValidateResourceTypeConfig",
+            (Method::Validate, _) => "ValidateResourceConfig",
+            (Method::UpgradeState, _) => "UpgradeResourceState",
+            (Method::Read, _) => "ReadResource",
+            (Method::Plan, _) => "PlanResourceChange",
+            (Method::Apply, _) => "ApplyResourceChange",
+            _ => return Err(Status::unimplemented()),
+        };
+        Ok(Request { path: format!("/tfplugin{protocol}.Provider/{name}"), message: message.encode_to_vec().into() })
+    }
+
+    /// Makes such a request, and decodes the reply.
+    pub async fn call<R: Message + Default>(&self, method: Method, message: &impl Message) -> Result<R, Status> {
+        self.forward(&self.request(method, message)?).await?.decode()
     }
 
     /// Configures the real provider with other settings. Its warnings would be about the changes, and are left out.

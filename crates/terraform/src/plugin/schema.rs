@@ -78,6 +78,10 @@ impl Schemas {
         }
     }
 
+    pub fn has_resource(&self, type_name: &str) -> bool {
+        self.types.resources.contains_key(type_name)
+    }
+
     pub fn provider(&self) -> Block {
         self.block(self.types.provider.as_ref())
     }

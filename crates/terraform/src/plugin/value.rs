@@ -55,6 +55,12 @@ pub trait ValueExt {
     /// Whether it is neither null nor empty.
     fn is_given(&self) -> bool;
 
+    /// Whether it is null, empty, zero or false. Providers write any of these for what was never set.
+    fn is_blank(&self) -> bool;
+
+    /// Whether another value has all that this one gives. The order of items does not count.
+    fn is_part_of(&self, other: &Value) -> bool;
+
     /// Its items, if it is a list or a set.
     fn items(&self) -> &[Value];
 
@@ -89,6 +95,24 @@ impl ValueExt for Value {
             Self::Array(items) => !items.is_empty(),
             Self::Map(members) => !members.is_empty(),
             _ => true,
+        }
+    }
+
+    fn is_blank(&self) -> bool {
+        !self.is_given() || self.as_bool() == Some(false) || self.as_f64() == Some(0.0)
+    }
+
+    fn is_part_of(&self, other: &Value) -> bool {
+        match self {
+            Self::Nil => true,
+            Self::Array(items) if items.len() != other.items().len() => false,
+            Self::Array(items) => {
+                let is_at_its_place = |index: usize| items[index].is_part_of(&other[index]);
+                let is_elsewhere = |index: usize| other.items().iter().any(|it| items[index].is_part_of(it));
+                (0..items.len()).all(|index| is_at_its_place(index) || is_elsewhere(index))
+            }
+            Self::Map(_) => self.members().all(|(name, member)| member.is_part_of(&other[name])),
+            _ => self == other || self.is_blank() && other.is_blank(),
         }
     }
 

@@ -34,6 +34,8 @@ pub fn note(settings: &Settings, mock: &Mock, report: &mut Report) {
     let lenient = sandbox.is_lenient.then(|| "any admission rule, since `lenient` turns them all off".to_owned());
     let skipped = sandbox.skipped_rules.iter().map(|rule| format!("the rule {rule}, which `skip-rule` turns off"));
     let quotas = sandbox.quotas.iter().map(|(name, limit)| format!("the usual quota {name}, which is set to {limit}"));
+    let raised = shared.ledger().deployed.raised_quotas.clone();
+    let raised = raised.iter().map(|code| format!("the quota behind {code}, which what is deployed is over already"));
     let unknown = shared.hooks.unchecked.lock().unwrap_or_else(PoisonError::into_inner).clone();
     let unknown = unknown.into_iter().map(|what| format!("{what}, which Mocklord's catalog does not know"));
     let unmodelled = shared.ledger().unmodelled.clone();
@@ -42,6 +44,7 @@ pub fn note(settings: &Settings, mock: &Mock, report: &mut Report) {
         .into_iter()
         .chain(skipped)
         .chain(quotas)
+        .chain(raised)
         .chain(unknown)
         .chain(unmodelled)
         .for_each(|it| report.add_gap(&it));

@@ -9,7 +9,7 @@ use super::missing;
 use crate::configuration::Address;
 use crate::report::{Category, Entry, Place, Report};
 use crate::state::{self, Instance};
-use crate::verdict::Diagnosis;
+use crate::verdict::{Diagnosis, Touched};
 use crate::workspace::Stack;
 use crate::workspace::terragrunt::Unit;
 use crate::{Settings, run};
@@ -35,18 +35,25 @@ pub fn describe(settings: &Settings, stack: &Stack, report: &mut Report) {
     }
 }
 
-/// For each resource in the state after an apply, what was taken as done and what the copy has lost.
-pub fn add_what_is_left_out(settings: &Settings, stack: &Stack, state: &Json, diagnosis: &mut Diagnosis) {
+/// For each resource that an apply has touched, what was taken as done and what the copy has lost.
+pub fn add_what_is_left_out(
+    settings: &Settings,
+    stack: &Stack,
+    state: &Json,
+    touched: &Touched,
+    diagnosis: &mut Diagnosis,
+) {
     let configuration = &stack.configuration;
-    for (kind, presumption) in run::presumptions(settings.services, stack) {
-        let of_kind = managed(state).filter(|instance| kind.terraform_types.first() == Some(&instance.type_name));
+    let applied = || managed(state).filter(|instance| touched.has(&instance.address));
+    for (kind, presumption) in run::presumptions(settings, stack) {
+        let of_kind = applied().filter(|instance| kind.terraform_types.first() == Some(&instance.type_name));
         for Instance { address, .. } in of_kind.filter(|instance| (presumption.applies)(instance.attributes)) {
             let entry =
                 Entry::new(Address::of_instance(&address), presumption.assumes, configuration.place_of(&address));
             diagnosis.add_entry(Category::Assumed, entry);
         }
     }
-    let in_use: BTreeSet<Address> = managed(state).map(|instance| Address::of_instance(&instance.address)).collect();
+    let in_use: BTreeSet<Address> = applied().map(|instance| Address::of_instance(&instance.address)).collect();
     let imported = configuration.imported();
     for (address, source, block) in configuration.blocks("resource").filter(|(address, ..)| in_use.contains(address)) {
         let entry =

@@ -30,24 +30,10 @@ pub struct Reference<'a> {
 }
 
 impl<'a> Reference<'a> {
-    /// `state` is Terraform's after the first apply, and `reached` the sandbox's, if that apply started from nothing.
-    pub async fn new(
-        settings: &'a Settings,
-        stack: &Stack,
-        first: &'a Mock,
-        state: &Json,
-        reached: Option<Json>,
-    ) -> Result<Self> {
+    /// `state` is Terraform's after the first apply, and `reached` the sandbox's.
+    pub fn new(settings: &'a Settings, first: &'a Mock, state: &Json, reached: Json) -> Self {
         let start = only_random_values(state.clone());
-        let reached = match reached {
-            Some(reached) => reached,
-            None => {
-                let mock = first.fork(settings, stack, None)?;
-                apply(settings, stack, &mock, &start, "applying from nothing").await?;
-                mock.sandbox().stable_state()?
-            }
-        };
-        Ok(Self { settings, first, start, reached: without_order(reached, settings.services) })
+        Self { settings, first, start, reached: without_order(reached, settings.services) }
     }
 
     /// A sandbox for one more apply.
@@ -56,7 +42,13 @@ impl<'a> Reference<'a> {
     }
 
     pub async fn apply(&self, stack: &Stack, mock: &Mock, step: &str) -> Result<Trace> {
-        apply(self.settings, stack, mock, &self.start, step).await
+        let runner = Runner::start(self.settings, stack, mock, &self.start).await?;
+        let mut trace = stack.trace.clone();
+        for targets in stack.stages.iter().map(Vec::as_slice).chain([&[][..]]) {
+            let output = runner.execute(stack, Operation::Apply, targets, step).await?;
+            mock.shared.record(stack, &mut trace, &output, Some(&runner.state()));
+        }
+        Ok(trace)
     }
 
     /// What went wrong in an apply, with the finding if it has failed or reached another state.
@@ -70,16 +62,6 @@ impl<'a> Reference<'a> {
         let finding = diagnosis.failure().or((!differences.is_empty()).then_some(another_state));
         Ok((diagnosis, finding))
     }
-}
-
-async fn apply(settings: &Settings, stack: &Stack, mock: &Mock, start: &Json, step: &str) -> Result<Trace> {
-    let runner = Runner::start(settings, stack, mock, start).await?;
-    let mut trace = stack.trace.clone();
-    for targets in stack.stages.iter().map(Vec::as_slice).chain([&[][..]]) {
-        let output = runner.execute(stack, Operation::Apply, targets, step).await?;
-        mock.shared.record(stack, &mut trace, &output, Some(&runner.state()));
-    }
-    Ok(trace)
 }
 
 fn only_random_values(mut state: Json) -> Json {

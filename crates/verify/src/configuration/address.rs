@@ -34,6 +34,11 @@ impl Address {
         self.name.starts_with("data.") || self.name.starts_with("ephemeral.")
     }
 
+    /// Of a resource.
+    pub fn type_name(&self) -> &str {
+        self.name.split('.').next().unwrap_or_default()
+    }
+
     /// The block that calls a module, unless that is the root module.
     pub fn call_of(module: &str) -> Option<Self> {
         let (parent, call) = module.rsplit_once('.').unwrap_or(("", module));

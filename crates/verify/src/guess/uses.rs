@@ -54,6 +54,8 @@ pub struct Use {
     pub sample: Option<(bool, &'static str)>,
     /// The addresses of the network beside that argument, if they are known.
     pub network: Option<String>,
+    /// The resource or provider, and its argument, whose whole value it is.
+    pub argument: Option<(Address, String)>,
 }
 
 pub struct Uses<'a> {
@@ -80,6 +82,8 @@ struct Trail {
     /// The only block in which that name means it.
     block: Option<Address>,
     depth: usize,
+    /// Whether it has come here by references alone.
+    is_unchanged: bool,
 }
 
 impl<'a> Uses<'a> {
@@ -98,7 +102,8 @@ impl<'a> Uses<'a> {
     /// Of a variable, a local value or a remote state's output. The most telling come first.
     pub fn of(&self, value: &Address) -> Vec<Use> {
         let name = value.name.split('.').map(str::to_owned).collect();
-        let mut trails = vec![Trail { members: Vec::new(), name, module: value.module.clone(), block: None, depth: 0 }];
+        let module = value.module.clone();
+        let mut trails = vec![Trail { members: Vec::new(), name, module, block: None, depth: 0, is_unchanged: true }];
         let mut seen = BTreeSet::new();
         let mut uses = Vec::new();
         while let Some(trail) = trails.pop() {
@@ -156,6 +161,7 @@ impl<'a> Uses<'a> {
         if !route.windows(2).all(|pair| passes_on(pair[0], pair[1])) {
             return Some(found);
         }
+        let is_unchanged = trail.is_unchanged && route.len() == 1 && indexes.is_empty() && members.is_empty();
         let mut go_on = |start: &[&str], within: &[&str], module: &str, block: Option<&Address>| {
             let name = start.iter().chain(within).map(|&name| name.to_owned()).chain(around.iter().cloned()).collect();
             trails.push(Trail {
@@ -164,6 +170,7 @@ impl<'a> Uses<'a> {
                 module: module.into(),
                 block: block.cloned(),
                 depth: trail.depth + 1,
+                is_unchanged: is_unchanged && block.is_none(),
             });
         };
         let names = Vec::from_iter(block.name.split('.'));
@@ -180,6 +187,9 @@ impl<'a> Uses<'a> {
             (["data", type_name, _] | [type_name, _], _) if around.is_empty() && *type_name != "output" => {
                 found.sample = found.sample.or_else(|| self.sample(block, type_name, argument));
                 found.network = self.network(&block.module);
+                if let (true, [name]) = (is_unchanged, &argument.path[..]) {
+                    found.argument = Some((block.clone(), (*name).to_owned()));
+                }
             }
             _ => {}
         }

@@ -3,7 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::digest::Group;
-use super::{Category, Fault, Place, Redacted, Report, Verdict};
+use super::{Category, Check, Fault, Place, Redacted, Report, UPGRADES, Verdict};
+
+/// How many of the resources that a change only creates or updates are named in its one remark.
+const CHANGES_LISTED: usize = 200;
 
 pub struct Annotation<'a> {
     pub stack: &'a str,
@@ -28,6 +31,8 @@ pub enum Kind<'a> {
     Configuration,
     Check(&'static str),
     Entry(Category),
+    /// What a change does.
+    Change,
     Note,
 }
 
@@ -37,6 +42,7 @@ impl<'a> Kind<'a> {
             Self::Rule(name) | Self::Code(name) | Self::Check(name) => name,
             Self::Configuration => "configuration",
             Self::Entry(category) => category.as_str(),
+            Self::Change => "change",
             Self::Note => "note",
         }
     }
@@ -49,9 +55,11 @@ pub enum Level {
     Note,
 }
 
-/// For a summary, in which the entries that share a reason share a remark. The gravest come first.
+/// For a summary, in which the entries that share a reason share a remark, and a change has a table of its own. The
+/// gravest come first.
 pub fn digest<'a>(reports: &'a [Redacted], root: &Path) -> Vec<Annotation<'a>> {
     let mut all = Vec::from_iter(reports.iter().flat_map(|report| of_stack(report, root, false)));
+    all.retain(|annotation| annotation.kind != Kind::Change);
     all.sort_by_key(|annotation| (annotation.accepted.is_some(), annotation.level));
     all
 }
@@ -87,7 +95,9 @@ fn of_stack<'a>(report: &'a Report, root: &Path, marks_each_entry: bool) -> Vec<
         }
     };
     let of_fault = |fault: &'a Fault| {
-        let text = fault.hint.as_ref().map_or(fault.message.clone(), |hint| format!("{} ({hint})", fault.message));
+        let (advice, code) = fault.hint_and_code();
+        let first = advice.map_or(fault.message.clone(), |advice| format!("{} ({advice})", fault.message));
+        let text = Vec::from_iter([first].into_iter().chain(code)).join("\n");
         let kind = fault
             .rule
             .as_deref()
@@ -102,7 +112,18 @@ fn of_stack<'a>(report: &'a Report, root: &Path, marks_each_entry: bool) -> Vec<
     for known in &report.known {
         found.extend(of_fault(&known.fault).map(|it| Annotation { accepted: Some(&known.reason), ..it }));
     }
-    for check in report.checks.iter().filter(|check| check.finding.verdict > Verdict::Passed) {
+    if let Some(change) = &report.change {
+        let (disruptive, others): (Vec<_>, Vec<_>) = change.resources.iter().partition(|it| it.is_disruptive());
+        found.extend(change.caveat().map(|caveat| at(&nowhere, Level::Warning, Kind::Change, &caveat)));
+        found.extend(disruptive.iter().map(|it| at(&it.place, Level::Warning, Kind::Change, &it.to_string())));
+        let rest = (others.len() > CHANGES_LISTED).then(|| format!("and {} more", others.len() - CHANGES_LISTED));
+        let listed = others.iter().take(CHANGES_LISTED).map(ToString::to_string).chain(rest);
+        let lines = Vec::from_iter([format!("This change {}.", change.summary())].into_iter().chain(listed));
+        found
+            .extend((!change.resources.is_empty()).then(|| at(&nowhere, Level::Note, Kind::Change, &lines.join("\n"))));
+    }
+    let is_the_change = |check: &&Check| check.name == UPGRADES && report.change.is_some();
+    for check in report.checks.iter().filter(|check| check.finding.verdict > Verdict::Passed && !is_the_change(check)) {
         let is_failed = check.finding.verdict == Verdict::Failed;
         let is_told = |fault: &Fault| check.finding.details.iter().any(|line| fault.message.ends_with(line.trim()));
         if !is_failed || !report.faults.iter().any(is_told) {

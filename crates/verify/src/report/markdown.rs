@@ -5,7 +5,10 @@ use std::path::Path;
 use mocklord_engine::text::OneLine;
 
 use super::annotation::{self, Annotation, Level};
-use super::{Redacted, text};
+use super::{Changed, Redacted, Report, text};
+
+/// A comment on a pull request has room for only so many. What is disruptive is always listed.
+const CHANGES_LISTED: usize = 100;
 
 pub fn render(reports: &[Redacted], root: &Path) -> String {
     let row = |it: &Redacted| {
@@ -14,7 +17,24 @@ pub fn render(reports: &[Redacted], root: &Path) -> String {
     let stacks = table("| Verdict | Stack | Outcome |", reports.iter().map(row).collect());
     let findings =
         table("| Finding | Stack | Place | Message |", annotation::digest(reports, root).iter().map(finding).collect());
-    format!("## Mocklord\n\n{}\n{stacks}{findings}", text::tally(reports))
+    let changes: String = reports.iter().filter_map(|report| change(report)).collect();
+    format!("## Mocklord\n\n{}\n{stacks}{findings}{changes}", text::tally(reports))
+}
+
+fn change(report: &Report) -> Option<String> {
+    let change = report.change.as_ref().filter(|change| !change.resources.is_empty())?;
+    let row = |it: &Changed| {
+        let action = if it.is_disruptive() { format!("**{}**", it.action.verb()) } else { it.action.verb().into() };
+        let [arguments, remarks] =
+            [&it.arguments, &it.remarks()].map(|all| Vec::from_iter(all.iter().map(|it| code(it))));
+        format!("| {action} | {} | {} | {} |\n", code(it.address()), arguments.join(" "), remarks.join("<br>"))
+    };
+    let listed = CHANGES_LISTED.max(change.resources.iter().filter(|it| it.is_disruptive()).count());
+    let resources =
+        table("| Action | Resource | Arguments | Remarks |", change.resources.iter().take(listed).map(row).collect());
+    let rest = change.resources.len().checked_sub(listed).filter(|&count| count > 0);
+    let rest = rest.map(|count| format!("\nThe JSON report lists {count} more.\n")).unwrap_or_default();
+    Some(format!("\n### The change to {}\n\nIt {}.\n{resources}{rest}", code(&report.stack), change.summary()))
 }
 
 fn table(heading: &str, rows: String) -> String {

@@ -1,6 +1,7 @@
 //! The result of one verification. Its JSON form is this very structure; the modules here give the other forms.
 
 mod annotation;
+mod change;
 mod digest;
 pub mod github;
 pub mod junit;
@@ -17,12 +18,15 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+pub use self::change::{Change, Changed, Inexact, Rebuilt};
 pub use self::redacted::Redacted;
 use crate::KnownFault;
 use crate::accepted::BECAUSE;
 pub use crate::text::counted;
 
 const NOT_CHECKED: &str = "not checked: ";
+/// The check whose details are the [`Change`].
+pub(crate) const UPGRADES: &str = "upgrades";
 
 /// The gravest comes last. A fault that is certain outweighs a doubt.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -70,7 +74,10 @@ pub struct Report {
     /// The inputs that were made up.
     pub guessed: Vec<Entry>,
     pub unjudged: Vec<Entry>,
-    /// What an upgrade changes, if one was asked for and applies.
+    /// Present if it is judged as a change to what is deployed, and that can be planned.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub change: Option<Change>,
+    /// What such a change does to the network, if it applies.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub connections: Option<ConnectionChanges>,
     pub resources: Coverage,
@@ -158,7 +165,15 @@ impl Fault {
     /// The places, the message and the advice.
     pub fn lines(&self) -> impl Iterator<Item = String> {
         let places = self.places.iter().map(ToString::to_string).filter(|place| !place.is_empty());
-        places.chain([format!("  {}", self.message)]).chain(self.hint.iter().map(|hint| format!("  ({hint})")))
+        let (advice, code) = self.hint_and_code();
+        let lines = [self.message.clone()].into_iter().chain(advice.map(|advice| format!("({advice})"))).chain(code);
+        places.chain(lines.map(|line| format!("  {line}")))
+    }
+
+    /// The first line of the hint. Any others are code to be copied.
+    fn hint_and_code(&self) -> (Option<&str>, Vec<String>) {
+        let mut lines = self.hint.iter().flat_map(|hint| hint.lines());
+        (lines.next(), lines.map(str::to_owned).collect())
     }
 }
 
@@ -183,7 +198,7 @@ impl fmt::Display for Place {
     }
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Default, Serialize)]
 pub struct ConnectionChanges {
     pub opened: Vec<Connection>,
     pub closed: Vec<Connection>,

@@ -7,7 +7,10 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::{Check, Connection, ConnectionChanges, Entry, Fault, Finding, Known, Report, Verdict};
+use super::{
+    Change, Changed, Check, Connection, ConnectionChanges, Entry, Fault, Finding, Inexact, Known, Rebuilt, Report,
+    Verdict,
+};
 use crate::Secrets;
 use crate::secrets::Redactor;
 
@@ -110,6 +113,7 @@ impl Redact for Report {
             assumed,
             guessed,
             unjudged,
+            change,
             connections,
             sources,
             stack: _,
@@ -128,7 +132,7 @@ impl Redact for Report {
             details.iter_mut().filter(|line| !places.contains(*line)).for_each(|line| line.redact(redactor));
         }
         sources.values_mut().for_each(|line| line.redact(redactor));
-        let others: [&mut dyn Redact; 7] = [notes, faults, known, assumed, guessed, unjudged, connections];
+        let others: [&mut dyn Redact; 8] = [notes, faults, known, assumed, guessed, unjudged, change, connections];
         others.into_iter().for_each(|part| part.redact(redactor));
     }
 }
@@ -158,6 +162,16 @@ impl Redact for Entry {
             *name = public;
         }
         reason.redact(redactor);
+    }
+}
+
+impl Redact for Change {
+    fn redact(&mut self, redactor: &Redactor) {
+        let Self { resources, rebuilt } = self;
+        for Changed { action: _, place: _, arguments: _, outages: _, moved_to: _, judged: _ } in resources {}
+        if let Some(Rebuilt { inexact, exact: _, modelled: _ }) = rebuilt {
+            inexact.iter_mut().for_each(|Inexact { reason, address: _ }| reason.redact(redactor));
+        }
     }
 }
 

@@ -9,6 +9,7 @@ use serde_json::{Value as Json, json};
 
 use super::annotation::{self, Annotation, Kind, Level};
 use super::{Category, Redacted, Verdict};
+use crate::DATA_LOSS;
 
 const NOT_IN_A_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 /// What has no file at all is put on this one, since GitHub rejects the whole report if one result has no place.
@@ -35,6 +36,7 @@ fn descriptor(kind: Kind, rules: &[Rule]) -> Json {
     const KNOWN: &str = "Fix it, or accept it as a [[known-fault]] in mocklord.toml, with a reason.";
     const ACCEPT: &str = "Read it. If you agree, `mocklord verify --accept` writes it to mocklord.toml.";
     let (description, help) = match kind {
+        Kind::Rule(DATA_LOSS) => ("The change destroys or replaces something that holds data.".into(), KNOWN),
         Kind::Rule(name) => match rules.iter().find(|rule| rule.name == name) {
             Some(rule) => (rule.summary.to_owned(), KNOWN),
             None => (format!("The stack breaks the rule `{name}`."), KNOWN),
@@ -45,6 +47,7 @@ fn descriptor(kind: Kind, rules: &[Rule]) -> Json {
         Kind::Entry(Category::Assumed) => ("The stack uses something that it does not create.".into(), ACCEPT),
         Kind::Entry(Category::Guessed) => ("A missing input was made up.".into(), ACCEPT),
         Kind::Entry(Category::Unjudged) => ("A part of the stack was not judged.".into(), ACCEPT),
+        Kind::Change => ("What the change does to what is deployed.".into(), "Check that it is meant."),
         Kind::Note => ("A remark that does not change the verdict.".into(), "Nothing has to be done."),
     };
     let description = json!({"text": description});

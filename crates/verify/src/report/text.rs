@@ -4,7 +4,7 @@ use anstyle::{AnsiColor, Style};
 use mocklord_engine::text::OneLine;
 
 use super::digest::Group;
-use super::{Category, Check, Known, Redacted, Report, Verdict, counted};
+use super::{Category, Check, Known, Redacted, Report, UPGRADES, Verdict, counted};
 
 /// How much of a source line is shown.
 const SOURCE_WIDTH: usize = 160;
@@ -22,7 +22,8 @@ pub struct Detail {
 /// The verdict, the faults, and then what the verdict rests on.
 pub fn render(report: &Redacted, detail: Detail) -> String {
     let bold = Style::new().bold();
-    let mut text = format!("{bold}{}{bold:#}\nMocklord {}.\n\n", conclusion(report), OneLine(report.coverage()));
+    let headline = Vec::from_iter([conclusion(report)].into_iter().chain(caveat(report))).join(" ");
+    let mut text = format!("{bold}{headline}{bold:#}\nMocklord {}.\n\n", OneLine(report.coverage()));
     let (grave, others): (Vec<_>, Vec<_>) = report.checks.iter().partition(|it| it.finding.verdict > Verdict::Passed);
     text.extend(grave.into_iter().chain(others).map(|it| check(it, report, detail)));
 
@@ -47,7 +48,9 @@ pub fn render(report: &Redacted, detail: Detail) -> String {
 /// The report of one of several stacks under its name, if it has something to say.
 pub fn render_one_of_several(report: &Redacted, detail: Detail) -> Option<String> {
     let bold = Style::new().bold();
-    let is_plain = report.verdict == Verdict::Passed && report.notes.is_empty() && report.known.is_empty();
+    let changes_nothing = report.change.iter().all(|change| change.resources.is_empty());
+    let is_plain =
+        report.verdict == Verdict::Passed && report.notes.is_empty() && report.known.is_empty() && changes_nothing;
     (!is_plain || detail.lists_all)
         .then(|| format!("{bold}{}{bold:#}\n{}\n", OneLine(&report.stack), render(report, detail)))
 }
@@ -68,12 +71,18 @@ pub fn note(note: &str) -> String {
 /// What one line can say of a stack.
 pub(super) fn outcome(report: &Report) -> String {
     let open = report.open_entries().count();
-    match report.checks.iter().find(|check| check.finding.verdict > Verdict::Passed) {
+    let change = report.change.as_ref().map(|change| format!("{}; ", change.summary())).unwrap_or_default();
+    let outcome = match report.checks.iter().find(|check| check.finding.verdict > Verdict::Passed) {
         Some(check) => format!("{}: {}", check.name, check.finding.summary),
         None if report.is_skipped() => "not verified".into(),
-        None if open > 0 => format!("{}, {} to review", report.resources, counted(open, "item")),
-        None => report.resources.to_string(),
-    }
+        None if open > 0 => format!("{change}{}, {} to review", report.resources, counted(open, "item")),
+        None => format!("{change}{}", report.resources),
+    };
+    Vec::from_iter([outcome].into_iter().chain(caveat(report))).join(". ")
+}
+
+fn caveat(report: &Report) -> Option<String> {
+    report.change.as_ref()?.caveat()
 }
 
 pub(super) fn tally(reports: &[Redacted]) -> String {
@@ -107,6 +116,11 @@ fn label(verdict: Verdict) -> String {
 
 fn check(Check { name, finding, .. }: &Check, report: &Report, detail: Detail) -> String {
     let dimmed = Style::new().dimmed();
+    // The details of a change end with its resources, of which the mildest are only counted.
+    let changed = report.change.iter().filter(|_| *name == UPGRADES && !detail.lists_all).flat_map(|it| &it.resources);
+    let unlisted = changed.skip(MOST_LINES).filter(|changed| !changed.is_disruptive()).count();
+    let listed = finding.details.iter().take(finding.details.len().saturating_sub(unlisted));
+    let rest = (unlisted > 0).then(|| format!("and {unlisted} more, which -v lists"));
     let detail = |line: &String| match report.sources.get(line).filter(|_| detail.shows_source) {
         Some(source) => {
             format!(
@@ -117,7 +131,7 @@ fn check(Check { name, finding, .. }: &Check, report: &Report, detail: Detail) -
         }
         None => format!("      {}\n", OneLine(line)),
     };
-    let details: String = finding.details.iter().map(detail).collect();
+    let details: String = listed.chain(&rest).map(detail).collect();
     format!("{}  {name:18} {}\n{details}", label(finding.verdict), OneLine(&finding.summary))
 }
 
@@ -146,7 +160,10 @@ fn conclusion(report: &Report) -> String {
     match report.verdict {
         Verdict::Passed if report.is_skipped() => "Nothing was verified.".into(),
         Verdict::Passed if !report.known.is_empty() => "Passed: there is no fault but the known ones.".into(),
-        Verdict::Passed if is_whole => "Passed: AWS would accept this stack, as far as Mocklord models it.".into(),
+        Verdict::Passed if is_whole => {
+            let subject = if report.change.is_some() { "change" } else { "stack" };
+            format!("Passed: AWS would accept this {subject}, as far as Mocklord models it.")
+        }
         Verdict::Passed | Verdict::Skipped => "Passed: no fault was found in what was checked.".into(),
         Verdict::Failed if report.faults.is_empty() => "Failed: a check did not pass.".into(),
         Verdict::Failed => format!("Failed: {} found.", counted(report.faults.len(), "fault")),

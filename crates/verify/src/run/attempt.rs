@@ -19,13 +19,24 @@ const MOST_TRIES: usize = 25;
 impl Runner<'_> {
     /// The output of the last try. All tries are in the stack's trace.
     pub async fn attempt(&self, stack: &mut Stack, operation: Operation, step: &str) -> Result<Output> {
+        self.attempt_on(stack, operation, &[], step).await
+    }
+
+    /// `targets` are the addresses to which it is limited, if any.
+    pub async fn attempt_on(
+        &self,
+        stack: &mut Stack,
+        operation: Operation,
+        targets: &[String],
+        step: &str,
+    ) -> Result<Output> {
         for _ in 1..MOST_TRIES {
-            let output = self.try_once(stack, operation, &[], step).await?;
+            let output = self.try_once(stack, operation, targets, step).await?;
             if !self.get_further(stack, operation).await? {
                 return Ok(output);
             }
         }
-        self.try_once(stack, operation, &[], step).await
+        self.try_once(stack, operation, targets, step).await
     }
 
     async fn try_once(

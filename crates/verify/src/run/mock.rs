@@ -1,12 +1,12 @@
 //! A private server, with the hooks that keep a run going.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use mocklord_core::assume::Presumption;
-use mocklord_core::service::Services;
 use mocklord_core::store::Kind;
 use mocklord_engine::sandbox::{self, Sandbox};
 use mocklord_server::Server;
@@ -15,7 +15,7 @@ use super::hooks::{Hooks, Ledger};
 use super::pace;
 use super::relay::{Options, Shared};
 use crate::workspace::Stack;
-use crate::{Secrets, Settings};
+use crate::{Deployment, Secrets, Settings};
 
 pub struct Mock {
     pub shared: Arc<Shared>,
@@ -39,7 +39,7 @@ impl Mock {
         let seed = settings.sandbox.seed.or(Some(0));
         let replay = settings.sandbox.replay.clone().filter(|file| !start.replayed.contains(file));
         let mut sandbox = sandbox::Settings { seed, replay, schedule, ..settings.sandbox.clone() };
-        sandbox.skipped_rules.extend(presumptions(settings.services, stack).map(|(_, it)| it.rule.name.into()));
+        sandbox.skipped_rules.extend(presumptions(settings, stack).map(|(_, it)| it.rule.name.into()));
         let server = Server::start(settings.services, &sandbox.into())?;
         let sandbox = server.sandbox();
         sandbox.activity.hold_log();
@@ -66,6 +66,12 @@ impl Mock {
         Ok(fork)
     }
 
+    /// Has each fork start from the sandbox as it is now.
+    pub fn start_here(&mut self, settings: &Settings) -> Result<()> {
+        self.start = self.snapshot(settings)?;
+        Ok(())
+    }
+
     pub fn snapshot(&self, settings: &Settings) -> Result<Rc<Snapshot>> {
         Ok(Rc::new(Snapshot {
             recording: self.sandbox().inspect(|writer| writer.live())?,
@@ -86,10 +92,12 @@ impl Drop for Mock {
 }
 
 /// What is taken as done for the stack, by the kind that needs it.
-pub fn presumptions(services: Services, stack: &Stack) -> impl Iterator<Item = (&'static Kind, &'static Presumption)> {
+/// What has been done for a deployed one does not fit the one that is rebuilt.
+pub fn presumptions(settings: &Settings, stack: &Stack) -> impl Iterator<Item = (&'static Kind, &'static Presumption)> {
     let types = stack.configuration.types();
-    services
-        .kinds()
-        .filter_map(|kind| Some((kind, kind.presumption?)))
-        .filter(move |(_, it)| !types.contains(it.unless))
+    let others = settings.deployed.iter().flat_map(Settings::states);
+    let deployed = BTreeSet::from_iter(settings.states().chain(others).flat_map(Deployment::types));
+    let is_deployed = move |kind: &Kind| kind.terraform_types.iter().any(|name| deployed.contains(name));
+    let all = settings.services.kinds().filter_map(|kind| Some((kind, kind.presumption?)));
+    all.filter(move |(kind, it)| !types.contains(it.unless) || is_deployed(kind))
 }

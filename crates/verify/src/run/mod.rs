@@ -6,10 +6,12 @@ mod hooks;
 mod mock;
 pub mod pace;
 mod provenance;
+pub mod rebuild;
 mod record;
 pub mod relay;
 mod repair;
 
+use std::cell::Cell;
 use std::fs;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -21,17 +23,17 @@ use mocklord_terraform::confinement::{Confinement, Network, Role, Support};
 use mocklord_terraform::environment::{self, Environment};
 use mocklord_terraform::output::Output;
 use mocklord_terraform::packages::Package;
-use mocklord_terraform::plugin::{Launcher, Provider, Relay, schema};
+use mocklord_terraform::plugin::{Launcher, Provider, Relay};
 use mocklord_terraform::treatment::Treatment;
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 use tempfile::TempDir;
 
-pub use self::hooks::lift_protection;
+pub use self::hooks::{Purpose, lift_protection};
 pub use self::mock::{Mock, Snapshot, presumptions};
 use self::relay::{Responder, Shared};
 use crate::workspace::Stack;
-use crate::{Progress, Settings};
+use crate::{Deployment, Progress, Settings, state};
 
 /// How much the kernel's layer enforces.
 pub fn kernel_support(settings: &Settings) -> Support {
@@ -44,6 +46,9 @@ pub struct Runner<'a> {
     pub shared: Arc<Shared>,
     environment: Environment,
     confinement: Confinement,
+    providers: Vec<(Arc<Provider>, Treatment)>,
+    /// Whether the state is what the sandbox holds, so that nothing has to be read before the first change.
+    is_fresh: Cell<bool>,
     _relay: Relay,
     /// Holds the relay's sockets, the state and the plan.
     folder: TempDir,
@@ -55,10 +60,8 @@ impl<'a> Runner<'a> {
         let work = stack.copy.work_folder();
         let folder = tempfile::tempdir_in(work)?;
         let mut words = stack.configuration.words();
-        if !state.is_null() {
-            fs::write(folder.path().join("state"), state.to_string())?;
-            schema::collect_words(state.to_string().as_bytes(), &mut words);
-        }
+        words.extend(state::instances(state).map(|instance| instance.type_name.to_owned()));
+        words.extend(settings.states().flat_map(Deployment::types).map(str::to_owned));
         let site = Site { settings, stack, mock };
         let start = async |package: &Package| {
             let treatment = Treatment::of(package, &settings.allowances, kernel_support(settings));
@@ -66,7 +69,8 @@ impl<'a> Runner<'a> {
             anyhow::Ok((Arc::new(provider), treatment))
         };
         let mut relay = Relay::default();
-        for (provider, treatment) in try_join_all(stack.packages.iter().map(start)).await? {
+        let providers = try_join_all(stack.packages.iter().map(start)).await?;
+        for (provider, treatment) in providers.iter().cloned() {
             if treatment != Treatment::Outside {
                 relay.warm_up(Arc::clone(&provider));
             }
@@ -82,7 +86,10 @@ impl<'a> Runner<'a> {
         let environment = environment.with(stack.workspace.iter().map(|name| ("TF_WORKSPACE", name)));
         let confinement =
             if is_free { Confinement::none() } else { site.confinement(Role::Terraform, Network::Closed) };
-        Ok(Self { settings, shared: Arc::clone(&mock.shared), environment, confinement, _relay: relay, folder })
+        let (shared, is_fresh) = (Arc::clone(&mock.shared), Cell::new(false));
+        let runner = Self { settings, shared, environment, confinement, providers, is_fresh, _relay: relay, folder };
+        runner.set_state(state)?;
+        Ok(runner)
     }
 
     /// Sets up the backend, and checks that it is the local one. A copy needs this once.
@@ -114,6 +121,8 @@ impl<'a> Runner<'a> {
                 .filter(|flag| operation != Operation::Plan || *flag != "-backup=-"),
         );
         command.arg(self.state_file()).args(&stack.variables.arguments);
+        command.args(self.is_fresh.get().then_some("-refresh=false"));
+        self.is_fresh.set(self.is_fresh.get() && operation == Operation::Plan);
         command.args(targets.iter().map(|address| format!("-target={address}")));
         let output = self.run(command, step).await;
         self.shared.sandbox.catch_up();
@@ -138,6 +147,10 @@ impl<'a> Runner<'a> {
     /// Terraform's state, or null if there is none.
     pub fn state(&self) -> Json {
         fs::read(self.state_file()).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
+    }
+
+    fn set_state(&self, state: &Json) -> Result<()> {
+        if state.is_null() { Ok(()) } else { Ok(fs::write(self.state_file(), state.to_string())?) }
     }
 
     fn state_file(&self) -> PathBuf {

@@ -53,7 +53,7 @@ impl Provenance {
         origins.into_iter().find(|origin| match origin {
             Origin::Inherited => true,
             Origin::Assumed | Origin::StandIn | Origin::Remains => !is_own,
-            Origin::Own | Origin::MadeUp => false,
+            Origin::Own | Origin::Known | Origin::MadeUp => false,
         })
     }
 

@@ -5,7 +5,7 @@
 mod guarded;
 mod values;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use bytes::Bytes;
@@ -89,6 +89,9 @@ pub(crate) struct Mark {
     pub reason: Option<String>,
     /// Whether the provider had created something before it failed.
     pub is_partly_real: bool,
+    /// Whether its values are still those of a user's state, which does not tell what its arguments were.
+    #[serde(default)]
+    is_deployed: bool,
 }
 
 impl Mark {
@@ -96,19 +99,43 @@ impl Mark {
         Self { reason, is_partly_real, ..Self::default() }
     }
 
+    pub fn deployed(reason: Option<String>) -> Self {
+        Self { reason, is_deployed: true, ..Self::default() }
+    }
+
     pub fn of(private: &[u8]) -> Option<Self> {
         serde_json::from_slice(private).ok()
     }
 
+    /// That of an instance in a state file.
+    pub fn in_entry(instance: &Json) -> Option<Self> {
+        Self::of(&BASE64.decode(instance["private"].as_str()?.as_bytes()).ok()?)
+    }
+
+    /// Whether it stands in for something that has failed in this run, and so was never deployed.
+    pub fn has_failed(&self) -> bool {
+        self.reason.is_none() && !self.is_deployed
+    }
+
+    /// The names of the arguments that have changed since it was made, if that is known.
+    pub fn changed_arguments(&self, subject: &Subject) -> Option<BTreeSet<String>> {
+        let (old, new) = (&self.mocklord_arguments, subject.digests());
+        let changed = old.keys().chain(new.keys()).filter(|name| old.get(*name) != new.get(*name));
+        (!self.is_deployed).then(|| changed.cloned().collect())
+    }
+
     /// The state with the arguments that have changed. The others stay as the provider has planned them.
     fn updated(&self, mut state: Value, proposed: &Value, subject: &Subject) -> Value {
-        let digests = subject.digests();
-        let changed = state.members_mut().filter(|(name, _)| digests.get(*name) != self.mocklord_arguments.get(*name));
-        changed.for_each(|(name, value)| *value = proposed[name].clone());
+        let changed = self.changed_arguments(subject);
+        for (name, value) in state.members_mut() {
+            if changed.as_ref().map_or_else(|| !subject.values[name].is_part_of(value), |it| it.contains(name)) {
+                *value = proposed[name].clone();
+            }
+        }
         state
     }
 
-    fn private(&self) -> Bytes {
+    pub fn private(&self) -> Bytes {
         serde_json::to_vec(self).unwrap_or_default().into()
     }
 }
@@ -124,10 +151,12 @@ pub(crate) struct StandIns {
     memory: Mutex<Memory>,
 }
 
+/// How many resources have had each key.
+pub(crate) type Twins = BTreeMap<Vec<u8>, u32>;
+
 #[derive(Default)]
 struct Memory {
-    /// How many resources have had each key.
-    twins: BTreeMap<Vec<u8>, u32>,
+    twins: Twins,
     /// The arguments that were not all known, and what the provider has planned for them, by type.
     plans: HashMap<String, Vec<(Value, Value)>>,
 }
@@ -150,12 +179,13 @@ impl StandIns {
         let [prior, proposed] = [&change.prior, &change.wanted].map(|state| value::decode(state.as_ref()));
         let planned = match self.earlier_plan(subject) {
             _ if proposed.is_nil() => proposed,
-            Some(earlier) if mark.mocklord_arguments.is_empty() => completed(&earlier, &proposed),
+            Some(earlier) if mark.mocklord_arguments.is_empty() && !mark.is_deployed => completed(&earlier, &proposed),
             _ if prior.is_nil() => with_unknowns(proposed, &subject.schema()),
             _ => mark.updated(prior, &proposed, subject),
         };
         let planned = value::encode(&subject.storable(planned));
-        Reply::of(&PlanReply { planned, private: mark.private(), diagnostics, legacy_type_system: true })
+        let private = mark.private();
+        Reply::of(&PlanReply { planned, requires_replace: Vec::new(), private, diagnostics, legacy_type_system: true })
     }
 
     /// The planned state, with made-up values for those that are unknown.
@@ -175,6 +205,14 @@ impl StandIns {
         let key = subject.key();
         let twins = *self.memory().twins.entry(key.clone()).and_modify(|count| *count += 1).or_default();
         [&key[..], &twins.to_le_bytes()].concat()
+    }
+
+    pub fn twins(&self) -> Twins {
+        self.memory().twins.clone()
+    }
+
+    pub fn set_twins(&self, twins: Twins) {
+        self.memory().twins = twins;
     }
 
     fn earlier_plan(&self, subject: &Subject) -> Option<Value> {
@@ -200,10 +238,7 @@ impl StandIns {
 
 /// The type and the provider's address of each resource in a state that has a stand-in.
 pub fn in_state(state: &Json) -> impl Iterator<Item = (&str, &str)> {
-    let is_marked = |instance: &Json| {
-        let private = BASE64.decode(instance["private"].as_str().unwrap_or_default().as_bytes());
-        private.is_ok_and(|private| Mark::of(&private).is_some())
-    };
+    let is_marked = |instance: &Json| Mark::in_entry(instance).is_some();
     let resources = state["resources"].as_array().into_iter().flatten();
     let marked =
         resources.filter(move |resource| resource["instances"].as_array().into_iter().flatten().any(is_marked));
@@ -222,7 +257,7 @@ pub fn shortcoming(error: &Error) -> Option<String> {
 
 /// The reply to applying a change.
 pub(crate) fn applied(subject: &Subject, state: &Value, mark: Mark, diagnostics: Vec<Diagnostic>) -> Reply {
-    let private = Mark { mocklord_arguments: subject.digests(), ..mark }.private();
+    let private = Mark { mocklord_arguments: subject.digests(), is_deployed: false, ..mark }.private();
     Reply::of(&ApplyReply { state: value::encode(state), private, diagnostics, legacy_type_system: true })
 }
 
@@ -243,9 +278,12 @@ pub(crate) fn decode_found(reply: &Reply, mode: Mode) -> Result<(Value, Vec<Diag
     Ok((value::decode(state.as_ref()), diagnostics))
 }
 
-/// Answers the request to upgrade a state with that state.
-pub(crate) fn upgraded(request: &Request) -> Result<Reply, Status> {
-    let json = request.decode::<UpgradeStateRequest>()?.raw_state.unwrap_or_default().json;
+/// Answers the request to upgrade a state with as much of that state as the schema still has.
+pub(crate) fn upgraded(connection: &Connection, request: &Request) -> Result<Reply, Status> {
+    let UpgradeStateRequest { type_name, raw_state, .. } = request.decode()?;
+    let mut state = serde_json::from_slice(&raw_state.unwrap_or_default().json).unwrap_or_default();
+    connection.provider.schema(Mode::Managed, &type_name).implied_type().prune(&mut state);
+    let json = state.to_string().into();
     Ok(Reply::of(&StateReply { state: Some(DynamicValue { json, ..Default::default() }), diagnostics: Vec::new() }))
 }
 

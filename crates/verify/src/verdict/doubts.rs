@@ -41,6 +41,12 @@ impl<'a> Doubts<'a> {
         Flow::new(configuration, Sources { values: trace.made_up.clone(), ..Sources::default() })
     }
 
+    /// The flow from guesses, and from look-ups that were assumed.
+    pub fn of_outside(trace: &Trace, configuration: &'a Configuration) -> Flow<'a> {
+        let results = trace.incidents().map(Incident::address).filter(Address::is_data_source).collect();
+        Flow::new(configuration, Sources { values: trace.made_up.clone(), results, functions: &[] })
+    }
+
     pub fn is_consequence(&self, source: &Address) -> bool {
         self.consequences.contains(source)
     }

@@ -1,6 +1,6 @@
 //! What a plan that should be empty holds, and whose doing that is.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use mocklord_terraform::plan::{Action, Plan, ResourceChange};
 
@@ -15,12 +15,14 @@ const NOT_EMPTY: &str = "the next plan is not empty";
 /// The functions that give another result each time.
 const EVER_CHANGING: &[&str] = &["bcrypt", "plantimestamp", "timestamp", "uuid"];
 
-/// `unmodelled` are the names of the parameters that were accepted and have no effect.
+/// `unmodelled` are the names of the parameters that were accepted and have no effect. `deployed` are the instances that
+/// kept changing before this version too.
 pub fn judge(
     trace: &Trace,
     configuration: &Configuration,
     plan: &Plan,
     unmodelled: &[String],
+    deployed: &BTreeSet<String>,
     diagnosis: &mut Diagnosis,
 ) {
     let doubts = Doubts::new(trace, configuration);
@@ -33,6 +35,9 @@ pub fn judge(
         let place = configuration.place_of(&change.address);
         let excuse = if meant.contains(&address) {
             diagnosis.notes.insert(format!("{change}, on every apply, through a function such as timestamp()"));
+            continue;
+        } else if deployed.contains(&change.address) {
+            diagnosis.notes.insert(format!("{change}, on every apply, as it is in what is deployed"));
             continue;
         } else if change.attributes().iter().any(is_unmodelled) {
             "over a parameter that Mocklord does not model"
@@ -47,6 +52,23 @@ pub fn judge(
         diagnosis.add_entry(Category::Unjudged, entry);
     }
     diagnosis.notes.extend(plan.changed_outputs().map(|name| format!("the next plan would change the output {name}")));
+}
+
+/// The instances that an apply has left with the very change that it was to make.
+pub fn repeated(first: &Plan, next: &Plan) -> BTreeSet<String> {
+    let first = HashMap::<_, _>::from_iter(first.changes().map(|change| (&change.address, change)));
+    let is_repeated = |next: &&ResourceChange| {
+        let has_stayed =
+            |first: &ResourceChange| next.arguments().iter().all(|name| first.before()[name] == next.before()[name]);
+        first.get(&next.address).is_some_and(|it| {
+            it.action() == next.action() && next.arguments().is_subset(&it.arguments()) && has_stayed(it)
+        })
+    };
+    next.changes()
+        .filter(|change| change.action() == Some(Action::Update))
+        .filter(is_repeated)
+        .map(|it| it.address.clone())
+        .collect()
 }
 
 /// The finding of the check, once the known faults are taken out.

@@ -3,11 +3,14 @@
 use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap};
 
+use mocklord_terraform::plan::Action;
 use serde_json::Value as Json;
 
 use super::Doubts;
 use super::parameters::{Leaf, Resource};
+use super::remedy::Resources;
 use crate::configuration::{Address, Configuration, Flow};
+use crate::state::top_level_texts;
 use crate::text::{is_distinctive, mentions, names_in, scalars};
 use crate::trace::{Cause, Evidence, Incident, Origin, Outcome, Parameter, Trace};
 
@@ -39,6 +42,7 @@ pub struct Excuses<'a> {
     configuration: &'a Configuration,
     doubts: &'a Doubts<'a>,
     imported: BTreeSet<Address>,
+    pub resources: Resources<'a>,
     /// The instances that have each text at their top level, by that text in lower case.
     holders: HashMap<String, Vec<(&'a str, &'a Json)>>,
 }
@@ -51,7 +55,14 @@ impl<'a> Excuses<'a> {
             let texts = BTreeSet::from_iter(top_level_texts(attributes).flat_map(names_in));
             texts.into_iter().for_each(|text| holders.entry(text).or_default().push((&**address, attributes)));
         }
-        Self { trace, configuration, doubts, imported: configuration.imported(), holders }
+        Self {
+            trace,
+            configuration,
+            doubts,
+            imported: configuration.imported(),
+            resources: Resources::new(trace),
+            holders,
+        }
     }
 
     /// `leaves` are the resource's arguments that the refusal is about.
@@ -62,7 +73,26 @@ impl<'a> Excuses<'a> {
             Cause::Refused(_, evidence) => self.by_evidence(incident, evidence, leaves),
             _ => None,
         };
-        own.or_else(by_evidence).or_else(|| self.by_repetition(incident)).or_else(|| self.by_place(incident, &address))
+        let by_others = || self.by_repetition(incident).or_else(|| self.by_place(incident, &address));
+        own.or_else(by_evidence).or_else(by_others)
+    }
+
+    /// For an argument that the sandbox has otherwise than the state: the resource's own, or one of something that it meets.
+    fn by_rebuild(&self, incident: &Incident, evidence: &Evidence, leaves: &[Leaf]) -> Option<Excuse> {
+        let inexact = |address: &str, leaves: &[Leaf]| {
+            let arguments = self.trace.start.inexact.get(address)?;
+            let name = leaves.iter().flat_map(|leaf| leaf.path.first()).find(|name| arguments.contains(**name))?;
+            Some(Excuse::new(name, format!("{name} of {address} was not rebuilt exactly")))
+        };
+        let of_others = evidence.parameters.iter().filter_map(|parameter| Some((parameter, parameter.of.as_ref()?)));
+        let mut of_others =
+            of_others.flat_map(|(parameter, id)| self.resources.named(id).iter().map(move |it| (parameter, it)));
+        let own = inexact(incident.place.address.as_deref()?, leaves);
+        own.or_else(|| {
+            of_others.find_map(|(parameter, (address, attributes))| {
+                inexact(address, &Resource::new(attributes).behind(parameter))
+            })
+        })
     }
 
     fn over(&self, leaf: &Leaf, source: Address) -> Excuse {
@@ -90,7 +120,8 @@ impl<'a> Excuses<'a> {
             let is_named = evidence.resources.iter().any(|resource| resource.is_from_outside) && !leaves.is_empty();
             is_named.then(|| Excuse::new(argument, "it names something that the account may hold"))
         };
-        unreal.or_else(set_up).or_else(unfinished).or_else(region).or_else(outsider)
+        let rebuilt = || self.by_rebuild(incident, evidence, leaves);
+        unreal.or_else(set_up).or_else(rebuilt).or_else(unfinished).or_else(region).or_else(outsider)
     }
 
     /// A value that was refused and then let through may be refused again, in what uses its resource.
@@ -182,7 +213,9 @@ impl<'a> Excuses<'a> {
     }
 
     fn by_place(&self, incident: &Incident, address: &Address) -> Option<Excuse> {
-        if self.imported.contains(address) && matches!(incident.cause, Cause::Refused(..)) {
+        let step = incident.place.address.as_ref().and_then(|instance| self.trace.start.steps.get(instance));
+        let is_new = step.is_none_or(|step| step.action == Action::Create);
+        if is_new && self.imported.contains(address) && matches!(incident.cause, Cause::Refused(..)) {
             return Some(Excuse::new("import", "it is imported, and so exists already"));
         }
         let is_lost = self.configuration.declarations(address).is_empty() && incident.values["id"].is_null();
@@ -202,8 +235,4 @@ pub fn source_of(flow: &Flow, resource: &Address, leaf: &Leaf) -> Option<Address
         }),
         _ => flow.of_path(resource, &leaf.path),
     }
-}
-
-fn top_level_texts(attributes: &Json) -> impl Iterator<Item = &str> {
-    attributes.as_object().into_iter().flat_map(|members| members.values()).filter_map(Json::as_str)
 }

@@ -62,7 +62,13 @@ impl<'a> Incidents<'a> {
                 if let Some(region) = evidence.region_of_zone.as_ref().filter(|_| self.trace.is_region_open) {
                     diagnosis.likely_region.get_or_insert(region.clone());
                 }
-                self.refusal(&it, refusal.cause.clone(), Fault::from(&**refusal), diagnosis);
+                let mut fault = Fault::from(&**refusal);
+                if let Some(remedy) = self.excuses.resources.remedy(it.incident, evidence, &it.leaves) {
+                    // A rule's hint says how to turn it off, and any other names the holder by its ID.
+                    let of_rule = fault.hint.take().filter(|_| fault.rule.is_some() && !remedy.contains('\n'));
+                    fault.hint = Some(Vec::from_iter([remedy].into_iter().chain(of_rule)).join("; "));
+                }
+                self.refusal(&it, refusal.cause.clone(), fault, diagnosis);
             }
         }
     }

@@ -1,16 +1,20 @@
 //! Sorts what a trace holds into faults, assumptions, and what cannot be judged. Nothing here reads or writes anything.
 
+pub mod change;
 mod coverage;
+mod deployed;
 mod doubts;
 pub mod drift;
 pub mod errors;
 mod excuse;
 mod incidents;
-mod parameters;
+pub mod parameters;
+pub mod remedy;
 pub mod sensitive;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub use self::deployed::{DeployedFaults, Touched};
 pub use self::doubts::Doubts;
 use self::incidents::Incidents;
 use crate::Accepted;
@@ -45,7 +49,7 @@ pub struct Diagnosis<'a> {
     /// What the account would have to hold, and the user has not declared.
     pub undeclared: Vec<Entry>,
     /// The instances that were not judged.
-    unjudged: BTreeSet<String>,
+    pub unjudged: BTreeSet<String>,
     has_stuck_call: bool,
 }
 
@@ -70,6 +74,10 @@ impl<'a> Diagnosis<'a> {
         let known = self.faults.values_mut().flat_map(|fault| fault.take_known(&self.accepted.faults)).collect();
         self.faults.retain(|_, fault| !fault.places.is_empty());
         known
+    }
+
+    pub fn has_faults(&self) -> bool {
+        !self.faults.is_empty()
     }
 
     /// The check's finding, unless nothing went wrong.

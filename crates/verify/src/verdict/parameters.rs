@@ -18,8 +18,12 @@ pub struct Leaf<'a> {
 
 impl Leaf<'_> {
     /// Whether it asks for nothing, so that a provider may leave its parameter out.
-    fn is_blank(&self) -> bool {
+    pub fn is_blank(&self) -> bool {
         self.value.as_deref().is_none_or(|value| ["", "0", "false"].contains(&value))
+    }
+
+    fn is_quoted_in(&self, text: &str) -> bool {
+        self.value.as_deref().is_some_and(|value| is_distinctive(value) && mentions(text, value))
     }
 
     fn is_tag(&self) -> bool {
@@ -114,11 +118,27 @@ impl<'a> Resource<'a> {
         if same.is_empty() { having(&|value| mentions(value, name)) } else { same }
     }
 
-    /// Those at the path that the provider gives, and those whose name or value its text has. If it tells nothing, any
-    /// argument may be meant.
+    /// If the provider tells nothing, any argument may be meant.
     fn named_by_provider(&self, text: &str, path: &[String]) -> Vec<Leaf<'a>> {
+        let mut found = self.named_without_values(text, path);
+        if found.is_empty() {
+            found.extend(self.leaves.iter().filter(|leaf| !leaf.is_tag()).cloned());
+            found.sort_by_key(|leaf| !leaf.is_quoted_in(text));
+        }
+        found
+    }
+
+    /// Those that a provider's error names, or else those whose values it quotes.
+    pub fn named_in(&self, text: &str, path: &[String]) -> Vec<Leaf<'a>> {
+        let named = self.named_without_values(text, path);
+        let quoted = self.leaves.iter().filter(|leaf| !leaf.is_tag() && leaf.is_quoted_in(text));
+        if named.is_empty() { quoted.cloned().collect() } else { named }
+    }
+
+    /// Those at the path that the provider gives, and those whose name its text has.
+    fn named_without_values(&self, text: &str, path: &[String]) -> Vec<Leaf<'a>> {
         let is_at_path = |leaf: &&Leaf| !path.is_empty() && leaf.path.iter().zip(path).all(|(own, it)| own == it);
-        let is_quoted = |leaf: &&Leaf| leaf.value.as_deref().is_some_and(|it| is_distinctive(it) && mentions(text, it));
+        let is_quoted = |leaf: &&Leaf| leaf.is_quoted_in(text);
         let is_named = |leaf: &&Leaf| {
             // It may be one of a list, as in `filename,image_uri`.
             let is_in_quotes = |name: &str| text.split(['"', '`', '\'', ',']).skip(1).any(|part| part == name);
@@ -129,10 +149,6 @@ impl<'a> Resource<'a> {
             found.retain(is_quoted);
         }
         found.extend(self.leaves.iter().filter(|leaf| !is_at_path(leaf) && is_named(leaf)));
-        if found.is_empty() {
-            found.extend(self.leaves.iter().filter(|leaf| !leaf.is_tag()));
-            found.sort_by_key(|leaf| !is_quoted(leaf));
-        }
         found.into_iter().cloned().collect()
     }
 

@@ -4,12 +4,12 @@
 //! bulk within them. So a relative path resolves as it does at home, and a large repository costs nothing.
 
 use std::io::Write;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use anyhow::{Context, Result, ensure};
 use mocklord_terraform::treatment::Allowances;
-use mocklord_terraform::work_folder::WorkFolder;
+use mocklord_terraform::work_folder::{WorkFolder, link, mirrored};
 use walkdir::WalkDir;
 
 use super::bulk::Names;
@@ -218,22 +218,4 @@ impl Depth {
             Self::All => true,
         }
     }
-}
-
-fn mirrored(work: &Path, original: &Path) -> PathBuf {
-    let parts = original.components().filter(|part| matches!(part, Component::Normal(_)));
-    work.join("copy").join(parts.collect::<PathBuf>())
-}
-
-/// A link that is one at home keeps its target, so that a relative one stays within the copy.
-pub fn link(original: &Path, at: &Path) -> io::Result<()> {
-    let target = fs::read_link(original).unwrap_or_else(|_| original.to_owned());
-    #[cfg(unix)]
-    return std::os::unix::fs::symlink(target, at);
-    #[cfg(windows)]
-    return if original.is_dir() {
-        std::os::windows::fs::symlink_dir(target, at)
-    } else {
-        std::os::windows::fs::symlink_file(target, at)
-    };
 }

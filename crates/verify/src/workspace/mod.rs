@@ -42,7 +42,7 @@ use crate::guess::Guesser;
 use crate::report::Place;
 use crate::trace::{Failure, Trace};
 use crate::verdict::sensitive;
-use crate::{Secrets, Settings};
+use crate::{Deployment, Secrets, Settings};
 
 pub struct Stack {
     pub copy: Copy,
@@ -56,6 +56,10 @@ pub struct Stack {
     pub regions: Regions,
     pub guesser: Guesser,
     pub guesses: Vec<Guess>,
+    /// Those for the version that is deployed. The same are made again, so that no guess is taken for a change.
+    earlier_guesses: Vec<Guess>,
+    /// What is deployed of it, if a state or a plan tells that.
+    deployment: Option<Rc<Deployment>>,
     pub trace: Trace,
     pub secrets: Secrets,
     /// The texts that have replaced failing expressions.
@@ -76,7 +80,7 @@ pub struct Stack {
 pub struct Guess {
     pub subject: Subject,
     pub value: Json,
-    /// The file of values that it is taken from, if any.
+    /// The file of values or the state that it is taken from, if any.
     pub example: Option<PathBuf>,
     pub place: Place,
 }
@@ -127,7 +131,9 @@ pub struct Invalid(pub Vec<Diagnostic>);
 
 impl Stack {
     /// Copies a stack, makes its root module safe, and finds values for its variables.
-    pub async fn open(settings: &Settings, folder: &Path, layers: &[Published]) -> Result<Self> {
+    pub async fn open(settings: &Settings, layers: &[Published], earlier_guesses: Vec<Guess>) -> Result<Self> {
+        let folder = &settings.folder;
+        settings.states().for_each(|state| state.hide(&settings.secrets));
         let original = fs::canonicalize(folder).with_context(|| format!("cannot open {}", folder.display()))?;
         let files = hcl::files_in(&original).with_context(|| format!("cannot list {}", folder.display()))?;
         ensure!(!files.is_empty() || terragrunt::is_unit(&original), "{} has no .tf files", folder.display());
@@ -161,6 +167,8 @@ impl Stack {
             regions,
             guesser,
             guesses: Vec::new(),
+            earlier_guesses,
+            deployment: settings.state.clone(),
             trace: Trace { types_in_layers, may_guess: settings.may_guess, ..Trace::default() },
             secrets: settings.secrets.clone(),
             replacements: BTreeSet::new(),
@@ -192,6 +200,7 @@ impl Stack {
             self.redirect_remote_states(settings, layers)?;
         }
         self.mark_main_profile()?;
+        self.mark_deployed_accounts()?;
         if let Some(name) = &self.workspace {
             ensure!(!name.contains(['/', '\\']) && name != "..", "'{name}' is not the name of a workspace");
             fs::create_dir_all(self.copy.folder.join("terraform.tfstate.d").join(name))?;
@@ -202,6 +211,11 @@ impl Stack {
     pub fn add_guess(&mut self, guess: Guess) {
         self.trace.made_up.insert(guess.subject.address());
         self.guesses.push(guess);
+    }
+
+    fn earlier_guess(&self, subject: &Subject) -> Option<Json> {
+        let earlier = self.earlier_guesses.iter().find(|guess| guess.subject.address() == subject.address());
+        earlier.map(|guess| guess.value.clone())
     }
 
     pub fn has_guessed_region(&self) -> bool {

@@ -13,6 +13,7 @@ use super::{Guess, Published, Stack, Subject};
 use crate::Settings;
 use crate::configuration::{Address, Module, Source, name_of};
 use crate::guess::Uses;
+use crate::state::{type_of, typed};
 
 /// By name, each with its `value` and its `type`, as in a state file.
 pub(super) type Outputs = Map<String, Json>;
@@ -31,7 +32,8 @@ struct RemoteState {
 }
 
 impl Stack {
-    /// Gives each remote state the outputs of the settings and of its layer or local file, and guesses the others that are used.
+    /// Gives each remote state the outputs of the settings, and those of its layer, of the stack's state or of its local file.
+    /// Others that are used come from a state beside the stack, or are guessed.
     pub(super) fn redirect_remote_states(&mut self, settings: &Settings, layers: &[Published]) -> Result<()> {
         let layers = self.match_layers(layers);
         for (call, module) in self.configuration.modules.clone() {
@@ -45,16 +47,22 @@ impl Stack {
                 let layer = layers.get(&key);
                 if !self.remote_states.0.contains_key(&key) {
                     let of_file = || local_outputs(&self.copy.original, &module.folder, block);
-                    let outputs = layer.map_or_else(of_file, |layer| layer.outputs.clone());
+                    let last_read = settings.state.as_ref().and_then(|state| state.remote_outputs(&address));
+                    let of_layer = layer.map(|layer| layer.outputs.clone());
+                    let outputs = of_layer.or(last_read.map(with_types)).unwrap_or_else(of_file);
                     self.redirect(&key, outputs, layer.is_some())?;
                 }
                 let names = [name.to_owned(), Address::new(&call, name).to_string()];
                 let given = names.iter().flat_map(|name| settings.remote_states.get(name)).flatten();
-                self.add_outputs(&key, given.map(|(name, value)| (name.clone(), typed(value))).collect())?;
+                self.add_outputs(&key, with_types(given))?;
                 self.trace.made_up.extend(layer.is_some_and(|layer| layer.has_guesses).then(|| address.clone()));
                 let defaults = block.body.value("defaults");
                 let has_default = |output: &str| defaults.is_some_and(|defaults| defaults.member(output).is_some());
                 for output in used_outputs(&module, name).into_iter().filter(|output| !has_default(output)) {
+                    let beside = settings.beside.iter().find_map(|other| other.output(output));
+                    if let Some(value) = beside.filter(|_| self.lacks_output(&key, output)) {
+                        self.add_outputs(&key, Outputs::from_iter([(output.to_owned(), typed(value))]))?;
+                    }
                     self.guess_output(&address, source, block, output)?;
                 }
             }
@@ -65,18 +73,22 @@ impl Stack {
     /// Makes up an output, unless the remote state has it. Returns whether it did.
     pub fn guess_output(&mut self, state: &Address, source: &Source, block: &Block, output: &str) -> Result<bool> {
         let key = (self.configuration.modules[&state.module].folder.clone(), block.label(1).to_owned());
-        if self.remote_states.0.get(&key).is_none_or(|it| it.is_layered || it.outputs.contains_key(output)) {
+        if !self.lacks_output(&key, output) {
             return Ok(false);
         }
         let subject = Subject::Output { state: state.clone(), name: output.to_owned() };
         let uses = Uses::new(&self.configuration, &self.variables.known).of(&subject.address());
-        let value = self.guesser.value(output, None, &uses);
+        let value = self.earlier_guess(&subject).unwrap_or_else(|| self.guesser.value(output, None, &uses));
         self.add_outputs(&key, Outputs::from_iter([(output.to_owned(), typed(&value))]))?;
         // Other calls of the module read the same file.
         let calls = self.configuration.modules.iter().filter(|(_, module)| module.folder == key.0);
         self.trace.made_up.extend(calls.map(|(call, _)| Address::new(call, subject.address().name)));
         self.add_guess(Guess { subject, value, example: None, place: source.place(&block.own_span, None) });
         Ok(true)
+    }
+
+    fn lacks_output(&self, key: &Key, output: &str) -> bool {
+        self.remote_states.0.get(key).is_some_and(|it| !it.is_layered && !it.outputs.contains_key(output))
     }
 
     fn redirect(&mut self, key: &Key, outputs: Outputs, is_layered: bool) -> Result<()> {
@@ -95,6 +107,10 @@ impl Stack {
         let content = json!({"version": 4, "terraform_version": "0.13.0", "serial": 1, "lineage": key.1, "outputs": state.outputs});
         Ok(fs::write(&state.file, content.to_string())?)
     }
+}
+
+fn with_types<'a>(values: impl IntoIterator<Item = (&'a String, &'a Json)>) -> Outputs {
+    values.into_iter().map(|(name, value)| (name.clone(), typed(value))).collect()
 }
 
 /// The names of the outputs that the module uses.
@@ -132,22 +148,5 @@ fn plain_path(expression: &Expression, module: &Path) -> Option<String> {
         Form::Reference { path, .. } if *path == ["path", "module"] => Some(format!("./{}", module.display())),
         Form::Reference { path, .. } if *path == ["path", "root"] || *path == ["path", "cwd"] => Some(".".into()),
         _ => expression.as_text().map(str::to_owned),
-    }
-}
-
-fn typed(value: &Json) -> Json {
-    json!({"value": value, "type": type_of(value)})
-}
-
-/// The type that a state file gives beside a value.
-fn type_of(value: &Json) -> Json {
-    match value {
-        Json::Null | Json::String(_) => json!("string"),
-        Json::Number(_) => json!("number"),
-        Json::Bool(_) => json!("bool"),
-        Json::Array(items) => json!(["tuple", items.iter().map(type_of).collect::<Json>()]),
-        Json::Object(members) => {
-            json!(["object", members.iter().map(|(name, it)| (name, type_of(it))).collect::<Json>()])
-        }
     }
 }

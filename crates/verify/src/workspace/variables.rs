@@ -8,7 +8,7 @@ use std::path::{self, Path, PathBuf};
 use anyhow::{Context, Result};
 use mocklord_catalog::samples;
 use mocklord_terraform::environment::Environment;
-use mocklord_terraform::hcl::{Block, File, Syntax};
+use mocklord_terraform::hcl::{Block, Expression, File, Syntax};
 use serde_json::{Map, Value as Json, json};
 
 use super::copy::Copy;
@@ -17,7 +17,8 @@ use super::{Guess, Stack, Subject};
 use crate::configuration::{Address, Module};
 use crate::guess::{self, Use, Uses};
 use crate::text::scalar;
-use crate::{Secrets, Settings};
+use crate::trace::Incident;
+use crate::{Secrets, Settings, state};
 
 /// Words that make a file of values an example, which is tried before the others.
 const EXAMPLES: &[&str] = &["example", "sample", "template", "dist"];
@@ -34,7 +35,7 @@ pub struct Variables {
     pub arguments: Vec<OsString>,
     /// The values that are given or guessed, as far as they can be read without Terraform.
     pub known: Map<String, Json>,
-    /// Those of the settings, and the guesses. They go into a file.
+    /// Those of the settings and of a plan, and the guesses. They go into a file.
     own: Map<String, Json>,
     own_file: PathBuf,
     /// The variables without a value.
@@ -45,16 +46,22 @@ impl Variables {
     pub fn resolve(root: &Module, copy: &Copy, settings: &Settings, unit: Option<&Unit>) -> Result<Self> {
         let mut declared: BTreeMap<&str, Vec<&Block>> = BTreeMap::new();
         root.blocks("variable").for_each(|(_, block)| declared.entry(block.label(0)).or_default().push(block));
-        // An older version may lack a variable, and Terraform refuses a value for one that is not declared.
-        let is_old =
-            settings.old_folder.is_some() && fs::canonicalize(&settings.folder).is_ok_and(|new| new != copy.original);
-        let is_taken =
-            |it: &&String| !(is_old || settings.shares_assignments) || declared.contains_key(assigned_name(it));
+        // Terraform refuses a value for a variable that is not declared.
+        let is_taken = |it: &&String| !settings.shares_assignments || declared.contains_key(assigned_name(it));
         let mut arguments = unit.map(|unit| unit.arguments(&copy.folder)).unwrap_or_default();
         arguments.extend(given_files(settings)?.into_iter().map(Argument::File));
         arguments.extend(settings.assignments.iter().filter(is_taken).cloned().map(Argument::Assignment));
         let environment = unit.map_or(&settings.environment, |unit| &unit.environment);
-        let given = Given::read(copy, settings, &arguments, environment);
+        let mut given = Given::read(copy, settings, &arguments, environment);
+
+        let mut own = settings.variables.clone();
+        let of_plan = settings.state.iter().flat_map(|state| &state.variables);
+        for (name, value) in of_plan.filter(|(name, _)| declared.contains_key(name.as_str())) {
+            if !given.values.contains_key(name) {
+                given.values.insert(name.clone(), value.clone());
+                own.insert(name.clone(), value.clone());
+            }
+        }
 
         let is_missing = |name: &str, blocks: &[&Block]| {
             let has_default = blocks.iter().any(|block| block.body.attribute("default").is_some());
@@ -63,13 +70,7 @@ impl Variables {
         let missing = declared.iter().filter(|(name, blocks)| is_missing(name, blocks)).map(|(&name, _)| name.into());
         let own_file = copy.work_folder().join("mocklord.tfvars.json");
         let arguments = [Argument::File(own_file.clone())].into_iter().chain(arguments).flat_map(Argument::into_words);
-        Ok(Self {
-            arguments: arguments.collect(),
-            missing: missing.collect(),
-            known: given.values,
-            own: settings.variables.clone(),
-            own_file,
-        })
+        Ok(Self { arguments: arguments.collect(), missing: missing.collect(), known: given.values, own, own_file })
     }
 
     fn set(&mut self, name: &str, value: &Json) {
@@ -103,18 +104,39 @@ impl Stack {
                     Some((value, Some(file.clone())))
                 });
                 let uses = uses.of(&address);
+                let example = self.deployed_value(&uses, block).or(example);
                 if example.is_none() && !is_last_round && uses.iter().any(depends_on_others) {
                     waiting.push(name);
                     continue;
                 }
+                let subject = Subject::Variable(name.clone());
+                let earlier = self.earlier_guess(&subject).map(|value| (value, None));
                 let by_use = || (self.guesser.value(&name, Some(block), &uses), None);
-                let (value, example) = example.unwrap_or_else(by_use);
+                let (value, example) = example.or(earlier).unwrap_or_else(by_use);
                 self.variables.set(&name, &value);
                 let place = source.place(&block.own_span, None);
-                self.add_guess(Guess { subject: Subject::Variable(name), value, example, place });
+                self.add_guess(Guess { subject, value, example, place });
             }
         }
         self.variables.save()
+    }
+
+    /// What the state has at an argument that takes a variable as it is.
+    fn deployed_value(&self, uses: &[Use], variable: &Block) -> Option<(Json, Option<PathBuf>)> {
+        let deployment = self.deployment.as_ref()?;
+        let is_scalar = |ty: &Expression| ty.references().all(|it| ["string", "number", "bool"].contains(&&*it[0]));
+        let is_scalar = variable.body.value("type").is_none_or(is_scalar);
+        let mut arguments = uses.iter().filter_map(|it| it.argument.as_ref());
+        let value = arguments.find_map(|(address, name)| {
+            if address.name == Incident::PROVIDER {
+                return deployment.home.region.clone().filter(|_| name == "region").map(Json::from);
+            }
+            let mut instances = state::instances(&deployment.state);
+            let value = &instances.find(|it| Address::of_instance(&it.address) == *address)?.attributes[name];
+            let fits = if is_scalar { scalar(value).is_some_and(|text| !text.is_empty()) } else { !value.is_null() };
+            fits.then(|| value.clone())
+        })?;
+        Some((value, Some(deployment.name.clone().into())))
     }
 
     /// Puts a better value in place of a refused one, in each guessed variable that `is_meant` by its address.

@@ -103,7 +103,7 @@ impl Resource for Image {
     const KIND: &Kind = &Kind::new("ec2:image", code::INVALID_AMIID_NOT_FOUND, "The image id '[{}]' does not exist")
         .arn("ec2:{region}::image/{id}")
         .terraform(&["aws_ami", "aws_ami_copy", "aws_ami_from_instance", "aws_ami_launch_permission"])
-        .holds_data()
+        .holds_no_data()
         .assumed(&crate::assume::IMAGE)
         .takes_seconds(180)
         .prefix("ami")

@@ -101,7 +101,7 @@ impl Resource for Instance {
         &Kind::new("ec2:instance", code::INVALID_INSTANCE_ID_NOT_FOUND, "The instance ID '{}' does not exist")
             .arn("ec2:{region}:{account}:instance/{id}")
             .terraform(&["aws_instance", "aws_ec2_instance_state"])
-            .holds_data()
+            .holds_no_data()
             .unprotected_by(crate::assume::unprotect_instance)
             .takes_seconds(15)
             .prefix("i")

@@ -159,7 +159,7 @@ pub fn detach_network_interface(tx: &mut Tx, input: api::DetachNetworkInterfaceI
     ensure!(
         !id.starts_with("ela-attach-"),
         code::OPERATION_NOT_PERMITTED,
-        [AttachmentId],
+        [AttachmentId, Interface::KIND.conflict(&id.replacen("ela-attach", "eni", 1))],
         "You are not allowed to manage 'ela-attach' attachments."
     );
     let interface = tx.find_by(&ATTACHMENT, id).ok_or_else(|| not_found(id))?;

@@ -1,6 +1,8 @@
 //! The default VPC, which every region starts with.
 
 use ipnet::IpNet;
+use mocklord_core::assume::Json;
+use mocklord_core::store::Values;
 
 use super::Vpc;
 use crate::prelude::*;
@@ -19,6 +21,29 @@ pub fn create_defaults(tx: &mut Tx) -> Result<()> {
         tx.as_default(&format!("default-subnet-{}", zone.name), |tx| create_subnet(tx, &vpc, zone))?;
     }
     Ok(())
+}
+
+/// `attributes` are those of an `aws_default_vpc`, or of any other VPC in Terraform's state.
+pub fn vpc_values(attributes: &Json) -> Values {
+    let is_default = attributes["default"] == true || attributes.get("existing_default_vpc").is_some();
+    let names = [
+        ("vpc", "id"),
+        ("network-acl", "default_network_acl_id"),
+        ("route-table", "main_route_table_id"),
+        ("security-group", "default_security_group_id"),
+    ];
+    let value = |(name, attribute): (&str, &str)| {
+        Some((format!("default-vpc/{name}"), attributes[attribute].as_str().filter(|id| !id.is_empty())?.into()))
+    };
+    names.into_iter().filter(|_| is_default).filter_map(value).collect()
+}
+
+/// The same for a subnet.
+pub fn subnet_values(attributes: &Json) -> Values {
+    let is_default = attributes["default_for_az"] == true || attributes.get("existing_default_subnet").is_some();
+    let [id, vpc, zone] = ["id", "vpc_id", "availability_zone"].map(|name| attributes[name].as_str());
+    let (true, Some(id), Some(vpc), Some(zone)) = (is_default, id, vpc, zone) else { return Values::new() };
+    Values::from([("default-vpc/vpc".into(), vpc.into()), (format!("default-subnet-{zone}/subnet"), id.into())])
 }
 
 fn create(tx: &mut Tx) -> Result<Arc<Vpc>> {

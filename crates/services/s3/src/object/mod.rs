@@ -40,7 +40,7 @@ impl Resource for Object {
     const KIND: &Kind = &Kind::new("s3:object", code::NO_SUCH_KEY, "The specified key does not exist: {}")
         .arn("s3:::{id}")
         .terraform(&["aws_s3_object", "aws_s3_bucket_object", "aws_s3_object_copy"])
-        .holds_data()
+        .holds_no_data()
         .shared()
         .strongly_consistent();
 

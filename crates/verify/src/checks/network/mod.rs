@@ -115,12 +115,14 @@ impl<'a> Survey<'a> {
     }
 
     fn is_in_doubt(&self, instance: &Instance) -> bool {
-        let (_, doubts) = &self.stacks[instance.state];
+        let (stack, doubts) = &self.stacks[instance.state];
+        let start = &stack.trace.start;
         let address = Address::of_instance(&instance.address);
         let arguments = doubts.arguments(&address);
         let mut shaping = arguments.iter().filter(|argument| shapes_network(argument.path[0]));
         doubts.stand_ins.contains(&address)
-            || address.is_data_source() && doubts.of_attribute(&address, &[]).is_some()
+            || address.is_data_source() && (start.has_state || doubts.of_attribute(&address, &[]).is_some())
+            || start.inexact.get(&instance.address).into_iter().flatten().any(|name| shapes_network(name))
             || shaping.any(|argument| doubts.of_argument(&address, argument, &[]).is_some())
     }
 

@@ -2,10 +2,12 @@
 //! resources which it names.
 
 use std::collections::{BTreeSet, HashMap};
+use std::iter;
 use std::sync::Arc;
 
 use mocklord_core::arn::Arn;
-use mocklord_core::store::{Change, Verb};
+use mocklord_core::known;
+use mocklord_core::store::{Change, Kind, Location, Ownership, Relation, Verb};
 use mocklord_engine::cloud::Call;
 use mocklord_engine::sandbox::Sandbox;
 use mocklord_wire::error::{About, Error, Named};
@@ -115,7 +117,7 @@ pub fn gather(ledger: &Ledger, sandbox: &Sandbox, call: Option<&Call>, error: &E
     let provenance = &ledger.provenance;
     let of_resources = resources(error).find_map(|named| {
         let origin = names_in(&named.reference).iter().find_map(|name| provenance.of(named.kind, name));
-        Some((&named.reference, origin.filter(|origin| *origin != Origin::Own)?))
+        Some((&named.reference, origin.filter(|origin| !matches!(origin, Origin::Own | Origin::Known))?))
     });
     let owners = parameters.iter().filter(|it| !it.values.is_empty()).flat_map(|it| &it.of);
     let mut texts = parameters.iter().flat_map(|it| &it.values).chain(owners);
@@ -129,7 +131,7 @@ pub fn gather(ledger: &Ledger, sandbox: &Sandbox, call: Option<&Call>, error: &E
         unreal: unreal.map(|(text, origin)| (text.clone(), origin)),
         depends_on_region: error.about().contains(&About::Region) || region_of_zone.is_some() || names_region,
         region_of_zone: region_of_zone.map(str::to_owned),
-        resources: resources(error).map(|named| resource(ledger, sandbox, error, named)).collect(),
+        resources: resources(error).map(|named| resource(ledger, sandbox, call, error, named)).collect(),
         parameters,
     }
 }
@@ -177,7 +179,7 @@ fn resources(error: &Error) -> impl Iterator<Item = &Named> {
     })
 }
 
-fn resource(ledger: &Ledger, sandbox: &Sandbox, error: &Error, named: &Named) -> Resource {
+fn resource(ledger: &Ledger, sandbox: &Sandbox, call: Option<&Call>, error: &Error, named: &Named) -> Resource {
     let services = sandbox.cloud.services;
     let kind = services.kind(named.kind);
     let reference = &named.reference;
@@ -186,10 +188,38 @@ fn resource(ledger: &Ledger, sandbox: &Sandbox, error: &Error, named: &Named) ->
         || Arn::parse(reference).is_some_and(|arn| arn.account == EVERYONES);
     let could_exist =
         kind.is_some_and(|kind| kind.is_called_by_name || reference.contains(':') || kind.is_well_formed(reference));
+    let is_in_the_way = error.missing().all(|missing| missing != named);
     let adders = kind.into_iter().flat_map(|kind| kind.terraform_types.iter().skip(1));
     Resource {
         reference: reference.clone(),
         is_from_outside: error.missing().any(|missing| missing == named) && could_exist && !is_known && !is_in_catalog,
         added_to_by: adders.map(|&name| name.into()).collect(),
+        owners: kind
+            .zip(call)
+            .filter(|_| is_in_the_way)
+            .map(|(kind, call)| owners(sandbox, call, kind, reference))
+            .unwrap_or_default(),
     }
+}
+
+/// A resource and what it was made for, as an interface is for a load balancer, and an instance for its group.
+fn owners(sandbox: &Sandbox, call: &Call, kind: &Kind, id: &str) -> Vec<(String, Vec<String>)> {
+    let cx = sandbox.cloud.snapshot(&sandbox.state().settled(), call.scope.clone(), sandbox.clock.now());
+    let above = |location: &Location| {
+        let entry = cx.entry_at(location)?;
+        let launcher = entry.tags.get(known::LAUNCHER_TAG).zip(sandbox.cloud.services.kind(known::LAUNCHER));
+        let links = entry.record.all_links(cx.scope());
+        let target = |relation| Some(links.iter().find(|link| link.relation == relation)?.target.clone());
+        let holder = || cx.referrers(location).find(|(_, relation)| *relation == Relation::Holds).map(|it| it.0);
+        let maker = || target(Relation::Mentions).or_else(holder);
+        let is_provided = entry.record.current_ownership() == Ownership::Provided;
+        let of_launcher = launcher.and_then(|(name, kind)| cx.location(kind, name));
+        of_launcher.or(target(Relation::PartOf)).or_else(|| maker().filter(|_| is_provided))
+    };
+    let chain = iter::successors(cx.location(kind, cx.id_or_arn(kind, id)), above).take(DEEPEST);
+    let owner = |Location { key, .. }| {
+        let types = sandbox.cloud.services.kind(key.space).into_iter().flat_map(|kind| kind.terraform_types);
+        (key.name.to_string(), types.map(|&name| name.into()).collect())
+    };
+    chain.map(owner).collect()
 }

@@ -4,6 +4,7 @@
 //! A refusal always reaches the provider first. The provider provokes some on purpose and retries others, so only one
 //! that makes a resource fail is held against the stack.
 
+mod deployed;
 mod evidence;
 mod outside;
 mod protection;
@@ -15,14 +16,18 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use mocklord_core::rules::RESOURCE_STATE;
-use mocklord_core::store::{Change, Unchecked, Verb};
+use mocklord_core::service::Services;
+use mocklord_core::store::{Change, Unchecked, Values, Verb};
 use mocklord_engine::cloud::{Call, Digest};
 use mocklord_engine::sandbox::Sandbox;
 use mocklord_engine::sandbox::hooks::{self, Decision, Refused};
 use mocklord_wire::error::{About, Code, Error};
 use mocklord_wire::model::Value;
 
+pub use self::deployed::Purpose;
+use self::deployed::{Deployed, Outdated, is_about_offers};
 use self::evidence::SetUps;
+pub use self::evidence::Values as CallValues;
 pub use self::protection::lift_protection;
 use self::streaks::Streaks;
 use self::supply::{Supplier, Supplies};
@@ -53,8 +58,11 @@ pub struct Ledger {
     pub supplies: Supplies,
     /// As pairs of action and parameter.
     pub unmodelled: BTreeSet<(String, String)>,
-    /// Rules that are off for every call.
-    pub waived_rules: Vec<&'static str>,
+    pub purpose: Purpose,
+    pub deployed: Deployed,
+    pub outdated: Outdated,
+    /// The kind and the ID of each resource that a client has made here.
+    pub created: BTreeSet<(String, String)>,
     pub calls: u64,
     /// How many of those have changed something.
     pub changes: u64,
@@ -117,6 +125,7 @@ impl hooks::Hooks for Hooks {
             Ok(changes) if !changes.is_empty() => {
                 ledger.changes += 1;
                 ledger.note_changes(call, changes);
+                ledger.outdated.note_changes(digest, changes);
                 return Decision::Pass;
             }
             Ok(_) => {}
@@ -133,13 +142,22 @@ impl hooks::Hooks for Hooks {
         }
         let error = result.err();
         let refusal = error.filter(|_| call.action.is_write());
-        let is_hopeless = refusal.is_some_and(|error| evidence::is_hopeless(&ledger.provenance, call, error));
+        let is_rebuilding = matches!(ledger.purpose, Purpose::Rebuilding(_));
+        let is_hopeless =
+            refusal.is_some_and(|error| is_rebuilding || evidence::is_hopeless(&ledger.provenance, call, error));
         let is_stuck = ledger.streaks.is_stuck(digest, sandbox.clock.now(), refusal.is_some(), is_hopeless);
         if !is_stuck {
             return Decision::Pass;
         }
         ledger.stopped.insert(digest, error.cloned());
         Decision::Replace(Error::new(STOPPED, &[About::Request], "The call was repeated to no end"))
+    }
+
+    fn pin(&self, sandbox: &Sandbox, call: &Call) -> Values {
+        match &mut self.ledger().purpose {
+            Purpose::Rebuilding(pins) => pins.for_call(sandbox, call),
+            Purpose::Judging | Purpose::Deploying => Values::new(),
+        }
     }
 
     fn unchecked(&self) -> Option<Unchecked> {
@@ -156,6 +174,7 @@ impl Ledger {
             named: self.named.clone(),
             supplies: self.supplies.without_calls(),
             set_ups: self.set_ups.clone(),
+            deployed: self.deployed.clone(),
             streaks: Streaks::new(patience),
             types_in_stack,
             ..Self::default()
@@ -225,6 +244,10 @@ impl Ledger {
         self.set_ups.add(call, changes);
         for Change { key, .. } in changes.iter().filter(|change| change.verb == Verb::Created) {
             self.provenance.set(key.space, &key.name, Origin::Own);
+            self.created.insert((key.space.into(), key.name.to_string()));
+        }
+        if let Purpose::Rebuilding(pins) = &mut self.purpose {
+            return pins.confirm(Digest::canonical(call));
         }
         // A parameter that is off or empty asks for nothing that could go unchecked.
         let asks_something = |name: &String| match call.fields().get(name) {
@@ -238,13 +261,20 @@ impl Ledger {
     }
 
     fn get_past(&mut self, sandbox: &Sandbox, call: &Call, digest: Digest, error: &Error) -> Option<Decision> {
-        let is_waived = |rule: &&str| {
-            self.waived_rules.contains(rule) || self.waivers.get(&digest).is_some_and(|it| it.contains(rule))
-        };
-        if let Some(rule) = error.rule().filter(is_waived) {
+        if let Some(rule) = error.rule().filter(|rule| self.waivers.get(&digest).is_some_and(|it| it.contains(rule))) {
             return Some(Decision::Waive(rule));
         }
-        outside::get_past(&mut Supplier::new(sandbox, call.scope.clone(), self), call, error)
+        let supplied = outside::get_past(&mut Supplier::new(sandbox, call.scope.clone(), self), call, error);
+        supplied.or_else(|| self.waive_for_deployed(sandbox.cloud.services, digest, error))
+    }
+
+    fn waive_for_deployed(&mut self, services: Services, digest: Digest, error: &Error) -> Option<Decision> {
+        let rule = error.rule().and_then(|name| services.rule(name))?;
+        self.deployed.waives(&self.purpose, services, rule, error).then_some(())?;
+        if is_about_offers(services, rule) {
+            self.outdated.note_waiver(digest, error);
+        }
+        Some(Decision::Waive(rule.name))
     }
 
     /// Counts a call that has come too early, and says whether its client has been told so often enough.

@@ -85,12 +85,13 @@ fn supply(supplier: &mut Supplier, call: &Call, error: &Error, kind: &'static Ki
     Some(())
 }
 
-/// What is made up, or is a stand-in's, is listed as such already.
+/// What is made up, or is a stand-in's, is listed as such already. What a state names is no assumption.
 fn note(supplier: &mut Supplier, kind: &Kind, name: &str, refusal: Option<Refusal>) {
     let ledger = &mut *supplier.ledger;
     let is_stand_in = names_in(name).iter().any(|id| ledger.provenance.of(kind.name, id) == Some(Origin::StandIn));
     let supplied = Supplied { kind: kind.label().into(), name: name.into(), refusal };
-    if !is_stand_in && !ledger.provenance.is_made_up(name) && !ledger.named.contains(&supplied) {
+    let is_deployed = ledger.deployed.named.contains(&name.to_lowercase());
+    if !is_stand_in && !is_deployed && !ledger.provenance.is_made_up(name) && !ledger.named.contains(&supplied) {
         ledger.named.push(supplied);
     }
 }

@@ -49,6 +49,11 @@ impl Supplies {
         self.resources.iter().any(|(_, kind, _)| kind.terraform_types.first() == Some(&data_source))
     }
 
+    /// Keeps one from being changed to suit a call.
+    pub fn forget(&mut self, id: &str) {
+        self.resources.retain(|(_, _, supplied)| supplied != id);
+    }
+
     pub fn kind_of(&self, id: &str) -> Option<&'static Kind> {
         self.resources.iter().find(|(_, _, supplied)| supplied == id).map(|&(_, kind, _)| kind)
     }

@@ -13,6 +13,9 @@ use super::Shared;
 /// The start of the secret key in which the copy tells a provider the stack's main profile, as JSON.
 pub const MAIN_PROFILE: &str = "mocklord-main-profile:";
 
+/// The start of one in which it tells a provider its account.
+pub const ACCOUNT: &str = "mocklord-account:";
+
 /// Settings that choose a real identity or a route to the real AWS.
 const CLEARED: &[&str] = &[
     "allowed_account_ids",
@@ -66,8 +69,9 @@ pub fn redirect(config: &mut Value, schema: &Block, shared: &Shared) -> Target {
     Target { scope, has_other_endpoints }
 }
 
-/// That of the role that it assumes, or else one for each profile.
+/// The one that it is told, that of the role that it assumes, or else one for each profile.
 fn account(config: &Value, shared: &Shared) -> AccountId {
+    let told = config.text("secret_key").and_then(|key| key.strip_prefix(ACCOUNT)?.parse().ok());
     let role = config["assume_role"].items().iter().rev().find_map(|role| role.text("role_arn"));
     let of_role = role.and_then(Arn::parse).and_then(|arn| arn.account.parse().ok());
     let main = config.text("secret_key").and_then(|key| key.strip_prefix(MAIN_PROFILE));
@@ -75,7 +79,7 @@ fn account(config: &Value, shared: &Shared) -> AccountId {
     let profile = config.text("profile").filter(|own| main.as_deref() != Some(own));
     let of_profile =
         profile.and_then(|profile| Entropy::keyed(&[profile.as_bytes()]).text("123456789", 12).parse().ok());
-    of_role.or(of_profile).unwrap_or(shared.sandbox.cloud.default_account)
+    told.or(of_role).or(of_profile).unwrap_or(shared.sandbox.cloud.default_account)
 }
 
 /// Those that the stack or the environment names, if they are to be kept.

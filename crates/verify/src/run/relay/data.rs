@@ -22,13 +22,18 @@ impl Responder {
         let subject = Subject { connection, mode, type_name: &type_name, values, home: self.home() };
         let key = subject.key();
         let remembered = self.shared.memory().answers.get(&key).cloned();
-        let (state, causes) = match (remembered, self.causes_not_to_run(&subject)) {
+        let not_to_run = self.causes_not_to_run(&subject);
+        let asks_the_world = self.treatment == Treatment::Aws || not_to_run.is_some();
+        if let Some(state) = asks_the_world.then(|| self.shared.options.last_read.answer(&subject)).flatten() {
+            return Ok(found(value::encode(&state), Vec::new(), mode));
+        }
+        let (state, causes) = match (remembered, not_to_run) {
             (Some(answer), _) => answer,
             (None, Some(causes)) => (self.made_up(&subject, &Json::Null), causes),
             (None, None) => match self.ask(&subject, request).await? {
                 (Some((reply, state)), causes) if !self.has_found_nothing(&subject, &state) => {
                     let drawn = self.draw(&subject, &state);
-                    self.hide_sensitive(&subject.schema(), drawn.as_ref().unwrap_or(&state));
+                    self.shared.hide_sensitive(&subject.schema(), drawn.as_ref().unwrap_or(&state));
                     let diagnostics = self.note(&subject, causes, Outcome::Real);
                     return Ok(reply.followed_by(&found(drawn.as_ref().and_then(value::encode), diagnostics, mode)));
                 }

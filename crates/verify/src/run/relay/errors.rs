@@ -42,7 +42,7 @@ impl Responder {
         diagnostics.iter().filter(|it| it.is_error()).map(explain).collect()
     }
 
-    pub(super) fn causes(&self, subject: &Subject, diagnostics: &[Diagnostic]) -> Vec<Cause> {
+    pub fn causes(&self, subject: &Subject, diagnostics: &[Diagnostic]) -> Vec<Cause> {
         self.explain(subject, diagnostics).into_iter().map(|explanation| explanation.cause).collect()
     }
 

@@ -1,7 +1,8 @@
 //! Resources that the stack creates.
 
+use bytes::Bytes;
 use mocklord_core::store::Kind;
-use mocklord_terraform::plugin::messages::{ApplyReply, ChangeRequest, PlanReply, ReadReply, ReadRequest};
+use mocklord_terraform::plugin::messages::{ApplyReply, ChangeRequest, Diagnostic, PlanReply, ReadReply, ReadRequest};
 use mocklord_terraform::plugin::schema::Mode;
 use mocklord_terraform::plugin::value::{self, Value, ValueExt};
 use mocklord_terraform::plugin::{Connection, Reply, Request, Status};
@@ -9,6 +10,9 @@ use mocklord_terraform::plugin::{Connection, Reply, Request, Status};
 use super::{MOST_RETRIES, Responder, Treatment, unlucky};
 use crate::stand_in::{self, Mark, Subject, kind_of_id};
 use crate::trace::{Cause, Origin, Outcome};
+
+/// Takes the place of a stand-in's mark in what a provider is sent.
+const NO_PRIVATE: Bytes = Bytes::from_static(b"{}");
 
 /// Whether an attribute holds what a resource of this type calls itself, as `key_name` does in `aws_key_pair`.
 fn is_own_name(type_name: &str, attribute: &str) -> bool {
@@ -41,13 +45,18 @@ impl Responder {
     pub(super) async fn read(&self, connection: &Connection, request: &Request) -> Result<Reply, Status> {
         let ReadRequest { type_name, state, private } = request.decode()?;
         let mut diagnostics = Vec::new();
-        if Mark::of(&private).is_none() && self.treatment != Treatment::Outside {
+        // A file that the deployed version has written is not in this copy.
+        let is_elsewhere = matches!(self.treatment, Treatment::Files { .. }) && self.shared.options.is_change;
+        if Mark::of(&private).is_none() && self.treatment != Treatment::Outside && !is_elsewhere {
             let reply = connection.forward(request).await?;
             let values = value::decode(state.as_ref());
             let subject = Subject { connection, mode: Mode::Managed, type_name: &type_name, values, home: self.home() };
-            let causes = self.causes(&subject, &reply.decode::<ReadReply>()?.diagnostics);
+            let read: ReadReply = reply.decode()?;
+            let causes = self.causes(&subject, &read.diagnostics);
             if causes.is_empty() {
-                return Ok(reply);
+                let masked = self.shared.ledger().deployed.masks.cover(&type_name, read.state.as_ref());
+                let state = masked.as_ref().and_then(value::encode);
+                return Ok(reply.followed_by(&Reply::of(&ReadReply { state, ..Default::default() })));
             }
             diagnostics = self.note(&subject, causes, Outcome::StandIn);
         }
@@ -58,7 +67,11 @@ impl Responder {
         let change: ChangeRequest = request.decode()?;
         let subject = Subject::of_change(connection, &change, self.home());
         let exists = !value::decode(change.prior.as_ref()).is_nil();
-        let existing = Mark::of(&change.private).filter(|_| exists);
+        let mark = Mark::of(&change.private);
+        let unmarked =
+            mark.as_ref().map(|_| request.with(&ChangeRequest { private: NO_PRIVATE, ..Default::default() }));
+        let request = unmarked.as_ref().unwrap_or(request);
+        let existing = mark.filter(|_| exists);
         let causes = match (&existing, self.causes_not_to_run(&subject)) {
             (Some(mark), _) => Vec::from_iter(mark.reason.clone().map(Cause::Unjudged)),
             (None, Some(causes)) => causes,
@@ -74,8 +87,36 @@ impl Responder {
                 causes
             }
         };
+        let of_provider = match &existing {
+            Some(mark) => self.plan_for_stand_in(&subject, request, &change, mark).await,
+            None => None,
+        };
         let mark = existing.unwrap_or_else(|| mark_for(&causes, exists));
-        Ok(self.shared.stand_ins.plan(&subject, &change, &mark, self.note(&subject, causes, Outcome::StandIn)))
+        let diagnostics = self.note(&subject, causes, Outcome::StandIn);
+        Ok(match of_provider {
+            Some(planned) => {
+                Reply::of(&PlanReply { private: mark.private(), diagnostics, legacy_type_system: true, ..planned })
+            }
+            None => self.shared.stand_ins.plan(&subject, &change, &mark, diagnostics),
+        })
+    }
+
+    /// The AWS provider plans most changes without a call, and so can tell which of them replace a stand-in.
+    async fn plan_for_stand_in(
+        &self,
+        subject: &Subject<'_>,
+        request: &Request,
+        change: &ChangeRequest,
+        mark: &Mark,
+    ) -> Option<PlanReply> {
+        let changed = mark.changed_arguments(subject);
+        let stays = !value::decode(change.wanted.as_ref()).is_nil();
+        (self.treatment == Treatment::Aws && stays && changed.as_ref().is_none_or(|it| !it.is_empty())).then_some(())?;
+        let mut planned: PlanReply = subject.connection.forward(request).await.ok()?.decode().ok()?;
+        // A made-up value may look to it like a change.
+        let has_changed = |name: &String| changed.as_ref().is_none_or(|changed| changed.contains(name));
+        planned.requires_replace.retain(|path| path.names().next().is_some_and(has_changed));
+        (!planned.diagnostics.iter().any(Diagnostic::is_error)).then_some(planned)
     }
 
     pub(super) async fn apply(&self, connection: &Connection, request: &Request) -> Result<Reply, Status> {
@@ -104,8 +145,14 @@ impl Responder {
             if explanations.is_empty() {
                 let is_unseen = self.calls() == since && self.target.get().is_some_and(|it| it.has_other_endpoints);
                 causes.extend(is_unseen.then_some(Cause::SentElsewhere));
-                let drawn = prior.is_nil().then(|| self.draw(&subject, &reached)).flatten();
-                self.hide_sensitive(&subject.schema(), drawn.as_ref().unwrap_or(&reached));
+                let drawn = if prior.is_nil() {
+                    self.draw(&subject, &reached)
+                } else {
+                    let masks = &mut self.shared.ledger().deployed.masks;
+                    masks.lift(subject.type_name, &prior, &planned);
+                    masks.cover(subject.type_name, applied.state.as_ref())
+                };
+                self.shared.hide_sensitive(&subject.schema(), drawn.as_ref().unwrap_or(&reached));
                 let diagnostics = self.note(&subject, causes, Outcome::Real);
                 let additions =
                     ApplyReply { state: drawn.as_ref().and_then(value::encode), diagnostics, ..Default::default() };
@@ -168,7 +215,7 @@ impl Responder {
     }
 
     /// Of the name that a resource gives to what it creates. One that another resource has got stays that one's.
-    fn set_origin(&self, subject: &Subject, state: &Value, origin: Origin) {
+    pub fn set_origin(&self, subject: &Subject, state: &Value, origin: Origin) {
         let mut kinds = self.kinds_managed_by(subject.type_name);
         let Some(kind) = kinds.find(|kind| kind.terraform_types.first() == Some(&subject.type_name)) else { return };
         let names = state.members().filter(|(attribute, _)| is_own_name(subject.type_name, attribute));

@@ -7,6 +7,7 @@
 mod aws_config;
 mod data;
 mod errors;
+mod last_read;
 mod lookup;
 mod managed;
 mod unlucky;
@@ -25,11 +26,12 @@ use mocklord_terraform::plugin::value::{self, Value};
 use mocklord_terraform::plugin::{Connection, Interceptor, Method, Reply, Request, Status};
 use mocklord_terraform::treatment::Treatment;
 
-pub use self::aws_config::MAIN_PROFILE;
 use self::aws_config::Target;
+pub use self::aws_config::{ACCOUNT, MAIN_PROFILE};
+use self::last_read::LastRead;
 use super::hooks::{Hooks, Ledger};
 use crate::report::Place;
-use crate::stand_in::{self, MadeUp, StandIns, Subject};
+use crate::stand_in::{self, MadeUp, StandIns, Subject, Twins};
 use crate::text::{is_distinctive, mentions};
 use crate::trace::{Cause, Incident, Origin, Outcome};
 use crate::workspace::Stack;
@@ -61,6 +63,9 @@ pub struct Options {
     pub has_real_waits: bool,
     /// The one that skips waits, if there is one.
     pub clock: Option<Clock>,
+    /// Whether the state that Terraform starts from was written in another folder.
+    pub is_change: bool,
+    pub last_read: LastRead,
 }
 
 #[derive(Default)]
@@ -80,6 +85,12 @@ pub struct Memory {
     passed_on: BTreeSet<String>,
 }
 
+/// What a newer version of the stack goes on from, so that a look-up finds the same, and a new resource gets new values.
+pub struct MadeUpSoFar {
+    answers: BTreeMap<Vec<u8>, (Value, Vec<Cause>)>,
+    twins: Twins,
+}
+
 impl Options {
     pub fn of(settings: &Settings, stack: &Stack) -> Self {
         Self {
@@ -90,6 +101,8 @@ impl Options {
             inherited_endpoints: endpoints::in_environment(&settings.environment),
             has_real_waits: settings.has_real_waits,
             clock: None,
+            is_change: settings.is_change,
+            last_read: LastRead::of(settings),
         }
     }
 
@@ -107,6 +120,24 @@ impl Shared {
 
     pub fn memory(&self) -> MutexGuard<'_, Memory> {
         self.memory.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn made_up_so_far(&self) -> MadeUpSoFar {
+        MadeUpSoFar { answers: self.memory().answers.clone(), twins: self.stand_ins.twins() }
+    }
+
+    pub fn go_on_from(&self, older: &MadeUpSoFar) {
+        self.memory().answers.clone_from(&older.answers);
+        self.stand_ins.set_twins(older.twins.clone());
+    }
+
+    /// Adds what a schema marks to the secrets.
+    pub fn hide_sensitive(&self, schema: &Block, values: &Value) {
+        schema.for_each_attribute(&mut values.clone(), &mut |attribute, value| {
+            if attribute.is_sensitive || attribute.is_write_only {
+                self.hide(&value::to_json(value));
+            }
+        });
     }
 
     pub fn ledger(&self) -> MutexGuard<'_, Ledger> {
@@ -161,7 +192,7 @@ impl Interceptor for Responder {
             (Method::ValidateProvider | Method::Configure | Method::Validate, Treatment::Outside) => Ok(Reply::empty()),
             (Method::Configure, Treatment::Aws) => self.configure(connection, &request).await,
             (Method::Validate, _) => self.validate(connection, &request).await,
-            (Method::UpgradeState, Treatment::Outside) => stand_in::upgraded(&request),
+            (Method::UpgradeState, Treatment::Outside) => stand_in::upgraded(connection, &request),
             (Method::MoveState, _) => self.move_state(connection, &request).await,
             (Method::Read, _) => self.read(connection, &request).await,
             (Method::Plan, _) => self.plan(connection, &request).await,
@@ -208,7 +239,7 @@ impl Responder {
 
     /// Records incidents, and one for each thing from outside that the resource names. Returns their markers.
     fn note(&self, subject: &Subject, causes: Vec<Cause>, outcome: Outcome) -> Vec<Diagnostic> {
-        self.hide_sensitive(&subject.schema(), &subject.values);
+        self.shared.hide_sensitive(&subject.schema(), &subject.values);
         let uses: Vec<Cause> = {
             let named = &self.shared.ledger().named;
             let texts = if named.is_empty() { Vec::new() } else { managed::references(subject) };
@@ -226,15 +257,6 @@ impl Responder {
         memory.next_number += 1;
         memory.incidents.insert(number, Incident { cause, type_name, values, outcome, place: Place::default() });
         Diagnostic::warning(format!("{MARKER}{number}"))
-    }
-
-    /// Adds what the schema marks to the secrets.
-    fn hide_sensitive(&self, schema: &Block, values: &Value) {
-        schema.for_each_attribute(&mut values.clone(), &mut |attribute, value| {
-            if attribute.is_sensitive || attribute.is_write_only {
-                self.shared.hide(&value::to_json(value));
-            }
-        });
     }
 
     fn home(&self) -> Scope {

@@ -23,7 +23,7 @@ pub fn key(subject: &Subject) -> Vec<u8> {
 impl Responder {
     pub(super) async fn validate_provider(&self, connection: &Connection, request: &Request) -> Result<Reply, Status> {
         let config = value::decode(request.decode::<ValidateProviderRequest>()?.config.as_ref());
-        self.hide_sensitive(&connection.provider.schemas.provider(), &config);
+        self.shared.hide_sensitive(&connection.provider.schemas.provider(), &config);
         if config.members().all(|(name, value)| UNCHECKED.contains(&name) || !value.is_given()) {
             return Ok(Reply::empty());
         }

@@ -8,9 +8,8 @@ use anyhow::{Context, Result};
 use mocklord_terraform::cache::Cache;
 use mocklord_terraform::packages::{self, Package};
 use mocklord_terraform::program;
+use mocklord_terraform::work_folder::link;
 use walkdir::WalkDir;
-
-use crate::workspace::copy;
 
 const DEPTH: usize = 5;
 
@@ -38,9 +37,9 @@ impl Mirror {
     /// Makes another folder hold the same packages.
     pub fn link_into(&self, other: &Path) -> Result<()> {
         for package in self.packages() {
-            let link = other.join(package.strip_prefix(&self.0)?);
-            fs::create_dir_all(link.parent().unwrap_or(other))?;
-            copy::link(&package, &link)?;
+            let place = other.join(package.strip_prefix(&self.0)?);
+            fs::create_dir_all(place.parent().unwrap_or(other))?;
+            link(&package, &place)?;
         }
         Ok(())
     }

@@ -14,6 +14,7 @@ use mocklord_terraform::cache::Entry;
 use mocklord_terraform::environment::Environment;
 use mocklord_terraform::packages::{self, LOCK_FILE, Package};
 use serde::{Deserialize, Serialize};
+use serde_json::{Value as Json, json};
 
 use self::init::{Init, Source};
 use super::Stack;
@@ -24,6 +25,7 @@ const KEPT_FOR: Duration = Duration::from_secs(24 * 60 * 60);
 /// Where a stack's own folder can hold providers.
 const INSTALLED: &str = ".terraform/providers";
 const OWN_MIRROR: &str = "terraform.d/plugins";
+const DROPPED_PROVIDERS: &str = "mocklord_providers_override.tf.json";
 const OFFLINE: &str = "the newest providers could not be fetched, so those that this machine had were used";
 
 #[derive(Serialize, Deserialize)]
@@ -35,7 +37,8 @@ struct Choice {
 
 /// Afterwards the copy has no providers and no lock file, so Terraform can reach a provider only through the relay.
 pub async fn select(stack: &mut Stack, settings: &Settings) -> Result<()> {
-    let entry = stack.cache.entry("selections", key(stack));
+    let dropped = require_dropped(stack)?;
+    let entry = stack.cache.entry("selections", [key(stack), dropped.into()].concat());
     // Stacks with the same needs wait for the first of them, and fetch nothing themselves.
     let _turn = entry.lock().await;
     let is_fresh = entry.age().is_some_and(|age| age < KEPT_FOR);
@@ -45,6 +48,23 @@ pub async fn select(stack: &mut Stack, settings: &Settings) -> Result<()> {
     };
     ignore_absence(fs::remove_dir_all(stack.copy.folder.join(INSTALLED)))?;
     Ok(ignore_absence(fs::remove_file(stack.copy.folder.join(LOCK_FILE)))?)
+}
+
+/// Only its provider can destroy a resource, so one that the state has and the stack no longer names is needed too. Returns
+/// what it has added to the copy.
+fn require_dropped(stack: &Stack) -> Result<String> {
+    let mut sources = stack.deployment.as_ref().map(|deployment| deployment.providers()).unwrap_or_default();
+    let words = if sources.is_empty() { BTreeSet::new() } else { stack.configuration.words() };
+    let is_named = |name: &str| words.iter().any(|word| word.split('_').next() == Some(name) && word.contains('_'));
+    sources.retain(|source| !source.rsplit('/').next().is_some_and(is_named));
+    let required =
+        sources.iter().map(|source| (format!("deployed-{}", source.replace('/', "-")), json!({"source": source})));
+    let text = json!({"terraform": {"required_providers": Json::from_iter(required)}}).to_string();
+    if sources.is_empty() {
+        return Ok(String::new());
+    }
+    stack.copy.write(DROPPED_PROVIDERS, &text)?;
+    Ok(text)
 }
 
 async fn choose(
@@ -110,8 +130,8 @@ fn key(stack: &Stack) -> Vec<u8> {
     }
     let files = cli_settings(&stack.terraform.environment).chain([stack.copy.folder.join(LOCK_FILE)]);
     let contents = files.map(|file| fs::read(file).unwrap_or_default());
-    let own = [INSTALLED, OWN_MIRROR].map(|name| stack.copy.original.join(name));
-    let own = own.iter().filter(|folder| folder.is_dir()).map(|folder| folder.as_os_str().as_encoded_bytes().to_vec());
+    let own = [INSTALLED, OWN_MIRROR].map(|name| fs::canonicalize(stack.copy.original.join(name)));
+    let own = own.into_iter().flatten().map(|folder| folder.into_os_string().into_encoded_bytes());
     let program = &stack.terraform.program;
     let program = format!("{} {} {:?}", program.name(), program.version, program.platform).into_bytes();
     parts.into_iter().chain(contents).chain(own).chain([program]).collect::<Vec<_>>().join(&0)
