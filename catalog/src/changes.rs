@@ -121,8 +121,13 @@ pub fn outage(type_name: &str, argument: &str, before: &Json, after: &Json) -> O
         "backup_retention_period" if type_name == "aws_db_instance" && is_on(before) != is_on(after) => RESTARTS,
         _ => OUTAGES.iter().find(|&&(of, name, _)| of == type_name && name == argument)?.2,
     };
-    let waits = after.get("apply_immediately").is_some_and(|now| *now != true) && argument != "port";
+    let waits = waits_for_maintenance(after) && argument != "port";
     Some(format!("{what}{}", if waits { ", in its next maintenance window" } else { "" }))
+}
+
+/// Whether AWS keeps most updates of a resource with these attributes pending.
+pub fn waits_for_maintenance(attributes: &Json) -> bool {
+    attributes.get("apply_immediately").is_some_and(|now| *now != true)
 }
 
 /// None if the new version only says less exactly what runs already.

@@ -20,6 +20,9 @@ pub type Make = fn(&mut dyn Assumer, &str, &Wanted) -> Result<()>;
 /// Lifts the protection of the resource with this ID from deletion.
 pub type Unprotect = fn(&mut dyn Assumer, &str) -> Result<()>;
 
+/// Gives a resource that has been rebuilt what no configuration could, from its attributes in Terraform's state.
+pub type Restore = fn(&mut dyn Assumer, &Json) -> Result<()>;
+
 /// Nothing is known of an assumed resource but its ID, so it is taken to suit a call that it would make fail.
 pub type Adapt = fn(&mut dyn Assumer, &str, &Fields, &Error) -> Option<Adapted>;
 

@@ -72,6 +72,8 @@ pub struct Step {
     pub creates_first: bool,
     /// The deployed values of the arguments that it updates.
     pub before: BTreeMap<String, Json>,
+    /// A guess or an assumption without which it might not happen at all.
+    pub made_up_cause: Option<Address>,
 }
 
 /// One run of one of Terraform's commands.

@@ -26,7 +26,7 @@ fn command(sandbox: &Sandbox, folder: &str) -> Result<Command> {
     Ok(command)
 }
 
-fn shell(sandbox: &Sandbox, folder: &str, script: &str) -> Result<Outcome> {
+pub fn shell(sandbox: &Sandbox, folder: &str, script: &str) -> Result<Outcome> {
     command(sandbox, folder)?.args(["sh", "-ec", script]).run()
 }
 

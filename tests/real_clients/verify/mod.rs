@@ -9,10 +9,12 @@ mod network;
 mod policies;
 mod programs;
 mod provider_cache;
+mod pull_requests;
 mod repository;
 mod rough;
 mod safety;
 mod scenarios;
+mod states;
 mod terragrunt;
 mod upgrades;
 
@@ -61,6 +63,7 @@ pub fn tests() -> Result<Vec<Trial>> {
         .chain(others)
         .chain(cases::tests()?)
         .chain(rough::tests())
+        .chain(states::tests()?)
         .chain(
             [
                 clock::tests(),
@@ -76,6 +79,7 @@ pub fn tests() -> Result<Vec<Trial>> {
                 inputs::tests(),
                 safety::tests(),
                 upgrades::tests(),
+                pull_requests::tests(),
             ]
             .into_iter()
             .flatten(),
@@ -98,6 +102,13 @@ fn sandbox_with(files: &[(&str, &str)]) -> Result<Sandbox> {
 /// Verifies the folder `stack`, which has this one file.
 fn verify_text(main: &str, options: &[&str]) -> Result<Outcome> {
     mocklord(&sandbox_with(&[("stack/main.tf", main)])?, &[&["verify", "stack"], options].concat())
+}
+
+/// Replaces a text that a file has to hold.
+fn edit(sandbox: &Sandbox, name: &str, old: &str, new: &str) -> Result<()> {
+    let text = fs::read_to_string(sandbox.path().join(name))?;
+    ensure!(text.contains(old), "{name} has no {old:?}");
+    sandbox.write(name, &text.replace(old, new)).map(drop)
 }
 
 /// A file under `scenarios`.

@@ -10,7 +10,7 @@ use mocklord_wire::error::{About, Code, Error, Named};
 
 use super::Key;
 use crate::arn::ArnTemplate;
-use crate::assume::{Assumption, Json, Presumption, Unprotect};
+use crate::assume::{Assumption, Json, Presumption, Restore, Unprotect};
 use crate::code;
 use crate::known::Known;
 use crate::scope::Level;
@@ -40,6 +40,7 @@ pub struct Kind {
     pub assumption: Option<&'static Assumption>,
     pub presumption: Option<&'static Presumption>,
     pub unprotect: Option<Unprotect>,
+    pub restore: Option<Restore>,
     /// Takes out of a description what follows from the order in which calls arrive, and is no fault in any order.
     pub forget_order: Option<fn(&mut Json)>,
     pub prefix: Option<&'static str>,
@@ -105,6 +106,7 @@ impl Kind {
             assumption: None,
             presumption: None,
             unprotect: None,
+            restore: None,
             forget_order: None,
             prefix: None,
             level: Level::Regional,
@@ -148,6 +150,11 @@ impl Kind {
     /// One can be protected from deletion, and this lifts the protection.
     pub const fn unprotected_by(self, unprotect: Unprotect) -> Self {
         Self { unprotect: Some(unprotect), ..self }
+    }
+
+    /// One has a history that creating it does not bring back, such as its versions, and this does.
+    pub const fn restored_by(self, restore: Restore) -> Self {
+        Self { restore: Some(restore), ..self }
     }
 
     /// Its IDs are generated: the prefix, a dash and hexadecimal digits.

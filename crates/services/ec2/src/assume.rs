@@ -21,6 +21,8 @@ const USUAL_BLOCK: &str = "10.0.0.0/16";
 const SPARE_BLOCK: &str = "100.64.0.0/16";
 /// How many zones get an assumed subnet, which is enough for whatever needs several.
 const ZONES: u8 = 3;
+/// AWS's limit for one launch template.
+const MOST_VERSIONS: u64 = 10_000;
 
 pub static ADDRESS: Assumption = Assumption::new(
     |assumer, id, wanted| create(assumer, Address::KIND, id, wanted, "ec2:AllocateAddress", json!({})),
@@ -224,4 +226,16 @@ pub fn unprotect_instance(assumer: &mut dyn Assumer, id: &str) -> Result<()> {
     ["DisableApiTermination", "DisableApiStop"].into_iter().try_for_each(|protection| {
         assumer.call("ec2:ModifyInstanceAttribute", json!({"InstanceId": id, protection: {"Value": false}}))
     })
+}
+
+/// Each version is a copy of the latest, which is the only one that a state has.
+pub fn restore_launch_template(assumer: &mut dyn Assumer, attributes: &Json) -> Result<()> {
+    let id = &attributes["id"];
+    let latest = attributes["latest_version"].as_u64().unwrap_or_default().min(MOST_VERSIONS);
+    for _ in 1..latest {
+        let copy = json!({"LaunchTemplateId": id, "SourceVersion": "1", "LaunchTemplateData": {}});
+        assumer.call("ec2:CreateLaunchTemplateVersion", copy)?;
+    }
+    let Some(default) = attributes["default_version"].as_u64().filter(|&version| version > 1) else { return Ok(()) };
+    assumer.call("ec2:ModifyLaunchTemplate", json!({"LaunchTemplateId": id, "DefaultVersion": default.to_string()}))
 }

@@ -47,7 +47,7 @@ impl Secret {
         stages: &[String],
     ) -> Result<String> {
         let id = match id {
-            Some(id) => id,
+            Some(token) => tx.recorded_choice("version-id", |_| Ok(token))?,
             None => tx.generate("secret-version", Entropy::uuid)?.to_string(),
         };
         if let Some(same) = self.version(&id) {

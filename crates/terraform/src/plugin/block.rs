@@ -76,6 +76,13 @@ impl Block {
         self.attributes.iter().find(|attribute| attribute.name == name)
     }
 
+    /// The attribute that a path leads to or into, and how many of its names lead to that.
+    pub fn attribute_at(&self, path: &[&str]) -> Option<(usize, &Attribute)> {
+        let (first, rest) = path.split_first()?;
+        let within = || self.blocks.iter().find(|it| it.name == *first)?.block.attribute_at(rest);
+        self.attribute(first).map(|attribute| (0, attribute)).or_else(within).map(|(depth, it)| (depth + 1, it))
+    }
+
     pub fn has_block(&self, name: &str) -> bool {
         self.blocks.iter().any(|block| block.name == name)
     }

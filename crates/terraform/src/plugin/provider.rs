@@ -26,7 +26,7 @@ pub struct Provider {
     decoded: Mutex<HashMap<(Mode, String), Arc<Block>>>,
     launcher: Launcher,
     /// The process that validates. It also takes the first configuration.
-    first: Slot,
+    first: Mutex<Slot>,
     /// By the configuration.
     configured: Mutex<HashMap<Bytes, Arc<Configured>>>,
     /// The replies to validating a configuration, by request.
@@ -63,7 +63,7 @@ impl Provider {
             schemas.retain(words);
         }
         let (decoded, configured, validated) = Default::default();
-        Ok(Self { package, schemas, decoded, launcher, first, configured, validated })
+        Ok(Self { package, schemas, decoded, launcher, first: first.into(), configured, validated })
     }
 
     pub fn schema(&self, mode: Mode, type_name: &str) -> Arc<Block> {
@@ -77,7 +77,17 @@ impl Provider {
 
     /// Starts the first process ahead of the first call. A failure shows again in that call.
     pub async fn warm_up(&self) {
-        let _ = self.instance(&self.first).await;
+        let _ = self.instance(&self.first()).await;
+    }
+
+    /// Ends its processes. A connection that is made from now on gets a new one.
+    pub fn restart(&self) {
+        self.configured.lock().unwrap_or_else(PoisonError::into_inner).clear();
+        *self.first.lock().unwrap_or_else(PoisonError::into_inner) = Slot::default();
+    }
+
+    fn first(&self) -> Slot {
+        Arc::clone(&self.first.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
     async fn instance<'a>(&self, slot: &'a Slot) -> Result<&'a Arc<Instance>, Status> {
@@ -93,7 +103,7 @@ impl Provider {
 
     fn configured(&self, configuration: Bytes) -> Arc<Configured> {
         let mut all = self.configured.lock().unwrap_or_else(PoisonError::into_inner);
-        let instance = if all.is_empty() { Arc::clone(&self.first) } else { Slot::default() };
+        let instance = if all.is_empty() { self.first() } else { Slot::default() };
         let new = || Arc::new(Configured { instance, reply: OnceCell::new() });
         Arc::clone(all.entry(configuration).or_insert_with(new))
     }
@@ -103,7 +113,7 @@ impl Provider {
         if let Some(reply) = validated().get(&request.message) {
             return Ok(reply.clone());
         }
-        let reply = self.instance(&self.first).await?.call(request).await?;
+        let reply = self.instance(&self.first()).await?.call(request).await?;
         validated().insert(request.message.clone(), reply.clone());
         Ok(reply)
     }
@@ -175,8 +185,8 @@ impl Connection {
                 configured.reply.get_or_try_init(configure).await.cloned()
             }
             _ => {
-                let slot = self.configured.get().map_or(&provider.first, |configured| &configured.instance);
-                provider.instance(slot).await?.call(request).await
+                let slot = self.configured.get().map_or_else(|| provider.first(), |it| Arc::clone(&it.instance));
+                provider.instance(&slot).await?.call(request).await
             }
         }
     }

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use anyhow::Result;
 use futures_util::future::try_join;
+use mocklord_terraform::packages::Package;
 use serde_json::Value as Json;
 use tokio::sync::Mutex;
 
@@ -42,6 +43,7 @@ pub struct Applied {
     /// The kind and the ID of each resource that it has made.
     pub created: BTreeSet<(String, String)>,
     guesses: Vec<Guess>,
+    packages: Vec<Package>,
     made_up: MadeUpSoFar,
     /// An error in its files that a destroy has shown. The copy is then repaired, so the next destroy would not show it.
     lasting_failure: RefCell<Option<Finding>>,
@@ -74,6 +76,9 @@ impl<'a> Checks<'a> {
         if let Some(older) = older {
             mock.shared.go_on_from(&older.made_up);
             self.deployed_faults = older.faults.clone();
+            // Only its provider can destroy a resource.
+            let is_dropped = |old: &&Package| stack.packages.iter().all(|package| package.address != old.address);
+            stack.packages.extend(Vec::from_iter(older.packages.iter().filter(is_dropped).cloned()));
         }
         let runner = Runner::start(settings, stack, &mock, older.map_or(&Json::Null, |older| &older.state)).await?;
         let state = settings.state.as_deref().filter(|_| stage != Stage::FromNothing && older.is_none());
@@ -115,6 +120,7 @@ impl Applied {
             faults: checks.deployed_faults.clone(),
             created,
             guesses: stack.guesses.clone(),
+            packages: stack.packages.clone(),
             made_up: mock.shared.made_up_so_far(),
             lasting_failure: RefCell::default(),
             stack: stack.into(),

@@ -1,6 +1,6 @@
 //! The check `upgrades`: what the change does to what is deployed.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 use mocklord_terraform::plan::{Action, Plan};
@@ -54,12 +54,12 @@ impl<'a> Checks<'a> {
         let mut losses = Diagnosis::new(&self.settings.accepted);
         if let Some(plan) = &plan {
             change.resources = change::list(plan, &stack.configuration);
-            stack.trace.start.steps = change::steps(plan);
             let old_stack = match older {
                 Some(older) => Some(older.stack.lock().await),
                 None => None,
             };
             let old = old_stack.as_deref().map(version);
+            stack.trace.start.steps = change::steps(plan, version(stack), old);
             let (services, deployed_faults) = (self.settings.services, &self.deployed_faults);
             Losses { services, new: version(stack), old, deployed_faults }.judge(plan, &mut losses);
         }
@@ -86,9 +86,12 @@ impl<'a> Checks<'a> {
         let mut losses = std::mem::replace(&mut planned.losses, Diagnosis::new(&self.settings.accepted));
         self.report.known.extend(losses.take_known());
         let Some(change) = &mut self.report.change else { return };
-        for changed in &mut change.resources {
-            changed.judged &= applied.is_none_or(|diagnosis| !diagnosis.unjudged.contains(changed.address()));
-        }
+        // What only follows from a fault is judged once that is mended.
+        let entries = applied.into_iter().flat_map(|diagnosis| &diagnosis.entries);
+        let unjudged = entries.filter(|(category, entry)| *category == Category::Unjudged && entry.group.is_none());
+        let unjudged =
+            HashSet::<_>::from_iter(unjudged.flat_map(|(_, it)| &it.places).flat_map(|it| it.address.as_deref()));
+        change.resources.iter_mut().for_each(|changed| changed.judged &= !unjudged.contains(changed.address()));
         let failure = applied.and_then(Diagnosis::failure).map(|finding| finding.verdict);
         let (verdict, but) = match failure {
             _ if losses.has_faults() => (Verdict::Failed, ", and loses data"),

@@ -13,7 +13,7 @@ use crate::run::{self, Operation, Runner};
 use crate::text::counted;
 use crate::trace::{Cause, Origin, Trace};
 use crate::verdict::remedy::Resources;
-use crate::verdict::{Diagnosis, Touched};
+use crate::verdict::{DeployedFaults, Diagnosis, Touched};
 use crate::workspace::Stack;
 
 const STEP: &str = "destroying";
@@ -27,9 +27,7 @@ impl Checks<'_> {
         runner.attempt(stack, Operation::Destroy, STEP).await?;
         let mut diagnosis = judge(self.settings, stack);
         if self.report.change.is_some() && diagnosis.has_faults() {
-            let held = held_by_change(&stack.trace, &self.touched);
-            self.touched.add(&held);
-            let finding = self.spare_all(&mut diagnosis);
+            let finding = self.blame_only(&brought_by_change(&stack.trace, &self.touched), &mut diagnosis);
             self.conclude(DESTROYS, diagnosis, finding);
             return Ok(());
         }
@@ -55,20 +53,23 @@ impl Checks<'_> {
         runner.attempt_on(stack, Operation::Destroy, &created, STEP).await?;
         let mut diagnosis = judge(self.settings, stack);
         // Terraform destroys what depends on them too.
-        self.touched = Touched::default();
-        self.touched.add(&created);
-        let finding = self.spare_all(&mut diagnosis);
+        let mut blamed = Touched::default();
+        blamed.add(&created);
+        let finding = self.blame_only(&blamed, &mut diagnosis);
         self.conclude(DESTROYS, diagnosis, finding);
         Ok(())
     }
 
-    /// What fails and is not touched would have failed before the change too.
-    fn spare_all(&mut self, diagnosis: &mut Diagnosis) -> Finding {
+    /// The faults of any other instances become notes.
+    fn blame_only(&mut self, blamed: &Touched, diagnosis: &mut Diagnosis) -> Finding {
         if diagnosis.has_faults() {
-            self.deployed_faults.add(diagnosis);
             diagnosis.stop = None;
         }
         diagnosis.entries.clear();
+        self.report.known.extend(diagnosis.take_known());
+        let mut all = DeployedFaults::default();
+        all.add(diagnosis);
+        diagnosis.spare(&all, blamed, "it would fail a destroy, which is not this change's doing");
         Finding::passed("nothing that the change brings stands in the way")
     }
 }
@@ -78,14 +79,24 @@ fn prepare(stack: &mut Stack, runner: &Runner) -> Result<()> {
     stack.allow_destruction()
 }
 
-/// The instances that could not be destroyed because of one that the change touches.
-fn held_by_change(trace: &Trace, touched: &Touched) -> Vec<String> {
+/// The instances that have failed, and that the change touches or that are held by one which it does. A replaced one may only
+/// meet what is left of its predecessor, such as a final snapshot.
+fn brought_by_change(trace: &Trace, touched: &Touched) -> Touched {
     let resources = Resources::new(trace);
-    let held = trace.incidents().filter(|incident| match &incident.cause {
-        Cause::Refused(_, evidence) => resources.holder(evidence).is_some_and(|holder| touched.has(holder)),
-        _ => false,
-    });
-    held.filter_map(|incident| incident.place.address.clone()).collect()
+    let is_brought = |address: &String, cause: &Cause| {
+        let is_replaced = trace.start.steps.get(address).is_some_and(|step| step.action == Action::Replace);
+        match cause {
+            Cause::Refused(_, evidence) if evidence.resources.iter().any(|it| !it.owners.is_empty()) => resources
+                .holder(evidence)
+                .map_or(!is_replaced && touched.has(address), |it| touched.has(it) || touched.has(address)),
+            _ => touched.has(address),
+        }
+    };
+    let mut brought = Touched::default();
+    brought.add(
+        trace.incidents().filter_map(|it| it.place.address.as_ref().filter(|address| is_brought(address, &it.cause))),
+    );
+    brought
 }
 
 /// What the stack has made in this sandbox, and has not destroyed. `kept` has the IDs of what is to stay.

@@ -421,7 +421,7 @@ impl<'a> Checks<'a> {
     /// Takes out the faults that are known, and those that are deployed already.
     fn excuse(&mut self, diagnosis: &mut Diagnosis) {
         self.report.known.extend(diagnosis.take_known());
-        diagnosis.spare(&self.deployed_faults, &self.touched);
+        diagnosis.spare(&self.deployed_faults, &self.touched, "deployed already, and left alone");
     }
 
     /// Adds a check: what went wrong, or else the given finding. Returns whether it passed.

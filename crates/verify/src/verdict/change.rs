@@ -48,12 +48,16 @@ pub fn list(plan: &Plan, configuration: &Configuration) -> Vec<Changed> {
     all
 }
 
-pub fn steps(plan: &Plan) -> BTreeMap<String, Step> {
+/// `old` is absent if a state tells what is deployed.
+pub fn steps(plan: &Plan, new: Version, old: Option<Version>) -> BTreeMap<String, Step> {
+    let unsure = Doubts::of_outside(new.trace, new.configuration);
+    let was_unsure = old.map(|old| Doubts::of_outside(old.trace, old.configuration));
     let step = |change: &ResourceChange| {
         let action = change.action()?;
         let updated = change.arguments().into_iter().filter(|_| action == Action::Update);
         let before = updated.map(|name| (name.clone(), change.before()[name].clone())).collect();
-        Some((change.address.clone(), Step { action, creates_first: change.creates_first(), before }))
+        let made_up_cause = made_up_cause(change, &unsure, was_unsure.as_ref());
+        Some((change.address.clone(), Step { action, creates_first: change.creates_first(), before, made_up_cause }))
     };
     plan.changes().filter(|change| change.deposed.is_none()).filter_map(step).collect()
 }
@@ -69,8 +73,6 @@ pub struct Losses<'a> {
 impl Losses<'_> {
     pub fn judge(&self, plan: &Plan, diagnosis: &mut Diagnosis) {
         let moves = moves(plan);
-        let unsure = Doubts::of_outside(self.new.trace, self.new.configuration);
-        let was_unsure = self.old.map(|old| Doubts::of_outside(old.trace, old.configuration));
         let old_doubts = self.old.map(|old| Doubts::new(old.trace, old.configuration));
         for change in plan.changes().filter(|change| self.loses_data(change)) {
             let address = Address::of_instance(&change.address);
@@ -81,7 +83,8 @@ impl Losses<'_> {
             }
             let place = self.place(change);
             let message = message(change);
-            if let Some(source) = made_up_cause(change, &unsure, was_unsure.as_ref()) {
+            let step = self.new.trace.start.steps.get(&change.address);
+            if let Some(source) = step.and_then(|step| step.made_up_cause.as_ref()) {
                 let reason = format!("it depends on something made up, {source}, so this may not happen: {message}");
                 diagnosis.add_entry(Category::Unjudged, Entry::new(address, reason, place).because(DATA_LOSS));
                 continue;

@@ -57,15 +57,14 @@ impl Diagnosis<'_> {
         }
     }
 
-    /// Turns them into notes.
-    pub fn spare(&mut self, deployed: &DeployedFaults, touched: &Touched) {
+    /// Turns them into notes, which give this reason.
+    pub fn spare(&mut self, deployed: &DeployedFaults, touched: &Touched, why: &str) {
         for (cause, fault) in &mut self.faults {
             let Some(old) = deployed.0.get(cause) else { continue };
             let is_deployed =
                 |place: &Place| touched.leaves_alone(place) && place.address.iter().any(|it| is_at(old, it));
             let spared = fault.places.extract_if(.., is_deployed);
-            self.notes
-                .extend(spared.map(|place| format!("{place}: deployed already, and left alone: {}", fault.message)));
+            self.notes.extend(spared.map(|place| format!("{place}: {why}: {}", fault.message)));
         }
         self.faults.retain(|_, fault| !fault.places.is_empty());
     }

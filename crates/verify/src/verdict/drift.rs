@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use mocklord_catalog::changes;
 use mocklord_terraform::plan::{Action, Plan, ResourceChange};
 
 use super::excuse::source_of;
@@ -36,8 +37,13 @@ pub fn judge(
         let excuse = if meant.contains(&address) {
             diagnosis.notes.insert(format!("{change}, on every apply, through a function such as timestamp()"));
             continue;
+        } else if is_pending(trace, change) {
+            diagnosis
+                .notes
+                .insert(format!("{change}, in each plan, while the update waits for its maintenance window"));
+            continue;
         } else if deployed.contains(&change.address) {
-            diagnosis.notes.insert(format!("{change}, on every apply, as it is in what is deployed"));
+            diagnosis.notes.insert(format!("{change}, on every apply, as it would without this change"));
             continue;
         } else if change.attributes().iter().any(is_unmodelled) {
             "over a parameter that Mocklord does not model"
@@ -54,21 +60,19 @@ pub fn judge(
     diagnosis.notes.extend(plan.changed_outputs().map(|name| format!("the next plan would change the output {name}")));
 }
 
-/// The instances that an apply has left with the very change that it was to make.
+fn is_pending(trace: &Trace, change: &ResourceChange) -> bool {
+    let step = trace.start.steps.get(&change.address).filter(|_| change.action() == Some(Action::Update));
+    let was_asked_for = step.is_some_and(|step| change.arguments().iter().all(|name| step.before.contains_key(name)));
+    was_asked_for && changes::waits_for_maintenance(change.after())
+}
+
+/// The instances that an apply has left with a part of the very update that it was to make.
 pub fn repeated(first: &Plan, next: &Plan) -> BTreeSet<String> {
-    let first = HashMap::<_, _>::from_iter(first.changes().map(|change| (&change.address, change)));
-    let is_repeated = |next: &&ResourceChange| {
-        let has_stayed =
-            |first: &ResourceChange| next.arguments().iter().all(|name| first.before()[name] == next.before()[name]);
-        first.get(&next.address).is_some_and(|it| {
-            it.action() == next.action() && next.arguments().is_subset(&it.arguments()) && has_stayed(it)
-        })
-    };
-    next.changes()
-        .filter(|change| change.action() == Some(Action::Update))
-        .filter(is_repeated)
-        .map(|it| it.address.clone())
-        .collect()
+    let updates = |plan| Plan::changes(plan).filter(|change| change.action() == Some(Action::Update));
+    let first: HashMap<_, _> = updates(first).map(|change| (&change.address, change.arguments())).collect();
+    let is_repeated =
+        |it: &&ResourceChange| first.get(&it.address).is_some_and(|first| it.arguments().is_subset(first));
+    updates(next).filter(is_repeated).map(|change| change.address.clone()).collect()
 }
 
 /// The finding of the check, once the known faults are taken out.

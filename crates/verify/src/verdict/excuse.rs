@@ -214,6 +214,9 @@ impl<'a> Excuses<'a> {
 
     fn by_place(&self, incident: &Incident, address: &Address) -> Option<Excuse> {
         let step = incident.place.address.as_ref().and_then(|instance| self.trace.start.steps.get(instance));
+        if let Some(source) = step.and_then(|step| step.made_up_cause.as_ref()) {
+            return Some(Excuse::new("change", format!("it changes only through something made up, {source}")));
+        }
         let is_new = step.is_none_or(|step| step.action == Action::Create);
         if is_new && self.imported.contains(address) && matches!(incident.cause, Cause::Refused(..)) {
             return Some(Excuse::new("import", "it is imported, and so exists already"));

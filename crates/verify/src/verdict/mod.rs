@@ -49,7 +49,7 @@ pub struct Diagnosis<'a> {
     /// What the account would have to hold, and the user has not declared.
     pub undeclared: Vec<Entry>,
     /// The instances that were not judged.
-    pub unjudged: BTreeSet<String>,
+    unjudged: BTreeSet<String>,
     has_stuck_call: bool,
 }
 

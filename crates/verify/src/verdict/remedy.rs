@@ -59,7 +59,7 @@ impl<'a> Resources<'a> {
                 .map(|it| self.for_held(incident, it, step))
                 .or_else(|| for_protected(leaves, step?));
         }
-        match (step, holder) {
+        match (step, holder.or_else(|| self.namesake(incident, leaves))) {
             (Some(Step { action: Action::Update, before, .. }), _) => {
                 let (name, value) = leaves
                     .iter()
@@ -84,6 +84,22 @@ impl<'a> Resources<'a> {
             (_, Some(holder)) if holder != address => Some(format!("it meets {holder}")),
             _ => None,
         }
+    }
+
+    /// One of the same type that has the very name which is refused.
+    fn namesake(&self, incident: &Incident, leaves: &[Leaf]) -> Option<&'a str> {
+        leaves.iter().find_map(|leaf| {
+            let (&[name], Some(value)) = (&leaf.path[..], &leaf.value) else { return None };
+            let mut same = self.named(value).iter().filter(|(_, attributes)| attributes[name] == *value);
+            let is_another = |address: &str| {
+                incident.place.address.as_deref() != Some(address)
+                    || self.trace.start.steps.get(address).is_some_and(|it| it.creates_first)
+            };
+            same.find(|(address, _)| {
+                Address::of_instance(address).type_name() == incident.type_name && is_another(address)
+            })
+            .map(|it| it.0)
+        })
     }
 
     fn for_held(&self, incident: &Incident, holder: &str, step: Option<&Step>) -> String {

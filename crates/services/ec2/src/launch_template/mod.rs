@@ -29,6 +29,7 @@ impl Resource for LaunchTemplate {
     .arn("ec2:{region}:{account}:launch-template/{id}")
     .terraform(&["aws_launch_template"])
     .holds_no_data()
+    .restored_by(crate::assume::restore_launch_template)
     .prefix("lt")
     .named_by("LaunchTemplateName")
     .malformed(code::INVALID_LAUNCH_TEMPLATE_ID_MALFORMED);

@@ -5,18 +5,23 @@ use std::collections::BTreeSet;
 use mocklord_terraform::plugin::schema::Block;
 use mocklord_terraform::plugin::value::{self, Value, ValueExt};
 
+use super::Node;
 use crate::trace::Cause;
 use crate::verdict::parameters::{Leaf, Resource};
 
 /// A provider's schema has them as arguments, though no configuration sets them.
 const NEVER_SET: &[&str] = &["id", "tags_all"];
-/// What providers say of arguments that do not go together.
-const OF_A_CONFLICT: &[&str] = &["conflicts with", "only one of", "cannot be specified when", "one (and only one) of"];
+/// What providers say of arguments that do not go together, or of one that needs another.
+const OF_A_CONFLICT: &[&str] =
+    &["conflicts with", "only one of", "cannot be specified when", "one (and only one) of", "` must be specified"];
 
-/// What is left out of a configuration: an argument, or the blank values at a path.
+/// The arguments that a provider keeps without their start.
+const SHORTENED: &[(&str, &str, &str)] = &[("aws_iam_openid_connect_provider", "url", "https://")];
+
+/// What is left out of a configuration, by its path: an argument, or only its blank values.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Omission {
-    Argument(String),
+    Argument(Vec<String>),
     Blank(Vec<String>),
 }
 
@@ -28,6 +33,7 @@ pub fn of(state: &Value, schema: &Block) -> Value {
             *value = Value::Nil;
         }
     });
+    drop_unfilled(&mut config, schema);
     if state["tags_all"].is_given() {
         config.set("tags", state["tags_all"].clone());
     }
@@ -35,48 +41,98 @@ pub fn of(state: &Value, schema: &Block) -> Value {
     config
 }
 
+/// Puts back what a provider has cut off.
+pub fn lengthen(type_name: &str, config: &mut Value) {
+    for &(_, name, start) in SHORTENED.iter().filter(|(of, ..)| *of == type_name) {
+        if let Some(whole) =
+            config.text(name).filter(|text| !text.starts_with(start)).map(|text| format!("{start}{text}"))
+        {
+            config.set(name, whole);
+        }
+    }
+}
+
+/// A provider may show a block with nothing in it, though a configuration would have to fill it.
+fn drop_unfilled(config: &mut Value, schema: &Block) {
+    for (name, value) in config.members_mut() {
+        let (Some(nested), Value::Array(items)) = (schema.blocks.iter().find(|it| it.name == name), value) else {
+            continue;
+        };
+        let needs_values = nested.block.attributes.iter().any(|attribute| attribute.is_required);
+        let needs_values = needs_values
+            || nested.block.attributes.iter().all(|it| !it.is_argument()) && !nested.block.attributes.is_empty();
+        items.retain(|item| !needs_values || item.members().any(|(_, member)| member.is_given()));
+        items.iter_mut().for_each(|item| drop_unfilled(item, &nested.block));
+    }
+}
+
 impl Omission {
+    pub fn of(name: &str) -> Self {
+        Self::Argument(vec![name.into()])
+    }
+
     pub fn apply(&self, config: &mut Value, schema: &Block) {
         match self {
-            Self::Argument(name) if schema.has_block(name) && config[&**name].is_array() => {
-                config.set(name, Vec::<Value>::new());
+            Self::Argument(path) if matches!(&path[..], [name] if schema.has_block(name) && config[&**name].is_array()) =>
+            {
+                config.set(&path[0], Vec::<Value>::new());
             }
-            Self::Argument(name) => config.set(name, Value::Nil),
-            Self::Blank(path) => clear_blanks(config, path),
+            Self::Argument(path) => clear(config, path, &|_| true),
+            Self::Blank(path) => clear(config, path, &Value::is_blank),
         }
     }
 }
 
 /// What to leave out so that the provider's own checks pass. A state has zero for much that was never set, and may show one
 /// setting in two arguments that exclude each other.
-pub fn for_validation(config: &Value, schema: &Block, causes: &[Cause]) -> BTreeSet<Omission> {
+pub fn for_validation(node: &Node, config: &Value, schema: &Block, causes: &[Cause]) -> BTreeSet<Omission> {
     let json = value::to_json(config);
     let resource = Resource::new(&json);
     let blanks = BTreeSet::from_iter(causes.iter().flat_map(|cause| named(&resource, cause)).filter_map(as_blank));
     if !blanks.is_empty() {
         return blanks;
     }
-    let is_conflict = |cause: &&Cause| matches!(cause, Cause::Rejected { text, .. } if OF_A_CONFLICT.iter().any(|it| text.contains(it)));
-    let conflicts = causes.iter().filter(is_conflict).flat_map(|cause| named(&resource, cause));
-    least_needed(conflicts, schema).into_iter().collect()
+    let mut conflicts = Vec::new();
+    for cause in causes {
+        let Cause::Rejected { text, path } = cause else { continue };
+        if OF_A_CONFLICT.iter().any(|sign| text.contains(sign)) {
+            // A conflict between top-level arguments is about the whole of a block.
+            let depth = path.len().max(1);
+            let paths = named(&resource, cause).into_iter().map(|leaf| leaf.path.into_iter().take(depth).collect());
+            conflicts.extend(BTreeSet::<Vec<&str>>::from_iter(paths));
+        }
+    }
+    // An instance's subnet follows from its network interface, which is made later.
+    let wave = |path: &Vec<&str>| node.named_waves.get(path[0]);
+    let earliest = conflicts.iter().map(wave).min().flatten();
+    conflicts.retain(|path| wave(path) == earliest);
+    least_needed(&conflicts, schema).into_iter().collect()
 }
 
 /// What to leave out after a create has failed.
 pub fn for_failure(config: &Value, schema: &Block, causes: &[Cause]) -> Option<Omission> {
     let json = value::to_json(config);
     let resource = Resource::new(&json);
-    let at_issue = |cause: &Cause| match cause {
-        Cause::Unjudged(text) => named(&resource, &Cause::Rejected { text: text.clone(), path: Vec::new() }),
-        _ => named(&resource, cause),
-    };
-    let leaves = Vec::from_iter(causes.iter().flat_map(at_issue));
-    leaves.iter().cloned().find_map(as_blank).or_else(|| least_needed(leaves.into_iter(), schema))
+    let leaves = Vec::from_iter(causes.iter().flat_map(|cause| named(&resource, cause)));
+    let paths = BTreeSet::from_iter(leaves.iter().map(|leaf| leaf.path.clone()));
+    let subject = causes.iter().find_map(|cause| subject_of(cause, &resource, schema));
+    subject.or_else(|| leaves.into_iter().find_map(as_blank)).or_else(|| least_needed(&Vec::from_iter(paths), schema))
+}
+
+/// The computed argument that a provider's own error names first, as in `iops is not supported with volume_type gp2`.
+fn subject_of(cause: &Cause, resource: &Resource, schema: &Block) -> Option<Omission> {
+    let Cause::Rejected { text, .. } = cause else { return None };
+    let is_computed = |leaf: &&Leaf| schema.attribute_at(&leaf.path).is_some_and(|(_, it)| it.is_computed);
+    let computed = Vec::from_iter(resource.leaves().iter().filter(|leaf| leaf.value.is_some()).filter(is_computed));
+    let leaf = text.split(' ').find_map(|word| computed.iter().find(|leaf| leaf.path.last() == Some(&word)))?;
+    Some(Omission::Argument(leaf.path.iter().map(|&name| name.into()).collect()))
 }
 
 /// The values that a cause is about, and none if it tells nothing.
 fn named<'a>(resource: &Resource<'a>, cause: &Cause) -> Vec<Leaf<'a>> {
     let leaves = match cause {
         Cause::Rejected { text, path } => resource.named_in(text, path),
+        Cause::Unjudged(text) => resource.named_in(text, &[]),
         _ => resource.at_issue(cause),
     };
     leaves.into_iter().filter(|leaf| leaf.value.is_some() && !leaf.path.is_empty()).collect()
@@ -86,24 +142,28 @@ fn as_blank(leaf: Leaf) -> Option<Omission> {
     leaf.is_blank().then(|| Omission::Blank(leaf.path.into_iter().map(str::to_owned).collect()))
 }
 
-/// The one that is likeliest to follow from the others. Of `name` and `name_prefix`, that is the later.
-fn least_needed<'a>(leaves: impl Iterator<Item = Leaf<'a>>, schema: &Block) -> Option<Omission> {
-    let rank = |name: &&str| {
-        let attribute = schema.attribute(name);
-        let is_computed = attribute.is_none_or(|it| it.is_computed);
-        (attribute.is_some_and(|it| it.is_deprecated), is_computed, name.ends_with("_prefix"), name.to_string())
+/// The one that is named most often, or else is likeliest to follow from the others. Of `name` and `name_prefix`, that is the
+/// later.
+fn least_needed(paths: &[Vec<&str>], schema: &Block) -> Option<Omission> {
+    let rank = |path: &Vec<&str>| {
+        let (depth, attribute) = schema.attribute_at(path).unzip();
+        let count = paths.iter().filter(|other| *other == path).count();
+        let path = Vec::from_iter(path.iter().take(depth.unwrap_or(1)).map(|&name| name.to_owned()));
+        let is_prefix = path.last().is_some_and(|name| name.ends_with("_prefix"));
+        let traits =
+            (attribute.is_some_and(|it| it.is_deprecated), attribute.is_none_or(|it| it.is_computed), is_prefix);
+        attribute.is_none_or(|it| !it.is_required).then_some((count, traits, path))
     };
-    let names = leaves.map(|leaf| leaf.path[0]).filter(|name| schema.attribute(name).is_none_or(|it| !it.is_required));
-    names.max_by_key(rank).map(|name| Omission::Argument(name.into()))
+    paths.iter().filter_map(rank).max().map(|(.., path)| Omission::Argument(path))
 }
 
-fn clear_blanks(value: &mut Value, path: &[String]) {
+fn clear(value: &mut Value, path: &[String], is_meant: &dyn Fn(&Value) -> bool) {
     match (value, path) {
-        (Value::Array(items), [_, ..]) => items.iter_mut().for_each(|item| clear_blanks(item, path)),
+        (Value::Array(items), [_, ..]) => items.iter_mut().for_each(|item| clear(item, path, is_meant)),
         (value, [first, rest @ ..]) => {
-            value.members_mut().filter(|(name, _)| name == first).for_each(|(_, member)| clear_blanks(member, rest));
+            value.members_mut().filter(|(name, _)| name == first).for_each(|(_, member)| clear(member, rest, is_meant));
         }
-        (value, []) if value.is_blank() => *value = Value::Nil,
+        (value, []) if is_meant(value) => *value = Value::Nil,
         (_, []) => {}
     }
 }

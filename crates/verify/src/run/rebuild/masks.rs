@@ -6,6 +6,8 @@ use std::sync::Arc;
 use mocklord_terraform::plugin::messages::DynamicValue;
 use mocklord_terraform::plugin::value::{self, Value, ValueExt};
 
+use crate::text::{is_distinctive, mentions};
+
 /// By the type and the ID of a resource.
 #[derive(Clone, Default)]
 pub struct Masks(Arc<HashMap<(String, String), Vec<Mask>>>);
@@ -41,6 +43,14 @@ impl Masks {
                 planned[&**attribute].is_unknown() || is_same(&prior[&**attribute], &planned[&**attribute])
             });
         }
+    }
+
+    /// Whether a text has a value in it that only the sandbox has.
+    pub fn shows_in(&self, text: &str) -> bool {
+        self.0.values().flatten().any(|Mask { rebuilt, deployed, .. }| {
+            let mut own = rebuilt.texts().into_iter().filter(|it| is_distinctive(it) && !deployed.texts().contains(it));
+            own.any(|value| mentions(text, value.trim_end_matches('.')))
+        })
     }
 
     /// A state that the provider has read, as Terraform is to see it. None if that is as it is.

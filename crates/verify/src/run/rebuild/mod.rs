@@ -5,6 +5,7 @@
 //! that no difference is taken for a part of the change.
 
 mod arguments;
+mod clients;
 mod masks;
 mod order;
 mod outside;
@@ -15,14 +16,15 @@ mod state_file;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
-use futures_util::{StreamExt, TryStreamExt, stream};
+use anyhow::{Result, ensure};
 use mocklord_core::scope::Scope;
 use mocklord_engine::conditions::Conditions;
 use mocklord_terraform::plugin::schema::Mode;
-use mocklord_terraform::plugin::value::Value;
+use mocklord_terraform::plugin::value::{Value, ValueExt};
 use mocklord_terraform::treatment::Treatment;
+use serde_json::Value as Json;
 
+use self::clients::Clients;
 pub use self::masks::Masks;
 pub use self::pins::Pins;
 use self::resource::{Client, Lessons};
@@ -31,9 +33,6 @@ use crate::state::{self, Instance};
 use crate::text::scalars;
 use crate::trace::Start;
 use crate::{Deployment, Progress};
-
-/// How many resources are with the provider at once.
-const AT_ONCE: usize = 16;
 
 /// How a resource in the sandbox compares with the one in the state.
 #[derive(Clone)]
@@ -61,9 +60,22 @@ struct Node<'a> {
     deployed: Value,
     /// The arguments that it is made without, since they only show what another resource has added to it.
     postponed: BTreeSet<String>,
+    /// For each argument that names other resources, the wave in which the last of those is made.
+    named_waves: HashMap<String, usize>,
 }
 
 impl Node<'_> {
+    /// Whether an older provider has written it, which did not know all of its attributes.
+    fn is_outdated(&self) -> bool {
+        fn lacks(written: &Json, value: &Value) -> bool {
+            let lacks_member = |(name, member): (&str, &Value)| written.get(name).is_none_or(|it| lacks(it, member));
+            let lacks_in_item =
+                |(item, value): (&Json, &Value)| value.members().any(|(name, _)| item.get(name).is_none());
+            value.members().any(lacks_member) || state::items(written).zip(value.items()).any(lacks_in_item)
+        }
+        lacks(self.instance.attributes, &self.deployed)
+    }
+
     fn label(&self) -> String {
         if self.is_own {
             self.instance.address.clone()
@@ -102,11 +114,13 @@ impl Runner<'_> {
 
         let mut rebuilt = Rebuilt::new();
         let mut by_entry = HashMap::new();
+        let mut is_fresh = true;
         for (node, fidelity) in made?.into_iter().filter(|(node, _)| node.instance.is_managed) {
             if let Fidelity::Inexact(arguments) = &fidelity {
                 start.inexact.insert(node.label(), arguments.clone());
             }
             if node.is_own {
+                is_fresh &= !node.is_outdated();
                 by_entry.insert(state_file::key(&node.instance), fidelity.clone());
                 rebuilt.push((node.instance.address, fidelity));
             } else {
@@ -115,7 +129,7 @@ impl Runner<'_> {
         }
         if let Some(own) = own {
             self.set_state(&state_file::for_terraform(own, &self.providers, &by_entry))?;
-            self.is_fresh.set(true);
+            self.is_fresh.set(is_fresh);
             start.has_state = true;
         }
         Ok(rebuilt)
@@ -151,31 +165,29 @@ impl Runner<'_> {
                 scope: whereabouts.within(&usual),
                 deployed: Value::Nil,
                 postponed: BTreeSet::new(),
+                named_waves: HashMap::new(),
             }));
         }
-        let mut nodes = outside::supply(&self.shared, nodes);
+        let (mut nodes, from_outside) = outside::supply(&self.shared, nodes);
         self.shared.ledger().purpose = Purpose::Rebuilding(Pins::new(nodes.iter().map(|node| &node.instance)));
 
-        let mut clients = HashMap::new();
         let lessons = Lessons::default();
-        for scope in BTreeSet::from_iter(nodes.iter().map(|node| node.scope.clone())) {
-            let client = Client::configure(provider, &self.shared, &scope, &lessons).await;
-            clients.insert(scope, client.context("the AWS provider cannot be set up for a state")?);
-        }
-        let upgrade = async |node: &mut Node| clients[&node.scope].upgrade(node).await;
-        stream::iter(&mut nodes).map(upgrade).buffer_unordered(AT_ONCE).try_collect::<()>().await?;
+        let scopes = nodes.iter().map(|node| node.scope.clone()).collect();
+        let mut clients = Clients::start(provider, &self.shared, scopes, &lessons).await?;
+        let all = Vec::from_iter(0..nodes.len());
+        let upgraded = clients.each(&nodes, &all, async |client, index| client.upgrade(&nodes[index]).await).await?;
+        upgraded.into_iter().for_each(|(index, state)| nodes[index].deployed = state.unwrap_or(Value::Nil));
 
-        let waves = order::waves(&mut nodes, provider);
-        let mut results = vec![None; nodes.len()];
-        let create =
-            async |index: usize| anyhow::Ok((index, clients[&nodes[index].scope].create(&nodes[index]).await?));
-        for wave in waves {
-            let created: Vec<_> = stream::iter(wave).map(create).buffer_unordered(AT_ONCE).try_collect().await?;
-            created.into_iter().for_each(|(index, result)| results[index] = Some(result));
+        let crashed = || Fidelity::Missing("the provider crashes on it".into());
+        let mut created = vec![Err(crashed()); nodes.len()];
+        for mut wave in order::waves(&mut nodes, provider, &from_outside) {
+            wave.retain(|&index| !nodes[index].deployed.is_nil());
+            let results = clients.each(&nodes, &wave, async |client, index| client.create(&nodes[index]).await).await?;
+            results.into_iter().for_each(|(index, result)| created[index] = result.unwrap_or(Err(crashed())));
         }
-        let settle = async |(node, result): (&Node, _)| clients[&node.scope].settle(node, result).await;
-        let settled = stream::iter(nodes.iter().zip(results.into_iter().flatten())).map(settle).buffered(AT_ONCE);
-        let fidelities: Vec<Fidelity> = settled.try_collect().await?;
+        let settle = async |client: &Client, index: usize| client.settle(&nodes[index], created[index].clone()).await;
+        let settled = clients.each(&nodes, &all, settle).await?;
+        let fidelities = Vec::from_iter(settled.into_values().map(|fidelity| fidelity.unwrap_or_else(crashed)));
         Ok(nodes.into_iter().zip(fidelities).collect())
     }
 

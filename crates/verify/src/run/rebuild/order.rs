@@ -15,17 +15,17 @@ use crate::text::is_distinctive;
 type Group<'a> = (&'a str, Address);
 
 /// The indexes of the nodes. Those of one wave need only those of earlier ones.
-pub fn waves(nodes: &mut [Node], provider: &Provider) -> Vec<Vec<usize>> {
-    let graph = Graph::new(nodes, provider);
+pub fn waves(nodes: &mut [Node], provider: &Provider, from_outside: &[String]) -> Vec<Vec<usize>> {
+    let graph = Graph::new(nodes, provider, from_outside);
     let waves = graph.waves();
     let mut wave_of = vec![0; nodes.len()];
     waves.iter().enumerate().for_each(|(number, wave)| wave.iter().for_each(|&index| wave_of[index] = number));
-    for (index, (node, mut links)) in nodes.iter_mut().zip(graph.links).enumerate() {
-        let is_too_early = |(name, others): (String, BTreeSet<usize>)| {
-            others.iter().any(|&other| wave_of[other] >= wave_of[index]).then_some(name)
-        };
-        links.reflected.extend(links.named.into_iter().filter_map(is_too_early));
-        node.postponed = links.reflected;
+    for (index, (node, links)) in nodes.iter_mut().zip(graph.links).enumerate() {
+        let last_wave =
+            |(name, others): (String, BTreeSet<usize>)| Some((name, others.iter().map(|&it| wave_of[it]).max()?));
+        node.named_waves = links.named.into_iter().filter_map(last_wave).collect();
+        let too_early = node.named_waves.iter().filter(|(_, wave)| **wave >= wave_of[index]);
+        node.postponed = links.reflected.into_iter().chain(too_early.map(|(name, _)| name.clone())).collect();
     }
     waves
 }
@@ -47,7 +47,7 @@ struct Links {
 }
 
 impl Graph {
-    fn new(nodes: &[Node], provider: &Provider) -> Self {
+    fn new(nodes: &[Node], provider: &Provider, from_outside: &[String]) -> Self {
         let schema = |node: &Node| provider.schema(Mode::Managed, node.instance.type_name);
         let mut numbers: HashMap<Group, usize> = HashMap::new();
         let mut groups: Vec<Vec<usize>> = Vec::new();
@@ -60,7 +60,10 @@ impl Graph {
             group_of.push(number);
         }
         let configs = Vec::from_iter(nodes.iter().map(|node| arguments::of(&node.deployed, &schema(node))));
-        let makers = makers(nodes, &configs);
+        let mut makers = makers(nodes, &configs);
+        for id in from_outside {
+            makers.remove(&**id);
+        }
         let added_to = BTreeSet::from_iter(nodes.iter().flat_map(|node| node.instance.parents()));
 
         let links_of = |(index, node): (usize, &Node)| {

@@ -20,8 +20,8 @@ use crate::trace::Origin;
 const ADOPTING: &str = "aws_default_";
 
 /// Makes what can be made from an ID. Returns the nodes that are left for the provider: those that are managed, and what a
-/// data source has found of any other kind.
-pub fn supply<'a>(shared: &Shared, mut nodes: Vec<Node<'a>>) -> Vec<Node<'a>> {
+/// data source has found of any other kind. With them come the IDs from outside.
+pub fn supply<'a>(shared: &Shared, mut nodes: Vec<Node<'a>>) -> (Vec<Node<'a>>, Vec<String>) {
     let services = shared.sandbox.cloud.services;
     let kind_of = |node: &Node| {
         let type_name = node.instance.type_name.replace(ADOPTING, "aws_");
@@ -58,6 +58,7 @@ pub fn supply<'a>(shared: &Shared, mut nodes: Vec<Node<'a>>) -> Vec<Node<'a>> {
     }
     // What the others lie in is made first, and what is known before what is only named.
     wanted.sort_by_key(|(kind, .., is_known)| (kind.terraform_types.first() != Some(&samples::NETWORK.0), !is_known));
+    let from_outside = wanted.iter().map(|(_, id, ..)| id.clone()).collect();
     for (kind, id, scope, arguments, is_known) in wanted {
         let is_in_a_state = arguments["vpc_id"].as_str().is_some_and(|network| made.contains(network));
         let mut ledger = shared.ledger();
@@ -72,7 +73,11 @@ pub fn supply<'a>(shared: &Shared, mut nodes: Vec<Node<'a>>) -> Vec<Node<'a>> {
             ledger.supplies.forget(&id);
         }
     }
-    nodes
+    // Nothing is to be assumed in place of what waits to be made.
+    for (kind, id) in made.iter().filter_map(|id| Some((kind_of_id(services, id)?, id))) {
+        shared.ledger().provenance.set(kind.name, id, Origin::Own);
+    }
+    (nodes, from_outside)
 }
 
 /// Its ID, and those of what comes with it, such as a VPC's default security group.

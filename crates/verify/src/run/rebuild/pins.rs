@@ -3,6 +3,7 @@
 //! Nothing says which resource a call is for. So the call is tried, and of the resources that are being made, it is put down
 //! to the one that holds the most of its parameters and has unused values of the same forms as those that it generates.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::net::Ipv4Addr;
 
@@ -16,7 +17,7 @@ use tokio::sync::OwnedMutexGuard;
 
 use crate::run::hooks::CallValues;
 use crate::state::Instance;
-use crate::text::{is_distinctive, scalars, words};
+use crate::text::{is_distinctive, scalars, stems, words};
 use crate::verdict::parameters::Resource;
 
 const UUID_LENGTH: usize = 36;
@@ -38,6 +39,7 @@ pub struct Pins {
 /// A resource that is being made.
 pub struct Candidate {
     scope: Scope,
+    type_words: BTreeSet<String>,
     /// Every scalar in it.
     texts: HashSet<String>,
     tokens: Vec<Token>,
@@ -49,7 +51,7 @@ pub struct Candidate {
 /// A value that no argument gives, or a part of one.
 struct Token {
     text: String,
-    /// Those of the attribute's name. For the resource's ID and ARN, those of its type.
+    /// Those of the attribute's name. For the resource's ID and ARN, those of its type too.
     words: Vec<String>,
     is_identity: bool,
     /// Whether it is all of a top-level attribute.
@@ -65,31 +67,52 @@ impl Candidate {
         for leaf in Resource::new(&own).leaves() {
             let Some(text) = leaf.value.as_deref() else { continue };
             let is_identity = matches!(leaf.path[..], ["id" | "arn"]);
-            let words = words(&if is_identity { type_name.to_owned() } else { leaf.path.join(" ") });
+            let words = words(&if is_identity { format!("{type_name} {}", leaf.path[0]) } else { leaf.path.join(" ") });
             let token = |piece: &str| Token {
                 text: piece.into(),
                 words: words.clone(),
                 is_identity,
                 is_whole: piece == text && leaf.path.len() == 1,
             };
-            tokens.extend(pieces(text).filter(|piece| !given.contains(piece)).map(token));
+            // A provider does not pass on every argument that shows an address.
+            tokens.extend(
+                pieces(text).filter(|piece| !given.contains(piece) || piece.parse::<Ipv4Addr>().is_ok()).map(token),
+            );
         }
-        Self { scope, texts: scalars(&own).into_iter().collect(), tokens, turn, is_pinned: false }
+        Self {
+            scope,
+            type_words: stems(type_name),
+            texts: scalars(&own).into_iter().collect(),
+            tokens,
+            turn,
+            is_pinned: false,
+        }
     }
 
     /// Its values in place of the generated ones that have their forms.
     fn pins(&self, generated: &Values, used: &HashSet<String>) -> Values {
-        let mut pins = Values::new();
-        for (name, value) in generated.iter().filter(|(_, value)| !self.texts.contains(*value)) {
+        let mut pairs = Vec::new();
+        // With the seed that the state was made with, a value may be right by itself.
+        let is_given =
+            |value: &String| self.texts.contains(value) && self.tokens.iter().all(|token| token.text != *value);
+        for (name, value) in generated.iter().filter(|(_, value)| !is_given(value)) {
             let wanted = words(name);
-            let shared = |token: &Token| token.words.iter().filter(|word| wanted.contains(word)).count();
-            let is_namesake = |token: &Token| token.is_whole && wanted.len() > 1 && shared(token) >= wanted.len();
-            let is_free = |token: &&Token| !used.contains(&token.text) && pins.values().all(|it| *it != token.text);
-            let fitting = self.tokens.iter().filter(is_free).filter(|it| is_alike(value, &it.text) || is_namesake(it));
-            // Of equals, the first is wanted.
-            let best = fitting.rev().max_by_key(|token| (shared(token), token.is_identity));
-            if let Some(text) = best.map(|token| token.text.clone()) {
-                pins.insert(name.clone(), text);
+            for token in self.tokens.iter().filter(|token| !used.contains(&token.text)) {
+                let shared = token.words.iter().filter(|word| wanted.contains(word)).count();
+                let is_namesake = token.is_whole && !token.is_identity && wanted.len() > 1 && shared >= wanted.len();
+                let has_its_form = is_alike(value, &token.text);
+                pairs.extend((has_its_form || is_namesake).then_some((
+                    (has_its_form, shared, token.is_identity),
+                    name,
+                    token,
+                )));
+            }
+        }
+        pairs.sort_by_key(|(fit, ..)| Reverse(*fit));
+        let mut pins = Values::new();
+        for (_, name, token) in pairs {
+            if !pins.contains_key(name) && pins.values().all(|taken| *taken != token.text) {
+                pins.insert(name.clone(), token.text.clone());
             }
         }
         pins
@@ -132,7 +155,8 @@ impl Pins {
             self.candidates.iter().filter(|(_, candidate)| may_be_for(candidate)).map(|(&number, candidate)| {
                 let held = texts.iter().filter(|text| candidate.texts.contains(**text));
                 let held: usize = held.map(|text| if is_distinctive(text) { 10 } else { 1 }).sum();
-                (held, candidate.pins(&generated, &self.used), number)
+                let shared_words = stems(call.action.name).intersection(&candidate.type_words).count();
+                ((held, shared_words), candidate.pins(&generated, &self.used), number)
             });
         let is_an_id = |text: &&String| self.ids.contains(*text);
         let best = offers.max_by_key(|(held, pins, _)| (*held, pins.values().filter(is_an_id).count(), pins.len()));

@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use mocklord_core::scope::Scope;
+use mocklord_core::store::Kind;
 use mocklord_terraform::plugin::messages::{
     ApplyReply, ChangeRequest, ConfigRequest, ConfigureRequest, Diagnostic, Diagnostics, PlanReply, RawState,
     ReadReply, ReadRequest, StateReply, UpgradeStateRequest,
 };
-use mocklord_terraform::plugin::schema::Mode;
+use mocklord_terraform::plugin::schema::{Block, Mode};
 use mocklord_terraform::plugin::value::{self, Value, ValueExt};
 use mocklord_terraform::plugin::{Connection, Interceptor, Method, Provider};
 use mocklord_terraform::treatment::Treatment;
@@ -22,13 +23,15 @@ use super::masks::is_same;
 use super::pins::{Candidate, Pins};
 use super::{Fidelity, Node};
 use crate::run::Purpose;
+use crate::run::hooks::Ledger;
+use crate::run::hooks::supply::Supplier;
 use crate::run::relay::{ACCOUNT, Responder, Shared};
 use crate::stand_in::Subject;
 use crate::state;
 use crate::trace::{Cause, Origin};
 
 /// How often a configuration is checked or applied, each time with less in it.
-const MOST_TRIES: usize = 12;
+const MOST_TRIES: usize = 20;
 
 /// What the resources so far have shown of each type.
 #[derive(Default)]
@@ -44,8 +47,15 @@ struct Lesson {
     lacking: Option<String>,
 }
 
-/// The state that the provider has reached, or why it has reached none.
-pub type Created = Result<Value, Fidelity>;
+/// What the provider has made, or why it has not.
+pub type Created = Result<Made, Fidelity>;
+
+#[derive(Clone)]
+pub struct Made {
+    state: Value,
+    /// The arguments that were left out because another says the same.
+    twice_shown: Vec<Omission>,
+}
 
 /// The provider, for one account and region.
 pub struct Client<'a> {
@@ -74,9 +84,10 @@ impl<'a> Client<'a> {
         Ok(Self { connection, responder, shared, lessons })
     }
 
-    /// Brings the attributes to the provider's version of the schema.
-    pub async fn upgrade(&self, node: &mut Node<'_>) -> Result<()> {
+    /// The attributes, in the provider's version of the schema.
+    pub async fn upgrade(&self, node: &Node<'_>) -> Result<Value> {
         let state::Instance { type_name, attributes, entry, is_managed, .. } = node.instance;
+        let mut deployed = Value::Nil;
         if is_managed {
             let request = UpgradeStateRequest {
                 type_name: type_name.into(),
@@ -84,45 +95,50 @@ impl<'a> Client<'a> {
                 raw_state: Some(RawState { json: attributes.to_string().into() }),
             };
             let reply: StateReply = self.connection.call(Method::UpgradeState, &request).await?;
-            node.deployed = value::decode(reply.state.as_ref());
+            deployed = value::decode(reply.state.as_ref());
         }
-        if node.deployed.is_nil() {
-            node.deployed = self.connection.provider.schema(Mode::Managed, type_name).conform(attributes);
+        if deployed.is_nil() {
+            deployed = self.schema(node).conform(attributes);
         }
         // Nothing is to be assumed in its place while it waits to be made.
-        self.responder.set_origin(&self.subject(node, node.deployed.clone()), &node.deployed, Origin::Own);
-        Ok(())
+        self.responder.set_origin(&self.subject(node, deployed.clone()), &deployed, Origin::Own);
+        Ok(deployed)
     }
 
     pub async fn create(&self, node: &Node<'_>) -> Result<Created> {
         if let Some(reason) = self.lesson(node, |lesson| lesson.lacking.clone()) {
             return Ok(Err(Fidelity::NotModelled(reason)));
         }
-        let schema = self.connection.provider.schema(Mode::Managed, node.instance.type_name);
+        let schema = self.schema(node);
         let mut own = node.deployed.clone();
-        node.postponed.iter().for_each(|name| Omission::Argument(name.clone()).apply(&mut own, &schema));
-        let mut config = self.configuration(node, &own).await?;
+        node.postponed.iter().for_each(|name| Omission::of(name).apply(&mut own, &schema));
+        let (mut config, twice_shown) = self.configuration(node, &own).await?;
+        let made = |state: Value| Ok(Made { state, twice_shown });
         let mut causes = Vec::new();
         for _ in 0..MOST_TRIES {
             let turn = self.lesson(node, |lesson| Arc::clone(&lesson.turn)).lock_owned().await;
             let turn = self.lesson(node, |lesson| !lesson.has_no_pins).then_some(turn);
             let candidate = Candidate::new(node.instance.type_name, node.scope.clone(), &own, &config, turn);
             let number = self.pins(|pins| pins.add(candidate));
-            let state;
-            (state, causes) = self.change(node, &Value::Nil, &config, &config).await?;
+            let outcome = self.change(node, &Value::Nil, &config, &config).await;
             let is_pinned = self.pins(|pins| pins.remove(number));
+            let state;
+            (state, causes) = outcome?;
             if causes.is_empty() {
                 self.lesson(node, |lesson| lesson.has_no_pins |= !is_pinned && node.deployed["id"] == state["id"]);
-                return Ok(Ok(state));
+                self.restore(node);
+                return Ok(made(state));
             }
             // Another resource may have made it, as a route table does its routes. Or the provider has failed half way.
-            let found = self.read(node).await?;
-            let is_there = found.as_ref().is_ok_and(|found| !found.is_nil());
+            if let Some(found) = self.read(node).await?.ok().filter(|found| !found.is_nil()) {
+                return Ok(made(found));
+            }
             let omission = arguments::for_failure(&config, &schema, &causes);
-            match omission.filter(|_| !is_there && state.text("id").is_none()) {
-                Some(omission) => omission.apply(&mut config, &schema),
-                None if is_there => return Ok(found),
-                None => break,
+            let Some(omission) = omission.filter(|_| state.text("id").is_none()) else { break };
+            let objections = self.validate(node, &config).await?.len();
+            omission.apply(&mut config, &schema);
+            if self.validate(node, &config).await?.len() > objections {
+                break;
             }
         }
         Ok(Err(self.failure(node, &causes)))
@@ -130,13 +146,14 @@ impl<'a> Client<'a> {
 
     /// Once all are made: sets what was postponed, and masks what still differs.
     pub async fn settle(&self, node: &Node<'_>, created: Created) -> Result<Fidelity> {
-        let first = match created {
-            Ok(state) => state,
+        let Made { state: first, twice_shown } = match created {
+            Ok(made) => made,
             Err(fidelity) => return Ok(self.give_up(node, fidelity)),
         };
         let mut rebuilt = first.clone();
-        let mut differing = self.differences(node, &first);
-        if !differing.is_empty() || first["id"] != node.deployed["id"] {
+        let mut differing = self.differences(node, &first, &twice_shown);
+        let is_as_made = differing.is_empty() && twice_shown.is_empty() && first["id"] == node.deployed["id"];
+        if !is_as_made || node.is_outdated() || self.kinds(node).any(|kind| kind.restore.is_some()) {
             rebuilt = match self.complete(node).await? {
                 Ok(state) if state.is_nil() => {
                     return Ok(self.give_up(node, Fidelity::Missing("it could not be given its ID".into())));
@@ -145,10 +162,11 @@ impl<'a> Client<'a> {
                 Err(fidelity) => return Ok(self.give_up(node, fidelity)),
             };
             // A state may be older than what other resources have since done to this one.
-            differing = &differing & &self.differences(node, &rebuilt);
+            differing = &differing & &self.differences(node, &rebuilt, &twice_shown);
         }
         if node.instance.is_managed {
-            self.shared.ledger().deployed.masks.add(node.instance.type_name, &node.deployed, &rebuilt);
+            let refreshed = if node.is_outdated() { filled(&node.deployed, &rebuilt) } else { node.deployed.clone() };
+            self.shared.ledger().deployed.masks.add(node.instance.type_name, &refreshed, &rebuilt);
         } else {
             self.set_origin(node, Origin::Assumed);
         }
@@ -156,7 +174,7 @@ impl<'a> Client<'a> {
     }
 
     /// Reads it, and gives it whatever it still lacks of the postponed arguments.
-    async fn complete(&self, node: &Node<'_>) -> Result<Created> {
+    async fn complete(&self, node: &Node<'_>) -> Result<Result<Value, Fidelity>> {
         let current = match self.read(node).await? {
             Ok(current) if !current.is_nil() => current,
             other => return Ok(other),
@@ -171,41 +189,50 @@ impl<'a> Client<'a> {
         if wanted == current {
             return Ok(Ok(current));
         }
-        let config = self.configuration(node, &wanted).await?;
+        let (config, _) = self.configuration(node, &wanted).await?;
         self.change(node, &current, &wanted, &config).await?;
         self.read(node).await
     }
 
     /// The names of the arguments that are otherwise in the sandbox, and `arn` if that is.
-    fn differences(&self, node: &Node, rebuilt: &Value) -> BTreeSet<String> {
-        let schema = self.connection.provider.schema(Mode::Managed, node.instance.type_name);
+    fn differences(&self, node: &Node, rebuilt: &Value, twice_shown: &[Omission]) -> BTreeSet<String> {
+        let schema = self.schema(node);
         let [mut deployed, mut made] = [&node.deployed, rebuilt].map(|state| arguments::of(state, &schema));
+        twice_shown.iter().for_each(|omission| omission.apply(&mut deployed, &schema));
         deployed.set("arn", node.deployed["arn"].clone());
         made.set("arn", rebuilt["arn"].clone());
         let is_there = |name: &str, value: &Value| match node.postponed.contains(name) {
             true => has_all(&made[name], value),
-            false => value.is_part_of(&made[name]) || !value.is_given(),
+            false => value.is_part_of(&made[name]) || !value.is_given() || is_digest(value) && is_digest(&made[name]),
         };
         deployed.members().filter(|(name, value)| !is_there(name, value)).map(|(name, _)| name.to_owned()).collect()
     }
 
-    /// The arguments of a state, without those that the provider's own checks refuse.
-    async fn configuration(&self, node: &Node<'_>, state: &Value) -> Result<Value> {
-        let schema = self.connection.provider.schema(Mode::Managed, node.instance.type_name);
+    /// The arguments of a state, without those that the provider's own checks refuse. Those that were not blank come with it.
+    async fn configuration(&self, node: &Node<'_>, state: &Value) -> Result<(Value, Vec<Omission>)> {
+        let schema = self.schema(node);
         let mut config = arguments::of(state, &schema);
+        arguments::lengthen(node.instance.type_name, &mut config);
+        let mut twice_shown = Vec::new();
         let mut omissions = self.lesson(node, |lesson| lesson.blanks.clone());
         for _ in 0..MOST_TRIES {
             omissions.iter().for_each(|omission| omission.apply(&mut config, &schema));
-            let request = ConfigRequest { type_name: node.instance.type_name.into(), config: value::encode(&config) };
-            let Diagnostics { diagnostics } = self.connection.call(Method::Validate, &request).await?;
-            omissions = arguments::for_validation(&config, &schema, &self.causes(node, &config, &diagnostics));
+            omissions = arguments::for_validation(node, &config, &schema, &self.validate(node, &config).await?);
             if omissions.is_empty() {
                 break;
             }
-            let blanks = omissions.iter().filter(|omission| matches!(omission, Omission::Blank(_)));
-            self.lesson(node, |lesson| lesson.blanks.extend(blanks.cloned()));
+            let (blanks, others): (Vec<_>, Vec<_>) =
+                omissions.iter().cloned().partition(|it| matches!(it, Omission::Blank(_)));
+            self.lesson(node, |lesson| lesson.blanks.extend(blanks));
+            twice_shown.extend(others);
         }
-        Ok(config)
+        Ok((config, twice_shown))
+    }
+
+    async fn validate(&self, node: &Node<'_>, config: &Value) -> Result<Vec<Cause>> {
+        let request = ConfigRequest { type_name: node.instance.type_name.into(), config: value::encode(config) };
+        let Diagnostics { diagnostics } = self.connection.call(Method::Validate, &request).await?;
+        Ok(self.causes(node, config, &diagnostics))
     }
 
     /// Plans and applies. Returns the state that is reached, and why that is not the one that was wanted.
@@ -235,7 +262,7 @@ impl<'a> Client<'a> {
     }
 
     /// As Terraform would, by the state. It is null if the sandbox has no such resource.
-    async fn read(&self, node: &Node<'_>) -> Result<Created> {
+    async fn read(&self, node: &Node<'_>) -> Result<Result<Value, Fidelity>> {
         let type_name = node.instance.type_name.into();
         let request = ReadRequest { type_name, state: value::encode(&node.deployed), ..Default::default() };
         let reply: ReadReply = self.connection.call(Method::Read, &request).await?;
@@ -251,6 +278,9 @@ impl<'a> Client<'a> {
                 self.lesson(node, |lesson| lesson.lacking.get_or_insert(reason.clone()).clone());
                 Fidelity::NotModelled(reason.clone())
             }
+            Some(Cause::Rejected { text, .. }) if !is_modelled => {
+                Fidelity::NotModelled(format!("it cannot be rebuilt: {text}"))
+            }
             cause => Fidelity::Missing(cause.and_then(Cause::message).unwrap_or_default().into()),
         }
     }
@@ -260,9 +290,25 @@ impl<'a> Client<'a> {
         fidelity
     }
 
-    fn set_origin(&self, node: &Node, origin: Origin) {
+    /// Those of which its type makes one.
+    fn kinds(&self, node: &Node) -> impl Iterator<Item = &'static Kind> {
         let kinds = self.shared.sandbox.cloud.services.kinds();
-        for kind in kinds.filter(|kind| kind.terraform_types.first() == Some(&node.instance.type_name)) {
+        kinds.filter(|kind| kind.terraform_types.first() == Some(&node.instance.type_name))
+    }
+
+    /// If this fails, the resource turns out to differ.
+    fn restore(&self, node: &Node) {
+        for restore in self.kinds(node).filter_map(|kind| kind.restore) {
+            let mut ledger = Ledger::default();
+            let _ = restore(
+                &mut Supplier::new(&self.shared.sandbox, node.scope.clone(), &mut ledger),
+                node.instance.attributes,
+            );
+        }
+    }
+
+    fn set_origin(&self, node: &Node, origin: Origin) {
+        for kind in self.kinds(node) {
             let provenance = &mut self.shared.ledger().provenance;
             state::names(node.instance.attributes).for_each(|name| provenance.set(kind.name, name, origin));
         }
@@ -270,12 +316,20 @@ impl<'a> Client<'a> {
 
     fn causes(&self, node: &Node, values: &Value, diagnostics: &[Diagnostic]) -> Vec<Cause> {
         let has_error = diagnostics.iter().any(Diagnostic::is_error);
-        if has_error { self.responder.causes(&self.subject(node, values.clone()), diagnostics) } else { Vec::new() }
+        if has_error {
+            self.responder.causes(&self.subject(node, values.clone()), diagnostics)
+        } else {
+            Vec::new()
+        }
     }
 
     fn subject<'b>(&'b self, node: &'b Node, values: Value) -> Subject<'b> {
         let (type_name, home) = (node.instance.type_name, node.scope.clone());
         Subject { connection: &self.connection, mode: Mode::Managed, type_name, values, home }
+    }
+
+    fn schema(&self, node: &Node) -> Arc<Block> {
+        self.connection.provider.schema(Mode::Managed, node.instance.type_name)
     }
 
     fn lesson<R>(&self, node: &Node, work: impl FnOnce(&mut Lesson) -> R) -> R {
@@ -294,4 +348,27 @@ impl<'a> Client<'a> {
 fn has_all(value: &Value, wanted: &Value) -> bool {
     let has = |item: &Value| value.items().iter().any(|own| item.is_part_of(own));
     if wanted.is_array() { wanted.items().iter().all(has) } else { wanted.is_part_of(value) }
+}
+
+/// A state has only a digest of user data or of a file, which no call is judged by.
+fn is_digest(value: &Value) -> bool {
+    value
+        .as_str()
+        .is_some_and(|text| matches!(text.len(), 32 | 40 | 64) && text.bytes().all(|it| it.is_ascii_hexdigit()))
+}
+
+/// A state of an older provider, with what a refresh would add to it.
+fn filled(deployed: &Value, read: &Value) -> Value {
+    match deployed {
+        Value::Nil => read.clone(),
+        Value::Array(items) if items.len() == read.items().len() => {
+            let counterpart =
+                |index: usize| read.items().iter().find(|it| items[index].is_part_of(it)).unwrap_or(&read[index]);
+            (0..items.len()).map(|index| filled(&items[index], counterpart(index))).collect()
+        }
+        Value::Map(_) => {
+            Value::Map(deployed.members().map(|(name, it)| (name.into(), filled(it, &read[name]))).collect())
+        }
+        _ => deployed.clone(),
+    }
 }

@@ -67,9 +67,12 @@ pub fn for_terraform(
     state
 }
 
-/// A provider would hold the sandbox's resource to the identity that the state has.
+/// A provider would hold the sandbox's resource to the identity that the state has. What was a stand-in under `run` is
+/// rebuilt like the rest.
 fn entry(instance: &Instance, provider: Option<&Provider>, is_shown: bool) -> Json {
-    let members = instance.entry.as_object().into_iter().flatten().filter(|(name, _)| !name.starts_with("identity"));
+    let is_kept =
+        |name: &str| !name.starts_with("identity") && (name != "private" || Mark::in_entry(instance.entry).is_none());
+    let members = instance.entry.as_object().into_iter().flatten().filter(|(name, _)| is_kept(name));
     let mut entry = Json::from_iter(members.map(|(name, value)| (name, value.clone())));
     if is_shown {
         let built_in = || Type::Object(DYNAMIC.map(|name| (name.into(), Type::Other)).into());

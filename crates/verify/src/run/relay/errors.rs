@@ -37,7 +37,12 @@ impl Responder {
             let lacked = has_found_nothing.then(|| ledger.request_that_lacked(subject.type_name)).flatten();
             let mut ids = quoted.chain(ledger.request_that_missed(&named)).chain(lacked);
             let refusal = ids.find_map(|id| ledger.explain(&self.shared.sandbox, &id, subject.type_name, &text));
-            refusal.unwrap_or_else(|| self.own_cause(error).into())
+            let is_masked = || ledger.deployed.masks.shows_in(&text);
+            let over_mask = || {
+                is_masked()
+                    .then(|| Cause::Unjudged(format!("it meets a value that could not be rebuilt: {text}")).into())
+            };
+            refusal.or_else(over_mask).unwrap_or_else(|| self.own_cause(error).into())
         };
         diagnostics.iter().filter(|it| it.is_error()).map(explain).collect()
     }

@@ -2,7 +2,9 @@
 
 use bytes::Bytes;
 use mocklord_core::store::Kind;
-use mocklord_terraform::plugin::messages::{ApplyReply, ChangeRequest, Diagnostic, PlanReply, ReadReply, ReadRequest};
+use mocklord_terraform::plugin::messages::{
+    ApplyReply, ChangeRequest, Diagnostic, DynamicValue, PlanReply, ReadReply, ReadRequest,
+};
 use mocklord_terraform::plugin::schema::Mode;
 use mocklord_terraform::plugin::value::{self, Value, ValueExt};
 use mocklord_terraform::plugin::{Connection, Reply, Request, Status};
@@ -27,6 +29,12 @@ pub fn references<'a>(subject: &'a Subject) -> Vec<&'a str> {
     let is_own = |name: &str| subject.mode == Mode::Managed && is_own_name(subject.type_name, name);
     let others = subject.values.members().filter(|(name, _)| !is_own(name) && !name.starts_with("tags"));
     others.flat_map(|(_, value)| value.texts()).collect()
+}
+
+fn without_id(state: &Option<DynamicValue>) -> Option<DynamicValue> {
+    let mut state = value::decode(state.as_ref());
+    state.set("id", "");
+    value::encode(&state)
 }
 
 fn mark_for(causes: &[Cause], is_partly_real: bool) -> Mark {
@@ -112,11 +120,30 @@ impl Responder {
         let changed = mark.changed_arguments(subject);
         let stays = !value::decode(change.wanted.as_ref()).is_nil();
         (self.treatment == Treatment::Aws && stays && changed.as_ref().is_none_or(|it| !it.is_empty())).then_some(())?;
-        let mut planned: PlanReply = subject.connection.forward(request).await.ok()?.decode().ok()?;
-        // A made-up value may look to it like a change.
-        let has_changed = |name: &String| changed.as_ref().is_none_or(|changed| changed.contains(name));
+        let ask = async |request: &Request| {
+            let planned: PlanReply = subject.connection.forward(request).await.ok()?.decode().ok()?;
+            (!planned.diagnostics.iter().any(Diagnostic::is_error)).then_some(planned)
+        };
+        let mut planned = match ask(request).await {
+            Some(planned) => planned,
+            // It reads nothing of a resource without an ID.
+            None => {
+                let [prior, wanted] = [&change.prior, &change.wanted].map(without_id);
+                let anonymous = ask(&request.with(&ChangeRequest { prior, wanted, ..Default::default() })).await?;
+                let own: PlanReply = self.shared.stand_ins.plan(subject, change, mark, Vec::new()).decode().ok()?;
+                PlanReply { requires_replace: anonymous.requires_replace, ..own }
+            }
+        };
+        // A made-up value may look to it like a change, and so may an attribute that an older provider did not have.
+        let prior = value::decode(change.prior.as_ref());
+        let is_new_default = |name: &str| prior[name].is_nil() && subject.values[name].is_nil();
+        let mut state = value::decode(planned.planned.as_ref());
+        state.members_mut().filter(|(name, _)| is_new_default(name)).for_each(|(_, value)| *value = Value::Nil);
+        planned.planned = value::encode(&state);
+        let has_changed =
+            |name: &String| !is_new_default(name) && changed.as_ref().is_none_or(|all| all.contains(name));
         planned.requires_replace.retain(|path| path.names().next().is_some_and(has_changed));
-        (!planned.diagnostics.iter().any(Diagnostic::is_error)).then_some(planned)
+        Some(planned)
     }
 
     pub(super) async fn apply(&self, connection: &Connection, request: &Request) -> Result<Reply, Status> {
