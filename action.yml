@@ -6,7 +6,13 @@ inputs:
     description: The folder of a stack, or of a mocklord.toml that lists several
     default: .
   changed-since:
-    description: Verify only the stacks that have changed since this Git reference. It needs fetch-depth 0
+    description: Verify only the stacks that have changed since this Git reference, as changes from there. It needs fetch-depth 0
+    default: ""
+  from:
+    description: Judge the change from this Git reference, folder, state or plan
+    default: ""
+  beside:
+    description: The states or plans of other stacks, one on each line
     default: ""
   sarif:
     description: Where to write the findings as SARIF
@@ -50,7 +56,11 @@ runs:
       env:
         DIRECTORY: ${{ inputs.directory }}
         CHANGED_SINCE: ${{ inputs.changed-since }}
+        FROM: ${{ inputs.from }}
+        BESIDE: ${{ inputs.beside }}
         SARIF: ${{ inputs.sarif }}
       run: |
+        flags=(${CHANGED_SINCE:+--changed-since="$CHANGED_SINCE"} ${FROM:+--from="$FROM"})
+        while IFS= read -r file; do flags+=(${file:+--beside="$file"}); done <<<"$BESIDE"
         "$RUNNER_TEMP/mocklord/bin/mocklord" verify --annotations --markdown="$GITHUB_STEP_SUMMARY" --sarif="$SARIF" \
-          ${CHANGED_SINCE:+--changed-since="$CHANGED_SINCE"} -- "$DIRECTORY"
+          "${flags[@]}" -- "$DIRECTORY"

@@ -75,6 +75,8 @@ pub struct Settings {
     /// How long one command may take.
     pub timeout: Duration,
     pub expectation: Option<Expectation>,
+    /// Whether that is of the sandbox after the change, and not of a new deployment.
+    pub expects_upgraded_state: bool,
     /// Whether the report gets a recording of the applied stack.
     pub keeps_recording: bool,
     /// What no report may show. The run adds what the stack marks as sensitive.
@@ -119,6 +121,7 @@ impl Settings {
             patience: Duration::from_secs(15),
             timeout: Duration::from_secs(1800),
             expectation: None,
+            expects_upgraded_state: false,
             keeps_recording: false,
             secrets: Secrets::default(),
             on_progress: Rc::new(|_| {}),

@@ -1,5 +1,6 @@
 //! `mocklord verify`: chooses stacks, verifies them side by side, and prints their reports.
 
+mod deployed;
 mod output;
 mod progress;
 mod settings;

@@ -10,7 +10,8 @@ use mocklord_terraform::guard::shims;
 use mocklord_verify::{Accepted, Settings};
 
 use super::Verify;
-use super::start::{OldCode, Start, Starts};
+use super::deployed::Deployed;
+use super::start::{Start, Starts};
 
 impl Verify {
     /// Those of a chosen stack, with its layers and with what is deployed.
@@ -49,77 +50,18 @@ impl Verify {
         };
         match start {
             Some(Start::State(state)) => settings.start_from(state)?,
-            Some(Start::Code(old)) => settings.deployed = self.deployed(repository, index, &old, starts)?,
+            Some(Start::Code(old)) => {
+                settings.deployed = Deployed { verify: self, repository, old: &old, starts }.around(index)?;
+                settings.expects_upgraded_state = old.is_of_one_stack;
+            }
             None => {}
         }
         settings.put_beside(beside);
         Ok(settings)
     }
 
-    /// The old versions of a stack, of its layers and of the stacks above it, each after its own layers.
-    fn deployed(
-        &self,
-        repository: &Repository,
-        index: usize,
-        old: &OldCode,
-        starts: &mut Starts,
-    ) -> Result<Vec<Settings>> {
-        let own = &repository.stacks[index].name;
-        let layers = repository.layers_of(index)?;
-        let mut deployed = Vec::new();
-        if old.is_of_one_stack {
-            for &layer in &layers {
-                deployed
-                    .push(Settings { state: starts.state_of(layer)?, ..self.settings_of_another(repository, layer)? });
-            }
-        }
-        let named = layers.iter().map(|&layer| &repository.stacks[layer].name).filter(|_| !old.is_of_one_stack);
-        let below = Vec::from_iter(named.chain([own]).filter_map(|name| old.repository.position(name)));
-        let above = old.repository.position(own).into_iter().flat_map(|it| old.repository.above(it));
-        let mut order = Vec::new();
-        for wanted in below.iter().copied().chain(above.filter(|_| !old.is_of_one_stack)) {
-            let present = repository.position(&old.repository.stacks[wanted].name);
-            let is_beside =
-                !below.contains(&wanted) && present.map(|it| starts.state_of(it)).transpose()?.flatten().is_some();
-            let needed = old.repository.layers_of(wanted)?.into_iter().chain([wanted]);
-            order.extend(Vec::from_iter(needed.filter(|it| !is_beside && !order.contains(it))));
-        }
-        for old_index in order {
-            let name = &old.repository.stacks[old_index].name;
-            let present = repository.position(name).filter(|_| name != own);
-            let state = present.map(|it| starts.state_of(it)).transpose()?.flatten();
-            deployed.push(match present.filter(|&it| state.is_some() || !old.touched[it]) {
-                Some(present) => Settings { state, ..self.settings_of_another(repository, present)? },
-                None => self.settings_of_old(repository, old, old_index)?,
-            });
-        }
-        for settings in &mut deployed {
-            // What is deployed has got past the policies of its time.
-            settings.sandbox.policies = None;
-        }
-        Ok(deployed)
-    }
-
-    fn settings_of_old(&self, repository: &Repository, old: &OldCode, index: usize) -> Result<Settings> {
-        let stack = &old.repository.stacks[index];
-        let present = repository.position(&stack.name);
-        let mut settings = self.settings_of_another(&old.repository, index)?;
-        if let Some(present) = present.filter(|_| old.is_of_one_stack) {
-            settings.builds_on = self.settings_of_another(repository, present)?.builds_on;
-            settings.outline = repository.stacks[present].outline.clone();
-        }
-        let folder = present.map_or(&stack.folder, |present| &repository.stacks[present].folder);
-        let given = self
-            .variable_files
-            .iter()
-            .filter_map(|file| [file.clone(), folder.join(file)].into_iter().find(|it| it.is_file()));
-        let given = given.map(|file| old.tree.find(&file).unwrap_or(file));
-        settings.variable_files = stack.settings.var_file.iter().cloned().chain(given).collect();
-        Ok(Settings { may_guess: true, ..settings })
-    }
-
     /// Those of a stack that is applied for another's sake.
-    fn settings_of_another(&self, repository: &Repository, index: usize) -> Result<Settings> {
+    pub(super) fn settings_of_another(&self, repository: &Repository, index: usize) -> Result<Settings> {
         let stack = &repository.stacks[index];
         let mut settings = self.settings_alone(stack)?;
         let is_there = |file: &PathBuf| file.is_file() || stack.folder.join(file).is_file();

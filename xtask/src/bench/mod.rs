@@ -30,7 +30,7 @@ use self::contender::{Contender, Name};
 enum Section {
     /// `mocklord verify` beside plain Terraform commands (needs micromamba)
     Verdict,
-    /// `mocklord verify` with 1,000 resources against 100 (needs micromamba)
+    /// `mocklord verify` with 1,000 resources against 100, from nothing and from a state (needs micromamba)
     Size,
     /// Ten stacks in one `verify`, against a run for each (needs micromamba)
     Stacks,

@@ -1,6 +1,7 @@
 //! The time to a verdict: `mocklord verify` beside plain `init`, `apply`, `plan` and `destroy` on the same server.
 
 use std::fs;
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::Result;
@@ -39,6 +40,9 @@ const OF_ANY_SIZE: &str = r#"
       cidr_ipv4         = "10.0.0.0/16"
     }"#;
 
+/// What a change adds to that stack.
+const ONE_MORE: &str = r#"resource "aws_security_group" "new" { vpc_id = aws_vpc.main.id }"#;
+
 pub fn run(mocklord: &Contender) -> Result<()> {
     heading("Time to a verdict");
     let tools = stack::tools()?;
@@ -67,12 +71,28 @@ pub fn run_sizes(mocklord: &Contender) -> Result<()> {
         let stack = Stack::empty(&tools)?;
         let text = format!("locals {{ groups = {} }}{OF_ANY_SIZE}", resources / 5);
         fs::write(stack.folder.path().join("main.tf"), text)?;
-        medians(count, |_| costs(&mut stack.verification(&mocklord.program, cache.path())))
+        let verify =
+            |flags: &[&str]| medians(count, |_| costs(stack.verification(&mocklord.program, cache.path()).args(flags)));
+        let from_nothing = verify(&[])?;
+        for arguments in &STEPS[..2] {
+            stack.terraform(|command| under_run(command, mocklord, cache.path()), arguments)?;
+        }
+        fs::write(stack.folder.path().join("change.tf"), ONE_MORE)?;
+        anyhow::Ok([from_nothing, verify(&["--from", "terraform.tfstate"])?])
     };
-    let (small, large) = (measure(5, 100)?, measure(1, 1000)?);
+    let ([small, small_change], [large, large_change]) = (measure(5, 100)?, measure(1, 1000)?);
     let columns = ["`verify`, s", "Mocklord's processor time, s", "that of Terraform and the provider, s"];
-    table(columns, [("100 resources".to_owned(), small), ("1,000 resources".to_owned(), large)]);
-    targets([("Mocklord's time for ten times the resources", large[1] / small[1], AtMost(12.0))]);
+    let rows = [
+        ("100 resources, from nothing", small),
+        ("100 resources, from a state", small_change),
+        ("1,000 resources, from nothing", large),
+        ("1,000 resources, from a state", large_change),
+    ];
+    table(columns, rows.map(|(name, row)| (name.to_owned(), row)));
+    targets([
+        ("Mocklord's time for ten times the resources", large[1] / small[1], AtMost(12.0)),
+        ("1,000 resources from a state ÷ from nothing", large_change[0] / large[0], AtMost(1.0)),
+    ]);
     Ok(())
 }
 
@@ -110,11 +130,12 @@ fn four_commands(mocklord: &Contender, copy: impl Fn() -> Result<Stack>) -> Resu
         command.env("AWS_ENDPOINT_URL", format!("http://127.0.0.1:{}", server.port));
         command.envs([("VCR_MODE", "REPLAY_ONLY"), ("VCR_PATH", "mocklord")]);
     })?;
-    let under_run = steps(&copy()?, |command| {
-        command.env("MOCKLORD_CACHE_DIR", cache.path());
-        command.arg(&mocklord.program).args(["run", "--recording", "cloud.jsonl", "--resume", "--"]);
-    })?;
-    Ok([plain, under_run])
+    Ok([plain, steps(&copy()?, |command| under_run(command, mocklord, cache.path()))?])
+}
+
+fn under_run(command: &mut Command, mocklord: &Contender, cache: &Path) {
+    command.env("MOCKLORD_CACHE_DIR", cache);
+    command.arg(&mocklord.program).args(["run", "--recording", "cloud.jsonl", "--resume", "--"]);
 }
 
 fn steps(stack: &Stack, wrap: impl Fn(&mut Command)) -> Result<f64> {

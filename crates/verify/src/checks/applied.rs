@@ -18,7 +18,7 @@ use crate::run::rebuild::Rebuilt;
 use crate::run::relay::MadeUpSoFar;
 use crate::run::{self, Mock, Operation, Purpose, Runner, Snapshot};
 use crate::trace::{End, Start};
-use crate::verdict::{DeployedFaults, Diagnosis};
+use crate::verdict::{DeployedFaults, Diagnosis, Touched};
 use crate::workspace::{Guess, Published, Stack};
 
 /// What a stack is applied as.
@@ -166,7 +166,7 @@ impl Applied {
 async fn apply(checks: &mut Checks<'_>, stack: &mut Stack, runner: &Runner<'_>) -> Result<()> {
     let settings = checks.settings;
     runner.attempt(stack, Operation::Apply, &format!("applying {}", settings.name)).await?;
-    checks.touched.add(stack.trace.latest().iter().flat_map(|command| &command.planned));
+    checks.touched = Touched::by(&stack.trace);
     let mut diagnosis = judge(settings, stack);
     coverage::add_what_is_left_out(settings, stack, &runner.state(), &checks.touched, &mut diagnosis);
     checks.conclude(APPLIES, diagnosis, Finding::passed(""));

@@ -3,25 +3,27 @@
 use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
+use futures_util::future::OptionFuture;
 use mocklord_terraform::plan::{Action, Plan};
 use serde_json::Value as Json;
 
-use super::applied::Applied;
+use super::sequence::Site;
 use super::{Checks, judge};
 use crate::configuration::Address;
 use crate::report::{Category, Change, Entry, Fault, Finding, Inexact, Rebuilt, UPGRADES, Verdict};
 use crate::run::rebuild::{self, Fidelity};
-use crate::run::{Mock, Operation, Runner};
+use crate::run::{Mock, Operation};
 use crate::stand_in::Mark;
 use crate::state::{self, Index};
-use crate::verdict::Diagnosis;
 use crate::verdict::change::{self, Losses, Version};
+use crate::verdict::{Diagnosis, Touched};
 use crate::workspace::Stack;
 
 /// A change that has been planned.
 pub struct Planned<'a> {
-    /// Empty if nothing changes, not even an output.
-    pub plan: Option<Plan>,
+    pub plan: Plan,
+    /// Whether nothing changes, not even an output.
+    pub is_empty: bool,
     losses: Diagnosis<'a>,
     /// Whether it updates something that the old version has failed to create.
     pub mends_a_failure: bool,
@@ -31,13 +33,12 @@ impl<'a> Checks<'a> {
     /// None if there is no plan, and then the check has been added.
     pub(super) async fn plan_change(
         &mut self,
-        stack: &mut Stack,
-        runner: &Runner<'_>,
-        older: Option<&Applied>,
+        site: &mut Site<'_, '_>,
+        old_state: &Json,
         rebuilt: &rebuild::Rebuilt,
     ) -> Result<Option<Planned<'a>>> {
-        let old_state = runner.state();
-        let old_instances = Vec::from_iter(state::instances(&old_state).filter(|instance| instance.is_managed));
+        let Site { stack, runner, layers, .. } = site;
+        let old_instances = Vec::from_iter(state::instances(old_state).filter(|instance| instance.is_managed));
         stack.trace.instances.extend(old_instances.iter().map(|it| (it.address.clone(), it.attributes.clone())));
         let output = runner.attempt(stack, Operation::Plan, "planning the change").await?;
         if !output.is_success() {
@@ -48,21 +49,18 @@ impl<'a> Checks<'a> {
         if !stack.stages.is_empty() {
             self.report.add_gap("what the apply with -target, which had to come before the plan, replaces or destroys");
         }
-        self.touched.add(stack.trace.latest().iter().flat_map(|command| &command.planned));
-        let plan: Option<Plan> = if output.has_planned_changes() { Some(runner.plan(stack).await?) } else { None };
-        let mut change = Change { resources: Vec::new(), rebuilt: self.describe_rebuilt(rebuilt) };
+        self.touched = Touched::by(&stack.trace);
+        let is_empty = !output.has_planned_changes();
+        let plan = if is_empty { Plan::default() } else { runner.plan(stack).await? };
+        let resources = change::list(&plan, &stack.configuration);
+        let mut change = Change { resources, rebuilt: self.describe_rebuilt(rebuilt) };
+
+        let old_stack = OptionFuture::from(layers.older(self.settings).map(|(_, older)| older.stack.lock())).await;
+        let old = old_stack.as_deref().map(version);
+        stack.trace.start.steps = change::steps(&plan, version(stack), old);
         let mut losses = Diagnosis::new(&self.settings.accepted);
-        if let Some(plan) = &plan {
-            change.resources = change::list(plan, &stack.configuration);
-            let old_stack = match older {
-                Some(older) => Some(older.stack.lock().await),
-                None => None,
-            };
-            let old = old_stack.as_deref().map(version);
-            stack.trace.start.steps = change::steps(plan, version(stack), old);
-            let (services, deployed_faults) = (self.settings.services, &self.deployed_faults);
-            Losses { services, new: version(stack), old, deployed_faults }.judge(plan, &mut losses);
-        }
+        let (services, deployed_faults) = (self.settings.services, &self.deployed_faults);
+        Losses { services, new: version(stack), old, deployed_faults }.judge(&plan, &mut losses);
 
         let marks: HashMap<_, _> =
             old_instances.iter().filter_map(|it| Some((&*it.address, Mark::in_entry(it.entry)?))).collect();
@@ -78,7 +76,7 @@ impl<'a> Checks<'a> {
             }
         }
         self.report.change = Some(change);
-        Ok(Some(Planned { plan, losses, mends_a_failure }))
+        Ok(Some(Planned { plan, is_empty, losses, mends_a_failure }))
     }
 
     /// `applied` is what the apply has shown, without the known faults, if it has run.

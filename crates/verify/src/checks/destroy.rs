@@ -26,7 +26,7 @@ impl Checks<'_> {
         prepare(stack, runner)?;
         runner.attempt(stack, Operation::Destroy, STEP).await?;
         let mut diagnosis = judge(self.settings, stack);
-        if self.report.change.is_some() && diagnosis.has_faults() {
+        if plan.is_some() && diagnosis.has_faults() {
             let finding = self.blame_only(&brought_by_change(&stack.trace, &self.touched), &mut diagnosis);
             self.conclude(DESTROYS, diagnosis, finding);
             return Ok(());
@@ -53,9 +53,7 @@ impl Checks<'_> {
         runner.attempt_on(stack, Operation::Destroy, &created, STEP).await?;
         let mut diagnosis = judge(self.settings, stack);
         // Terraform destroys what depends on them too.
-        let mut blamed = Touched::default();
-        blamed.add(&created);
-        let finding = self.blame_only(&blamed, &mut diagnosis);
+        let finding = self.blame_only(&created.iter().collect(), &mut diagnosis);
         self.conclude(DESTROYS, diagnosis, finding);
         Ok(())
     }
@@ -92,11 +90,10 @@ fn brought_by_change(trace: &Trace, touched: &Touched) -> Touched {
             _ => touched.has(address),
         }
     };
-    let mut brought = Touched::default();
-    brought.add(
-        trace.incidents().filter_map(|it| it.place.address.as_ref().filter(|address| is_brought(address, &it.cause))),
-    );
-    brought
+    trace
+        .incidents()
+        .filter_map(|it| it.place.address.as_ref().filter(|address| is_brought(address, &it.cause)))
+        .collect()
 }
 
 /// What the stack has made in this sandbox, and has not destroyed. `kept` has the IDs of what is to stay.

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Diagnosis;
 use crate::configuration::Address;
 use crate::report::{Fault, Place};
+use crate::trace::Trace;
 
 /// By their cause.
 #[derive(Clone, Default)]
@@ -15,8 +16,9 @@ pub struct DeployedFaults(BTreeMap<String, Fault>);
 pub struct Touched(BTreeSet<String>);
 
 impl Touched {
-    pub fn add<'a>(&mut self, instances: impl IntoIterator<Item = &'a String>) {
-        self.0.extend(instances.into_iter().flat_map(|it| [it.clone(), Address::of_instance(it).to_string()]));
+    /// By the commands of the present check.
+    pub fn by(trace: &Trace) -> Self {
+        trace.latest().iter().flat_map(|command| &command.planned).collect()
     }
 
     pub fn has(&self, address: &str) -> bool {
@@ -25,6 +27,12 @@ impl Touched {
 
     fn leaves_alone(&self, place: &Place) -> bool {
         place.address.as_deref().is_some_and(|address| !self.has(address))
+    }
+}
+
+impl<'a> FromIterator<&'a String> for Touched {
+    fn from_iter<I: IntoIterator<Item = &'a String>>(instances: I) -> Self {
+        Self(instances.into_iter().flat_map(|it| [it.clone(), Address::of_instance(it).to_string()]).collect())
     }
 }
 

@@ -69,9 +69,11 @@ fn is_pending(trace: &Trace, change: &ResourceChange) -> bool {
 /// The instances that an apply has left with a part of the very update that it was to make.
 pub fn repeated(first: &Plan, next: &Plan) -> BTreeSet<String> {
     let updates = |plan| Plan::changes(plan).filter(|change| change.action() == Some(Action::Update));
-    let first: HashMap<_, _> = updates(first).map(|change| (&change.address, change.arguments())).collect();
+    // Two resources that manage one thing undo each other in turn.
+    let object = |it: &ResourceChange| (it.type_name.clone(), it.before()["id"].to_string());
+    let first: HashMap<_, _> = updates(first).map(|change| (object(change), change.arguments())).collect();
     let is_repeated =
-        |it: &&ResourceChange| first.get(&it.address).is_some_and(|first| it.arguments().is_subset(first));
+        |it: &&ResourceChange| first.get(&object(it)).is_some_and(|first| it.arguments().is_subset(first));
     updates(next).filter(is_repeated).map(|change| change.address.clone()).collect()
 }
 

@@ -24,7 +24,7 @@ use std::rc::Rc;
 use anyhow::{Context, Result, ensure};
 use mocklord_terraform::cache::Cache;
 use mocklord_terraform::environment::Environment;
-use mocklord_terraform::hcl;
+use mocklord_terraform::hcl::{self, Block};
 use mocklord_terraform::output::{Diagnostic, Output};
 use mocklord_terraform::packages::Package;
 use serde_json::Value as Json;
@@ -38,7 +38,7 @@ use self::terraform::Terraform;
 use self::terragrunt::Unit;
 use self::variables::Variables;
 use crate::configuration::{Address, Configuration, Module};
-use crate::guess::Guesser;
+use crate::guess::{Guesser, Use};
 use crate::report::Place;
 use crate::trace::{Failure, Trace};
 use crate::verdict::sensitive;
@@ -213,9 +213,18 @@ impl Stack {
         self.guesses.push(guess);
     }
 
-    fn earlier_guess(&self, subject: &Subject) -> Option<Json> {
-        let earlier = self.earlier_guesses.iter().find(|guess| guess.subject.address() == subject.address());
-        earlier.map(|guess| guess.value.clone())
+    /// The guess for the deployed version, or else a value that none of those has, if the guesser knows another.
+    fn guess_anew(&mut self, subject: &Subject, name: &str, variable: Option<&Block>, uses: &[Use]) -> Json {
+        if let Some(same) = self.earlier_guesses.iter().find(|guess| guess.subject.address() == subject.address()) {
+            return same.value.clone();
+        }
+        let mut value = self.guesser.value(name, variable, uses);
+        for _ in &self.earlier_guesses {
+            if self.earlier_guesses.iter().any(|guess| guess.value == value) {
+                value = self.guesser.value(name, variable, uses);
+            }
+        }
+        value
     }
 
     pub fn has_guessed_region(&self) -> bool {

@@ -78,7 +78,7 @@ impl Stack {
         }
         let subject = Subject::Output { state: state.clone(), name: output.to_owned() };
         let uses = Uses::new(&self.configuration, &self.variables.known).of(&subject.address());
-        let value = self.earlier_guess(&subject).unwrap_or_else(|| self.guesser.value(output, None, &uses));
+        let value = self.guess_anew(&subject, output, None, &uses);
         self.add_outputs(&key, Outputs::from_iter([(output.to_owned(), typed(&value))]))?;
         // Other calls of the module read the same file.
         let calls = self.configuration.modules.iter().filter(|(_, module)| module.folder == key.0);

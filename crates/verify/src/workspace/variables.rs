@@ -104,15 +104,13 @@ impl Stack {
                     Some((value, Some(file.clone())))
                 });
                 let uses = uses.of(&address);
-                let example = self.deployed_value(&uses, block).or(example);
                 if example.is_none() && !is_last_round && uses.iter().any(depends_on_others) {
                     waiting.push(name);
                     continue;
                 }
                 let subject = Subject::Variable(name.clone());
-                let earlier = self.earlier_guess(&subject).map(|value| (value, None));
-                let by_use = || (self.guesser.value(&name, Some(block), &uses), None);
-                let (value, example) = example.or(earlier).unwrap_or_else(by_use);
+                let guess = example.unwrap_or_else(|| (self.guess_anew(&subject, &name, Some(block), &uses), None));
+                let (value, example) = self.deployed_value(&uses, block).unwrap_or(guess);
                 self.variables.set(&name, &value);
                 let place = source.place(&block.own_span, None);
                 self.add_guess(Guess { subject, value, example, place });

@@ -29,6 +29,7 @@ pub use self::masks::Masks;
 pub use self::pins::Pins;
 use self::resource::{Client, Lessons};
 use super::{Purpose, Runner};
+use crate::stand_in::Mark;
 use crate::state::{self, Instance};
 use crate::text::scalars;
 use crate::trace::Start;
@@ -156,8 +157,10 @@ impl Runner<'_> {
         let usual = Scope::new(self.shared.sandbox.cloud.default_account, &self.shared.options.fallback_region);
         let mut nodes = Vec::new();
         for (index, &deployment) in deployments.iter().enumerate() {
-            let of_aws =
-                deployment.instances().filter(|(it, _)| it.is_of_aws() && provider.schemas.has_resource(it.type_name));
+            // A stand-in that `run` has made stays one.
+            let is_real =
+                |it: &Instance| provider.schemas.has_resource(it.type_name) && Mark::in_entry(it.entry).is_none();
+            let of_aws = deployment.instances().filter(|(instance, _)| is_real(instance));
             nodes.extend(of_aws.map(|(instance, whereabouts)| Node {
                 instance,
                 deployment,

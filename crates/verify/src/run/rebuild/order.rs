@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use mocklord_terraform::plugin::Provider;
-use mocklord_terraform::plugin::schema::{Block, Mode, Type};
+use mocklord_terraform::plugin::schema::{Attribute, Mode, Type};
 use mocklord_terraform::plugin::value::{Value, ValueExt};
 
 use super::{Node, arguments};
@@ -78,16 +78,14 @@ impl Graph {
                 let others = node.deployed[name].texts().into_iter().filter_map(|text| makers.get(text).copied());
                 let others = BTreeSet::from_iter(others.filter(|&other| other != index));
                 // A configuration cannot have named what its resource does not depend on.
-                let is_unasked = |&other: &usize| {
-                    let is_of_the_stack =
-                        std::ptr::eq(nodes[other].deployment, node.deployment) && nodes[other].instance.is_managed;
-                    is_of_the_stack && !links.recorded.contains(&group_of[other]) && depends_on(&nodes[other], node)
+                let mut unasked = others.iter().filter(|&&other| !links.recorded.contains(&group_of[other]));
+                let is_reflected = match schema.attribute(name) {
+                    Some(attribute) if is_added_to && lists_parts(attribute) => true,
+                    None if is_added_to => unasked.next().is_some(),
+                    attribute => {
+                        attribute.is_none_or(|it| it.is_computed) && unasked.any(|&it| depends_on(&nodes[it], node))
+                    }
                 };
-                let is_computed = schema.attribute(name).is_none_or(|it| it.is_computed);
-                let is_block_of_others =
-                    schema.has_block(name) && others.iter().any(|it| !links.recorded.contains(&group_of[*it]));
-                let is_reflected = is_computed && others.iter().any(is_unasked)
-                    || is_added_to && (lists_parts(&schema, name) || is_block_of_others);
                 if is_reflected {
                     links.reflected.insert(name.into());
                 } else if !others.is_empty() {
@@ -124,6 +122,9 @@ impl Graph {
 
 /// Whether it names the other among its recorded dependencies.
 fn depends_on(node: &Node, other: &Node) -> bool {
+    if !std::ptr::eq(node.deployment, other.deployment) {
+        return false;
+    }
     let wanted = Address::of_instance(&other.instance.address);
     items(&node.instance.entry["dependencies"])
         .filter_map(|it| it.as_str())
@@ -131,9 +132,8 @@ fn depends_on(node: &Node, other: &Node) -> bool {
 }
 
 /// Whether an argument is a list of what can also be resources of their own, as a security group's rules are.
-fn lists_parts(schema: &Block, name: &str) -> bool {
-    let is_list_of_objects = |ty: &Type| matches!(ty, Type::List(item) if matches!(**item, Type::Object(_)));
-    schema.attribute(name).is_some_and(|attribute| attribute.is_computed && is_list_of_objects(&attribute.ty))
+fn lists_parts(attribute: &Attribute) -> bool {
+    attribute.is_computed && matches!(&attribute.ty, Type::List(item) if matches!(**item, Type::Object(_)))
 }
 
 /// The node that brings each ID and ARN about. One that has an ID among its arguments only adds to what has that ID.

@@ -20,6 +20,7 @@ use crate::state::Instance;
 use crate::text::{is_distinctive, scalars, stems, words};
 use crate::verdict::parameters::Resource;
 
+const ONE_ADDRESS: &str = "/32";
 const UUID_LENGTH: usize = 36;
 /// The fewest digits that follow the prefix of an ID.
 const SHORTEST_ID: usize = 8;
@@ -97,22 +98,23 @@ impl Candidate {
             |value: &String| self.texts.contains(value) && self.tokens.iter().all(|token| token.text != *value);
         for (name, value) in generated.iter().filter(|(_, value)| !is_given(value)) {
             let wanted = words(name);
+            // One address is generated as a block of its own.
+            let (value, ending) =
+                value.strip_suffix(ONE_ADDRESS).map_or((&**value, ""), |address| (address, ONE_ADDRESS));
             for token in self.tokens.iter().filter(|token| !used.contains(&token.text)) {
                 let shared = token.words.iter().filter(|word| wanted.contains(word)).count();
                 let is_namesake = token.is_whole && !token.is_identity && wanted.len() > 1 && shared >= wanted.len();
                 let has_its_form = is_alike(value, &token.text);
-                pairs.extend((has_its_form || is_namesake).then_some((
-                    (has_its_form, shared, token.is_identity),
-                    name,
-                    token,
-                )));
+                if has_its_form || is_namesake {
+                    pairs.push(((has_its_form, shared, token.is_identity), name, format!("{}{ending}", token.text)));
+                }
             }
         }
         pairs.sort_by_key(|(fit, ..)| Reverse(*fit));
         let mut pins = Values::new();
-        for (_, name, token) in pairs {
-            if !pins.contains_key(name) && pins.values().all(|taken| *taken != token.text) {
-                pins.insert(name.clone(), token.text.clone());
+        for (_, name, value) in pairs {
+            if !pins.contains_key(name) && pins.values().all(|taken| *taken != value) {
+                pins.insert(name.clone(), value);
             }
         }
         pins
@@ -175,7 +177,7 @@ impl Pins {
             candidate.turn = None;
             candidate.is_pinned = true;
         }
-        // A choice, such as a version, can be made again.
+        // A version, or a private address, may be that of another resource too.
         self.used.extend(pins.into_values().filter(|value| !value.contains('.') || value.parse::<Ipv4Addr>().is_ok()));
     }
 }

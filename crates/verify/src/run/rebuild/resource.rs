@@ -316,11 +316,7 @@ impl<'a> Client<'a> {
 
     fn causes(&self, node: &Node, values: &Value, diagnostics: &[Diagnostic]) -> Vec<Cause> {
         let has_error = diagnostics.iter().any(Diagnostic::is_error);
-        if has_error {
-            self.responder.causes(&self.subject(node, values.clone()), diagnostics)
-        } else {
-            Vec::new()
-        }
+        if has_error { self.responder.causes(&self.subject(node, values.clone()), diagnostics) } else { Vec::new() }
     }
 
     fn subject<'b>(&'b self, node: &'b Node, values: Value) -> Subject<'b> {

@@ -49,6 +49,7 @@ pub fn for_terraform(
                 (Some(Fidelity::NotModelled(reason)), _) => Some(Mark::deployed(Some(reason.clone()))),
                 (_, reason) => reason.map(|reason| Mark::deployed(Some(reason))),
             };
+            let mark = mark.filter(|_| Mark::in_entry(instance.entry).is_none());
             mark.into_iter().for_each(|mark| entry["private"] = BASE64.encode(&mark.private()).into());
             entry
         };
@@ -67,12 +68,9 @@ pub fn for_terraform(
     state
 }
 
-/// A provider would hold the sandbox's resource to the identity that the state has. What was a stand-in under `run` is
-/// rebuilt like the rest.
+/// A provider would hold the sandbox's resource to the identity that the state has.
 fn entry(instance: &Instance, provider: Option<&Provider>, is_shown: bool) -> Json {
-    let is_kept =
-        |name: &str| !name.starts_with("identity") && (name != "private" || Mark::in_entry(instance.entry).is_none());
-    let members = instance.entry.as_object().into_iter().flatten().filter(|(name, _)| is_kept(name));
+    let members = instance.entry.as_object().into_iter().flatten().filter(|(name, _)| !name.starts_with("identity"));
     let mut entry = Json::from_iter(members.map(|(name, value)| (name, value.clone())));
     if is_shown {
         let built_in = || Type::Object(DYNAMIC.map(|name| (name.into(), Type::Other)).into());
