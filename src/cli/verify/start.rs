@@ -77,7 +77,10 @@ impl<'a> Starts<'a> {
         let key = std::fs::canonicalize(path).unwrap_or(path.to_owned());
         if !self.states.contains_key(&key) {
             let here = std::env::current_dir().unwrap_or_default();
-            self.states.insert(key.clone(), Deployment::read(path.strip_prefix(here).unwrap_or(path))?.into());
+            let shown = path_clean::clean(path.strip_prefix(here).unwrap_or(path));
+            // Behind a symbolic link, `..` leads elsewhere than the text says.
+            let is_same = std::fs::canonicalize(&shown).is_ok_and(|file| file == key);
+            self.states.insert(key.clone(), Deployment::read(if is_same { &shown } else { path })?.into());
         }
         Ok(Rc::clone(&self.states[&key]))
     }

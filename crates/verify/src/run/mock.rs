@@ -91,8 +91,8 @@ impl Drop for Mock {
     }
 }
 
-/// What is taken as done for the stack, by the kind that needs it.
-/// What has been done for a deployed one does not fit the one that is rebuilt.
+/// What is taken as done for the stack, by the kind that needs it. That is so where the stack does not do it itself,
+/// and also for a kind that a state holds, since what was done for the real resource does not fit the rebuilt one.
 pub fn presumptions(settings: &Settings, stack: &Stack) -> impl Iterator<Item = (&'static Kind, &'static Presumption)> {
     let types = stack.configuration.types();
     let others = settings.deployed.iter().flat_map(Settings::states);

@@ -210,7 +210,8 @@ fn owners(sandbox: &Sandbox, call: &Call, kind: &Kind, id: &str) -> Vec<(String,
         let launcher = entry.tags.get(known::LAUNCHER_TAG).zip(sandbox.cloud.services.kind(known::LAUNCHER));
         let links = entry.record.all_links(cx.scope());
         let target = |relation| Some(links.iter().find(|link| link.relation == relation)?.target.clone());
-        let holder = || cx.referrers(location).find(|(_, relation)| *relation == Relation::Holds).map(|it| it.0);
+        let is_use = |relation: &Relation| matches!(relation, Relation::Holds | Relation::Mentions);
+        let holder = || cx.referrers(location).find(|(_, relation)| is_use(relation)).map(|it| it.0);
         let maker = || target(Relation::Mentions).or_else(holder);
         let is_provided = entry.record.current_ownership() == Ownership::Provided;
         let of_launcher = launcher.and_then(|(name, kind)| cx.location(kind, name));
