@@ -6,6 +6,7 @@
 pub mod changes;
 mod endpoint_services;
 mod extend;
+mod iam_actions;
 mod ids;
 mod images;
 mod instance_types;
@@ -25,6 +26,7 @@ use std::sync::LazyLock;
 
 pub use endpoint_services::EndpointService;
 pub use extend::CatalogError;
+pub use iam_actions::{IamAction, IamTarget};
 pub use ids::has_catalog_prefix;
 pub use images::{Image, Platform, RootSnapshot};
 pub use instance_types::InstanceType;

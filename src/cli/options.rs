@@ -75,6 +75,12 @@ pub struct Options {
     /// The largest size of the recording [default: 1073741824]
     #[arg(long, value_name = "BYTES", env = "MOCKLORD_RECORDING_LIMIT")]
     recording_limit: Option<u64>,
+    /// Refuse the calls of assumed roles and of users' keys that their policies do not allow
+    #[arg(long, env = "MOCKLORD_ENFORCE_IAM", value_parser = BoolishValueParser::new())]
+    enforce_iam: bool,
+    /// Hold those calls to this control policy too
+    #[arg(long = "scp", value_name = "FILE", env = "MOCKLORD_SCP", requires = "enforce_iam")]
+    control_policies: Vec<PathBuf>,
     #[command(flatten)]
     pub behaviour: Behaviour,
     #[command(flatten)]
@@ -148,6 +154,8 @@ impl Options {
             existing: if self.resume { Existing::Resume } else { existing },
             is_recording: switch("MOTO_ENABLE_RECORDING") != Some(false),
             recording_limit: self.recording_limit,
+            enforces_iam: self.enforce_iam,
+            control_policies: self.control_policies.clone(),
             conditions: self.bad_day.conditions(),
             ..self.behaviour.settings()?
         };

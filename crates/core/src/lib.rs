@@ -1,6 +1,7 @@
 //! The store, and the mechanisms that services share. Services meet here, through `known` and `views`. This crate has
 //! none of their behaviour, and no catalog.
 
+pub mod access;
 pub mod arn;
 pub mod assume;
 mod code;

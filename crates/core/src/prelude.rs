@@ -10,6 +10,7 @@ pub use crate::filters::{Filterable, Filters, describe, describe_these};
 pub use crate::ids::Id;
 pub use crate::network as view;
 pub use crate::paging::{self, Paging};
+pub use crate::policy::Agent;
 pub use crate::settings::{set, set_some};
 pub use crate::store::{Alias, Kind, Links, Ownership, Relation, Resource, Setup, Snapshot, Tags, Tx};
-pub use crate::{admit, filters, known, set_given, tag_actions, views};
+pub use crate::{admit, filters, known, permit, set_given, tag_actions, views};

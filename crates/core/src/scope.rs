@@ -116,3 +116,14 @@ pub enum Home {
     Global(AccountId),
     Shared,
 }
+
+impl Home {
+    /// A scope from which it is seen, as like this one as can be.
+    pub fn scope_near(&self, scope: &Scope) -> Scope {
+        match self {
+            Self::Regional(own) => own.clone(),
+            Self::Global(account) => Scope::new(*account, &scope.region),
+            Self::Shared => scope.clone(),
+        }
+    }
+}

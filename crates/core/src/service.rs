@@ -6,6 +6,7 @@ use std::sync::{Arc, LazyLock};
 use mocklord_wire::error::{Code, Error, Result};
 use mocklord_wire::model::{Encode, Fault, Input, ServiceModel, Shape, Type, Typed, Value};
 
+use crate::access::Access;
 use crate::code;
 use crate::migration::{Migration, Migrations};
 use crate::store::{Kind, QUOTAS, Quota, Rule, Snapshot, Tx};
@@ -67,6 +68,7 @@ pub struct Service {
     pub model: &'static ServiceModel,
     pub actions: &'static Actions,
     pub codes: Codes,
+    pub access: Access,
     pub rules: &'static [Rule],
     pub quotas: &'static [Quota],
     /// Every kind of resource that it has.
@@ -90,6 +92,11 @@ pub struct Codes {
 impl Service {
     pub fn error(&self, fault: &Fault) -> Error {
         Error::new(self.code_for(fault), &fault.about(), fault.to_string())
+    }
+
+    /// What its actions start with in a policy.
+    pub fn prefix(&self) -> &'static str {
+        self.access.prefix.unwrap_or(self.model.signing_name)
     }
 
     pub fn migration(&self, action: &str) -> Option<&'static Migration> {

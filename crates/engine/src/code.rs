@@ -9,6 +9,8 @@ mocklord_wire::codes! {
     IDEMPOTENT_PARAMETER_MISMATCH = "IdempotentParameterMismatch";
     INVALID_ACTION = "InvalidAction";
     INVALID_CHECKPOINT_NAME = "InvalidCheckpointName";
+    INVALID_ACCESS_KEY_ID = "InvalidAccessKeyId";
+    INVALID_CLIENT_TOKEN_ID = "InvalidClientTokenId";
     INVALID_CONDITIONS = "InvalidConditions";
     INVALID_DURATION = "InvalidDuration";
     INVALID_RECORDED_VALUE = "InvalidRecordedValue";
@@ -18,4 +20,5 @@ mocklord_wire::codes! {
     RECORDING_LIMIT_EXCEEDED = "RecordingLimitExceeded";
     TOO_MANY_CHECKPOINTS = "TooManyCheckpoints";
     UNAUTHORIZED_OPERATION = "UnauthorizedOperation";
+    UNRECOGNIZED_CLIENT_EXCEPTION = "UnrecognizedClientException";
 }

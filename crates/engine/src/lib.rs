@@ -1,5 +1,6 @@
 //! A [`Sandbox`](sandbox::Sandbox) runs calls against the services that it is handed, and records what they change.
 
+pub mod access;
 pub mod cloud;
 pub mod code;
 pub mod conditions;

@@ -37,12 +37,14 @@ macro_rules! settings {
 
 settings! {
     pub account: Option<String>,
+    pub r#as: Vec<PathOrName>,
     pub beside: Vec<PathBuf>,
     pub binary: Option<Binary>,
+    pub boundary: Option<PathOrName>,
     pub catalog: Vec<PathBuf>,
     pub exists: Vec<String>,
     pub expect: Option<PathBuf>,
-    pub from: Option<Start>,
+    pub from: Option<PathOrName>,
     pub guess: Option<bool>,
     pub guessed: Vec<String>,
     pub known_fault: Vec<KnownFault>,
@@ -59,6 +61,7 @@ settings! {
     pub region: Option<String>,
     pub remote_state: BTreeMap<String, Map<String, Json>>,
     pub replay: Option<PathBuf>,
+    pub scp: Vec<PathBuf>,
     pub seed: Option<u64>,
     pub skip_rule: Vec<String>,
     pub timeout: Option<u64>,
@@ -91,15 +94,15 @@ impl<T> Merge for BTreeMap<String, T> {
     }
 }
 
-/// Where a change starts: a folder, a file, or else a Git reference.
+/// A file or a folder, or else the name of something such as a Git reference or a role.
 #[derive(Debug, Clone, Deserialize)]
 #[serde(from = "PathBuf")]
-pub struct Start {
+pub struct PathOrName {
     pub written: PathBuf,
     pub path: PathBuf,
 }
 
-impl From<PathBuf> for Start {
+impl From<PathBuf> for PathOrName {
     fn from(written: PathBuf) -> Self {
         Self { path: written.clone(), written }
     }
@@ -147,15 +150,9 @@ impl SettingsFile {
 
     /// With its paths taken to be from this folder.
     pub fn within(mut self, folder: &Path) -> Self {
-        let single = [self.expect.as_mut(), self.from.as_mut().map(|from| &mut from.path), self.replay.as_mut()];
-        for path in single
-            .into_iter()
-            .flatten()
-            .chain(&mut self.beside)
-            .chain(&mut self.catalog)
-            .chain(&mut self.policy)
-            .chain(&mut self.var_file)
-        {
+        let named = self.from.iter_mut().chain(&mut self.boundary).chain(&mut self.r#as).map(|it| &mut it.path);
+        let lists = [&mut self.beside, &mut self.catalog, &mut self.policy, &mut self.scp, &mut self.var_file];
+        for path in named.chain(&mut self.expect).chain(&mut self.replay).chain(lists.into_iter().flatten()) {
             *path = folder.join(&path);
         }
         self
@@ -163,8 +160,9 @@ impl SettingsFile {
 
     /// The files that it has a stack read.
     pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
-        let single = [self.expect.as_ref(), self.from.as_ref().map(|from| &from.path), self.replay.as_ref()];
-        single.into_iter().flatten().chain(&self.beside).chain(&self.catalog).chain(&self.policy).chain(&self.var_file)
+        let named = self.from.iter().chain(&self.boundary).chain(&self.r#as).map(|it| &it.path);
+        let lists = [&self.beside, &self.catalog, &self.policy, &self.scp, &self.var_file];
+        named.chain(&self.expect).chain(&self.replay).chain(lists.into_iter().flatten())
     }
 
     /// With what an older version has given to Terraform. How Mocklord judges stays as it is now.

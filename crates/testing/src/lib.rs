@@ -199,6 +199,10 @@ impl Client {
         self.server.sandbox().cloud.services
     }
 
+    pub fn sandbox(&self) -> &mocklord_engine::sandbox::Sandbox {
+        self.server.sandbox()
+    }
+
     pub fn address(&self) -> std::net::SocketAddr {
         self.server.address()
     }

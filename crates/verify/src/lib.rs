@@ -10,6 +10,7 @@
 //! `secrets` taken out before anything renders it.
 
 mod accepted;
+mod access;
 mod checks;
 mod configuration;
 mod deployment;
@@ -32,7 +33,7 @@ pub use checks::SharedLayers;
 pub use deployment::Deployment;
 pub use report::{Redacted, Report};
 pub use secrets::Secrets;
-pub use settings::{Progress, Requirement, SafetyLayers, Settings};
+pub use settings::{Deployer, Progress, Requirement, SafetyLayers, Settings};
 pub use trace::Trace;
 pub use verdict::change::DATA_LOSS;
 pub use workspace::terragrunt::{Outline, is_unit};

@@ -81,10 +81,15 @@ pub struct Redactor(Option<AhoCorasick>);
 impl Redactor {
     /// The text without the secrets, and without the credentials in any URL.
     pub fn redact(&self, text: &str) -> String {
+        self.replace(text, MASK)
+    }
+
+    /// Like [`redact`](Self::redact), with another mask.
+    pub fn replace(&self, text: &str, mask: &str) -> String {
         let mut shown = String::new();
         let mut done = 0;
         for Range { start, end } in self.find(text) {
-            shown.extend([&text[done..start], MASK]);
+            shown.extend([&text[done..start], mask]);
             done = end;
         }
         shown + &text[done..]

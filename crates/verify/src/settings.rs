@@ -6,6 +6,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
+use mocklord_core::policy::{Controls, Policy};
 use mocklord_core::service::Services;
 use mocklord_engine::sandbox;
 use mocklord_reachability::Ports;
@@ -63,6 +64,10 @@ pub struct Settings {
     pub accepted: Accepted,
     pub must_connect: Vec<Requirement>,
     pub must_not_connect: Vec<Requirement>,
+    /// Who applies the stack, if that is to be checked.
+    pub deployer: Option<Deployer>,
+    /// Whether the report gets a policy that allows what the run has needed.
+    pub writes_policy: bool,
     pub allowances: Allowances,
     pub safety: SafetyLayers,
     /// How many more applies to run, with their calls in other orders.
@@ -113,6 +118,8 @@ impl Settings {
             accepted: Accepted::default(),
             must_connect: Vec::new(),
             must_not_connect: Vec::new(),
+            deployer: None,
+            writes_policy: false,
             allowances: Allowances::default(),
             safety: SafetyLayers::ALL,
             orders: 0,
@@ -161,6 +168,10 @@ impl Settings {
         self.state.iter().chain(&self.beside).map(|state| &**state)
     }
 
+    pub(crate) fn needs_audit(&self) -> bool {
+        self.deployer.is_some() || self.writes_policy
+    }
+
     pub(crate) fn has_requirements(&self) -> bool {
         !self.must_connect.is_empty() || !self.must_not_connect.is_empty()
     }
@@ -174,6 +185,16 @@ pub enum Progress<'a> {
     Resource(&'a str),
     /// The apply has ended, and this is what it is judged by. It holds secrets.
     Applied(&'a Trace),
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Deployer {
+    /// The address, the name or the ARN of a role or a user that the stack or a layer makes.
+    pub principal: Option<String>,
+    /// Those that it has beside that one's own.
+    pub policies: Vec<Policy>,
+    pub boundary: Vec<Policy>,
+    pub controls: Controls,
 }
 
 /// A connection that must be possible, or must not. An end may be a Terraform address too.

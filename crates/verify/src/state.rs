@@ -20,7 +20,7 @@ const PARENTS: &[&str] = &[
 ];
 
 /// How many digits follow the prefix of a generated ID.
-const GENERATED_DIGITS: usize = 17;
+pub const GENERATED_DIGITS: usize = 17;
 
 /// Of a resource or a data source.
 pub struct Instance<'a> {

@@ -71,6 +71,16 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// `a, b, c and 4 more`.
+pub fn first_few<'a>(items: impl IntoIterator<Item = &'a str>) -> String {
+    const SHOWN: usize = 5;
+    let items = Vec::from_iter(items);
+    match items.split_at_checked(SHOWN) {
+        Some((first, rest)) if !rest.is_empty() => format!("{} and {} more", first.join(", "), rest.len()),
+        _ => items.join(", "),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

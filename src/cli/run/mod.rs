@@ -79,6 +79,7 @@ impl Run {
         let mut config = self.options.config(self.options.port.unwrap_or(0))?;
         // What is generated without leaving a trace that can be masked, such as a zone, has to repeat too.
         config.sandbox.seed = config.sandbox.seed.or(expectation.is_some().then_some(0));
+        config.sandbox.is_account_unnamed = config.sandbox.account == Default::default();
         let server = Server::start(mocklord_services::SERVICES, &config)?;
         let sandbox = server.sandbox();
         let work = WorkFolder::create().context("there is no folder for temporary files")?;

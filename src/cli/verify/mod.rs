@@ -1,6 +1,7 @@
 //! `mocklord verify`: chooses stacks, verifies them side by side, and prints their reports.
 
 mod deployed;
+mod deployer;
 mod output;
 mod progress;
 mod settings;
@@ -21,6 +22,7 @@ use mocklord_server::Server;
 use mocklord_verify::report::{counted, verdict_of};
 use mocklord_verify::{Outline, Progress, Redacted, Settings, SharedLayers};
 
+use self::deployer::Permissions;
 use self::output::{Outcome, Output};
 use self::progress::{Position, ProgressLine};
 use self::start::Starts;
@@ -47,6 +49,7 @@ Examples:
   mocklord verify infra/ --guess --accept
   mocklord verify infra/ --orders 4 --junit report.xml
   mocklord verify infra/ --from prod.tfstate --beside network.tfstate
+  mocklord verify infra/ --as deployer.json
   mocklord verify --changed-since origin/main --sarif mocklord.sarif")]
 pub struct Verify {
     /// The folder of a stack, or of several that a mocklord.toml lists [default: .]. Given files, verify only the stacks
@@ -111,6 +114,8 @@ pub struct Verify {
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
+    permissions: Permissions,
+    #[command(flatten)]
     allow: Allow,
     #[command(flatten)]
     expect: Expect,
@@ -121,8 +126,9 @@ pub struct Verify {
 }
 
 impl Verify {
-    pub fn run(self) -> Result<ExitCode> {
+    pub fn run(mut self) -> Result<ExitCode> {
         logging::start(self.verbose);
+        self.paths.extend(self.permissions.take_folders());
         let (repository, outcome) = match until_interrupted(self.verify_all())? {
             Ok(Ok((repository, outcome))) => (Some(repository), outcome),
             Ok(Err(error)) => {
@@ -133,6 +139,9 @@ impl Verify {
         };
         logging::flush();
         self.output.emit(&outcome, self.verbose)?;
+        if !self.permissions.write(outcome.reports.first())? {
+            note(format_args!("--write-policy writes nothing, since no stack was applied with calls to AWS"));
+        }
         if let Some((repository, recording)) =
             repository.zip(outcome.reports.first().and_then(|it| it.recording.as_ref()))
         {
@@ -152,10 +161,11 @@ impl Verify {
         let implied = self.narrow(&mut repository)?;
         let count = repository.chosen().count();
         let starts_one = self.from.as_ref().is_some_and(|from| from.exists() && (!from.is_dir() || is_stack(from)));
-        let is_for_one = self.keep || starts_one || self.expect.names_a_file();
+        let is_for_one =
+            self.keep || starts_one || self.permissions.write_policy.is_some() || self.expect.names_a_file();
         ensure!(
             count <= 1 || !is_for_one,
-            "--keep, --expect, and --from with a state or a stack's folder are for one stack; choose it with --stack"
+            "--keep, --expect, --write-policy, and --from with a state or a stack's folder are for one stack; choose it with --stack"
         );
 
         let is_single = count > 0 && repository.stacks.iter().all(|stack| stack.settings.path.is_none());

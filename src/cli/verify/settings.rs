@@ -46,6 +46,8 @@ impl Verify {
             layers,
             expectation: self.expect.expectation(stack.settings.expect.clone())?,
             keeps_recording: self.keep,
+            deployer: self.permissions.deployer(&stack.settings)?,
+            writes_policy: self.permissions.write_policy.is_some(),
             ..self.settings_alone(stack)?
         };
         match start {

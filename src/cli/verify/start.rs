@@ -47,7 +47,7 @@ impl<'a> Starts<'a> {
             return Ok(None);
         }
         let stack = &self.repository.stacks[index];
-        let Some(from) = self.verify.from.clone().map(file::Start::from).or(stack.settings.from.clone()) else {
+        let Some(from) = self.verify.from.clone().map(file::PathOrName::from).or(stack.settings.from.clone()) else {
             let implied = self.implied.as_ref().filter(|(_, touched)| touched[index]);
             let Some(commit) = implied.map(|(commit, _)| commit.clone()) else { return Ok(None) };
             return self.commit(commit).await.map(Some);

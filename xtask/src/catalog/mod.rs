@@ -3,6 +3,7 @@
 mod db_engines;
 mod db_options;
 mod endpoint_services;
+mod iam_actions;
 mod images;
 mod instance_types;
 mod managed_policies;
@@ -22,5 +23,6 @@ pub fn generate(output: Output) -> Result<()> {
     db_engines::generate(output)?;
     db_options::generate(output)?;
     managed_policies::generate(output)?;
+    iam_actions::generate(output)?;
     routes::generate(output)
 }

@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, Value};
 
-use super::{Clause, Condition, Document, Effect, PolicyKind, Principal, Statement};
+use super::condition::{Condition, Operator};
+use super::document::Clause;
+use super::{Document, Effect, PolicyKind, Principal, Statement};
 use crate::arn::Arn;
 use crate::scope::AccountId;
 use crate::text::is_made_of;
@@ -12,10 +14,6 @@ use crate::text::is_made_of;
 const SYNTAX: &str = "Syntax errors in policy.";
 const ELEMENTS: &[&str] =
     &["Sid", "Effect", "Action", "NotAction", "Resource", "NotResource", "Principal", "NotPrincipal", "Condition"];
-const OPERATORS: &str = "ArnEquals ArnLike ArnNotEquals ArnNotLike BinaryEquals BinaryNotEquals Bool DateEquals \
-    DateGreaterThan DateGreaterThanEquals DateLessThan DateLessThanEquals DateNotEquals IpAddress NotIpAddress Null \
-    NumericEquals NumericGreaterThan NumericGreaterThanEquals NumericLessThan NumericLessThanEquals NumericNotEquals \
-    StringEquals StringEqualsIgnoreCase StringLike StringNotEquals StringNotEqualsIgnoreCase StringNotLike";
 
 type Object = Map<String, Value>;
 type Result<T> = std::result::Result<T, String>;
@@ -37,7 +35,7 @@ pub fn document(kind: PolicyKind, text: &str) -> Result<Document> {
         )?;
         require(ids.insert(id), "Statement IDs (SID) in a single policy must be unique.")?;
     }
-    Ok(Document { statements })
+    Ok(Document { statements, has_variables: version.is_some_and(|version| version == "2012-10-17") })
 }
 
 fn statement(kind: PolicyKind, object: &Object) -> Result<Statement> {
@@ -127,15 +125,12 @@ fn principal(kind: &str, name: String) -> Result<Principal> {
 fn conditions(value: &Value) -> Result<Vec<Condition>> {
     let mut conditions = Vec::new();
     for (operator, keys) in value.as_object().ok_or(SYNTAX)? {
-        let lowercase = operator.to_lowercase();
-        let stem = lowercase.trim_start_matches("foranyvalue:").trim_start_matches("forallvalues:");
-        let stem = stem.trim_end_matches("ifexists");
-        require(OPERATORS.split_whitespace().any(|known| known.eq_ignore_ascii_case(stem)), SYNTAX)?;
+        let operator = Operator::parse(operator).ok_or(SYNTAX)?;
         for (key, values) in keys.as_object().ok_or(SYNTAX)? {
             let values = one_or_many(values);
             require(values.iter().all(|value| !value.is_object() && !value.is_array()), SYNTAX)?;
             let values = values.iter().map(|value| value.as_str().map_or_else(|| value.to_string(), String::from));
-            conditions.push(Condition { operator: operator.clone(), key: key.clone(), values: values.collect() });
+            conditions.push(Condition { operator, key: key.clone(), values: values.collect() });
         }
     }
     Ok(conditions)
@@ -147,4 +142,29 @@ fn one_or_many(value: &Value) -> &[Value] {
 
 fn require(holds: bool, message: &str) -> Result<()> {
     if holds { Ok(()) } else { Err(message.into()) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::PolicyKind::{Identity, Trust};
+
+    #[test]
+    fn each_kind_of_policy_has_its_own_elements() {
+        let document = |rest: &str| format!(r#"{{"Statement": {{"Effect": "Allow", {rest}}}}}"#);
+        Identity.parse(&document(r#""Action": "s3:*", "Resource": ["*"]"#)).unwrap();
+        for (kind, rest, complaint) in [
+            (Identity, r#""Action": "s3:*""#, "must contain resources"),
+            (Identity, r#""Action": "s3", "Resource": "*""#, "vendor"),
+            (Identity, r#""Action": "*", "Resource": "bucket""#, "ARN format"),
+            (Identity, r#""Action": "*", "Resource": "*", "Principal": "*""#, "principal"),
+            (Identity, r#""Action": "*", "NotAction": "s3:*", "Resource": "*""#, "Syntax"),
+            (Identity, r#""Action": "*", "Resource": "*", "Condition": {"StringEqualz": {"a:b": "c"}}"#, "Syntax"),
+            (Trust, r#""Action": "sts:AssumeRole""#, "Principal"),
+            (Trust, r#""Action": "sts:AssumeRole", "Principal": {"Servce": 42}"#, "Syntax"),
+            (Trust, r#""Action": "sts:AssumeRole", "Principal": {"Service": "ec2"}"#, "Invalid principal"),
+            (Trust, r#""Action": "sts:AssumeRole", "Principal": "*", "Resource": "*""#, "prohibited"),
+        ] {
+            assert!(kind.parse(&document(rest)).unwrap_err().contains(complaint), "{rest}");
+        }
+    }
 }

@@ -8,6 +8,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use mocklord_wire::error::{About, Code, Error, Result};
 
 use super::Snapshot;
+use crate::policy::{Actor, Decision, Denial, Request};
+use crate::scope::AccountId;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Rule {
@@ -92,6 +94,14 @@ impl Rule {
         let catalog = if self.uses_catalog { "--catalog FILE adds to the catalog, and " } else { "" };
         error.with_rule(self.name).with_hint(format!("{catalog}--skip-rule {} turns this check off", self.name))
     }
+
+    /// Like [`refusal`](Self::refusal), where a policy may be the cause. AWS does not say which statement has decided.
+    pub fn denial(self, error: Error, denial: Option<&Denial>) -> Error {
+        let error = self.refusal(error);
+        let hint = denial.map(|denial| denial.to_string()).into_iter().chain(error.hint().map(str::to_owned));
+        let hint = Vec::from_iter(hint).join("; ");
+        error.with_hint(hint)
+    }
 }
 
 /// Which rules the user has turned off, and which quotas raised.
@@ -100,6 +110,8 @@ pub struct RuleSettings {
     pub is_lenient: bool,
     pub skipped: BTreeSet<&'static str>,
     pub quotas: BTreeMap<&'static str, usize>,
+    /// An account that only stands in for the user's real one, which policies may name.
+    pub unnamed_account: Option<AccountId>,
 }
 
 impl Snapshot {
@@ -119,6 +131,14 @@ impl Snapshot {
             Ok(value) => Ok(Some(value)),
             Err(error) if self.enforces(rule) => Err(rule.refusal(error)),
             Err(_) => Ok(None),
+        }
+    }
+
+    /// The evaluator's answer, with the benefit of the doubt in an account that nobody has named.
+    pub fn decide(&self, actor: &Actor, request: &Request) -> Decision {
+        match self.world.rules.unnamed_account.filter(|account| *account == self.scope.account) {
+            Some(account) => actor.decide_in_unnamed(account, request),
+            None => actor.decide(request),
         }
     }
 

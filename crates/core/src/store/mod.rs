@@ -26,7 +26,7 @@ pub use kind::{Kind, NeedsArn, NeedsData, NeedsTypes};
 pub use links::{Alias, Key, Link, Links, Location, Relation};
 pub use resource::{AnyResource, Ownership, Resource, typed};
 pub use setup::Setup;
-pub use snapshot::{Snapshot, Stored, Unchecked};
+pub use snapshot::{LookUps, Snapshot, Stored, Unchecked};
 pub use tables::{Entry, Map, Store};
 pub use tags::Tags;
 pub use tx::{Change, Draft, Tx, Verb};

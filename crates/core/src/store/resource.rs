@@ -10,8 +10,10 @@ use mocklord_wire::time::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Key, Kind, Link, Links, Setup, Snapshot, Tx};
+use crate::access::Job;
 use crate::ids::Id;
 use crate::network::Network;
+use crate::policy::Policy;
 use crate::scope::Scope;
 
 /// A record of plain data, as the store keeps it.
@@ -52,6 +54,21 @@ pub trait Resource: Debug + Clone + Send + Sync + 'static {
 
     /// Adds its part, if packets come from it, go to it or pass it.
     fn add_to_network(&self, _cx: &Snapshot, _network: &mut Network) {}
+
+    /// The ARN by which policies name it, where neither its kind's template nor its description gives that.
+    fn arn_in_policies(&self, _cx: &Snapshot) -> Option<String> {
+        None
+    }
+
+    /// The policies of its own that say who may use it.
+    fn resource_policies(&self, _cx: &Snapshot) -> Vec<Policy> {
+        Vec::new()
+    }
+
+    /// What it has services do with roles.
+    fn jobs(&self, _cx: &Snapshot) -> Vec<Job> {
+        Vec::new()
+    }
 }
 
 impl<T: Resource> Id<T> {
@@ -86,6 +103,9 @@ pub trait AnyResource: Any + Debug + Send + Sync {
     fn due_time(&self, now: Timestamp) -> Option<Timestamp>;
     fn do_what_is_due(&self, tx: &mut Tx) -> Result<()>;
     fn add_own_part(&self, cx: &Snapshot, network: &mut Network);
+    fn own_arn_in_policies(&self, cx: &Snapshot) -> Option<String>;
+    fn own_policies(&self, cx: &Snapshot) -> Vec<Policy>;
+    fn own_jobs(&self, cx: &Snapshot) -> Vec<Job>;
 }
 
 /// The record as a `T`, if it is one.
@@ -136,5 +156,17 @@ impl<T: Resource> AnyResource for T {
 
     fn add_own_part(&self, cx: &Snapshot, network: &mut Network) {
         self.add_to_network(cx, network);
+    }
+
+    fn own_arn_in_policies(&self, cx: &Snapshot) -> Option<String> {
+        self.arn_in_policies(cx)
+    }
+
+    fn own_policies(&self, cx: &Snapshot) -> Vec<Policy> {
+        self.resource_policies(cx)
+    }
+
+    fn own_jobs(&self, cx: &Snapshot) -> Vec<Job> {
+        self.jobs(cx)
     }
 }

@@ -22,8 +22,11 @@ static NO_TABLES: LazyLock<Tables> = LazyLock::new(Tables::default);
 
 type Records<'a> = Box<dyn Iterator<Item = Arc<dyn AnyResource>> + 'a>;
 
-/// The values that have passed because the catalog could not check them, as a report names them.
+/// What has passed without a check and why, as a report says it.
 pub type Unchecked = Arc<Mutex<BTreeSet<String>>>;
+
+/// Where a call has looked for resources, whether it has found them or not.
+pub type LookUps = Arc<Mutex<BTreeSet<Location>>>;
 
 /// The whole cloud at one instant, seen from one account and region. Resources come in the order of their IDs.
 #[derive(Clone)]
@@ -39,6 +42,7 @@ pub struct Snapshot {
     pub(super) reads: Option<Arc<Reads>>,
     full_zones: Vec<String>,
     unchecked: Option<Unchecked>,
+    look_ups: Option<LookUps>,
     now: Timestamp,
     access_key: Option<Arc<str>>,
 }
@@ -104,6 +108,7 @@ impl Snapshot {
             reads: None,
             full_zones: Vec::new(),
             unchecked: None,
+            look_ups: None,
             now,
             access_key: None,
         }
@@ -131,9 +136,19 @@ impl Snapshot {
 
     /// Says that a value passes only because the catalog cannot tell whether AWS would take it.
     pub fn note_unchecked(&self, what: fmt::Arguments) {
+        self.note_gap(format_args!("{what}, which Mocklord's catalog does not know"));
+    }
+
+    /// Says that something passes without a check, and why.
+    pub fn note_gap(&self, what: fmt::Arguments) {
         if let Some(unchecked) = &self.unchecked {
             unchecked.lock().unwrap_or_else(PoisonError::into_inner).insert(what.to_string());
         }
+    }
+
+    /// Has each look-up of a resource noted there.
+    pub fn with_look_ups(self, look_ups: Option<LookUps>) -> Self {
+        Self { look_ups, ..self }
     }
 
     /// Takes these zones to be out of capacity for the call.
@@ -162,7 +177,7 @@ impl Snapshot {
     /// The same instant, seen from another account or region.
     pub fn at(&self, scope: Scope) -> Self {
         let elsewhere = Self::new(&self.world, &self.current_store(), scope, self.now);
-        Self { begun: self.begun.clone(), reads: self.reads.clone(), ..elsewhere }
+        Self { begun: self.begun.clone(), reads: self.reads.clone(), look_ups: self.look_ups.clone(), ..elsewhere }
             .admitted(self.is_admitted)
             .waiving(&self.waived_rules)
             .with_full_zones(&self.full_zones)
@@ -374,7 +389,11 @@ impl Snapshot {
     }
 
     fn entry_of(&self, kind: &Kind, id: &str) -> Option<&Entry> {
-        self.tables(kind).get(&Key::new(kind, id))
+        let key = Key::new(kind, id);
+        if let Some(look_ups) = &self.look_ups {
+            look_ups.lock().unwrap_or_else(PoisonError::into_inner).insert(self.locate(kind, key.clone()));
+        }
+        self.tables(kind).get(&key)
     }
 
     fn count_indexed(&self, kind: &Kind, target: Location) -> usize {

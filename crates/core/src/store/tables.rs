@@ -87,7 +87,7 @@ pub struct Entry {
     pub record: Arc<dyn AnyResource>,
     pub tags: Tags,
     /// The scope in which it was created, unless that is its home.
-    pub(super) origin: Option<Arc<Scope>>,
+    pub origin: Option<Arc<Scope>>,
 }
 
 impl Entry {

@@ -1,7 +1,7 @@
 //! Views of IAM.
 
 use crate::ids::Entropy;
-use crate::policy::{PolicyKind, admits_service};
+use crate::policy::{Actor, Agent, Decision, Policy};
 use crate::store::Snapshot;
 use crate::text::UPPER_BASE32;
 
@@ -9,29 +9,55 @@ use crate::text::UPPER_BASE32;
 /// needed.
 #[derive(Debug, Clone)]
 pub struct Role {
+    pub arn: String,
     pub id: String,
     pub longest_session_seconds: i32,
-    /// Absent for a role that we know nothing of.
-    pub trust: Option<String>,
+    pub trust: Policy,
 }
 
 impl Role {
     /// What stands for a role that is not found.
     pub fn placeholder(arn: &str) -> Self {
-        Self { id: placeholder_id("AROA", arn), longest_session_seconds: 43_200, trust: None }
+        let trust = Policy::unknown("its trust policy");
+        Self { arn: arn.into(), id: placeholder_id("AROA", arn), longest_session_seconds: 43_200, trust }
     }
 
-    /// Whether a service such as `monitoring.rds.amazonaws.com` may assume it.
-    pub fn trusts(&self, service: &str) -> bool {
-        self.trust.as_ref().is_none_or(|text| admits_service(PolicyKind::Trust, text, service, "sts:AssumeRole"))
+    /// Whether a service such as `monitoring.rds.amazonaws.com` may assume the role with this ARN, if there is one.
+    pub fn trusts(cx: &Snapshot, arn: &str, service: &str) -> Option<Decision> {
+        Some(cx.view::<Self>(arn)?.admits(&Agent::new(cx, service)))
+    }
+
+    pub fn admits(&self, agent: &Agent) -> Decision {
+        agent.may("sts:AssumeRole", &self.arn, std::slice::from_ref(&self.trust))
     }
 }
+
+/// That of one of the account's roles, by its name.
+pub struct RoleArn(pub String);
+
+/// A stored user or role with all of its policies, by its ARN. A role's session has no name yet.
+pub struct Principal(pub Actor);
+
+/// One of the account's or of AWS's, by its ARN.
+pub struct ManagedPolicy(pub Policy);
+
+/// Whose an access key of the account is, by the key's ID.
+pub struct AccessKey {
+    pub user_arn: String,
+    pub user_id: String,
+    pub is_active: bool,
+}
+
+/// A session of a role, by the ID of its access key.
+pub struct Session(pub Actor);
 
 /// By its name or ARN. One of another account is taken to exist.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct InstanceProfile {
     pub arn: String,
     pub id: String,
+    /// The ARN of its role, if that is known.
+    pub role: Option<String>,
 }
 
 impl InstanceProfile {
@@ -39,7 +65,7 @@ impl InstanceProfile {
     pub fn placeholder(cx: &Snapshot, name_or_arn: &str) -> Self {
         let own = || cx.scope().global_arn("iam", format!("instance-profile/{name_or_arn}"));
         let arn = if name_or_arn.starts_with("arn:") { name_or_arn.into() } else { own() };
-        Self { id: placeholder_id("AIPA", &arn), arn }
+        Self { id: placeholder_id("AIPA", &arn), arn, role: None }
     }
 }
 

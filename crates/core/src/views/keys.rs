@@ -2,17 +2,19 @@
 
 use crate::arn::Arn;
 use crate::ids::Entropy;
-use crate::policy::{PolicyKind, admits_service};
+use crate::policy::{Agent, Decision, Policy};
 use crate::store::Snapshot;
 
 /// By its ID, an alias, or the ARN of either, in this region. One of another account is taken to exist.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone)]
 pub struct KmsKey {
     pub arn: String,
     /// Whether a service can encrypt with it: it is enabled, and symmetric.
     pub is_enabled: bool,
-    /// Absent for a key that we know nothing of.
-    pub policy: Option<String>,
+    /// Whether AWS manages it for one of its services.
+    pub is_managed: bool,
+    /// Its key policy, and its grants.
+    pub policies: Vec<Policy>,
 }
 
 impl KmsKey {
@@ -37,13 +39,8 @@ impl KmsKey {
         Entropy::keyed(&[cx.scope().arn("kms", alias).as_bytes()]).uuid().to_string()
     }
 
-    /// Whether its policy might let a service such as `logs.amazonaws.com` encrypt or sign.
-    pub fn admits(&self, service: &str) -> bool {
-        let allows = |text: &String| {
-            let might_allow = |action| admits_service(PolicyKind::Resource, text, service, action);
-            ["kms:Encrypt", "kms:GenerateDataKey", "kms:Sign"].into_iter().any(might_allow)
-        };
-        self.policy.as_ref().is_none_or(allows)
+    pub fn admits(&self, agent: &Agent, action: &str) -> Decision {
+        agent.may(action, &self.arn, &self.policies)
     }
 }
 
@@ -58,3 +55,6 @@ pub struct ParameterText(pub String);
 
 /// The current value of a secret, if that is text.
 pub struct SecretText(pub String);
+
+/// The key that a secret names.
+pub struct SecretKey(pub String);

@@ -16,8 +16,10 @@ mod storage;
 
 use std::any::Any;
 
-pub use self::identity::{Identity, InstanceProfile, Role, ServerCertificate};
-pub use self::keys::{Certificate, KmsKey, ParameterText, SecretText};
+pub use self::identity::{
+    AccessKey, Identity, InstanceProfile, ManagedPolicy, Principal, Role, RoleArn, ServerCertificate, Session,
+};
+pub use self::keys::{Certificate, KmsKey, ParameterText, SecretKey, SecretText};
 pub use self::network::{PublicCname, Share, SharedWithCaller, Subnet};
 pub use self::notices::{LogGroup, Topic};
 pub use self::storage::{AccountBlock, Bucket, Object, ObjectName};
@@ -44,4 +46,4 @@ macro_rules! by_text {
 }
 
 by_text!(Bucket, Certificate, Identity, InstanceProfile, KmsKey, LogGroup, ParameterText, Role, SecretText);
-by_text!(ServerCertificate, Share, Subnet, Topic);
+by_text!(AccessKey, ManagedPolicy, Principal, RoleArn, SecretKey, ServerCertificate, Session, Share, Subnet, Topic);

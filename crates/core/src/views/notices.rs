@@ -1,29 +1,31 @@
 //! Views of the places that services send notices and logs to.
 
-use crate::policy::{PolicyKind, admits_service};
+use crate::policy::{Agent, Decision, Policy, UNKNOWN};
 
 /// By its ARN, in this region. One of another account is taken to exist.
 pub struct Topic {
-    /// Absent for a topic that we know nothing of, or that has the default one.
-    pub policy: Option<String>,
+    pub arn: String,
+    pub policies: Vec<Policy>,
 }
 
 impl Topic {
-    /// Whether its policy might let a service such as `s3.amazonaws.com` publish.
-    pub fn admits(&self, service: &str) -> bool {
-        self.policy.as_ref().is_none_or(|text| admits_service(PolicyKind::Resource, text, service, "sns:Publish"))
+    /// Whether a service may publish.
+    pub fn admits(&self, agent: &Agent) -> Decision {
+        agent.may("sns:Publish", &self.arn, &self.policies)
     }
 }
 
 /// By its name or ARN.
 pub struct LogGroup {
+    pub arn: String,
     /// The resource policies of its region.
-    pub policies: Vec<String>,
+    pub policies: Vec<Policy>,
 }
 
 impl LogGroup {
-    /// Whether any policy might let a service such as `route53.amazonaws.com` write.
-    pub fn admits(&self, service: &str) -> bool {
-        self.policies.iter().any(|text| admits_service(PolicyKind::Resource, text, service, "logs:PutLogEvents"))
+    /// Whether a service may write.
+    pub fn admits(&self, agent: &Agent) -> Decision {
+        let arns = [format!("{}:log-stream:{UNKNOWN}", self.arn), self.arn.clone()];
+        Decision::best(arns.iter().map(|arn| agent.may("logs:PutLogEvents", arn, &self.policies)))
     }
 }

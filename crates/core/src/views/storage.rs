@@ -3,21 +3,19 @@
 use std::sync::Arc;
 
 use super::View;
-use crate::policy::{PolicyKind, Principal};
+use crate::policy::{Agent, Decision, Policy};
 
 /// By its name.
 pub struct Bucket {
     pub arn: String,
     pub region: String,
-    pub policy: Option<String>,
+    pub policies: Vec<Policy>,
 }
 
 impl Bucket {
-    /// Whether its policy might let the principal write the object with this key.
-    pub fn admits_writer(&self, key: &str, is_writer: impl Fn(&Principal) -> bool) -> bool {
-        let arn = format!("{}/{key}", self.arn);
-        let policy = self.policy.as_ref().map(|text| PolicyKind::Resource.parse(text).ok());
-        policy.is_some_and(|policy| policy.is_none_or(|it| it.might_allow(is_writer, "s3:PutObject", Some(&arn))))
+    /// Whether a service may write the object with this key.
+    pub fn admits_writer(&self, agent: &Agent, key: &str) -> Decision {
+        agent.may("s3:PutObject", &format!("{}/{key}", self.arn), &self.policies)
     }
 }
 

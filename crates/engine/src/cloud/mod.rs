@@ -9,7 +9,7 @@ mod tokens;
 
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError};
 use std::time::Duration;
 
 pub use call::Call;
@@ -18,13 +18,14 @@ use mocklord_catalog::{Catalog, WithCatalog};
 use mocklord_core::scope::{AccountId, Scope};
 use mocklord_core::service::{Handler, Output, Services};
 use mocklord_core::store::{
-    Change, Entry, GeneratedValues, Map, Pace, RuleSettings, Snapshot, Store, Tx, Values, World,
+    Change, Entry, GeneratedValues, LookUps, Map, Pace, RuleSettings, Snapshot, Store, Tx, Values, World,
 };
 use mocklord_wire::error::{About, Error, Result};
 use mocklord_wire::time::Timestamp;
 pub use request::{Request, Routed};
 
 use self::tokens::{Token, Tokens};
+use crate::access::{Run, Warden};
 use crate::code;
 use crate::policies::Admission;
 
@@ -89,13 +90,15 @@ pub struct CallContext {
     pub values: Values,
     /// The policies that have a say, if it is a client's call.
     pub admission: Option<Arc<Admission>>,
+    /// Who is told what it needs of its caller, if it is a client's call.
+    pub warden: Option<Arc<dyn Warden>>,
     /// Absent if everything is ready at once.
     pub pace: Option<Arc<Pace>>,
 }
 
 impl CallContext {
     pub fn live(time: Timestamp) -> Self {
-        Self { time, is_admitted: false, values: Values::new(), admission: None, pace: None }
+        Self { time, is_admitted: false, values: Values::new(), admission: None, warden: None, pace: None }
     }
 }
 
@@ -172,16 +175,22 @@ impl Cloud {
 
     /// As on AWS, a call that is both denied and wrong is told that it is denied.
     fn dispatch_if_allowed(&self, state: &State, call: &Call, mut context: CallContext) -> Result<Outcome> {
-        let Some(admission) = context.admission.take() else { return self.dispatch(state, call, context) };
-        let time = context.time;
-        let outcome = self.dispatch(state, call, context);
+        let (admission, time) = (context.admission.take(), context.time);
+        let warden = context.warden.take().filter(|warden| warden.watches(call));
+        let look_ups = warden.as_ref().map(|_| LookUps::default());
+        let outcome = self.dispatch(state, call, context, look_ups.clone());
         let commit = outcome.as_ref().ok().and_then(|outcome| outcome.commit.as_ref());
-        admission.review(self, state, call, commit, time)?;
+        if let Some((warden, look_ups)) = warden.zip(look_ups) {
+            let look_ups = Vec::from_iter(look_ups.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned());
+            let before = &self.snapshot(state, call.scope.clone(), time);
+            warden.review(&Run { cloud: self, call, before, commit, look_ups })?;
+        }
+        admission.iter().try_for_each(|admission| admission.review(self, state, call, commit, time))?;
         outcome
     }
 
-    fn dispatch(&self, state: &State, call: &Call, context: CallContext) -> Result<Outcome> {
-        let cx = self.view(&state.store, call, &context);
+    fn dispatch(&self, state: &State, call: &Call, context: CallContext, look_ups: Option<LookUps>) -> Result<Outcome> {
+        let cx = self.view(&state.store, call, &context).with_look_ups(look_ups);
         call.check(&cx)?;
         let patterns = call.check_patterns(&cx);
         let outcome = self.handle(state, call, cx, context)?;

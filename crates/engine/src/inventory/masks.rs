@@ -146,7 +146,7 @@ fn is_catalog_name(value: &str) -> bool {
 }
 
 /// Terraform makes a name from a prefix by adding 26 digits, which start with the time.
-fn before_terraform_suffix(name: &str) -> Option<&str> {
+pub fn before_terraform_suffix(name: &str) -> Option<&str> {
     let (prefix, suffix) = name.split_at_checked(name.len().checked_sub(26)?)?;
     (suffix.starts_with("20") && suffix.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(prefix)
 }
@@ -158,7 +158,11 @@ fn id_prefix(word: &str) -> Option<&str> {
 }
 
 /// Replaces each longest run of characters that belong together, where `replace` has something for it.
-fn replace_runs(mut text: &str, belongs: impl Fn(char) -> bool, replace: impl Fn(&str) -> Option<String>) -> String {
+pub fn replace_runs(
+    mut text: &str,
+    belongs: impl Fn(char) -> bool,
+    replace: impl Fn(&str) -> Option<String>,
+) -> String {
     let mut result = String::with_capacity(text.len());
     while let Some(start) = text.find(&belongs) {
         let (before, rest) = text.split_at(start);

@@ -6,12 +6,14 @@ pub mod stable;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
+use mocklord_core::access::Job;
 use mocklord_core::scope::{Level, Scope};
 use mocklord_core::store::{Entry, Ownership, Relation, Snapshot};
 use mocklord_wire::model::json::{self, Style};
 use mocklord_wire::time::Timestamp;
 use serde::{Deserialize, Serialize};
 
+pub use self::masks::{before_terraform_suffix, replace_runs};
 use crate::cloud::{Cloud, State};
 
 /// The member of a resource's details that holds what its Describe action leaves out.
@@ -111,6 +113,30 @@ pub fn each(cloud: &Cloud, state: &State, now: Timestamp, take: &mut dyn FnMut(I
     for (origin, entry) in state.global_entries() {
         take(Item::new(&cloud.snapshot(state, origin.clone(), now), entry));
     }
+}
+
+/// What a resource has services do with roles.
+pub struct Jobs {
+    pub resource: Item,
+    /// The cloud as seen from where that resource was created.
+    pub cx: Snapshot,
+    pub jobs: Vec<Job>,
+}
+
+/// Those of each resource that has any.
+pub fn jobs(cloud: &Cloud, state: &State, now: Timestamp) -> Vec<Jobs> {
+    let mut all = Vec::new();
+    let mut add = |cx: &Snapshot, entry: &Entry| {
+        let jobs = entry.record.own_jobs(cx);
+        if !jobs.is_empty() && entry.record.current_ownership() != Ownership::Gone {
+            all.push(Jobs { resource: Item::new(cx, entry), cx: cx.clone(), jobs });
+        }
+    };
+    for cx in state.scopes().map(|scope| cloud.snapshot(state, scope.clone(), now)) {
+        cx.entries().for_each(|entry| add(&cx, entry));
+    }
+    state.global_entries().for_each(|(origin, entry)| add(&cloud.snapshot(state, origin.clone(), now), entry));
+    all
 }
 
 fn regional(cx: &Snapshot, untouched: &Snapshot, entry: &Entry) -> Item {

@@ -4,17 +4,15 @@ use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use mocklord_core::scope::{Home, Scope};
 use mocklord_core::store::Change;
 use mocklord_policy::{Policies, Severity, Subject};
-use mocklord_wire::error::{About, Error, Result};
-use mocklord_wire::model::Protocol;
+use mocklord_wire::error::{Error, Result};
 use mocklord_wire::model::json::{self, Style};
 use mocklord_wire::time::Timestamp;
 use serde_json::{Value as Json, json};
 
+use crate::access;
 use crate::cloud::{Call, Cloud, Commit, State};
-use crate::code;
 use crate::inventory::Item;
 use crate::text::OneLine;
 
@@ -60,7 +58,7 @@ impl Admission {
             return Ok(());
         }
         let shown = |state: &State, change: &Change| {
-            let cx = cloud.snapshot(state, scope_of(change, call), time);
+            let cx = cloud.snapshot(state, change.home.scope_near(&call.scope), time);
             cx.entry(&change.key).map(|entry| super::resource(Item::new(&cx, entry)))
         };
         let changes = commit.into_iter().flat_map(|commit| {
@@ -102,28 +100,9 @@ impl Admission {
     }
 }
 
-fn scope_of(change: &Change, call: &Call) -> Scope {
-    match &change.home {
-        Home::Regional(scope) => scope.clone(),
-        Home::Global(account) => Scope::new(*account, &call.scope.region),
-        Home::Shared => call.scope.clone(),
-    }
-}
-
-/// As each protocol's services word the denial of a service control policy.
+/// As if a service control policy had denied it.
 fn denial(call: &Call, reason: &str) -> Error {
-    let model = call.service.model;
-    let (code, status) = match model.protocol() {
-        Protocol::Ec2Query => (code::UNAUTHORIZED_OPERATION, 403),
-        Protocol::AwsQuery | Protocol::RpcV2Cbor | Protocol::RestXml { .. } => (code::ACCESS_DENIED, 403),
-        Protocol::RestJson => (code::ACCESS_DENIED_EXCEPTION, 403),
-        Protocol::AwsJson { .. } => (code::ACCESS_DENIED_EXCEPTION, 400),
-    };
-    let message = format!(
-        "User: {} is not authorized to perform: {}:{} with an explicit deny in a service control policy: {reason}",
-        call.scope.global_arn("iam", "root"),
-        model.signing_name,
-        call.action.name
-    );
-    Error::new(code, &[About::Account], message).with_status(status).with_rule(RULE)
+    let action = format!("{}:{}", call.service.prefix(), call.action.name);
+    let what = format!("{action} with an explicit deny in a service control policy: {reason}");
+    access::denial(call, &call.scope.global_arn("iam", "root"), &what).with_rule(RULE)
 }

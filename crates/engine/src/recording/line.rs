@@ -155,7 +155,7 @@ impl CallLine {
         let pace = (!slow.is_empty()).then(|| Arc::new(Pace { slow, ..Pace::default() }));
         Ok(Line::Call(
             call,
-            CallContext { time, is_admitted: self.admitted, values: self.values, pace, admission: None },
+            CallContext { is_admitted: self.admitted, values: self.values, pace, ..CallContext::live(time) },
         ))
     }
 

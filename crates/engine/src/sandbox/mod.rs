@@ -19,7 +19,7 @@ use async_lock::{Mutex, MutexGuard};
 use mocklord_core::network::Network;
 use mocklord_core::scope::Scope;
 use mocklord_core::service::Output;
-use mocklord_core::store::{Change, Values};
+use mocklord_core::store::{Change, Snapshot, Values};
 use mocklord_wire::error::{Error, Result};
 use tokio::sync::Notify;
 use tokio::time::timeout;
@@ -31,6 +31,7 @@ use self::hooks::{Decision, Hooks, OnRefusal};
 use self::schedule::Schedule;
 pub use self::settings::Settings;
 pub use self::writer::{ReplayError, Writer};
+use crate::access::Warden;
 use crate::cloud::{Call, CallContext, Cloud, Outcome, State};
 use crate::conditions::Active;
 use crate::inventory::{self, Item};
@@ -48,6 +49,7 @@ pub struct Sandbox {
     pub schedule: Option<Schedule>,
     /// Present when a policy is about calls.
     pub admission: Option<Arc<Admission>>,
+    pub warden: OnceLock<Arc<dyn Warden>>,
     pub hooks: OnceLock<Arc<dyn Hooks>>,
     pub on_refusal: OnceLock<OnRefusal>,
     /// Absent unless something is to go wrong.
@@ -79,10 +81,14 @@ impl Sandbox {
         inventory::list(&self.cloud, &self.state().settled(), self.clock.now())
     }
 
+    /// The cloud as it is now, seen from one account and region.
+    pub fn snapshot(&self, scope: Scope) -> Snapshot {
+        self.cloud.snapshot(&self.state().settled(), scope, self.clock.now())
+    }
+
     /// The networks of all accounts and regions.
     pub fn network(&self) -> Network {
-        let scope = Scope::new(self.cloud.default_account, Scope::DEFAULT_REGION);
-        Network::of(&self.cloud.snapshot(&self.state().settled(), scope, self.clock.now()))
+        Network::of(&self.snapshot(Scope::new(self.cloud.default_account, Scope::DEFAULT_REGION)))
     }
 
     /// The state as a [stable document](inventory::stable). This blocks, as [`control`](Self::control) does.
@@ -148,7 +154,7 @@ impl Sandbox {
 
     fn context(&self) -> CallContext {
         let pace = self.active.load().as_ref().map(|active| Arc::clone(&active.pace));
-        CallContext { pace, ..CallContext::live(self.clock.now()) }
+        CallContext { pace, warden: self.warden.get().cloned(), ..CallContext::live(self.clock.now()) }
     }
 
     async fn run(&self, call: &Call, pins: Values) -> Result<(Output, Vec<Change>)> {

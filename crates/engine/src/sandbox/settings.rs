@@ -23,7 +23,13 @@ pub struct Settings {
     /// A file of images in moto's format.
     pub moto_images: Option<PathBuf>,
     pub policies: Option<Arc<Policies>>,
+    /// Whether calls are held to the policies of the role or the user that signs them.
+    pub enforces_iam: bool,
+    /// The files of the organization's control policies, which count where IAM is enforced.
+    pub control_policies: Vec<PathBuf>,
     pub account: AccountId,
+    /// Whether the account only stands in for the user's real one, which their policies may name.
+    pub is_account_unnamed: bool,
     pub recording: Option<PathBuf>,
     pub existing: Existing,
     pub is_recording: bool,
@@ -49,7 +55,10 @@ impl Default for Settings {
             inline_catalog: None,
             moto_images: None,
             policies: None,
+            enforces_iam: false,
+            control_policies: Vec::new(),
             account: AccountId::default(),
+            is_account_unnamed: false,
             recording: None,
             existing: Existing::Refuse,
             is_recording: true,

@@ -3,7 +3,7 @@
 use std::fs;
 use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, anyhow, bail};
 use arc_swap::{ArcSwap, ArcSwapOption};
@@ -13,6 +13,7 @@ use mocklord_core::service::Services;
 use mocklord_core::store::RuleSettings;
 
 use super::{Activity, Clock, Sandbox, Schedule, Settings, Writer};
+use crate::access::{Enforcer, Warden, files};
 use crate::cloud::Cloud;
 use crate::conditions::Active;
 use crate::policies::Admission;
@@ -29,6 +30,7 @@ impl Sandbox {
         let cloud =
             Arc::new(Cloud::new(services, catalog(settings)?, rule_settings(services, settings)?, settings.account));
         let active = Active::new(&cloud, settings.conditions.clone(), &[])?;
+        let warden = enforcer(settings)?.map_or_else(OnceLock::new, OnceLock::from);
         let clock = Clock::default();
         let mut writer = load(settings, &cloud, &clock)?;
         if let Some(seed) = settings.seed.filter(|&seed| seed != writer.state().seed()) {
@@ -43,6 +45,7 @@ impl Sandbox {
             activity: Activity::new(settings.name.as_deref()),
             schedule: settings.schedule.map(Schedule::new),
             admission: settings.policies.as_ref().and_then(Admission::new),
+            warden,
             hooks: Default::default(),
             on_refusal: Default::default(),
             active: ArcSwapOption::from_pointee(active),
@@ -52,6 +55,13 @@ impl Sandbox {
             writer: Mutex::new(writer),
         })
     }
+}
+
+fn enforcer(settings: &Settings) -> Result<Option<Arc<dyn Warden>>> {
+    if !settings.enforces_iam {
+        return Ok(None);
+    }
+    Ok(Some(Arc::new(Enforcer { controls: files::controls(&settings.control_policies)? })))
 }
 
 fn load(settings: &Settings, cloud: &Arc<Cloud>, clock: &Clock) -> Result<Writer> {
@@ -115,7 +125,8 @@ fn catalog(settings: &Settings) -> Result<Catalog> {
 }
 
 fn rule_settings(services: Services, settings: &Settings) -> Result<RuleSettings> {
-    let mut rules = RuleSettings { is_lenient: settings.is_lenient, ..RuleSettings::default() };
+    let unnamed_account = settings.is_account_unnamed.then_some(settings.account);
+    let mut rules = RuleSettings { is_lenient: settings.is_lenient, unnamed_account, ..RuleSettings::default() };
     for name in &settings.skipped_rules {
         rules.skipped.insert(known("rule", name, services.rules().iter().map(|rule| rule.name))?);
     }

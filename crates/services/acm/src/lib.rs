@@ -1,5 +1,6 @@
 //! ACM: certificates. A requested one is pending until a public zone has its validation records, and has no body.
 
+mod access;
 mod actions;
 #[rustfmt::skip]
 mod api;
@@ -18,6 +19,7 @@ pub static SERVICE: Service = Service {
     model: &api::MODEL,
     actions: &actions::ACTIONS,
     codes: Codes { missing: code::VALIDATION_EXCEPTION, invalid: code::VALIDATION_EXCEPTION },
+    access: access::ACCESS,
     rules: rules::ALL,
     quotas: &[],
     kinds: &[certificate::Certificate::KIND],

@@ -7,6 +7,7 @@ mod code;
 mod policy;
 mod target;
 
+use mocklord_core::access::Access;
 use mocklord_core::prelude::*;
 use mocklord_core::service::{Codes, Service};
 
@@ -16,6 +17,7 @@ pub static SERVICE: Service = Service {
     model: &api::MODEL,
     actions: &actions::ACTIONS,
     codes: Codes { missing: code::VALIDATION_EXCEPTION, invalid: code::VALIDATION_EXCEPTION },
+    access: Access::new(|needs| needs.tags_with("TagResource")),
     rules: &[],
     quotas: &[],
     kinds: &[policy::Policy::KIND, target::Target::KIND],

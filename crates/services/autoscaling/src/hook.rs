@@ -1,12 +1,14 @@
 //! Lifecycle hooks. No instance ever waits for one.
 
+use mocklord_core::access::{Job, Need};
+use mocklord_core::arn::Arn;
 use mocklord_core::prelude::*;
 use mocklord_core::rules::IAM_REFERENCE;
 use mocklord_core::rules::SCALING_POLICY;
 use mocklord_core::text::given;
 
 use super::group::Group;
-use super::{api, code, is_among, part_id, quota};
+use super::{PRINCIPAL, api, code, is_among, part_id, quota};
 
 #[derive(Debug, Clone)]
 pub struct Hook {
@@ -34,6 +36,19 @@ impl Resource for Hook {
 
     fn links(&self, links: &mut Links) {
         links.part_of(&self.group);
+    }
+
+    fn jobs(&self, _: &Snapshot) -> Vec<Job> {
+        let api::LifecycleHook { role_arn: Some(role), notification_target_arn: Some(target), .. } = &self.settings
+        else {
+            return Vec::new();
+        };
+        let action = match Arn::parse(target).map(|arn| arn.service) {
+            Some("sns") => "sns:Publish",
+            Some("sqs") => "sqs:SendMessage",
+            _ => return Vec::new(),
+        };
+        vec![Job::new(role, PRINCIPAL, "send a lifecycle hook's notices", vec![Need::new(action).on(target)])]
     }
 }
 
@@ -77,18 +92,16 @@ pub fn create(tx: &mut Tx, group: &Id<Group>, wanted: &api::LifecycleHookSpecifi
         [RoleARN, NotificationTargetARN],
         "'RoleARN' and 'NotificationTargetARN' must be specified together"
     );
-    let can_publish = role
-        .as_ref()
-        .is_none_or(|arn| tx.view::<views::Role>(arn).is_some_and(|role| role.trusts("autoscaling.amazonaws.com")));
-    admit!(
-        tx,
-        IAM_REFERENCE,
-        can_publish,
-        code::VALIDATION_ERROR,
-        [RoleARN, NotificationTargetARN],
-        "Unable to publish test message to notification target using IAM role {}.",
-        role.as_deref().unwrap_or_default()
-    );
+    if let Some(role) = &role {
+        permit!(
+            tx,
+            IAM_REFERENCE,
+            views::Role::trusts(tx, role, PRINCIPAL),
+            code::VALIDATION_ERROR,
+            [RoleARN, NotificationTargetARN],
+            "Unable to publish test message to notification target using IAM role {role}."
+        );
+    }
     let settings = api::LifecycleHook {
         lifecycle_hook_name: Some(wanted.lifecycle_hook_name.clone()),
         auto_scaling_group_name: group.shown(),

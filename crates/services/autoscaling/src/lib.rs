@@ -1,5 +1,6 @@
 //! EC2 Auto Scaling: groups that launch and terminate instances at once. No policy or schedule fires by itself.
 
+mod access;
 mod actions;
 #[rustfmt::skip]
 mod api;
@@ -25,10 +26,13 @@ use self::group::Group;
 
 use self::api::parameter_names;
 
+const PRINCIPAL: &str = "autoscaling.amazonaws.com";
+
 pub static SERVICE: Service = Service {
     model: &api::MODEL,
     actions: &actions::ACTIONS,
     codes: Codes { missing: code::VALIDATION_ERROR, invalid: code::VALIDATION_ERROR },
+    access: access::ACCESS,
     rules: rules::ALL,
     quotas: quota::ALL,
     kinds: &[

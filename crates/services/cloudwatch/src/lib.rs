@@ -11,6 +11,7 @@ mod fixtures;
 mod metric_alarm;
 mod tags;
 
+use mocklord_core::access::Access;
 use mocklord_core::service::{Codes, Service};
 use mocklord_core::store::Resource;
 
@@ -20,6 +21,7 @@ pub static SERVICE: Service = Service {
     model: &api::MODEL,
     actions: &actions::ACTIONS,
     codes: Codes { missing: code::MISSING_PARAMETER, invalid: code::VALIDATION_ERROR },
+    access: Access::new(|needs| needs.tags_with("TagResource")).prefixed("cloudwatch"),
     rules: rules::ALL,
     quotas: &[],
     kinds: &[alarm::Alarm::KIND, dashboard::Dashboard::KIND],

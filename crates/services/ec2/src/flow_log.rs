@@ -1,6 +1,7 @@
 //! Flow logs. Like AWS, it takes a role or a log group that does not exist, and then delivery fails.
 
 use api::{FlowLogsResourceType as Type, LogDestinationType as Destination};
+use mocklord_core::access::{Job, Need};
 use mocklord_core::arn::Arn;
 
 use super::interface::Interface;
@@ -11,6 +12,7 @@ use super::transit::attachment::Attachment;
 use super::vpc::Vpc;
 
 const SOURCE: Alias<FlowLog> = Alias::new("flow-log-source");
+pub const DELIVERER: &str = "vpc-flow-logs.amazonaws.com";
 const DEFAULT_FORMAT: &str = "${version} ${account-id} ${interface-id} ${srcaddr} ${dstaddr} ${srcport} ${dstport} \
                               ${protocol} ${packets} ${bytes} ${start} ${end} ${action} ${log-status}";
 
@@ -36,9 +38,8 @@ impl Resource for FlowLog {
 
     fn describe(&self, cx: &Snapshot) -> api::FlowLog {
         let role = self.settings.deliver_logs_permission_arn.as_ref();
-        let can_deliver = role.is_none_or(|arn| {
-            cx.view::<views::Role>(arn).is_some_and(|role| role.trusts("vpc-flow-logs.amazonaws.com"))
-        });
+        let can_deliver =
+            role.is_none_or(|arn| views::Role::trusts(cx, arn, DELIVERER).is_some_and(|it| it.denial().is_none()));
         api::FlowLog {
             flow_log_id: self.id.shown(),
             resource_id: text(&self.source),
@@ -62,6 +63,24 @@ impl Resource for FlowLog {
             Type::TransitGateway => links.mentions(&Id::<TransitGateway>::new(source)),
             _ => links.mentions(&Id::<Attachment>::new(source)),
         }
+    }
+
+    fn jobs(&self, cx: &Snapshot) -> Vec<Job> {
+        let api::FlowLog { deliver_logs_permission_arn: Some(role), log_group_name, log_destination, .. } =
+            &*self.settings
+        else {
+            return Vec::new();
+        };
+        let named = log_group_name.as_ref().map(|name| cx.scope().arn("logs", format_args!("log-group:{name}")));
+        let group = log_destination.clone().or(named).filter(|arn| arn.contains(":log-group:"));
+        Vec::from_iter(group.map(|group| Job::new(role, DELIVERER, "deliver flow logs", Need::to_log_to(&group))))
+    }
+}
+
+impl FlowLog {
+    /// Whether CloudWatch Logs takes it elsewhere, and no role of the user's does.
+    pub fn is_delivered_by_logs(&self) -> bool {
+        self.settings.log_destination_type.as_ref().is_some_and(|kind| *kind != Destination::CloudWatchLogs)
     }
 }
 

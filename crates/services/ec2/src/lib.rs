@@ -1,5 +1,6 @@
 //! EC2 and VPC.
 
+mod access;
 mod account;
 mod acl;
 mod actions;
@@ -58,6 +59,7 @@ mod vpc;
 mod vpn;
 mod zone;
 
+pub use access::passes_launched_role;
 pub use exports::*;
 pub use launching::*;
 use mocklord_core::service::{Codes, Service};
@@ -70,6 +72,7 @@ pub static SERVICE: Service = Service {
     model: &api::MODEL,
     actions: &actions::ACTIONS,
     codes: Codes { missing: code::MISSING_PARAMETER, invalid: code::INVALID_PARAMETER_VALUE },
+    access: access::ACCESS,
     rules: rules::ALL,
     quotas: rules::quota::ALL,
     kinds: &[

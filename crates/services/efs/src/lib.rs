@@ -1,5 +1,6 @@
 //! EFS: file systems, which hold no files, with their mount targets and access points.
 
+mod access;
 mod access_point;
 mod actions;
 #[rustfmt::skip]
@@ -21,6 +22,7 @@ pub static SERVICE: Service = Service {
     model: &api::MODEL,
     actions: &actions::ACTIONS,
     codes: Codes { missing: code::BAD_REQUEST, invalid: code::VALIDATION_EXCEPTION },
+    access: access::ACCESS,
     rules: rules::ALL,
     quotas: &[],
     kinds: &[access_point::AccessPoint::KIND, file_system::FileSystem::KIND, mount_target::MountTarget::KIND],

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use mocklord_core::policy::Principal;
+use mocklord_core::policy::{Caller, Decision, Policy, Principal, account_of};
 use mocklord_core::prelude::*;
 use mocklord_core::rules::S3_REFERENCE;
 
@@ -192,24 +192,29 @@ fn admit_log_bucket(cx: &Snapshot, values: &Values, log: &str) -> Result<()> {
         [known::BUCKET.conflict(bucket), About::Region],
         "S3Bucket: {bucket} is not located in the same region with ELB"
     );
-    let account = cx.scope().account.to_string();
-    let key = format!("{prefix}/AWSLogs/{account}/ELBAccessLogTestFile");
-    let is_writer = |principal: &Principal| match principal {
-        Principal::Aws(name) => !name.contains(&account),
-        _ => {
-            principal.is_service("logdelivery.elasticloadbalancing.amazonaws.com")
-                || principal.is_service("delivery.logs.amazonaws.com")
-        }
-    };
-    admit!(
+    let key = format!("{prefix}/AWSLogs/{}/ELBAccessLogTestFile", cx.scope().account);
+    permit!(
         cx,
         S3_REFERENCE,
-        found.is_some_and(|bucket| bucket.admits_writer(key.trim_start_matches('/'), is_writer)),
+        found.map(|bucket| may_deliver(cx, &bucket, key.trim_start_matches('/'))),
         code::INVALID_CONFIGURATION_REQUEST,
         [Attributes, About::parameter("Policy"), known::BUCKET.conflict(bucket)],
         "Access Denied for bucket: {bucket}. Please check S3bucket permission"
     );
     Ok(())
+}
+
+/// Logs come from one of two services, or from an account of AWS's own in each region. Any other account that the bucket's
+/// policy names is taken to be that one.
+fn may_deliver(cx: &Snapshot, bucket: &views::Bucket, key: &str) -> Decision {
+    let own = cx.scope().account.to_string();
+    let principals = bucket.policies.iter().filter_map(Policy::document).flat_map(|document| document.principals());
+    let accounts = principals.filter_map(|it| if let Principal::Aws(name) = it { account_of(name) } else { None });
+    let accounts = accounts.filter(|account| *account != own).map(|account| Caller::ServiceAccount(account.into()));
+    let services = ["logdelivery.elasticloadbalancing.amazonaws.com", "delivery.logs.amazonaws.com"];
+    let callers = services.into_iter().map(|service| Caller::Service(service.into())).chain(accounts);
+    let agents = callers.map(|caller| Agent::of(cx, caller).with("s3:x-amz-acl", "bucket-owner-full-control"));
+    Decision::best(agents.map(|agent| bucket.admits_writer(&agent, key)))
 }
 
 pub fn describe_load_balancer_attributes(

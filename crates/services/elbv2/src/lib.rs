@@ -1,5 +1,6 @@
 //! Elastic Load Balancing: application, network and gateway load balancers. No traffic flows, and no target is probed.
 
+mod access;
 mod action;
 mod actions;
 #[rustfmt::skip]
@@ -31,6 +32,7 @@ pub static SERVICE: Service = Service {
     model: &api::MODEL,
     actions: &actions::ACTIONS,
     codes: Codes { missing: code::VALIDATION_ERROR, invalid: code::VALIDATION_ERROR },
+    access: access::ACCESS,
     rules: rules::ALL,
     quotas: quota::ALL,
     kinds: &[

@@ -144,6 +144,11 @@ pub static ACTIONS: Actions = Actions::new(|| [
     write(server_certificate::update_server_certificate),
     write(server_certificate::upload_server_certificate),
 
+    read(simulation::get_context_keys_for_custom_policy),
+    read(simulation::get_context_keys_for_principal_policy),
+    read(simulation::simulate_custom_policy),
+    read(simulation::simulate_principal_policy),
+
     write(user::create_user),
     write(user::delete_user),
     write(user::delete_user_permissions_boundary),

@@ -17,7 +17,7 @@ use super::{api, code};
 #[derive(Debug, Clone, Default)]
 pub struct Policies {
     /// Documents by name.
-    inline: BTreeMap<String, String>,
+    pub inline: BTreeMap<String, String>,
     /// The ARNs of managed policies.
     pub attached: BTreeSet<String>,
     pub boundary: Option<String>,

@@ -1,4 +1,4 @@
-//! A user's password, keys and certificates. None of them signs anybody in, and no secret is kept.
+//! A user's password, keys and certificates. An access key says who calls. No secret is kept.
 
 use md5::{Digest, Md5};
 use mocklord_core::paging::{Page, sorted};
@@ -22,7 +22,7 @@ pub struct Login {
 #[derive(Debug, Clone)]
 pub struct Credential {
     pub kind: CredentialKind,
-    id: String,
+    pub id: String,
     status: Status,
     created: Timestamp,
     /// A public key, a certificate, or the service that a password is for.
@@ -38,6 +38,15 @@ pub enum CredentialKind {
 }
 
 use CredentialKind::{AccessKey, Certificate, ServicePassword, SshKey};
+
+/// The user who has a credential, by its ID.
+pub const HOLDER: Alias<User> = Alias::new("credential-holder");
+
+pub fn access_key(cx: &Snapshot, id: &str) -> Option<views::AccessKey> {
+    let user = cx.find_by(&HOLDER, id)?;
+    let is_active = user.credentials[AccessKey.position(&user, id).ok()?].status == Status::Active;
+    Some(views::AccessKey { user_arn: user.entity.arn.clone(), user_id: user.entity.unique_id.clone(), is_active })
+}
 
 impl Credential {
     /// Its kind and status, which tell nothing secret.

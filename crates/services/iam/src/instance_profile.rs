@@ -11,7 +11,7 @@ use super::{TAGS, api, code};
 pub struct InstanceProfile {
     name: Id<Self>,
     pub entity: Entity,
-    role: Option<Id<Role>>,
+    pub role: Option<Id<Role>>,
 }
 
 impl Resource for InstanceProfile {

@@ -1,5 +1,6 @@
-//! IAM: identities, their policies and credentials, and identity providers. Policies are stored and checked for form, but not enforced.
+//! IAM: identities, their policies and credentials, and identity providers.
 
+mod access;
 mod actions;
 #[rustfmt::skip]
 mod api;
@@ -16,10 +17,12 @@ mod instance_profile;
 mod linked_role;
 mod mfa;
 mod policy;
+mod principal;
 mod provider;
 mod role;
 mod rules;
 mod server_certificate;
+mod simulation;
 mod user;
 mod view;
 
@@ -35,6 +38,7 @@ pub static SERVICE: Service = Service {
     model: &api::MODEL,
     actions: &actions::ACTIONS,
     codes: Codes { missing: code::VALIDATION_ERROR, invalid: code::VALIDATION_ERROR },
+    access: access::ACCESS,
     rules: rules::ALL,
     quotas: rules::quota::ALL,
     kinds: &[
@@ -51,9 +55,13 @@ pub static SERVICE: Service = Service {
         user::User::KIND,
     ],
     views: &[
+        &Source::<views::AccessKey>(credential::access_key),
         &Source::<views::Identity>(view::identity),
         &Source::<views::InstanceProfile>(view::instance_profile),
+        &Source::<views::ManagedPolicy>(view::managed_policy),
+        &Source::<views::Principal>(principal::view),
         &Source::<views::Role>(view::role),
+        &Source::<views::RoleArn>(view::role_arn),
         &Source::<views::ServerCertificate>(view::server_certificate),
     ],
     migrations: None,

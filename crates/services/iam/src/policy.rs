@@ -1,7 +1,7 @@
 //! Managed policies and their versions: the account's own, and AWS's.
 
 use mocklord_catalog::{ManagedPolicy, WithCatalog};
-use mocklord_core::policy::PolicyKind;
+use mocklord_core::policy::{self as evaluated, PolicyKind};
 use mocklord_core::prelude::*;
 use mocklord_core::tagging::listed;
 
@@ -148,6 +148,18 @@ impl Policy {
             create_date: Some(version.created),
         }
     }
+}
+
+/// The default version of a policy, for the evaluator. One that is not here may say anything.
+pub fn in_force(cx: &Snapshot, arn: &str) -> evaluated::Policy {
+    let found = Policy::any(cx, arn).ok();
+    let version = found.as_ref().and_then(|policy| Some((policy, policy.version(&policy.default_version).ok()?)));
+    let Some((policy, version)) = version else { return evaluated::Policy::unknown(arn) };
+    let mut document = version.document.clone();
+    if Policy::id_in(arn).is_none() {
+        document = document.replace("arn:aws:", &format!("arn:{}:", cx.scope().partition()));
+    }
+    evaluated::Policy::new(policy.name.as_str(), PolicyKind::Identity, &document)
 }
 
 /// The list of AWS's policies ages, so only the account's own are a matter of integrity.

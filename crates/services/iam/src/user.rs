@@ -7,13 +7,13 @@ use mocklord_core::store::Quota;
 use mocklord_core::tagging::listed;
 
 use super::attachment::{Identity, Policies, set_boundary};
-use super::credential::{Credential, Login};
+use super::credential::{Credential, HOLDER, Login};
 use super::entity::{Entity, entity_tags, paging};
 use super::group::Group;
 use super::rules::quota;
 use super::{TAGS, api, code};
 
-/// The user that every caller is taken to be. It is not stored.
+/// The user that a caller is taken to be, unless their key is known. It is not stored.
 pub const CALLER: &str = "mocklord";
 
 #[derive(Debug, Clone)]
@@ -74,6 +74,7 @@ impl Resource for User {
     fn links(&self, links: &mut Links) {
         self.policies.link::<Self>(links);
         self.groups.iter().for_each(|group| links.holds(group));
+        self.credentials.iter().for_each(|credential| links.alias(&HOLDER, &credential.id));
     }
 }
 
@@ -121,7 +122,8 @@ pub fn create_user(tx: &mut Tx, input: api::CreateUserInput) -> Result<api::Crea
 }
 
 pub fn get_user(cx: &Snapshot, input: api::GetUserInput) -> Result<api::GetUserOutput> {
-    let name = input.user_name.as_deref().unwrap_or(CALLER);
+    let signer = cx.access_key().and_then(|key| cx.find_by(&HOLDER, key));
+    let name = input.user_name.as_deref().or(signer.as_ref().map(|user| user.name.as_str())).unwrap_or(CALLER);
     if name != CALLER || cx.find::<User>(name).is_some() {
         return Ok(api::GetUserOutput { user: Some(cx.get::<User>(name)?.describe(cx)) });
     }

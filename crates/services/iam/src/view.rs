@@ -1,10 +1,12 @@
 //! What other services may know of IAM.
 
+use mocklord_core::policy::{Policy, PolicyKind};
 use mocklord_core::prelude::*;
 use mocklord_core::scope::Scope;
 
 use super::entity::parse_arn;
 use super::instance_profile::InstanceProfile;
+use super::linked_role;
 use super::role::Role;
 use super::server_certificate::ServerCertificate;
 use super::user::{CALLER, User};
@@ -17,7 +19,16 @@ pub fn instance_profile(cx: &Snapshot, name_or_arn: &str) -> Option<views::Insta
         Some((_, name)) => cx.find::<InstanceProfile>(name).filter(|profile| profile.entity.arn == name_or_arn)?,
         None => cx.find::<InstanceProfile>(name_or_arn)?,
     };
-    Some(views::InstanceProfile { arn: profile.entity.arn.clone(), id: profile.entity.unique_id.clone() })
+    let role = profile.role.as_ref().and_then(|name| role_arn(cx, name.as_str())).map(|arn| arn.0);
+    Some(views::InstanceProfile { arn: profile.entity.arn.clone(), id: profile.entity.unique_id.clone(), role })
+}
+
+pub fn managed_policy(cx: &Snapshot, arn: &str) -> Option<views::ManagedPolicy> {
+    Some(views::ManagedPolicy(super::policy::in_force(cx, arn)))
+}
+
+pub fn role_arn(cx: &Snapshot, name: &str) -> Option<views::RoleArn> {
+    Some(views::RoleArn(cx.find::<Role>(name)?.entity.arn.clone()))
 }
 
 pub fn role(cx: &Snapshot, arn: &str) -> Option<views::Role> {
@@ -25,13 +36,15 @@ pub fn role(cx: &Snapshot, arn: &str) -> Option<views::Role> {
     match cx.at(Scope::new(account.parse().ok()?, cx.region())).find::<Role>(name) {
         Some(role) if role.entity.arn != arn => None,
         Some(role) => Some(views::Role {
+            arn: arn.into(),
             id: role.entity.unique_id.clone(),
             longest_session_seconds: role.longest_session_seconds,
-            trust: Some(role.trust.clone()),
+            trust: Policy::new(format!("the trust policy of role {}", role.name), PolicyKind::Trust, &role.trust),
         }),
-        None => {
-            (is_foreign(cx, account) || arn.contains(":role/aws-service-role/")).then(|| views::Role::placeholder(arn))
+        None if arn.contains(linked_role::PATH) => {
+            Some(views::Role { trust: Policy::allowing_all("its trust policy"), ..views::Role::placeholder(arn) })
         }
+        None => is_foreign(cx, account).then(|| views::Role::placeholder(arn)),
     }
 }
 

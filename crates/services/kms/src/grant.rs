@@ -1,6 +1,8 @@
 //! Grants on keys.
 
+use mocklord_core::policy::{Policy, PolicyKind};
 use mocklord_core::prelude::*;
+use serde_json::json;
 
 use super::key::Key;
 use super::{api, code, paging};
@@ -33,6 +35,18 @@ impl Resource for Grant {
 
     fn links(&self, links: &mut Links) {
         links.part_of(&self.key);
+    }
+}
+
+impl Grant {
+    /// What it allows, whatever its constraints.
+    pub fn as_policy(&self) -> Policy {
+        let api::GrantListEntry { grantee_principal, grantee_service_principal, operations, .. } = &self.terms;
+        let grantee = grantee_principal.as_deref().or(grantee_service_principal.as_deref()).unwrap_or_default();
+        let kind = if grantee.ends_with(".amazonaws.com") { "Service" } else { "AWS" };
+        let actions = Vec::from_iter(operations.iter().map(|operation| format!("kms:{operation}")));
+        let statement = json!({"Effect": "Allow", "Principal": {kind: grantee}, "Action": actions, "Resource": "*"});
+        Policy::new(format!("grant {}", self.id), PolicyKind::Resource, &json!({"Statement": statement}).to_string())
     }
 }
 

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use mocklord_core::arn::Arn;
 use mocklord_core::ids::Entropy;
+use mocklord_core::policy::{Policy, PolicyKind};
 use mocklord_core::prelude::*;
 use mocklord_core::rules::PARAMETER_VALUE;
 use mocklord_core::tagging::TagRules;
@@ -11,6 +12,7 @@ use serde_json::json;
 
 use super::alias::KeyAlias;
 use super::api::{KeySpec, KeyState, KeyUsageType, OriginType};
+use super::grant::Grant;
 use super::{TAGS, api, code, managed, paging, settings};
 
 #[derive(Debug, Clone)]
@@ -77,6 +79,11 @@ impl Resource for Key {
     fn setup(&self, _: &Snapshot, setup: &mut Setup) {
         setup.show("Policy", &self.policy);
         setup.show("RotationPeriodInDays", &self.rotation_days);
+    }
+
+    fn resource_policies(&self, cx: &Snapshot) -> Vec<Policy> {
+        let own = Policy::new(format!("the policy of key {}", self.id), PolicyKind::Resource, &self.policy);
+        [own].into_iter().chain(cx.linked::<Grant, _>(&self.id).map(|grant| grant.as_policy())).collect()
     }
 
     fn ownership(&self) -> Ownership {

@@ -1,5 +1,6 @@
 //! KMS: keys, with their aliases, policies and grants. Keys hold no material, and encrypt nothing.
 
+mod access;
 mod actions;
 #[rustfmt::skip]
 mod api;
@@ -27,6 +28,7 @@ pub static SERVICE: Service = Service {
     model: &api::MODEL,
     actions: &actions::ACTIONS,
     codes: Codes { missing: code::VALIDATION_EXCEPTION, invalid: code::VALIDATION_EXCEPTION },
+    access: access::ACCESS,
     rules: &[],
     quotas: &[],
     kinds: &[alias::KeyAlias::KIND, grant::Grant::KIND, key::Key::KIND],

@@ -1,6 +1,6 @@
 //! A key's policy, rotation and tags.
 
-use mocklord_core::policy::{Effect, PolicyKind, Statement};
+use mocklord_core::policy::{Actor, Context, Policy, PolicyKind, Request, UNKNOWN};
 use mocklord_core::prelude::*;
 use mocklord_core::rules::POLICY_DOCUMENT;
 use mocklord_core::tagging::{paged, untag};
@@ -9,16 +9,23 @@ use super::api::{KeySpec, KeyState, OriginType};
 use super::key::{Key, days};
 use super::{TAGS, api, code, paging};
 
-/// Whom the policy lets in is not worked out: it locks the caller out only if nobody at all could replace it.
+/// The caller may be anybody in the account, which may stand in for another. So a policy locks the caller out only if
+/// nobody there could replace it.
 pub fn admit_policy(cx: &Snapshot, policy: &str, bypass_lockout_check: Option<bool>) -> Result<()> {
-    let document = PolicyKind::Resource.admit_with_principals(cx, policy, code::MALFORMED_POLICY_DOCUMENT_EXCEPTION)?;
-    let lets_replace =
-        |statement: &Statement| statement.effect == Effect::Allow && statement.covers_action("kms:PutKeyPolicy");
-    let may_be_replaced = document.is_none_or(|document| document.statements.iter().any(lets_replace));
-    admit!(
+    PolicyKind::Resource.admit_with_principals(cx, policy, code::MALFORMED_POLICY_DOCUMENT_EXCEPTION)?;
+    if bypass_lockout_check == Some(true) {
+        return Ok(());
+    }
+    let caller = Actor::somebody(cx.scope(), vec![Policy::allowing_all("the caller's policy")]);
+    let replacement = Request {
+        context: Context::open(),
+        policies: vec![Policy::new("the new key policy", PolicyKind::Resource, policy)],
+        ..Request::new("kms:PutKeyPolicy", &cx.scope().arn("kms", format_args!("key/{UNKNOWN}")))
+    };
+    permit!(
         cx,
         POLICY_DOCUMENT,
-        may_be_replaced || bypass_lockout_check == Some(true),
+        Some(caller.decide_in_unnamed(cx.scope().account, &replacement)),
         code::MALFORMED_POLICY_DOCUMENT_EXCEPTION,
         [Policy, BypassPolicyLockoutSafetyCheck],
         "The new key policy will not allow you to update the key policy in the future."

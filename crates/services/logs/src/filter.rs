@@ -1,12 +1,13 @@
 //! Metric and subscription filters. No event ever passes through one.
 
+use mocklord_core::access::{Job, Need};
 use mocklord_core::arn::Arn;
 use mocklord_core::prelude::*;
 use mocklord_core::rules::{IAM_REFERENCE, PARAMETER_VALUE};
 use mocklord_core::text::given;
 
 use super::group::{LogGroup, identified};
-use super::{api, code, paging, part_id, quota};
+use super::{PRINCIPAL, api, code, paging, part_id, quota};
 
 #[derive(Debug, Clone)]
 pub struct MetricFilter {
@@ -69,6 +70,19 @@ impl Resource for SubscriptionFilter {
 
     fn links(&self, links: &mut Links) {
         links.part_of(&self.group);
+    }
+
+    fn jobs(&self, _: &Snapshot) -> Vec<Job> {
+        let api::SubscriptionFilter { role_arn: Some(role), destination_arn: Some(destination), .. } = &self.settings
+        else {
+            return Vec::new();
+        };
+        let need = match Arn::parse(destination).map(|arn| arn.service) {
+            Some("kinesis") => Need::new("kinesis:PutRecord").or("kinesis:PutRecords"),
+            Some("firehose") => Need::new("firehose:PutRecord").or("firehose:PutRecordBatch"),
+            _ => return Vec::new(),
+        };
+        vec![Job::new(role, PRINCIPAL, "forward log events", vec![need.on(destination)])]
     }
 }
 
@@ -166,11 +180,10 @@ pub fn put_subscription_filter(tx: &mut Tx, input: api::PutSubscriptionFilterInp
     let vendor = input.destination_arn.as_deref().and_then(Arn::parse).map(|arn| arn.service);
     match (vendor, &role) {
         (Some("kinesis" | "firehose"), Some(role)) => {
-            let is_usable = tx.view::<views::Role>(role).is_some_and(|role| role.trusts("logs.amazonaws.com"));
-            admit!(
+            permit!(
                 tx,
                 IAM_REFERENCE,
-                is_usable,
+                views::Role::trusts(tx, role, PRINCIPAL),
                 invalid,
                 [roleArn, known::ROLE.missing(role)],
                 "Could not deliver test message to specified destination. Check if the role {role} can be assumed."

@@ -1,12 +1,13 @@
 //! Log groups.
 
 use mocklord_core::assume::{self, Assumer};
+use mocklord_core::policy::Decision;
 use mocklord_core::prelude::*;
 use mocklord_core::rules::{KMS_REFERENCE, NAME_FORMAT, PARAMETER_VALUE};
 use mocklord_core::tagging::{TagRules, mapped};
 use mocklord_core::text::is_made_of;
 
-use super::{api, code};
+use super::{PRINCIPAL, api, code};
 
 const TAGS: TagRules = TagRules {
     invalid: code::INVALID_PARAMETER_EXCEPTION,
@@ -64,6 +65,10 @@ impl Resource for LogGroup {
     }
 }
 
+pub fn arn(cx: &Snapshot, name: &str) -> String {
+    cx.scope().arn("logs", format_args!("log-group:{name}"))
+}
+
 /// The group with this name or ARN.
 pub fn identified(cx: &Snapshot, text: &str) -> Result<Id<LogGroup>> {
     let name = cx.id_or_arn(LogGroup::KIND, text);
@@ -75,7 +80,7 @@ fn change(tx: &mut Tx, text: &str, change: impl FnOnce(&mut LogGroup)) -> Result
     Ok(())
 }
 
-fn admit_key(cx: &Snapshot, key: &str) -> Result<()> {
+fn admit_key(cx: &Snapshot, group: &str, key: &str) -> Result<()> {
     admit!(
         cx,
         KMS_REFERENCE,
@@ -84,11 +89,13 @@ fn admit_key(cx: &Snapshot, key: &str) -> Result<()> {
         [kmsKeyId],
         "Specified KMS key '{key}' must be given by its ARN"
     );
-    let is_usable = cx.view::<views::KmsKey>(key).is_some_and(|key| key.is_enabled && key.admits("logs.amazonaws.com"));
-    admit!(
+    let logs = Agent::new(cx, PRINCIPAL).with("kms:EncryptionContext:aws:logs:arn", arn(cx, group));
+    let may_encrypt =
+        |key: views::KmsKey| Decision::best(["kms:GenerateDataKey", "kms:Encrypt"].map(|it| key.admits(&logs, it)));
+    permit!(
         cx,
         KMS_REFERENCE,
-        is_usable,
+        cx.view::<views::KmsKey>(key).filter(|key| key.is_enabled).map(may_encrypt),
         code::ACCESS_DENIED_EXCEPTION,
         [kmsKeyId, About::parameter("Policy"), known::KEY.missing(key)],
         "The specified KMS key {key} does not exist or is not allowed to be used"
@@ -112,7 +119,7 @@ pub fn create_log_group(tx: &mut Tx, input: api::CreateLogGroupInput) -> Result<
         [logGroupName],
         "The specified log group already exists"
     );
-    input.kms_key_id.iter().try_for_each(|key| admit_key(tx, key))?;
+    input.kms_key_id.iter().try_for_each(|key| admit_key(tx, name, key))?;
     let group = tx.put(LogGroup {
         name: Id::new(name),
         created: tx.now(),
@@ -170,10 +177,9 @@ pub fn delete_retention_policy(tx: &mut Tx, input: api::DeleteRetentionPolicyInp
 }
 
 pub fn associate_kms_key(tx: &mut Tx, input: api::AssociateKmsKeyInput) -> Result<()> {
-    admit_key(tx, &input.kms_key_id)?;
-    change(tx, &input.log_group_name.or(input.resource_identifier).unwrap_or_default(), |group| {
-        group.key = Some(input.kms_key_id);
-    })
+    let name = identified(tx, &input.log_group_name.or(input.resource_identifier).unwrap_or_default())?;
+    admit_key(tx, name.as_str(), &input.kms_key_id)?;
+    change(tx, name.as_str(), |group| group.key = Some(input.kms_key_id))
 }
 
 pub fn disassociate_kms_key(tx: &mut Tx, input: api::DisassociateKmsKeyInput) -> Result<()> {

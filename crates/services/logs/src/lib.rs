@@ -1,5 +1,6 @@
 //! CloudWatch Logs: log groups with their streams and filters, and resource policies. There are no events.
 
+mod access;
 mod actions;
 #[rustfmt::skip]
 mod api;
@@ -21,6 +22,7 @@ pub static SERVICE: Service = Service {
     model: &api::MODEL,
     actions: &actions::ACTIONS,
     codes: Codes { missing: code::INVALID_PARAMETER_EXCEPTION, invalid: code::INVALID_PARAMETER_EXCEPTION },
+    access: access::ACCESS,
     rules: &[],
     quotas: quota::ALL,
     kinds: &[
@@ -36,6 +38,8 @@ pub static SERVICE: Service = Service {
     is_eventually_consistent: false,
 };
 
+const PRINCIPAL: &str = "logs.amazonaws.com";
+
 mod quota {
     mocklord_core::quotas! {
         METRIC_FILTERS = "metric-filters-per-log-group": 100, "Metric filters of a log group.";
@@ -45,7 +49,8 @@ mod quota {
 }
 
 fn view(cx: &Snapshot, name_or_arn: &str) -> Option<views::LogGroup> {
-    group::identified(cx, name_or_arn).ok().map(|_| views::LogGroup { policies: policy::documents(cx) })
+    let name = group::identified(cx, name_or_arn).ok()?;
+    Some(views::LogGroup { arn: group::arn(cx, name.as_str()), policies: policy::all(cx) })
 }
 
 /// The ID of a stream or a filter, whose name is unique in its group.

@@ -1,6 +1,6 @@
 //! Resource policies, which let other services write to log groups.
 
-use mocklord_core::policy::PolicyKind;
+use mocklord_core::policy::{Policy, PolicyKind};
 use mocklord_core::prelude::*;
 
 use super::api::PolicyScope;
@@ -32,8 +32,12 @@ impl Resource for ResourcePolicy {
     }
 }
 
-pub fn documents(cx: &Snapshot) -> Vec<String> {
-    cx.all::<ResourcePolicy>().filter_map(|policy| policy.settings.policy_document.clone()).collect()
+pub fn all(cx: &Snapshot) -> Vec<Policy> {
+    let parsed = |policy: Arc<ResourcePolicy>| {
+        let text = policy.settings.policy_document.as_ref()?;
+        Some(Policy::new(format!("resource policy {}", policy.id), PolicyKind::Resource, text))
+    };
+    cx.all().filter_map(parsed).collect()
 }
 
 pub fn put_resource_policy(tx: &mut Tx, input: api::PutResourcePolicyInput) -> Result<api::PutResourcePolicyOutput> {

@@ -8,6 +8,7 @@ mod code;
 mod invitation;
 mod share;
 
+use mocklord_core::access::Access;
 use mocklord_core::service::{Codes, Service};
 use mocklord_core::store::Resource;
 use mocklord_core::views::{self, Source};
@@ -18,6 +19,7 @@ pub static SERVICE: Service = Service {
     model: &api::MODEL,
     actions: &actions::ACTIONS,
     codes: Codes { missing: code::INVALID_PARAMETER_EXCEPTION, invalid: code::INVALID_PARAMETER_EXCEPTION },
+    access: Access::new(|needs| needs.tags_with("TagResource")),
     rules: &[],
     quotas: &[],
     kinds: &[share::Share::KIND],

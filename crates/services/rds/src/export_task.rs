@@ -49,6 +49,17 @@ impl Resource for ExportTask {
     fn ownership(&self) -> Ownership {
         Ownership::Provided
     }
+
+    fn jobs(&self, cx: &Snapshot) -> Vec<Job> {
+        let api::ExportTask { iam_role_arn: Some(role), s3_bucket: Some(bucket), .. } = &self.shown else {
+            return Vec::new();
+        };
+        let bucket = format!("arn:{}:s3:::{bucket}", cx.scope().partition());
+        let on_bucket = ["s3:ListBucket", "s3:GetBucketLocation"].map(|action| Need::new(action).on(&bucket));
+        let on_objects = ["s3:PutObject", "s3:GetObject", "s3:DeleteObject"]
+            .map(|action| Need::new(action).on(format!("{bucket}/{UNKNOWN}")));
+        vec![Job::new(role, access::EXPORT, "export a snapshot", on_bucket.into_iter().chain(on_objects).collect())]
+    }
 }
 
 /// The type of what an ARN names, and the time of its data.
@@ -84,11 +95,10 @@ pub fn start_export_task(tx: &mut Tx, input: api::StartExportTaskInput) -> Resul
         "The S3 bucket {bucket} doesn't exist."
     );
     let role = input.iam_role_arn;
-    let is_usable = tx.view::<views::Role>(&role).is_some_and(|role| role.trusts("export.rds.amazonaws.com"));
-    admit!(
+    permit!(
         tx,
         IAM_REFERENCE,
-        is_usable,
+        views::Role::trusts(tx, &role, access::EXPORT),
         code::IAM_ROLE_NOT_FOUND,
         [IamRoleArn, known::ROLE.missing(&role)],
         "The principal export.rds.amazonaws.com isn't allowed to assume the IAM role {role}, or the role doesn't exist."

@@ -3,6 +3,7 @@
 //! Instances and clusters share most of their settings and rules, which are in [`database`]. Snapshots, parameter
 //! groups and the like are generic over the two.
 
+mod access;
 mod actions;
 #[rustfmt::skip]
 mod api;
@@ -45,6 +46,7 @@ pub static SERVICE: Service = Service {
     model: &api::MODEL,
     actions: &actions::ACTIONS,
     codes: Codes { missing: code::INVALID_PARAMETER_VALUE, invalid: code::INVALID_PARAMETER_VALUE },
+    access: access::ACCESS,
     rules: rules::ALL,
     quotas: rules::quota::ALL,
     kinds: &[

@@ -11,6 +11,18 @@ pub struct RoleAssociation {
     feature: Option<String>,
 }
 
+impl RoleAssociation {
+    pub fn job(&self, cx: &Snapshot) -> Option<Job> {
+        let (purpose, action) = match self.feature.as_deref()? {
+            "s3Import" => ("import from S3", "s3:GetObject"),
+            "s3Export" => ("export to S3", "s3:PutObject"),
+            _ => return None,
+        };
+        let some_object = format!("arn:{}:s3:::{UNKNOWN}/{UNKNOWN}", cx.scope().partition());
+        Some(Job::new(&self.arn, access::RDS, purpose, vec![Need::new(action).on(some_object)]))
+    }
+}
+
 impl From<RoleAssociation> for api::DBInstanceRole {
     fn from(role: RoleAssociation) -> Self {
         Self { role_arn: Some(role.arn), feature_name: role.feature, status: Some("ACTIVE".into()) }
@@ -26,11 +38,10 @@ impl From<RoleAssociation> for api::DBClusterRole {
 fn add<T: Db>(tx: &mut Tx, name: &str, arn: String, feature: Option<String>) -> Result<()> {
     let mut record = tx.edit::<T>(name)?;
     Database::ensure_available(tx, &record)?;
-    let is_usable = tx.view::<views::Role>(&arn).is_some_and(|role| role.trusts("rds.amazonaws.com"));
-    admit!(
+    permit!(
         tx,
         IAM_REFERENCE,
-        is_usable,
+        views::Role::trusts(tx, &arn, access::RDS),
         code::INVALID_PARAMETER_VALUE,
         [RoleArn, known::ROLE.missing(&arn)],
         "IAM role ARN value is invalid or does not include the required permissions for: AWS_ROLE_INTEGRATION"

@@ -6,6 +6,7 @@ mod api;
 mod code;
 mod subnet_group;
 
+use mocklord_core::access::Access;
 use mocklord_core::service::{Codes, Service};
 use mocklord_core::store::Resource;
 
@@ -15,6 +16,7 @@ pub static SERVICE: Service = Service {
     model: &api::MODEL,
     actions: &actions::ACTIONS,
     codes: Codes { missing: code::INVALID_PARAMETER_VALUE, invalid: code::INVALID_PARAMETER_VALUE },
+    access: Access::new(|needs| needs.tags_with("CreateTags")),
     rules: &[],
     quotas: &[],
     kinds: &[subnet_group::Group::KIND],

@@ -60,11 +60,11 @@ pub fn create_key_signing_key(
         "A hosted zone has at most two key-signing keys"
     );
     let home = tx.at(Scope::new(tx.scope().account, Scope::DEFAULT_REGION));
-    let is_usable = home.view::<views::KmsKey>(&arn).is_some_and(|key| key.admits("dnssec-route53.amazonaws.com"));
-    admit!(
+    let signer = Agent::new(tx, "dnssec-route53.amazonaws.com").serving(&tx.arn(&zone.id).unwrap_or_default());
+    permit!(
         tx,
         KMS_REFERENCE,
-        is_usable,
+        home.view::<views::KmsKey>(&arn).map(|key| key.admits(&signer, "kms:Sign")),
         code::INVALID_KMS_ARN,
         [KeyManagementServiceArn, About::parameter("Policy"), known::KEY.missing(&arn)],
         "The key {arn} is not in us-east-1, or does not admit dnssec-route53.amazonaws.com"

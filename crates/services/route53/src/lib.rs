@@ -1,5 +1,6 @@
 //! Route 53: zones, records and health checks. No query is ever answered, and a change is in sync at once.
 
+mod access;
 mod actions;
 #[rustfmt::skip]
 mod api;
@@ -29,6 +30,7 @@ pub static SERVICE: Service = Service {
     model: &api::MODEL,
     actions: &actions::ACTIONS,
     codes: Codes { missing: code::INVALID_INPUT, invalid: code::INVALID_INPUT },
+    access: access::ACCESS,
     rules: rules::ALL,
     quotas: quota::ALL,
     kinds: &[

@@ -74,10 +74,11 @@ pub fn create_query_logging_config(
         [CloudWatchLogsLogGroupArn, known::LOG_GROUP.missing(&group)],
         "The CloudWatch Logs log group {group} doesn't exist."
     );
-    admit!(
+    let route53 = Agent::new(tx, "route53.amazonaws.com").serving(&tx.arn(&zone.id).unwrap_or_default());
+    permit!(
         tx,
         LOGS_REFERENCE,
-        home.view::<views::LogGroup>(&group).is_some_and(|group| group.admits("route53.amazonaws.com")),
+        home.view::<views::LogGroup>(&group).map(|group| group.admits(&route53)),
         code::INSUFFICIENT_CLOUD_WATCH_LOGS_RESOURCE_POLICY,
         [CloudWatchLogsLogGroupArn, About::Account],
         "The resource policy that you're using for Route 53 query logging doesn't grant Route 53 sufficient permission to create log streams in the specified log group."

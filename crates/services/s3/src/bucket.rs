@@ -3,12 +3,15 @@
 use std::collections::BTreeMap;
 use std::net::Ipv4Addr;
 
+use mocklord_core::access::Job;
+use mocklord_core::policy::{Policy, PolicyKind};
 use mocklord_core::rules::NAME_FORMAT;
 use mocklord_core::scope::{AccountId, Scope};
 use mocklord_core::tagging::listed;
 
 use crate::acl::{self, requested_grants};
 use crate::api::{BucketVersioningStatus, ObjectOwnership};
+use crate::configuration::replication;
 use crate::prelude::*;
 use crate::{TAGS, quota};
 
@@ -114,6 +117,15 @@ impl Resource for Bucket {
         for topic in self.notifications.topic_configurations.iter().flat_map(|it| &it.topic_arn) {
             links.mentions_arn(known::TOPIC, topic);
         }
+    }
+
+    fn resource_policies(&self, _: &Snapshot) -> Vec<Policy> {
+        let name = format!("the policy of bucket {}", self.name);
+        Vec::from_iter(self.policy.as_ref().map(|text| Policy::new(name, PolicyKind::Resource, text)))
+    }
+
+    fn jobs(&self, cx: &Snapshot) -> Vec<Job> {
+        Vec::from_iter(replication::job(cx, self))
     }
 }
 

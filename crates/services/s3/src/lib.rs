@@ -1,5 +1,6 @@
 //! S3: general purpose buckets with their configurations, and objects. No rule of a configuration is ever carried out.
 
+mod access;
 mod acl;
 mod actions;
 #[rustfmt::skip]
@@ -24,6 +25,7 @@ pub static SERVICE: Service = Service {
     model: &api::MODEL,
     actions: &actions::ACTIONS,
     codes: Codes { missing: code::MALFORMED_XML, invalid: code::MALFORMED_XML },
+    access: access::ACCESS,
     rules: rules::ALL,
     quotas: quota::ALL,
     kinds: &[bucket::Bucket::KIND, object::Object::KIND, object::multipart::Upload::KIND],

@@ -1,5 +1,6 @@
 //! S3 Control: the tags of buckets, and the account's block on public access.
 
+mod access;
 mod account;
 mod actions;
 #[rustfmt::skip]
@@ -15,6 +16,7 @@ pub static SERVICE: Service = Service {
     model: &api::MODEL,
     actions: &actions::ACTIONS,
     codes: Codes { missing: code::INVALID_REQUEST, invalid: code::INVALID_REQUEST },
+    access: access::ACCESS,
     rules: &[],
     quotas: &[],
     kinds: &[account::Block::KIND],

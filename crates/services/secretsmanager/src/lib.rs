@@ -1,5 +1,6 @@
 //! Secrets Manager: secrets, their versions, and their rotation settings. No rotation function is ever run.
 
+mod access;
 mod actions;
 #[rustfmt::skip]
 mod api;
@@ -27,10 +28,11 @@ pub static SERVICE: Service = Service {
     model: &api::MODEL,
     actions: &actions::ACTIONS,
     codes: Codes { missing: code::VALIDATION_EXCEPTION, invalid: code::VALIDATION_EXCEPTION },
+    access: access::ACCESS,
     rules: &[],
     quotas: &[],
     kinds: &[secret::Secret::KIND],
-    views: &[&Source::<views::SecretText>(version::view)],
+    views: &[&Source::<views::SecretText>(version::view), &Source::<views::SecretKey>(access::key_of)],
     migrations: Some(&migration::MIGRATIONS),
     create_defaults: None,
     is_eventually_consistent: false,

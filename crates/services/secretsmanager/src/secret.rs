@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use mocklord_core::policy::{Policy, PolicyKind};
 use mocklord_core::prelude::*;
 use mocklord_core::rules::{KMS_REFERENCE, NAME_FORMAT, PARAMETER_VALUE};
 use mocklord_core::tagging::listed;
@@ -86,6 +87,11 @@ impl Resource for Secret {
 
     fn setup(&self, _: &Snapshot, setup: &mut Setup) {
         setup.show("ResourcePolicy", &self.policy);
+    }
+
+    fn resource_policies(&self, _: &Snapshot) -> Vec<Policy> {
+        let name = format!("the policy of secret {}", self.name);
+        Vec::from_iter(self.policy.as_ref().map(|text| Policy::new(name, PolicyKind::Resource, text)))
     }
 
     fn links(&self, links: &mut Links) {

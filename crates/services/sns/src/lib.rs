@@ -1,5 +1,6 @@
 //! SNS: topics and subscriptions. Nothing is ever published.
 
+mod access;
 mod actions;
 #[rustfmt::skip]
 mod api;
@@ -15,10 +16,13 @@ use mocklord_core::views::Source;
 
 use self::api::parameter_names;
 
+const PRINCIPAL: &str = "sns.amazonaws.com";
+
 pub static SERVICE: Service = Service {
     model: &api::MODEL,
     actions: &actions::ACTIONS,
     codes: Codes { missing: code::VALIDATION_ERROR, invalid: code::INVALID_PARAMETER },
+    access: access::ACCESS,
     rules: &[],
     quotas: &[],
     kinds: &[subscription::Subscription::KIND, topic::Topic::KIND],

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use mocklord_core::access::{Job, Need};
 use mocklord_core::arn::Arn;
 use mocklord_core::prelude::*;
 use mocklord_core::rules::PARAMETER_VALUE;
@@ -57,6 +58,12 @@ impl Resource for Subscription {
 
     fn links(&self, links: &mut Links) {
         links.part_of(&self.topic);
+    }
+
+    fn jobs(&self, _: &Snapshot) -> Vec<Job> {
+        let role = self.attributes.get("SubscriptionRoleArn").filter(|_| self.protocol == "firehose");
+        let need = Need::new("firehose:PutRecord").or("firehose:PutRecordBatch").on(&self.endpoint);
+        Vec::from_iter(role.map(|role| Job::new(role, crate::PRINCIPAL, "deliver messages", vec![need])))
     }
 }
 

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use mocklord_core::access::{Job, Need};
 use mocklord_core::arn::Arn;
 use mocklord_core::glob;
-use mocklord_core::policy::PolicyKind;
+use mocklord_core::policy::{Policy, PolicyKind, UNKNOWN};
 use mocklord_core::prelude::*;
 use mocklord_core::rules::{IAM_REFERENCE, NAME_FORMAT, PARAMETER_VALUE, POLICY_DOCUMENT};
 use mocklord_core::tagging::{TagRules, listed};
@@ -12,7 +13,7 @@ use mocklord_core::text::is_made_of;
 use serde_json::json;
 
 use super::subscription::Subscription;
-use super::{api, code, is_json_object, paging};
+use super::{PRINCIPAL, api, code, is_json_object, paging};
 
 const TAGS: TagRules =
     TagRules { invalid: code::INVALID_PARAMETER, too_many: code::TAG_LIMIT_EXCEEDED, is_restricted: true };
@@ -83,6 +84,19 @@ impl Resource for Topic {
     fn setup(&self, _: &Snapshot, setup: &mut Setup) {
         setup.show("DataProtectionPolicy", &self.data_protection);
     }
+
+    fn resource_policies(&self, cx: &Snapshot) -> Vec<Policy> {
+        let text = self.attributes.get("Policy").cloned().unwrap_or_else(|| self.default_policy(cx));
+        vec![Policy::new(format!("the policy of topic {}", self.name), PolicyKind::Resource, &text)]
+    }
+
+    fn jobs(&self, cx: &Snapshot) -> Vec<Job> {
+        let group = cx.scope().arn("logs", format_args!("log-group:sns/{UNKNOWN}"));
+        let roles = self.attributes.iter().filter(|(name, _)| name.ends_with("FeedbackRoleArn"));
+        roles
+            .map(|(_, role)| Job::new(role, PRINCIPAL, "log the delivery of messages", Need::to_log_to(&group)))
+            .collect()
+    }
 }
 
 impl Topic {
@@ -140,11 +154,10 @@ impl Topic {
                 "Invalid parameter: {name}: failed to parse JSON"
             );
         } else if name.ends_with("RoleArn") {
-            let is_usable = cx.view::<views::Role>(&value).is_some_and(|role| role.trusts("sns.amazonaws.com"));
-            admit!(
+            permit!(
                 cx,
                 IAM_REFERENCE,
-                is_usable,
+                views::Role::trusts(cx, &value, PRINCIPAL),
                 code::INVALID_PARAMETER,
                 [AttributeValue, Attributes, known::ROLE.missing(&value)],
                 "Invalid parameter: {name}: {value} is not a valid role to allow SNS to write to Cloudwatch Logs"
@@ -187,9 +200,9 @@ fn admit_policy(cx: &Snapshot, text: &str) -> Result<()> {
 
 pub fn view(cx: &Snapshot, arn: &str) -> Option<views::Topic> {
     if Arn::parse(arn)?.scope()?.account != cx.scope().account {
-        return Some(views::Topic { policy: None });
+        return Some(views::Topic { arn: arn.into(), policies: vec![Policy::unknown("the topic's policy")] });
     }
-    Some(views::Topic { policy: Topic::by_arn(cx, arn).ok()?.attributes.get("Policy").cloned() })
+    Some(views::Topic { arn: arn.into(), policies: Topic::by_arn(cx, arn).ok()?.resource_policies(cx) })
 }
 
 pub fn create_topic(tx: &mut Tx, input: api::CreateTopicInput) -> Result<api::CreateTopicOutput> {

@@ -1,5 +1,6 @@
 //! Systems Manager's Parameter Store: the account's parameters, and the public ones that name images.
 
+mod access;
 mod actions;
 #[rustfmt::skip]
 mod api;
@@ -23,6 +24,7 @@ pub static SERVICE: Service = Service {
     model: &api::MODEL,
     actions: &actions::ACTIONS,
     codes: Codes { missing: code::VALIDATION_EXCEPTION, invalid: code::VALIDATION_EXCEPTION },
+    access: access::ACCESS,
     rules: &[],
     quotas: &[],
     kinds: &[parameter::Parameter::KIND],

@@ -21,7 +21,7 @@ pub struct Parameter {
     /// From oldest to newest.
     pub versions: Vec<Version>,
     tier: ParameterTier,
-    key: Option<String>,
+    pub key: Option<String>,
     description: Option<String>,
     allowed_pattern: Option<String>,
 }
@@ -59,6 +59,10 @@ impl Resource for Parameter {
             data_type: Some(self.data_type.clone()),
             ..Default::default()
         }
+    }
+
+    fn arn_in_policies(&self, cx: &Snapshot) -> Option<String> {
+        Some(self.arn(cx))
     }
 }
 

@@ -6,9 +6,13 @@ use super::api;
 use super::session::Session;
 
 pub fn get_caller_identity(cx: &Snapshot, _: api::GetCallerIdentityInput) -> Result<api::GetCallerIdentityOutput> {
-    let (arn, user_id) = match cx.access_key().and_then(|key| cx.find::<Session>(key)) {
-        Some(session) => (session.user.arn.clone(), session.user.assumed_role_id.clone()),
-        None => (Some(cx.scope().global_arn("iam", "user/mocklord")), Some("AIDAMOCKLORDUSER00000".into())),
+    let key = cx.access_key().unwrap_or_default();
+    let (arn, user_id) = if let Some(session) = cx.find::<Session>(key) {
+        (session.user.arn.clone(), session.user.assumed_role_id.clone())
+    } else if let Some(key) = cx.view::<views::AccessKey>(key) {
+        (Some(key.user_arn), Some(key.user_id))
+    } else {
+        (Some(cx.scope().global_arn("iam", "user/mocklord")), Some("AIDAMOCKLORDUSER00000".into()))
     };
     Ok(api::GetCallerIdentityOutput { account: cx.owner(), arn, user_id })
 }

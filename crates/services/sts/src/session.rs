@@ -1,9 +1,10 @@
-//! Sessions of assumed roles. Trust policies are not enforced, and credentials do not expire.
+//! Sessions of assumed roles. Their credentials do not expire.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use mocklord_core::arn::Arn;
+use mocklord_core::policy::{Actor, Caller, Policy, PolicyKind};
 use mocklord_core::prelude::*;
 use mocklord_core::rules::{IAM_REFERENCE, NAME_FORMAT, TAG_FORMAT};
 use mocklord_core::scope::Scope;
@@ -16,6 +17,11 @@ pub struct Session {
     /// It holds the role's account, which is how a later request finds its way there.
     access_key: Id<Self>,
     pub user: api::AssumedRoleUser,
+    role: String,
+    /// The text of one policy, and the ARNs of others. Together they limit what the role allows.
+    policy: Option<String>,
+    policy_arns: Vec<String>,
+    tags: BTreeMap<String, String>,
 }
 
 impl Resource for Session {
@@ -35,9 +41,31 @@ impl Resource for Session {
         self.user.clone()
     }
 
+    fn setup(&self, _: &Snapshot, setup: &mut Setup) {
+        setup.show("Policy", &self.policy);
+        setup.list("PolicyArns", &self.policy_arns);
+        setup.show("SessionTags", &self.tags);
+    }
+
     fn ownership(&self) -> Ownership {
         Ownership::Provided
     }
+}
+
+/// A role that is not here may do anything.
+pub fn view(cx: &Snapshot, access_key: &str) -> Option<views::Session> {
+    let session = cx.find::<Session>(access_key)?;
+    let caller = Caller::Role { arn: session.role.clone(), session: session.user.arn.clone()? };
+    let mut actor = match cx.view::<views::Principal>(&session.role) {
+        Some(role) => Actor { caller, ..role.0 },
+        None => Actor { identity: vec![Policy::unknown("the role's policies")], ..Actor::new(caller) },
+    };
+    actor.context.set_all("aws:userid", session.user.assumed_role_id.clone());
+    session.tags.iter().for_each(|(key, value)| actor.context.set(&format!("aws:PrincipalTag/{key}"), value));
+    let inline = session.policy.iter().map(|text| Policy::new("the session's policy", PolicyKind::Identity, text));
+    let managed = session.policy_arns.iter().filter_map(|arn| cx.view::<views::ManagedPolicy>(arn));
+    actor.session = inline.chain(managed.map(|policy| policy.0)).collect();
+    Some(views::Session(actor))
 }
 
 pub fn assume_role(tx: &mut Tx, input: api::AssumeRoleInput) -> Result<api::AssumeRoleOutput> {
@@ -69,6 +97,9 @@ pub fn assume_role(tx: &mut Tx, input: api::AssumeRoleInput) -> Result<api::Assu
         [TransitiveTagKeys, Tags],
         "The specified transitive tag key must be included in the requested tags."
     );
+    if let Some(policy) = &input.policy {
+        PolicyKind::Identity.admit(tx, policy, code::MALFORMED_POLICY_DOCUMENT)?;
+    }
     let denied = || {
         error!(code::ACCESS_DENIED, [RoleArn], "User is not authorized to perform: sts:AssumeRole on resource: {arn}")
             .with_status(403)
@@ -94,7 +125,15 @@ pub fn assume_role(tx: &mut Tx, input: api::AssumeRoleInput) -> Result<api::Assu
     };
     let access_key =
         tx.generate("session", |entropy| Id::new(format!("ASIA{account}{}", entropy.text(UPPER_BASE32, 8))))?;
-    let session = tx.within(scope, |tx| tx.put(Session { access_key, user }));
+    let session = Session {
+        access_key,
+        user,
+        role: input.role_arn,
+        policy: input.policy,
+        policy_arns: input.policy_arns.into_iter().filter_map(|policy| policy.arn).collect(),
+        tags: input.tags.into_iter().map(|tag| (tag.key, tag.value)).collect(),
+    };
+    let session = tx.within(scope, |tx| tx.put(session));
     let mut secrets = tx.secret_entropy("credentials");
     Ok(api::AssumeRoleOutput {
         credentials: Some(api::Credentials {

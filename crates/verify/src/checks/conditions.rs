@@ -37,7 +37,6 @@ pub fn note(settings: &Settings, mock: &Mock, report: &mut Report) {
     let raised = shared.ledger().deployed.raised_quotas.clone();
     let raised = raised.iter().map(|code| format!("the quota behind {code}, which what is deployed is over already"));
     let unknown = shared.hooks.unchecked.lock().unwrap_or_else(PoisonError::into_inner).clone();
-    let unknown = unknown.into_iter().map(|what| format!("{what}, which Mocklord's catalog does not know"));
     let unmodelled = shared.ledger().unmodelled.clone();
     let unmodelled = unmodelled.iter().map(|(action, name)| format!("{name} of {action}, which is not modelled"));
     lenient

@@ -13,9 +13,13 @@ use crate::run::Operation;
 use crate::verdict::{Diagnosis, drift};
 
 impl Checks<'_> {
-    /// A change whose own plan is empty needs no other.
+    /// A change whose own plan is empty needs no other, but to show what the deployer has to read.
     pub(super) async fn idempotent(&mut self, site: &mut Site<'_, '_>, change: Option<&Planned<'_>>) -> Result<()> {
         let Site { stack, runner, layers, .. } = site;
+        if change.is_some_and(|change| change.is_empty) && runner.shared.audit.get().is_some() {
+            runner.expect_drift();
+            runner.attempt(stack, Operation::Plan, "reading what is deployed").await?;
+        }
         let has_changes = change.is_none_or(|change| !change.is_empty)
             && runner.attempt(stack, Operation::Plan, "planning").await?.has_planned_changes();
         let diagnosis = judge(self.settings, stack);

@@ -11,8 +11,8 @@ use super::network::{self, Survey};
 use super::repeat::Reference;
 use super::round::{Next, Round};
 use super::{
-    APPLIES, CONNECTS, Checks, DESTROYS, EXPECTED, IDEMPOTENT, LAYERS_DESTROY, ORDERS, POLICIES, ROUGH, conditions,
-    coverage, judge, missing, orders, policies, rough,
+    APPLIES, CONNECTS, Checks, DEPLOYER, DESTROYS, EXPECTED, IDEMPOTENT, LAYERS_DESTROY, ORDERS, PERMITS, POLICIES,
+    ROUGH, conditions, coverage, judge, missing, orders, permits, policies, rough,
 };
 use crate::Progress;
 use crate::expected::Comparison;
@@ -40,6 +40,9 @@ struct Policies {
 impl<'a> Checks<'a> {
     pub(super) async fn run_checks(&mut self, stack: &mut Stack, layers: &Layers<'a>, round: Round) -> Result<Next> {
         let Ready { mock, runner, rebuilt, .. } = self.get_ready(stack, layers, round.stage()).await?;
+        if self.settings.needs_audit() && round != Round::Afresh {
+            mock.shared.start_audit();
+        }
         let site = Site { stack, layers, mock, runner };
         if round == Round::Change { self.of_change(site, &rebuilt).await } else { self.of_new_stack(site, round).await }
     }
@@ -63,7 +66,9 @@ impl<'a> Checks<'a> {
         if round != Round::Afresh {
             self.inspect(&site, &state, None, policies).await;
             self.idempotent(&mut site, None).await?;
+            let deployer = self.find_deployer(&site, &state);
             self.destroys(site.stack, &site.runner, None).await?;
+            self.deployer(&site, deployer, false);
         }
         let Site { stack, layers, mock, runner } = site;
         drop(runner);
@@ -81,7 +86,7 @@ impl<'a> Checks<'a> {
         let settings = self.settings;
         let old_state = site.runner.state();
         let Some(mut planned) = self.plan_change(&mut site, &old_state, rebuilt).await? else {
-            self.skip([vec![APPLIES, IDEMPOTENT, DESTROYS], self.repeats()].concat(), "the change cannot be planned");
+            self.skip([vec![APPLIES], self.after_apply()].concat(), "the change cannot be planned");
             return Ok(Next::Nothing);
         };
         if planned.mends_a_failure {
@@ -109,12 +114,20 @@ impl<'a> Checks<'a> {
         let old = (!planned.is_empty).then_some((&old_network, &old_state));
         self.inspect(&site, &site.runner.state(), old, policies).await;
         self.idempotent(&mut site, Some(&planned)).await?;
+        let deployer = self.find_deployer(&site, &site.runner.state());
         if site.stack.trace.start.has_state || !settings.beside.is_empty() || site.layers.has_any_above(settings) {
             self.destroys_what_is_new(site.stack, &site.runner).await?;
         } else {
             self.destroys(site.stack, &site.runner, Some(&planned.plan)).await?;
         }
+        self.deployer(&site, deployer, true);
         Ok(if self.of_a_new_deployment().is_empty() { Next::Nothing } else { Next::Another(Round::Afresh) })
+    }
+
+    /// The names of the checks that need an applied stack.
+    fn after_apply(&self) -> Vec<&'static str> {
+        let deployer = self.settings.deployer.as_ref().map(|_| DEPLOYER);
+        [IDEMPOTENT, DESTROYS].into_iter().chain(deployer).chain(self.repeats()).collect()
     }
 
     /// The names of the checks that apply the stack again and again.
@@ -142,7 +155,7 @@ impl<'a> Checks<'a> {
         Ok(Some(Policies { review, plan }))
     }
 
-    /// What the requirements and the policies find before a change.
+    /// What the requirements, the roles and the policies find before a change.
     async fn find_deployed_faults(
         &mut self,
         site: &Site<'_, 'a>,
@@ -155,6 +168,7 @@ impl<'a> Checks<'a> {
                 site.survey(network, state, |survey| network::required::check(self.settings, survey).0).await;
             self.deployed_faults.add(&diagnosis);
         }
+        permits::check(self.settings, site, state).iter().for_each(|it| self.deployed_faults.add(&it.diagnosis));
         if let Some(Policies { review, plan }) = policies {
             let (diagnosis, _) =
                 policies::check(self.settings, site.stack, state, plan.clone(), &site.mock.shared, review).await;
@@ -184,7 +198,7 @@ impl<'a> Checks<'a> {
         if self.applies(diagnosis) && missing::finding(self.settings, stack, &[]).is_none() {
             return None;
         }
-        self.skip([vec![IDEMPOTENT, DESTROYS], self.repeats()].concat(), "the stack does not apply");
+        self.skip(self.after_apply(), "the stack does not apply");
         Some(Next::Nothing)
     }
 
@@ -195,7 +209,7 @@ impl<'a> Checks<'a> {
         Ok(())
     }
 
-    /// The checks of the network and of the policies. `old` is the network and the state from before a change.
+    /// The checks of the network, of the roles and of the policies. `old` is the network and the state from before a change.
     async fn inspect(
         &mut self,
         site: &Site<'_, 'a>,
@@ -214,6 +228,13 @@ impl<'a> Checks<'a> {
             }
         };
         site.survey(&site.mock.sandbox().network(), state, check).await;
+        if let Some(permits::Outcome { diagnosis, finding, gaps }) = permits::check(self.settings, site, state) {
+            gaps.iter().for_each(|gap| self.report.add_gap(gap));
+            self.conclude(PERMITS, diagnosis, finding);
+        }
+        let is_new = |address: &str| self.report.change.is_none() || self.touched.has(address);
+        let misspelt = crate::access::spelling::notes(state, &site.stack.configuration, is_new);
+        self.add_notes(misspelt);
         if let Some(Policies { review, plan }) = policies {
             let (diagnosis, finding) =
                 policies::check(self.settings, site.stack, state, plan, &site.mock.shared, &review).await;

@@ -86,6 +86,9 @@ pub struct Report {
     /// Of the applied stack, if the settings ask for it.
     #[serde(skip)]
     pub recording: Option<Vec<u8>>,
+    /// A policy that allows what the run has needed, as JSON, if the settings ask for it.
+    #[serde(skip)]
+    pub needed_policy: Option<String>,
     /// The line of the source at each fault's place, by how the details name that place.
     #[serde(skip)]
     pub sources: BTreeMap<String, String>,

@@ -124,6 +124,8 @@ impl Redact for Report {
             resources: _,
             versions: _,
             recording: _,
+            // It is written with a wildcard for each secret.
+            needed_policy: _,
         } = self;
         // A detail that is a place stays as it is, like the place itself.
         let places = BTreeSet::from_iter(faults.iter().flat_map(|fault| &fault.places).map(ToString::to_string));

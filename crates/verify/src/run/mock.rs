@@ -38,7 +38,8 @@ impl Mock {
     pub fn start(settings: &Settings, stack: &Stack, start: &Rc<Snapshot>, schedule: Option<u64>) -> Result<Self> {
         let seed = settings.sandbox.seed.or(Some(0));
         let replay = settings.sandbox.replay.clone().filter(|file| !start.replayed.contains(file));
-        let mut sandbox = sandbox::Settings { seed, replay, schedule, ..settings.sandbox.clone() };
+        let is_account_unnamed = settings.sandbox.account == Default::default();
+        let mut sandbox = sandbox::Settings { seed, replay, schedule, is_account_unnamed, ..settings.sandbox.clone() };
         sandbox.skipped_rules.extend(presumptions(settings, stack).map(|(_, it)| it.rule.name.into()));
         let server = Server::start(settings.services, &sandbox.into())?;
         let sandbox = server.sandbox();

@@ -2,6 +2,7 @@
 //! failure, an `attempt` gets past Terraform's own errors, and all of it goes into the stack's trace.
 
 mod attempt;
+pub mod audit;
 mod hooks;
 mod mock;
 pub mod pace;
@@ -127,6 +128,11 @@ impl<'a> Runner<'a> {
         let output = self.run(command, step).await;
         self.shared.sandbox.catch_up();
         output
+    }
+
+    /// Has the next command read every resource.
+    pub fn expect_drift(&self) {
+        self.is_fresh.set(false);
     }
 
     /// Finds the errors that no variable's value has a part in.

@@ -2,10 +2,12 @@
 
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
+mod enforcement;
 mod facts;
 mod generate;
 mod listings;
 mod migrations;
+mod permissions;
 mod tours;
 
 mod fixtures {
@@ -45,6 +47,7 @@ fn assert_replays(aws: &Aws) {
 /// Calls every action several times, with creations first and deletions last so that there is something to work on.
 fn exercise(config: Config, seed: u64, after_round: fn(&Aws)) {
     let aws = Aws::with(config.seed(seed));
+    let needs = permissions::Needs::of(&aws);
     let (mut generator, actions) = (Generator::new(seed, &aws), all_actions());
     let starts = |name: &str, verbs: &[&str]| verbs.iter().any(|verb| name.starts_with(verb));
     let stage = |name: &str| match () {
@@ -69,6 +72,7 @@ fn exercise(config: Config, seed: u64, after_round: fn(&Aws)) {
         succeeded.len(),
         actions.len()
     );
+    needs.assert_aws_knows_them();
     assert_replays(&aws);
 }
 

@@ -82,11 +82,13 @@ fn every_tour_goes_as_written_and_replays() {
     for file in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/actions/tours")).unwrap() {
         let path = file.unwrap().path();
         let mut tour = Tour { aws: Aws::start(), names: BTreeMap::new() };
+        let needs = crate::permissions::Needs::of(&tour.aws);
         let text = fs::read_to_string(&path).unwrap();
         for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.is_empty() && !line.starts_with('#')) {
             let outcome = catch_unwind(AssertUnwindSafe(|| tour.step(line)));
             assert!(outcome.is_ok(), "the tour failed at {}:{number}", path.display());
         }
+        needs.assert_aws_knows_them();
         crate::assert_replays(&tour.aws);
         crate::facts::assert_arns_fit(&tour.aws);
     }

@@ -43,6 +43,10 @@ impl Resource for KeyPair {
     fn links(&self, links: &mut Links) {
         links.alias(&NAME, &self.name);
     }
+
+    fn arn_in_policies(&self, cx: &Snapshot) -> Option<String> {
+        Some(cx.scope().arn("ec2", format_args!("key-pair/{}", self.name)))
+    }
 }
 
 impl Filterable for KeyPair {

@@ -38,6 +38,7 @@ mocklord_wire::type_modules! {
     role
     server_certificate
     shared
+    simulation
     user
 }
 

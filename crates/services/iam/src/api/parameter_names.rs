@@ -4,17 +4,25 @@ mocklord_wire::parameters! {
     AWSServiceName
     AccessKeyId
     AccountAlias
+    ActionNames
     AddPrivateKey
     AllUsers
     AllowUsersToChangePassword
     AssertionEncryptionMode
     AssignmentStatus
     AssumeRolePolicyDocument
+    AttachmentName
+    AttachmentType
+    CallerArn
     CertificateBody
     CertificateChain
     CertificateId
     ClientID
     ClientIDList
+    ContextEntries
+    ContextKeyName
+    ContextKeyType
+    ContextKeyValues
     ContextProvider
     CredentialAgeDays
     CustomSuffix
@@ -25,6 +33,7 @@ mocklord_wire::parameters! {
     GroupName
     HardExpiry
     IdentityCenterInstanceArn
+    InlinePolicyIdentifier
     InstanceProfileName
     Key
     KeyDefinitionList
@@ -41,15 +50,21 @@ mocklord_wire::parameters! {
     NewUserName
     OnlyAttached
     OpenIDConnectProviderArn
+    OrderedOrganizationPolicyInputList
     Password
     PasswordResetRequired
     PasswordReusePrevention
     Path
     PathPrefix
     PermissionsBoundary
+    PermissionsBoundaryPolicyInputList
     PolicyArn
     PolicyDocument
+    PolicyExclusionList
+    PolicyInputList
     PolicyName
+    PolicySourceArn
+    PolicyType
     PolicyUsageFilter
     PrivateKey
     RemoveContextProvider
@@ -60,6 +75,10 @@ mocklord_wire::parameters! {
     RequireSymbols
     RequireUppercaseCharacters
     ResetMaxSigninSessionDuration
+    ResourceArns
+    ResourceHandlingOption
+    ResourceOwner
+    ResourcePolicy
     RoleName
     SAMLMetadataDocument
     SAMLProviderArn
@@ -68,6 +87,7 @@ mocklord_wire::parameters! {
     Scope
     SerialNumber
     ServerCertificateName
+    ServiceControlPolicyInputList
     ServiceName
     ServiceSpecificCredentialId
     SetAsDefault

@@ -2,6 +2,7 @@
 
 use super::*;
 
+pub static ATTACHMENT_NAME: Pattern = Pattern::new("[\\w+=,.@-]+", "^(?s:[[[:word:]]+=,.@-]+)$");
 pub static SAML_PROVIDER_NAME_TYPE: Pattern = Pattern::new("[\\w._-]+", "^(?s:[[[:word:]]._-]+)$");
 pub static ACCESS_KEY_ID_TYPE: Pattern = Pattern::new("[\\w]+", "^(?s:[[[:word:]]]+)$");
 pub static ACCOUNT_ALIAS_TYPE: Pattern = Pattern::new("^[a-z0-9]([a-z0-9]|-(?!-)){1,61}[a-z0-9]$", "^(?s:[a-z0-9]+(-[a-z0-9]+)*)$");

@@ -69,6 +69,10 @@ impl Resource for DbCluster {
         self.global.iter().for_each(|global| links.mentions(global));
     }
 
+    fn jobs(&self, cx: &Snapshot) -> Vec<Job> {
+        self.db.jobs(cx)
+    }
+
     fn due(&self, now: Timestamp) -> Option<Timestamp> {
         self.db.next_maintenance(now)
     }

@@ -32,10 +32,10 @@ impl Import<'_> {
             [S3BucketName, known::BUCKET.missing(bucket)],
             "The S3 bucket {bucket} doesn't exist."
         );
-        admit!(
+        permit!(
             cx,
             IAM_REFERENCE,
-            cx.view::<views::Role>(role).is_some_and(|role| role.trusts("rds.amazonaws.com")),
+            views::Role::trusts(cx, role, access::RDS),
             code::INVALID_PARAMETER_VALUE,
             [S3IngestionRoleArn, known::ROLE.missing(role)],
             "IAM role ARN value is invalid or does not include the required permissions for: S3_SNAPSHOT_INGESTION"

@@ -178,6 +178,11 @@ impl Database {
         roles.for_each(|role| links.mentions_arn(known::ROLE, role));
     }
 
+    pub fn jobs(&self, cx: &Snapshot) -> Vec<Job> {
+        let monitoring = self.monitoring.as_ref().and_then(|monitoring| monitoring.job(cx));
+        self.roles.iter().filter_map(|role| role.job(cx)).chain(monitoring).collect()
+    }
+
     /// A database that has the default groups moves on to those of a new major version.
     fn set_groups<T: Db>(&mut self, cx: &Snapshot, settings: &Settings) -> Result<()> {
         let (may_move, engine) = (self.is_new() || settings.engine.is_some(), &self.engine);

@@ -18,6 +18,12 @@ impl Monitoring {
     pub fn is_on(&self) -> bool {
         self.seconds != 0
     }
+
+    pub fn job(&self, cx: &Snapshot) -> Option<Job> {
+        let role = self.role.as_ref().filter(|_| self.is_on())?;
+        let group = cx.scope().arn("logs", "log-group:RDSOSMetrics");
+        Some(Job::new(role, access::MONITORING, "publish Enhanced Monitoring's metrics", Need::to_log_to(&group)))
+    }
 }
 
 #[derive(Debug, Clone, Default)]
@@ -95,12 +101,10 @@ impl Database {
                 [MonitoringInterval, MonitoringRoleArn],
                 "You must specify a MonitoringInterval value other than 0 when you specify a MonitoringRoleARN value."
             );
-            let is_usable =
-                cx.view::<views::Role>(role).is_some_and(|role| role.trusts("monitoring.rds.amazonaws.com"));
-            admit!(
+            permit!(
                 cx,
                 IAM_REFERENCE,
-                is_usable,
+                views::Role::trusts(cx, role, access::MONITORING),
                 code::INVALID_PARAMETER_VALUE,
                 [MonitoringRoleArn, known::ROLE.missing(role)],
                 "IAM role ARN value is invalid or does not include the required permissions for: ENHANCED_MONITORING"

@@ -80,6 +80,10 @@ impl Resource for DbInstance {
         self.placement.links(links);
     }
 
+    fn jobs(&self, cx: &Snapshot) -> Vec<Job> {
+        self.db.jobs(cx)
+    }
+
     fn ownership(&self) -> Ownership {
         if self.is_part_of_cluster() { Ownership::Provided } else { Ownership::Owned }
     }

@@ -50,6 +50,13 @@ impl Resource for Proxy {
         links.alias(&BY_NAME, &self.name);
         self.shown.role_arn.iter().for_each(|role| links.mentions_arn(known::ROLE, role));
     }
+
+    fn jobs(&self, cx: &Snapshot) -> Vec<Job> {
+        let secrets = self.shown.auth.iter().filter_map(|auth| auth.secret_arn.as_ref());
+        let needs = secrets.flat_map(|secret| Need::to_read_secret(cx, secret)).collect();
+        let job = |role: &String| Job::new(role, access::RDS, "read a proxy's credentials", needs);
+        Vec::from_iter(self.shown.role_arn.as_ref().map(job))
+    }
 }
 
 impl Proxy {

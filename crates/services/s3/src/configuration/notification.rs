@@ -91,15 +91,17 @@ pub fn put_bucket_notification_configuration(
             [Events, FilterRules],
             "Configuration is ambiguously defined. Cannot have overlapping suffixes in two rules if the prefixes are overlapping for the same event type."
         );
-        let is_checked = destination.service == "sns" && input.skip_destination_validation != Some(true);
-        admit!(
-            tx,
-            SNS_REFERENCE,
-            !is_checked || home.view::<views::Topic>(text).is_some_and(|topic| topic.admits("s3.amazonaws.com")),
-            code::INVALID_ARGUMENT,
-            [TopicArn, About::parameter("AttributeValue"), known::TOPIC.missing(text)],
-            "Unable to validate the following destination configurations: {text}"
-        );
+        if destination.service == "sns" && input.skip_destination_validation != Some(true) {
+            let s3 = Agent::new(tx, crate::access::PRINCIPAL).serving(&bucket.arn(tx));
+            permit!(
+                tx,
+                SNS_REFERENCE,
+                home.view::<views::Topic>(text).map(|topic| topic.admits(&s3)),
+                code::INVALID_ARGUMENT,
+                [TopicArn, About::parameter("AttributeValue"), known::TOPIC.missing(text)],
+                "Unable to validate the following destination configurations: {text}"
+            );
+        }
     }
     destinations.iter_mut().try_for_each(|destination| identify(tx, destination.id))?;
     bucket.notifications = wanted;

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use mocklord_core::access::{Job, Need};
 use mocklord_core::arn::Arn;
+use mocklord_core::policy::UNKNOWN;
 use mocklord_core::rules::S3_REFERENCE;
 
 use super::{ensure_unique, identify, stored};
@@ -77,6 +79,17 @@ fn check(cx: &Snapshot, source: &Bucket, wanted: &[api::ReplicationRule]) -> Res
         );
     }
     Ok(())
+}
+
+pub fn job(cx: &Snapshot, bucket: &Bucket) -> Option<Job> {
+    let replication = bucket.replication.as_ref()?;
+    let rules = replication.rules.iter().filter(|rule| rule.status != Some(api::ReplicationRuleStatus::Disabled));
+    let destinations = rules.filter_map(|rule| rule.destination.as_ref()?.bucket.as_ref());
+    let mut needs =
+        Vec::from_iter(destinations.map(|it| Need::new("s3:ReplicateObject").on(format!("{it}/{UNKNOWN}"))));
+    let reading = Need::new("s3:GetObjectVersionForReplication").or("s3:GetObjectVersion");
+    needs.push(reading.on(format!("{}/{UNKNOWN}", bucket.arn(cx))));
+    Some(Job::new(replication.role.as_ref()?, crate::access::PRINCIPAL, "replicate objects", needs))
 }
 
 pub fn put_bucket_replication(tx: &mut Tx, input: api::PutBucketReplicationInput) -> Result<()> {

@@ -25,6 +25,7 @@ impl Responder {
         let not_to_run = self.causes_not_to_run(&subject);
         let asks_the_world = self.treatment == Treatment::Aws || not_to_run.is_some();
         if let Some(state) = asks_the_world.then(|| self.shared.options.last_read.answer(&subject)).flatten() {
+            self.shared.memory().read_from_state.insert(type_name.clone());
             return Ok(found(value::encode(&state), Vec::new(), mode));
         }
         let (state, causes) = match (remembered, not_to_run) {

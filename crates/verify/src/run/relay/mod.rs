@@ -10,6 +10,7 @@ mod errors;
 mod last_read;
 mod lookup;
 mod managed;
+mod spans;
 mod unlucky;
 mod validation;
 
@@ -29,6 +30,7 @@ use mocklord_terraform::treatment::Treatment;
 use self::aws_config::Target;
 pub use self::aws_config::{ACCOUNT, MAIN_PROFILE};
 use self::last_read::LastRead;
+use super::audit::Audit;
 use super::hooks::{Hooks, Ledger};
 use crate::report::Place;
 use crate::stand_in::{self, MadeUp, StandIns, Subject, Twins};
@@ -48,6 +50,8 @@ pub struct Shared {
     pub hooks: Arc<Hooks>,
     pub url: String,
     pub options: Options,
+    /// Present once what the calls need is written down.
+    pub audit: OnceLock<Arc<Audit>>,
     stand_ins: StandIns,
     secrets: Secrets,
     memory: Mutex<Memory>,
@@ -78,6 +82,8 @@ pub struct Memory {
     pub guessed: BTreeSet<String>,
     /// The answers to look-ups that were assumed or stood in for. They must not change from one command to the next.
     pub answers: BTreeMap<Vec<u8>, (Value, Vec<Cause>)>,
+    /// The types of the look-ups that were answered with what a state has last read.
+    pub read_from_state: BTreeSet<String>,
     next_number: usize,
     /// The keys of the resources that have failed validation.
     rejected: BTreeSet<Vec<u8>>,
@@ -115,7 +121,14 @@ impl Options {
 impl Shared {
     pub fn new(sandbox: Arc<Sandbox>, hooks: Arc<Hooks>, url: String, options: Options, secrets: &Secrets) -> Self {
         let stand_ins = StandIns::new(sandbox.cloud.services);
-        Self { sandbox, hooks, url, options, stand_ins, secrets: secrets.clone(), memory: Mutex::default() }
+        let (audit, memory) = Default::default();
+        Self { sandbox, hooks, url, options, audit, stand_ins, secrets: secrets.clone(), memory }
+    }
+
+    /// From now on, what each call needs of its caller is written down.
+    pub fn start_audit(&self) {
+        let audit = self.audit.get_or_init(Arc::default);
+        self.sandbox.warden.get_or_init(|| audit.clone());
     }
 
     pub fn memory(&self) -> MutexGuard<'_, Memory> {
@@ -183,6 +196,8 @@ impl Interceptor for Responder {
         // What acts on the world takes its real time, and a resource of AWS's may be waiting for it.
         let _hold =
             self.shared.options.clock.as_ref().filter(|_| self.treatment == Treatment::Allowed).map(Clock::hold);
+        let audit = self.shared.audit.get().filter(|_| self.treatment == Treatment::Aws);
+        let since = audit.map(|audit| audit.log().calls.len());
         let reply = match (request.method(), self.treatment) {
             (Method::Schema | Method::IdentitySchemas, _) | (_, Treatment::Allowed) => {
                 connection.forward(&request).await
@@ -201,6 +216,9 @@ impl Interceptor for Responder {
             (Method::Stop | Method::CloseEphemeral | Method::Other, Treatment::Outside) => Ok(Reply::empty()),
             _ => connection.forward(&request).await,
         };
+        if let (Some(audit), Some(since), Ok(reply)) = (audit, since, &reply) {
+            spans::note(audit, since, &request, reply);
+        }
         note_activity();
         self.shared.ledger().note_progress();
         reply

@@ -1,0 +1,91 @@
+//! One permission that something needs.
+
+use crate::policy::{Context, Policy, UNKNOWN};
+use crate::store::Snapshot;
+use crate::views;
+
+/// The services whose resources have no policy of their own that could let a role in.
+const WITHOUT_POLICIES: [&str; 2] = ["firehose:", "logs:"];
+
+#[derive(Debug, Clone)]
+pub struct Need {
+    /// Such as `iam:PassRole`.
+    pub action: String,
+    /// Another action that does as well.
+    pub substitute: Option<&'static str>,
+    /// The ARNs by which a policy may name the one resource that it is on. Without any, it is on the call's own resources.
+    pub arns: Vec<String>,
+    pub context: Context,
+    /// Those of the resource's own policies that count for this action alone.
+    pub policies: Vec<Policy>,
+}
+
+/// What a resource has a service do with a role, once it has been created.
+#[derive(Debug, Clone)]
+pub struct Job {
+    /// The role's ARN.
+    pub role: String,
+    /// The one that assumes it, such as `rds.amazonaws.com`.
+    pub service: &'static str,
+    /// Such as `deliver flow logs`.
+    pub purpose: &'static str,
+    /// Only what the job cannot do without.
+    pub needs: Vec<Need>,
+}
+
+impl Job {
+    pub fn new(role: &str, service: &'static str, purpose: &'static str, needs: Vec<Need>) -> Self {
+        Self { role: role.into(), service, purpose, needs }
+    }
+}
+
+impl Need {
+    pub fn new(action: impl Into<String>) -> Self {
+        let (substitute, arns, context, policies) = Default::default();
+        Self { action: action.into(), substitute, arns, context, policies }
+    }
+
+    #[must_use]
+    pub fn on(mut self, arn: impl Into<String>) -> Self {
+        self.arns.push(arn.into());
+        self
+    }
+
+    #[must_use]
+    pub fn or(self, substitute: &'static str) -> Self {
+        Self { substitute: Some(substitute), ..self }
+    }
+
+    #[must_use]
+    pub fn with(mut self, key: &str, value: impl ToString) -> Self {
+        self.context.set(key, value);
+        self
+    }
+
+    /// Whether the resource's own policy could grant it.
+    pub fn may_come_from_resource(&self) -> bool {
+        !WITHOUT_POLICIES.iter().any(|prefix| self.action.starts_with(prefix))
+    }
+
+    /// Those of writing to a log group, by its ARN.
+    pub fn to_log_to(group: &str) -> Vec<Self> {
+        let group = group.trim_end_matches(":*");
+        let need = |action| Self::new(action).on(format!("{group}:log-stream:{UNKNOWN}")).on(group);
+        vec![need("logs:CreateLogStream"), need("logs:PutLogEvents")]
+    }
+
+    /// Those of reading a secret, by its ARN.
+    pub fn to_read_secret(cx: &Snapshot, arn: &str) -> Vec<Self> {
+        let key = cx.view::<views::SecretKey>(arn);
+        let decryption = key.iter().flat_map(|key| Self::of_key(cx, "secretsmanager", &key.0, &["kms:Decrypt"]));
+        [Self::new("secretsmanager:GetSecretValue").on(arn)].into_iter().chain(decryption).collect()
+    }
+
+    /// Those of having a service use a key, by any reference to it. A key that AWS manages lets the whole account do so.
+    pub fn of_key(cx: &Snapshot, service: &str, reference: &str, actions: &[&str]) -> Vec<Self> {
+        let key = cx.view::<views::KmsKey>(reference).filter(|key| !key.is_managed);
+        let via = format!("{service}.{}.amazonaws.com", cx.region());
+        let need = |key: &views::KmsKey, action| Self::new(action).on(&key.arn).with("kms:ViaService", &via);
+        key.iter().flat_map(|key| actions.iter().map(move |action| need(key, *action))).collect()
+    }
+}

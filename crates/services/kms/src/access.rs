@@ -1,0 +1,18 @@
+//! What calls need of their caller.
+
+use mocklord_core::access::{Access, Needs};
+
+pub const ACCESS: Access = Access::new(needs).insisting_on_star();
+
+fn needs(needs: &mut Needs) {
+    needs.tags_with("TagResource");
+    needs.key_or_absent("kms:BypassPolicyLockoutSafetyCheck", "BypassPolicyLockoutSafetyCheck");
+    needs.key("kms:ScheduleKeyDeletionPendingWindowInDays", "PendingWindowInDays");
+    let account = needs.cx.scope().account;
+    needs.amend(|mut own| {
+        own.context.set_absent("kms:ViaService");
+        own.with("kms:CallerAccount", account)
+    });
+    // The grant itself says who may retire it.
+    needs.own.take_if(|_| needs.operation == "RetireGrant");
+}
