@@ -6,6 +6,7 @@ mod git;
 mod guard;
 mod inputs;
 mod network;
+mod permissions;
 mod policies;
 mod programs;
 mod provider_cache;
@@ -62,6 +63,7 @@ pub fn tests() -> Result<Vec<Trial>> {
         .chain(bad)
         .chain(others)
         .chain(cases::tests()?)
+        .chain(permissions::tests()?)
         .chain(rough::tests())
         .chain(states::tests()?)
         .chain(

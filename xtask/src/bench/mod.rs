@@ -32,6 +32,8 @@ enum Section {
     Verdict,
     /// `mocklord verify` with 1,000 resources against 100, from nothing and from a state (needs micromamba)
     Size,
+    /// `mocklord verify` with `--as` against without (needs micromamba)
+    Permissions,
     /// Ten stacks in one `verify`, against a run for each (needs micromamba)
     Stacks,
     /// Time to the first reply, memory, and the first calls that load a catalog
@@ -86,6 +88,7 @@ pub fn run(options: &Options) -> Result<()> {
         match (section, mocklord) {
             (Section::Verdict, Some(mocklord)) => verdict::run(mocklord)?,
             (Section::Size, Some(mocklord)) => verdict::run_sizes(mocklord)?,
+            (Section::Permissions, Some(mocklord)) => verdict::run_permissions(mocklord)?,
             (Section::Stacks, Some(mocklord)) => verdict::run_ten(mocklord)?,
             (Section::Startup, _) => startup::run(&contenders)?,
             (Section::Throughput, _) => throughput::run(&contenders)?,

@@ -68,9 +68,7 @@ pub fn run_sizes(mocklord: &Contender) -> Result<()> {
     let tools = stack::tools()?;
     let cache = TempDir::new()?;
     let measure = |count, resources: usize| {
-        let stack = Stack::empty(&tools)?;
-        let text = format!("locals {{ groups = {} }}{OF_ANY_SIZE}", resources / 5);
-        fs::write(stack.folder.path().join("main.tf"), text)?;
+        let stack = of_size(&tools, resources)?;
         let verify =
             |flags: &[&str]| medians(count, |_| costs(stack.verification(&mocklord.program, cache.path()).args(flags)));
         let from_nothing = verify(&[])?;
@@ -94,6 +92,29 @@ pub fn run_sizes(mocklord: &Contender) -> Result<()> {
         ("1,000 resources from a state ÷ from nothing", large_change[0] / large[0], AtMost(1.0)),
     ]);
     Ok(())
+}
+
+/// The runs with and without a deployer take turns. Its policy is the one that `--write-policy` writes.
+pub fn run_permissions(mocklord: &Contender) -> Result<()> {
+    heading("Checking a deployer");
+    let tools = stack::tools()?;
+    let cache = TempDir::new()?;
+    let measure = |stack: Stack| {
+        let verify = |flags: &[&str]| costs(stack.verification(&mocklord.program, cache.path()).args(flags));
+        verify(&["--write-policy", "deployer.json"])?;
+        medians(9, |_| Ok([verify(&[])?[0], verify(&["--as", "deployer.json"])?[0]]))
+    };
+    let (example, large) = (measure(Stack::example(&tools)?)?, measure(of_size(&tools, 200)?)?);
+    table(["`verify`, s", "with `--as`, s"], [("examples/database".into(), example), ("200 resources".into(), large)]);
+    targets([("with `--as` ÷ without, at worst", (example[1] / example[0]).max(large[1] / large[0]), AtMost(1.1))]);
+    Ok(())
+}
+
+fn of_size(tools: &Path, resources: usize) -> Result<Stack> {
+    let stack = Stack::empty(tools)?;
+    let text = format!("locals {{ groups = {} }}{OF_ANY_SIZE}", resources / 5);
+    fs::write(stack.folder.path().join("main.tf"), text)?;
+    Ok(stack)
 }
 
 /// Ten copies of `examples/database` in one run, beside a run for each.

@@ -139,7 +139,8 @@ impl Condition {
         let Operator { comparison, is_negated, set, holds_if_absent } = self.operator;
         match (comparison, set) {
             (Comparison::Null, _) => self.values.iter().any(|value| value.eq_ignore_ascii_case("true")),
-            (_, Some(set)) => holds_if_absent || set == Set::ForAllValues,
+            // `IfExists` is then about each value, of which there are none.
+            (_, Some(set)) => set == Set::ForAllValues,
             (_, None) => holds_if_absent || is_negated,
         }
     }

@@ -71,6 +71,7 @@ fn every_operator_compares_as_documented() {
         ("ForAllValues:StringEquals", json!("a"), &[], yes),
         ("ForAnyValue:StringEquals", json!("a"), &["c", "a"], yes),
         ("ForAnyValue:StringEquals", json!("a"), &[], no),
+        ("ForAnyValue:StringEqualsIfExists", json!("a"), &[], no),
         ("ForAnyValue:StringNotLike", json!("a*"), &["ab", "c"], yes),
     ] {
         let mut statement = allow("*");

@@ -25,7 +25,7 @@ impl<'a> Attribution<'a> {
         let mut instances: HashMap<_, Vec<_>> = HashMap::new();
         for (instance, attributes) in &trace.instances {
             let address = Address::of_instance(instance);
-            let key = (!address.is_data_source(), address.type_name().to_owned());
+            let key = (!address.is_data_source(), address.type_in_any_mode().to_owned());
             instances.entry(key).or_default().push((instance, attributes));
         }
         Self { log, open, instances }

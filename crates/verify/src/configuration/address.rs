@@ -39,6 +39,11 @@ impl Address {
         self.name.split('.').next().unwrap_or_default()
     }
 
+    /// Of a resource or a data source.
+    pub fn type_in_any_mode(&self) -> &str {
+        self.name.split('.').nth(self.is_data_source().into()).unwrap_or_default()
+    }
+
     /// The block that calls a module, unless that is the root module.
     pub fn call_of(module: &str) -> Option<Self> {
         let (parent, call) = module.rsplit_once('.').unwrap_or(("", module));
