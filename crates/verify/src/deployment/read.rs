@@ -85,6 +85,9 @@ fn check(state: &Json) -> Result<()> {
         let has_attributes = |instance: &Json| instance["attributes"].is_object();
         let is_whole = resource["instances"].as_array().is_some_and(|all| all.iter().all(has_attributes));
         ensure!(is_whole, "its resource number {} has no instances with `attributes`", index + 1);
+        let mut versions = state::items(&resource["instances"]).map(|instance| &instance["schema_version"]);
+        let are_whole = versions.all(|version| version.is_u64() || version.is_null());
+        ensure!(are_whole, "its resource number {} has a `schema_version` that is no whole number", index + 1);
     }
     Ok(())
 }

@@ -9,7 +9,7 @@ fn parse(document: &Json) -> Deployment {
 
 #[test]
 fn each_wrong_file_gets_its_cause_and_shows_nothing() {
-    let files: [(&[u8], &str); 12] = [
+    let files: [(&[u8], &str); 13] = [
         (b" \n", "it is empty"),
         (b"{\"version\": 4,\n\"lineage\": \"s3cret", "cut short at line 2"),
         (b"resource s3cret", "not JSON at line 1"),
@@ -21,6 +21,11 @@ fn each_wrong_file_gets_its_cause_and_shows_nothing() {
         (b"{\"@level\": \"info\"}\n{\"@level\": \"s3cret\"}", "the log of a command"),
         (br#"{"format_version": "1.0", "provider_schemas": "s3cret"}"#, "neither a state nor a plan"),
         (br#"{"version": 4, "resources": [{"type": "s3cret"}]}"#, "resource number 1"),
+        (
+            br#"{"version": 4, "resources": [{"mode": "", "type": "", "name": "", "provider": "",
+                "instances": [{"attributes": {}, "schema_version": "s3cret"}]}]}"#,
+            "no whole number",
+        ),
         (br#"{"version": 4, "resources": []} {"version": "s3cret"}"#, "more text follows"),
     ];
     for (bytes, cause) in files {
