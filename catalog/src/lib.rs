@@ -3,6 +3,7 @@
 //! The data is the sorted text beside this crate's source, embedded in the binary and searched in place, so nothing is loaded
 //! before it is asked for. A [`Catalog`] holds only what a user has added, which takes precedence.
 
+mod caches;
 pub mod changes;
 mod endpoint_services;
 mod extend;

@@ -26,4 +26,5 @@ pub mod store;
 pub mod tagging;
 pub mod text;
 pub mod views;
+pub mod window;
 pub mod x509;

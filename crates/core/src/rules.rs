@@ -14,6 +14,7 @@ crate::rules! {
     POLICY_DOCUMENT = "policy-document" on Values: "A policy document follows the grammar of its kind.";
     REGION = "region" on Values: "The region exists." using catalog;
     RESOURCE_STATE = "resource-state" on Relation: "A slow resource has to be ready before it is used, and gone before its name or what it held is free.";
+    RETIRED_VERSION = "retired-engine-version" on Values: "A new database, cache or Kubernetes cluster is not of a version, an engine mode or a storage type that AWS has retired." using catalog;
     S3_REFERENCE = "s3-reference" on Reference: "A bucket that another service is given exists, and admits that service.";
     SCALING_POLICY = "scaling-policy" on Values: "A scaling policy, schedule or lifecycle hook has what its type needs, and values that agree.";
     SNS_REFERENCE = "sns-reference" on Reference: "A topic that another service is given exists, and admits that service.";

@@ -5,6 +5,12 @@ pub fn is_made_of(text: &str, punctuation: &str) -> bool {
     text.chars().all(|c| c.is_ascii_alphanumeric() || punctuation.contains(c))
 }
 
+/// Whether the text can be a label of a host name: a letter first, then letters, digits and single hyphens between them.
+pub fn is_identifier(text: &str) -> bool {
+    let starts_with_letter = text.starts_with(|c: char| c.is_ascii_alphabetic());
+    starts_with_letter && is_made_of(text, "-") && !text.ends_with('-') && !text.contains("--")
+}
+
 /// Terraform's provider sends an empty text for many a setting that it means to leave out.
 pub fn given(text: Option<String>) -> Option<String> {
     text.filter(|text| !text.is_empty())

@@ -1,5 +1,6 @@
 //! Generates the data files under `catalog/` from the pinned packages.
 
+mod caches;
 mod db_engines;
 mod db_options;
 mod endpoint_services;
@@ -22,6 +23,7 @@ pub fn generate(output: Output) -> Result<()> {
     endpoint_services::generate(output)?;
     db_engines::generate(output)?;
     db_options::generate(output)?;
+    caches::generate(output)?;
     managed_policies::generate(output)?;
     iam_actions::generate(output)?;
     routes::generate(output)

@@ -147,7 +147,16 @@ impl Field<'_> {
         } else {
             self.wire_names()
         };
-        Ok(format!("    {raw}{snake}: {} = member({:?}){bindings}{},\n", self.rust_type(), self.name, self.traits()))
+        let (rust_type, traits, own_type) = (self.rust_type(), self.traits(), self.recursive_type().unwrap_or_default());
+        Ok(format!("    {raw}{snake}: {rust_type} = member({:?}){bindings}{traits}{own_type},\n", self.name))
+    }
+
+    /// For a list or a map of the structure that it is a member of.
+    fn recursive_type(&self) -> Option<String> {
+        let shape = self.plan.shape(self.target);
+        shape.element().filter(|element| rust_type(self.plan, element) == self.owner)?;
+        let collection = if shape.kind == "list" { "List" } else { "Map" };
+        Some(format!(" => Type::{collection}(&Type::Structure(&SHAPE))"))
     }
 
     fn is_required(&self) -> bool {
@@ -156,9 +165,11 @@ impl Field<'_> {
             && !self.plan.settings.optional.contains(self.owner, self.name)
     }
 
-    /// Collections are never optional, and in a shape that replies use, everything else is.
+    /// Collections are optional only if the settings say so, and in a shape that replies use, everything else is.
     fn rust_type(&self) -> String {
-        let is_bare = self.plan.shape(self.target).element().is_some() || (self.is_required() && !self.item.is_encoded);
+        let is_collection = self.plan.shape(self.target).element().is_some();
+        let is_nullable = self.plan.settings.nullable.contains(self.owner, self.name);
+        let is_bare = if is_collection { !is_nullable } else { self.is_required() && !self.item.is_encoded };
         let inner = rust_type(self.plan, self.target);
         if is_bare { inner } else { format!("Option<{inner}>") }
     }

@@ -33,6 +33,8 @@ pub struct Settings {
     pub tokens: Members,
     /// Lists and maps that a reply leaves out when they are empty.
     pub sparse: Members,
+    /// Lists and maps that mean one thing when they are empty, and another when they are absent.
+    pub nullable: Members,
     /// Members that AWS does not require although the model does.
     pub optional: Members,
     /// Members that are secret although the model does not say so.

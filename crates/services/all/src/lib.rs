@@ -28,4 +28,6 @@ pub static SERVICES: Services = Services::new(&[
     &mocklord_autoscaling::SERVICE,
     &mocklord_application_autoscaling::SERVICE,
     &mocklord_ram::SERVICE,
+    &mocklord_dynamodb::SERVICE,
+    &mocklord_eks::SERVICE,
 ]);

@@ -113,7 +113,8 @@ impl Group {
             let surplus = self.take_surplus(desired);
             self.dismiss(tx, &surplus)?;
         }
-        while self.capacity() < desired && !self.is_suspended("Launch") && self.grow(tx)? {}
+        let may_launch = !self.is_managed && !self.is_suspended("Launch");
+        while may_launch && self.capacity() < desired && self.grow(tx)? {}
         tx.put(self);
         Ok(())
     }

@@ -10,6 +10,7 @@ use mocklord_ec2::{self as ec2, SubnetFacts};
 
 use super::capacity::Member;
 use super::configuration::Configuration;
+use super::managed::Sizes;
 use super::{api, code, hook, launch, new_arn, paging, quota, rules, tags, traffic};
 
 const TERMINATION_POLICIES: &[&str] = &[
@@ -38,6 +39,8 @@ pub struct Group {
     /// The latest ones, from newest to oldest.
     pub activities: Vec<Arc<api::Activity>>,
     pub refreshes: Vec<api::InstanceRefresh>,
+    /// Whether another service keeps it.
+    pub is_managed: bool,
 }
 
 impl Resource for Group {
@@ -101,6 +104,44 @@ impl Resource for Group {
 }
 
 impl Group {
+    pub fn new(tx: &mut Tx, name: &str) -> Result<Self> {
+    let settings = api::AutoScalingGroup {
+        auto_scaling_group_arn: new_arn(tx, "autoScalingGroup", format!("autoScalingGroupName/{name}"))?,
+        auto_scaling_group_name: Some(name.into()),
+        created_time: Some(tx.now()),
+        default_cooldown: Some(300),
+        health_check_type: Some("EC2".into()),
+        health_check_grace_period: Some(0),
+        termination_policies: vec!["Default".into()],
+        new_instances_protected_from_scale_in: Some(false),
+        service_linked_role_arn: Some(
+            tx.scope()
+                .global_arn("iam", "role/aws-service-role/autoscaling.amazonaws.com/AWSServiceRoleForAutoScaling"),
+        ),
+        availability_zone_distribution: Some(api::AvailabilityZoneDistribution {
+            capacity_distribution_strategy: Some("balanced-best-effort".into()),
+        }),
+        ..Default::default()
+    };
+    Ok(Self {
+        name: Id::new(name),
+        settings,
+        subnets: Vec::new(),
+        members: Vec::new(),
+        propagated: BTreeSet::new(),
+        notifications: Vec::new(),
+        activities: Vec::new(),
+        refreshes: Vec::new(),
+ is_managed: false,
+ })
+}
+
+    pub fn resize(&mut self, sizes: Sizes) {
+        self.settings.min_size = Some(sizes.min);
+        self.settings.max_size = Some(sizes.max);
+        self.settings.desired_capacity = Some(sizes.desired);
+    }
+
     /// Changes a group, and then brings it to its desired capacity.
     pub fn change(tx: &mut Tx, name: &str, change: impl FnOnce(&mut Tx, &mut Self) -> Result<()>) -> Result<()> {
         let mut group = tx.edit::<Self>(name)?;
@@ -270,37 +311,9 @@ pub fn create_auto_scaling_group(tx: &mut Tx, input: api::CreateAutoScalingGroup
         code::LIMIT_EXCEEDED,
         "The quota for the number of Auto Scaling groups has been reached",
     )?;
-    let settings = api::AutoScalingGroup {
-        auto_scaling_group_arn: new_arn(tx, "autoScalingGroup", format!("autoScalingGroupName/{name}"))?,
-        auto_scaling_group_name: Some(name.clone()),
-        created_time: Some(tx.now()),
-        min_size: Some(input.min_size),
-        max_size: Some(input.max_size),
-        desired_capacity: Some(input.min_size),
-        default_cooldown: Some(300),
-        health_check_type: Some("EC2".into()),
-        health_check_grace_period: Some(0),
-        termination_policies: vec!["Default".into()],
-        new_instances_protected_from_scale_in: Some(false),
-        service_linked_role_arn: Some(
-            tx.scope()
-                .global_arn("iam", "role/aws-service-role/autoscaling.amazonaws.com/AWSServiceRoleForAutoScaling"),
-        ),
-        availability_zone_distribution: Some(api::AvailabilityZoneDistribution {
-            capacity_distribution_strategy: Some("balanced-best-effort".into()),
-        }),
-        ..Default::default()
-    };
-    tx.put(Group {
-        name: Id::new(&name),
-        settings,
-        subnets: Vec::new(),
-        members: Vec::new(),
-        propagated: BTreeSet::new(),
-        notifications: Vec::new(),
-        activities: Vec::new(),
-        refreshes: Vec::new(),
-    });
+    let mut group = Group::new(tx, &name)?;
+    group.resize(Sizes { min: input.min_size, max: input.max_size, desired: input.min_size });
+    tx.put(group);
     Group::change(tx, &name, |tx, group| {
         configure!(tx, group, input);
         let sources = input.traffic_sources.into_iter().filter_map(|source| source.identifier);

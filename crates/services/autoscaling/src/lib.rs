@@ -13,6 +13,7 @@ mod group;
 mod hook;
 mod instances;
 mod launch;
+mod managed;
 mod monitoring;
 mod policy;
 mod schedule;
@@ -23,6 +24,7 @@ use mocklord_core::prelude::*;
 use mocklord_core::service::{Codes, Service};
 
 use self::group::Group;
+pub use self::managed::{Sizes, delete_managed_group, put_managed_group};
 
 use self::api::parameter_names;
 

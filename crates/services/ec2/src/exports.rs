@@ -7,6 +7,9 @@ use super::interface::Interface;
 use super::interface::addresses::AddressRequest;
 use super::internet_gateway::InternetGateway;
 use super::prelude::*;
+use super::route_table::RouteTable;
+use super::route_table::route::{Destination, Route};
+use super::route_table::target::Target;
 use super::security_group::SecurityGroup;
 use super::subnet::Subnet;
 use super::vpc::Vpc;
@@ -26,6 +29,7 @@ pub struct SubnetFacts {
     pub free_addresses: u64,
     pub has_ipv4: bool,
     pub has_ipv6: bool,
+    pub maps_public_address: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -76,6 +80,7 @@ impl From<Arc<Subnet>> for SubnetFacts {
             free_addresses: subnet.free_addresses(),
             has_ipv4: subnet.cidr(Family::V4).is_some(),
             has_ipv6: subnet.cidr(Family::V6).is_some(),
+            maps_public_address: subnet.maps_public_address,
         }
     }
 }
@@ -104,6 +109,19 @@ pub fn default_subnets(cx: &Snapshot) -> Vec<SubnetFacts> {
 
 pub fn default_security_group(cx: &Snapshot, vpc: &VpcId) -> Result<SecurityGroupId> {
     Ok(SecurityGroup::default_of(cx, vpc)?.id.clone())
+}
+
+/// Creates a group whose members may talk to each other, and to anything outside.
+pub fn create_managed_group(tx: &mut Tx, vpc: &VpcId, name: &str, description: &str, tags: Tags) -> Result<SecurityGroupId> {
+    let vpc = Vpc::usable(tx, vpc.as_str())?;
+    SecurityGroup::create_open_to_itself(tx, &vpc, name, description, tags)
+}
+
+/// Whether the subnet's default IPv4 route leads to an internet gateway.
+pub fn is_public_subnet(cx: &Snapshot, subnet: &SubnetFacts) -> bool {
+    let everywhere = Destination::Cidr(Family::V4.everywhere());
+    let leads_out = |route: &Route| route.destination == everywhere && matches!(route.target, Target::InternetGateway(_));
+    RouteTable::of_subnet(cx, &subnet.id, &subnet.vpc).is_some_and(|table| table.routes.iter().any(leads_out))
 }
 
 /// Under the `zone` rule, refuses a zone that the region lacks with the caller's own error.

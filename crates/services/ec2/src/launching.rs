@@ -28,6 +28,12 @@ pub struct TemplateFacts {
     pub version: i64,
     /// Whether it asks for attributes in place of an instance type.
     pub has_requirements: bool,
+    pub image: Option<String>,
+    pub instance_type: Option<String>,
+    pub has_profile: bool,
+    pub names_subnet: bool,
+    /// Whether its first interface gets a public address, if it says.
+    pub is_public: Option<bool>,
 }
 
 /// One instance that a service wants in a subnet.
@@ -64,6 +70,11 @@ pub fn find_template(cx: &Snapshot, id: Option<String>, name: Option<String>, ve
         name: template.name.clone(),
         version: version.number,
         has_requirements: version.data.instance_requirements.is_some(),
+        image: given(&version.data.image_id).map(String::from),
+        instance_type: version.data.instance_type.as_ref().map(ToString::to_string),
+        has_profile: version.data.iam_instance_profile.as_ref().is_some_and(|it| given(&it.arn).or(given(&it.name)).is_some()),
+        names_subnet: version.data.network_interfaces.iter().any(|it| given(&it.subnet_id).is_some()),
+        is_public: version.data.network_interfaces.first().and_then(|it| it.associate_public_ip_address),
     })
 }
 

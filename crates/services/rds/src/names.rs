@@ -2,7 +2,7 @@
 
 use mocklord_core::arn::Arn;
 use mocklord_core::ids::Entropy;
-use mocklord_core::text::UPPER_BASE32;
+use mocklord_core::text::{UPPER_BASE32, is_identifier};
 
 use super::prelude::*;
 
@@ -29,7 +29,7 @@ pub fn identifier<T>(cx: &Snapshot, parameter: &str, name: &str, longest: usize)
     admit!(
         cx,
         NAME_FORMAT,
-        starts_with_letter(name) && is_made_of(name, "-") && !name.ends_with('-') && !name.contains("--"),
+        is_identifier(name),
         code::INVALID_PARAMETER_VALUE,
         [About::parameter(parameter)],
         "The parameter {parameter} is not a valid identifier. Identifiers must begin with a letter; must contain only ASCII letters, digits, and hyphens; and must not end with a hyphen or contain two consecutive hyphens."

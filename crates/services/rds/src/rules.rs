@@ -1,5 +1,7 @@
 //! RDS's admission rules and quotas.
 
+pub use mocklord_core::rules::RETIRED_VERSION;
+
 mocklord_core::rules! {
     BACKUPS = "db-backups" on Values: "Backups are kept for up to 35 days, and the backup and maintenance windows are long enough and do not overlap.";
     CLASS = "db-class" on Values: "A DB instance class is offered for the engine and version in the region." using catalog;
@@ -15,7 +17,6 @@ mocklord_core::rules! {
     PROXY = "db-proxy" on Values: "A proxy's authentication suits its engine and its TLS setting, and its timeout and pool are in range.";
     REPLICA = "db-replica" on Relation: "A read replica's source can be replicated, and the replica's settings suit it.";
     RESTORE = "db-restore" on Relation: "A snapshot is copied, shared or restored only as its type, encryption and times allow.";
-    RETIRED_VERSION = "retired-engine-version" on Values: "A new database is not of a version, an engine mode or a storage type that AWS has retired." using catalog;
     SETTINGS = "db-settings" on Values: "A database's port, logs, monitoring, encryption and other settings are ones that its engine has.";
     STORAGE = "db-storage" on Values: "A database's storage type, size, IOPS and throughput fit together, and storage never shrinks.";
 }

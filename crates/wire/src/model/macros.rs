@@ -1,15 +1,15 @@
 //! The three macros that generated code is made of.
 
 /// A structure's [`Shape`](super::Shape), and the codecs named before it: `Decode`, `Encode` or both. `Encode` brings
-/// `PartialEq`.
+/// `PartialEq`. A member that holds its own structure states its type after `=>`, since a constant cannot refer to itself.
 #[macro_export]
 macro_rules! codecs {
     ([$($codec:ident)+] $name:ident $fields:tt) => {
         $crate::codecs!(@shape $name $fields [$($codec)+] $fields);
     };
-    (@shape $name:ident { $($field:ident: $ty:ty = $member:expr,)* } [$($codec:ident)+] $fields:tt) => {
+    (@shape $name:ident { $($field:ident: $ty:ty = $member:expr $(=> $own:expr)?,)* } [$($codec:ident)+] $fields:tt) => {
         const _: () = {
-            static SHAPE: Shape = Shape { name: stringify!($name), members: &[$($member.of(<$ty>::TYPE),)*] };
+            static SHAPE: Shape = Shape { name: stringify!($name), members: &[$($member.of($crate::codecs!(@type $ty $(, $own)?)),)*] };
 
             impl Typed for $name {
                 const TYPE: Type = Type::Structure(&SHAPE);
@@ -18,7 +18,9 @@ macro_rules! codecs {
             $($crate::codecs!(@$codec $name SHAPE $fields);)+
         };
     };
-    (@Decode $name:ident $shape:ident { $($field:ident: $ty:ty = $member:expr,)* }) => {
+    (@type $ty:ty) => { <$ty>::TYPE };
+    (@type $ty:ty, $own:expr) => { $own };
+    (@Decode $name:ident $shape:ident { $($field:ident: $ty:ty = $member:expr $(=> $own:expr)?,)* }) => {
         impl Decode for $name {
             fn decode(value: Option<&Value>) -> Self {
                 let mut _members = Members::of(&$shape, value);
@@ -26,7 +28,7 @@ macro_rules! codecs {
             }
         }
     };
-    (@Encode $name:ident $shape:ident { $($field:ident: $ty:ty = $member:expr,)* }) => {
+    (@Encode $name:ident $shape:ident { $($field:ident: $ty:ty = $member:expr $(=> $own:expr)?,)* }) => {
         impl Encode for $name {
             fn view(&self) -> View<'_> {
                 View::Structure

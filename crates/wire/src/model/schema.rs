@@ -134,10 +134,16 @@ impl Type {
     }
 }
 
-#[derive(Debug)]
 pub struct Shape {
     pub name: &'static str,
     pub members: &'static [Member],
+}
+
+/// Without the members, which may hold the shape itself.
+impl std::fmt::Debug for Shape {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(self.name)
+    }
 }
 
 /// Where a member travels.

@@ -170,6 +170,8 @@ impl Generator {
         for member in shape.members {
             let is_given = match member {
                 Member { is_required: true, .. } => !self.one_in(self.odds.0 * 4),
+                // A structure may hold itself.
+                _ if depth > 8 => false,
                 _ if USUAL.contains(&member.name) => !self.one_in(5),
                 _ if depth > 0 && shape.members.len() <= 4 => !self.one_in(3),
                 _ => self.one_in(self.odds.1),

@@ -96,6 +96,14 @@ impl Resource for Association {
     }
 }
 
+impl RouteTable {
+    /// The subnet's own table, or else its VPC's main one.
+    pub fn of_subnet(cx: &Snapshot, subnet: &Id<Subnet>, vpc: &Id<Vpc>) -> Option<Arc<Self>> {
+        let association = cx.find_by(&SUBJECT, subnet).or_else(|| cx.find_by(&SUBJECT, vpc))?;
+        cx.find(&association.table)
+    }
+}
+
 impl Association {
     pub(super) fn create(tx: &mut Tx, table: &RouteTable, subject: Subject) -> Result<Arc<Self>> {
         let is_near = subject.vpc(tx)?.as_ref() == Some(&table.vpc);

@@ -148,6 +148,12 @@ impl SecurityGroup {
         Ok(group)
     }
 
+    pub fn create_open_to_itself(tx: &mut Tx, vpc: &Vpc, name: &str, description: &str, tags: Tags) -> Result<Id<Self>> {
+        let group = Self::create(tx, vpc, name, description, tags)?;
+        group.allow_all(tx, Direction::Ingress, Peer::Group(group.id.clone()))?;
+        Ok(group.id.clone())
+    }
+
     fn allow_all(&self, tx: &mut Tx, direction: Direction, peer: Peer) -> Result<()> {
         let id = tx.new_id()?;
         tx.put(Rule { id, group: self.id.clone(), direction, traffic: Traffic::ALL, peer, description: None });
@@ -175,8 +181,8 @@ fn admit_text(cx: &Snapshot, what: &str, text: &str) -> Result<()> {
 }
 
 pub fn create_default(tx: &mut Tx, vpc: &Vpc) -> Result<()> {
-    let group = SecurityGroup::create(tx, vpc, DEFAULT_NAME, "default VPC security group", Tags::default())?;
-    group.allow_all(tx, Direction::Ingress, Peer::Group(group.id.clone()))
+    SecurityGroup::create_open_to_itself(tx, vpc, DEFAULT_NAME, "default VPC security group", Tags::default())?;
+    Ok(())
 }
 
 /// When a VPC gets its first IPv6 block, a default group that still lets all IPv4 out does so for IPv6 too.

@@ -26,7 +26,17 @@ mod pattern;
 mod unread;
 
 mocklord_wire::type_modules! {
+    cluster
+    engine
+    global
+    group
+    parameter_group
+    serverless
+    shared
     subnet_group
+    tags
+    user
+    user_group
 }
 
 pub static MODEL: ServiceModel = ServiceModel {

@@ -2,23 +2,11 @@
 
 use super::*;
 
-operation!(AddTagsToResource: AddTagsToResourceInput => AddTagsToResourceOutput);
 operation!(CreateCacheSubnetGroup: CreateCacheSubnetGroupInput => CreateCacheSubnetGroupOutput);
 operation!(DeleteCacheSubnetGroup: DeleteCacheSubnetGroupInput => DeleteCacheSubnetGroupOutput);
 pub type DeleteCacheSubnetGroupOutput = ();
 operation!(DescribeCacheSubnetGroups: DescribeCacheSubnetGroupsInput => DescribeCacheSubnetGroupsOutput);
-operation!(ListTagsForResource: ListTagsForResourceInput => ListTagsForResourceOutput);
 operation!(ModifyCacheSubnetGroup: ModifyCacheSubnetGroupInput => ModifyCacheSubnetGroupOutput);
-operation!(RemoveTagsFromResource: RemoveTagsFromResourceInput => RemoveTagsFromResourceOutput);
-
-shape! { #[derive(Default)] Decode => pub struct AddTagsToResourceInput {
-    resource_name: String = member("ResourceName").required(),
-    tags: Vec<Tag> = member("Tags").item("Tag").required(),
-}}
-
-shape! { #[derive(Default)] Encode => pub struct AddTagsToResourceOutput {
-    tag_list: Vec<Tag> = member("TagList").item("Tag"),
-}}
 
 shape! { #[derive(Default)] Encode => pub struct AvailabilityZone {
     name: Option<String> = member("Name"),
@@ -59,14 +47,6 @@ shape! { #[derive(Default)] Encode => pub struct DescribeCacheSubnetGroupsOutput
     marker: Option<String> = member("Marker"),
 }}
 
-shape! { #[derive(Default)] Decode => pub struct ListTagsForResourceInput {
-    resource_name: String = member("ResourceName").required(),
-}}
-
-shape! { #[derive(Default)] Encode => pub struct ListTagsForResourceOutput {
-    tag_list: Vec<Tag> = member("TagList").item("Tag"),
-}}
-
 shape! { #[derive(Default)] Decode => pub struct ModifyCacheSubnetGroupInput {
     cache_subnet_group_description: Option<String> = member("CacheSubnetGroupDescription"),
     cache_subnet_group_name: String = member("CacheSubnetGroupName").required(),
@@ -75,21 +55,6 @@ shape! { #[derive(Default)] Decode => pub struct ModifyCacheSubnetGroupInput {
 
 shape! { #[derive(Default)] Encode => pub struct ModifyCacheSubnetGroupOutput {
     cache_subnet_group: Option<CacheSubnetGroup> = member("CacheSubnetGroup"),
-}}
-
-open_enum! { pub enum NetworkType {
-    Ipv4 = "ipv4",
-    Ipv6 = "ipv6",
-    DualStack = "dual_stack",
-}}
-
-shape! { #[derive(Default)] Decode => pub struct RemoveTagsFromResourceInput {
-    resource_name: String = member("ResourceName").required(),
-    tag_keys: Vec<String> = member("TagKeys").required(),
-}}
-
-shape! { #[derive(Default)] Encode => pub struct RemoveTagsFromResourceOutput {
-    tag_list: Vec<Tag> = member("TagList").item("Tag"),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct Subnet {
@@ -101,9 +66,4 @@ shape! { #[derive(Default)] Encode => pub struct Subnet {
 
 shape! { #[derive(Default)] Encode => pub struct SubnetOutpost {
     subnet_outpost_arn: Option<String> = member("SubnetOutpostArn"),
-}}
-
-shape! { #[derive(Default)] Decode Encode => pub struct Tag {
-    key: Option<String> = member("Key"),
-    value: Option<String> = member("Value"),
 }}

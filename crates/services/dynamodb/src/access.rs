@@ -1,0 +1,12 @@
+//! What calls need of their caller.
+
+use mocklord_core::access::{Access, Needs};
+
+pub const ACCESS: Access = Access::new(needs);
+
+fn needs(needs: &mut Needs) {
+    needs.tags_with("TagResource");
+    if needs.operation == "CreateTable" {
+        needs.uses_key("KMSMasterKeyId", &["kms:DescribeKey", "kms:CreateGrant"]);
+    }
+}
