@@ -33,14 +33,16 @@ enum Set {
     ForAnyValue,
 }
 
+type Relation = fn(Ordering) -> bool;
+
 #[derive(Debug, Clone, Copy)]
 enum Comparison {
     Text,
     TextInAnyCase,
     TextLike,
     Arn,
-    Number(fn(Ordering) -> bool),
-    Date(fn(Ordering) -> bool),
+    Number(Relation),
+    Date(Relation),
     Address,
     Null,
 }
@@ -63,7 +65,7 @@ impl Operator {
 impl Comparison {
     /// With whether it is negated.
     fn parse(name: &str) -> Option<(Self, bool)> {
-        let ordered = |relation: &str| -> Option<(fn(Ordering) -> bool, bool)> {
+        let ordered = |relation: &str| -> Option<(Relation, bool)> {
             Some(match relation {
                 "equals" => (Ordering::is_eq, false),
                 "notequals" => (Ordering::is_eq, true),
