@@ -52,7 +52,6 @@ pub fn passes_launched_role(needs: &mut Needs) {
             launch_template_id: needs.text("LaunchTemplateId"),
             launch_template_name: needs.text("LaunchTemplateName"),
             version: needs.text("Version"),
-            ..Default::default()
         };
         let profile = launch_template::data(needs.cx, &wanted).ok()?.iam_instance_profile?;
         given(&profile.arn).or(given(&profile.name)).map(str::to_owned)
