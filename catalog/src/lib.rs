@@ -11,6 +11,7 @@ mod iam_actions;
 mod ids;
 mod images;
 mod instance_types;
+mod kubernetes;
 mod lookup;
 mod managed_policies;
 mod names;
@@ -31,6 +32,7 @@ pub use iam_actions::{IamAction, IamTarget};
 pub use ids::has_catalog_prefix;
 pub use images::{Image, Platform, RootSnapshot};
 pub use instance_types::InstanceType;
+pub use kubernetes::{KubernetesAddon, KubernetesRelease};
 pub use lookup::Lookup;
 pub use managed_policies::ManagedPolicy;
 use mocklord_core::store::Snapshot;
@@ -39,7 +41,7 @@ pub use prefix_lists::PrefixList;
 pub use public_parameters::PublicParameter;
 pub use rds::{
     AllowedValues, ClassOffer, DbEngine, DbFamily, DbOption, DbOptionSetting, DbParameter, DbVersion, ParameterLevel,
-    StorageLimits, compare_versions,
+    StorageLimits, compare_versions, is_within,
 };
 pub use regions::{EdgeZone, Region, Zone};
 pub use routes::rest_action;

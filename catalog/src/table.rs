@@ -5,6 +5,7 @@
 
 use std::str::{FromStr, Split};
 
+use mocklord_wire::time::Timestamp;
 use serde::Deserialize;
 
 /// Embeds a file under `catalog/`, together with a test that it can be searched.
@@ -115,6 +116,11 @@ impl Row {
 
     pub fn parse<T: FromStr>(&mut self) -> Option<T> {
         self.optional()?.parse().ok()
+    }
+
+    /// The start of a day such as `2026-12-02`.
+    pub fn day(&mut self) -> Option<Timestamp> {
+        format!("{}T00:00:00Z", self.optional()?).parse().ok()
     }
 
     pub fn json<T: Deserialize<'static>>(&mut self) -> Option<T> {

@@ -15,7 +15,7 @@ pub(super) use classes::AddedClass;
 pub use classes::ClassOffer;
 pub use engines::DbEngine;
 pub use options::{DbOption, DbOptionSetting};
-pub use order::compare_versions;
+pub use order::{compare_versions, is_within};
 pub(super) use parameters::AddedParameter;
 pub use parameters::{DbParameter, ParameterLevel};
 pub use storage::StorageLimits;

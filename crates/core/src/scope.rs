@@ -5,6 +5,9 @@ use std::str::FromStr;
 
 use smol_str::SmolStr;
 
+/// The user that a caller is taken to be, unless their key is known. It is not stored.
+pub const DEFAULT_CALLER: &str = "mocklord";
+
 /// The twelve digits of an AWS account.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct AccountId(u64);
@@ -67,6 +70,11 @@ impl Scope {
     /// The ARN of a resource in this scope.
     pub fn arn(&self, service: &str, resource: impl fmt::Display) -> String {
         self.arn_in(&self.region, service, &resource)
+    }
+
+    /// The ARN of whoever calls with a key that IAM and STS have not given out.
+    pub fn default_caller(&self) -> String {
+        self.global_arn("iam", format_args!("user/{DEFAULT_CALLER}"))
     }
 
     /// The ARN of a resource of this account that belongs to no region.

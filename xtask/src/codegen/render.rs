@@ -15,11 +15,11 @@ const KEYWORDS: &[&str] = &["final", "match", "move", "override", "ref", "return
 /// Each service defines its structures itself, since the compiler reports no dead code in another crate's macro.
 const SHAPE_MACRO: &str = "\
 macro_rules! shape {
-    ($(#[$attribute:meta])* $($codec:ident)+ => pub struct $name:ident { $($field:ident: $ty:ty = $member:expr,)* }) => {
+    ($(#[$attribute:meta])* $($codec:ident)+ => pub struct $name:ident { $($field:ident: $ty:ty = $member:expr $(=> $own:expr)?,)* }) => {
         #[derive(Debug, Clone)]
         $(#[$attribute])*
         pub struct $name { $(pub(crate) $field: $ty,)* }
-        mocklord_wire::codecs!([$($codec)+] $name { $($field: $ty = $member,)* });
+        mocklord_wire::codecs!([$($codec)+] $name { $($field: $ty = $member $(=> $own)?,)* });
     };
 }
 ";
@@ -147,7 +147,8 @@ impl Field<'_> {
         } else {
             self.wire_names()
         };
-        let (rust_type, traits, own_type) = (self.rust_type(), self.traits(), self.recursive_type().unwrap_or_default());
+        let (rust_type, traits, own_type) =
+            (self.rust_type(), self.traits(), self.recursive_type().unwrap_or_default());
         Ok(format!("    {raw}{snake}: {rust_type} = member({:?}){bindings}{traits}{own_type},\n", self.name))
     }
 

@@ -105,36 +105,36 @@ impl Resource for Group {
 
 impl Group {
     pub fn new(tx: &mut Tx, name: &str) -> Result<Self> {
-    let settings = api::AutoScalingGroup {
-        auto_scaling_group_arn: new_arn(tx, "autoScalingGroup", format!("autoScalingGroupName/{name}"))?,
-        auto_scaling_group_name: Some(name.into()),
-        created_time: Some(tx.now()),
-        default_cooldown: Some(300),
-        health_check_type: Some("EC2".into()),
-        health_check_grace_period: Some(0),
-        termination_policies: vec!["Default".into()],
-        new_instances_protected_from_scale_in: Some(false),
-        service_linked_role_arn: Some(
-            tx.scope()
-                .global_arn("iam", "role/aws-service-role/autoscaling.amazonaws.com/AWSServiceRoleForAutoScaling"),
-        ),
-        availability_zone_distribution: Some(api::AvailabilityZoneDistribution {
-            capacity_distribution_strategy: Some("balanced-best-effort".into()),
-        }),
-        ..Default::default()
-    };
-    Ok(Self {
-        name: Id::new(name),
-        settings,
-        subnets: Vec::new(),
-        members: Vec::new(),
-        propagated: BTreeSet::new(),
-        notifications: Vec::new(),
-        activities: Vec::new(),
-        refreshes: Vec::new(),
- is_managed: false,
- })
-}
+        let settings = api::AutoScalingGroup {
+            auto_scaling_group_arn: new_arn(tx, "autoScalingGroup", format!("autoScalingGroupName/{name}"))?,
+            auto_scaling_group_name: Some(name.into()),
+            created_time: Some(tx.now()),
+            default_cooldown: Some(300),
+            health_check_type: Some("EC2".into()),
+            health_check_grace_period: Some(0),
+            termination_policies: vec!["Default".into()],
+            new_instances_protected_from_scale_in: Some(false),
+            service_linked_role_arn: Some(
+                tx.scope()
+                    .global_arn("iam", "role/aws-service-role/autoscaling.amazonaws.com/AWSServiceRoleForAutoScaling"),
+            ),
+            availability_zone_distribution: Some(api::AvailabilityZoneDistribution {
+                capacity_distribution_strategy: Some("balanced-best-effort".into()),
+            }),
+            ..Default::default()
+        };
+        Ok(Self {
+            name: Id::new(name),
+            settings,
+            subnets: Vec::new(),
+            members: Vec::new(),
+            propagated: BTreeSet::new(),
+            notifications: Vec::new(),
+            activities: Vec::new(),
+            refreshes: Vec::new(),
+            is_managed: false,
+        })
+    }
 
     pub fn resize(&mut self, sizes: Sizes) {
         self.settings.min_size = Some(sizes.min);

@@ -104,7 +104,8 @@ pub fn delete_backup(tx: &mut Tx, input: api::DeleteBackupInput) -> Result<api::
 
 pub fn list_backups(cx: &Snapshot, input: api::ListBackupsInput) -> Result<api::ListBackupsOutput> {
     let table = input.table_name.as_ref().map(|name| cx.id_or_arn(Table::KIND, name));
-    let wants_users = matches!(input.backup_type, None | Some(api::BackupTypeFilter::User | api::BackupTypeFilter::All));
+    let wants_users =
+        matches!(input.backup_type, None | Some(api::BackupTypeFilter::User | api::BackupTypeFilter::All));
     let is_wanted = |backup: &Arc<Backup>| {
         wants_users
             && table.is_none_or(|name| name == backup.table.name.as_str())
@@ -127,7 +128,8 @@ pub fn list_backups(cx: &Snapshot, input: api::ListBackupsInput) -> Result<api::
     let mut backups = cx.all_after::<Backup>(start).filter(is_wanted);
     let size = input.limit.unwrap_or(100).unsigned_abs() as usize;
     let backup_summaries: Vec<_> = backups.by_ref().take(size).map(summary).collect();
-    let last_evaluated_backup_arn = backups.next().and(backup_summaries.last()).and_then(|last| last.backup_arn.clone());
+    let last_evaluated_backup_arn =
+        backups.next().and(backup_summaries.last()).and_then(|last| last.backup_arn.clone());
     Ok(api::ListBackupsOutput { backup_summaries, last_evaluated_backup_arn })
 }
 
@@ -236,8 +238,14 @@ mod tests {
         let restore = with(backup.clone(), json!({"TargetTableName": "orders"}));
         aws.refused("RestoreTableFromBackup", restore.clone(), "TableAlreadyExistsException");
         aws.ok("DeleteTable", json!({"TableName": "orders"}));
-        assert_eq!(aws.ok("RestoreTableFromBackup", restore)["TableDescription"]["KeySchema"][0]["AttributeName"], "id");
-        assert_eq!(each(&aws.ok("ListBackups", json!({"TableName": "orders"}))["BackupSummaries"], "BackupName"), ["nightly"]);
+        assert_eq!(
+            aws.ok("RestoreTableFromBackup", restore)["TableDescription"]["KeySchema"][0]["AttributeName"],
+            "id"
+        );
+        assert_eq!(
+            each(&aws.ok("ListBackups", json!({"TableName": "orders"}))["BackupSummaries"], "BackupName"),
+            ["nightly"]
+        );
         aws.ok("DescribeBackup", backup.clone());
         aws.ok("DeleteBackup", backup.clone());
         aws.refused("DescribeBackup", backup, "BackupNotFoundException");
@@ -248,7 +256,8 @@ mod tests {
         let (aws, _) = with_orders();
         let restore = json!({"SourceTableName": "orders", "TargetTableName": "copy", "UseLatestRestorableTime": true});
         aws.refused("RestoreTableToPointInTime", restore.clone(), "PointInTimeRecoveryUnavailableException");
-        let recovery = json!({"TableName": "orders", "PointInTimeRecoverySpecification": {"PointInTimeRecoveryEnabled": true}});
+        let recovery =
+            json!({"TableName": "orders", "PointInTimeRecoverySpecification": {"PointInTimeRecoveryEnabled": true}});
         aws.ok("UpdateContinuousBackups", recovery);
         let shown = aws.ok("DescribeContinuousBackups", json!({"TableName": "orders"}));
         assert_eq!(shown["ContinuousBackupsDescription"]["PointInTimeRecoveryDescription"]["RecoveryPeriodInDays"], 35);

@@ -39,7 +39,9 @@ impl Definition {
         let global = self.global_indexes.iter().map(|index| {
             (index.index_name.as_deref().unwrap_or_default(), &*index.key_schema, index.projection.as_ref())
         });
-        global.chain(self.local_indexes.iter().map(|index| (&*index.index_name, &*index.key_schema, Some(&index.projection))))
+        global.chain(
+            self.local_indexes.iter().map(|index| (&*index.index_name, &*index.key_schema, Some(&index.projection))),
+        )
     }
 
     /// The attributes in the key of the table or of an index.
@@ -117,7 +119,12 @@ impl Definition {
         let mut seen = BTreeSet::new();
         let mut projected = 0;
         for (name, _, projection) in self.indexes() {
-            ensure!(seen.insert(name), code::VALIDATION_EXCEPTION, [IndexName], "{INVALID}: Duplicate index name: {name}");
+            ensure!(
+                seen.insert(name),
+                code::VALIDATION_EXCEPTION,
+                [IndexName],
+                "{INVALID}: Duplicate index name: {name}"
+            );
             let Some(api::Projection { projection_type: Some(kind), non_key_attributes }) = projection else {
                 refuse!(code::VALIDATION_EXCEPTION, [ProjectionType], "{INVALID}: Unknown ProjectionType: null");
             };
@@ -143,7 +150,11 @@ impl Definition {
     fn check_capacity(&self) -> Result<()> {
         let table = ("the table", &self.provisioned, &self.on_demand);
         let indexes = self.global_indexes.iter().map(|index| {
-            (index.index_name.as_deref().unwrap_or_default(), &index.provisioned_throughput, &index.on_demand_throughput)
+            (
+                index.index_name.as_deref().unwrap_or_default(),
+                &index.provisioned_throughput,
+                &index.on_demand_throughput,
+            )
         });
         for (name, provisioned, on_demand) in [table].into_iter().chain(indexes) {
             ensure!(
@@ -197,9 +208,7 @@ mod tests {
     #[test]
     fn keys_indexes_and_capacity_suit_each_other() {
         let aws = Aws::start();
-        let index = |key: &str, projection: &str| {
-            json!([{"IndexName": "by-key", "KeySchema": [{"AttributeName": key, "KeyType": "HASH"}], "Projection": {"ProjectionType": projection}}])
-        };
+        let index = |key: &str, projection: &str| json!([{"IndexName": "by-key", "KeySchema": [{"AttributeName": key, "KeyType": "HASH"}], "Projection": {"ProjectionType": projection}}]);
         for (change, reason) in [
             (json!({"BillingMode": "PROVISIONED"}), "must both be specified"),
             (json!({"ProvisionedThroughput": {"ReadCapacityUnits": 1, "WriteCapacityUnits": 1}}), "Neither"),

@@ -22,10 +22,11 @@ pub struct Item {
 }
 
 impl Resource for Item {
-    const KIND: &Kind = &Kind::new("dynamodb:item", code::RESOURCE_NOT_FOUND_EXCEPTION, "Requested resource not found: {}")
-        .without_arn()
-        .terraform(&["aws_dynamodb_table_item"])
-        .holds_no_data();
+    const KIND: &Kind =
+        &Kind::new("dynamodb:item", code::RESOURCE_NOT_FOUND_EXCEPTION, "Requested resource not found: {}")
+            .without_arn()
+            .terraform(&["aws_dynamodb_table_item"])
+            .holds_no_data();
 
     type Description = api::GetItemOutput;
 
@@ -119,7 +120,8 @@ pub fn get_item(cx: &Snapshot, input: api::GetItemInput) -> Result<api::GetItemO
     let table = Table::named(cx, &input.table_name)?;
     let mut item = Item::with_key(cx, &table, &input.key)?.attributes;
     let paths = input.projection_expression.iter().flat_map(|paths| paths.split(','));
-    let mut wanted: Vec<&str> = paths.map(|path| attribute(path, &input.expression_attribute_names)).collect::<Result<_>>()?;
+    let mut wanted: Vec<&str> =
+        paths.map(|path| attribute(path, &input.expression_attribute_names)).collect::<Result<_>>()?;
     wanted.extend(input.attributes_to_get.iter().map(String::as_str));
     item.retain(|name, _| wanted.is_empty() || wanted.contains(&name.as_str()));
     Ok(api::GetItemOutput { item, consumed_capacity: None })

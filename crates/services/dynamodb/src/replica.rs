@@ -18,7 +18,11 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn configure(&mut self, consistency: Option<MultiRegionConsistency>, witnesses: Vec<api::GlobalTableWitnessGroupUpdate>) {
+    pub fn configure(
+        &mut self,
+        consistency: Option<MultiRegionConsistency>,
+        witnesses: Vec<api::GlobalTableWitnessGroupUpdate>,
+    ) {
         set(&mut self.is_strong, consistency.map(|it| it == MultiRegionConsistency::Strong));
         for update in witnesses {
             set_some(&mut self.witness, update.create.map(|it| it.region_name));
@@ -71,7 +75,8 @@ pub fn save(tx: &mut Tx, table: Table) -> Result<Arc<Table>> {
             tx.update(&table.name, |replica: &mut Table| {
                 replica.definition = table.definition.clone();
                 replica.time_to_live = table.time_to_live.clone();
-                replica.replicas = table.replicas.iter().chain([&own_region]).filter(|it| *it != region).cloned().collect();
+                replica.replicas =
+                    table.replicas.iter().chain([&own_region]).filter(|it| *it != region).cloned().collect();
             })
         })?;
     }
@@ -191,7 +196,8 @@ mod tests {
     fn a_replica_is_a_table_of_its_region_and_keeps_the_stream_on() {
         let (aws, _) = with_orders();
         let (ireland, orders) = (aws.in_region("eu-west-1"), json!({"TableName": "orders"}));
-        let change = |verb: &str| json!({"TableName": "orders", "ReplicaUpdates": [{verb: {"RegionName": "eu-west-1"}}]});
+        let change =
+            |verb: &str| json!({"TableName": "orders", "ReplicaUpdates": [{verb: {"RegionName": "eu-west-1"}}]});
         aws.ok("UpdateTable", change("Create"));
         aws.refused("UpdateTable", change("Create"), "ValidationException");
         let replica = &ireland.ok("DescribeTable", orders.clone())["Table"];

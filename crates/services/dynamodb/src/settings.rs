@@ -49,7 +49,10 @@ pub fn update_time_to_live(tx: &mut Tx, input: api::UpdateTimeToLiveInput) -> Re
     Ok(api::UpdateTimeToLiveOutput { time_to_live_specification: Some(wanted) })
 }
 
-pub fn describe_time_to_live(cx: &Snapshot, input: api::DescribeTimeToLiveInput) -> Result<api::DescribeTimeToLiveOutput> {
+pub fn describe_time_to_live(
+    cx: &Snapshot,
+    input: api::DescribeTimeToLiveInput,
+) -> Result<api::DescribeTimeToLiveOutput> {
     let attribute_name = Table::named(cx, &input.table_name)?.time_to_live.clone();
     let status = if attribute_name.is_some() { TimeToLiveStatus::Enabled } else { TimeToLiveStatus::Disabled };
     let description = api::TimeToLiveDescription { attribute_name, time_to_live_status: Some(status) };
@@ -111,7 +114,10 @@ pub fn get_resource_policy(cx: &Snapshot, input: api::GetResourcePolicyInput) ->
     Ok(api::GetResourcePolicyOutput { policy: Some(policy.text), revision_id: Some(policy.revision) })
 }
 
-pub fn delete_resource_policy(tx: &mut Tx, input: api::DeleteResourcePolicyInput) -> Result<api::DeleteResourcePolicyOutput> {
+pub fn delete_resource_policy(
+    tx: &mut Tx,
+    input: api::DeleteResourcePolicyInput,
+) -> Result<api::DeleteResourcePolicyOutput> {
     let mut table = holder(tx, &input.resource_arn)?;
     expect_revision(&table, &input.resource_arn, input.expected_revision_id)?;
     let revision_id = table.policies.remove(&input.resource_arn).map(|policy| policy.revision);
@@ -187,7 +193,9 @@ pub fn enable_kinesis_streaming_destination(
     table.destinations = vec![api::KinesisDataStreamDestination {
         stream_arn: Some(input.stream_arn.clone()),
         destination_status: Some(DestinationStatus::Active),
-        approximate_creation_date_time_precision: configuration.clone().and_then(|it| it.approximate_creation_date_time_precision),
+        approximate_creation_date_time_precision: configuration
+            .clone()
+            .and_then(|it| it.approximate_creation_date_time_precision),
         destination_status_description: None,
     }];
     Ok(api::EnableKinesisStreamingDestinationOutput {
@@ -203,8 +211,14 @@ pub fn disable_kinesis_streaming_destination(
     input: api::DisableKinesisStreamingDestinationInput,
 ) -> Result<api::DisableKinesisStreamingDestinationOutput> {
     let mut table = Table::edited(tx, &input.table_name)?;
-    let Some(destination) = table.destinations.iter_mut().find(|it| it.stream_arn.as_ref() == Some(&input.stream_arn)) else {
-        refuse!(code::VALIDATION_EXCEPTION, [TableName, StreamArn], "The table does not stream to {}.", input.stream_arn);
+    let Some(destination) = table.destinations.iter_mut().find(|it| it.stream_arn.as_ref() == Some(&input.stream_arn))
+    else {
+        refuse!(
+            code::VALIDATION_EXCEPTION,
+            [TableName, StreamArn],
+            "The table does not stream to {}.",
+            input.stream_arn
+        );
     };
     destination.destination_status = Some(DestinationStatus::Disabled);
     Ok(api::DisableKinesisStreamingDestinationOutput {
@@ -258,14 +272,18 @@ mod tests {
     fn tags_insights_and_destinations_read_back() {
         let (aws, arn) = with_orders();
         let orders = json!({"TableName": "orders"});
-        aws.ok("dynamodb:TagResource", json!({"ResourceArn": arn, "Tags": [{"Key": "a", "Value": "1"}, {"Key": "b", "Value": "2"}]}));
+        aws.ok(
+            "dynamodb:TagResource",
+            json!({"ResourceArn": arn, "Tags": [{"Key": "a", "Value": "1"}, {"Key": "b", "Value": "2"}]}),
+        );
         aws.ok("dynamodb:UntagResource", json!({"ResourceArn": arn, "TagKeys": ["a"]}));
         assert_eq!(each(&aws.ok("ListTagsOfResource", json!({"ResourceArn": arn}))["Tags"], "Key"), ["b"]);
 
         aws.ok("UpdateContributorInsights", with(orders.clone(), json!({"ContributorInsightsAction": "ENABLE"})));
         assert_eq!(aws.ok("DescribeContributorInsights", orders.clone())["ContributorInsightsStatus"], "ENABLED");
 
-        let stream = with(orders.clone(), json!({"StreamArn": "arn:aws:kinesis:us-east-1:123456789012:stream/changes"}));
+        let stream =
+            with(orders.clone(), json!({"StreamArn": "arn:aws:kinesis:us-east-1:123456789012:stream/changes"}));
         aws.ok("EnableKinesisStreamingDestination", stream.clone());
         aws.refused("EnableKinesisStreamingDestination", stream.clone(), "ValidationException");
         aws.ok("DisableKinesisStreamingDestination", stream);

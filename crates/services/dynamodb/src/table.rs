@@ -65,21 +65,24 @@ fn unprotect(assumer: &mut dyn Assumer, name: &str) -> Result<()> {
 }
 
 impl Resource for Table {
-    const KIND: &Kind =
-        &Kind::known(known::TABLE, code::RESOURCE_NOT_FOUND_EXCEPTION, "Requested resource not found: Table: {} not found")
-            .terraform(&[
-                "aws_dynamodb_table",
-                "aws_dynamodb_table_replica",
-                "aws_dynamodb_contributor_insights",
-                "aws_dynamodb_global_secondary_index",
-                "aws_dynamodb_kinesis_streaming_destination",
-                "aws_dynamodb_resource_policy",
-                "aws_dynamodb_tag",
-            ])
-            .holds_data()
-            .takes_seconds(10)
-            .assumed(&ASSUMPTION)
-            .unprotected_by(unprotect);
+    const KIND: &Kind = &Kind::known(
+        known::TABLE,
+        code::RESOURCE_NOT_FOUND_EXCEPTION,
+        "Requested resource not found: Table: {} not found",
+    )
+    .terraform(&[
+        "aws_dynamodb_table",
+        "aws_dynamodb_table_replica",
+        "aws_dynamodb_contributor_insights",
+        "aws_dynamodb_global_secondary_index",
+        "aws_dynamodb_kinesis_streaming_destination",
+        "aws_dynamodb_resource_policy",
+        "aws_dynamodb_tag",
+    ])
+    .holds_data()
+    .takes_seconds(10)
+    .assumed(&ASSUMPTION)
+    .unprotected_by(unprotect);
 
     type Description = api::TableDescription;
 
@@ -159,14 +162,14 @@ fn shown_capacity(capacity: &Option<api::ProvisionedThroughput>) -> api::Provisi
     }
 }
 
-    /// What was asked for, or else what a new table starts with.
-    fn warm(wanted: &Option<api::WarmThroughput>, capacity: &Option<api::ProvisionedThroughput>) -> api::WarmThroughput {
-        let (wanted, capacity) = (wanted.clone().unwrap_or_default(), capacity.clone().unwrap_or_default());
-        api::WarmThroughput {
-            read_units_per_second: wanted.read_units_per_second.or(capacity.read_capacity_units).or(Some(12_000)),
-            write_units_per_second: wanted.write_units_per_second.or(capacity.write_capacity_units).or(Some(4_000)),
-        }
+/// What was asked for, or else what a new table starts with.
+fn warm(wanted: &Option<api::WarmThroughput>, capacity: &Option<api::ProvisionedThroughput>) -> api::WarmThroughput {
+    let (wanted, capacity) = (wanted.clone().unwrap_or_default(), capacity.clone().unwrap_or_default());
+    api::WarmThroughput {
+        read_units_per_second: wanted.read_units_per_second.or(capacity.read_capacity_units).or(Some(12_000)),
+        write_units_per_second: wanted.write_units_per_second.or(capacity.write_capacity_units).or(Some(4_000)),
     }
+}
 
 impl Table {
     /// A table that is not stored yet.
@@ -412,7 +415,8 @@ mod tests {
         let (aws, arn) = with_orders();
         aws.refused("CreateTable", table("orders"), "ResourceInUseException");
         aws.refused("CreateTable", table("no"), "ValidationException");
-        let encrypted = json!({"SSESpecification": {"Enabled": true, "SSEType": "KMS", "KMSMasterKeyId": "alias/none"}});
+        let encrypted =
+            json!({"SSESpecification": {"Enabled": true, "SSEType": "KMS", "KMSMasterKeyId": "alias/none"}});
         aws.refused("CreateTable", with(table("users"), encrypted), "ValidationException");
         aws.ok("CreateTable", with(table("users"), json!({"DeletionProtectionEnabled": true})));
         let first = aws.ok("ListTables", json!({"Limit": 1}));

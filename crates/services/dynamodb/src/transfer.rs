@@ -57,7 +57,8 @@ pub fn export_table_to_point_in_time(
     admit_recoverable(tx, &table)?;
     let id: Id<Export> = new_part_id(tx, &table)?;
     let serial = id.as_str().rsplit('/').next().unwrap_or_default();
-    let folder = input.s3_prefix.as_ref().map(|prefix| format!("{}/", prefix.trim_end_matches('/'))).unwrap_or_default();
+    let folder =
+        input.s3_prefix.as_ref().map(|prefix| format!("{}/", prefix.trim_end_matches('/'))).unwrap_or_default();
     let shown = api::ExportDescription {
         export_arn: tx.arn(&id),
         export_status: Some(api::ExportStatus::Completed),
@@ -98,7 +99,8 @@ pub fn import_table(tx: &mut Tx, input: api::ImportTableInput) -> Result<api::Im
         on_demand: wanted.on_demand_throughput,
         warm: None,
     };
-    let mut table = Table::new(tx, &wanted.table_name.unwrap_or_default(), definition, code::RESOURCE_IN_USE_EXCEPTION)?;
+    let mut table =
+        Table::new(tx, &wanted.table_name.unwrap_or_default(), definition, code::RESOURCE_IN_USE_EXCEPTION)?;
     table.set_encryption(tx, wanted.sse_specification)?;
     let table = tx.put(table);
     let id: Id<Import> = new_part_id(tx, &table)?;
@@ -120,7 +122,9 @@ pub fn import_table(tx: &mut Tx, input: api::ImportTableInput) -> Result<api::Im
 }
 
 pub fn describe_import(cx: &Snapshot, input: api::DescribeImportInput) -> Result<api::DescribeImportOutput> {
-    Ok(api::DescribeImportOutput { import_table_description: Some(cx.by_arn::<Import>(&input.import_arn)?.describe(cx)) })
+    Ok(api::DescribeImportOutput {
+        import_table_description: Some(cx.by_arn::<Import>(&input.import_arn)?.describe(cx)),
+    })
 }
 
 #[cfg(test)]
@@ -137,9 +141,13 @@ mod tests {
 
         let export = json!({"TableArn": import["TableArn"], "S3Bucket": "data"});
         aws.refused("ExportTableToPointInTime", export.clone(), "PointInTimeRecoveryUnavailableException");
-        let recovery = json!({"TableName": "orders", "PointInTimeRecoverySpecification": {"PointInTimeRecoveryEnabled": true}});
+        let recovery =
+            json!({"TableName": "orders", "PointInTimeRecoverySpecification": {"PointInTimeRecoveryEnabled": true}});
         aws.ok("UpdateContinuousBackups", recovery);
         let arn = &aws.ok("ExportTableToPointInTime", export)["ExportDescription"]["ExportArn"];
-        assert_eq!(aws.ok("DescribeExport", json!({"ExportArn": arn}))["ExportDescription"]["ExportStatus"], "COMPLETED");
+        assert_eq!(
+            aws.ok("DescribeExport", json!({"ExportArn": arn}))["ExportDescription"]["ExportStatus"],
+            "COMPLETED"
+        );
     }
 }

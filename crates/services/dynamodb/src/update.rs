@@ -9,7 +9,11 @@ use super::{api, code, replica, rules};
 impl Definition {
     fn position_of(&self, index: &str) -> Result<usize> {
         self.global_indexes.iter().position(|it| it.index_name.as_deref() == Some(index)).ok_or_else(|| {
-            error!(code::RESOURCE_NOT_FOUND_EXCEPTION, [IndexName], "Requested resource not found: Index: {index} not found")
+            error!(
+                code::RESOURCE_NOT_FOUND_EXCEPTION,
+                [IndexName],
+                "Requested resource not found: Index: {index} not found"
+            )
         })
     }
 
@@ -86,12 +90,8 @@ mod tests {
     #[test]
     fn indexes_come_and_go_one_at_a_time_with_their_attributes() {
         let (aws, _) = with_orders();
-        let create = |name: &str| {
-            json!({"Create": {"IndexName": name, "KeySchema": [{"AttributeName": "owner", "KeyType": "HASH"}], "Projection": {"ProjectionType": "ALL"}}})
-        };
-        let change = |updates: Json| {
-            json!({"TableName": "orders", "AttributeDefinitions": [{"AttributeName": "owner", "AttributeType": "S"}], "GlobalSecondaryIndexUpdates": updates})
-        };
+        let create = |name: &str| json!({"Create": {"IndexName": name, "KeySchema": [{"AttributeName": "owner", "KeyType": "HASH"}], "Projection": {"ProjectionType": "ALL"}}});
+        let change = |updates: Json| json!({"TableName": "orders", "AttributeDefinitions": [{"AttributeName": "owner", "AttributeType": "S"}], "GlobalSecondaryIndexUpdates": updates});
         aws.refused("UpdateTable", change(json!([create("one"), create("two")])), "LimitExceededException");
         let table = &aws.ok("UpdateTable", change(json!([create("one")])))["TableDescription"];
         assert_eq!(each(&table["AttributeDefinitions"], "AttributeName"), ["id", "owner"]);

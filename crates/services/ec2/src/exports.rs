@@ -112,7 +112,13 @@ pub fn default_security_group(cx: &Snapshot, vpc: &VpcId) -> Result<SecurityGrou
 }
 
 /// Creates a group whose members may talk to each other, and to anything outside.
-pub fn create_managed_group(tx: &mut Tx, vpc: &VpcId, name: &str, description: &str, tags: Tags) -> Result<SecurityGroupId> {
+pub fn create_managed_group(
+    tx: &mut Tx,
+    vpc: &VpcId,
+    name: &str,
+    description: &str,
+    tags: Tags,
+) -> Result<SecurityGroupId> {
     let vpc = Vpc::usable(tx, vpc.as_str())?;
     SecurityGroup::create_open_to_itself(tx, &vpc, name, description, tags)
 }
@@ -120,7 +126,8 @@ pub fn create_managed_group(tx: &mut Tx, vpc: &VpcId, name: &str, description: &
 /// Whether the subnet's default IPv4 route leads to an internet gateway.
 pub fn is_public_subnet(cx: &Snapshot, subnet: &SubnetFacts) -> bool {
     let everywhere = Destination::Cidr(Family::V4.everywhere());
-    let leads_out = |route: &Route| route.destination == everywhere && matches!(route.target, Target::InternetGateway(_));
+    let leads_out =
+        |route: &Route| route.destination == everywhere && matches!(route.target, Target::InternetGateway(_));
     RouteTable::of_subnet(cx, &subnet.id, &subnet.vpc).is_some_and(|table| table.routes.iter().any(leads_out))
 }
 
@@ -176,6 +183,10 @@ pub fn create_addressed_interface(
 
 pub fn vpc_contains(cx: &Snapshot, id: &VpcId, address: std::net::IpAddr) -> bool {
     Vpc::usable(cx, id.as_str()).is_ok_and(|vpc| vpc.contains(address.into()))
+}
+
+pub fn vpc_overlaps(cx: &Snapshot, id: &VpcId, block: ipnet::IpNet) -> bool {
+    Vpc::usable(cx, id.as_str()).is_ok_and(|vpc| vpc.overlaps(block))
 }
 
 pub fn zone_id(cx: &Snapshot, name: &str) -> Option<String> {

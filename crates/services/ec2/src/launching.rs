@@ -72,7 +72,11 @@ pub fn find_template(cx: &Snapshot, id: Option<String>, name: Option<String>, ve
         has_requirements: version.data.instance_requirements.is_some(),
         image: given(&version.data.image_id).map(String::from),
         instance_type: version.data.instance_type.as_ref().map(ToString::to_string),
-        has_profile: version.data.iam_instance_profile.as_ref().is_some_and(|it| given(&it.arn).or(given(&it.name)).is_some()),
+        has_profile: version
+            .data
+            .iam_instance_profile
+            .as_ref()
+            .is_some_and(|it| given(&it.arn).or(given(&it.name)).is_some()),
         names_subnet: version.data.network_interfaces.iter().any(|it| given(&it.subnet_id).is_some()),
         is_public: version.data.network_interfaces.first().and_then(|it| it.associate_public_ip_address),
     })
@@ -127,6 +131,10 @@ pub fn terminate_instance(tx: &mut Tx, id: &InstanceId) -> Result<()> {
 pub fn admit_launchable(cx: &Snapshot, image: &str, instance_type: &str, key: Option<&str>) -> Result<()> {
     cx.admit(rules::AMI, Image::visible(cx, image))?;
     super::instance_type::admit_known(cx, instance_type)?;
+    admit_key_pair(cx, key)
+}
+
+pub fn admit_key_pair(cx: &Snapshot, key: Option<&str>) -> Result<()> {
     cx.admit(rules::KEY_PAIR, key.map(|name| KeyPair::named(cx, name)).transpose())?;
     Ok(())
 }

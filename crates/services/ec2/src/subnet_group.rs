@@ -185,5 +185,6 @@ fn placeholder(cx: &Snapshot, id: &str, position: usize) -> SubnetFacts {
         free_addresses: 0,
         has_ipv4: true,
         has_ipv6: false,
+        maps_public_address: false,
     }
 }

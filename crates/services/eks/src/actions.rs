@@ -22,14 +22,10 @@ pub static ACTIONS: Actions = Actions::new(|| [
     read(addon::list_addons),
     write(addon::update_addon),
 
-    write(cluster::associate_encryption_config),
     write(cluster::create_cluster),
     write(cluster::delete_cluster),
     read(cluster::describe_cluster),
-    read(cluster::describe_cluster_versions),
     read(cluster::list_clusters),
-    write(cluster::update_cluster_config),
-    write(cluster::update_cluster_version),
 
     write(fargate::create_fargate_profile),
     write(fargate::delete_fargate_profile),
@@ -58,5 +54,10 @@ pub static ACTIONS: Actions = Actions::new(|| [
     write(tags::tag_resource),
     write(tags::untag_resource),
 
+    write(update::associate_encryption_config),
     read(update::describe_update),
+    write(update::update_cluster_config),
+    write(update::update_cluster_version),
+
+    read(version::describe_cluster_versions),
 ].into());

@@ -10,7 +10,6 @@ pub static ACTIONS: Actions = Actions::new(|| [
     write(cluster::delete_cache_cluster),
     read(cluster::describe_cache_clusters),
     write(cluster::modify_cache_cluster),
-    write(cluster::reboot_cache_cluster),
 
     read(engine::describe_cache_engine_versions),
 
@@ -23,12 +22,9 @@ pub static ACTIONS: Actions = Actions::new(|| [
     write(global::modify_global_replication_group),
 
     write(group::create_replication_group),
-    write(group::decrease_replica_count),
     write(group::delete_replication_group),
     read(group::describe_replication_groups),
-    write(group::increase_replica_count),
     write(group::modify_replication_group),
-    write(group::modify_replication_group_shard_configuration),
 
     write(parameter_group::create_cache_parameter_group),
     write(parameter_group::delete_cache_parameter_group),
@@ -41,6 +37,10 @@ pub static ACTIONS: Actions = Actions::new(|| [
     write(serverless::delete_serverless_cache),
     read(serverless::describe_serverless_caches),
     write(serverless::modify_serverless_cache),
+
+    write(shard::decrease_replica_count),
+    write(shard::increase_replica_count),
+    write(shard::modify_replication_group_shard_configuration),
 
     write(subnet_group::create_cache_subnet_group),
     write(subnet_group::delete_cache_subnet_group),

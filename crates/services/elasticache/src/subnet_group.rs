@@ -1,21 +1,12 @@
 //! Cache subnet groups.
 
 use mocklord_core::prelude::*;
-use mocklord_core::store::Location;
-use mocklord_core::tag_shape;
-use mocklord_core::tagging::{TagRules, listed};
 use mocklord_ec2::SubnetFacts;
-
-use super::{api, code};
 use mocklord_ec2::subnet_group::{SubnetGroup, SubnetGroupKind};
 
-const TAGS: TagRules = TagRules {
-    invalid: code::INVALID_PARAMETER_VALUE,
-    too_many: code::TAG_QUOTA_PER_RESOURCE_EXCEEDED,
-    is_restricted: true,
-};
-
-tag_shape!(api::Tag { key, value });
+use super::cluster::Cluster;
+use super::tags::TAGS;
+use super::{api, assume, code, page, rules};
 
 #[derive(Debug, Clone)]
 pub struct Cache;
@@ -31,7 +22,9 @@ impl SubnetGroupKind for Cache {
     .arn("elasticache:{region}:{account}:subnetgroup:{id}")
     .terraform(&["aws_elasticache_subnet_group"])
     .holds_no_data()
-    .ignoring_case();
+    .ignoring_case()
+    .assumed(&assume::SUBNET_GROUP)
+    .in_use(code::CACHE_SUBNET_GROUP_IN_USE, "Cache subnet group {} is currently in use by a cache cluster.");
     const NAME_PARAMETER: About = crate::parameter_names::CacheSubnetGroupName;
     const EXISTS: Code = code::CACHE_SUBNET_GROUP_ALREADY_EXISTS;
 
@@ -78,8 +71,21 @@ pub fn modify_cache_subnet_group(
     tx: &mut Tx,
     input: api::ModifyCacheSubnetGroupInput,
 ) -> Result<api::ModifyCacheSubnetGroupOutput> {
-    let group =
-        Group::modify(tx, &input.cache_subnet_group_name, input.cache_subnet_group_description, &input.subnet_ids)?;
+    let before = tx.get::<Group>(&input.cache_subnet_group_name)?;
+    let group = Group::modify(tx, before.name.as_str(), input.cache_subnet_group_description, &input.subnet_ids)?;
+    // AWS picks the subnets of nodes, so a loss is certain only if none stays.
+    let keeps_one = before.subnets.iter().any(|old| group.subnets.iter().any(|new| new.id == old.id));
+    if let Some(cluster) = tx.linked::<Cluster, _>(&group.name).next() {
+        admit!(
+            tx,
+            rules::FIT,
+            keeps_one,
+            code::SUBNET_IN_USE,
+            [SubnetIds, cluster.id.conflict()],
+            "The subnets of {} are in use.",
+            group.name
+        );
+    }
     Ok(api::ModifyCacheSubnetGroupOutput { cache_subnet_group: Some(group.describe(tx)) })
 }
 
@@ -92,26 +98,7 @@ pub fn describe_cache_subnet_groups(
     cx: &Snapshot,
     input: api::DescribeCacheSubnetGroupsInput,
 ) -> Result<api::DescribeCacheSubnetGroupsOutput> {
-    let (cache_subnet_groups, marker) = Group::listed(
-        cx,
-        input.cache_subnet_group_name,
-        Paging::new(input.max_records, input.marker).default_size(100),
-    )?;
+    let (cache_subnet_groups, marker) =
+        Group::listed(cx, input.cache_subnet_group_name, page(input.max_records, input.marker))?;
     Ok(api::DescribeCacheSubnetGroupsOutput { cache_subnet_groups, marker })
-}
-
-fn tagged(cx: &Snapshot, arn: &str) -> Result<Location> {
-    let unfit = || error!(code::INVALID_ARN, [ResourceName], "{arn} is not the ARN of a subnet group");
-    cx.resolve(&[Group::KIND], arn, &unfit)
-}
-
-tag_actions! {
-    TAGS, |cx, input| tagged(cx, &input.resource_name)?;
-    tag add_tags_to_resource(AddTagsToResourceInput) => |tags| api::AddTagsToResourceOutput { tag_list: listed(&tags) };
-    untag remove_tags_from_resource(RemoveTagsFromResourceInput) => |tags| {
-        api::RemoveTagsFromResourceOutput { tag_list: listed(&tags) }
-    };
-    list list_tags_for_resource(ListTagsForResourceInput) => |tags| {
-        api::ListTagsForResourceOutput { tag_list: listed(&tags) }
-    };
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use mocklord_core::prelude::*;
+use mocklord_core::scope::DEFAULT_CALLER;
 use mocklord_core::store::Quota;
 use mocklord_core::tagging::listed;
 
@@ -12,9 +13,6 @@ use super::entity::{Entity, entity_tags, paging};
 use super::group::Group;
 use super::rules::quota;
 use super::{TAGS, api, code};
-
-/// The user that a caller is taken to be, unless their key is known. It is not stored.
-pub const CALLER: &str = "mocklord";
 
 #[derive(Debug, Clone)]
 pub struct User {
@@ -123,15 +121,15 @@ pub fn create_user(tx: &mut Tx, input: api::CreateUserInput) -> Result<api::Crea
 
 pub fn get_user(cx: &Snapshot, input: api::GetUserInput) -> Result<api::GetUserOutput> {
     let signer = cx.access_key().and_then(|key| cx.find_by(&HOLDER, key));
-    let name = input.user_name.as_deref().or(signer.as_ref().map(|user| user.name.as_str())).unwrap_or(CALLER);
-    if name != CALLER || cx.find::<User>(name).is_some() {
+    let name = input.user_name.as_deref().or(signer.as_ref().map(|user| user.name.as_str())).unwrap_or(DEFAULT_CALLER);
+    if name != DEFAULT_CALLER || cx.find::<User>(name).is_some() {
         return Ok(api::GetUserOutput { user: Some(cx.get::<User>(name)?.describe(cx)) });
     }
     let caller = api::User {
         path: Some("/".into()),
-        user_name: Some(CALLER.into()),
+        user_name: Some(DEFAULT_CALLER.into()),
         user_id: Some("AIDAMOCKLORDUSER00000".into()),
-        arn: Some(cx.scope().global_arn("iam", format!("user/{CALLER}"))),
+        arn: Some(cx.scope().global_arn("iam", format!("user/{DEFAULT_CALLER}"))),
         create_date: Some(Timestamp::GENESIS),
         ..Default::default()
     };

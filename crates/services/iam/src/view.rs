@@ -2,6 +2,7 @@
 
 use mocklord_core::policy::{Policy, PolicyKind};
 use mocklord_core::prelude::*;
+use mocklord_core::scope::DEFAULT_CALLER;
 use mocklord_core::scope::Scope;
 
 use super::entity::parse_arn;
@@ -9,7 +10,7 @@ use super::instance_profile::InstanceProfile;
 use super::linked_role;
 use super::role::Role;
 use super::server_certificate::ServerCertificate;
-use super::user::{CALLER, User};
+use super::user::User;
 
 pub fn instance_profile(cx: &Snapshot, name_or_arn: &str) -> Option<views::InstanceProfile> {
     let profile = match parse_arn::<InstanceProfile>(name_or_arn) {
@@ -53,7 +54,7 @@ pub fn identity(cx: &Snapshot, arn: &str) -> Option<views::Identity> {
     let could_exist = match parse_arn::<User>(arn) {
         Some((account, name)) => {
             let is_stored = cx.find::<User>(name).is_some_and(|user| user.entity.arn == arn);
-            is_stored || name == CALLER || account != cx.scope().account.to_string()
+            is_stored || name == DEFAULT_CALLER || account != cx.scope().account.to_string()
         }
         None if is_named("role") => role(cx, arn).is_some(),
         None => !["group", "instance-profile", "policy"].into_iter().any(is_named),

@@ -12,7 +12,7 @@ pub fn get_caller_identity(cx: &Snapshot, _: api::GetCallerIdentityInput) -> Res
     } else if let Some(key) = cx.view::<views::AccessKey>(key) {
         (Some(key.user_arn), Some(key.user_id))
     } else {
-        (Some(cx.scope().global_arn("iam", "user/mocklord")), Some("AIDAMOCKLORDUSER00000".into()))
+        (Some(cx.scope().default_caller()), Some("AIDAMOCKLORDUSER00000".into()))
     };
     Ok(api::GetCallerIdentityOutput { account: cx.owner(), arn, user_id })
 }

@@ -148,7 +148,13 @@ impl SecurityGroup {
         Ok(group)
     }
 
-    pub fn create_open_to_itself(tx: &mut Tx, vpc: &Vpc, name: &str, description: &str, tags: Tags) -> Result<Id<Self>> {
+    pub fn create_open_to_itself(
+        tx: &mut Tx,
+        vpc: &Vpc,
+        name: &str,
+        description: &str,
+        tags: Tags,
+    ) -> Result<Id<Self>> {
         let group = Self::create(tx, vpc, name, description, tags)?;
         group.allow_all(tx, Direction::Ingress, Peer::Group(group.id.clone()))?;
         Ok(group.id.clone())

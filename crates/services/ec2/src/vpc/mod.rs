@@ -138,6 +138,10 @@ impl Vpc {
         self.cidrs().any(|cidr| cidr.contains(&inner))
     }
 
+    pub fn overlaps(&self, block: IpNet) -> bool {
+        self.cidrs().any(|cidr| cidr.contains(&block) || block.contains(&cidr))
+    }
+
     /// The address families that it has blocks of.
     pub fn families(&self) -> impl Iterator<Item = Family> {
         [Family::V4, Family::V6].into_iter().filter(|family| self.cidrs().any(|cidr| family.has(cidr)))

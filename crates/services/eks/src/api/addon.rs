@@ -179,7 +179,7 @@ shape! { #[derive(Default)] Decode => pub struct UpdateAddonInput {
     client_request_token: Option<String> = member("clientRequestToken").token(),
     cluster_name: String = member("clusterName").at(Place::Label).query("name").min(1).max(100).pattern(&pattern::CLUSTER_NAME).required(),
     configuration_values: Option<String> = member("configurationValues"),
-    pod_identity_associations: Vec<AddonPodIdentityAssociations> = member("podIdentityAssociations"),
+    pod_identity_associations: Option<Vec<AddonPodIdentityAssociations>> = member("podIdentityAssociations"),
     resolve_conflicts: Option<ResolveConflicts> = member("resolveConflicts"),
     service_account_role_arn: Option<String> = member("serviceAccountRoleArn").min(1).max(255),
 }}

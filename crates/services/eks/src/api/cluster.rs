@@ -2,50 +2,22 @@
 
 use super::*;
 
-operation!(AssociateEncryptionConfig: AssociateEncryptionConfigInput => AssociateEncryptionConfigOutput);
 operation!(CreateCluster: CreateClusterInput => CreateClusterOutput);
 operation!(DeleteCluster: DeleteClusterInput => DeleteClusterOutput);
 operation!(DescribeCluster: DescribeClusterInput => DescribeClusterOutput);
-operation!(DescribeClusterVersions: DescribeClusterVersionsInput => DescribeClusterVersionsOutput);
 operation!(ListClusters: ListClustersInput => ListClustersOutput);
-operation!(UpdateClusterConfig: UpdateClusterConfigInput => UpdateClusterConfigOutput);
-operation!(UpdateClusterVersion: UpdateClusterVersionInput => UpdateClusterVersionOutput);
 
-shape! { #[derive(Default)] Encode => pub struct AccessConfigResponse {
+shape! { #[derive(Default)] Decode Encode => pub struct AccessConfigResponse {
     authentication_mode: Option<AuthenticationMode> = member("authenticationMode"),
     bootstrap_cluster_creator_admin_permissions: Option<bool> = member("bootstrapClusterCreatorAdminPermissions"),
 }}
 
-shape! { #[derive(Default)] Encode => pub struct ActiveCertificateAuthority {
+shape! { #[derive(Default)] Decode Encode => pub struct ActiveCertificateAuthority {
     activated_by: Option<CertificateAuthorityActivatedBy> = member("activatedBy"),
     id: Option<String> = member("id"),
 }}
 
-shape! { #[derive(Default)] Encode => pub struct AllowedValuesConstraint {
-    allowed_values: Vec<String> = member("allowedValues"),
-}}
-
-shape! { #[derive(Default)] Decode => pub struct AssociateEncryptionConfigInput {
-    client_request_token: Option<String> = member("clientRequestToken").token(),
-    cluster_name: String = member("clusterName").at(Place::Label).query("name").required(),
-    encryption_config: Vec<EncryptionConfig> = member("encryptionConfig").max(1).required(),
-}}
-
-shape! { #[derive(Default)] Encode => pub struct AssociateEncryptionConfigOutput {
-    update: Option<Update> = member("update"),
-}}
-
-open_enum! { pub enum AuthenticationMode {
-    Api = "API",
-    ApiAndConfigMap = "API_AND_CONFIG_MAP",
-    ConfigMap = "CONFIG_MAP",
-}}
-
-shape! { #[derive(Default)] Decode Encode => pub struct BlockStorage {
-    enabled: Option<bool> = member("enabled"),
-}}
-
-shape! { #[derive(Default)] Encode => pub struct Certificate {
+shape! { #[derive(Default)] Decode Encode => pub struct Certificate {
     active: Option<ActiveCertificateAuthority> = member("active"),
     data: Option<String> = member("data"),
 }}
@@ -55,7 +27,7 @@ open_enum! { pub enum CertificateAuthorityActivatedBy {
     Customer = "CUSTOMER",
 }}
 
-shape! { #[derive(Default)] Encode => pub struct Cluster {
+shape! { #[derive(Default)] Decode Encode => pub struct Cluster {
     access_config: Option<AccessConfigResponse> = member("accessConfig"),
     arn: Option<String> = member("arn"),
     certificate_authority: Option<Certificate> = member("certificateAuthority"),
@@ -65,7 +37,7 @@ shape! { #[derive(Default)] Encode => pub struct Cluster {
     control_plane_scaling_config: Option<ControlPlaneScalingConfig> = member("controlPlaneScalingConfig"),
     created_at: Option<Timestamp> = member("createdAt"),
     deletion_protection: Option<bool> = member("deletionProtection"),
-    encryption_config: Vec<EncryptionConfig> = member("encryptionConfig"),
+    encryption_config: Vec<EncryptionConfig> = member("encryptionConfig").max(1).sparse(),
     endpoint: Option<String> = member("endpoint"),
     health: Option<ClusterHealth> = member("health"),
     id: Option<String> = member("id"),
@@ -83,17 +55,17 @@ shape! { #[derive(Default)] Encode => pub struct Cluster {
     role_arn: Option<String> = member("roleArn"),
     status: Option<ClusterStatus> = member("status"),
     storage_config: Option<StorageConfigResponse> = member("storageConfig"),
-    tags: BTreeMap<String, String> = member("tags"),
+    tags: BTreeMap<String, String> = member("tags").min(1).max(50),
     upgrade_policy: Option<UpgradePolicyResponse> = member("upgradePolicy"),
     version: Option<String> = member("version"),
     zonal_shift_config: Option<ZonalShiftConfigResponse> = member("zonalShiftConfig"),
 }}
 
-shape! { #[derive(Default)] Encode => pub struct ClusterHealth {
+shape! { #[derive(Default)] Decode Encode => pub struct ClusterHealth {
     issues: Vec<ClusterIssue> = member("issues"),
 }}
 
-shape! { #[derive(Default)] Encode => pub struct ClusterIssue {
+shape! { #[derive(Default)] Decode Encode => pub struct ClusterIssue {
     code: Option<ClusterIssueCode> = member("code"),
     message: Option<String> = member("message"),
     resource_ids: Vec<String> = member("resourceIds"),
@@ -130,40 +102,13 @@ open_enum! { pub enum ClusterStatus {
     Pending = "PENDING",
 }}
 
-shape! { #[derive(Default)] Encode => pub struct ClusterVersionInformation {
-    cluster_type: Option<String> = member("clusterType"),
-    cluster_version: Option<String> = member("clusterVersion"),
-    control_plane_component_config: Option<ControlPlaneConfigInfo> = member("controlPlaneComponentConfig"),
-    control_plane_scaling_tiers: Vec<ControlPlaneScalingTierInfo> = member("controlPlaneScalingTiers"),
-    default_platform_version: Option<String> = member("defaultPlatformVersion"),
-    default_version: Option<bool> = member("defaultVersion"),
-    end_of_extended_support_date: Option<Timestamp> = member("endOfExtendedSupportDate"),
-    end_of_standard_support_date: Option<Timestamp> = member("endOfStandardSupportDate"),
-    kubernetes_patch_version: Option<String> = member("kubernetesPatchVersion"),
-    release_date: Option<Timestamp> = member("releaseDate"),
-    status: Option<ClusterVersionStatus> = member("status"),
-    version_status: Option<VersionStatus> = member("versionStatus"),
-}}
-
-open_enum! { pub enum ClusterVersionStatus {
-    Unsupported = "unsupported",
-    StandardSupport = "standard-support",
-    ExtendedSupport = "extended-support",
-}}
-
-shape! { #[derive(Default)] Decode => pub struct ComputeConfigRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct ComputeConfigResponse {
     enabled: Option<bool> = member("enabled"),
     node_pools: Vec<String> = member("nodePools"),
     node_role_arn: Option<String> = member("nodeRoleArn"),
 }}
 
-shape! { #[derive(Default)] Encode => pub struct ComputeConfigResponse {
-    enabled: Option<bool> = member("enabled"),
-    node_pools: Vec<String> = member("nodePools"),
-    node_role_arn: Option<String> = member("nodeRoleArn"),
-}}
-
-shape! { #[derive(Default)] Encode => pub struct ConnectorConfigResponse {
+shape! { #[derive(Default)] Decode Encode => pub struct ConnectorConfigResponse {
     activation_code: Option<String> = member("activationCode"),
     activation_expiry: Option<Timestamp> = member("activationExpiry"),
     activation_id: Option<String> = member("activationId"),
@@ -171,50 +116,22 @@ shape! { #[derive(Default)] Encode => pub struct ConnectorConfigResponse {
     role_arn: Option<String> = member("roleArn"),
 }}
 
-shape! { #[derive(Default)] Encode => pub struct ControlPlaneConfigInfo {
-    kube_api_server_config: Option<KubeApiServerVersionConfig> = member("kubeApiServerConfig"),
-    kube_controller_manager_config: Option<KubeControllerManagerVersionConfig> = member("kubeControllerManagerConfig"),
-    kube_scheduler_config: Option<KubeSchedulerVersionConfig> = member("kubeSchedulerConfig"),
-}}
-
-open_enum! { pub enum ControlPlaneEgressModeType {
-    AwsManaged = "AWS_MANAGED",
-    CustomerRouted = "CUSTOMER_ROUTED",
-    CustomerIsolated = "CUSTOMER_ISOLATED",
-}}
-
-shape! { #[derive(Default)] Decode => pub struct ControlPlanePlacementRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct ControlPlanePlacementRequest {
     group_name: Option<String> = member("groupName"),
     spread_level: Option<SpreadLevel> = member("spreadLevel"),
 }}
 
-shape! { #[derive(Default)] Encode => pub struct ControlPlanePlacementResponse {
+shape! { #[derive(Default)] Decode Encode => pub struct ControlPlanePlacementResponse {
     group_name: Option<String> = member("groupName"),
     spread_level: Option<SpreadLevel> = member("spreadLevel"),
 }}
 
-shape! { #[derive(Default)] Decode Encode => pub struct ControlPlaneScalingConfig {
-    tier: Option<ProvisionedControlPlaneTier> = member("tier"),
-}}
-
-shape! { #[derive(Default)] Encode => pub struct ControlPlaneScalingTierInfo {
-    api_request_concurrency: Option<i32> = member("apiRequestConcurrency"),
-    cluster_database_size_gb: Option<i32> = member("clusterDatabaseSizeGb"),
-    control_plane_component_config_overrides: Option<ControlPlaneConfigInfo> = member("controlPlaneComponentConfigOverrides"),
-    pod_scheduling_rate_per_second: Option<i32> = member("podSchedulingRatePerSecond"),
-    tier_name: Option<String> = member("tierName"),
-}}
-
-shape! { #[derive(Default)] Decode Encode => pub struct CrdManagementConfiguration {
-    managed: Option<bool> = member("managed"),
-}}
-
-shape! { #[derive(Default)] Decode => pub struct CreateAccessConfigRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct CreateAccessConfigRequest {
     authentication_mode: Option<AuthenticationMode> = member("authenticationMode"),
     bootstrap_cluster_creator_admin_permissions: Option<bool> = member("bootstrapClusterCreatorAdminPermissions"),
 }}
 
-shape! { #[derive(Default)] Decode => pub struct CreateClusterInput {
+shape! { #[derive(Default)] Decode Encode => pub struct CreateClusterInput {
     access_config: Option<CreateAccessConfigRequest> = member("accessConfig"),
     bootstrap_self_managed_addons: Option<bool> = member("bootstrapSelfManagedAddons"),
     client_request_token: Option<String> = member("clientRequestToken").token(),
@@ -227,11 +144,11 @@ shape! { #[derive(Default)] Decode => pub struct CreateClusterInput {
     kube_scheduler_config: Option<KubeSchedulerConfigRequest> = member("kubeSchedulerConfig"),
     kubernetes_network_config: Option<KubernetesNetworkConfigRequest> = member("kubernetesNetworkConfig"),
     logging: Option<Logging> = member("logging"),
-    name: String = member("name").min(1).max(100).pattern(&pattern::CLUSTER_NAME).required(),
+    name: Option<String> = member("name").min(1).max(100).pattern(&pattern::CLUSTER_NAME).required(),
     outpost_config: Option<OutpostConfigRequest> = member("outpostConfig"),
     remote_network_config: Option<RemoteNetworkConfigRequest> = member("remoteNetworkConfig"),
-    resources_vpc_config: VpcConfigRequest = member("resourcesVpcConfig").required(),
-    role_arn: String = member("roleArn").required(),
+    resources_vpc_config: Option<VpcConfigRequest> = member("resourcesVpcConfig").required(),
+    role_arn: Option<String> = member("roleArn").required(),
     storage_config: Option<StorageConfigRequest> = member("storageConfig"),
     tags: BTreeMap<String, String> = member("tags").min(1).max(50),
     upgrade_policy: Option<UpgradePolicyRequest> = member("upgradePolicy"),
@@ -259,139 +176,37 @@ shape! { #[derive(Default)] Encode => pub struct DescribeClusterOutput {
     cluster: Option<Cluster> = member("cluster"),
 }}
 
-shape! { #[derive(Default)] Decode => pub struct DescribeClusterVersionsInput {
-    cluster_type: Option<String> = member("clusterType").at(Place::Query).query("clusterType"),
-    cluster_versions: Vec<String> = member("clusterVersions").at(Place::Query).query("clusterVersions"),
-    default_only: Option<bool> = member("defaultOnly").at(Place::Query).query("defaultOnly"),
-    include_all: Option<bool> = member("includeAll").at(Place::Query).query("includeAll"),
-    max_results: Option<i32> = member("maxResults").at(Place::Query).query("maxResults").min(1).max(100),
-    next_token: Option<String> = member("nextToken").at(Place::Query).query("nextToken"),
-    status: Option<ClusterVersionStatus> = member("status").at(Place::Query).query("status"),
-    version_status: Option<VersionStatus> = member("versionStatus").at(Place::Query).query("versionStatus"),
-}}
-
-shape! { #[derive(Default)] Encode => pub struct DescribeClusterVersionsOutput {
-    cluster_versions: Vec<ClusterVersionInformation> = member("clusterVersions"),
-    next_token: Option<String> = member("nextToken"),
-}}
-
-shape! { #[derive(Default)] Encode => pub struct DurationConstraints {
-    max: Option<String> = member("max"),
-    min: Option<String> = member("min"),
-}}
-
-shape! { #[derive(Default)] Encode => pub struct DurationParameterConfig {
-    constraints: Option<DurationConstraints> = member("constraints"),
-    default_value: Option<String> = member("defaultValue"),
-}}
-
-shape! { #[derive(Default)] Decode Encode => pub struct ElasticLoadBalancing {
-    enabled: Option<bool> = member("enabled"),
-    gateway_api: Option<GatewayApiConfiguration> = member("gatewayApi"),
-}}
-
-shape! { #[derive(Default)] Decode Encode => pub struct EncryptionConfig {
-    provider: Option<Provider> = member("provider"),
-    resources: Vec<String> = member("resources"),
-}}
-
-shape! { #[derive(Default)] Decode => pub struct EtcdPlacementRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct EtcdPlacementRequest {
     spread_level: Option<SpreadLevel> = member("spreadLevel"),
 }}
 
-shape! { #[derive(Default)] Encode => pub struct EtcdPlacementResponse {
+shape! { #[derive(Default)] Decode Encode => pub struct EtcdPlacementResponse {
     spread_level: Option<SpreadLevel> = member("spreadLevel"),
 }}
 
-shape! { #[derive(Default)] Decode Encode => pub struct GatewayApiConfiguration {
-    crds: Option<CrdManagementConfiguration> = member("crds"),
-}}
-
-shape! { #[derive(Default)] Decode => pub struct HorizontalPodAutoscalerControllerConfigRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct HorizontalPodAutoscalerControllerConfigResponse {
     horizontal_pod_autoscaler_sync_period: Option<String> = member("horizontalPodAutoscalerSyncPeriod"),
 }}
 
-shape! { #[derive(Default)] Encode => pub struct HorizontalPodAutoscalerControllerConfigResponse {
-    horizontal_pod_autoscaler_sync_period: Option<String> = member("horizontalPodAutoscalerSyncPeriod"),
-}}
-
-shape! { #[derive(Default)] Encode => pub struct HorizontalPodAutoscalerControllerVersionConfig {
-    horizontal_pod_autoscaler_sync_period: Option<DurationParameterConfig> = member("horizontalPodAutoscalerSyncPeriod"),
-}}
-
-shape! { #[derive(Default)] Encode => pub struct Identity {
+shape! { #[derive(Default)] Decode Encode => pub struct Identity {
     oidc: Option<OIDC> = member("oidc"),
 }}
 
-shape! { #[derive(Default)] Encode => pub struct IntegerConstraints {
-    max: Option<i32> = member("max"),
-    min: Option<i32> = member("min"),
-}}
-
-shape! { #[derive(Default)] Encode => pub struct IntegerParameterConfig {
-    constraints: Option<IntegerConstraints> = member("constraints"),
-    default_value: Option<i32> = member("defaultValue"),
-}}
-
-shape! { #[derive(Default)] Encode => pub struct IntegerRangeConstraint {
-    max: Option<i32> = member("max"),
-    min: Option<i32> = member("min"),
-}}
-
-open_enum! { pub enum IpFamily {
-    Ipv4 = "ipv4",
-    Ipv6 = "ipv6",
-}}
-
-shape! { #[derive(Default)] Decode => pub struct KubeApiServerConfigRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct KubeApiServerConfigResponse {
     event_ttl: Option<String> = member("eventTtl"),
     service_node_port_range: Option<ServiceNodePortRange> = member("serviceNodePortRange"),
 }}
 
-shape! { #[derive(Default)] Encode => pub struct KubeApiServerConfigResponse {
-    event_ttl: Option<String> = member("eventTtl"),
-    service_node_port_range: Option<ServiceNodePortRange> = member("serviceNodePortRange"),
-}}
-
-shape! { #[derive(Default)] Encode => pub struct KubeApiServerVersionConfig {
-    event_ttl: Option<DurationParameterConfig> = member("eventTtl"),
-    service_node_port_range: Option<PortRangeParameterConfig> = member("serviceNodePortRange"),
-}}
-
-shape! { #[derive(Default)] Decode => pub struct KubeControllerManagerConfigRequest {
-    horizontal_pod_autoscaler_controller_config: Option<HorizontalPodAutoscalerControllerConfigRequest> = member("horizontalPodAutoscalerControllerConfig"),
-    pod_gc_controller_config: Option<PodGcControllerConfigRequest> = member("podGcControllerConfig"),
-}}
-
-shape! { #[derive(Default)] Encode => pub struct KubeControllerManagerConfigResponse {
+shape! { #[derive(Default)] Decode Encode => pub struct KubeControllerManagerConfigResponse {
     horizontal_pod_autoscaler_controller_config: Option<HorizontalPodAutoscalerControllerConfigResponse> = member("horizontalPodAutoscalerControllerConfig"),
     pod_gc_controller_config: Option<PodGcControllerConfigResponse> = member("podGcControllerConfig"),
 }}
 
-shape! { #[derive(Default)] Encode => pub struct KubeControllerManagerVersionConfig {
-    horizontal_pod_autoscaler_controller_config: Option<HorizontalPodAutoscalerControllerVersionConfig> = member("horizontalPodAutoscalerControllerConfig"),
-    pod_gc_controller_config: Option<PodGcControllerVersionConfig> = member("podGcControllerConfig"),
-}}
-
-shape! { #[derive(Default)] Decode => pub struct KubeSchedulerConfigRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct KubeSchedulerConfigResponse {
     node_resources_fit: Option<NodeResourcesFitConfig> = member("nodeResourcesFit"),
 }}
 
-shape! { #[derive(Default)] Encode => pub struct KubeSchedulerConfigResponse {
-    node_resources_fit: Option<NodeResourcesFitConfig> = member("nodeResourcesFit"),
-}}
-
-shape! { #[derive(Default)] Encode => pub struct KubeSchedulerVersionConfig {
-    node_resources_fit: Option<NodeResourcesFitVersionConfig> = member("nodeResourcesFit"),
-}}
-
-shape! { #[derive(Default)] Decode => pub struct KubernetesNetworkConfigRequest {
-    elastic_load_balancing: Option<ElasticLoadBalancing> = member("elasticLoadBalancing"),
-    ip_family: Option<IpFamily> = member("ipFamily"),
-    service_ipv4_cidr: Option<String> = member("serviceIpv4Cidr"),
-}}
-
-shape! { #[derive(Default)] Encode => pub struct KubernetesNetworkConfigResponse {
+shape! { #[derive(Default)] Decode Encode => pub struct KubernetesNetworkConfigResponse {
     elastic_load_balancing: Option<ElasticLoadBalancing> = member("elasticLoadBalancing"),
     ip_family: Option<IpFamily> = member("ipFamily"),
     service_ipv4_cidr: Option<String> = member("serviceIpv4Cidr"),
@@ -409,140 +224,33 @@ shape! { #[derive(Default)] Encode => pub struct ListClustersOutput {
     next_token: Option<String> = member("nextToken"),
 }}
 
-shape! { #[derive(Default)] Decode Encode => pub struct LogSetup {
-    enabled: Option<bool> = member("enabled"),
-    types: Vec<LogType> = member("types"),
-}}
-
-open_enum! { pub enum LogType {
-    Api = "api",
-    Audit = "audit",
-    Authenticator = "authenticator",
-    ControllerManager = "controllerManager",
-    Scheduler = "scheduler",
-}}
-
-shape! { #[derive(Default)] Decode Encode => pub struct Logging {
-    cluster_logging: Vec<LogSetup> = member("clusterLogging"),
-}}
-
-shape! { #[derive(Default)] Decode Encode => pub struct NodeResourcesFitConfig {
-    scoring_strategy: Option<ScoringStrategy> = member("scoringStrategy"),
-}}
-
-shape! { #[derive(Default)] Encode => pub struct NodeResourcesFitVersionConfig {
-    scoring_strategy: Option<ScoringStrategyConfig> = member("scoringStrategy"),
-}}
-
-shape! { #[derive(Default)] Encode => pub struct OIDC {
+shape! { #[derive(Default)] Decode Encode => pub struct OIDC {
     issuer: Option<String> = member("issuer"),
 }}
 
-shape! { #[derive(Default)] Decode => pub struct OutpostConfigRequest {
-    control_plane_instance_type: String = member("controlPlaneInstanceType").required(),
+shape! { #[derive(Default)] Decode Encode => pub struct OutpostConfigRequest {
+    control_plane_instance_type: Option<String> = member("controlPlaneInstanceType").required(),
     control_plane_placement: Option<ControlPlanePlacementRequest> = member("controlPlanePlacement"),
     etcd_instance_type: Option<String> = member("etcdInstanceType"),
     etcd_placement: Option<EtcdPlacementRequest> = member("etcdPlacement"),
     outpost_arns: Vec<String> = member("outpostArns").required(),
 }}
 
-shape! { #[derive(Default)] Encode => pub struct OutpostConfigResponse {
-    control_plane_instance_type: Option<String> = member("controlPlaneInstanceType"),
+shape! { #[derive(Default)] Decode Encode => pub struct OutpostConfigResponse {
+    control_plane_instance_type: Option<String> = member("controlPlaneInstanceType").required(),
     control_plane_placement: Option<ControlPlanePlacementResponse> = member("controlPlanePlacement"),
     etcd_instance_type: Option<String> = member("etcdInstanceType"),
     etcd_placement: Option<EtcdPlacementResponse> = member("etcdPlacement"),
-    outpost_arns: Vec<String> = member("outpostArns"),
+    outpost_arns: Vec<String> = member("outpostArns").required(),
 }}
 
-shape! { #[derive(Default)] Decode => pub struct PodGcControllerConfigRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct PodGcControllerConfigResponse {
     terminated_pod_gc_threshold: Option<i32> = member("terminatedPodGcThreshold").min(1).max(1000000),
 }}
 
-shape! { #[derive(Default)] Encode => pub struct PodGcControllerConfigResponse {
-    terminated_pod_gc_threshold: Option<i32> = member("terminatedPodGcThreshold"),
-}}
-
-shape! { #[derive(Default)] Encode => pub struct PodGcControllerVersionConfig {
-    terminated_pod_gc_threshold: Option<IntegerParameterConfig> = member("terminatedPodGcThreshold"),
-}}
-
-shape! { #[derive(Default)] Encode => pub struct PortRangeConstraints {
-    max_port: Option<IntegerRangeConstraint> = member("maxPort"),
-    min_port: Option<IntegerRangeConstraint> = member("minPort"),
-}}
-
-shape! { #[derive(Default)] Encode => pub struct PortRangeParameterConfig {
-    constraints: Option<PortRangeConstraints> = member("constraints"),
-    default_value: Option<ServiceNodePortRange> = member("defaultValue"),
-}}
-
-shape! { #[derive(Default)] Decode Encode => pub struct Provider {
-    key_arn: Option<String> = member("keyArn"),
-}}
-
-open_enum! { pub enum ProvisionedControlPlaneTier {
-    Standard = "standard",
-    TierXl = "tier-xl",
-    Tier2xl = "tier-2xl",
-    Tier4xl = "tier-4xl",
-    Tier8xl = "tier-8xl",
-}}
-
-shape! { #[derive(Default)] Decode => pub struct RemoteNetworkConfigRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct RemoteNetworkConfigResponse {
     remote_node_networks: Vec<RemoteNodeNetwork> = member("remoteNodeNetworks").max(1),
     remote_pod_networks: Vec<RemotePodNetwork> = member("remotePodNetworks").max(1),
-}}
-
-shape! { #[derive(Default)] Encode => pub struct RemoteNetworkConfigResponse {
-    remote_node_networks: Vec<RemoteNodeNetwork> = member("remoteNodeNetworks"),
-    remote_pod_networks: Vec<RemotePodNetwork> = member("remotePodNetworks"),
-}}
-
-shape! { #[derive(Default)] Decode Encode => pub struct RemoteNodeNetwork {
-    cidrs: Vec<String> = member("cidrs"),
-}}
-
-shape! { #[derive(Default)] Decode Encode => pub struct RemotePodNetwork {
-    cidrs: Vec<String> = member("cidrs"),
-}}
-
-shape! { #[derive(Default)] Encode => pub struct ResourceConstraints {
-    name: Option<AllowedValuesConstraint> = member("name"),
-    weight: Option<IntegerRangeConstraint> = member("weight"),
-}}
-
-shape! { #[derive(Default)] Decode Encode => pub struct ResourceWeight {
-    name: Option<String> = member("name").min(1).max(253),
-    weight: Option<i32> = member("weight").min(1).max(100),
-}}
-
-shape! { #[derive(Default)] Decode => pub struct RollbackConfig {
-    timeout_minutes: Option<i32> = member("timeoutMinutes"),
-}}
-
-shape! { #[derive(Default)] Decode Encode => pub struct ScoringStrategy {
-    resources: Vec<ResourceWeight> = member("resources").max(100),
-    r#type: Option<ScoringStrategyType> = member("type"),
-}}
-
-shape! { #[derive(Default)] Encode => pub struct ScoringStrategyConfig {
-    constraints: Option<ScoringStrategyConstraints> = member("constraints"),
-    default_value: Option<ScoringStrategy> = member("defaultValue"),
-}}
-
-shape! { #[derive(Default)] Encode => pub struct ScoringStrategyConstraints {
-    resources: Option<ResourceConstraints> = member("resources"),
-    scoring_strategy: Option<AllowedValuesConstraint> = member("scoringStrategy"),
-}}
-
-open_enum! { pub enum ScoringStrategyType {
-    LeastAllocated = "LeastAllocated",
-    MostAllocated = "MostAllocated",
-}}
-
-shape! { #[derive(Default)] Decode Encode => pub struct ServiceNodePortRange {
-    max_port: Option<i32> = member("maxPort"),
-    min_port: Option<i32> = member("minPort"),
 }}
 
 open_enum! { pub enum SpreadLevel {
@@ -550,82 +258,15 @@ open_enum! { pub enum SpreadLevel {
     Rack = "rack",
 }}
 
-shape! { #[derive(Default)] Decode => pub struct StorageConfigRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct StorageConfigResponse {
     block_storage: Option<BlockStorage> = member("blockStorage"),
 }}
 
-shape! { #[derive(Default)] Encode => pub struct StorageConfigResponse {
-    block_storage: Option<BlockStorage> = member("blockStorage"),
-}}
-
-open_enum! { pub enum SupportType {
-    Standard = "STANDARD",
-    Extended = "EXTENDED",
-}}
-
-shape! { #[derive(Default)] Decode => pub struct UpdateAccessConfigRequest {
-    authentication_mode: Option<AuthenticationMode> = member("authenticationMode"),
-}}
-
-shape! { #[derive(Default)] Decode => pub struct UpdateClusterConfigInput {
-    access_config: Option<UpdateAccessConfigRequest> = member("accessConfig"),
-    client_request_token: Option<String> = member("clientRequestToken").token(),
-    compute_config: Option<ComputeConfigRequest> = member("computeConfig"),
-    control_plane_scaling_config: Option<ControlPlaneScalingConfig> = member("controlPlaneScalingConfig"),
-    deletion_protection: Option<bool> = member("deletionProtection"),
-    kube_api_server_config: Option<KubeApiServerConfigRequest> = member("kubeApiServerConfig"),
-    kube_controller_manager_config: Option<KubeControllerManagerConfigRequest> = member("kubeControllerManagerConfig"),
-    kube_scheduler_config: Option<KubeSchedulerConfigRequest> = member("kubeSchedulerConfig"),
-    kubernetes_network_config: Option<KubernetesNetworkConfigRequest> = member("kubernetesNetworkConfig"),
-    logging: Option<Logging> = member("logging"),
-    name: String = member("name").at(Place::Label).query("name").required(),
-    remote_network_config: Option<RemoteNetworkConfigRequest> = member("remoteNetworkConfig"),
-    resources_vpc_config: Option<VpcConfigRequest> = member("resourcesVpcConfig"),
-    storage_config: Option<StorageConfigRequest> = member("storageConfig"),
-    upgrade_policy: Option<UpgradePolicyRequest> = member("upgradePolicy"),
-    zonal_shift_config: Option<ZonalShiftConfigRequest> = member("zonalShiftConfig"),
-}}
-
-shape! { #[derive(Default)] Encode => pub struct UpdateClusterConfigOutput {
-    update: Option<Update> = member("update"),
-}}
-
-shape! { #[derive(Default)] Decode => pub struct UpdateClusterVersionInput {
-    client_request_token: Option<String> = member("clientRequestToken").token(),
-    force: Option<bool> = member("force"),
-    name: String = member("name").at(Place::Label).query("name").required(),
-    rollback_config: Option<RollbackConfig> = member("rollbackConfig"),
-    version: String = member("version").required(),
-}}
-
-shape! { #[derive(Default)] Encode => pub struct UpdateClusterVersionOutput {
-    update: Option<Update> = member("update"),
-}}
-
-shape! { #[derive(Default)] Decode => pub struct UpgradePolicyRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct UpgradePolicyResponse {
     support_type: Option<SupportType> = member("supportType"),
 }}
 
-shape! { #[derive(Default)] Encode => pub struct UpgradePolicyResponse {
-    support_type: Option<SupportType> = member("supportType"),
-}}
-
-open_enum! { pub enum VersionStatus {
-    Unsupported = "UNSUPPORTED",
-    StandardSupport = "STANDARD_SUPPORT",
-    ExtendedSupport = "EXTENDED_SUPPORT",
-}}
-
-shape! { #[derive(Default)] Decode => pub struct VpcConfigRequest {
-    control_plane_egress_mode: Option<ControlPlaneEgressModeType> = member("controlPlaneEgressMode"),
-    endpoint_private_access: Option<bool> = member("endpointPrivateAccess"),
-    endpoint_public_access: Option<bool> = member("endpointPublicAccess"),
-    public_access_cidrs: Vec<String> = member("publicAccessCidrs"),
-    security_group_ids: Vec<String> = member("securityGroupIds"),
-    subnet_ids: Vec<String> = member("subnetIds"),
-}}
-
-shape! { #[derive(Default)] Encode => pub struct VpcConfigResponse {
+shape! { #[derive(Default)] Decode Encode => pub struct VpcConfigResponse {
     cluster_security_group_id: Option<String> = member("clusterSecurityGroupId"),
     control_plane_egress_mode: Option<ControlPlaneEgressModeType> = member("controlPlaneEgressMode"),
     endpoint_private_access: Option<bool> = member("endpointPrivateAccess"),
@@ -636,10 +277,6 @@ shape! { #[derive(Default)] Encode => pub struct VpcConfigResponse {
     vpc_id: Option<String> = member("vpcId"),
 }}
 
-shape! { #[derive(Default)] Decode => pub struct ZonalShiftConfigRequest {
-    enabled: Option<bool> = member("enabled"),
-}}
-
-shape! { #[derive(Default)] Encode => pub struct ZonalShiftConfigResponse {
+shape! { #[derive(Default)] Decode Encode => pub struct ZonalShiftConfigResponse {
     enabled: Option<bool> = member("enabled"),
 }}

@@ -64,7 +64,7 @@ shape! { #[derive(Default)] Encode => pub struct ListIdentityProviderConfigsOutp
     next_token: Option<String> = member("nextToken"),
 }}
 
-shape! { #[derive(Default)] Encode => pub struct OidcIdentityProviderConfig {
+shape! { #[derive(Default)] Decode Encode => pub struct OidcIdentityProviderConfig {
     client_id: Option<String> = member("clientId"),
     cluster_name: Option<String> = member("clusterName"),
     groups_claim: Option<String> = member("groupsClaim"),
@@ -74,17 +74,17 @@ shape! { #[derive(Default)] Encode => pub struct OidcIdentityProviderConfig {
     issuer_url: Option<String> = member("issuerUrl"),
     required_claims: BTreeMap<String, String> = member("requiredClaims"),
     status: Option<ConfigStatus> = member("status"),
-    tags: BTreeMap<String, String> = member("tags"),
+    tags: BTreeMap<String, String> = member("tags").min(1).max(50),
     username_claim: Option<String> = member("usernameClaim"),
     username_prefix: Option<String> = member("usernamePrefix"),
 }}
 
-shape! { #[derive(Default)] Decode => pub struct OidcIdentityProviderConfigRequest {
-    client_id: String = member("clientId").required(),
+shape! { #[derive(Default)] Decode Encode => pub struct OidcIdentityProviderConfigRequest {
+    client_id: Option<String> = member("clientId").required(),
     groups_claim: Option<String> = member("groupsClaim"),
     groups_prefix: Option<String> = member("groupsPrefix"),
-    identity_provider_config_name: String = member("identityProviderConfigName").required(),
-    issuer_url: String = member("issuerUrl").required(),
+    identity_provider_config_name: Option<String> = member("identityProviderConfigName").required(),
+    issuer_url: Option<String> = member("issuerUrl").required(),
     required_claims: BTreeMap<String, String> = member("requiredClaims"),
     username_claim: Option<String> = member("usernameClaim"),
     username_prefix: Option<String> = member("usernamePrefix"),

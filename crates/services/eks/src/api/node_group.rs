@@ -35,7 +35,7 @@ open_enum! { pub enum AMITypes {
     Al2023Arm64Nvidia = "AL2023_ARM_64_NVIDIA",
 }}
 
-shape! { #[derive(Default)] Encode => pub struct AutoScalingGroup {
+shape! { #[derive(Default)] Decode Encode => pub struct AutoScalingGroup {
     name: Option<String> = member("name"),
 }}
 
@@ -45,18 +45,18 @@ open_enum! { pub enum CapacityTypes {
     CapacityBlock = "CAPACITY_BLOCK",
 }}
 
-shape! { #[derive(Default)] Decode => pub struct CreateNodegroupInput {
+shape! { #[derive(Default)] Decode Encode => pub struct CreateNodegroupInput {
     ami_type: Option<AMITypes> = member("amiType"),
     capacity_type: Option<CapacityTypes> = member("capacityType"),
     client_request_token: Option<String> = member("clientRequestToken").token(),
-    cluster_name: String = member("clusterName").at(Place::Label).query("name").required(),
+    cluster_name: Option<String> = member("clusterName").at(Place::Label).query("name").required(),
     disk_size: Option<i32> = member("diskSize"),
     instance_types: Vec<String> = member("instanceTypes"),
     labels: BTreeMap<String, String> = member("labels"),
     launch_template: Option<LaunchTemplateSpecification> = member("launchTemplate"),
     node_repair_config: Option<NodeRepairConfig> = member("nodeRepairConfig"),
-    node_role: String = member("nodeRole").required(),
-    nodegroup_name: String = member("nodegroupName").required(),
+    node_role: Option<String> = member("nodeRole").required(),
+    nodegroup_name: Option<String> = member("nodegroupName").required(),
     release_version: Option<String> = member("releaseVersion"),
     remote_access: Option<RemoteAccessConfig> = member("remoteAccess"),
     scaling_config: Option<NodegroupScalingConfig> = member("scalingConfig"),
@@ -90,7 +90,7 @@ shape! { #[derive(Default)] Encode => pub struct DescribeNodegroupOutput {
     nodegroup: Option<Nodegroup> = member("nodegroup"),
 }}
 
-shape! { #[derive(Default)] Encode => pub struct Issue {
+shape! { #[derive(Default)] Decode Encode => pub struct Issue {
     code: Option<NodegroupIssueCode> = member("code"),
     message: Option<String> = member("message"),
     resource_ids: Vec<String> = member("resourceIds"),
@@ -129,14 +129,14 @@ shape! { #[derive(Default)] Decode Encode => pub struct NodeRepairConfigOverride
     repair_action: Option<RepairAction> = member("repairAction"),
 }}
 
-shape! { #[derive(Default)] Encode => pub struct Nodegroup {
+shape! { #[derive(Default)] Decode Encode => pub struct Nodegroup {
     ami_type: Option<AMITypes> = member("amiType"),
     capacity_type: Option<CapacityTypes> = member("capacityType"),
     cluster_name: Option<String> = member("clusterName"),
     created_at: Option<Timestamp> = member("createdAt"),
     disk_size: Option<i32> = member("diskSize"),
     health: Option<NodegroupHealth> = member("health"),
-    instance_types: Vec<String> = member("instanceTypes"),
+    instance_types: Vec<String> = member("instanceTypes").sparse(),
     labels: BTreeMap<String, String> = member("labels"),
     launch_template: Option<LaunchTemplateSpecification> = member("launchTemplate"),
     modified_at: Option<Timestamp> = member("modifiedAt"),
@@ -150,14 +150,14 @@ shape! { #[derive(Default)] Encode => pub struct Nodegroup {
     scaling_config: Option<NodegroupScalingConfig> = member("scalingConfig"),
     status: Option<NodegroupStatus> = member("status"),
     subnets: Vec<String> = member("subnets"),
-    tags: BTreeMap<String, String> = member("tags"),
-    taints: Vec<Taint> = member("taints"),
+    tags: BTreeMap<String, String> = member("tags").min(1).max(50),
+    taints: Vec<Taint> = member("taints").sparse(),
     update_config: Option<NodegroupUpdateConfig> = member("updateConfig"),
     version: Option<String> = member("version"),
     warm_pool_config: Option<WarmPoolConfig> = member("warmPoolConfig"),
 }}
 
-shape! { #[derive(Default)] Encode => pub struct NodegroupHealth {
+shape! { #[derive(Default)] Decode Encode => pub struct NodegroupHealth {
     issues: Vec<Issue> = member("issues"),
 }}
 
@@ -200,7 +200,7 @@ open_enum! { pub enum NodegroupIssueCode {
     Ec2InstanceTypeDoesNotExist = "Ec2InstanceTypeDoesNotExist",
 }}
 
-shape! { #[derive(Default)] Encode => pub struct NodegroupResources {
+shape! { #[derive(Default)] Decode Encode => pub struct NodegroupResources {
     auto_scaling_groups: Vec<AutoScalingGroup> = member("autoScalingGroups"),
     remote_access_security_group: Option<String> = member("remoteAccessSecurityGroup"),
 }}

@@ -3,33 +3,47 @@
 mocklord_wire::parameters! {
     accessConfig
     accessScope
+    activatedBy
+    activationCode
+    activationExpiry
+    activationId
+    active
     addOrUpdateLabels
     addOrUpdateTaints
     addonName
     addonVersion
     amiType
+    arn
     associatedPolicyArn
+    associationArn
     associationId
     authenticationMode
+    autoScalingGroups
     blockStorage
     bootstrapClusterCreatorAdminPermissions
     bootstrapSelfManagedAddons
     capabilityName
     capacityType
+    certificateAuthority
     cidrs
     clientId
     clientRequestToken
     clusterLogging
     clusterName
+    clusterSecurityGroupId
     clusterType
     clusterVersions
+    code
     computeConfig
     configurationValues
+    connectorConfig
     controlPlaneEgressMode
     controlPlaneInstanceType
     controlPlanePlacement
     controlPlaneScalingConfig
     crds
+    createdAt
+    data
     defaultOnly
     deletionProtection
     desiredSize
@@ -40,27 +54,34 @@ mocklord_wire::parameters! {
     elasticLoadBalancing
     enabled
     encryptionConfig
+    endpoint
     endpointPrivateAccess
     endpointPublicAccess
     etcdInstanceType
     etcdPlacement
     eventTtl
+    externalId
     fargateProfileName
     force
     gatewayApi
     groupName
     groupsClaim
     groupsPrefix
+    health
     horizontalPodAutoscalerControllerConfig
     horizontalPodAutoscalerSyncPeriod
     id
+    identity
     identityProviderConfig
+    identityProviderConfigArn
     identityProviderConfigName
     include
     includeAll
     instanceTypes
     ipFamily
+    issuer
     issuerUrl
+    issues
     key
     keyArn
     kubeApiServerConfig
@@ -83,9 +104,11 @@ mocklord_wire::parameters! {
     maxUnavailablePercentage
     maxUnhealthyNodeThresholdCount
     maxUnhealthyNodeThresholdPercentage
+    message
     minPort
     minRepairWaitTimeMins
     minSize
+    modifiedAt
     name
     namespace
     namespaceConfig
@@ -99,11 +122,14 @@ mocklord_wire::parameters! {
     nodeRole
     nodeRoleArn
     nodeUnhealthyReason
+    nodegroupArn
     nodegroupName
     oidc
     outpostArns
     outpostConfig
+    ownerArn
     owners
+    platformVersion
     podExecutionRoleArn
     podGcControllerConfig
     podIdentityAssociations
@@ -118,6 +144,7 @@ mocklord_wire::parameters! {
     publishers
     releaseVersion
     remoteAccess
+    remoteAccessSecurityGroup
     remoteNetworkConfig
     remoteNodeNetworks
     remotePodNetworks
@@ -127,6 +154,7 @@ mocklord_wire::parameters! {
     requiredClaims
     resolveConflicts
     resourceArn
+    resourceIds
     resources
     resourcesVpcConfig
     reuseOnScaleIn
@@ -139,6 +167,7 @@ mocklord_wire::parameters! {
     serviceAccount
     serviceAccountRoleArn
     serviceIpv4Cidr
+    serviceIpv6Cidr
     serviceNodePortRange
     sourceSecurityGroups
     spreadLevel
@@ -166,6 +195,7 @@ mocklord_wire::parameters! {
     value
     version
     versionStatus
+    vpcId
     warmPoolConfig
     weight
     workloadIdentityConfig

@@ -8,14 +8,14 @@ operation!(DescribePodIdentityAssociation: DescribePodIdentityAssociationInput =
 operation!(ListPodIdentityAssociations: ListPodIdentityAssociationsInput => ListPodIdentityAssociationsOutput);
 operation!(UpdatePodIdentityAssociation: UpdatePodIdentityAssociationInput => UpdatePodIdentityAssociationOutput);
 
-shape! { #[derive(Default)] Decode => pub struct CreatePodIdentityAssociationInput {
+shape! { #[derive(Default)] Decode Encode => pub struct CreatePodIdentityAssociationInput {
     client_request_token: Option<String> = member("clientRequestToken").token(),
-    cluster_name: String = member("clusterName").at(Place::Label).query("name").required(),
+    cluster_name: Option<String> = member("clusterName").at(Place::Label).query("name").required(),
     disable_session_tags: Option<bool> = member("disableSessionTags"),
-    namespace: String = member("namespace").required(),
+    namespace: Option<String> = member("namespace").required(),
     policy: Option<String> = member("policy"),
-    role_arn: String = member("roleArn").required(),
-    service_account: String = member("serviceAccount").required(),
+    role_arn: Option<String> = member("roleArn").required(),
+    service_account: Option<String> = member("serviceAccount").required(),
     tags: BTreeMap<String, String> = member("tags").min(1).max(50),
     target_role_arn: Option<String> = member("targetRoleArn"),
     workload_identity_config: Option<WorkloadIdentityConfigRequest> = member("workloadIdentityConfig"),
@@ -56,7 +56,7 @@ shape! { #[derive(Default)] Encode => pub struct ListPodIdentityAssociationsOutp
     next_token: Option<String> = member("nextToken"),
 }}
 
-shape! { #[derive(Default)] Encode => pub struct PodIdentityAssociation {
+shape! { #[derive(Default)] Decode Encode => pub struct PodIdentityAssociation {
     association_arn: Option<String> = member("associationArn"),
     association_id: Option<String> = member("associationId"),
     cluster_name: Option<String> = member("clusterName"),
@@ -69,12 +69,12 @@ shape! { #[derive(Default)] Encode => pub struct PodIdentityAssociation {
     policy: Option<String> = member("policy"),
     role_arn: Option<String> = member("roleArn"),
     service_account: Option<String> = member("serviceAccount"),
-    tags: BTreeMap<String, String> = member("tags"),
+    tags: BTreeMap<String, String> = member("tags").min(1).max(50),
     target_role_arn: Option<String> = member("targetRoleArn"),
     workload_identity_config: Option<WorkloadIdentityConfigResponse> = member("workloadIdentityConfig"),
 }}
 
-shape! { #[derive(Default)] Encode => pub struct PodIdentityAssociationSummary {
+shape! { #[derive(Default)] Decode Encode => pub struct PodIdentityAssociationSummary {
     association_arn: Option<String> = member("associationArn"),
     association_id: Option<String> = member("associationId"),
     cluster_name: Option<String> = member("clusterName"),
@@ -98,13 +98,13 @@ shape! { #[derive(Default)] Encode => pub struct UpdatePodIdentityAssociationOut
     association: Option<PodIdentityAssociation> = member("association"),
 }}
 
-shape! { #[derive(Default)] Decode => pub struct WorkloadIdentityConfigRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct WorkloadIdentityConfigRequest {
     enabled: Option<bool> = member("enabled"),
     provider_arn: Option<String> = member("providerArn"),
     template_arn: Option<String> = member("templateArn"),
 }}
 
-shape! { #[derive(Default)] Encode => pub struct WorkloadIdentityConfigResponse {
+shape! { #[derive(Default)] Decode Encode => pub struct WorkloadIdentityConfigResponse {
     enabled: Option<bool> = member("enabled"),
     provider_arn: Option<String> = member("providerArn"),
     template_arn: Option<String> = member("templateArn"),

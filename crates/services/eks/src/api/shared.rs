@@ -2,6 +2,16 @@
 
 use super::*;
 
+open_enum! { pub enum AuthenticationMode {
+    Api = "API",
+    ApiAndConfigMap = "API_AND_CONFIG_MAP",
+    ConfigMap = "CONFIG_MAP",
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct BlockStorage {
+    enabled: Option<bool> = member("enabled"),
+}}
+
 shape! { #[derive(Default)] Encode => pub struct Cancellation {
     reason: Option<String> = member("reason"),
     status: Option<CancellationStatus> = member("status"),
@@ -11,6 +21,36 @@ open_enum! { pub enum CancellationStatus {
     InProgress = "InProgress",
     Failed = "Failed",
     Successful = "Successful",
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct ComputeConfigRequest {
+    enabled: Option<bool> = member("enabled"),
+    node_pools: Vec<String> = member("nodePools"),
+    node_role_arn: Option<String> = member("nodeRoleArn"),
+}}
+
+open_enum! { pub enum ControlPlaneEgressModeType {
+    AwsManaged = "AWS_MANAGED",
+    CustomerRouted = "CUSTOMER_ROUTED",
+    CustomerIsolated = "CUSTOMER_ISOLATED",
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct ControlPlaneScalingConfig {
+    tier: Option<ProvisionedControlPlaneTier> = member("tier"),
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct CrdManagementConfiguration {
+    managed: Option<bool> = member("managed"),
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct ElasticLoadBalancing {
+    enabled: Option<bool> = member("enabled"),
+    gateway_api: Option<GatewayApiConfiguration> = member("gatewayApi"),
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct EncryptionConfig {
+    provider: Option<Provider> = member("provider"),
+    resources: Vec<String> = member("resources"),
 }}
 
 open_enum! { pub enum ErrorCode {
@@ -37,6 +77,118 @@ shape! { #[derive(Default)] Encode => pub struct ErrorDetail {
     error_code: Option<ErrorCode> = member("errorCode"),
     error_message: Option<String> = member("errorMessage"),
     resource_ids: Vec<String> = member("resourceIds"),
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct GatewayApiConfiguration {
+    crds: Option<CrdManagementConfiguration> = member("crds"),
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct HorizontalPodAutoscalerControllerConfigRequest {
+    horizontal_pod_autoscaler_sync_period: Option<String> = member("horizontalPodAutoscalerSyncPeriod"),
+}}
+
+open_enum! { pub enum IpFamily {
+    Ipv4 = "ipv4",
+    Ipv6 = "ipv6",
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct KubeApiServerConfigRequest {
+    event_ttl: Option<String> = member("eventTtl"),
+    service_node_port_range: Option<ServiceNodePortRange> = member("serviceNodePortRange"),
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct KubeControllerManagerConfigRequest {
+    horizontal_pod_autoscaler_controller_config: Option<HorizontalPodAutoscalerControllerConfigRequest> = member("horizontalPodAutoscalerControllerConfig"),
+    pod_gc_controller_config: Option<PodGcControllerConfigRequest> = member("podGcControllerConfig"),
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct KubeSchedulerConfigRequest {
+    node_resources_fit: Option<NodeResourcesFitConfig> = member("nodeResourcesFit"),
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct KubernetesNetworkConfigRequest {
+    elastic_load_balancing: Option<ElasticLoadBalancing> = member("elasticLoadBalancing"),
+    ip_family: Option<IpFamily> = member("ipFamily"),
+    service_ipv4_cidr: Option<String> = member("serviceIpv4Cidr"),
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct LogSetup {
+    enabled: Option<bool> = member("enabled"),
+    types: Vec<LogType> = member("types"),
+}}
+
+open_enum! { pub enum LogType {
+    Api = "api",
+    Audit = "audit",
+    Authenticator = "authenticator",
+    ControllerManager = "controllerManager",
+    Scheduler = "scheduler",
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct Logging {
+    cluster_logging: Vec<LogSetup> = member("clusterLogging"),
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct NodeResourcesFitConfig {
+    scoring_strategy: Option<ScoringStrategy> = member("scoringStrategy"),
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct PodGcControllerConfigRequest {
+    terminated_pod_gc_threshold: Option<i32> = member("terminatedPodGcThreshold").min(1).max(1000000),
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct Provider {
+    key_arn: Option<String> = member("keyArn"),
+}}
+
+open_enum! { pub enum ProvisionedControlPlaneTier {
+    Standard = "standard",
+    TierXl = "tier-xl",
+    Tier2xl = "tier-2xl",
+    Tier4xl = "tier-4xl",
+    Tier8xl = "tier-8xl",
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct RemoteNetworkConfigRequest {
+    remote_node_networks: Vec<RemoteNodeNetwork> = member("remoteNodeNetworks").max(1),
+    remote_pod_networks: Vec<RemotePodNetwork> = member("remotePodNetworks").max(1),
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct RemoteNodeNetwork {
+    cidrs: Vec<String> = member("cidrs"),
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct RemotePodNetwork {
+    cidrs: Vec<String> = member("cidrs"),
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct ResourceWeight {
+    name: Option<String> = member("name").min(1).max(253),
+    weight: Option<i32> = member("weight").min(1).max(100),
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct ScoringStrategy {
+    resources: Vec<ResourceWeight> = member("resources").max(100),
+    r#type: Option<ScoringStrategyType> = member("type"),
+}}
+
+open_enum! { pub enum ScoringStrategyType {
+    LeastAllocated = "LeastAllocated",
+    MostAllocated = "MostAllocated",
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct ServiceNodePortRange {
+    max_port: Option<i32> = member("maxPort"),
+    min_port: Option<i32> = member("minPort"),
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct StorageConfigRequest {
+    block_storage: Option<BlockStorage> = member("blockStorage"),
+}}
+
+open_enum! { pub enum SupportType {
+    Standard = "STANDARD",
+    Extended = "EXTENDED",
 }}
 
 shape! { #[derive(Default)] Encode => pub struct Update {
@@ -149,4 +301,21 @@ open_enum! { pub enum UpdateType {
     ControlPlaneComponentConfigUpdate = "ControlPlaneComponentConfigUpdate",
     CertificateAuthorityUpdate = "CertificateAuthorityUpdate",
     PlatformVersionUpdate = "PlatformVersionUpdate",
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct UpgradePolicyRequest {
+    support_type: Option<SupportType> = member("supportType"),
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct VpcConfigRequest {
+    control_plane_egress_mode: Option<ControlPlaneEgressModeType> = member("controlPlaneEgressMode"),
+    endpoint_private_access: Option<bool> = member("endpointPrivateAccess"),
+    endpoint_public_access: Option<bool> = member("endpointPublicAccess"),
+    public_access_cidrs: Vec<String> = member("publicAccessCidrs"),
+    security_group_ids: Option<Vec<String>> = member("securityGroupIds"),
+    subnet_ids: Vec<String> = member("subnetIds"),
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct ZonalShiftConfigRequest {
+    enabled: Option<bool> = member("enabled"),
 }}

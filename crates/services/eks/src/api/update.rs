@@ -2,7 +2,20 @@
 
 use super::*;
 
+operation!(AssociateEncryptionConfig: AssociateEncryptionConfigInput => AssociateEncryptionConfigOutput);
 operation!(DescribeUpdate: DescribeUpdateInput => DescribeUpdateOutput);
+operation!(UpdateClusterConfig: UpdateClusterConfigInput => UpdateClusterConfigOutput);
+operation!(UpdateClusterVersion: UpdateClusterVersionInput => UpdateClusterVersionOutput);
+
+shape! { #[derive(Default)] Decode => pub struct AssociateEncryptionConfigInput {
+    client_request_token: Option<String> = member("clientRequestToken").token(),
+    cluster_name: String = member("clusterName").at(Place::Label).query("name").required(),
+    encryption_config: Vec<EncryptionConfig> = member("encryptionConfig").max(1).required(),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct AssociateEncryptionConfigOutput {
+    update: Option<Update> = member("update"),
+}}
 
 shape! { #[derive(Default)] Decode => pub struct DescribeUpdateInput {
     addon_name: Option<String> = member("addonName").at(Place::Query).query("addonName"),
@@ -13,5 +26,48 @@ shape! { #[derive(Default)] Decode => pub struct DescribeUpdateInput {
 }}
 
 shape! { #[derive(Default)] Encode => pub struct DescribeUpdateOutput {
+    update: Option<Update> = member("update"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct RollbackConfig {
+    timeout_minutes: Option<i32> = member("timeoutMinutes"),
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct UpdateAccessConfigRequest {
+    authentication_mode: Option<AuthenticationMode> = member("authenticationMode"),
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct UpdateClusterConfigInput {
+    access_config: Option<UpdateAccessConfigRequest> = member("accessConfig"),
+    client_request_token: Option<String> = member("clientRequestToken").token(),
+    compute_config: Option<ComputeConfigRequest> = member("computeConfig"),
+    control_plane_scaling_config: Option<ControlPlaneScalingConfig> = member("controlPlaneScalingConfig"),
+    deletion_protection: Option<bool> = member("deletionProtection"),
+    kube_api_server_config: Option<KubeApiServerConfigRequest> = member("kubeApiServerConfig"),
+    kube_controller_manager_config: Option<KubeControllerManagerConfigRequest> = member("kubeControllerManagerConfig"),
+    kube_scheduler_config: Option<KubeSchedulerConfigRequest> = member("kubeSchedulerConfig"),
+    kubernetes_network_config: Option<KubernetesNetworkConfigRequest> = member("kubernetesNetworkConfig"),
+    logging: Option<Logging> = member("logging"),
+    name: Option<String> = member("name").at(Place::Label).query("name").required(),
+    remote_network_config: Option<RemoteNetworkConfigRequest> = member("remoteNetworkConfig"),
+    resources_vpc_config: Option<VpcConfigRequest> = member("resourcesVpcConfig"),
+    storage_config: Option<StorageConfigRequest> = member("storageConfig"),
+    upgrade_policy: Option<UpgradePolicyRequest> = member("upgradePolicy"),
+    zonal_shift_config: Option<ZonalShiftConfigRequest> = member("zonalShiftConfig"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct UpdateClusterConfigOutput {
+    update: Option<Update> = member("update"),
+}}
+
+shape! { #[derive(Default)] Decode => pub struct UpdateClusterVersionInput {
+    client_request_token: Option<String> = member("clientRequestToken").token(),
+    force: Option<bool> = member("force"),
+    name: String = member("name").at(Place::Label).query("name").required(),
+    rollback_config: Option<RollbackConfig> = member("rollbackConfig"),
+    version: String = member("version").required(),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct UpdateClusterVersionOutput {
     update: Option<Update> = member("update"),
 }}

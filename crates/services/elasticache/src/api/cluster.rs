@@ -6,7 +6,6 @@ operation!(CreateCacheCluster: CreateCacheClusterInput => CreateCacheClusterOutp
 operation!(DeleteCacheCluster: DeleteCacheClusterInput => DeleteCacheClusterOutput);
 operation!(DescribeCacheClusters: DescribeCacheClustersInput => DescribeCacheClustersOutput);
 operation!(ModifyCacheCluster: ModifyCacheClusterInput => ModifyCacheClusterOutput);
-operation!(RebootCacheCluster: RebootCacheClusterInput => RebootCacheClusterOutput);
 
 open_enum! { pub enum AZMode {
     SingleAz = "single-az",
@@ -71,11 +70,11 @@ shape! { #[derive(Default)] Encode => pub struct CacheSecurityGroupMembership {
     status: Option<String> = member("Status"),
 }}
 
-shape! { #[derive(Default)] Decode => pub struct CreateCacheClusterInput {
+shape! { #[derive(Default)] Decode Encode => pub struct CreateCacheClusterInput {
     az_mode: Option<AZMode> = member("AZMode"),
-    auth_token: Option<String> = member("AuthToken"),
+    auth_token: Option<String> = member("AuthToken").sensitive(),
     auto_minor_version_upgrade: Option<bool> = member("AutoMinorVersionUpgrade"),
-    cache_cluster_id: String = member("CacheClusterId").required(),
+    cache_cluster_id: Option<String> = member("CacheClusterId").required(),
     cache_node_type: Option<String> = member("CacheNodeType"),
     cache_parameter_group_name: Option<String> = member("CacheParameterGroupName"),
     cache_security_group_names: Vec<String> = member("CacheSecurityGroupNames").item("CacheSecurityGroupName"),
@@ -130,13 +129,13 @@ shape! { #[derive(Default)] Encode => pub struct DescribeCacheClustersOutput {
     marker: Option<String> = member("Marker"),
 }}
 
-shape! { #[derive(Default)] Decode => pub struct ModifyCacheClusterInput {
+shape! { #[derive(Default)] Decode Encode => pub struct ModifyCacheClusterInput {
     az_mode: Option<AZMode> = member("AZMode"),
     apply_immediately: Option<bool> = member("ApplyImmediately"),
-    auth_token: Option<String> = member("AuthToken"),
+    auth_token: Option<String> = member("AuthToken").sensitive(),
     auth_token_update_strategy: Option<AuthTokenUpdateStrategyType> = member("AuthTokenUpdateStrategy"),
     auto_minor_version_upgrade: Option<bool> = member("AutoMinorVersionUpgrade"),
-    cache_cluster_id: String = member("CacheClusterId").required(),
+    cache_cluster_id: Option<String> = member("CacheClusterId").required(),
     cache_node_ids_to_remove: Vec<String> = member("CacheNodeIdsToRemove").item("CacheNodeId"),
     cache_node_type: Option<String> = member("CacheNodeType"),
     cache_parameter_group_name: Option<String> = member("CacheParameterGroupName"),
@@ -180,15 +179,6 @@ shape! { #[derive(Default)] Encode => pub struct PendingModifiedValues {
     scale_config: Option<ScaleConfig> = member("ScaleConfig"),
     transit_encryption_enabled: Option<bool> = member("TransitEncryptionEnabled"),
     transit_encryption_mode: Option<TransitEncryptionMode> = member("TransitEncryptionMode"),
-}}
-
-shape! { #[derive(Default)] Decode => pub struct RebootCacheClusterInput {
-    cache_cluster_id: String = member("CacheClusterId").required(),
-    cache_node_ids_to_reboot: Vec<String> = member("CacheNodeIdsToReboot").item("CacheNodeId").required(),
-}}
-
-shape! { #[derive(Default)] Encode => pub struct RebootCacheClusterOutput {
-    cache_cluster: Option<CacheCluster> = member("CacheCluster"),
 }}
 
 shape! { #[derive(Default)] Decode Encode => pub struct ScaleConfig {

@@ -104,15 +104,15 @@ shape! { #[derive(Default)] Encode => pub struct IncreaseNodeGroupsInGlobalRepli
     global_replication_group: Option<GlobalReplicationGroup> = member("GlobalReplicationGroup"),
 }}
 
-shape! { #[derive(Default)] Decode => pub struct ModifyGlobalReplicationGroupInput {
-    apply_immediately: bool = member("ApplyImmediately").required(),
+shape! { #[derive(Default)] Decode Encode => pub struct ModifyGlobalReplicationGroupInput {
+    apply_immediately: Option<bool> = member("ApplyImmediately").required(),
     automatic_failover_enabled: Option<bool> = member("AutomaticFailoverEnabled"),
     cache_node_type: Option<String> = member("CacheNodeType"),
     cache_parameter_group_name: Option<String> = member("CacheParameterGroupName"),
     engine: Option<String> = member("Engine"),
     engine_version: Option<String> = member("EngineVersion"),
     global_replication_group_description: Option<String> = member("GlobalReplicationGroupDescription"),
-    global_replication_group_id: String = member("GlobalReplicationGroupId").required(),
+    global_replication_group_id: Option<String> = member("GlobalReplicationGroupId").required(),
 }}
 
 shape! { #[derive(Default)] Encode => pub struct ModifyGlobalReplicationGroupOutput {

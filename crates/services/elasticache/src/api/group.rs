@@ -3,29 +3,13 @@
 use super::*;
 
 operation!(CreateReplicationGroup: CreateReplicationGroupInput => CreateReplicationGroupOutput);
-operation!(DecreaseReplicaCount: DecreaseReplicaCountInput => DecreaseReplicaCountOutput);
 operation!(DeleteReplicationGroup: DeleteReplicationGroupInput => DeleteReplicationGroupOutput);
 operation!(DescribeReplicationGroups: DescribeReplicationGroupsInput => DescribeReplicationGroupsOutput);
-operation!(IncreaseReplicaCount: IncreaseReplicaCountInput => IncreaseReplicaCountOutput);
 operation!(ModifyReplicationGroup: ModifyReplicationGroupInput => ModifyReplicationGroupOutput);
-operation!(ModifyReplicationGroupShardConfiguration: ModifyReplicationGroupShardConfigurationInput => ModifyReplicationGroupShardConfigurationOutput);
 
-open_enum! { pub enum ClusterMode {
-    Enabled = "enabled",
-    Disabled = "disabled",
-    Compatible = "compatible",
-}}
-
-shape! { #[derive(Default)] Decode => pub struct ConfigureShard {
-    new_replica_count: i32 = member("NewReplicaCount").required(),
-    node_group_id: String = member("NodeGroupId").min(1).max(4).pattern(&pattern::ALLOWED_NODE_GROUP_ID).required(),
-    preferred_availability_zones: Vec<String> = member("PreferredAvailabilityZones").item("PreferredAvailabilityZone"),
-    preferred_outpost_arns: Vec<String> = member("PreferredOutpostArns").item("PreferredOutpostArn"),
-}}
-
-shape! { #[derive(Default)] Decode => pub struct CreateReplicationGroupInput {
+shape! { #[derive(Default)] Decode Encode => pub struct CreateReplicationGroupInput {
     at_rest_encryption_enabled: Option<bool> = member("AtRestEncryptionEnabled"),
-    auth_token: Option<String> = member("AuthToken"),
+    auth_token: Option<String> = member("AuthToken").sensitive(),
     auto_minor_version_upgrade: Option<bool> = member("AutoMinorVersionUpgrade"),
     automatic_failover_enabled: Option<bool> = member("AutomaticFailoverEnabled"),
     cache_node_type: Option<String> = member("CacheNodeType"),
@@ -52,8 +36,8 @@ shape! { #[derive(Default)] Decode => pub struct CreateReplicationGroupInput {
     preferred_maintenance_window: Option<String> = member("PreferredMaintenanceWindow"),
     primary_cluster_id: Option<String> = member("PrimaryClusterId"),
     replicas_per_node_group: Option<i32> = member("ReplicasPerNodeGroup"),
-    replication_group_description: String = member("ReplicationGroupDescription").required(),
-    replication_group_id: String = member("ReplicationGroupId").required(),
+    replication_group_description: Option<String> = member("ReplicationGroupDescription").required(),
+    replication_group_id: Option<String> = member("ReplicationGroupId").required(),
     security_group_ids: Vec<String> = member("SecurityGroupIds").item("SecurityGroupId"),
     serverless_cache_snapshot_name: Option<String> = member("ServerlessCacheSnapshotName"),
     snapshot_arns: Vec<String> = member("SnapshotArns").item("SnapshotArn"),
@@ -67,23 +51,6 @@ shape! { #[derive(Default)] Decode => pub struct CreateReplicationGroupInput {
 }}
 
 shape! { #[derive(Default)] Encode => pub struct CreateReplicationGroupOutput {
-    replication_group: Option<ReplicationGroup> = member("ReplicationGroup"),
-}}
-
-open_enum! { pub enum DataTieringStatus {
-    Enabled = "enabled",
-    Disabled = "disabled",
-}}
-
-shape! { #[derive(Default)] Decode => pub struct DecreaseReplicaCountInput {
-    apply_immediately: bool = member("ApplyImmediately").required(),
-    new_replica_count: Option<i32> = member("NewReplicaCount"),
-    replica_configuration: Vec<ConfigureShard> = member("ReplicaConfiguration").item("ConfigureShard"),
-    replicas_to_remove: Vec<String> = member("ReplicasToRemove"),
-    replication_group_id: String = member("ReplicationGroupId").required(),
-}}
-
-shape! { #[derive(Default)] Encode => pub struct DecreaseReplicaCountOutput {
     replication_group: Option<ReplicationGroup> = member("ReplicationGroup"),
 }}
 
@@ -108,38 +75,9 @@ shape! { #[derive(Default)] Encode => pub struct DescribeReplicationGroupsOutput
     replication_groups: Vec<ReplicationGroup> = member("ReplicationGroups").item("ReplicationGroup"),
 }}
 
-open_enum! { pub enum Durability {
-    Default = "default",
-    Async = "async",
-    Sync = "sync",
-    Disabled = "disabled",
-}}
-
-open_enum! { pub enum EffectiveDurability {
-    Async = "async",
-    Sync = "sync",
-    Disabled = "disabled",
-}}
-
-shape! { #[derive(Default)] Encode => pub struct GlobalReplicationGroupInfo {
-    global_replication_group_id: Option<String> = member("GlobalReplicationGroupId"),
-    global_replication_group_member_role: Option<String> = member("GlobalReplicationGroupMemberRole"),
-}}
-
-shape! { #[derive(Default)] Decode => pub struct IncreaseReplicaCountInput {
-    apply_immediately: bool = member("ApplyImmediately").required(),
-    new_replica_count: Option<i32> = member("NewReplicaCount"),
-    replica_configuration: Vec<ConfigureShard> = member("ReplicaConfiguration").item("ConfigureShard"),
-    replication_group_id: String = member("ReplicationGroupId").required(),
-}}
-
-shape! { #[derive(Default)] Encode => pub struct IncreaseReplicaCountOutput {
-    replication_group: Option<ReplicationGroup> = member("ReplicationGroup"),
-}}
-
-shape! { #[derive(Default)] Decode => pub struct ModifyReplicationGroupInput {
+shape! { #[derive(Default)] Decode Encode => pub struct ModifyReplicationGroupInput {
     apply_immediately: Option<bool> = member("ApplyImmediately"),
-    auth_token: Option<String> = member("AuthToken"),
+    auth_token: Option<String> = member("AuthToken").sensitive(),
     auth_token_update_strategy: Option<AuthTokenUpdateStrategyType> = member("AuthTokenUpdateStrategy"),
     auto_minor_version_upgrade: Option<bool> = member("AutoMinorVersionUpgrade"),
     automatic_failover_enabled: Option<bool> = member("AutomaticFailoverEnabled"),
@@ -160,7 +98,7 @@ shape! { #[derive(Default)] Decode => pub struct ModifyReplicationGroupInput {
     primary_cluster_id: Option<String> = member("PrimaryClusterId"),
     remove_user_groups: Option<bool> = member("RemoveUserGroups"),
     replication_group_description: Option<String> = member("ReplicationGroupDescription"),
-    replication_group_id: String = member("ReplicationGroupId").required(),
+    replication_group_id: Option<String> = member("ReplicationGroupId").required(),
     security_group_ids: Vec<String> = member("SecurityGroupIds").item("SecurityGroupId"),
     snapshot_retention_limit: Option<i32> = member("SnapshotRetentionLimit"),
     snapshot_window: Option<String> = member("SnapshotWindow"),
@@ -175,34 +113,7 @@ shape! { #[derive(Default)] Encode => pub struct ModifyReplicationGroupOutput {
     replication_group: Option<ReplicationGroup> = member("ReplicationGroup"),
 }}
 
-shape! { #[derive(Default)] Decode => pub struct ModifyReplicationGroupShardConfigurationInput {
-    apply_immediately: bool = member("ApplyImmediately").required(),
-    node_group_count: i32 = member("NodeGroupCount").required(),
-    node_groups_to_remove: Vec<String> = member("NodeGroupsToRemove").item("NodeGroupToRemove").pattern(&pattern::ALLOWED_NODE_GROUP_ID),
-    node_groups_to_retain: Vec<String> = member("NodeGroupsToRetain").item("NodeGroupToRetain").pattern(&pattern::ALLOWED_NODE_GROUP_ID),
-    replication_group_id: String = member("ReplicationGroupId").required(),
-    resharding_configuration: Vec<ReshardingConfiguration> = member("ReshardingConfiguration").item("ReshardingConfiguration"),
-}}
-
-shape! { #[derive(Default)] Encode => pub struct ModifyReplicationGroupShardConfigurationOutput {
-    replication_group: Option<ReplicationGroup> = member("ReplicationGroup"),
-}}
-
-open_enum! { pub enum MultiAZStatus {
-    Enabled = "enabled",
-    Disabled = "disabled",
-}}
-
-shape! { #[derive(Default)] Encode => pub struct NodeGroup {
-    node_group_id: Option<String> = member("NodeGroupId"),
-    node_group_members: Vec<NodeGroupMember> = member("NodeGroupMembers").item("NodeGroupMember"),
-    primary_endpoint: Option<Endpoint> = member("PrimaryEndpoint"),
-    reader_endpoint: Option<Endpoint> = member("ReaderEndpoint"),
-    slots: Option<String> = member("Slots"),
-    status: Option<String> = member("Status"),
-}}
-
-shape! { #[derive(Default)] Decode => pub struct NodeGroupConfiguration {
+shape! { #[derive(Default)] Decode Encode => pub struct NodeGroupConfiguration {
     node_group_id: Option<String> = member("NodeGroupId").min(1).max(4).pattern(&pattern::ALLOWED_NODE_GROUP_ID),
     primary_availability_zone: Option<String> = member("PrimaryAvailabilityZone"),
     primary_outpost_arn: Option<String> = member("PrimaryOutpostArn"),
@@ -210,81 +121,4 @@ shape! { #[derive(Default)] Decode => pub struct NodeGroupConfiguration {
     replica_count: Option<i32> = member("ReplicaCount"),
     replica_outpost_arns: Vec<String> = member("ReplicaOutpostArns").item("OutpostArn"),
     slots: Option<String> = member("Slots"),
-}}
-
-shape! { #[derive(Default)] Encode => pub struct NodeGroupMember {
-    cache_cluster_id: Option<String> = member("CacheClusterId"),
-    cache_node_id: Option<String> = member("CacheNodeId"),
-    current_role: Option<String> = member("CurrentRole"),
-    preferred_availability_zone: Option<String> = member("PreferredAvailabilityZone"),
-    preferred_outpost_arn: Option<String> = member("PreferredOutpostArn"),
-    read_endpoint: Option<Endpoint> = member("ReadEndpoint"),
-}}
-
-open_enum! { pub enum PendingAutomaticFailoverStatus {
-    Enabled = "enabled",
-    Disabled = "disabled",
-}}
-
-shape! { #[derive(Default)] Encode => pub struct ReplicationGroup {
-    arn: Option<String> = member("ARN"),
-    at_rest_encryption_enabled: Option<bool> = member("AtRestEncryptionEnabled"),
-    auth_token_enabled: Option<bool> = member("AuthTokenEnabled"),
-    auth_token_last_modified_date: Option<Timestamp> = member("AuthTokenLastModifiedDate"),
-    auto_minor_version_upgrade: Option<bool> = member("AutoMinorVersionUpgrade"),
-    automatic_failover: Option<AutomaticFailoverStatus> = member("AutomaticFailover"),
-    cache_node_type: Option<String> = member("CacheNodeType"),
-    cluster_enabled: Option<bool> = member("ClusterEnabled"),
-    cluster_mode: Option<ClusterMode> = member("ClusterMode"),
-    configuration_endpoint: Option<Endpoint> = member("ConfigurationEndpoint"),
-    data_tiering: Option<DataTieringStatus> = member("DataTiering"),
-    description: Option<String> = member("Description"),
-    durability: Option<Durability> = member("Durability"),
-    effective_durability: Option<EffectiveDurability> = member("EffectiveDurability"),
-    engine: Option<String> = member("Engine"),
-    global_replication_group_info: Option<GlobalReplicationGroupInfo> = member("GlobalReplicationGroupInfo"),
-    ip_discovery: Option<IpDiscovery> = member("IpDiscovery"),
-    kms_key_id: Option<String> = member("KmsKeyId"),
-    log_delivery_configurations: Vec<LogDeliveryConfiguration> = member("LogDeliveryConfigurations").item("LogDeliveryConfiguration"),
-    member_clusters: Vec<String> = member("MemberClusters").item("ClusterId"),
-    member_clusters_outpost_arns: Vec<String> = member("MemberClustersOutpostArns").item("ReplicationGroupOutpostArn"),
-    multi_az: Option<MultiAZStatus> = member("MultiAZ"),
-    network_type: Option<NetworkType> = member("NetworkType"),
-    node_groups: Vec<NodeGroup> = member("NodeGroups").item("NodeGroup"),
-    pending_modified_values: Option<ReplicationGroupPendingModifiedValues> = member("PendingModifiedValues"),
-    replication_group_create_time: Option<Timestamp> = member("ReplicationGroupCreateTime"),
-    replication_group_id: Option<String> = member("ReplicationGroupId"),
-    snapshot_retention_limit: Option<i32> = member("SnapshotRetentionLimit"),
-    snapshot_window: Option<String> = member("SnapshotWindow"),
-    snapshotting_cluster_id: Option<String> = member("SnapshottingClusterId"),
-    status: Option<String> = member("Status"),
-    storage_encryption_type: Option<StorageEncryptionType> = member("StorageEncryptionType"),
-    transit_encryption_enabled: Option<bool> = member("TransitEncryptionEnabled"),
-    transit_encryption_mode: Option<TransitEncryptionMode> = member("TransitEncryptionMode"),
-    user_group_ids: Vec<String> = member("UserGroupIds"),
-}}
-
-shape! { #[derive(Default)] Encode => pub struct ReplicationGroupPendingModifiedValues {
-    auth_token_status: Option<AuthTokenUpdateStatus> = member("AuthTokenStatus"),
-    automatic_failover_status: Option<PendingAutomaticFailoverStatus> = member("AutomaticFailoverStatus"),
-    cluster_mode: Option<ClusterMode> = member("ClusterMode"),
-    log_delivery_configurations: Vec<PendingLogDeliveryConfiguration> = member("LogDeliveryConfigurations"),
-    primary_cluster_id: Option<String> = member("PrimaryClusterId"),
-    resharding: Option<ReshardingStatus> = member("Resharding"),
-    transit_encryption_enabled: Option<bool> = member("TransitEncryptionEnabled"),
-    transit_encryption_mode: Option<TransitEncryptionMode> = member("TransitEncryptionMode"),
-    user_groups: Option<UserGroupsUpdateStatus> = member("UserGroups"),
-}}
-
-shape! { #[derive(Default)] Encode => pub struct ReshardingStatus {
-    slot_migration: Option<SlotMigration> = member("SlotMigration"),
-}}
-
-shape! { #[derive(Default)] Encode => pub struct SlotMigration {
-    progress_percentage: Option<f64> = member("ProgressPercentage"),
-}}
-
-shape! { #[derive(Default)] Encode => pub struct UserGroupsUpdateStatus {
-    user_group_ids_to_add: Vec<String> = member("UserGroupIdsToAdd"),
-    user_group_ids_to_remove: Vec<String> = member("UserGroupIdsToRemove"),
 }}

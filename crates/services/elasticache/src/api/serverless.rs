@@ -17,18 +17,18 @@ open_enum! { pub enum ConnectionType {
     Public = "public",
 }}
 
-shape! { #[derive(Default)] Decode => pub struct CreateServerlessCacheInput {
+shape! { #[derive(Default)] Decode Encode => pub struct CreateServerlessCacheInput {
     cache_usage_limits: Option<CacheUsageLimits> = member("CacheUsageLimits"),
     connection_type: Option<ConnectionType> = member("ConnectionType"),
     daily_snapshot_time: Option<String> = member("DailySnapshotTime"),
     description: Option<String> = member("Description"),
-    engine: String = member("Engine").required(),
+    engine: Option<String> = member("Engine").required(),
     integrations: Vec<IntegrationRequest> = member("Integrations").item("IntegrationRequest"),
     kms_key_id: Option<String> = member("KmsKeyId"),
     major_engine_version: Option<String> = member("MajorEngineVersion"),
     network_type: Option<NetworkType> = member("NetworkType"),
     security_group_ids: Vec<String> = member("SecurityGroupIds").item("SecurityGroupId"),
-    serverless_cache_name: String = member("ServerlessCacheName").required(),
+    serverless_cache_name: Option<String> = member("ServerlessCacheName").required(),
     snapshot_arns_to_restore: Vec<String> = member("SnapshotArnsToRestore").item("SnapshotArn"),
     snapshot_retention_limit: Option<i32> = member("SnapshotRetentionLimit"),
     subnet_ids: Vec<String> = member("SubnetIds").item("SubnetId"),
@@ -75,12 +75,12 @@ shape! { #[derive(Default)] Decode Encode => pub struct ECPUPerSecond {
     minimum: Option<i32> = member("Minimum"),
 }}
 
-shape! { #[derive(Default)] Encode => pub struct Integration {
+shape! { #[derive(Default)] Decode Encode => pub struct Integration {
     integration_type: Option<IntegrationType> = member("IntegrationType"),
     status: Option<IntegrationStatus> = member("Status"),
 }}
 
-shape! { #[derive(Default)] Decode => pub struct IntegrationRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct IntegrationRequest {
     integration_type: Option<IntegrationType> = member("IntegrationType"),
 }}
 
@@ -96,13 +96,13 @@ open_enum! { pub enum IntegrationType {
     Dynamodb = "dynamodb",
 }}
 
-shape! { #[derive(Default)] Encode => pub struct MigrationSummary {
+shape! { #[derive(Default)] Decode Encode => pub struct MigrationSummary {
     cutover_mode: Option<String> = member("CutoverMode"),
     migration_endpoint: Option<Endpoint> = member("MigrationEndpoint"),
     status: Option<String> = member("Status"),
 }}
 
-shape! { #[derive(Default)] Decode => pub struct ModifyServerlessCacheInput {
+shape! { #[derive(Default)] Decode Encode => pub struct ModifyServerlessCacheInput {
     cache_usage_limits: Option<CacheUsageLimits> = member("CacheUsageLimits"),
     daily_snapshot_time: Option<String> = member("DailySnapshotTime"),
     description: Option<String> = member("Description"),
@@ -110,7 +110,7 @@ shape! { #[derive(Default)] Decode => pub struct ModifyServerlessCacheInput {
     major_engine_version: Option<String> = member("MajorEngineVersion"),
     remove_user_group: Option<bool> = member("RemoveUserGroup"),
     security_group_ids: Vec<String> = member("SecurityGroupIds").item("SecurityGroupId"),
-    serverless_cache_name: String = member("ServerlessCacheName").required(),
+    serverless_cache_name: Option<String> = member("ServerlessCacheName").required(),
     snapshot_retention_limit: Option<i32> = member("SnapshotRetentionLimit"),
     user_group_id: Option<String> = member("UserGroupId"),
 }}
@@ -119,7 +119,7 @@ shape! { #[derive(Default)] Encode => pub struct ModifyServerlessCacheOutput {
     serverless_cache: Option<ServerlessCache> = member("ServerlessCache"),
 }}
 
-shape! { #[derive(Default)] Encode => pub struct ServerlessCache {
+shape! { #[derive(Default)] Decode Encode => pub struct ServerlessCache {
     arn: Option<String> = member("ARN"),
     cache_usage_limits: Option<CacheUsageLimits> = member("CacheUsageLimits"),
     connection_type: Option<ConnectionType> = member("ConnectionType"),

@@ -24,6 +24,17 @@ shape! { #[derive(Default)] Decode Encode => pub struct CloudWatchLogsDestinatio
     log_group: Option<String> = member("LogGroup"),
 }}
 
+open_enum! { pub enum ClusterMode {
+    Enabled = "enabled",
+    Disabled = "disabled",
+    Compatible = "compatible",
+}}
+
+open_enum! { pub enum DataTieringStatus {
+    Enabled = "enabled",
+    Disabled = "disabled",
+}}
+
 shape! { #[derive(Default)] Decode Encode => pub struct DestinationDetails {
     cloud_watch_logs_details: Option<CloudWatchLogsDestinationDetails> = member("CloudWatchLogsDetails"),
     kinesis_firehose_details: Option<KinesisFirehoseDestinationDetails> = member("KinesisFirehoseDetails"),
@@ -34,9 +45,27 @@ open_enum! { pub enum DestinationType {
     KinesisFirehose = "kinesis-firehose",
 }}
 
-shape! { #[derive(Default)] Encode => pub struct Endpoint {
+open_enum! { pub enum Durability {
+    Default = "default",
+    Async = "async",
+    Sync = "sync",
+    Disabled = "disabled",
+}}
+
+open_enum! { pub enum EffectiveDurability {
+    Async = "async",
+    Sync = "sync",
+    Disabled = "disabled",
+}}
+
+shape! { #[derive(Default)] Decode Encode => pub struct Endpoint {
     address: Option<String> = member("Address"),
     port: Option<i32> = member("Port"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct GlobalReplicationGroupInfo {
+    global_replication_group_id: Option<String> = member("GlobalReplicationGroupId"),
+    global_replication_group_member_role: Option<String> = member("GlobalReplicationGroupMemberRole"),
 }}
 
 open_enum! { pub enum IpDiscovery {
@@ -48,7 +77,7 @@ shape! { #[derive(Default)] Decode Encode => pub struct KinesisFirehoseDestinati
     delivery_stream: Option<String> = member("DeliveryStream"),
 }}
 
-shape! { #[derive(Default)] Encode => pub struct LogDeliveryConfiguration {
+shape! { #[derive(Default)] Decode Encode => pub struct LogDeliveryConfiguration {
     destination_details: Option<DestinationDetails> = member("DestinationDetails"),
     destination_type: Option<DestinationType> = member("DestinationType"),
     log_format: Option<LogFormat> = member("LogFormat"),
@@ -57,7 +86,7 @@ shape! { #[derive(Default)] Encode => pub struct LogDeliveryConfiguration {
     status: Option<LogDeliveryConfigurationStatus> = member("Status"),
 }}
 
-shape! { #[derive(Default)] Decode => pub struct LogDeliveryConfigurationRequest {
+shape! { #[derive(Default)] Decode Encode => pub struct LogDeliveryConfigurationRequest {
     destination_details: Option<DestinationDetails> = member("DestinationDetails"),
     destination_type: Option<DestinationType> = member("DestinationType"),
     enabled: Option<bool> = member("Enabled"),
@@ -83,10 +112,38 @@ open_enum! { pub enum LogType {
     EngineLog = "engine-log",
 }}
 
+open_enum! { pub enum MultiAZStatus {
+    Enabled = "enabled",
+    Disabled = "disabled",
+}}
+
 open_enum! { pub enum NetworkType {
     Ipv4 = "ipv4",
     Ipv6 = "ipv6",
     DualStack = "dual_stack",
+}}
+
+shape! { #[derive(Default)] Encode => pub struct NodeGroup {
+    node_group_id: Option<String> = member("NodeGroupId"),
+    node_group_members: Vec<NodeGroupMember> = member("NodeGroupMembers").item("NodeGroupMember"),
+    primary_endpoint: Option<Endpoint> = member("PrimaryEndpoint"),
+    reader_endpoint: Option<Endpoint> = member("ReaderEndpoint"),
+    slots: Option<String> = member("Slots"),
+    status: Option<String> = member("Status"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct NodeGroupMember {
+    cache_cluster_id: Option<String> = member("CacheClusterId"),
+    cache_node_id: Option<String> = member("CacheNodeId"),
+    current_role: Option<String> = member("CurrentRole"),
+    preferred_availability_zone: Option<String> = member("PreferredAvailabilityZone"),
+    preferred_outpost_arn: Option<String> = member("PreferredOutpostArn"),
+    read_endpoint: Option<Endpoint> = member("ReadEndpoint"),
+}}
+
+open_enum! { pub enum PendingAutomaticFailoverStatus {
+    Enabled = "enabled",
+    Disabled = "disabled",
 }}
 
 shape! { #[derive(Default)] Encode => pub struct PendingLogDeliveryConfiguration {
@@ -96,9 +153,67 @@ shape! { #[derive(Default)] Encode => pub struct PendingLogDeliveryConfiguration
     log_type: Option<LogType> = member("LogType"),
 }}
 
+shape! { #[derive(Default)] Encode => pub struct ReplicationGroup {
+    arn: Option<String> = member("ARN"),
+    at_rest_encryption_enabled: Option<bool> = member("AtRestEncryptionEnabled"),
+    auth_token_enabled: Option<bool> = member("AuthTokenEnabled"),
+    auth_token_last_modified_date: Option<Timestamp> = member("AuthTokenLastModifiedDate"),
+    auto_minor_version_upgrade: Option<bool> = member("AutoMinorVersionUpgrade"),
+    automatic_failover: Option<AutomaticFailoverStatus> = member("AutomaticFailover"),
+    cache_node_type: Option<String> = member("CacheNodeType"),
+    cluster_enabled: Option<bool> = member("ClusterEnabled"),
+    cluster_mode: Option<ClusterMode> = member("ClusterMode"),
+    configuration_endpoint: Option<Endpoint> = member("ConfigurationEndpoint"),
+    data_tiering: Option<DataTieringStatus> = member("DataTiering"),
+    description: Option<String> = member("Description"),
+    durability: Option<Durability> = member("Durability"),
+    effective_durability: Option<EffectiveDurability> = member("EffectiveDurability"),
+    engine: Option<String> = member("Engine"),
+    global_replication_group_info: Option<GlobalReplicationGroupInfo> = member("GlobalReplicationGroupInfo"),
+    ip_discovery: Option<IpDiscovery> = member("IpDiscovery"),
+    kms_key_id: Option<String> = member("KmsKeyId"),
+    log_delivery_configurations: Vec<LogDeliveryConfiguration> = member("LogDeliveryConfigurations").item("LogDeliveryConfiguration"),
+    member_clusters: Vec<String> = member("MemberClusters").item("ClusterId"),
+    member_clusters_outpost_arns: Vec<String> = member("MemberClustersOutpostArns").item("ReplicationGroupOutpostArn"),
+    multi_az: Option<MultiAZStatus> = member("MultiAZ"),
+    network_type: Option<NetworkType> = member("NetworkType"),
+    node_groups: Vec<NodeGroup> = member("NodeGroups").item("NodeGroup"),
+    pending_modified_values: Option<ReplicationGroupPendingModifiedValues> = member("PendingModifiedValues"),
+    replication_group_create_time: Option<Timestamp> = member("ReplicationGroupCreateTime"),
+    replication_group_id: Option<String> = member("ReplicationGroupId"),
+    snapshot_retention_limit: Option<i32> = member("SnapshotRetentionLimit"),
+    snapshot_window: Option<String> = member("SnapshotWindow"),
+    snapshotting_cluster_id: Option<String> = member("SnapshottingClusterId"),
+    status: Option<String> = member("Status"),
+    storage_encryption_type: Option<StorageEncryptionType> = member("StorageEncryptionType"),
+    transit_encryption_enabled: Option<bool> = member("TransitEncryptionEnabled"),
+    transit_encryption_mode: Option<TransitEncryptionMode> = member("TransitEncryptionMode"),
+    user_group_ids: Vec<String> = member("UserGroupIds"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct ReplicationGroupPendingModifiedValues {
+    auth_token_status: Option<AuthTokenUpdateStatus> = member("AuthTokenStatus"),
+    automatic_failover_status: Option<PendingAutomaticFailoverStatus> = member("AutomaticFailoverStatus"),
+    cluster_mode: Option<ClusterMode> = member("ClusterMode"),
+    log_delivery_configurations: Vec<PendingLogDeliveryConfiguration> = member("LogDeliveryConfigurations"),
+    primary_cluster_id: Option<String> = member("PrimaryClusterId"),
+    resharding: Option<ReshardingStatus> = member("Resharding"),
+    transit_encryption_enabled: Option<bool> = member("TransitEncryptionEnabled"),
+    transit_encryption_mode: Option<TransitEncryptionMode> = member("TransitEncryptionMode"),
+    user_groups: Option<UserGroupsUpdateStatus> = member("UserGroups"),
+}}
+
 shape! { #[derive(Default)] Decode => pub struct ReshardingConfiguration {
     node_group_id: Option<String> = member("NodeGroupId").min(1).max(4).pattern(&pattern::ALLOWED_NODE_GROUP_ID),
     preferred_availability_zones: Vec<String> = member("PreferredAvailabilityZones").item("AvailabilityZone"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct ReshardingStatus {
+    slot_migration: Option<SlotMigration> = member("SlotMigration"),
+}}
+
+shape! { #[derive(Default)] Encode => pub struct SlotMigration {
+    progress_percentage: Option<f64> = member("ProgressPercentage"),
 }}
 
 open_enum! { pub enum StorageEncryptionType {
@@ -115,4 +230,9 @@ shape! { #[derive(Default)] Decode Encode => pub struct Tag {
 open_enum! { pub enum TransitEncryptionMode {
     Preferred = "preferred",
     Required = "required",
+}}
+
+shape! { #[derive(Default)] Encode => pub struct UserGroupsUpdateStatus {
+    user_group_ids_to_add: Vec<String> = member("UserGroupIdsToAdd"),
+    user_group_ids_to_remove: Vec<String> = member("UserGroupIdsToRemove"),
 }}

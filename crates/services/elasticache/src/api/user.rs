@@ -16,7 +16,7 @@ shape! { #[derive(Default)] Encode => pub struct Authentication {
 }}
 
 shape! { #[derive(Default)] Decode => pub struct AuthenticationMode {
-    passwords: Vec<String> = member("Passwords").min(1),
+    passwords: Vec<String> = member("Passwords").min(1).sensitive(),
     r#type: Option<InputAuthenticationType> = member("Type"),
 }}
 
@@ -31,7 +31,7 @@ shape! { #[derive(Default)] Decode => pub struct CreateUserInput {
     authentication_mode: Option<AuthenticationMode> = member("AuthenticationMode"),
     engine: String = member("Engine").pattern(&pattern::ENGINE_TYPE).required(),
     no_password_required: Option<bool> = member("NoPasswordRequired"),
-    passwords: Vec<String> = member("Passwords").min(1),
+    passwords: Vec<String> = member("Passwords").min(1).sensitive(),
     tags: Vec<Tag> = member("Tags").item("Tag"),
     user_id: String = member("UserId").min(1).pattern(&pattern::USER_ID).required(),
     user_name: String = member("UserName").min(1).required(),
@@ -71,7 +71,7 @@ shape! { #[derive(Default)] Decode => pub struct ModifyUserInput {
     authentication_mode: Option<AuthenticationMode> = member("AuthenticationMode"),
     engine: Option<String> = member("Engine").pattern(&pattern::ENGINE_TYPE),
     no_password_required: Option<bool> = member("NoPasswordRequired"),
-    passwords: Vec<String> = member("Passwords").min(1),
+    passwords: Vec<String> = member("Passwords").min(1).sensitive(),
     user_id: String = member("UserId").min(1).pattern(&pattern::USER_ID).required(),
 }}
 
