@@ -24,7 +24,8 @@ impl Resource for Backup {
     const KIND: &Kind = &Kind::new("dynamodb:backup", code::BACKUP_NOT_FOUND_EXCEPTION, "Backup not found: {}")
         .arn("dynamodb:{region}:{account}:table/{id}")
         .terraform(&[])
-        .holds_data();
+        .holds_data()
+        .takes_seconds(5);
 
     type Description = api::BackupDescription;
 

@@ -407,3 +407,48 @@ pub fn list_associated_access_policies(
         principal_arn: Some(input.principal_arn),
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::*;
+
+    #[test]
+    fn the_creator_has_an_entry_already() {
+        let aws = Site::with_cluster().aws;
+        let creator = "arn:aws:iam::123456789012:user/mocklord";
+        assert_eq!(aws.ok("ListAccessEntries", json!({"clusterName": "main"}))["accessEntries"], json!([creator]));
+        aws.refused(
+            "CreateAccessEntry",
+            json!({"clusterName": "main", "principalArn": creator}),
+            "ResourceInUseException",
+        );
+    }
+
+    #[test]
+    fn an_entry_has_groups_and_policies() {
+        let aws = Site::with_cluster().aws;
+        let entry = json!({"clusterName": "main", "principalArn": aws.role("admin", "ec2.amazonaws.com")});
+        aws.refused(
+            "CreateAccessEntry",
+            with(entry.clone(), json!({"type": "EC2_LINUX", "kubernetesGroups": ["a"]})),
+            INVALID,
+        );
+        aws.ok("CreateAccessEntry", entry.clone());
+        aws.refused("UpdateAccessEntry", with(entry.clone(), json!({"username": "system:admin"})), INVALID);
+        aws.ok("UpdateAccessEntry", with(entry.clone(), json!({"kubernetesGroups": ["viewers"]})));
+        assert_eq!(aws.ok("DescribeAccessEntry", entry.clone())["accessEntry"]["kubernetesGroups"], json!(["viewers"]));
+
+        let policy =
+            with(entry.clone(), json!({"policyArn": "arn:aws:eks::aws:cluster-access-policy/AmazonEKSViewPolicy"}));
+        aws.refused(
+            "AssociateAccessPolicy",
+            with(policy.clone(), json!({"accessScope": {"type": "namespace"}})),
+            INVALID,
+        );
+        aws.ok("AssociateAccessPolicy", with(policy.clone(), json!({"accessScope": {"type": "cluster"}})));
+        let listed = aws.ok("ListAssociatedAccessPolicies", entry.clone());
+        assert_eq!(each(&listed["associatedAccessPolicies"], "policyArn"), [policy["policyArn"].clone()]);
+        aws.ok("DisassociateAccessPolicy", policy);
+        aws.ok("DeleteAccessEntry", entry);
+    }
+}

@@ -289,3 +289,36 @@ pub fn describe_addon_versions(
     let (addons, next_token) = paging(input.max_results, input.next_token).by_position(addons)?;
     Ok(api::DescribeAddonVersionsOutput { addons, next_token })
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::*;
+
+    #[test]
+    fn a_slip_in_a_name_is_refused_and_an_unknown_name_is_not() {
+        let aws = Site::with_cluster().aws;
+        let addon = |name: &str| json!({"clusterName": "main", "addonName": name});
+        for name in ["core-dns", "CoreDNS", "ebs-csi-driver"] {
+            aws.refused("CreateAddon", addon(name), INVALID);
+        }
+        aws.ok("CreateAddon", addon("datadog_operator"));
+        assert_eq!(aws.ok("ListAddons", json!({"clusterName": "main"}))["addons"], json!(["datadog_operator"]));
+    }
+
+    #[test]
+    fn the_proxy_is_not_newer_than_its_cluster() {
+        let aws = Site::with_cluster().aws;
+        let proxy = json!({"clusterName": "main", "addonName": "kube-proxy"});
+        let version = |version: &str| with(proxy.clone(), json!({"addonVersion": version}));
+        let offered = aws.ok("DescribeAddonVersions", json!({"addonName": "kube-proxy", "kubernetesVersion": "1.34"}));
+        assert_eq!(
+            aws.ok("CreateAddon", proxy.clone())["addon"]["addonVersion"],
+            offered["addons"][0]["addonVersions"][0]["addonVersion"]
+        );
+        aws.refused("UpdateAddon", version("v1.35.0-eksbuild.2"), INVALID);
+        aws.refused("UpdateAddon", version("1.34.1"), INVALID);
+        aws.ok("UpdateAddon", version("v1.34.1-eksbuild.2"));
+        assert_eq!(aws.ok("DescribeAddon", proxy.clone())["addon"]["addonVersion"], "v1.34.1-eksbuild.2");
+        aws.ok("DeleteAddon", proxy);
+    }
+}

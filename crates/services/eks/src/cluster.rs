@@ -229,3 +229,47 @@ pub fn delete_cluster(tx: &mut Tx, input: api::DeleteClusterInput) -> Result<api
     cluster.network.clone().delete(tx)?;
     Ok(api::DeleteClusterOutput { cluster: Some(shown) })
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::*;
+
+    #[test]
+    fn a_new_cluster_has_settings_that_agree() {
+        let Site { aws, cluster, subnets, .. } = Site::start();
+        let closed = json!({"subnetIds": subnets, "endpointPublicAccess": false});
+        let private = json!({"subnetIds": subnets, "publicAccessCidrs": ["10.0.0.0/8"]});
+        for (change, reason) in [
+            (json!({"version": "1.29"}), "unsupported Kubernetes version"),
+            (json!({"version": "1.34.1"}), "unsupported Kubernetes version"),
+            (json!({"version": "1.32", "upgradePolicy": {"supportType": "STANDARD"}}), "extended support"),
+            (json!({"roleArn": aws.role("other", "ec2.amazonaws.com")}), "could not be assumed"),
+            (json!({"resourcesVpcConfig": {"subnetIds": [subnets[0]]}}), "two different AZs"),
+            (json!({"resourcesVpcConfig": closed}), "cannot be false"),
+            (json!({"resourcesVpcConfig": private}), "not allowed in publicAccessCidrs"),
+            (json!({"computeConfig": {"enabled": true}}), "fully enabled"),
+            (json!({"kubernetesNetworkConfig": {"ipFamily": "ipv6"}}), "IPv6 CIDR"),
+        ] {
+            let message = aws.refused("eks:CreateCluster", with(cluster.clone(), change), INVALID);
+            assert!(message.contains(reason), "{message}");
+        }
+        let created = aws.ok("eks:CreateCluster", cluster.clone());
+        assert_eq!(created["cluster"]["kubernetesNetworkConfig"]["serviceIpv4Cidr"], "172.20.0.0/16");
+        aws.refused("eks:CreateCluster", cluster, "ResourceInUseException");
+    }
+
+    #[test]
+    fn a_cluster_holds_its_subnets_and_leaves_nothing_behind() {
+        let Site { aws, vpc, subnets, .. } = Site::with_cluster();
+        let main = json!({"name": "main"});
+        let arn = json!({"resourceArn": aws.ok("eks:DescribeCluster", main.clone())["cluster"]["arn"]});
+        aws.ok("eks:TagResource", with(arn.clone(), json!({"tags": {"a": "1", "b": "2"}})));
+        aws.ok("eks:UntagResource", with(arn.clone(), json!({"tagKeys": ["a"]})));
+        assert_eq!(aws.ok("eks:ListTagsForResource", arn)["tags"], json!({"b": "2"}));
+        assert_eq!(aws.ok("eks:ListClusters", json!({}))["clusters"], json!(["main"]));
+        aws.refused("DeleteSubnet", json!({"SubnetId": subnets[0]}), "DependencyViolation");
+        aws.ok("eks:DeleteCluster", main);
+        subnets.iter().for_each(|subnet| drop(aws.ok("DeleteSubnet", json!({"SubnetId": subnet}))));
+        aws.ok("DeleteVpc", json!({"VpcId": vpc}));
+    }
+}

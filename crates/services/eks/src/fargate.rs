@@ -166,3 +166,25 @@ pub fn delete_fargate_profile(
     }
     Ok(api::DeleteFargateProfileOutput { fargate_profile: Some(shown) })
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::*;
+
+    #[test]
+    fn a_profile_runs_in_private_subnets() {
+        let site = Site::with_cluster();
+        let (aws, jobs) = (&site.aws, json!({"clusterName": "main", "fargateProfileName": "jobs"}));
+        let role = aws.role("pods", "eks-fargate-pods.amazonaws.com");
+        let request = with(jobs.clone(), json!({"podExecutionRoleArn": role, "selectors": [{"namespace": "jobs"}]}));
+        aws.ok("CreateFargateProfile", request.clone());
+        assert_eq!(aws.ok("DescribeFargateProfile", jobs.clone())["fargateProfile"]["subnets"], json!(site.subnets));
+        assert_eq!(
+            aws.ok("ListFargateProfiles", json!({"clusterName": "main"}))["fargateProfileNames"],
+            json!(["jobs"])
+        );
+        aws.ok("DeleteFargateProfile", jobs);
+        site.make_public();
+        assert!(aws.refused("CreateFargateProfile", request, INVALID).contains("not a private subnet"));
+    }
+}

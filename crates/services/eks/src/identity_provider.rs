@@ -124,3 +124,24 @@ pub fn disassociate_identity_provider_config(
     let update = update::begin(tx, &provider.cluster, UpdateType::DisassociateIdentityProviderConfig)?;
     Ok(api::DisassociateIdentityProviderConfigOutput { update })
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::*;
+
+    #[test]
+    fn a_provider_has_a_secure_issuer() {
+        let aws = Site::with_cluster().aws;
+        let request = |url: &str| json!({"clusterName": "main", "oidc": {"identityProviderConfigName": "staff", "clientId": "kubectl", "issuerUrl": url}});
+        aws.refused("AssociateIdentityProviderConfig", request("http://example.com"), INVALID);
+        aws.ok("AssociateIdentityProviderConfig", request("https://example.com"));
+        let config =
+            aws.ok("ListIdentityProviderConfigs", json!({"clusterName": "main"}))["identityProviderConfigs"][0].clone();
+        let staff = json!({"clusterName": "main", "identityProviderConfig": config});
+        assert_eq!(
+            aws.ok("DescribeIdentityProviderConfig", staff.clone())["identityProviderConfig"]["oidc"]["clientId"],
+            "kubectl"
+        );
+        aws.ok("DisassociateIdentityProviderConfig", staff);
+    }
+}

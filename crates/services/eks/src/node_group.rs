@@ -306,3 +306,37 @@ pub fn delete_nodegroup(tx: &mut Tx, input: api::DeleteNodegroupInput) -> Result
     }
     Ok(api::DeleteNodegroupOutput { nodegroup: Some(shown) })
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::*;
+
+    #[test]
+    fn a_node_group_brings_a_scaling_group_and_an_access_entry() {
+        let site = Site::with_cluster();
+        let (aws, request) = (&site.aws, site.node_group());
+        let web = json!({"clusterName": "main", "nodegroupName": "web"});
+        let entry = json!({"clusterName": "main", "principalArn": request["nodeRole"]});
+        aws.ok("CreateNodegroup", request.clone());
+        aws.refused("CreateNodegroup", request, "ResourceInUseException");
+        aws.refused("CreateAccessEntry", entry.clone(), "ResourceInUseException");
+        aws.refused("eks:DeleteCluster", json!({"name": "main"}), "ResourceInUseException");
+        assert_eq!(aws.ok("ListNodegroups", json!({"clusterName": "main"}))["nodegroups"], json!(["web"]));
+
+        aws.refused(
+            "UpdateNodegroupConfig",
+            with(web.clone(), json!({"scalingConfig": {"minSize": 3, "maxSize": 4}})),
+            INVALID,
+        );
+        aws.ok("UpdateNodegroupConfig", with(web.clone(), json!({"scalingConfig": {"maxSize": 4}})));
+        assert_eq!(aws.ok("DescribeAutoScalingGroups", json!({}))["AutoScalingGroups"][0]["MaxSize"], 4);
+        aws.refused("UpdateNodegroupVersion", with(web.clone(), json!({"version": "1.35"})), INVALID);
+        aws.ok("UpdateClusterVersion", json!({"name": "main", "version": "1.35"}));
+        aws.ok("UpdateNodegroupVersion", web.clone());
+        assert_eq!(aws.ok("DescribeNodegroup", web.clone())["nodegroup"]["version"], "1.35");
+
+        aws.ok("DeleteNodegroup", web);
+        assert_eq!(aws.ok("DescribeAutoScalingGroups", json!({}))["AutoScalingGroups"], json!([]));
+        aws.refused("DescribeAccessEntry", entry, "ResourceNotFoundException");
+    }
+}

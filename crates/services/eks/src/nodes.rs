@@ -222,3 +222,37 @@ pub fn admit_remote_access(cx: &Snapshot, access: &api::RemoteAccessConfig) -> R
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::*;
+
+    #[test]
+    fn sizes_labels_and_image_suit_each_other() {
+        let site = Site::with_cluster();
+        let group = site.node_group();
+        for (change, reason) in [
+            (json!({"scalingConfig": {"minSize": 3, "maxSize": 5}}), "greater than desired size"),
+            (json!({"labels": {"kubernetes.io/role": "web"}}), "reserved prefixes"),
+            (json!({"labels": {"team": "web shop"}}), "is invalid"),
+            (json!({"amiType": "AL2_x86_64"}), "1.32 or earlier"),
+            (json!({"amiType": "CUSTOM"}), "launch template"),
+            (json!({"instanceTypes": ["m6i.large", "m6g.large"]}), "[m6g.large]"),
+            (json!({"releaseVersion": "1.33.0-20261110"}), "release version"),
+        ] {
+            let message = site.aws.refused("CreateNodegroup", with(group.clone(), change), INVALID);
+            assert!(message.contains(reason), "{message}");
+        }
+    }
+
+    #[test]
+    fn nodes_in_a_public_subnet_need_a_public_address() {
+        let site = Site::with_cluster();
+        let group = with(site.node_group(), json!({"subnets": [site.subnets[0]]}));
+        site.make_public();
+        site.aws.refused("CreateNodegroup", group.clone(), "Ec2SubnetInvalidConfiguration");
+        site.aws
+            .ok("ModifySubnetAttribute", json!({"SubnetId": site.subnets[0], "MapPublicIpOnLaunch": {"Value": true}}));
+        site.aws.ok("CreateNodegroup", group);
+    }
+}

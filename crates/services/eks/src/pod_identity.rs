@@ -170,3 +170,26 @@ pub fn delete_pod_identity_association(
     tx.delete::<Association>(&association.id)?;
     Ok(api::DeletePodIdentityAssociationOutput { association: Some(shown) })
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::*;
+
+    #[test]
+    fn a_role_lets_pods_assume_it_and_tag_the_session() {
+        let aws = Site::with_cluster().aws;
+        let role = aws.role("pods", "pods.eks.amazonaws.com");
+        let request = json!({"clusterName": "main", "namespace": "shop", "serviceAccount": "web", "roleArn": role});
+        assert!(aws.refused("CreatePodIdentityAssociation", request.clone(), INVALID).contains("sts:TagSession"));
+        let request = with(request, json!({"disableSessionTags": true}));
+        let id = aws.ok("CreatePodIdentityAssociation", request.clone())["association"]["associationId"].clone();
+        aws.refused("CreatePodIdentityAssociation", request, "ResourceInUseException");
+        let listed = aws.ok("ListPodIdentityAssociations", json!({"clusterName": "main", "namespace": "shop"}));
+        assert_eq!(each(&listed["associations"], "serviceAccount"), ["web"]);
+
+        let (one, target) = (json!({"clusterName": "main", "associationId": id}), "arn:aws:iam::111122223333:role/web");
+        aws.ok("UpdatePodIdentityAssociation", with(one.clone(), json!({"targetRoleArn": target})));
+        assert_eq!(aws.ok("DescribePodIdentityAssociation", one.clone())["association"]["targetRoleArn"], target);
+        aws.ok("DeletePodIdentityAssociation", one);
+    }
+}

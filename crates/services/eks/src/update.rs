@@ -194,3 +194,50 @@ pub fn associate_encryption_config(
         update: begin(tx, &cluster.name, UpdateType::AssociateEncryptionConfig)?,
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::*;
+
+    #[test]
+    fn a_cluster_upgrades_one_version_at_a_time() {
+        let aws = Site::with_cluster().aws;
+        aws.refused("UpdateClusterVersion", json!({"name": "main", "version": "1.36"}), INVALID);
+        let update = aws.ok("UpdateClusterVersion", json!({"name": "main", "version": "1.35"}))["update"]["id"].clone();
+        assert_eq!(
+            aws.ok("DescribeUpdate", json!({"name": "main", "updateId": update}))["update"]["status"],
+            "Successful"
+        );
+        let default = aws.ok("DescribeClusterVersions", json!({"defaultOnly": true}));
+        assert_eq!(each(&default["clusterVersions"], "clusterVersion"), ["1.36"]);
+    }
+
+    #[test]
+    fn a_change_keeps_the_other_settings_and_the_rules_of_a_create() {
+        let aws = Site::with_cluster().aws;
+        let change = |change: Json| with(json!({"name": "main"}), change);
+        let logging = |types: Json, is_on: bool| {
+            change(json!({"logging": {"clusterLogging": [{"types": types, "enabled": is_on}]}}))
+        };
+        aws.ok("UpdateClusterConfig", logging(json!(["api", "audit"]), true));
+        aws.ok("UpdateClusterConfig", logging(json!(["api"]), false));
+        aws.ok("UpdateClusterConfig", change(json!({"deletionProtection": true})));
+        aws.refused(
+            "UpdateClusterConfig",
+            change(json!({"resourcesVpcConfig": {"endpointPublicAccess": false}})),
+            INVALID,
+        );
+        aws.refused(
+            "UpdateClusterConfig",
+            change(json!({"accessConfig": {"authenticationMode": "CONFIG_MAP"}})),
+            INVALID,
+        );
+        let encryption = json!({"clusterName": "main", "encryptionConfig": [{"resources": ["secrets"], "provider": {"keyArn": aws.kms_key()}}]});
+        aws.ok("AssociateEncryptionConfig", encryption.clone());
+        aws.refused("AssociateEncryptionConfig", encryption, INVALID);
+        let cluster = &aws.ok("eks:DescribeCluster", change(json!({})))["cluster"];
+        assert_eq!(cluster["logging"]["clusterLogging"][0], json!({"types": ["audit"], "enabled": true}));
+        assert_eq!(cluster["accessConfig"]["authenticationMode"], "API");
+        aws.refused("eks:DeleteCluster", change(json!({})), "InvalidRequestException");
+    }
+}

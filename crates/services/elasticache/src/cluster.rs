@@ -299,3 +299,38 @@ pub fn delete_cache_cluster(tx: &mut Tx, input: api::DeleteCacheClusterInput) ->
     Cluster::delete(tx, &cluster.id)?;
     Ok(api::DeleteCacheClusterOutput { cache_cluster: Some(shown) })
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::*;
+
+    #[test]
+    fn only_memcached_has_several_nodes() {
+        let aws = Aws::start();
+        let named = json!({"CacheClusterId": "sessions"});
+        let request = |engine: &str| {
+            with(named.clone(), json!({"Engine": engine, "CacheNodeType": "cache.t4g.micro", "NumCacheNodes": 3}))
+        };
+        aws.refused("CreateCacheCluster", request("redis"), INVALID);
+        assert!(aws.refused("CreateCacheCluster", request("valkey"), INVALID).contains("CreateReplicationGroup"));
+        aws.ok("CreateCacheCluster", request("memcached"));
+        aws.refused("ModifyCacheCluster", with(named.clone(), json!({"NumCacheNodes": 2})), INVALID);
+        let smaller = aws.ok(
+            "ModifyCacheCluster",
+            with(named.clone(), json!({"NumCacheNodes": 2, "CacheNodeIdsToRemove": ["0003"]})),
+        );
+        assert_eq!(each(&smaller["CacheCluster"]["CacheNodes"], "CacheNodeId"), ["0001", "0002"]);
+        aws.ok("DeleteCacheCluster", named);
+        assert_eq!(aws.ok("DescribeNetworkInterfaces", json!({}))["NetworkInterfaces"], json!([]));
+    }
+
+    #[test]
+    fn a_replica_can_leave_its_group_and_the_primary_cannot() {
+        let aws = Aws::start();
+        aws.ok("CreateReplicationGroup", new_group(json!({})));
+        aws.ok("CreateCacheCluster", about_group(json!({"CacheClusterId": "reader"})));
+        assert_eq!(shown_group(&aws)["MemberClusters"], json!(["cache-001", "reader"]));
+        aws.refused("DeleteCacheCluster", json!({"CacheClusterId": "cache-001"}), "InvalidCacheClusterState");
+        aws.ok("DeleteCacheCluster", json!({"CacheClusterId": "reader"}));
+    }
+}

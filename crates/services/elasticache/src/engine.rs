@@ -216,3 +216,21 @@ pub fn describe_cache_engine_versions(
     let (cache_engine_versions, marker) = page(input.max_records, input.marker).by_position(versions)?;
     Ok(api::DescribeCacheEngineVersionsOutput { cache_engine_versions, marker })
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::*;
+
+    #[test]
+    fn a_version_and_a_node_type_are_on_offer() {
+        let aws = Aws::start();
+        for version in ["3.2.10", "7.2", "7.x", "seven"] {
+            aws.refused("CreateReplicationGroup", new_group(json!({"EngineVersion": version})), COMBINATION);
+        }
+        aws.refused("CreateReplicationGroup", new_group(json!({"CacheNodeType": "cache.t4g.large"})), INVALID);
+        aws.ok("CreateReplicationGroup", new_group(json!({"EngineVersion": "6.x"})));
+        assert_eq!(aws.ok("DescribeCacheClusters", json!({}))["CacheClusters"][0]["EngineVersion"], "6.2.6");
+        let default = aws.ok("DescribeCacheEngineVersions", json!({"Engine": "redis", "DefaultOnly": true}));
+        assert_eq!(each(&default["CacheEngineVersions"], "CacheParameterGroupFamily"), ["redis7"]);
+    }
+}

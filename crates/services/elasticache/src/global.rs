@@ -306,3 +306,49 @@ pub fn delete_global_replication_group(
     datastore.members.iter().try_for_each(|member| release(tx, member.clone()))?;
     Ok(api::DeleteGlobalReplicationGroupOutput { global_replication_group: Some(shown) })
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::*;
+
+    #[test]
+    fn members_change_together() {
+        let aws = Aws::start();
+        let ireland = aws.in_region("eu-west-1");
+        aws.ok("CreateReplicationGroup", new_group(json!({"NumNodeGroups": 2, "AutomaticFailoverEnabled": true})));
+        let created = aws.ok(
+            "CreateGlobalReplicationGroup",
+            json!({"GlobalReplicationGroupIdSuffix": "world", "PrimaryReplicationGroupId": "cache"}),
+        );
+        let world = json!({"GlobalReplicationGroupId": created["GlobalReplicationGroup"]["GlobalReplicationGroupId"]});
+        let change = |change: Json| with(world.clone(), with(change, json!({"ApplyImmediately": true})));
+        ireland.ok(
+            "CreateReplicationGroup",
+            about_group(with(world.clone(), json!({"ReplicationGroupDescription": "copy"}))),
+        );
+
+        let larger = json!({"CacheNodeType": "cache.m7g.xlarge"});
+        aws.refused("ModifyReplicationGroup", about_group(larger.clone()), INVALID);
+        aws.ok("ModifyGlobalReplicationGroup", change(larger));
+        aws.ok("IncreaseNodeGroupsInGlobalReplicationGroup", change(json!({"NodeGroupCount": 4})));
+        aws.ok(
+            "DecreaseNodeGroupsInGlobalReplicationGroup",
+            change(json!({"NodeGroupCount": 3, "GlobalNodeGroupsToRemove": ["0001"]})),
+        );
+        let copy = shown_group(&ireland);
+        assert_eq!(copy["CacheNodeType"], "cache.m7g.xlarge");
+        assert_eq!(each(&copy["NodeGroups"], "NodeGroupId"), ["0002", "0003", "0004"]);
+
+        let delete = with(world.clone(), json!({"RetainPrimaryReplicationGroup": true}));
+        aws.refused("DeleteGlobalReplicationGroup", delete.clone(), "InvalidGlobalReplicationGroupState");
+        ireland.ok(
+            "DisassociateGlobalReplicationGroup",
+            about_group(with(world.clone(), json!({"ReplicationGroupRegion": "eu-west-1"}))),
+        );
+        assert_eq!(
+            aws.ok("DescribeGlobalReplicationGroups", world)["GlobalReplicationGroups"][0]["Status"],
+            "primary-only"
+        );
+        aws.ok("DeleteGlobalReplicationGroup", delete);
+    }
+}

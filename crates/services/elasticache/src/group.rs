@@ -422,3 +422,45 @@ pub fn delete_replication_group(
     tx.delete::<ReplicationGroup>(&group.id)?;
     Ok(api::DeleteReplicationGroupOutput { replication_group: Some(shown) })
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::*;
+
+    #[test]
+    fn encryption_and_cluster_mode_change_in_steps() {
+        let aws = Aws::start();
+        aws.ok("CreateReplicationGroup", new_group(json!({"AutomaticFailoverEnabled": true})));
+        let change = |change: Json| about_group(with(change, json!({"ApplyImmediately": true})));
+        aws.refused("ModifyReplicationGroup", change(json!({"TransitEncryptionEnabled": true})), COMBINATION);
+        aws.ok(
+            "ModifyReplicationGroup",
+            change(json!({"TransitEncryptionEnabled": true, "TransitEncryptionMode": "preferred"})),
+        );
+        aws.ok("ModifyReplicationGroup", change(json!({"TransitEncryptionMode": "required"})));
+        aws.refused("ModifyReplicationGroup", change(json!({"ClusterMode": "enabled"})), COMBINATION);
+        aws.ok("ModifyReplicationGroup", change(json!({"ClusterMode": "compatible"})));
+        aws.ok("ModifyReplicationGroup", change(json!({"ClusterMode": "enabled"})));
+        assert_eq!(shown_group(&aws)["ClusterEnabled"], true);
+    }
+
+    #[test]
+    fn a_group_holds_its_subnet_group_and_its_security_group() {
+        let aws = Aws::start();
+        let (vpc, subnets) = aws.vpc_in_two_zones();
+        let id = aws.ok("CreateSecurityGroup", json!({"VpcId": vpc, "GroupName": "cache", "Description": "cache"}))["GroupId"].clone();
+        let (named, request) =
+            (json!({"CacheSubnetGroupName": "caches"}), new_group(json!({"SecurityGroupIds": [id]})));
+        assert!(aws.refused("CreateReplicationGroup", request.clone(), COMBINATION).contains("different VPC"));
+        aws.ok(
+            "CreateCacheSubnetGroup",
+            with(named.clone(), json!({"CacheSubnetGroupDescription": "caches", "SubnetIds": subnets})),
+        );
+        aws.ok("CreateReplicationGroup", with(request, named.clone()));
+        aws.refused("DeleteCacheSubnetGroup", named.clone(), "CacheSubnetGroupInUse");
+        aws.refused("DeleteSecurityGroup", json!({"GroupId": id}), "DependencyViolation");
+        aws.ok("DeleteReplicationGroup", about_group(json!({})));
+        aws.ok("DeleteCacheSubnetGroup", named);
+        aws.ok("DeleteSecurityGroup", json!({"GroupId": id}));
+    }
+}

@@ -258,3 +258,42 @@ pub fn delete_cache_parameter_group(tx: &mut Tx, input: api::DeleteCacheParamete
     tx.delete::<ParameterGroup>(&ParameterGroup::edit(tx, &input.cache_parameter_group_name)?.name)?;
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::*;
+
+    #[test]
+    fn a_group_has_a_family_and_holds_what_was_set() {
+        let aws = Aws::start();
+        let named = json!({"CacheParameterGroupName": "tuned"});
+        let create =
+            |family: &str| with(named.clone(), json!({"CacheParameterGroupFamily": family, "Description": "tuned"}));
+        let set = |name: &str, value: &str| {
+            with(named.clone(), json!({"ParameterNameValues": [{"ParameterName": name, "ParameterValue": value}]}))
+        };
+        aws.refused("CreateCacheParameterGroup", create("redis7.x"), INVALID);
+        aws.ok("CreateCacheParameterGroup", create("redis7"));
+        aws.refused("ModifyCacheParameterGroup", set("maxmemory-policy", "lru"), INVALID);
+        aws.ok("ModifyCacheParameterGroup", set("maxmemory-policy", "allkeys-lru"));
+        assert_eq!(
+            each(&aws.ok("DescribeCacheParameters", named.clone())["Parameters"], "ParameterValue"),
+            ["allkeys-lru"]
+        );
+        aws.ok("ResetCacheParameterGroup", with(named.clone(), json!({"ResetAllParameters": true})));
+        let names =
+            each(&aws.ok("DescribeCacheParameterGroups", json!({}))["CacheParameterGroups"], "CacheParameterGroupName");
+        assert!(names.contains(&json!("tuned")) && names.contains(&json!("default.redis7.cluster.on")));
+
+        aws.ok("CreateReplicationGroup", new_group(named.clone()));
+        aws.refused("ModifyCacheParameterGroup", set("cluster-enabled", "yes"), INVALID);
+        aws.refused(
+            "ModifyReplicationGroup",
+            about_group(json!({"Engine": "valkey", "EngineVersion": "8.0"})),
+            COMBINATION,
+        );
+        aws.refused("DeleteCacheParameterGroup", named.clone(), "InvalidCacheParameterGroupState");
+        aws.ok("DeleteReplicationGroup", about_group(json!({})));
+        aws.ok("DeleteCacheParameterGroup", named);
+    }
+}

@@ -241,3 +241,29 @@ pub fn delete_serverless_cache(
     cache.endpoints.iter().try_for_each(|endpoint| endpoint.delete(tx))?;
     Ok(api::DeleteServerlessCacheOutput { serverless_cache: Some(shown) })
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::*;
+
+    #[test]
+    fn a_cache_has_two_or_three_subnets_and_limits_in_range() {
+        let aws = Aws::start();
+        let (_, subnets) = aws.vpc_in_two_zones();
+        let named = json!({"ServerlessCacheName": "cache"});
+        let create = |subnets: &[Json]| with(named.clone(), json!({"Engine": "redis", "SubnetIds": subnets}));
+        aws.refused("CreateServerlessCache", create(&subnets[..1]), INVALID);
+        aws.refused("CreateServerlessCache", with(create(&subnets), json!({"MajorEngineVersion": "7.1"})), INVALID);
+        aws.ok("CreateServerlessCache", create(&subnets));
+        aws.refused(
+            "ModifyServerlessCache",
+            with(named.clone(), json!({"CacheUsageLimits": {"ECPUPerSecond": {"Maximum": 500}}})),
+            INVALID,
+        );
+        aws.ok("ModifyServerlessCache", with(named.clone(), json!({"Engine": "valkey", "MajorEngineVersion": "8"})));
+        assert_eq!(aws.ok("DescribeServerlessCaches", json!({}))["ServerlessCaches"][0]["Engine"], "valkey");
+        aws.refused("DeleteSubnet", json!({"SubnetId": subnets[1]}), "DependencyViolation");
+        aws.ok("DeleteServerlessCache", named);
+        aws.ok("DeleteSubnet", json!({"SubnetId": subnets[1]}));
+    }
+}

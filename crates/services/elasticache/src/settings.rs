@@ -341,3 +341,30 @@ fn admit_token(cx: &Snapshot, token: &str) -> Result<()> {
     );
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::*;
+
+    #[test]
+    fn settings_suit_each_other_after_a_create_and_after_a_change() {
+        let aws = Aws::start();
+        aws.ok("CreateReplicationGroup", new_group(json!({})));
+        let overlapping = json!({"SnapshotWindow": "03:00-05:00", "PreferredMaintenanceWindow": "mon:04:00-mon:05:00"});
+        for (change, code) in [
+            (overlapping, COMBINATION),
+            (json!({"SnapshotRetentionLimit": 36}), INVALID),
+            (json!({"AuthToken": "a-long-enough-token-1234"}), INVALID),
+            (json!({"CacheParameterGroupName": "default.valkey8"}), COMBINATION),
+            (json!({"IpDiscovery": "ipv6"}), COMBINATION),
+            (json!({"MultiAZEnabled": true, "AutomaticFailoverEnabled": false}), COMBINATION),
+        ] {
+            aws.refused(
+                "CreateReplicationGroup",
+                with(new_group(change.clone()), json!({"ReplicationGroupId": "other"})),
+                code,
+            );
+            aws.refused("ModifyReplicationGroup", about_group(change), code);
+        }
+    }
+}

@@ -216,3 +216,30 @@ pub fn modify_replication_group_shard_configuration(
         replication_group: Some(tx.shown_as(&*group, "modifying")),
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::*;
+
+    #[test]
+    fn shards_and_replicas_come_and_go() {
+        let aws = Aws::start();
+        aws.ok("CreateReplicationGroup", new_group(json!({"NumNodeGroups": 2, "AutomaticFailoverEnabled": true})));
+        let change = |change: Json| about_group(with(change, json!({"ApplyImmediately": true})));
+        aws.ok("IncreaseReplicaCount", change(json!({"NewReplicaCount": 2})));
+        aws.ok("DecreaseReplicaCount", change(json!({"NewReplicaCount": 1})));
+        aws.refused("DecreaseReplicaCount", change(json!({"NewReplicaCount": 1})), "NoOperationFault");
+        aws.ok("ModifyReplicationGroupShardConfiguration", change(json!({"NodeGroupCount": 3})));
+        assert_eq!(each(&shown_group(&aws)["NodeGroups"], "Slots"), ["0-5461", "5462-10922", "10923-16383"]);
+        aws.refused(
+            "ModifyReplicationGroupShardConfiguration",
+            change(json!({"NodeGroupCount": 46})),
+            "NodeQuotaForClusterExceeded",
+        );
+        aws.ok(
+            "ModifyReplicationGroupShardConfiguration",
+            change(json!({"NodeGroupCount": 1, "NodeGroupsToRetain": ["0002"]})),
+        );
+        assert_eq!(shown_group(&aws)["MemberClusters"], json!(["cache-0002-001", "cache-0002-002"]));
+    }
+}

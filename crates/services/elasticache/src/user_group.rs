@@ -141,3 +141,37 @@ pub fn delete_user_group(tx: &mut Tx, input: api::DeleteUserGroupInput) -> Resul
     let group = tx.delete::<UserGroup>(&input.user_group_id)?;
     Ok(api::UserGroup { status: Some("deleting".into()), ..group.describe(tx) })
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::*;
+
+    #[test]
+    fn a_group_has_exactly_one_default_user() {
+        let aws = Aws::start();
+        let (own, staff) = (json!({"UserId": "own"}), json!({"UserGroupId": "staff"}));
+        let create = |password: &str| {
+            with(
+                own.clone(),
+                json!({"UserName": "default", "Engine": "REDIS", "AccessString": "off", "Passwords": [password]}),
+            )
+        };
+        aws.refused("elasticache:CreateUser", create("short"), INVALID);
+        aws.ok("elasticache:CreateUser", create("a-long-enough-password"));
+        assert_eq!(
+            aws.ok("ModifyUser", with(own.clone(), json!({"AppendAccessString": "-@all"})))["AccessString"],
+            "off -@all"
+        );
+        assert!(!aws.resources().to_string().contains("a-long-enough-password"));
+
+        aws.ok("CreateUserGroup", with(staff.clone(), json!({"Engine": "redis", "UserIds": ["default"]})));
+        let add = with(staff.clone(), json!({"UserIdsToAdd": ["own"]}));
+        aws.refused("ModifyUserGroup", add.clone(), "DuplicateUserName");
+        aws.ok("ModifyUserGroup", with(add, json!({"UserIdsToRemove": ["default"]})));
+        assert_eq!(aws.ok("DescribeUserGroups", json!({}))["UserGroups"][0]["UserIds"], json!(["own"]));
+        assert_eq!(aws.ok("DescribeUsers", own.clone())["Users"][0]["UserGroupIds"], json!(["staff"]));
+        aws.refused("elasticache:DeleteUser", own.clone(), "DefaultUserAssociatedToUserGroup");
+        aws.ok("DeleteUserGroup", staff);
+        aws.ok("elasticache:DeleteUser", own);
+    }
+}

@@ -3,13 +3,14 @@
 use md5::{Digest, Md5};
 use mocklord_core::paging::{Page, sorted};
 use mocklord_core::prelude::*;
+use mocklord_core::scope::DEFAULT_CALLER;
 use mocklord_core::text::{ALPHANUMERIC, UPPER_BASE32};
 
 use super::account::admit_password;
 use super::api::StatusType as Status;
 use super::entity::paging;
 use super::rules::quota;
-use super::user::{CALLER, User};
+use super::user::User;
 use super::{api, code};
 use mocklord_core::x509;
 
@@ -120,7 +121,7 @@ impl CredentialKind {
 }
 
 fn owner(cx: &Snapshot, name: Option<&str>) -> Result<User> {
-    cx.get::<User>(name.unwrap_or(CALLER)).map(Arc::unwrap_or_clone)
+    cx.get::<User>(name.unwrap_or(DEFAULT_CALLER)).map(Arc::unwrap_or_clone)
 }
 
 pub fn create_access_key(tx: &mut Tx, input: api::CreateAccessKeyInput) -> Result<api::CreateAccessKeyOutput> {

@@ -8,12 +8,12 @@ use std::collections::BTreeSet;
 
 use mocklord_core::policy::{Actor, Caller, Context, Policy, PolicyKind, Request, UNKNOWN, account_of};
 use mocklord_core::prelude::*;
+use mocklord_core::scope::DEFAULT_CALLER;
 use mocklord_core::{glob, limits};
 
 use self::result::Simulation;
 use super::entity::paging;
 use super::principal::{Principal, Source};
-use super::user::CALLER;
 use super::{api, code};
 
 /// What both kinds of simulation are asked.
@@ -119,7 +119,7 @@ fn parsed(list: &str, texts: &[String]) -> Result<Vec<Policy>> {
 }
 
 fn principal(cx: &Snapshot, arn: &str) -> Result<Principal> {
-    let is_caller = arn == cx.scope().global_arn("iam", format_args!("user/{CALLER}"));
+    let is_caller = arn == cx.scope().global_arn("iam", format_args!("user/{DEFAULT_CALLER}"));
     let found = Principal::find(cx, arn).or_else(|| is_caller.then(|| Principal::administrator(cx, arn)));
     found.ok_or_else(|| {
         error!(code::NO_SUCH_ENTITY, [PolicySourceArn, known::ROLE.missing(arn)], "The entity {arn} cannot be found.")
