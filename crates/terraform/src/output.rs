@@ -25,8 +25,8 @@ pub struct Output {
     is_empty_plan: bool,
     /// The resources that it had started on and not finished.
     pub unfinished: BTreeSet<String>,
-    /// The addresses of the resources that it touched, by type and ID.
-    pub addresses: BTreeMap<(String, String), String>,
+    /// The addresses of the resources that it touched, by type and ID. A name can be the ID of one in each region.
+    pub addresses: BTreeMap<(String, String), BTreeSet<String>>,
     /// Its lines that are no messages.
     pub stdout: String,
     /// Without what it quotes from files.
@@ -206,6 +206,6 @@ impl Output {
             }
             _ => false,
         };
-        self.addresses.insert((resource.resource_type, id_value), resource.addr);
+        self.addresses.entry((resource.resource_type, id_value)).or_default().insert(resource.addr);
     }
 }

@@ -64,7 +64,8 @@ pub fn engine(name: &str) -> Result<Engine> {
 
 impl User {
     fn provided() -> Arc<Self> {
-        let authentication = api::Authentication { r#type: Some(AuthenticationType::NoPassword), password_count: None };
+        let authentication =
+            api::Authentication { r#type: Some(AuthenticationType::NoPasswordRequired), password_count: None };
         Arc::new(Self {
             id: Id::new(DEFAULT),
             name: DEFAULT.into(),
@@ -91,7 +92,7 @@ impl User {
         admit!(
             tx,
             rules::USER,
-            kind != Some(&AuthenticationType::NoPassword) || self.engine != Engine::Valkey,
+            kind != Some(&AuthenticationType::NoPasswordRequired) || self.engine != Engine::Valkey,
             COMBINATION,
             [Engine, NoPasswordRequired, AuthenticationMode],
             "No-password-required is not allowed for a user with engine Valkey"
@@ -111,9 +112,9 @@ fn authentication(
     passwords.extend(mode.passwords);
     let kind = match mode.r#type {
         Some(InputAuthenticationType::Iam) => AuthenticationType::Iam,
-        Some(InputAuthenticationType::NoPasswordRequired) => AuthenticationType::NoPassword,
+        Some(InputAuthenticationType::NoPasswordRequired) => AuthenticationType::NoPasswordRequired,
         Some(_) => AuthenticationType::Password,
-        None if needs_none == Some(true) => AuthenticationType::NoPassword,
+        None if needs_none == Some(true) => AuthenticationType::NoPasswordRequired,
         None if passwords.is_empty() => return Ok(None),
         None => AuthenticationType::Password,
     };

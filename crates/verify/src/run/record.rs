@@ -62,11 +62,22 @@ impl Shared {
         }
         for incident in incidents.values_mut().filter(|it| it.place.address.is_none()) {
             let id = incident.values["id"].as_str().unwrap_or_default();
-            let address = output.addresses.get(&(incident.type_name.clone(), id.into())).cloned();
+            let namesakes = output.addresses.get(&(incident.type_name.clone(), id.into()));
+            let address = address_among(namesakes.into_iter().flatten(), &trace.instances, &incident.values);
             incident.place = known.get(&resource(incident)).cloned().unwrap_or(Place { address, ..Place::default() });
         }
         incidents.into_values().collect()
     }
+}
+
+/// Of the instances that share a type and an ID, the one with these values.
+fn address_among<'a>(
+    namesakes: impl Iterator<Item = &'a String>,
+    instances: &BTreeMap<String, Json>,
+    values: &Json,
+) -> Option<String> {
+    let is_it = |own: &Json| ["arn", "region"].iter().all(|name| own[name] == values[name]);
+    namesakes.max_by_key(|address| instances.get(*address).is_some_and(is_it)).cloned()
 }
 
 fn end(stack: &Stack, output: &Output) -> End {
@@ -75,5 +86,22 @@ fn end(stack: &Stack, output: &Output) -> End {
         () if output.is_success() => End::Succeeded,
         () if stack.copy.is_out_of_space() => End::OutOfSpace,
         () => End::Failed(output.complaints().map(str::to_owned).collect()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn tells_namesakes_of_two_regions_apart() {
+        let in_region = |region: &str| json!({"id": "cache", "arn": format!("arn:aws:elasticache:{region}")});
+        let instances =
+            BTreeMap::from([("east".into(), in_region("us-east-1")), ("west".into(), in_region("eu-west-1"))]);
+        for (address, values) in &instances {
+            assert_eq!(address_among(instances.keys(), &instances, values).as_ref(), Some(address));
+        }
     }
 }

@@ -24,6 +24,7 @@ open_enum! { pub enum AuthenticationType {
     Password = "password",
     NoPassword = "no-password",
     Iam = "iam",
+    NoPasswordRequired = "no-password-required",
 }}
 
 shape! { #[derive(Default)] Decode => pub struct CreateUserInput {
