@@ -73,7 +73,7 @@ impl ArnTemplate {
     /// The part of any text that stands where an ARN of this form has its ID.
     pub fn likely_id_in(self, text: &str) -> Option<&str> {
         let (before, after) = self.parts().resource.split_once(ID)?;
-        let rest = match before.split_once('*') {
+        let rest = match before.rsplit_once('*') {
             Some((_, mark)) => text.rsplit_once(mark)?.1,
             None => text.split_once(before)?.1,
         };
@@ -97,6 +97,7 @@ mod tests {
         for (template, text, id) in [
             ("iam::{account}:role*/{id}", "arn:aws:iam::1:role/a/b/deploy", Some("deploy")),
             ("iam::{account}:role*/{id}", "arn:aws:iam::1:user/role/deploy", None),
+            ("wafv2:{region}:{account}:*/ipset/*/{id}", "arn:aws:wafv2:r:1:global/ipset/a/b", Some("b")),
             ("s3:::{id}", "arn:aws:s3:::logs", Some("logs")),
             ("s3:::{id}", "arn:aws:sns:eu-west-1:1:logs", None),
             (

@@ -21,4 +21,5 @@ crate::rules! {
     SSM_REFERENCE = "ssm-reference" on Reference: "An SSM parameter that another service is given exists.";
     TAG_FORMAT = "tag-format" on Values: "Tags keep to the service's limits on number, length and characters, and no key starts with `aws:`.";
     UNKNOWN_PARAMETER = "unknown-parameter" on Values: "An EC2 request has only parameters of its action. Other services ignore the rest, as on AWS.";
+    WAF_REFERENCE = "wafv2-reference" on Reference: "A web ACL that another service is given exists, and is named by its ARN.";
 }

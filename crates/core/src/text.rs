@@ -11,6 +11,15 @@ pub fn is_identifier(text: &str) -> bool {
     starts_with_letter && is_made_of(text, "-") && !text.ends_with('-') && !text.contains("--")
 }
 
+/// Whether the text is a host name of two labels or more, of which the first may be a wildcard.
+pub fn is_domain(name: &str) -> bool {
+    let is_label = |label: &str| {
+        (1..=63).contains(&label.len()) && is_made_of(label, "-") && !label.starts_with('-') && !label.ends_with('-')
+    };
+    let name = name.strip_prefix("*.").unwrap_or(name);
+    name.contains('.') && name.split('.').all(is_label)
+}
+
 /// Terraform's provider sends an empty text for many a setting that it means to leave out.
 pub fn given(text: Option<String>) -> Option<String> {
     text.filter(|text| !text.is_empty())

@@ -116,6 +116,17 @@ impl<'m> Plan<'m> {
         &self.model.shapes[&reference.shape]
     }
 
+    /// Whether a member is of the shape with this name in the model, or holds one at any depth.
+    pub fn leads_to(&self, member: &'m Reference, model_name: &str) -> bool {
+        let (mut unvisited, mut seen) = (vec![member], BTreeSet::new());
+        while let Some(next) = unvisited.pop() {
+            if seen.insert(next.shape.as_str()) {
+                unvisited.extend(self.shape(next).references());
+            }
+        }
+        seen.contains(model_name)
+    }
+
     pub fn rust_name(&self, model_name: &str) -> String {
         let name = if model_name.starts_with(char::is_lowercase) {
             model_name.to_upper_camel_case()

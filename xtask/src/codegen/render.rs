@@ -15,11 +15,11 @@ const KEYWORDS: &[&str] = &["final", "match", "move", "override", "ref", "return
 /// Each service defines its structures itself, since the compiler reports no dead code in another crate's macro.
 const SHAPE_MACRO: &str = "\
 macro_rules! shape {
-    ($(#[$attribute:meta])* $($codec:ident)+ => pub struct $name:ident { $($field:ident: $ty:ty = $member:expr $(=> $own:expr)?,)* }) => {
+    ($(#[$attribute:meta])* $($codec:ident)+ => pub struct $name:ident { $($field:ident: $ty:ty = $member:expr $(=> $own:expr)?,)* } $(as $shape:ident)?) => {
         #[derive(Debug, Clone)]
         $(#[$attribute])*
         pub struct $name { $(pub(crate) $field: $ty,)* }
-        mocklord_wire::codecs!([$($codec)+] $name { $($field: $ty = $member $(=> $own)?,)* });
+        mocklord_wire::codecs!([$($codec)+] $name { $($field: $ty = $member $(=> $own)?,)* } $(as $shape)?);
     };
 }
 ";
@@ -115,7 +115,23 @@ fn structure(plan: &Plan, name: &str, item: &Item) -> Result<String> {
     let derives = if has_default(plan, name) { "#[derive(Default)] " } else { "" };
     let codecs: Vec<_> = chosen([(item.is_decoded, "Decode"), (item.is_encoded, "Encode")]).collect();
     let fields: String = fields(plan, name).map(|field| field.render()).collect::<Result<_>>()?;
-    Ok(format!("\nshape! {{ {derives}{} => pub struct {name} {{\n{fields}}}}}\n", codecs.join(" ")))
+    let is_recursive = item.shape.references().any(|member| plan.leads_to(member, item.model_name));
+    let shape = if is_recursive { format!(" as {} ", shape_name(name)) } else { String::new() };
+    Ok(format!("\nshape! {{ {derives}{} => pub struct {name} {{\n{fields}}}{shape}}}\n", codecs.join(" ")))
+}
+
+fn shape_name(structure: &str) -> String {
+    format!("{}_SHAPE", structure.to_shouty_snake_case())
+}
+
+/// The `Type` of a structure that holds itself, or of a collection of such.
+fn named_type(plan: &Plan, reference: &Reference) -> String {
+    let shape = plan.shape(reference);
+    match shape.element() {
+        Some(item) if shape.kind == "list" => format!("Type::List(&{})", named_type(plan, item)),
+        Some(value) => format!("Type::Map(&{})", named_type(plan, value)),
+        None => format!("Type::Structure(&{})", shape_name(&plan.rust_name(&reference.shape))),
+    }
 }
 
 /// An enum has no default, nor has a structure that requires one.
@@ -147,17 +163,15 @@ impl Field<'_> {
         } else {
             self.wire_names()
         };
-        let (rust_type, traits, own_type) =
-            (self.rust_type(), self.traits(), self.recursive_type().unwrap_or_default());
+        let own_type =
+            if self.is_recursive() { format!(" => {}", named_type(self.plan, self.target)) } else { String::new() };
+        let (rust_type, traits) = (self.rust_type(), self.traits());
         Ok(format!("    {raw}{snake}: {rust_type} = member({:?}){bindings}{traits}{own_type},\n", self.name))
     }
 
-    /// For a list or a map of the structure that it is a member of.
-    fn recursive_type(&self) -> Option<String> {
-        let shape = self.plan.shape(self.target);
-        shape.element().filter(|element| rust_type(self.plan, element) == self.owner)?;
-        let collection = if shape.kind == "list" { "List" } else { "Map" };
-        Some(format!(" => Type::{collection}(&Type::Structure(&SHAPE))"))
+    /// Whether it can hold the structure that it is a member of.
+    fn is_recursive(&self) -> bool {
+        self.plan.leads_to(self.target, self.item.model_name)
     }
 
     fn is_required(&self) -> bool {
@@ -172,6 +186,7 @@ impl Field<'_> {
         let is_nullable = self.plan.settings.nullable.contains(self.owner, self.name);
         let is_bare = if is_collection { !is_nullable } else { self.is_required() && !self.item.is_encoded };
         let inner = rust_type(self.plan, self.target);
+        let inner = if !is_collection && self.is_recursive() { format!("Box<{inner}>") } else { inner };
         if is_bare { inner } else { format!("Option<{inner}>") }
     }
 

@@ -6,6 +6,7 @@ use std::marker::PhantomData;
 use smol_str::{SmolStr, StrExt, ToSmolStr};
 
 use super::{Kind, Resource};
+use crate::arn::Arn;
 use crate::ids::Id;
 use crate::known::Known;
 use crate::scope::{Home, Level, Scope};
@@ -133,6 +134,14 @@ impl<'a> Links<'a> {
     /// The same for [`holds`](Self::holds).
     pub fn holds_arn(&mut self, kind: &Known, arn: &str) {
         kind.id_in(arn).into_iter().for_each(|id| self.to_known(kind, id, Relation::Holds));
+    }
+
+    /// Like [`holds_arn`](Self::holds_arn), in the account and the region that the ARN names.
+    pub fn holds_elsewhere(&mut self, kind: &Known, arn: &str) {
+        if let Some((id, scope)) = kind.id_in(arn).zip(Arn::parse(arn).and_then(|arn| arn.scope())) {
+            let target = Location { key: Key::of_known(kind, id), home: kind.level.home(&scope) };
+            self.links.push(Link { target, relation: Relation::Holds });
+        }
     }
 
     pub fn alias<T>(&mut self, alias: &Alias<T>, value: impl Display) {

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use mocklord_wire::error::{Error, Result};
 
-use super::{Key, Kind, Location, Resource, Snapshot};
+use super::{Key, Kind, Location, Relation, Resource, Snapshot, Stored};
 use crate::arn::Arn;
 use crate::ids::Id;
+use crate::known::Known;
 use crate::rules::ARN;
 
 impl Kind {
@@ -20,6 +21,23 @@ impl Snapshot {
     /// A resource's ARN as a member of a reply. None if its ID is not all that the ARN takes.
     pub fn arn<T: Resource>(&self, id: &Id<T>) -> Option<String> {
         T::KIND.arn?.fill(self.scope(), id.as_str())
+    }
+
+    /// Whether another service has the resource with this ARN, in the ARN's region. One of another account is taken to exist.
+    pub fn has_arn(&self, kind: &Known, arn: &str) -> bool {
+        let located = kind.id_in(arn).zip(Arn::parse(arn).and_then(|arn| arn.scope()));
+        located.is_some_and(|(id, scope)| scope.account != self.scope().account || self.at(scope).has(kind, id))
+    }
+
+    /// The ARNs of what holds a resource, where their IDs are all that those take.
+    pub fn holder_arns(&self, resource: &impl Stored) -> Vec<String> {
+        let arn = |holder: Location| {
+            let template = self.entry_at(&holder)?.record.kind().arn?;
+            template.fill(&holder.home.scope_near(self.scope()), &holder.key.name)
+        };
+        let location = resource.location(self);
+        let holders = self.referrers(&location).filter(|(_, relation)| *relation == Relation::Holds);
+        holders.filter_map(|(holder, _)| arn(holder)).collect()
     }
 
     /// The ID in an ARN of this kind, if it lies in the caller's account and region.

@@ -47,6 +47,17 @@ impl KmsKey {
 /// One of ACM's, by its ARN.
 pub struct Certificate {
     pub is_issued: bool,
+    /// Its domain, and its alternative names.
+    pub names: Vec<String>,
+}
+
+impl Certificate {
+    /// A wildcard stands for one label.
+    pub fn covers(&self, domain: &str) -> bool {
+        let wildcard = domain.split_once('.').map(|(_, parent)| format!("*.{parent}"));
+        let is_for = |name: &str| self.names.iter().any(|own| own.eq_ignore_ascii_case(name));
+        is_for(domain) || wildcard.as_deref().is_some_and(is_for)
+    }
 }
 
 /// The value of the account's or a public SSM parameter, by its name or ARN and perhaps `:version`. That of a

@@ -9,6 +9,7 @@ use crate::policy::{Agent, Decision, Policy};
 pub struct Bucket {
     pub arn: String,
     pub region: String,
+    pub has_acls: bool,
     pub policies: Vec<Policy>,
 }
 

@@ -7,7 +7,7 @@ use mocklord_core::ids::Entropy;
 use mocklord_core::prelude::*;
 use mocklord_core::rules::NAME_FORMAT;
 use mocklord_core::tagging::{TagRules, listed, untag};
-use mocklord_core::text::is_made_of;
+use mocklord_core::text::is_domain;
 use mocklord_core::x509;
 
 use super::api::{CertificateStatus, CertificateType, DomainStatus, KeyAlgorithm, ValidationMethod};
@@ -66,6 +66,7 @@ impl Resource for Certificate {
         let is_valid =
             detail.domain_validation_options.iter().all(|it| it.validation_status == Some(DomainStatus::Success));
         detail.status = Some(if is_valid { CertificateStatus::Issued } else { CertificateStatus::PendingValidation });
+        detail.in_use_by = cx.holder_arns(&self.id);
         if is_valid && self.pem.is_none() {
             detail.issued_at = detail.created_at;
             detail.not_before = detail.created_at;
@@ -91,16 +92,9 @@ impl Certificate {
 }
 
 pub fn view(cx: &Snapshot, arn: &str) -> Option<views::Certificate> {
-    let status = cx.by_arn::<Certificate>(arn).ok()?.describe(cx).status;
-    Some(views::Certificate { is_issued: status == Some(CertificateStatus::Issued) })
-}
-
-fn is_domain(name: &str) -> bool {
-    let is_label = |label: &str| {
-        (1..=63).contains(&label.len()) && is_made_of(label, "-") && !label.starts_with('-') && !label.ends_with('-')
-    };
-    let name = name.strip_prefix("*.").unwrap_or(name);
-    name.contains('.') && name.split('.').all(is_label)
+    let detail = cx.by_arn::<Certificate>(arn).ok()?.describe(cx);
+    let names = detail.domain_name.into_iter().chain(detail.subject_alternative_names).collect();
+    Some(views::Certificate { is_issued: detail.status == Some(CertificateStatus::Issued), names })
 }
 
 /// A name and its wildcard share one record, which is the same for all of an account's certificates.

@@ -30,4 +30,6 @@ pub static SERVICES: Services = Services::new(&[
     &mocklord_ram::SERVICE,
     &mocklord_dynamodb::SERVICE,
     &mocklord_eks::SERVICE,
+    &mocklord_cloudfront::SERVICE,
+    &mocklord_wafv2::SERVICE,
 ]);

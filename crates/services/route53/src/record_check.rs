@@ -106,6 +106,9 @@ fn text_fault(value: &str) -> Option<&'static str> {
     open.and(unquoted)
 }
 
+/// The zone of every distribution, and so of the domains of edge APIs and of user pools.
+const CLOUDFRONT_ZONE: &str = "Z2FDTNDATAQYW2";
+
 /// Only a target in the record's own zone is looked for.
 fn check_alias(cx: &Snapshot, zone: &Zone, record: &Record, target: &api::AliasTarget) -> Result<()> {
     let name = target.dns_name.as_deref().unwrap_or_default();
@@ -126,7 +129,20 @@ fn check_alias(cx: &Snapshot, zone: &Zone, record: &Record, target: &api::AliasT
             [DNSName, HostedZoneId, Type],
             "[{attempt}, but that target was not found]"
         );
-    } else if name.contains(".elb.") {
+    } else if name.trim_end_matches('.').ends_with(".cloudfront.net") {
+        ensure!(
+            target_zone == CLOUDFRONT_ZONE,
+            code::INVALID_CHANGE_BATCH,
+            [DNSName, HostedZoneId],
+            "[{attempt}, but the alias target name does not lie within the target zone]"
+        );
+        ensure!(
+            matches!(record.kind(), "A" | "AAAA" | "HTTPS"),
+            code::INVALID_CHANGE_BATCH,
+            [Type],
+            "[{attempt}, but that target was not found]"
+        );
+    } else if name.contains(".elb.") || name.contains(".execute-api.") {
         ensure!(
             matches!(record.kind(), "A" | "AAAA"),
             code::INVALID_CHANGE_BATCH,

@@ -6,7 +6,8 @@ use crate::prelude::*;
 pub fn bucket(cx: &Snapshot, name: &str) -> Option<views::Bucket> {
     let bucket = cx.find::<Bucket>(name)?;
     let region = cx.origin(&bucket.name).region.to_string();
-    Some(views::Bucket { arn: bucket.arn(cx), region, policies: bucket.resource_policies(cx) })
+    let has_acls = !crate::acl::are_off(&bucket);
+    Some(views::Bucket { arn: bucket.arn(cx), region, has_acls, policies: bucket.resource_policies(cx) })
 }
 
 pub fn object(cx: &Snapshot, name: views::ObjectName) -> Option<views::Object> {

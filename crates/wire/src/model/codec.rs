@@ -156,6 +156,26 @@ impl<T: Encode> Encode for Option<T> {
     }
 }
 
+impl<T: Typed> Typed for Box<T> {
+    const TYPE: Type = T::TYPE;
+}
+
+impl<T: Decode> Decode for Box<T> {
+    fn decode(value: Option<&Value>) -> Self {
+        Self::new(T::decode(value))
+    }
+}
+
+impl<T: Encode> Encode for Box<T> {
+    fn view(&self) -> View<'_> {
+        T::view(self)
+    }
+
+    fn visit(&self, visitor: &mut dyn Visitor) {
+        T::visit(self, visitor);
+    }
+}
+
 impl<T: Typed> Typed for Vec<T> {
     const TYPE: Type = Type::List(&T::TYPE);
 }

@@ -1,22 +1,26 @@
 //! The three macros that generated code is made of.
 
 /// A structure's [`Shape`](super::Shape), and the codecs named before it: `Decode`, `Encode` or both. `Encode` brings
-/// `PartialEq`. A member that holds its own structure states its type after `=>`, since a constant cannot refer to itself.
+/// `PartialEq`. A constant cannot refer to itself, so a structure that holds itself names its shape after `as`, and the
+/// members that lead back to it state their types after `=>`.
 #[macro_export]
 macro_rules! codecs {
     ([$($codec:ident)+] $name:ident $fields:tt) => {
-        $crate::codecs!(@shape $name $fields [$($codec)+] $fields);
-    };
-    (@shape $name:ident { $($field:ident: $ty:ty = $member:expr $(=> $own:expr)?,)* } [$($codec:ident)+] $fields:tt) => {
         const _: () = {
-            static SHAPE: Shape = Shape { name: stringify!($name), members: &[$($member.of($crate::codecs!(@type $ty $(, $own)?)),)*] };
-
-            impl Typed for $name {
-                const TYPE: Type = Type::Structure(&SHAPE);
-            }
-
-            $($crate::codecs!(@$codec $name SHAPE $fields);)+
+            $crate::codecs!([$($codec)+] $name $fields as SHAPE);
         };
+    };
+    ([$($codec:ident)+] $name:ident $fields:tt as $shape:ident) => {
+        $crate::codecs!(@shape $name $shape $fields);
+        $($crate::codecs!(@$codec $name $shape $fields);)+
+    };
+    (@shape $name:ident $shape:ident { $($field:ident: $ty:ty = $member:expr $(=> $own:expr)?,)* }) => {
+        pub(crate) static $shape: Shape =
+            Shape { name: stringify!($name), members: &[$($member.of($crate::codecs!(@type $ty $(, $own)?)),)*] };
+
+        impl Typed for $name {
+            const TYPE: Type = Type::Structure(&$shape);
+        }
     };
     (@type $ty:ty) => { <$ty>::TYPE };
     (@type $ty:ty, $own:expr) => { $own };

@@ -17,14 +17,14 @@ shape! { #[derive(Default)] Decode Encode => pub struct AttributeValue {
     b: Option<Blob> = member("B"),
     bool: Option<bool> = member("BOOL"),
     bs: Vec<Blob> = member("BS").sparse(),
-    l: Option<Vec<AttributeValue>> = member("L") => Type::List(&Type::Structure(&SHAPE)),
-    m: Option<BTreeMap<String, AttributeValue>> = member("M") => Type::Map(&Type::Structure(&SHAPE)),
+    l: Option<Vec<AttributeValue>> = member("L") => Type::List(&Type::Structure(&ATTRIBUTE_VALUE_SHAPE)),
+    m: Option<BTreeMap<String, AttributeValue>> = member("M") => Type::Map(&Type::Structure(&ATTRIBUTE_VALUE_SHAPE)),
     n: Option<String> = member("N"),
     ns: Vec<String> = member("NS").sparse(),
     null: Option<bool> = member("NULL"),
     s: Option<String> = member("S"),
     ss: Vec<String> = member("SS").sparse(),
-}}
+} as ATTRIBUTE_VALUE_SHAPE }
 
 open_enum! { pub enum BillingMode {
     Provisioned = "PROVISIONED",
