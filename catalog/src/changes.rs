@@ -44,7 +44,6 @@ const STATEFUL: &[&str] = &[
     "aws_s3_directory_bucket",
     "aws_s3tables_table",
     "aws_simpledb_domain",
-    "aws_sqs_queue",
     "aws_timestreamwrite_table",
 ];
 

@@ -18,6 +18,7 @@ mod public_parameters;
 mod rds;
 mod regions;
 mod routes;
+mod runtimes;
 pub mod samples;
 mod table;
 
@@ -42,6 +43,7 @@ pub use rds::{
 };
 pub use regions::{EdgeZone, Region, Zone};
 pub use routes::rest_action;
+pub use runtimes::Runtime;
 
 /// The built-in data, together with a user's additions.
 #[derive(Clone, Debug, Default)]

@@ -10,6 +10,8 @@ const MIB: usize = 1 << 20;
 pub const BODY: usize = 4 * MIB;
 /// The body of a PUT, which may be an S3 object or a part of one, in bytes.
 pub const PUT_BODY: usize = 16 * MIB;
+/// The body of a request to Lambda, which may hold a function's code, in bytes. It is AWS's own limit.
+pub const CODE_BODY: usize = 70_167_211;
 /// An S3 object that is uploaded in parts, in bytes.
 pub const OBJECT: usize = 128 * MIB;
 /// The request line and the headers together, in bytes.

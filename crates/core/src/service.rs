@@ -127,6 +127,9 @@ pub type Output = Arc<dyn Encode + Send + Sync>;
 type Reader = dyn Fn(&Snapshot, &Value) -> Result<Output> + Send + Sync;
 type Writer = dyn Fn(&mut Tx, &Value) -> Result<Output> + Send + Sync;
 
+/// Sums up a blob. A digest has to be its own digest, since a replay reads it again.
+pub type Digest = fn(&[u8]) -> Vec<u8>;
+
 pub enum Handler {
     Read(Box<Reader>),
     Write(Box<Writer>),
@@ -139,6 +142,8 @@ pub struct Action {
     pub handler: Handler,
     /// Whether generating its values takes too long to keep other writers waiting.
     pub is_slow: bool,
+    /// What stands for each blob of a request from the moment that it is read, and so in the recording too.
+    pub digest: Option<Digest>,
 }
 
 impl Action {
@@ -164,9 +169,15 @@ pub fn slow_write<I: Input>(handler: fn(&mut Tx, I) -> Result<I::Output>) -> (&'
     (name, Action { is_slow: true, ..action })
 }
 
+/// Like [`write`], for an action that takes an upload of which only a digest is kept.
+pub fn upload<I: Input>(handler: fn(&mut Tx, I) -> Result<I::Output>, digest: Digest) -> (&'static str, Action) {
+    let (name, action) = write(handler);
+    (name, Action { digest: Some(digest), ..action })
+}
+
 fn entry<I: Input>(handler: Handler) -> (&'static str, Action) {
     let (input, output) = const { (shape_of(I::TYPE), shape_of(I::Output::TYPE)) };
-    (I::ACTION, Action { name: I::ACTION, input, output, handler, is_slow: false })
+    (I::ACTION, Action { name: I::ACTION, input, output, handler, is_slow: false, digest: None })
 }
 
 const fn shape_of(ty: Type) -> &'static Shape {

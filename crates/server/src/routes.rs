@@ -64,6 +64,9 @@ enum Target<'a> {
     Deployments,
 }
 
+/// Where Lambda takes code.
+const CODE_PATHS: [&str; 2] = ["/2015-03-31/functions", "/2018-10-31/layers"];
+
 impl Routes {
     pub fn new(sandbox: Arc<Sandbox>, deployments: Arc<Registry>, url: String, is_pretty: bool) -> Self {
         Self { sandbox, deployments, url, is_pretty, request_ids: (RandomState::new().hash_one(0), AtomicU64::new(1)) }
@@ -87,6 +90,7 @@ impl Routes {
         let (is_read_only, limit) = match target {
             Target::Control(route, _) => (route.is_read_only, route.body_limit),
             Target::Deployments => (head.method == Method::GET, limits::BODY),
+            Target::Aws if CODE_PATHS.iter().any(|start| path.starts_with(start)) => (false, limits::CODE_BODY),
             Target::Aws => (false, if head.method == Method::PUT { limits::PUT_BODY } else { limits::BODY }),
         };
         if let Err(reason) = browser::check(&head.headers, is_read_only) {

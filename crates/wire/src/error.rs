@@ -50,6 +50,7 @@ struct Details {
     about: Vec<About>,
     message: String,
     status: Option<u16>,
+    query_code: Option<Code>,
     hint: Option<String>,
     rule: Option<&'static str>,
     fault: Option<&'static str>,
@@ -68,7 +69,16 @@ impl Error {
 
     fn with_text(code: Code, about: &[About], message: String) -> Self {
         let about = about.to_vec();
-        Self(Box::new(Details { code, about, message, status: None, hint: None, rule: None, fault: None }))
+        Self(Box::new(Details {
+            code,
+            about,
+            message,
+            status: None,
+            query_code: None,
+            hint: None,
+            rule: None,
+            fault: None,
+        }))
     }
 
     /// A fault on this side. Its status is 400 all the same, since clients retry a 5xx for many minutes.
@@ -79,6 +89,13 @@ impl Error {
     /// Sets the HTTP status, which otherwise is the one in the service's model, or 400.
     pub fn with_status(mut self, status: u16) -> Self {
         self.0.status = Some(status);
+        self
+    }
+
+    /// Sets the code that it had while its service spoke awsQuery, by which clients still know it.
+    #[must_use]
+    pub fn with_query_code(mut self, code: Code) -> Self {
+        self.0.query_code = Some(code);
         self
     }
 
@@ -147,6 +164,10 @@ impl Error {
 
     pub fn message(&self) -> &str {
         &self.0.message
+    }
+
+    pub fn query_code(&self) -> Option<Code> {
+        self.0.query_code
     }
 
     pub fn status(&self) -> Option<u16> {

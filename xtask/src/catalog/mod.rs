@@ -9,6 +9,7 @@ mod instance_types;
 mod managed_policies;
 mod regions;
 mod routes;
+mod runtimes;
 mod table;
 
 use anyhow::Result;
@@ -24,5 +25,6 @@ pub fn generate(output: Output) -> Result<()> {
     db_options::generate(output)?;
     managed_policies::generate(output)?;
     iam_actions::generate(output)?;
+    runtimes::generate(output)?;
     routes::generate(output)
 }

@@ -103,6 +103,11 @@ impl<'m> Plan<'m> {
             plan.actions.push(Action { name, module: module.to_owned(), output_alias });
         }
         for name in &settings.two_way {
+            if let Some(output) = plan.items.get(name).filter(|item| item.model_name.is_empty()) {
+                let (shape, module) = (output.shape, output.module().to_owned());
+                plan.add(name.clone(), "", shape, Direction::In, &module);
+                continue;
+            }
             let (name, _) = model.shapes.get_key_value(name).with_context(|| format!("AWS has no shape {name}"))?;
             let module = plan.items.get(&plan.rust_name(name)).map_or("shared", Item::module).to_owned();
             plan.reach(name, Direction::In, &module);
@@ -168,8 +173,8 @@ impl<'m> Plan<'m> {
 /// The outermost module and the function in a line such as `write(vpc::create_vpc),`.
 fn registration(line: &str) -> Option<(&str, &str)> {
     let line = line.trim();
-    let path =
-        ["read(", "write(", "slow_write("].iter().find_map(|start| line.strip_prefix(start))?.strip_suffix("),")?;
+    let arguments = ["read(", "write(", "slow_write(", "upload("].iter().find_map(|start| line.strip_prefix(start))?;
+    let path = arguments.strip_suffix("),")?.split(',').next()?;
     Some((path.split_once("::")?.0, path.rsplit_once("::")?.1))
 }
 

@@ -127,7 +127,9 @@ fn has_default(plan: &Plan, name: &str) -> bool {
 
 fn fields<'a>(plan: &'a Plan, owner: &'a str) -> impl Iterator<Item = Field<'a>> {
     let item = &plan.items[owner];
-    item.shape.members.iter().map(move |(name, target)| Field { plan, owner, item, name, target })
+    // A reply's status comes from its route.
+    let members = item.shape.members.iter().filter(|(_, target)| target.location.as_deref() != Some("statusCode"));
+    members.map(move |(name, target)| Field { plan, owner, item, name, target })
 }
 
 struct Field<'a> {
@@ -156,9 +158,11 @@ impl Field<'_> {
             && !self.plan.settings.optional.contains(self.owner, self.name)
     }
 
-    /// Collections are never optional, and in a shape that replies use, everything else is.
+    /// Collections are not optional unless they are clearable, and in a shape that replies use, everything else is.
     fn rust_type(&self) -> String {
-        let is_bare = self.plan.shape(self.target).element().is_some() || (self.is_required() && !self.item.is_encoded);
+        let is_collection = self.plan.shape(self.target).element().is_some();
+        let is_clearable = self.plan.settings.clearable.contains(self.owner, self.name);
+        let is_bare = (is_collection && !is_clearable) || (self.is_required() && !self.item.is_encoded);
         let inner = rust_type(self.plan, self.target);
         if is_bare { inner } else { format!("Option<{inner}>") }
     }

@@ -35,6 +35,8 @@ pub struct Settings {
     pub sparse: Members,
     /// Members that AWS does not require although the model does.
     pub optional: Members,
+    /// Lists of an update for which an empty one clears the setting, and an absent one keeps it. They become `Option`s.
+    pub clearable: Members,
     /// Members that are secret although the model does not say so.
     pub sensitive: Members,
     /// Members whose bounds in the model AWS does not enforce.
@@ -50,6 +52,7 @@ pub struct Settings {
     /// Shapes of requests that `reshape` or `layered` copies into another. A member counts as read if it does there.
     pub copied: BTreeMap<String, String>,
     /// Shapes that are both encoded and decoded, with all that they hold, as `reshape` and `json::decode` need.
+    /// An action's reply is `<Action>Output`.
     pub two_way: Vec<String>,
     /// Enums that are left as text, since AWS refuses a value with a code of its own, or takes more than the model has.
     pub plain: Vec<String>,

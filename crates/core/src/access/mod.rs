@@ -2,11 +2,13 @@
 //! resource gives to a role needs of that role.
 
 mod call;
+mod delivery;
 mod need;
 
 use mocklord_wire::error::Code;
 
 pub use self::call::Needs;
+pub use self::delivery::{Delivery, Recipient};
 pub use self::need::{Job, Need};
 
 pub struct Access {

@@ -1,6 +1,8 @@
 //! One permission that something needs.
 
-use crate::policy::{Context, Policy, UNKNOWN};
+use super::Recipient;
+use crate::arn::Arn;
+use crate::policy::{Context, Decision, Policy, Request, UNKNOWN};
 use crate::store::Snapshot;
 use crate::views;
 
@@ -65,6 +67,44 @@ impl Need {
     /// Whether the resource's own policy could grant it.
     pub fn may_come_from_resource(&self) -> bool {
         !WITHOUT_POLICIES.iter().any(|prefix| self.action.starts_with(prefix))
+    }
+
+    /// Whether a role has it, for a service that finds out at once. None if the account lacks the role.
+    pub fn decide(&self, cx: &Snapshot, role: &str) -> Option<Decision> {
+        let views::Principal(actor) = cx.view(role)?;
+        let request = |arn: &String| Request {
+            context: Context::open(),
+            policies: self.policies.clone(),
+            ..Request::new(&self.action, arn)
+        };
+        Some(Decision::best(self.arns.iter().map(|arn| cx.decide(&actor, &request(arn)))))
+    }
+
+    /// That of handing an event to the target with this ARN, if it is of a kind that takes one action.
+    pub fn to_deliver_to(cx: &Snapshot, arn: &str) -> Option<Self> {
+        if let Some(recipient) = Recipient::find(cx, arn) {
+            return Some(recipient.need());
+        }
+        let need = match Arn::parse(arn).filter(|arn| !arn.account.is_empty())? {
+            Arn { service: "codebuild", .. } => Self::new("codebuild:StartBuild"),
+            Arn { service: "codepipeline", .. } => Self::new("codepipeline:StartPipelineExecution"),
+            Arn { service: "events", resource, .. } if resource.starts_with("api-destination/") => {
+                Self::new("events:InvokeApiDestination")
+            }
+            Arn { service: "events", .. } => Self::new("events:PutEvents"),
+            Arn { service: "firehose", .. } => Self::new("firehose:PutRecord").or("firehose:PutRecordBatch"),
+            Arn { service: "kinesis", .. } => Self::new("kinesis:PutRecord").or("kinesis:PutRecords"),
+            Arn { service: "states", .. } => Self::new("states:StartExecution"),
+            _ => Self::new(Recipient::action(arn)?),
+        };
+        Some(need.on(arn))
+    }
+
+    /// That of running a task of ECS, by its definition's ARN with or without a revision.
+    pub fn to_run_task(definition: &str) -> Self {
+        let need = Self::new("ecs:RunTask").on(definition);
+        let has_revision = definition.rsplit(':').next().is_some_and(|last| last.parse::<u32>().is_ok());
+        if has_revision { need } else { need.on(format!("{definition}:{UNKNOWN}")) }
     }
 
     /// Those of writing to a log group, by its ARN.

@@ -75,6 +75,8 @@ pub enum Role {
     Machine,
     Database,
     FileSystem,
+    /// It runs behind any one of its interfaces, so each has to do.
+    Function,
     Balancer(Balancer),
     /// An interface endpoint, with the ARNs of the load balancers behind its service, if that is a user's.
     Endpoint(Vec<String>),

@@ -13,6 +13,7 @@ mod document;
 mod evaluate;
 mod grammar;
 mod pattern;
+mod statements;
 #[cfg(test)]
 mod tests;
 mod truth;
@@ -27,6 +28,7 @@ pub use self::context::Context;
 pub use self::decision::{Citation, Decision, Denial, Layer};
 pub use self::document::{Document, Effect, Principal, Statement};
 pub use self::pattern::UNKNOWN;
+pub use self::statements::{Statements, aws_principal};
 use crate::rules::{IAM_REFERENCE, POLICY_DOCUMENT};
 use crate::store::Snapshot;
 use crate::{admit, known, views};

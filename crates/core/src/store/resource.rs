@@ -10,7 +10,7 @@ use mocklord_wire::time::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Key, Kind, Link, Links, Setup, Snapshot, Tx};
-use crate::access::Job;
+use crate::access::{Delivery, Job};
 use crate::ids::Id;
 use crate::network::Network;
 use crate::policy::Policy;
@@ -69,6 +69,11 @@ pub trait Resource: Debug + Clone + Send + Sync + 'static {
     fn jobs(&self, _cx: &Snapshot) -> Vec<Job> {
         Vec::new()
     }
+
+    /// What it has services send in their own name, where AWS does not find out beforehand whether they may.
+    fn deliveries(&self, _cx: &Snapshot) -> Vec<Delivery> {
+        Vec::new()
+    }
 }
 
 impl<T: Resource> Id<T> {
@@ -106,6 +111,7 @@ pub trait AnyResource: Any + Debug + Send + Sync {
     fn own_arn_in_policies(&self, cx: &Snapshot) -> Option<String>;
     fn own_policies(&self, cx: &Snapshot) -> Vec<Policy>;
     fn own_jobs(&self, cx: &Snapshot) -> Vec<Job>;
+    fn own_deliveries(&self, cx: &Snapshot) -> Vec<Delivery>;
 }
 
 /// The record as a `T`, if it is one.
@@ -168,5 +174,9 @@ impl<T: Resource> AnyResource for T {
 
     fn own_jobs(&self, cx: &Snapshot) -> Vec<Job> {
         self.jobs(cx)
+    }
+
+    fn own_deliveries(&self, cx: &Snapshot) -> Vec<Delivery> {
+        self.deliveries(cx)
     }
 }

@@ -21,8 +21,8 @@ pub use self::identity::{
 };
 pub use self::keys::{Certificate, KmsKey, ParameterText, SecretKey, SecretText};
 pub use self::network::{PublicCname, Share, SharedWithCaller, Subnet};
-pub use self::notices::{LogGroup, Topic};
-pub use self::storage::{AccountBlock, Bucket, Object, ObjectName};
+pub use self::notices::{Function, LogGroup, Queue, Topic};
+pub use self::storage::{AccessPoint, AccountBlock, Bucket, Object, ObjectName};
 use crate::store::Snapshot;
 
 pub trait View: Sized + 'static {
@@ -46,4 +46,5 @@ macro_rules! by_text {
 }
 
 by_text!(Bucket, Certificate, Identity, InstanceProfile, KmsKey, LogGroup, ParameterText, Role, SecretText);
+by_text!(AccessPoint, Function, Queue);
 by_text!(AccessKey, ManagedPolicy, Principal, RoleArn, SecretKey, ServerCertificate, Session, Share, Subnet, Topic);

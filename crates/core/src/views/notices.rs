@@ -15,6 +15,20 @@ impl Topic {
     }
 }
 
+/// By its ARN, in any region. One of another account is taken to exist.
+pub struct Queue {
+    pub policies: Vec<Policy>,
+    /// The KMS key that encrypts it, by any reference.
+    pub key: Option<String>,
+    /// In seconds, if it is known.
+    pub visibility_timeout: Option<i32>,
+}
+
+/// A function, a version or an alias by its ARN, in any region. One of another account is taken to exist.
+pub struct Function {
+    pub policies: Vec<Policy>,
+}
+
 /// By its name or ARN.
 pub struct LogGroup {
     pub arn: String,

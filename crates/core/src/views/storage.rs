@@ -1,4 +1,4 @@
-//! Views of S3.
+//! Views of S3 and EFS.
 
 use std::sync::Arc;
 
@@ -42,4 +42,10 @@ pub struct AccountBlock {
 
 impl View for AccountBlock {
     type Reference<'a> = ();
+}
+
+/// One of the account's own in EFS, by its ARN.
+pub struct AccessPoint {
+    /// Those in which its file system has a mount target.
+    pub zones: Vec<String>,
 }

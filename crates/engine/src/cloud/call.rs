@@ -55,7 +55,10 @@ impl Call {
                 )
             }
         })?;
-        let Parameters { fields, unknown } = read(action.input).map_err(|fault| service.error(&fault))?;
+        let Parameters { mut fields, unknown } = read(action.input).map_err(|fault| service.error(&fault))?;
+        if let Some(digest) = action.digest {
+            fields.replace_blobs(digest);
+        }
         Ok(Self {
             scope,
             service,

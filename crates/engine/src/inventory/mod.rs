@@ -6,7 +6,7 @@ pub mod stable;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use mocklord_core::access::Job;
+use mocklord_core::access::{Delivery, Job};
 use mocklord_core::scope::{Level, Scope};
 use mocklord_core::store::{Entry, Ownership, Relation, Snapshot};
 use mocklord_wire::model::json::{self, Style};
@@ -115,21 +115,22 @@ pub fn each(cloud: &Cloud, state: &State, now: Timestamp, take: &mut dyn FnMut(I
     }
 }
 
-/// What a resource has services do with roles.
+/// What a resource has services do with roles, and send in their own name.
 pub struct Jobs {
     pub resource: Item,
     /// The cloud as seen from where that resource was created.
     pub cx: Snapshot,
     pub jobs: Vec<Job>,
+    pub deliveries: Vec<Delivery>,
 }
 
 /// Those of each resource that has any.
 pub fn jobs(cloud: &Cloud, state: &State, now: Timestamp) -> Vec<Jobs> {
     let mut all = Vec::new();
     let mut add = |cx: &Snapshot, entry: &Entry| {
-        let jobs = entry.record.own_jobs(cx);
-        if !jobs.is_empty() && entry.record.current_ownership() != Ownership::Gone {
-            all.push(Jobs { resource: Item::new(cx, entry), cx: cx.clone(), jobs });
+        let (jobs, deliveries) = (entry.record.own_jobs(cx), entry.record.own_deliveries(cx));
+        if !(jobs.is_empty() && deliveries.is_empty()) && entry.record.current_ownership() != Ownership::Gone {
+            all.push(Jobs { resource: Item::new(cx, entry), cx: cx.clone(), jobs, deliveries });
         }
     };
     for cx in state.scopes().map(|scope| cloud.snapshot(state, scope.clone(), now)) {

@@ -28,4 +28,8 @@ pub static SERVICES: Services = Services::new(&[
     &mocklord_autoscaling::SERVICE,
     &mocklord_application_autoscaling::SERVICE,
     &mocklord_ram::SERVICE,
+    &mocklord_sqs::SERVICE,
+    &mocklord_lambda::SERVICE,
+    &mocklord_events::SERVICE,
+    &mocklord_scheduler::SERVICE,
 ]);

@@ -4,6 +4,7 @@ use mocklord_core::prelude::*;
 use mocklord_core::tagging::listed;
 
 use super::file_system::FileSystem;
+use super::mount_target::MountTarget;
 use super::tags::TAGS;
 use super::{api, code, id_of, named, paging};
 
@@ -49,6 +50,12 @@ impl Resource for AccessPoint {
     fn links(&self, links: &mut Links) {
         links.part_of(&self.system);
     }
+}
+
+pub fn view(cx: &Snapshot, arn: &str) -> Option<views::AccessPoint> {
+    let point = cx.by_arn::<AccessPoint>(arn).ok()?;
+    let zones = cx.linked::<MountTarget, _>(&point.system).map(|target| target.subnet.zone.clone()).collect();
+    Some(views::AccessPoint { zones })
 }
 
 pub fn create_access_point(tx: &mut Tx, input: api::CreateAccessPointInput) -> Result<api::CreateAccessPointOutput> {

@@ -26,7 +26,7 @@ pub static SERVICE: Service = Service {
     rules: rules::ALL,
     quotas: &[],
     kinds: &[access_point::AccessPoint::KIND, file_system::FileSystem::KIND, mount_target::MountTarget::KIND],
-    views: &[],
+    views: &[&views::Source::<views::AccessPoint>(access_point::view)],
     migrations: None,
     create_defaults: None,
     is_eventually_consistent: false,

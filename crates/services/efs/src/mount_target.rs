@@ -13,7 +13,7 @@ const NFS_PORT: u16 = 2049;
 pub struct MountTarget {
     id: Id<Self>,
     system: Id<FileSystem>,
-    subnet: SubnetFacts,
+    pub subnet: SubnetFacts,
     interface: InterfaceId,
     address: Option<String>,
     groups: Vec<SecurityGroupId>,

@@ -3,6 +3,7 @@
 pub use super::api::code::*;
 
 mocklord_wire::codes! {
+    ACCESS_DENIED = "AccessDenied";
     UNSUPPORTED_CERTIFICATE = "UnsupportedCertificate";
     VALIDATION_ERROR = "ValidationError";
 }

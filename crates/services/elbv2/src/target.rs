@@ -2,7 +2,9 @@
 
 use std::net::IpAddr;
 
+use mocklord_core::access::Delivery;
 use mocklord_core::prelude::*;
+use mocklord_core::rules::LAMBDA_REFERENCE;
 use mocklord_core::store::Map;
 use mocklord_ec2::{self as ec2, InstanceId, VpcId};
 
@@ -149,10 +151,25 @@ pub fn enlist(tx: &mut Tx, arn: &str, instance: &InstanceId, is_registered: bool
     tx.put(group);
 }
 
+fn admit_function(cx: &Snapshot, group: &str, function: &str) -> Result<()> {
+    permit!(
+        cx,
+        LAMBDA_REFERENCE,
+        Delivery::new("elasticloadbalancing.amazonaws.com", group, function).decide(cx),
+        code::ACCESS_DENIED,
+        [Id, known::FUNCTION.missing(function)],
+        "elasticloadbalancing principal does not have permission to invoke {function} from target group {group}"
+    );
+    Ok(())
+}
+
 pub fn register_targets(tx: &mut Tx, input: api::RegisterTargetsInput) -> Result<api::RegisterTargetsOutput> {
     let mut group = edit::<TargetGroup>(tx, &input.target_group_arn)?;
     for target in input.targets {
         tx.admit(rules::TARGET, group.check(tx, &target))?;
+        if group.target_type() == TargetType::Lambda {
+            admit_function(tx, &input.target_group_arn, target.id.as_deref().unwrap_or_default())?;
+        }
         group.register(target);
     }
     tx.admit_quota(

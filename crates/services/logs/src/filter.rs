@@ -2,8 +2,9 @@
 
 use mocklord_core::access::{Job, Need};
 use mocklord_core::arn::Arn;
+use mocklord_core::policy::Decision;
 use mocklord_core::prelude::*;
-use mocklord_core::rules::{IAM_REFERENCE, PARAMETER_VALUE};
+use mocklord_core::rules::{IAM_REFERENCE, LAMBDA_REFERENCE, PARAMETER_VALUE};
 use mocklord_core::text::given;
 
 use super::group::{LogGroup, identified};
@@ -172,6 +173,25 @@ pub fn delete_metric_filter(tx: &mut Tx, input: api::DeleteMetricFilterInput) ->
     Ok(())
 }
 
+/// A function may name the service with its region or without.
+fn admit_function(cx: &Snapshot, group: &str, arn: &str) -> Result<()> {
+    let source = cx.scope().arn("logs", format_args!("log-group:{group}:*"));
+    let regional = format!("logs.{}.amazonaws.com", cx.region());
+    let decide = |function: views::Function| {
+        let agents = [PRINCIPAL, &regional].map(|service| Agent::new(cx, service).serving(&source));
+        Decision::best(agents.iter().map(|agent| agent.may("lambda:InvokeFunction", arn, &function.policies)))
+    };
+    permit!(
+        cx,
+        LAMBDA_REFERENCE,
+        cx.view(arn).map(decide),
+        code::INVALID_PARAMETER_EXCEPTION,
+        [destinationArn, known::FUNCTION.missing(arn)],
+        "Could not execute the lambda function. Make sure you have given CloudWatch Logs permission to execute your function."
+    );
+    Ok(())
+}
+
 pub fn put_subscription_filter(tx: &mut Tx, input: api::PutSubscriptionFilterInput) -> Result<()> {
     let group = identified(tx, &input.log_group_name)?;
     admit_pattern(tx, &input.filter_pattern)?;
@@ -197,14 +217,17 @@ pub fn put_subscription_filter(tx: &mut Tx, input: api::PutSubscriptionFilterInp
             [destinationArn, roleArn],
             "destinationArn for vendor {vendor} cannot be used without roleArn"
         ),
-        (Some("lambda"), _) => admit!(
-            tx,
-            PARAMETER_VALUE,
-            role.is_none(),
-            invalid,
-            [destinationArn, roleArn],
-            "destinationArn for vendor lambda cannot be used with roleArn"
-        ),
+        (Some("lambda"), _) => {
+            admit!(
+                tx,
+                PARAMETER_VALUE,
+                role.is_none(),
+                invalid,
+                [destinationArn, roleArn],
+                "destinationArn for vendor lambda cannot be used with roleArn"
+            );
+            admit_function(tx, group.as_str(), input.destination_arn.as_deref().unwrap_or_default())?;
+        }
         _ => admit!(
             tx,
             PARAMETER_VALUE,

@@ -3,5 +3,6 @@
 pub use super::api::code::*;
 
 mocklord_wire::codes! {
+    ACCESS_DENIED_EXCEPTION = "AccessDeniedException";
     VALIDATION_EXCEPTION = "ValidationException";
 }

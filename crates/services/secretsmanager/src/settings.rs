@@ -1,8 +1,9 @@
 //! A secret's rotation settings and resource policy.
 
+use mocklord_core::access::Delivery;
 use mocklord_core::policy::PolicyKind;
 use mocklord_core::prelude::*;
-use mocklord_core::rules::PARAMETER_VALUE;
+use mocklord_core::rules::{LAMBDA_REFERENCE, PARAMETER_VALUE};
 use mocklord_core::text::given;
 
 use super::secret::Secret;
@@ -10,7 +11,18 @@ use super::{api, code};
 
 pub fn rotate_secret(tx: &mut Tx, input: api::RotateSecretInput) -> Result<api::RotateSecretOutput> {
     let mut secret = Secret::live(tx, &input.secret_id)?;
-    secret.rotation_function = given(input.rotation_lambda_arn).or(secret.rotation_function);
+    if let Some(function) = given(input.rotation_lambda_arn) {
+        let arn = secret.describe(tx).arn.unwrap_or_default();
+        permit!(
+            tx,
+            LAMBDA_REFERENCE,
+            Delivery::new("secretsmanager.amazonaws.com", &arn, &function).decide(tx),
+            code::ACCESS_DENIED_EXCEPTION,
+            [RotationLambdaARN, known::FUNCTION.missing(&function)],
+            "Secrets Manager cannot invoke the specified Lambda function. Ensure that the function policy grants access to the principal secretsmanager.amazonaws.com."
+        );
+        secret.rotation_function = Some(function);
+    }
     let has_rotator = secret.owner.is_some() || secret.rotation_function.is_some();
     ensure!(
         has_rotator,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use mocklord_core::access::{Job, Need};
+use mocklord_core::access::{Delivery, Job, Need};
 use mocklord_core::arn::Arn;
 use mocklord_core::prelude::*;
 use mocklord_core::rules::PARAMETER_VALUE;
@@ -65,11 +65,23 @@ impl Resource for Subscription {
         let need = Need::new("firehose:PutRecord").or("firehose:PutRecordBatch").on(&self.endpoint);
         Vec::from_iter(role.map(|role| Job::new(role, crate::PRINCIPAL, "deliver messages", vec![need])))
     }
+
+    fn deliveries(&self, cx: &Snapshot) -> Vec<Delivery> {
+        let topic = cx.scope().arn("sns", &self.topic);
+        let endpoint = matches!(&*self.protocol, "lambda" | "sqs").then(|| self.endpoint.clone());
+        let recipients = endpoint.into_iter().chain(self.dead_letter_queue());
+        recipients.map(|recipient| Delivery::new(crate::PRINCIPAL, &topic, &recipient)).collect()
+    }
 }
 
 impl Subscription {
     pub fn is_pending(&self) -> bool {
         self.protocol.starts_with("email")
+    }
+
+    fn dead_letter_queue(&self) -> Option<String> {
+        let policy: serde_json::Value = serde_json::from_str(self.attributes.get("RedrivePolicy")?).ok()?;
+        policy["deadLetterTargetArn"].as_str().map(str::to_owned)
     }
 
     fn set(&mut self, cx: &Snapshot, name: String, value: String) -> Result<()> {
@@ -105,6 +117,15 @@ impl Subscription {
             self.protocol
         );
         self.attributes.insert(name, value);
+        let is_fifo = |name: &str| name.ends_with(".fifo");
+        admit!(
+            cx,
+            PARAMETER_VALUE,
+            self.dead_letter_queue().is_none_or(|queue| is_fifo(&queue) == is_fifo(self.topic.as_str())),
+            invalid,
+            [AttributeValue, Attributes, TopicArn],
+            "Invalid parameter: RedrivePolicy: must use a FIFO queue as DLQ for a FIFO topic, and a standard queue for a standard one"
+        );
         Ok(())
     }
 }

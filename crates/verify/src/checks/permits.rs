@@ -1,8 +1,9 @@
-//! The check `permits`: each role may do the job that the stack gives it. An apply seldom finds out.
+//! The check `permits`: each role may do the job that the stack gives it, and each queue, topic and function admits
+//! what the stack sends to it. An apply seldom finds out.
 
 use std::collections::{BTreeSet, HashMap};
 
-use mocklord_core::access::{Job, Need};
+use mocklord_core::access::{Delivery, Job, Need};
 use mocklord_core::policy::{Decision, shown};
 use mocklord_core::store::Snapshot;
 use mocklord_core::views;
@@ -20,19 +21,41 @@ use crate::text::{counted, scalars};
 use crate::verdict::{Diagnosis, Doubts};
 use crate::{Settings, access};
 
-/// What the types start with that give a role its policies.
-const OF_POLICIES: [&str; 2] = ["aws_iam_role", "aws_iam_policy"];
-/// The arguments in which they do.
-const ARGUMENTS: [&str; 8] = [
-    "assume_role_policy",
-    "inline_policy",
-    "managed_policy_arns",
-    "permissions_boundary",
-    "policy",
-    "policy_arn",
-    "role",
-    "roles",
-];
+/// Where a stack gives something its policies.
+struct Grantors {
+    /// What the types start with that do so.
+    types: &'static [&'static str],
+    /// The arguments in which they do.
+    arguments: &'static [&'static str],
+}
+
+const OF_ROLES: Grantors = Grantors {
+    types: &["aws_iam_role", "aws_iam_policy"],
+    arguments: &[
+        "assume_role_policy",
+        "inline_policy",
+        "managed_policy_arns",
+        "permissions_boundary",
+        "policy",
+        "policy_arn",
+        "role",
+        "roles",
+    ],
+};
+
+const OF_RECIPIENTS: Grantors = Grantors {
+    types: &["aws_kms_key", "aws_lambda_permission", "aws_sns_topic", "aws_sqs_queue"],
+    arguments: &[
+        "function_name",
+        "kms_master_key_id",
+        "policy",
+        "principal",
+        "qualifier",
+        "queue_url",
+        "source_account",
+        "source_arn",
+    ],
+};
 
 pub struct Outcome<'a> {
     pub diagnosis: Diagnosis<'a>,
@@ -46,7 +69,7 @@ struct Review<'a> {
     blur: Blur<'a>,
 }
 
-/// None if the stack gives no role a job.
+/// None if the stack gives no role a job, and sends nothing.
 pub fn check<'a>(settings: &'a Settings, site: &Site, state: &Json) -> Option<Outcome<'a>> {
     let sandbox = site.mock.sandbox();
     let all = inventory::jobs(&sandbox.cloud, &sandbox.state().settled(), sandbox.clock.now());
@@ -56,7 +79,7 @@ pub fn check<'a>(settings: &'a Settings, site: &Site, state: &Json) -> Option<Ou
     let by_arn: HashMap<&str, &Instance> = managed.filter_map(|it| Some((it.text("arn")?, it))).collect();
     let review = Review { site, index: &index, blur: Blur::new(site.stack, &site.mock.shared) };
     let (mut diagnosis, mut gaps, mut count) = (Diagnosis::new(&settings.accepted), BTreeSet::new(), 0);
-    for Jobs { resource, cx, jobs } in &all {
+    for Jobs { resource, cx, jobs, deliveries } in &all {
         let is_new = site.mock.shared.ledger().created.contains(&(resource.kind.clone(), resource.id.clone()));
         for job in jobs {
             let role = by_arn.get(&*job.role).copied();
@@ -74,13 +97,32 @@ pub fn check<'a>(settings: &'a Settings, site: &Site, state: &Json) -> Option<Ou
                     (Decision::Allowed(_), _) => {}
                     (Decision::Unknown(doubt), _) => add_gap(&doubt),
                     (Decision::Denied(_), None) => add_gap("policies that the stack does not make"),
-                    (Decision::Denied(_), Some((role, _))) if review.has_made_up_policies(role) => {
+                    (Decision::Denied(_), Some((role, _))) if review.has_made_up_policies(role, &OF_ROLES) => {
                         add_gap("policies that are guessed or not judged");
                     }
                     (Decision::Denied(denial), Some((_, giver))) => {
                         let message = format!("the role {name} cannot {}, since {what}: {denial}", job.purpose);
                         let fault = Fault { rule: Some(PERMITS.into()), ..Fault::new(&message) };
                         diagnosis.add_fault(message, fault, site.stack.configuration.place_of(&giver.address));
+                    }
+                }
+            }
+        }
+        let Some(sender) = index.of_item(resource) else { continue };
+        for delivery in deliveries {
+            count += 1;
+            let Delivery { service, recipient, .. } = delivery;
+            let holder = by_arn.get(&**recipient).copied();
+            for (what, decision) in review.decisions_on(cx, delivery, holder) {
+                match decision {
+                    Decision::Allowed(_) => {}
+                    Decision::Unknown(doubt) => {
+                        gaps.insert(format!("whether {service} may send to {recipient}, which turns on {doubt}"));
+                    }
+                    Decision::Denied(denial) => {
+                        let message = format!("nothing will arrive, since {service} is not allowed {what}: {denial}");
+                        let fault = Fault { rule: Some(PERMITS.into()), ..Fault::new(&message) };
+                        diagnosis.add_fault(message, fault, site.stack.configuration.place_of(&sender.address));
                     }
                 }
             }
@@ -115,6 +157,26 @@ impl Review<'_> {
             .collect()
     }
 
+    /// A denial stands only where the stack makes the recipient, and all that the answer rests on.
+    fn decisions_on(
+        &self,
+        cx: &Snapshot,
+        delivery: &Delivery,
+        recipient: Option<&Instance>,
+    ) -> Vec<(String, Decision)> {
+        let unknown = |doubt: &str| Decision::Unknown(doubt.into());
+        let Some((recipient, decisions)) = recipient.zip(delivery.decisions(cx)) else {
+            return vec![(String::new(), unknown("policies that the stack does not make"))];
+        };
+        let weigh = |decision| match decision {
+            Decision::Denied(_) if self.has_made_up_policies(recipient, &OF_RECIPIENTS) => {
+                unknown("policies that are guessed or not judged")
+            }
+            decision => decision,
+        };
+        decisions.into_iter().map(|(what, decision)| (what, weigh(decision))).collect()
+    }
+
     /// Whether the sandbox lacks the real resource, and so its policy.
     fn is_outside(&self, cx: &Snapshot, arn: &str) -> bool {
         let shared = &self.site.mock.shared;
@@ -124,20 +186,21 @@ impl Review<'_> {
     }
 
     /// Whether it might have other policies on AWS than it has here.
-    fn has_made_up_policies(&self, role: &Instance) -> bool {
+    fn has_made_up_policies(&self, holder: &Instance, grantors: &Grantors) -> bool {
         let stack = &*self.site.stack;
         let doubts = Doubts::new(&stack.trace, &stack.configuration);
-        let gives_policies = |type_name: &str| OF_POLICIES.iter().any(|start| type_name.starts_with(start));
+        let gives_policies = |type_name: &str| grantors.types.iter().any(|start| type_name.starts_with(start));
         let blocks = stack.configuration.blocks("resource").map(|(address, ..)| address);
         let mut blocks = blocks.filter(|address| gives_policies(address.type_name()));
         let instances = || self.index.instances.iter().filter(|it| it.is_managed && gives_policies(it.type_name));
-        let names_role = |it: &&Instance| scalars(it.attributes).iter().any(|text| Some(&**text) == role.text("name"));
-        let near = Vec::from_iter(instances().filter(names_role));
+        let names = Vec::from_iter(["name", "function_name", "arn", "url"].iter().filter_map(|it| holder.text(it)));
+        let names_holder = |it: &&Instance| scalars(it.attributes).iter().any(|text| names.contains(&&**text));
+        let near = Vec::from_iter(instances().filter(names_holder));
         let attached = BTreeSet::from_iter(near.iter().flat_map(|instance| scalars(instance.attributes)));
         let policies = instances().filter(|it| it.text("arn").is_some_and(|arn| attached.contains(arn)));
         let is_in_doubt = |address: Address| {
             doubts.stand_ins.contains(&address)
-                || ARGUMENTS.iter().any(|name| doubts.of_path(&address, &[name]).is_some())
+                || grantors.arguments.iter().any(|name| doubts.of_path(&address, &[name]).is_some())
         };
         blocks.any(|address| doubts.of_repetition(&address).is_some())
             || near.iter().copied().chain(policies).any(|instance| is_in_doubt(Address::of_instance(&instance.address)))

@@ -93,6 +93,17 @@ impl Fields {
         self.given.iter().map(|(member, value)| (*member, value))
     }
 
+    /// Replaces the blobs of this structure, and of those that are its members.
+    pub fn replace_blobs(&mut self, replace: fn(&[u8]) -> Vec<u8>) {
+        for (_, value) in &mut self.given {
+            match value {
+                Value::Blob(Blob(bytes)) => *bytes = replace(bytes),
+                Value::Structure(fields) => fields.replace_blobs(replace),
+                _ => {}
+            }
+        }
+    }
+
     /// Visits this structure and every structure within it, until the visitor fails.
     pub fn try_each<E>(&self, visit: &mut dyn FnMut(&Self) -> Result<(), E>) -> Result<(), E> {
         visit(self)?;

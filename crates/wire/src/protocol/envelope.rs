@@ -85,6 +85,8 @@ impl Envelope<'_> {
                 let mut reply = self.structure(status, &members);
                 if is_rest {
                     add_header(&mut reply, "x-amzn-errortype", code);
+                } else if let Some(code) = error.query_code() {
+                    add_header(&mut reply, "x-amzn-query-error", &format!("{};{side}", code.as_str()));
                 } else if self.model.is_some_and(|model| model.protocols.contains(&Protocol::AwsQuery)) {
                     add_header(&mut reply, "x-amzn-query-error", &format!("{code};{side}"));
                 }

@@ -1,10 +1,12 @@
-//! Where a bucket would send its events. Queues and functions are taken to exist.
+//! Where a bucket would send its events.
 
+use mocklord_core::access::Delivery;
 use mocklord_core::arn::Arn;
 use mocklord_core::glob;
-use mocklord_core::rules::SNS_REFERENCE;
+use mocklord_core::rules::{LAMBDA_REFERENCE, SNS_REFERENCE, SQS_REFERENCE};
 
 use super::identify;
+use crate::access::PRINCIPAL;
 use crate::prelude::*;
 
 /// What the three kinds of destination have in common.
@@ -29,6 +31,26 @@ macro_rules! destinations {
 }
 
 impl Destination<'_> {
+    /// S3 tries each destination before it takes a configuration.
+    fn admit(&self, cx: &Snapshot, bucket: &str) -> Result<()> {
+        let (rule, kind) = match self.service {
+            "lambda" => (LAMBDA_REFERENCE, known::FUNCTION),
+            "sqs" => (SQS_REFERENCE, known::QUEUE),
+            _ => (SNS_REFERENCE, known::TOPIC),
+        };
+        let is_fifo = self.arn.ends_with(".fifo");
+        permit!(
+            cx,
+            rule,
+            Delivery::new(PRINCIPAL, bucket, self.arn).decide(cx).filter(|_| !is_fifo),
+            code::INVALID_ARGUMENT,
+            [TopicArn, QueueArn, LambdaFunctionArn, About::parameter("AttributeValue"), kind.missing(self.arn)],
+            "Unable to validate the following destination configurations: {}",
+            self.arn
+        );
+        Ok(())
+    }
+
     fn affix(&self, name: api::FilterRuleName) -> &str {
         let mut rules = self.filter.iter().flat_map(|filter| &filter.key).flat_map(|key| &key.filter_rules);
         rules.find(|rule| rule.name.as_ref() == Some(&name)).and_then(|rule| rule.value.as_deref()).unwrap_or_default()
@@ -91,16 +113,8 @@ pub fn put_bucket_notification_configuration(
             [Events, FilterRules],
             "Configuration is ambiguously defined. Cannot have overlapping suffixes in two rules if the prefixes are overlapping for the same event type."
         );
-        if destination.service == "sns" && input.skip_destination_validation != Some(true) {
-            let s3 = Agent::new(tx, crate::access::PRINCIPAL).serving(&bucket.arn(tx));
-            permit!(
-                tx,
-                SNS_REFERENCE,
-                home.view::<views::Topic>(text).map(|topic| topic.admits(&s3)),
-                code::INVALID_ARGUMENT,
-                [TopicArn, About::parameter("AttributeValue"), known::TOPIC.missing(text)],
-                "Unable to validate the following destination configurations: {text}"
-            );
+        if input.skip_destination_validation != Some(true) {
+            destination.admit(&home, &bucket.arn(tx))?;
         }
     }
     destinations.iter_mut().try_for_each(|destination| identify(tx, destination.id))?;

@@ -76,7 +76,7 @@ fn open<'a>(analysis: &Analysis<'a>, ends: &[End<'a>], name: &dyn Fn(&Component)
     }
     let name_of = |end: &End| end.component().map_or_else(|| end.to_string(), name);
     let internet = End::internet();
-    let is_client = |end: &&End| end.host().is_none_or(|host| matches!(host.role, Role::Machine));
+    let is_client = |end: &&End| end.host().is_none_or(|host| matches!(host.role, Role::Machine | Role::Function));
     for client in ends.iter().filter(is_client) {
         for server in ends.iter().chain([&internet]).filter(|server| server.component() != client.component()) {
             let connection = analysis.connect(client, server, &question);
