@@ -83,7 +83,10 @@ fn accepting_writes_names_and_no_secret() -> Result<()> {
           }
         }
         data "aws_vpc" "shared" { tags = { Name = var.stage } }
-        resource "aws_sqs_queue" "jobs" { tags = { Password = var.password } }"#;
+        resource "aws_athena_workgroup" "jobs" {
+          name = "jobs"
+          tags = { Password = var.password }
+        }"#;
     let example = ("terraform.tfvars.example", "password = \"hunter2hunter2\"\n");
     let sandbox = sandbox_with(&[("main.tf", main), example, ("mocklord.toml", "# Ours.\nregion = \"eu-west-1\"\n")])?;
     mocklord(&sandbox, &["verify", "--guess"])?
@@ -93,7 +96,7 @@ fn accepting_writes_names_and_no_secret() -> Result<()> {
     let written = fs::read_to_string(sandbox.path().join("mocklord.toml"))?;
     let lines: Vec<&str> = written.lines().filter(|line| line.starts_with("  ")).map(str::trim).collect();
     ensure!(
-        lines == [r#""data.aws_vpc.shared","#, r#""var.password","#, r#""var.stage","#, r#""aws_sqs_queue.jobs","#],
+        lines == [r#""data.aws_vpc.shared","#, r#""var.password","#, r#""var.stage","#, r#""aws_athena_workgroup.jobs","#],
         "{written}"
     );
     ensure!(written.starts_with("# Ours.\nregion") && !written.contains("hunter2"), "{written}");

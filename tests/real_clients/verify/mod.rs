@@ -200,19 +200,19 @@ fn fails_among_guesses(folder: &Path) -> Result<()> {
 fn run_gets_past_what_it_cannot_judge() -> Result<()> {
     let main = r#"
         data "external" "owner" { program = ["sh", "-c", "touch mark; echo {}"] }
-        resource "aws_sqs_queue" "jobs" { name = "jobs" }
-        resource "aws_sns_topic" "events" { tags = { Queue = aws_sqs_queue.jobs.arn, Owner = data.external.owner.id } }"#;
+        resource "aws_athena_workgroup" "jobs" { name = "jobs" }
+        resource "aws_sns_topic" "events" { tags = { Group = aws_athena_workgroup.jobs.arn, Owner = data.external.owner.id } }"#;
     let tests = r#"
         run "applies" {
           assert {
-            condition     = aws_sns_topic.events.tags.Queue == "arn:aws:sqs:us-east-1:123456789012:jobs"
-            error_message = "The topic does not name the queue."
+            condition     = aws_sns_topic.events.tags.Group == "arn:aws:athena:us-east-1:123456789012:workgroup/jobs"
+            error_message = "The topic does not name the workgroup."
           }
         }
         run "plans_again" { command = plan }"#;
     let sandbox = sandbox_with(&[("main.tf", main), ("a.tftest.hcl", tests)])?;
     let outcome = mocklord(&sandbox, &["run", "--", "sh", "-c", "terraform init && terraform test -no-color"])?;
-    let outcome = outcome.succeeds()?.prints("2 passed")?.complains("aws_sqs_queue: Mocklord lacks sqs:CreateQueue")?;
+    let outcome = outcome.succeeds()?.prints("2 passed")?.complains("aws_athena_workgroup: Mocklord lacks athena:CreateWorkGroup")?;
     outcome.complains("external: the provider hashicorp/external acts on the outside world")?;
     ensure!(!sandbox.path().join("mark").exists(), "the program has run");
     Ok(())
@@ -243,10 +243,10 @@ fn judges_among_outsiders() -> Result<()> {
 }
 
 fn cannot_judge() -> Result<()> {
-    let stack = "resource \"aws_sqs_queue\" \"a\" {}\nresource \"aws_s3_bucket\" \"b\" {}\n";
+    let stack = "resource \"aws_athena_workgroup\" \"a\" { name = \"a\" }\nresource \"aws_s3_bucket\" \"b\" {}\n";
     mocklord(&sandbox_with(&[("stack/main.tf", stack)])?, &["verify", "stack"])?
         .exits_with(3)?
-        .prints("sqs:CreateQueue")
+        .prints("athena:CreateWorkGroup")
         .map(drop)
 }
 

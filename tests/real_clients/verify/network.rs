@@ -42,18 +42,18 @@ fn notes_an_upgrade() -> Result<()> {
 
 fn what_is_not_judged_is_unknown() -> Result<()> {
     let more = r#"
-        resource "aws_sqs_queue" "jobs" {}
+        resource "aws_athena_workgroup" "jobs" { name = "jobs" }
         resource "aws_instance" "bastion" {
           count         = 0
           ami           = "ami-0123456789abcdef0"
           instance_type = "t3.micro"
         }"#;
     let settings = r#"
-        unjudged = ["aws_sqs_queue.jobs"]
+        unjudged = ["aws_athena_workgroup.jobs"]
         must-connect = [
           { from = "aws_lb.web", to = "aws_instance.app", port = 8080 },
           { from = "198.51.100.0/25", to = "aws_instance.app[1]", port = ["22"] },
-          { from = "aws_instance.app", to = "aws_sqs_queue.jobs" },
+          { from = "aws_instance.app", to = "aws_athena_workgroup.jobs" },
         ]
         must-not-connect = [
           { from = "internet", to = "aws_instance.app", port = 8080, direct = true },
@@ -63,7 +63,7 @@ fn what_is_not_judged_is_unknown() -> Result<()> {
         verify(more, settings, &[])?.exits_with(3)?.prints("pass connects 4 requirements met, and 1 unknown")?;
     ensure!(!outcome.stdout.contains("open to the internet"), "{outcome}");
     outcome
-        .prints("unjudged connection aws_instance.app -> aws_sqs_queue.jobs: aws_sqs_queue.jobs is not judged")
+        .prints("unjudged connection aws_instance.app -> aws_athena_workgroup.jobs: aws_athena_workgroup.jobs is not judged")
         .map(drop)
 }
 

@@ -65,7 +65,7 @@ deny contains "a provider has a secret key" if input.configuration.provider_conf
 
 /// The plan is that of the stack as it is written, and has what Mocklord cannot judge too.
 fn read_the_plan() -> Result<()> {
-    let main = "provider \"aws\" { profile = \"ops\" }\nresource \"aws_sqs_queue\" \"a\" {}\nmodule \"a\" { source = \"./a\" }\n";
+    let main = "provider \"aws\" { profile = \"ops\" }\nresource \"aws_athena_workgroup\" \"a\" { name = \"a\" }\nmodule \"a\" { source = \"./a\" }\n";
     let module = "resource \"terraform_data\" \"a\" {\n  provisioner \"local-exec\" { command = \"true\" }\n}\n";
     let sandbox = sandbox_with(&[
         ("stack/main.tf", &format!("{VPC}{main}")),
@@ -74,7 +74,7 @@ fn read_the_plan() -> Result<()> {
     ])?;
     let outcome = mocklord(&sandbox, &["verify", "stack", "--policy", "p.rego"])?.exits_with(1)?;
     let outcome = outcome.prints("FAIL policies 2 faults main.tf:1 aws_vpc.main aws_vpc.main has no tags")?;
-    outcome.prints("main.tf:5 aws_sqs_queue.a")?.prints("note policy: terraform_data.a runs true").map(drop)
+    outcome.prints("main.tf:5 aws_athena_workgroup.a")?.prints("note policy: terraform_data.a runs true").map(drop)
 }
 
 fn read_the_saved_plan() -> Result<()> {

@@ -112,12 +112,12 @@ fn validate_sarif(sandbox: &Sandbox) -> Result<()> {
 
 fn known_faults() -> Result<()> {
     let subnet = "resource \"aws_subnet\" \"a\" {\n  vpc_id = aws_vpc.main.id\n  cidr_block = \"10.0.0.0/24\"\n  availability_zone = \"us-east-1z\"\n}\n";
-    let settings = "region = 'us-east-1'\nunjudged = ['aws_sqs_queue.gone']\n\n\
+    let settings = "region = 'us-east-1'\nunjudged = ['aws_athena_workgroup.gone']\n\n\
                     [[known-fault]]\naddress = 'aws_subnet.a'\nerror = 'zone'\nreason = 'Ours has it.'\n";
     let sandbox = sandbox_with(&[("stack/main.tf", &format!("{VPC}{subnet}")), ("stack/mocklord.toml", settings)])?;
     let outcome = mocklord(&sandbox, &["verify", "stack", "--sarif=a.sarif", "--markdown=a.md"])?.succeeds()?;
     let outcome = outcome.prints("known main.tf:7 aws_subnet.a (Ours has it.)")?.prints("pass destroys")?;
-    outcome.prints("\"aws_sqs_queue.gone\" under `unjudged` in mocklord.toml matches nothing")?;
+    outcome.prints("\"aws_athena_workgroup.gone\" under `unjudged` in mocklord.toml matches nothing")?;
     ensure!(fs::read_to_string(sandbox.path().join("a.md"))?.contains("known: ` Ours has it. `"));
     validate_sarif(&sandbox)?;
     edit(&sandbox, "stack/mocklord.toml", "'zone'", "'InvalidSubnet.Range'")?;

@@ -47,7 +47,7 @@ fn a_stand_in_hides_no_fault() -> Result<()> {
     outcome
         .prints("main.tf:6 aws_db_instance.db")?
         .prints("db.t9.huge")?
-        .prints("unjudged aws_sqs_queue.jobs")?
+        .prints("unjudged aws_athena_workgroup.jobs")?
         .prints("judged 1 of 2 resources")?;
     Ok(())
 }
@@ -202,7 +202,7 @@ fn profiles_are_accounts_under_every_provider() -> Result<()> {
           name     = "same"
           strategy = "spread"
         }
-        resource "aws_sqs_queue" "jobs" { name = "jobs" }"#;
+        resource "aws_athena_workgroup" "jobs" { name = "jobs" }"#;
     for engine in [Engine::TERRAFORM_AWS_3, Engine::TERRAFORM_AWS_4, Engine::TERRAFORM_AWS_5, Engine::OPENTOFU] {
         let sandbox = Sandbox::new(engine)?;
         fs::write(sandbox.path().join("main.tf"), main)?;

@@ -104,7 +104,7 @@ fn bad_input_is_refused_in_its_protocols_envelope() {
         ("ec2", "Action=CreateTags&Tag.4000000000.Key=a", &["MalformedQueryString", "Tag.4000000000.Key"]),
         ("iam", "Action=GetRole", &["<ErrorResponse", "ValidationError", "RoleName"]),
         ("ses", "Action=SendEmail", &["<ErrorResponse", "NotImplemented", "ses action SendEmail"]),
-        ("lambda", "{}", &["\"__type\":\"NotImplemented\"", "lambda"]),
+        ("batch", "{}", &["\"__type\":\"NotImplemented\"", "batch"]),
     ] {
         assert_refused(&signed(&aws, service, form), 400, parts);
     }

@@ -2,6 +2,6 @@
 
 use mocklord_core::service::Services;
 
-static SERVICES: Services = Services::new(&[&crate::SERVICE, &mocklord_iam::SERVICE, &mocklord_sqs::SERVICE]);
+static SERVICES: Services = Services::new(&[&crate::SERVICE]);
 
 mocklord_testing::fixtures!(SERVICES);

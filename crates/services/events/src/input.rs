@@ -4,9 +4,11 @@ use mocklord_core::prelude::*;
 use mocklord_core::text::is_made_of;
 use serde_json::{Deserializer, Value as Json};
 
+use super::bus::Bus;
 use super::{api, code};
 
-pub fn check(id: &str, target: &api::Target, is_bus: bool) -> Result<()> {
+pub fn check(id: &str, target: &api::Target) -> Result<()> {
+    let arn = target.arn.as_deref().unwrap_or_default();
     let given = [target.input.is_some(), target.input_path.is_some(), target.input_transformer.is_some()];
     let count = given.into_iter().filter(|&is_given| is_given).count();
     ensure!(
@@ -16,10 +18,16 @@ pub fn check(id: &str, target: &api::Target, is_bus: bool) -> Result<()> {
         "Only one of Input, InputPath, or InputTransformer must be provided for target {id}."
     );
     ensure!(
-        count == 0 || !is_bus,
+        count == 0 || Bus::KIND.id_in(arn).is_none(),
         code::VALIDATION_EXCEPTION,
         [Arn, Input, InputPath, InputTransformer],
         "Modifying the input for target {id} is not supported."
+    );
+    ensure!(
+        known::LOG_GROUP.id_in(arn).is_none() || (target.input.is_none() && target.input_path.is_none()),
+        code::VALIDATION_EXCEPTION,
+        [Arn, Input, InputPath],
+        "Input and InputPath are not valid forms of input for target {id}. The only valid form of input is InputTransformer."
     );
     if let Some(reason) = target.input.as_deref().and_then(syntax_error) {
         refuse!(code::VALIDATION_EXCEPTION, [Input], "JSON syntax error in input for target {id}: {reason}");

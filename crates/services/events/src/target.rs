@@ -65,7 +65,7 @@ fn check(cx: &Snapshot, rule: &Rule, id: &str, target: &Target) -> Result<()> {
     check_role(&arn, text, target)?;
     check_parameters(&arn, id, target)?;
     check_dead_letters(cx, &target.dead_letter_config)?;
-    input::check(id, target, is_bus)
+    input::check(id, target)
 }
 
 fn check_role(arn: &Arn, text: &str, target: &Target) -> Result<()> {

@@ -4,7 +4,7 @@ use mocklord_core::access::{Job, Need};
 use mocklord_core::arn::Arn;
 use mocklord_core::policy::UNKNOWN;
 use mocklord_core::prelude::*;
-use mocklord_core::rules::IAM_REFERENCE;
+use mocklord_core::rules::{IAM_REFERENCE, PARAMETER_VALUE};
 
 use super::function::Function;
 use super::rules::{EXECUTION_ROLE, FUNCTION_SETTINGS};
@@ -33,6 +33,14 @@ pub fn admit(cx: &Snapshot, role: &str, needs: &[Need], parameter: &str) -> Resu
 pub fn admit_change(cx: &Snapshot, version: &Version, input: &api::UpdateFunctionConfigurationInput) -> Result<()> {
     let (role, is_new) = (version.role(), input.role.is_some());
     if is_new {
+        admit!(
+            cx,
+            PARAMETER_VALUE,
+            known::ROLE.id_in(role).is_some(),
+            code::VALIDATION_EXCEPTION,
+            [Role],
+            "Value '{role}' at 'role' failed to satisfy constraint: Member must be the ARN of a role"
+        );
         admit!(
             cx,
             FUNCTION_SETTINGS,

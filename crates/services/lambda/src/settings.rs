@@ -59,6 +59,12 @@ pub fn change(
         ..layered(&[before, input])
     };
     set(&mut settings.file_system_configs, input.file_system_configs.clone());
+    if let Some(wanted) = input.vpc_config.clone() {
+        let vpc = settings.vpc_config.insert(before.vpc_config.clone().unwrap_or_default());
+        set(&mut vpc.subnet_ids, wanted.subnet_ids);
+        set(&mut vpc.security_group_ids, wanted.security_group_ids);
+        set_given!(vpc, wanted: ipv6_allowed_for_dual_stack);
+    }
     if let Some(config) = &input.image_config {
         let image_config = Some(config.clone());
         settings.image_config_response = Some(api::ImageConfigResponse { image_config, error: None });
@@ -113,7 +119,7 @@ fn check_sizes(settings: &FunctionConfiguration) -> Result<()> {
     }
     let storage = settings.ephemeral_storage.as_ref().and_then(|storage| storage.size);
     let sizes =
-        [("Timeout", settings.timeout, 900), ("MemorySize", settings.memory_size, 10_240), ("Size", storage, 10_240)];
+        [("Timeout", settings.timeout, 1800), ("MemorySize", settings.memory_size, 10_240), ("Size", storage, 10_240)];
     for (parameter, value, most) in sizes {
         let value = value.unwrap_or_default();
         ensure!(

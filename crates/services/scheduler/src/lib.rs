@@ -4,8 +4,6 @@ mod access;
 mod actions;
 #[rustfmt::skip]
 mod api;
-#[cfg(test)]
-mod fixtures;
 mod group;
 mod schedule;
 mod target;

@@ -28,8 +28,8 @@ const OF_ANY_QUEUE: Table = &[
     ("MessageRetentionPeriod", Form::Number(60..=1_209_600), Some("345600")),
     (POLICY, Form::Text, None),
     ("ReceiveMessageWaitTimeSeconds", Form::Number(0..=20), Some("0")),
-    ("RedriveAllowPolicy", Form::Text, None),
-    ("RedrivePolicy", Form::Text, None),
+    ("RedriveAllowPolicy", Form::Json, None),
+    ("RedrivePolicy", Form::Json, None),
     (OWN_KEY, FLAG, Some("true")),
     ("VisibilityTimeout", Form::Number(0..=43_200), Some("30")),
 ];
@@ -46,6 +46,8 @@ enum Form {
     OneOf(&'static [&'static str]),
     /// An empty one removes the attribute.
     Text,
+    /// A text that reads back without its white space.
+    Json,
 }
 
 impl Form {
@@ -53,7 +55,7 @@ impl Form {
         match self {
             Self::Number(range) => value.parse().is_ok_and(|number| range.contains(&number)),
             Self::OneOf(words) => words.iter().any(|word| word.eq_ignore_ascii_case(value)),
-            Self::Text => true,
+            Self::Text | Self::Json => true,
         }
     }
 }
@@ -142,7 +144,8 @@ impl Attributes {
                 error.with_message(message)
             })?;
         }
-        self.0.insert(name.into(), value.into());
+        let json = serde_json::from_str::<serde_json::Value>(value).ok().filter(|_| matches!(form, Some(Form::Json)));
+        self.0.insert(name.into(), json.map_or_else(|| value.into(), |json| json.to_string()));
         Ok(())
     }
 }

@@ -31,7 +31,7 @@ impl Group<'_> {
         all
     }
 
-    /// `aws_sqs_queue.jobs (main.tf:3): Mocklord lacks sqs:CreateQueue`, or `a, b, c and 2 more: …`.
+    /// `aws_athena_workgroup.jobs (main.tf:3): Mocklord lacks athena:CreateWorkGroup`, or `a, b, c and 2 more: …`.
     pub fn text(&self) -> String {
         let [first, others @ ..] = &self.entries[..] else { return String::new() };
         if others.is_empty() {

@@ -38,7 +38,7 @@ fn sample() -> Report {
         faults: vec![fault],
         assumed: entry("data.aws_vpc.shared", "a VPC", true, 1),
         guessed: entry("var.name", "by its type and name", false, 2),
-        unjudged: entry("aws_sqs_queue.jobs", "Mocklord lacks sqs:CreateQueue", false, 3),
+        unjudged: entry("aws_athena_workgroup.jobs", "Mocklord lacks athena:CreateWorkGroup", false, 3),
         resources: Coverage { judged: 2, total: 3 },
         versions: [("Terraform".into(), "1.15.5".into()), ("hashicorp/aws".into(), "6.46.0".into())].into(),
         ..Report::default()

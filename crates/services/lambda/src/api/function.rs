@@ -175,6 +175,6 @@ shape! { #[derive(Default)] Decode Encode => pub struct UpdateFunctionConfigurat
 
 shape! { #[derive(Default)] Decode Encode => pub struct VpcConfig {
     ipv6_allowed_for_dual_stack: Option<bool> = member("Ipv6AllowedForDualStack"),
-    security_group_ids: Vec<String> = member("SecurityGroupIds").min(0).max(5).pattern(&pattern::SECURITY_GROUP_ID),
-    subnet_ids: Vec<String> = member("SubnetIds").min(0).max(16).pattern(&pattern::SUBNET_ID),
+    security_group_ids: Option<Vec<String>> = member("SecurityGroupIds").min(0).max(5).pattern(&pattern::SECURITY_GROUP_ID),
+    subnet_ids: Option<Vec<String>> = member("SubnetIds").min(0).max(16).pattern(&pattern::SUBNET_ID),
 }}

@@ -23,7 +23,7 @@ main.tf:6 aws_db_instance.db[1]
         <testcase name="coverage" classname="infra">
             <error message="judged 2 of 3 resources">judged 2 of 3 resources
 guessed var.name (main.tf:2): by its type and name
-unjudged aws_sqs_queue.jobs (main.tf:3): Mocklord lacks sqs:CreateQueue
+unjudged aws_athena_workgroup.jobs (main.tf:3): Mocklord lacks athena:CreateWorkGroup
 assumed data.aws_vpc.shared (main.tf:1, accepted): a VPC
 </error>
         </testcase>
