@@ -62,6 +62,7 @@ known! {
     KEY = Known::new("kms:key", "kms:{region}:{account}:key/{id}");
     LOAD_BALANCER = Known::new("elasticloadbalancing:loadbalancer", "elasticloadbalancing:{region}:{account}:loadbalancer/{id}");
     LOG_GROUP = Known::new("logs:log-group", "logs:{region}:{account}:log-group:{id}");
+    OBJECT = Known { level: Level::Shared, ..Known::new("s3:object", "s3:::{id}") };
     PARAMETER = Known::new("ssm:parameter", "ssm:{region}:{account}:parameter/{id}");
     PREFIX_LIST = Known::new("ec2:prefix-list", "ec2:{region}:{account}:prefix-list/{id}");
     QUEUE = Known::new("sqs:queue", "sqs:{region}:{account}:{id}");

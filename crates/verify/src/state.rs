@@ -146,6 +146,9 @@ impl<'a> Instance<'a> {
         if digits.len() == GENERATED_DIGITS && digits.bytes().all(|byte| byte.is_ascii_hexdigit()) {
             return true;
         }
+        if self.text("arn") == Some(resource.id) {
+            return true;
+        }
         let (service, kind) = resource.kind.split_once(':').unwrap_or_default();
         let Some(arn) = self.arn() else { return false };
         let is_either = |part: &str, wanted: &str| part.is_empty() || part == wanted;

@@ -20,8 +20,8 @@ impl Statements {
         self.0.iter().any(|statement| statement["Sid"] == id)
     }
 
-    pub fn by_id(&self) -> impl Iterator<Item = (&str, &Json)> {
-        self.0.iter().map(|statement| (statement["Sid"].as_str().unwrap_or_default(), statement))
+    pub fn iter(&self) -> impl Iterator<Item = &Json> {
+        self.0.iter()
     }
 
     pub fn push(&mut self, statement: Json) {

@@ -46,7 +46,8 @@ impl Masks {
 
     /// `name` gives the stable name of a resource's ID.
     pub fn apply<'a>(&self, text: &str, name: &impl Fn(&str) -> Option<&'a str>) -> String {
-        if text.parse::<Timestamp>().is_ok() {
+        // Lambda writes the offset without a colon.
+        if text.parse::<Timestamp>().is_ok() || text.strip_suffix("+0000").is_some_and(is_utc_time) {
             return TIME.into();
         }
         let text = &*without_time(text);
@@ -133,6 +134,10 @@ pub fn without_time(text: &str) -> Cow<'_, str> {
         Some((start, end)) if is_automated && is_minute(end) => format!("{start}{TIME}").into(),
         _ => text.into(),
     }
+}
+
+fn is_utc_time(without_zone: &str) -> bool {
+    format!("{without_zone}Z").parse::<Timestamp>().is_ok()
 }
 
 fn is_word(c: char) -> bool {

@@ -51,10 +51,7 @@ impl Resource for Bus {
     }
 
     fn setup(&self, _: &Snapshot, setup: &mut Setup) {
-        let statements = Statements::of(self.policy.as_deref().unwrap_or_default());
-        let mut texts = Vec::from_iter(statements.by_id().map(|(_, statement)| statement.to_string()));
-        texts.sort();
-        setup.list("Policy", texts);
+        setup.list("Policy", Statements::of(self.policy.as_deref().unwrap_or_default()).iter());
     }
 
     fn ownership(&self) -> Ownership {

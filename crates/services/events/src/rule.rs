@@ -55,7 +55,7 @@ impl Resource for Rule {
     }
 
     fn setup(&self, _: &Snapshot, setup: &mut Setup) {
-        setup.show("Targets", &self.targets);
+        setup.show("Targets", &Vec::from_iter(self.targets.values().cloned()));
     }
 
     fn links(&self, links: &mut Links) {

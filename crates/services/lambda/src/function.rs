@@ -78,8 +78,7 @@ impl Resource for Function {
     }
 
     fn setup(&self, _: &Snapshot, setup: &mut Setup) {
-        let statements = self.grants.iter().flat_map(|(qualifier, grants)| grants.by_id(qualifier));
-        setup.map("Policy", statements);
+        setup.list("Policy", self.grants.values().flat_map(|grants| grants.statements.iter()));
         setup.show("Code", &self.latest.package.location());
         setup.list("Versions", self.versions.keys());
         setup.show("Aliases", &self.aliases);

@@ -85,7 +85,7 @@ impl Resource for LayerVersion {
     }
 
     fn setup(&self, _: &Snapshot, setup: &mut Setup) {
-        setup.map("Policy", self.grants.by_id(self.id.as_str()));
+        setup.list("Policy", self.grants.statements.iter());
     }
 
     fn links(&self, links: &mut Links) {

@@ -13,7 +13,7 @@ use super::name::Name;
 use super::rules::EVENT_SOURCE;
 use super::source::Source;
 use super::tags::TAGS;
-use super::{PRINCIPAL, api, code, invocation, paging, role};
+use super::{api, code, invocation, paging, role};
 
 /// A source, with its topics or queues, and a function.
 const ROUTE: Alias<Mapping> = Alias::new("route");
@@ -64,7 +64,7 @@ impl Resource for Mapping {
             let targets = self.settings.destination_config.iter().flat_map(invocation::destinations);
             let mut needs = self.source.needs(cx, &self.settings);
             needs.extend(targets.filter_map(|target| role::to_send(cx, target)));
-            Some(Job::new(function.version(cx, self.function()).ok()?.role(), PRINCIPAL, "read events", needs))
+            role::job(cx, function.version(cx, self.function()).ok()?, "read events", needs)
         };
         Vec::from_iter(Function::named(cx, self.function()).ok().and_then(job))
     }

@@ -130,21 +130,24 @@ fn uploaded(cx: &Snapshot, upload: &[u8]) -> Result<Archive> {
 fn stored(cx: &Snapshot, name: views::ObjectName) -> Result<Archive> {
     let views::ObjectName { bucket, key, .. } = name;
     let object = cx.view::<views::Object>(name);
-    let fault = match cx.view::<views::Bucket>(bucket) {
-        None => Some(("NoSuchBucket", "The specified bucket does not exist")),
-        Some(bucket) if bucket.region != cx.region() => Some(("PermanentRedirect", "The bucket is in another region")),
-        Some(_) => object.is_none().then_some(("NoSuchKey", "The specified key does not exist")),
+    let path = format!("{bucket}/{key}");
+    let (s3_code, reason, missing) = match (cx.view::<views::Bucket>(bucket), &object) {
+        (None, _) => ("NoSuchBucket", "The specified bucket does not exist", known::BUCKET.missing(bucket)),
+        (Some(found), _) if found.region != cx.region() => {
+            ("PermanentRedirect", "The bucket is in another region", known::BUCKET.missing(bucket))
+        }
+        (_, None) => ("NoSuchKey", "The specified key does not exist", known::OBJECT.missing(&path)),
+        (_, Some(object)) => return Ok(Archive::of(&object.body)),
     };
-    let (s3_code, reason) = fault.unwrap_or_default();
     admit!(
         cx,
         S3_REFERENCE,
-        fault.is_none(),
+        false,
         code::INVALID,
-        [S3Bucket, S3Key, S3ObjectVersion, known::BUCKET.missing(bucket)],
-        "Error occurred while GetObject. S3 Error Code: {s3_code}. S3 Error Message: {reason}: s3://{bucket}/{key}"
+        [S3Bucket, S3Key, S3ObjectVersion, missing.clone()],
+        "Error occurred while GetObject. S3 Error Code: {s3_code}. S3 Error Message: {reason}: s3://{path}"
     );
-    Ok(object.map_or_else(|| Archive::placeholder(&format!("{bucket}/{key}")), |object| Archive::of(&object.body)))
+    Ok(Archive::placeholder(&path))
 }
 
 /// A repository of a private registry, such as `123456789012.dkr.ecr.us-east-1.amazonaws.com/app`.

@@ -17,7 +17,7 @@ const LONGEST_POLICY: usize = 20_480;
 
 #[derive(Debug, Clone, Default)]
 pub struct Grants {
-    statements: Statements,
+    pub statements: Statements,
     pub revision: Option<String>,
 }
 
@@ -38,11 +38,6 @@ impl Grants {
 
     pub fn policy(&self, holder: &dyn Display) -> Option<Policy> {
         Some(Policy::new(format!("the policy of {holder}"), PolicyKind::Resource, &self.text()?))
-    }
-
-    /// Each statement under a key that does not depend on the order in which they came.
-    pub fn by_id(&self, holder: &str) -> Vec<(String, &Json)> {
-        self.statements.by_id().map(|(id, statement)| (format!("{holder} {id}"), statement)).collect()
     }
 
     /// `holder` is the fact that the function or the layer stands in the way.

@@ -44,7 +44,7 @@ pub fn admit_change(cx: &Snapshot, version: &Version, input: &api::UpdateFunctio
         admit!(
             cx,
             FUNCTION_SETTINGS,
-            Arn::parse(role).is_none_or(|arn| arn.account == cx.scope().account.to_string()),
+            is_own(cx, role),
             code::ACCESS_DENIED_EXCEPTION,
             [Role, About::Account, known::ROLE.missing(role)],
             "Cross-account pass role is not allowed."
@@ -78,17 +78,23 @@ pub fn admit_change(cx: &Snapshot, version: &Version, input: &api::UpdateFunctio
 
 pub fn jobs(cx: &Snapshot, function: &Function) -> Vec<Job> {
     let version = &function.latest;
-    let job = |purpose, needs| Job::new(version.role(), PRINCIPAL, purpose, needs);
+    let job = |purpose, needs| job(cx, version, purpose, needs);
     let destinations = function.invocations.values().filter_map(|config| config.destination_config.as_ref());
     let targets = destinations.flat_map(invocation::destinations).chain(dead_letter_target(version));
-    let others = [
+    let jobs = [
         job("join the VPC", for_interfaces(cx, version)),
         job("send to its destinations", targets.filter_map(|target| to_send(cx, target)).collect()),
     ];
-    [job("run the function", Vec::new())]
-        .into_iter()
-        .chain(others.into_iter().filter(|it| !it.needs.is_empty()))
-        .collect()
+    jobs.into_iter().flatten().collect()
+}
+
+/// None if it takes no right, or if the role is not the account's, as that of an assumed function is not.
+pub fn job(cx: &Snapshot, version: &Version, purpose: &'static str, needs: Vec<Need>) -> Option<Job> {
+    (!needs.is_empty() && is_own(cx, version.role())).then(|| Job::new(version.role(), PRINCIPAL, purpose, needs))
+}
+
+fn is_own(cx: &Snapshot, role: &str) -> bool {
+    Arn::parse(role).is_none_or(|arn| arn.account == cx.scope().account.to_string())
 }
 
 /// That of sending to a queue, a topic, a function, a bus or a bucket.

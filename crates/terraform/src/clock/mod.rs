@@ -19,7 +19,9 @@ use self::threads::Family;
 use self::vdso::Patch;
 
 const SHORTEST_STEP: Duration = Duration::from_secs(2);
-/// A provider's shortest limits are a few minutes, within which it has to poll several times.
+/// A provider's shortest limit. Within it, a queue has to be found gone in 15 polls that are up to 10 s apart.
+const SHORTEST_LIMIT: Duration = Duration::from_secs(180);
+const LONGEST_EARLY_STEP: Duration = Duration::from_secs(5);
 const LONGEST_STEP: Duration = Duration::from_secs(30);
 /// How soon it looks whether all are waiting. It looks less often while they are at work.
 const SHORTEST_PAUSE: Duration = Duration::from_micros(100);
@@ -193,7 +195,8 @@ impl Shared {
             if std::mem::replace(&mut changes_seen, changes) != changes {
                 waited = Duration::ZERO;
             }
-            let step = Duration::from_secs(waited.as_secs() / 4).clamp(SHORTEST_STEP, LONGEST_STEP);
+            let longest = if waited < SHORTEST_LIMIT { LONGEST_EARLY_STEP } else { LONGEST_STEP };
+            let step = Duration::from_secs(waited.as_secs() / 4).clamp(SHORTEST_STEP, longest);
             waited = if server.skip(step) { Duration::ZERO } else { waited + step };
             // All are moved before any is woken. One that has ended meanwhile needs no time.
             providers.retain(|provider| provider.patch.as_ref().is_some_and(|patch| patch.skip(step).is_ok()));

@@ -15,6 +15,7 @@ const POLICY: &str = r#"{"Version":"2012-10-17","Statement":[{"Effect":"Allow","
 const TRUST: &str = r#"{"Statement":[{"Effect":"Allow","Action":"sts:AssumeRole","Principal":{"AWS":"*"}}]}"#;
 const PUBLIC_KEY: &str =
     "c3NoLWVkMjU1MTkgQUFBQUMzTnphQzFsWkRJMU5URTVBQUFBSUdZYWF6ZGZiRVk5ZFpEYzRTY0pnTS9lOG9DOG5NWXRBbUpWMkdSaW92MG0=";
+const ZIP: &str = "UEsDBBQAAAAAAAAAIQC379yDAQAAAAEAAAABAAAAYTFQSwECFAMUAAAAAAAAACEAt+/cgwEAAAABAAAAAQAAAAAAAAAAAAAAgAEAAAAAYVBLBQYAAAAAAQABAC8AAAAgAAAAAAA=";
 
 /// Plausible values, by the end of a member's name. The first entry that fits is taken.
 const PLAUSIBLE: &[(&str, &[&str])] = &[
@@ -31,6 +32,7 @@ const PLAUSIBLE: &[(&str, &[&str])] = &[
     ("Engine", &["postgres", "mysql", "aurora-postgresql"]),
     ("EngineName", &["mysql"]),
     ("GroupFamily", &["postgres17", "aurora-postgresql17"]),
+    ("Handler", &["a.b"]),
     ("InstanceType", &["t3.micro", "m5.large"]),
     ("IpAddress", &["10.0.1.20", "12.1.2.3"]),
     ("MajorEngineVersion", &["8.4"]),
@@ -39,7 +41,12 @@ const PLAUSIBLE: &[(&str, &[&str])] = &[
     ("Policy", &[POLICY]),
     ("PolicyDocument", &[POLICY]),
     ("Protocol", &["tcp", "6", "-1"]),
+    ("QueueUrl", &["jobs"]),
+    ("QueueName", &["jobs"]),
     ("Region", &["us-east-1", "us-west-2"]),
+    ("Role", &["arn:aws:iam::123456789012:role/aws-service-role/lambda.amazonaws.com/job"]),
+    ("Runtime", &["python3.14"]),
+    ("ScheduleExpression", &["rate(1 day)", "cron(0 1 * * ? *)"]),
     ("ServiceName", &["com.amazonaws.us-east-1.s3", "com.amazonaws.us-east-1.ssm"]),
     ("Window", &["03:00-04:00", "sun:23:30-mon:00:30"]),
 ];
@@ -92,6 +99,10 @@ const USUAL: &[&str] = &[
     "AllocationId",
     "LaunchTemplateId",
     "SecretString",
+    "Handler",
+    "Runtime",
+    "ScheduleExpression",
+    "ZipFile",
 ];
 
 pub struct Generator {
@@ -196,6 +207,7 @@ impl Generator {
             Type::Integer | Type::Long => json!((*self.pick(&[1, 7, 20, 100])).clamp(member.range.0, member.range.1)),
             Type::Double => json!(self.pick(if is_junk { &[-1.0, 1e300] } else { &[0.5, 4.0] })),
             Type::Time => json!(self.pick(&["0001-01-01T00:00:00Z", "2026-01-01T00:00:00Z", "9999-12-31T23:59:59Z"])),
+            Type::Blob if member.name == "ZipFile" && !is_junk => json!(ZIP),
             Type::Blob => json!(if is_junk { "" } else { PUBLIC_KEY }),
             Type::Text | Type::Enum(_) if is_junk => json!(self.pick(JUNK)),
             Type::Enum(values) => json!(self.pick(values)),

@@ -37,11 +37,9 @@ pub struct Version {
 }
 
 impl Resource for Object {
-    const KIND: &Kind = &Kind::new("s3:object", code::NO_SUCH_KEY, "The specified key does not exist: {}")
-        .arn("s3:::{id}")
+    const KIND: &Kind = &Kind::known(known::OBJECT, code::NO_SUCH_KEY, "The specified key does not exist: {}")
         .terraform(&["aws_s3_object", "aws_s3_bucket_object", "aws_s3_object_copy"])
         .holds_no_data()
-        .shared()
         .strongly_consistent();
 
     type Description = api::Object;
