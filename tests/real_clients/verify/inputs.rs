@@ -96,7 +96,13 @@ fn accepting_writes_names_and_no_secret() -> Result<()> {
     let written = fs::read_to_string(sandbox.path().join("mocklord.toml"))?;
     let lines: Vec<&str> = written.lines().filter(|line| line.starts_with("  ")).map(str::trim).collect();
     ensure!(
-        lines == [r#""data.aws_vpc.shared","#, r#""var.password","#, r#""var.stage","#, r#""aws_athena_workgroup.jobs","#],
+        lines
+            == [
+                r#""data.aws_vpc.shared","#,
+                r#""var.password","#,
+                r#""var.stage","#,
+                r#""aws_athena_workgroup.jobs","#
+            ],
         "{written}"
     );
     ensure!(written.starts_with("# Ours.\nregion") && !written.contains("hunter2"), "{written}");

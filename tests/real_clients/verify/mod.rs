@@ -212,7 +212,10 @@ fn run_gets_past_what_it_cannot_judge() -> Result<()> {
         run "plans_again" { command = plan }"#;
     let sandbox = sandbox_with(&[("main.tf", main), ("a.tftest.hcl", tests)])?;
     let outcome = mocklord(&sandbox, &["run", "--", "sh", "-c", "terraform init && terraform test -no-color"])?;
-    let outcome = outcome.succeeds()?.prints("2 passed")?.complains("aws_athena_workgroup: Mocklord lacks athena:CreateWorkGroup")?;
+    let outcome = outcome
+        .succeeds()?
+        .prints("2 passed")?
+        .complains("aws_athena_workgroup: Mocklord lacks athena:CreateWorkGroup")?;
     outcome.complains("external: the provider hashicorp/external acts on the outside world")?;
     ensure!(!sandbox.path().join("mark").exists(), "the program has run");
     Ok(())

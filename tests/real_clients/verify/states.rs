@@ -19,6 +19,7 @@ pub fn tests() -> Result<Vec<Trial>> {
     let others = [
         test("verify::states::each_form_keeps_its_drift_and_its_secrets", each_form_keeps_its_drift),
         test("verify::states::look_ups_and_a_plans_variables_are_real", look_ups_are_real),
+        test("verify::states::a_function_needs_no_code_and_keeps_its_versions", function_keeps_its_versions),
         test("verify::states::of_an_older_provider", of_an_older_provider),
         test("verify::states::beside_show_what_is_taken_and_who_holds_on", beside),
         test("verify::states::each_listed_stack_names_its_own", each_listed_stack_names_its_own),
@@ -82,6 +83,19 @@ fn each_form_keeps_its_drift() -> Result<()> {
         ensure!(!outcome.to_string().contains("Hunter"), "{outcome}");
         outcome.prints("what is deployed has allocated_storage = 200")?;
     }
+    Ok(())
+}
+
+fn function_keeps_its_versions() -> Result<()> {
+    let sandbox = sandbox_with(&[("app/main.tf", &scenario("function.tf")?)])?;
+    deploy(&sandbox, &["app.tfstate"])?;
+    std::fs::remove_file(sandbox.path().join("app/code.zip"))?;
+    edit(&sandbox, "app.tfstate", r#"version": "1""#, r#"version": "3""#)?;
+    let report: Json = verify(&sandbox, "app.tfstate", &["--json"])?.succeeds()?.stdout.parse()?;
+    ensure!(
+        report["change"]["rebuilt"]["exact"] == 4 && report["change"]["rebuilt"]["inexact"] == json!([]),
+        "{report:#}"
+    );
     Ok(())
 }
 

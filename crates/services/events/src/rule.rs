@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use mocklord_core::access::{Delivery, Job};
-use mocklord_core::assume::{Assumption, WhenNamed};
+use mocklord_core::assume::{Assumption, WhenNamed, json};
 use mocklord_core::prelude::*;
 use mocklord_core::rules::{IAM_REFERENCE, SCHEDULE_EXPRESSION};
 use mocklord_core::schedule::Schedule;
@@ -22,7 +22,7 @@ pub const BUS: Alias<Rule> = Alias::new("bus");
 static ASSUMPTION: Assumption = Assumption::new(
     |assumer, id, _| {
         let (bus, name) = id.rsplit_once('/').unwrap_or((bus::DEFAULT, id));
-        let rule = serde_json::json!({"Name": name, "EventBusName": bus, "EventPattern": r#"{"source":["guessed"]}"#});
+        let rule = json!({"Name": name, "EventBusName": bus, "EventPattern": r#"{"source":["guessed"]}"#});
         assumer.call("events:PutRule", rule)
     },
     WhenNamed::Assume,

@@ -1,10 +1,12 @@
-//! Functions and layers that a stack takes from outside.
+//! Functions and layers that a stack takes from outside, and the versions of those that are rebuilt from a state.
 
 use mocklord_core::arn::Arn;
-use mocklord_core::assume::{Answer, Assumer, Assumption, Finds, LookUp, Wanted, WhenNamed, json};
+use mocklord_core::assume::{Answer, Assumer, Assumption, Finds, Json, LookUp, Wanted, WhenNamed, json};
 use mocklord_core::prelude::*;
 
 use super::name::{LATEST, Name, is_number};
+
+const MOST_VERSIONS: u64 = 2000;
 
 pub static FUNCTION: Assumption = Assumption::new(
     make_function,
@@ -59,4 +61,35 @@ fn look_up_layer(assumer: &mut dyn Assumer, wanted: &Wanted) -> Option<Answer> {
     }
     (LAYER_VERSION.make)(assumer, name, wanted).ok()?;
     Some(Answer::ReadBy(json!({"layer_name": name})))
+}
+
+fn last_number(attributes: &Json) -> u64 {
+    attributes["version"].as_str().and_then(|number| number.parse().ok()).unwrap_or(0).min(MOST_VERSIONS)
+}
+
+/// Every version up to the state's has the latest settings.
+pub fn restore_function(assumer: &mut dyn Assumer, attributes: &Json) -> Result<()> {
+    let function = json!({"FunctionName": attributes["function_name"]});
+    for number in 1..=last_number(attributes) {
+        if number > 1 {
+            assumer.call("lambda:UpdateFunctionConfiguration", function.clone())?;
+        }
+        assumer.call("lambda:PublishVersion", function.clone())?;
+    }
+    Ok(())
+}
+
+/// Only the state's version is left.
+pub fn restore_layer(assumer: &mut dyn Assumer, attributes: &Json) -> Result<()> {
+    let name = &attributes["layer_name"];
+    let version = json!({
+        "LayerName": name, "Description": attributes["description"], "LicenseInfo": attributes["license_info"],
+        "CompatibleArchitectures": attributes["compatible_architectures"],
+        "CompatibleRuntimes": attributes["compatible_runtimes"], "Content": {"ZipFile": ""},
+    });
+    for number in 1..last_number(attributes) {
+        assumer.call("lambda:PublishLayerVersion", version.clone())?;
+        assumer.call("lambda:DeleteLayerVersion", json!({"LayerName": name, "VersionNumber": number}))?;
+    }
+    Ok(())
 }

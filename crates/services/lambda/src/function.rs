@@ -59,7 +59,8 @@ impl Resource for Function {
         .holds_no_data()
         .named_by("FunctionName")
         .takes_seconds(5)
-        .assumed(&assume::FUNCTION);
+        .assumed(&assume::FUNCTION)
+        .restored_by(assume::restore_function);
 
     type Description = api::FunctionConfiguration;
 
@@ -157,7 +158,7 @@ impl Function {
     /// Stores it, with a new version if that is wanted, and gives the reply.
     fn save(mut self, tx: &mut Tx, publish: Option<bool>) -> Result<api::FunctionConfiguration> {
         self.latest.renew(tx)?;
-        let version = if publish == Some(true) { Some(self.publish(tx, None)?) } else { None };
+        let version = (publish == Some(true)).then(|| self.publish(tx, None));
         let function = tx.put(self);
         Ok(version.unwrap_or_else(|| function.describe(tx)))
     }

@@ -62,7 +62,8 @@ impl Resource for LayerVersion {
             .arn("lambda:{region}:{account}:layer:{id}")
             .terraform(&["aws_lambda_layer_version", "aws_lambda_layer_version_permission"])
             .holds_no_data()
-            .assumed(&assume::LAYER_VERSION);
+            .assumed(&assume::LAYER_VERSION)
+            .restored_by(assume::restore_layer);
 
     type Description = api::GetLayerVersionOutput;
 
@@ -174,9 +175,8 @@ pub fn publish_layer_version(
     }
     let archive = package::archive(tx, &reshape(&input.content))?;
     let layer = Id::new(tx.id_or_arn(Layer::KIND, &input.layer_name));
-    let last_number = tx.find::<Layer>(&layer).map_or(0, |layer| layer.last_number);
-    let number = tx.generate("version", |_| last_number.saturating_add(1))?;
-    tx.put(Layer { name: layer.clone(), last_number: number.max(last_number) });
+    let number = tx.find::<Layer>(&layer).map_or(0, |layer| layer.last_number) + 1;
+    tx.put(Layer { name: layer.clone(), last_number: number });
     let settings = api::GetLayerVersionOutput {
         compatible_architectures: input.compatible_architectures,
         compatible_runtimes: input.compatible_runtimes,

@@ -103,15 +103,13 @@ impl Mapping {
         settings.last_modified = Some(cx.now());
         self.source.admit(cx, settings)?;
         if let Some(other) = cx.all_by(&ROUTE, &self.route()).find(|other| other.id != self.id) {
-            admit!(
-                cx,
-                EVENT_SOURCE,
-                false,
+            let refusal = error!(
                 code::RESOURCE_CONFLICT_EXCEPTION,
                 [EventSourceArn, FunctionName, other.id.conflict()],
                 "An event source mapping with this event source and function already exists. Please update or delete the existing mapping with UUID {}",
                 other.id
             );
+            cx.admit::<()>(EVENT_SOURCE, Err(refusal))?;
         }
         let Ok(function) = Function::named(cx, self.function()) else { return Ok(()) };
         self.source.admit_reader(cx, &self.settings, function.version(cx, self.function())?)

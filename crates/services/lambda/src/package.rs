@@ -136,17 +136,15 @@ fn stored(cx: &Snapshot, name: views::ObjectName) -> Result<Archive> {
         (Some(found), _) if found.region != cx.region() => {
             ("PermanentRedirect", "The bucket is in another region", known::BUCKET.missing(bucket))
         }
-        (_, None) => ("NoSuchKey", "The specified key does not exist", known::OBJECT.missing(&path)),
+        (_, None) => ("NoSuchKey", "The specified key does not exist", known::OBJECT.missing(key)),
         (_, Some(object)) => return Ok(Archive::of(&object.body)),
     };
-    admit!(
-        cx,
-        S3_REFERENCE,
-        false,
+    let refusal = error!(
         code::INVALID,
-        [S3Bucket, S3Key, S3ObjectVersion, missing.clone()],
+        [S3Bucket, S3Key, S3ObjectVersion],
         "Error occurred while GetObject. S3 Error Code: {s3_code}. S3 Error Message: {reason}: s3://{path}"
     );
+    cx.admit::<()>(S3_REFERENCE, Err(refusal.also_about(missing)))?;
     Ok(Archive::placeholder(&path))
 }
 

@@ -2,6 +2,7 @@
 
 use mocklord_catalog::Runtime;
 use mocklord_core::prelude::*;
+use mocklord_wire::model::reshape;
 
 use super::api::UpdateRuntimeOn;
 use super::function::Function;
@@ -89,7 +90,7 @@ pub fn put_runtime_management_config(
         runtime_version_arn: input.runtime_version_arn,
         update_runtime_on: Some(input.update_runtime_on),
     };
-    function.runtime_updates.insert(name.key().into(), mocklord_wire::model::reshape(&reply));
+    function.runtime_updates.insert(name.key().into(), reshape(&reply));
     tx.put(function);
     Ok(reply)
 }

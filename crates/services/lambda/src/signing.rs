@@ -3,6 +3,7 @@
 use mocklord_core::prelude::*;
 
 use super::function::Function;
+use super::name::Name;
 use super::tags::TAGS;
 use super::{api, code, paging, stamp};
 
@@ -116,7 +117,7 @@ pub fn get_function_code_signing_config(
     cx: &Snapshot,
     input: api::GetFunctionCodeSigningConfigInput,
 ) -> Result<api::GetFunctionCodeSigningConfigOutput> {
-    let function = cx.get::<Function>(super::name::Name::local(cx, &input.function_name)?.function)?;
+    let function = cx.get::<Function>(Name::local(cx, &input.function_name)?.function)?;
     Ok(api::GetFunctionCodeSigningConfigOutput {
         code_signing_config_arn: function.signing.as_ref().and_then(|config| cx.arn(config)),
         function_name: function.name.shown(),

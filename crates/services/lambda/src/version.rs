@@ -5,7 +5,7 @@ use mocklord_core::prelude::*;
 use super::function::Function;
 use super::name::{LATEST, Name, is_number};
 use super::package::Package;
-use super::{api, code, new_revision, paging, settings, stamp};
+use super::{alias, api, code, new_revision, paging, settings, stamp};
 
 #[derive(Debug, Clone)]
 pub struct Version {
@@ -75,11 +75,9 @@ impl Function {
     }
 
     /// Without a change since the last version, that one is given again.
-    pub fn publish(&mut self, tx: &mut Tx, description: Option<String>) -> Result<api::FunctionConfiguration> {
-        let number = match self.latest.number.filter(|number| self.versions.contains_key(number)) {
-            Some(number) => number,
-            None => tx.generate("version", |_| self.last_number.saturating_add(1))?,
-        };
+    pub fn publish(&mut self, cx: &Snapshot, description: Option<String>) -> api::FunctionConfiguration {
+        let unchanged = self.latest.number.filter(|number| self.versions.contains_key(number));
+        let number = unchanged.unwrap_or(self.last_number + 1);
         (self.last_number, self.latest.number) = (number, Some(number));
         let version = self.versions.entry(number).or_insert_with(|| {
             let mut version = self.latest.clone();
@@ -91,7 +89,7 @@ impl Function {
             }
             Arc::new(version)
         });
-        Ok(version.describe(tx, Name::of(self.name.as_str()).at(&number.to_string())))
+        version.describe(cx, Name::of(self.name.as_str()).at(&number.to_string()))
     }
 
     /// All of them, the latest first, with keys that sort them among those of other functions too.
@@ -112,7 +110,7 @@ impl Function {
                 "{qualifier} version cannot be deleted without deleting the function, and an alias needs DeleteAlias."
             )
         };
-        let aliases = self.aliases.iter().filter(|(_, alias)| super::alias::versions(alias).any(|it| it == qualifier));
+        let aliases = self.aliases.iter().filter(|(_, alias)| alias::versions(alias).any(|it| it == qualifier));
         let aliases = Vec::from_iter(aliases.map(|(name, _)| name.as_str())).join(", ");
         ensure!(
             aliases.is_empty(),
@@ -136,7 +134,7 @@ pub fn publish_version(tx: &mut Tx, input: api::PublishVersionInput) -> Result<a
         [CodeSha256],
         "CodeSHA256 ({meant}) is different from current CodeSHA256 in $LATEST ({hash}). Please try again with the CodeSHA256 in $LATEST."
     );
-    let version = function.publish(tx, input.description)?;
+    let version = function.publish(tx, input.description);
     tx.put(function);
     Ok(version)
 }

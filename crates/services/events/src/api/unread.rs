@@ -2,4 +2,9 @@
 
 /// The parameters that are accepted and not modelled.
 pub const MEMBERS: &[(&str, &str)] = &[
+    ("ConnectivityResourceConfigurationArn", "ResourceConfigurationArn"),
+    ("ConnectivityResourceParameters", "ResourceParameters"),
+    ("DeleteRuleInput", "Force"),
+    ("DescribeEndpointInput", "HomeRegion"),
+    ("RemoveTargetsInput", "Force"),
 ];

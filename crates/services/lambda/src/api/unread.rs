@@ -2,4 +2,19 @@
 
 /// The parameters that are accepted and not modelled.
 pub const MEMBERS: &[(&str, &str)] = &[
+    ("AcceleratorConfig", "AcceleratorMemorySize"),
+    ("CapacityProviderConfig", "LambdaManagedInstancesCapacityProviderConfig"),
+    ("CreateFunctionInput", "PublishTo"),
+    ("FunctionCode", "S3ObjectStorageMode"),
+    ("FunctionRuntimeConfig", "RuntimeAlias"),
+    ("FunctionRuntimeConfig", "RuntimeArn"),
+    ("LambdaManagedInstancesCapacityProviderConfig", "CapacityProviderArn"),
+    ("LambdaManagedInstancesCapacityProviderConfig", "ExecutionEnvironmentMemoryGiBPerVCpu"),
+    ("LambdaManagedInstancesCapacityProviderConfig", "PerExecutionEnvironmentMaxConcurrency"),
+    ("LayerVersionContentInput", "S3ObjectStorageMode"),
+    ("ListFunctionsInput", "MasterRegion"),
+    ("ListLayersInput", "States"),
+    ("PublishVersionInput", "PublishTo"),
+    ("UpdateFunctionCodeInput", "PublishTo"),
+    ("UpdateFunctionCodeInput", "S3ObjectStorageMode"),
 ];

@@ -18,6 +18,9 @@ const OF_A_CONFLICT: &[&str] =
 /// The arguments that a provider keeps without their start.
 const SHORTENED: &[(&str, &str, &str)] = &[("aws_iam_openid_connect_provider", "url", "https://")];
 
+/// The types that upload a file of code, and can take an object of S3 in its place.
+const WITH_CODE: &[&str] = &["aws_lambda_function", "aws_lambda_layer_version"];
+
 /// What is left out of a configuration, by its path: an argument, or only its blank values.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Omission {
@@ -49,6 +52,15 @@ pub fn lengthen(type_name: &str, config: &mut Value) {
         {
             config.set(name, whole);
         }
+    }
+}
+
+/// The file of code that a state names is long gone. An object that is not there will do, since no rule has a say.
+pub fn replace_code(type_name: &str, config: &mut Value) {
+    if WITH_CODE.contains(&type_name) && config["filename"].is_given() {
+        config.set("filename", Value::Nil);
+        config.set("s3_bucket", "deployed");
+        config.set("s3_key", "code.zip");
     }
 }
 

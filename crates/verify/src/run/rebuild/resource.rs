@@ -7,6 +7,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use mocklord_core::scope::Scope;
 use mocklord_core::store::Kind;
+use mocklord_core::text::is_made_of;
 use mocklord_terraform::plugin::messages::{
     ApplyReply, ChangeRequest, ConfigRequest, ConfigureRequest, Diagnostic, Diagnostics, PlanReply, RawState,
     ReadReply, ReadRequest, StateReply, UpgradeStateRequest,
@@ -213,6 +214,7 @@ impl<'a> Client<'a> {
         let schema = self.schema(node);
         let mut config = arguments::of(state, &schema);
         arguments::lengthen(node.instance.type_name, &mut config);
+        arguments::replace_code(node.instance.type_name, &mut config);
         let mut twice_shown = Vec::new();
         let mut omissions = self.lesson(node, |lesson| lesson.blanks.clone());
         for _ in 0..MOST_TRIES {
@@ -348,9 +350,10 @@ fn has_all(value: &Value, wanted: &Value) -> bool {
 
 /// A state has only a digest of user data or of a file, which no call is judged by.
 fn is_digest(value: &Value) -> bool {
-    value
-        .as_str()
-        .is_some_and(|text| matches!(text.len(), 32 | 40 | 64) && text.bytes().all(|it| it.is_ascii_hexdigit()))
+    let text = value.as_str().unwrap_or_default();
+    let is_hex = matches!(text.len(), 32 | 40 | 64) && text.bytes().all(|it| it.is_ascii_hexdigit());
+    let is_base64 = text.strip_suffix('=').is_some_and(|digits| digits.len() == 43 && is_made_of(digits, "+/"));
+    is_hex || is_base64
 }
 
 /// A state of an older provider, with what a refresh would add to it.
