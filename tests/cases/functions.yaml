@@ -1191,6 +1191,90 @@
       with: {Rule: nightly, Targets: [{Id: t, Arn: "arn:aws:sqs:us-east-1:123456789012:jobs",
              InputTransformer: {InputPathsMap: {id: $.id}, InputTemplate: '{"id": <id>}'}}]}
 
+- id: bus-of-another-region
+  rule: A rule is not put on a bus of another region.
+  basis: report
+  source: https://github.com/hashicorp/terraform-provider-aws/issues/31444
+  steps:
+    - call: events.PutRule
+      with: {Name: nightly, EventBusName: "arn:aws:events:eu-west-1:123456789012:event-bus/shop",
+             EventPattern: '{"source": ["shop"]}'}
+      fails: ValidationException
+
+- id: bus-with-rules-stays
+  rule: A bus with rules cannot be deleted.
+  basis: docs
+  source: https://docs.aws.amazon.com/eventbridge/latest/APIReference/API_DeleteEventBus.html
+  steps:
+    - call: events.CreateEventBus
+      with: {Name: shop}
+    - call: events.PutRule
+      with: {Name: nightly, EventBusName: shop, EventPattern: '{"source": ["shop"]}'}
+    - call: events.DeleteEventBus
+      with: {Name: shop}
+      fails: ValidationException
+
+- id: bus-policy-for-an-account
+  rule: A statement lets another account put events.
+  basis: peer-test
+  source: https://github.com/localstack/localstack/blob/8b9a79f05846835cf4dff63ab7eefdde9df83783/tests/aws/services/events/test_events.snapshot.json
+  steps:
+    - call: events.CreateEventBus
+      with: {Name: shop}
+    - call: events.PutPermission
+      with: {EventBusName: shop, StatementId: a, Action: "events:PutEvents", Principal: "111122223333"}
+    - call: events.DescribeEventBus
+      with: {Name: shop}
+      expect: {"contains(Policy, '111122223333:root')": true}
+
+- id: archive-keeps-for-ever
+  rule: An archive without a retention keeps events for ever.
+  basis: peer-test
+  source: https://github.com/localstack/localstack/blob/8b9a79f05846835cf4dff63ab7eefdde9df83783/tests/aws/services/events/test_archive_and_replay.snapshot.json
+  steps:
+    - call: events.CreateArchive
+      with: {ArchiveName: all, EventSourceArn: "arn:aws:events:us-east-1:123456789012:event-bus/default"}
+    - call: events.DescribeArchive
+      with: {ArchiveName: all}
+      expect: {RetentionDays: 0}
+
+- id: rule-put-again
+  rule: Putting a rule again replaces its settings.
+  basis: docs
+  source: https://docs.aws.amazon.com/eventbridge/latest/APIReference/API_PutRule.html
+  steps:
+    - call: events.PutRule
+      with: {Name: nightly, Description: first, EventPattern: '{"source": ["shop"]}'}
+    - call: events.PutRule
+      with: {Name: nightly, ScheduleExpression: "rate(1 day)"}
+    - call: events.DescribeRule
+      with: {Name: nightly}
+      expect: {Description: null, EventPattern: null}
+
+- id: function-only-new-groups
+  rule: An update may give a function's groups without its subnets.
+  basis: peer-test
+  source: https://github.com/hashicorp/terraform-provider-aws/blob/main/internal/service/lambda/function_test.go
+  given: [function, subnet_a, group]
+  steps:
+    - call: iam.AttachRolePolicy
+      with: {RoleName: worker, PolicyArn: "arn:aws:iam::aws:policy/service-role/AWSLambdaVPCAccessExecutionRole"}
+    - call: lambda.UpdateFunctionConfiguration
+      with: {FunctionName: job, VpcConfig: {SubnetIds: ["${subnet_a}"], SecurityGroupIds: ["${group}"]}}
+    - call: lambda.UpdateFunctionConfiguration
+      with: {FunctionName: job, VpcConfig: {SecurityGroupIds: ["${group}"]}}
+      expect: {"VpcConfig.SubnetIds[0]": "${subnet_a}"}
+
+- id: alias-on-latest
+  rule: An alias with one version may point to $LATEST.
+  basis: peer-test
+  source: https://github.com/localstack/localstack/blob/8b9a79f05846835cf4dff63ab7eefdde9df83783/tests/aws/services/lambda_/test_lambda_api.snapshot.json
+  given: [function]
+  steps:
+    - call: lambda.CreateAlias
+      with: {FunctionName: job, Name: live, FunctionVersion: "$LATEST"}
+      expect: {FunctionVersion: $LATEST}
+
 - id: bus-twice
   rule: A bus is created once.
   basis: peer-test

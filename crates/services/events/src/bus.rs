@@ -4,7 +4,7 @@ use mocklord_core::arn::Arn;
 use mocklord_core::assume::{Assumption, Finds, LookUp, WhenNamed, json};
 use mocklord_core::policy::{Policy, PolicyKind, Statements};
 use mocklord_core::prelude::*;
-use mocklord_core::rules::NAME_FORMAT;
+use mocklord_core::rules::{ARN, NAME_FORMAT};
 use mocklord_core::text::given;
 use mocklord_wire::model::reshape;
 
@@ -37,7 +37,7 @@ impl Resource for Bus {
                 "aws_cloudwatch_event_permission",
             ])
             .holds_no_data()
-            .in_use(code::VALIDATION_EXCEPTION, "Event bus {} can't be deleted since it has rules.")
+            .in_use(code::VALIDATION_EXCEPTION, "EventBus can't be deleted since it has rules: {}")
             .assumed(&ASSUMPTION);
 
     type Description = api::DescribeEventBusOutput;
@@ -72,6 +72,14 @@ pub fn name_in<'a>(cx: &Snapshot, reference: &'a Option<String>) -> &'a str {
 impl Bus {
     /// A copy of the one that a request means.
     pub fn at(cx: &Snapshot, reference: &Option<String>) -> Result<Self> {
+        admit!(
+            cx,
+            ARN,
+            reference.as_deref().and_then(Arn::parse).is_none_or(|arn| arn.region == cx.region()),
+            code::VALIDATION_EXCEPTION,
+            [EventBusName, EventSourceArn, About::Region],
+            "Cross-region api call is not allowed."
+        );
         match name_in(cx, reference) {
             DEFAULT => Ok(cx.find(DEFAULT).map_or_else(Self::untouched, Arc::unwrap_or_clone)),
             name => cx.get(name).map(Arc::unwrap_or_clone),
