@@ -88,8 +88,10 @@ fn each_form_keeps_its_drift() -> Result<()> {
 
 fn function_keeps_its_versions() -> Result<()> {
     let sandbox = sandbox_with(&[("app/main.tf", &scenario("function.tf")?)])?;
+    let code = sandbox.path().join("app/code.zip");
+    std::fs::write(&code, include_bytes!("scenarios/code.zip"))?;
     deploy(&sandbox, &["app.tfstate"])?;
-    std::fs::remove_file(sandbox.path().join("app/code.zip"))?;
+    std::fs::remove_file(code)?;
     edit(&sandbox, "app.tfstate", r#"version": "1""#, r#"version": "3""#)?;
     let report: Json = verify(&sandbox, "app.tfstate", &["--json"])?.succeeds()?.stdout.parse()?;
     ensure!(

@@ -6,16 +6,12 @@ resource "aws_iam_role" "job" {
     Statement = [{ Effect = "Allow", Action = "sts:AssumeRole", Principal = { Service = "lambda.amazonaws.com" } }]
   })
 }
-resource "local_file" "code" {
-  filename       = "code.zip"
-  content_base64 = "UEsDBBQAAAAAAAAAIQC379yDAQAAAAEAAAABAAAAYTFQSwECFAMUAAAAAAAAACEAt+/cgwEAAAABAAAAAQAAAAAAAAAAAAAAgAEAAAAAYVBLBQYAAAAAAQABAC8AAAAgAAAAAAA="
-}
 resource "aws_lambda_function" "job" {
   function_name = "job"
   role          = aws_iam_role.job.arn
   runtime       = "python3.14"
   handler       = "a.b"
-  filename      = local_file.code.filename
+  filename      = "code.zip"
   publish       = true
 }
 resource "aws_lambda_alias" "live" {
