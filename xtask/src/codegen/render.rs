@@ -127,7 +127,9 @@ fn has_default(plan: &Plan, name: &str) -> bool {
 
 fn fields<'a>(plan: &'a Plan, owner: &'a str) -> impl Iterator<Item = Field<'a>> {
     let item = &plan.items[owner];
-    item.shape.members.iter().map(move |(name, target)| Field { plan, owner, item, name, target })
+    // A reply's status comes from its route.
+    let members = item.shape.members.iter().filter(|(_, target)| target.location.as_deref() != Some("statusCode"));
+    members.map(move |(name, target)| Field { plan, owner, item, name, target })
 }
 
 struct Field<'a> {

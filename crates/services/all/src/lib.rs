@@ -30,4 +30,8 @@ pub static SERVICES: Services = Services::new(&[
     &mocklord_ram::SERVICE,
     &mocklord_dynamodb::SERVICE,
     &mocklord_eks::SERVICE,
+    &mocklord_sqs::SERVICE,
+    &mocklord_lambda::SERVICE,
+    &mocklord_events::SERVICE,
+    &mocklord_scheduler::SERVICE,
 ]);
