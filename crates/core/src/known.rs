@@ -57,21 +57,27 @@ macro_rules! known {
 known! {
     BUCKET = Known { level: Level::Shared, ..Known::new("s3:bucket", "s3:::{id}") };
     CERTIFICATE = Known::new("acm:certificate", "acm:{region}:{account}:certificate/{id}");
+    CONTAINER_SERVICE = Known::new("ecs:service", "ecs:{region}:{account}:service/{id}");
+    DB_CLUSTER = Known { ignores_case: true, ..Known::new("rds:cluster", "rds:{region}:{account}:cluster:{id}") };
+    DISCOVERY_SERVICE = Known::new("servicediscovery:service", "servicediscovery:{region}:{account}:service/{id}");
     FUNCTION = Known::new("lambda:function", "lambda:{region}:{account}:function:{id}");
     INSTANCE_PROFILE = Known::of_iam("iam:instance-profile", "iam::{account}:instance-profile*/{id}");
     KEY = Known::new("kms:key", "kms:{region}:{account}:key/{id}");
     LOAD_BALANCER = Known::new("elasticloadbalancing:loadbalancer", "elasticloadbalancing:{region}:{account}:loadbalancer/{id}");
     LOG_GROUP = Known::new("logs:log-group", "logs:{region}:{account}:log-group:{id}");
+    NAMESPACE = Known::new("servicediscovery:namespace", "servicediscovery:{region}:{account}:namespace/{id}");
     PARAMETER = Known::new("ssm:parameter", "ssm:{region}:{account}:parameter/{id}");
     PREFIX_LIST = Known::new("ec2:prefix-list", "ec2:{region}:{account}:prefix-list/{id}");
     QUEUE = Known::new("sqs:queue", "sqs:{region}:{account}:{id}");
     REPLICATION_GROUP = Known { ignores_case: true, ..Known::new("elasticache:replicationgroup", "elasticache:{region}:{account}:replicationgroup:{id}") };
     REPOSITORY = Known::new("ecr:repository", "ecr:{region}:{account}:repository/{id}");
     ROLE = Known::of_iam("iam:role", "iam::{account}:role*/{id}");
+    SCALING_GROUP = Known::new(LAUNCHER, "autoscaling:{region}:{account}:autoScalingGroup:*/{id}");
     SECURITY_GROUP = Known::new("ec2:security-group", "ec2:{region}:{account}:security-group/{id}");
     SERVER_CERTIFICATE = Known::of_iam("iam:server-certificate", "iam::{account}:server-certificate*/{id}");
     SUBNET = Known::new("ec2:subnet", "ec2:{region}:{account}:subnet/{id}");
     TABLE = Known::new("dynamodb:table", "dynamodb:{region}:{account}:table/{id}");
+    TARGET_GROUP = Known::new("elasticloadbalancing:targetgroup", "elasticloadbalancing:{region}:{account}:targetgroup/{id}");
     TOPIC = Known::new("sns:topic", "sns:{region}:{account}:{id}");
     TRANSIT_GATEWAY = Known::new("ec2:transit-gateway", "ec2:{region}:{account}:transit-gateway/{id}");
     VPC = Known::new("ec2:vpc", "ec2:{region}:{account}:vpc/{id}");

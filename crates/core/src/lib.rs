@@ -19,6 +19,7 @@ pub mod policy;
 pub mod prelude;
 pub mod rules;
 pub mod scaling;
+pub mod schedule;
 pub mod scope;
 pub mod service;
 pub mod settings;

@@ -50,6 +50,15 @@ impl<'a> End<'a> {
         Self::Outside(Outside { addresses: PUBLIC.clone(), exit: Exit::Internet })
     }
 
+    /// A host that could be put in the subnet.
+    pub fn anywhere_in(subnet: &'a Subnet) -> Self {
+        Self::Inside(Inside {
+            component: &subnet.component,
+            host: None,
+            positions: vec![Position::anywhere_in(subnet)],
+        })
+    }
+
     /// None stands for the internet or a block.
     pub fn component(&self) -> Option<&'a Component> {
         match self {

@@ -147,10 +147,7 @@ impl<'a> Analysis<'a> {
     }
 
     fn vacant(&self, is_meant: impl Fn(&Subnet) -> bool) -> Vec<End<'a>> {
-        let end = |it: &'a Subnet| {
-            End::Inside(Inside { component: &it.component, host: None, positions: vec![Position::anywhere_in(it)] })
-        };
-        self.network.subnets.values().filter(|subnet| is_meant(subnet)).map(end).collect()
+        self.network.subnets.values().filter(|subnet| is_meant(subnet)).map(End::anywhere_in).collect()
     }
 
     fn ends_in_block(&self, block: IpNet) -> Vec<End<'a>> {

@@ -98,9 +98,14 @@ pub fn top_level_texts(attributes: &Json) -> impl Iterator<Item = &str> {
 /// What the sandbox may have as the ID of the resource with these attributes.
 pub fn names(attributes: &Json) -> impl Iterator<Item = &str> {
     let text = |name: &str| attributes[name].as_str().filter(|text| !text.is_empty());
-    let arn = text("arn").and_then(Arn::parse);
-    let in_arn = arn.map(|arn| arn.resource.split_once(['/', ':']).map_or(arn.resource, |(_, id)| id));
+    let in_arn = arn_of(attributes).map(|arn| arn.resource.split_once(['/', ':']).map_or(arn.resource, |(_, id)| id));
     ["id", "identifier", "key_pair_id", "name", "security_group_rule_id"].into_iter().filter_map(text).chain(in_arn)
+}
+
+/// Older providers give an ECS service, which alone has a scheduling strategy, its ARN only as its ID.
+fn arn_of(attributes: &Json) -> Option<Arn<'_>> {
+    let as_id = attributes.get("scheduling_strategy").and(attributes["id"].as_str());
+    Arn::parse(attributes["arn"].as_str().or(as_id)?)
 }
 
 /// The `namespace/type` in a state's name for a provider, unless that is built into Terraform.
@@ -131,7 +136,7 @@ impl<'a> Instance<'a> {
     }
 
     fn arn(&self) -> Option<Arn<'a>> {
-        Arn::parse(self.text("arn")?)
+        arn_of(self.attributes)
     }
 
     /// The IDs of what it adds to.

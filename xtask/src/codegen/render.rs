@@ -156,9 +156,12 @@ impl Field<'_> {
             && !self.plan.settings.optional.contains(self.owner, self.name)
     }
 
-    /// Collections are never optional, and in a shape that replies use, everything else is.
+    /// Collections are optional only if the settings say so. In a shape that replies use, everything else is.
     fn rust_type(&self) -> String {
-        let is_bare = self.plan.shape(self.target).element().is_some() || (self.is_required() && !self.item.is_encoded);
+        let is_bare = match self.plan.shape(self.target).element() {
+            Some(_) => !self.plan.settings.omissible.contains(self.owner, self.name),
+            None => self.is_required() && !self.item.is_encoded,
+        };
         let inner = rust_type(self.plan, self.target);
         if is_bare { inner } else { format!("Option<{inner}>") }
     }

@@ -33,6 +33,8 @@ pub struct Settings {
     pub tokens: Members,
     /// Lists and maps that a reply leaves out when they are empty.
     pub sparse: Members,
+    /// Lists and maps for which being empty is not the same as being left out. They become `Option`s.
+    pub omissible: Members,
     /// Members that AWS does not require although the model does.
     pub optional: Members,
     /// Members that are secret although the model does not say so.

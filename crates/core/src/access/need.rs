@@ -4,8 +4,8 @@ use crate::policy::{Context, Policy, UNKNOWN};
 use crate::store::Snapshot;
 use crate::views;
 
-/// The services whose resources have no policy of their own that could let a role in.
-const WITHOUT_POLICIES: [&str; 2] = ["firehose:", "logs:"];
+/// What the actions start with for which no policy of a resource could let a role in.
+const WITHOUT_POLICIES: [&str; 4] = ["ecr:GetAuthorizationToken", "firehose:", "logs:", "ssm:"];
 
 #[derive(Debug, Clone)]
 pub struct Need {

@@ -1,5 +1,6 @@
 //! What makes and takes connections.
 
+use std::collections::BTreeSet;
 use std::net::{IpAddr, Ipv4Addr};
 
 use ipnet::IpNet;
@@ -75,9 +76,27 @@ pub enum Role {
     Machine,
     Database,
     FileSystem,
+    Tasks(Tasks),
     Balancer(Balancer),
     /// An interface endpoint, with the ARNs of the load balancers behind its service, if that is a user's.
     Endpoint(Vec<String>),
+}
+
+/// The containers of a service, with one interface for each task.
+#[derive(Debug)]
+pub struct Tasks {
+    /// All in which one may be started.
+    pub subnets: Vec<Ref>,
+    /// What one has to reach, by HTTPS, before it can start.
+    pub destinations: BTreeSet<Destination>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Destination {
+    /// As a report says it.
+    pub name: &'static str,
+    /// What the name of its endpoint service ends in, such as `ecr.api`. Without one, it is only on the internet.
+    pub service: Option<&'static str>,
 }
 
 #[derive(Debug)]

@@ -11,7 +11,9 @@ use ipnet::IpNet;
 use smol_str::SmolStr;
 
 pub use self::filters::{Acl, AclEntry, Direction, GroupRule, Peer, Traffic};
-pub use self::hosts::{Balancer, Collection, Forwarding, Host, Interface, Ipv6, PublicAddress, Role, Target};
+pub use self::hosts::{
+    Balancer, Collection, Destination, Forwarding, Host, Interface, Ipv6, PublicAddress, Role, Target, Tasks,
+};
 pub use self::routing::{Attached, Attachment, Gateway, GatewayKind, Origin, Route, RouteTable};
 use crate::ids::Id;
 use crate::scope::Scope;

@@ -12,6 +12,7 @@ mod identity;
 mod keys;
 mod network;
 mod notices;
+mod scaling;
 mod storage;
 
 use std::any::Any;
@@ -22,6 +23,7 @@ pub use self::identity::{
 pub use self::keys::{Certificate, KmsKey, ParameterText, SecretKey, SecretText};
 pub use self::network::{PublicCname, Share, SharedWithCaller, Subnet};
 pub use self::notices::{LogGroup, Topic};
+pub use self::scaling::ScalingGroup;
 pub use self::storage::{AccountBlock, Bucket, Object, ObjectName};
 use crate::store::Snapshot;
 

@@ -28,4 +28,7 @@ pub static SERVICES: Services = Services::new(&[
     &mocklord_autoscaling::SERVICE,
     &mocklord_application_autoscaling::SERVICE,
     &mocklord_ram::SERVICE,
+    &mocklord_ecr::SERVICE,
+    &mocklord_ecs::SERVICE,
+    &mocklord_servicediscovery::SERVICE,
 ]);

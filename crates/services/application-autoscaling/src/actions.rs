@@ -10,6 +10,10 @@ pub static ACTIONS: Actions = Actions::new(|| [
     read(policy::describe_scaling_policies),
     write(policy::put_scaling_policy),
 
+    write(schedule::delete_scheduled_action),
+    read(schedule::describe_scheduled_actions),
+    write(schedule::put_scheduled_action),
+
     write(target::deregister_scalable_target),
     read(target::describe_scalable_targets),
     read(target::list_tags_for_resource),

@@ -3,8 +3,8 @@
 use mocklord_core::prelude::*;
 
 use super::api::PolicyType;
-use super::target::{Target, target_id};
-use super::{api, code, paging};
+use super::target::{Target, part_arn, target_id};
+use super::{api, code, paging, quota};
 use mocklord_core::rules::SCALING_POLICY;
 use mocklord_core::scaling::step_fault;
 
@@ -40,6 +40,31 @@ impl Resource for Policy {
     }
 }
 
+impl Policy {
+    fn tracking(&self) -> Option<&api::TargetTrackingScalingPolicyConfiguration> {
+        let tracks = self.settings.policy_type == Some(PolicyType::TargetTrackingScaling);
+        self.settings.target_tracking_scaling_policy_configuration.as_ref().filter(|_| tracks)
+    }
+
+    fn check_tracking(&self, cx: &Snapshot) -> Result<()> {
+        let Some((tracking, namespace)) = self.tracking().zip(self.settings.service_namespace.as_ref()) else {
+            return Ok(());
+        };
+        tracking.check(namespace)?;
+        let Some(metric) = tracking.metric() else { return Ok(()) };
+        let is_rival =
+            |other: &Arc<Self>| other.id != self.id && other.tracking().and_then(|it| it.metric()) == Some(metric);
+        match cx.linked::<Self, _>(&self.target).find(is_rival) {
+            Some(other) => refuse!(
+                code::VALIDATION_EXCEPTION,
+                [PredefinedMetricType, other.id.conflict()],
+                "Only one TargetTrackingScaling policy for a given metric specification is allowed."
+            ),
+            None => Ok(()),
+        }
+    }
+}
+
 fn fault(policy: &api::ScalingPolicy) -> Option<&'static str> {
     match (&policy.policy_type, &policy.step_scaling_policy_configuration) {
         (Some(PolicyType::StepScaling), Some(stepped)) => step_fault(
@@ -60,18 +85,12 @@ fn fault(policy: &api::ScalingPolicy) -> Option<&'static str> {
 }
 
 pub fn put_scaling_policy(tx: &mut Tx, input: api::PutScalingPolicyInput) -> Result<api::PutScalingPolicyOutput> {
-    let target = tx
-        .get::<Target>(target_id(&input.service_namespace, &input.resource_id, &input.scalable_dimension))?
-        .id()
-        .clone();
-    let id = Id::new(format!("{target}/{}", input.policy_name));
-    let path = format!("resource/{}/{}:policyName/{}", input.service_namespace, input.resource_id, input.policy_name);
+    let target =
+        tx.get::<Target>(target_id(&input.service_namespace, &input.resource_id, &input.scalable_dimension))?;
+    let id = Id::new(format!("{}/{}", target.id(), input.policy_name));
     let policy_arn = match tx.find::<Policy>(&id) {
         Some(old) => old.settings.policy_arn.clone(),
-        None => Some(
-            tx.generate("arn", |entropy| entropy.uuid())
-                .map(|uuid| tx.scope().arn("autoscaling", format!("scalingPolicy:{uuid}:{path}")))?,
-        ),
+        None => part_arn(tx, &target, "scalingPolicy", format!("policyName/{}", input.policy_name))?,
     };
     let mut settings = api::ScalingPolicy {
         policy_arn: policy_arn.clone(),
@@ -94,7 +113,15 @@ pub fn put_scaling_policy(tx: &mut Tx, input: api::PutScalingPolicyInput) -> Res
             "{fault}"
         );
     }
-    tx.put(Policy { id, target, settings });
+    let policy = tx.put(Policy { id, target: target.id().clone(), settings });
+    tx.admit(SCALING_POLICY, policy.check_tracking(tx))?;
+    let total = tx.count_linked::<Policy, _>(target.id());
+    tx.admit_quota(
+        quota::POLICIES,
+        total,
+        code::LIMIT_EXCEEDED_EXCEPTION,
+        "The scalable target has too many scaling policies",
+    )?;
     Ok(api::PutScalingPolicyOutput { policy_arn, alarms: Vec::new() })
 }
 

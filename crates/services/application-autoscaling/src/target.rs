@@ -1,9 +1,9 @@
-//! Scalable targets. What they name is taken to exist.
+//! Scalable targets.
 
 use mocklord_core::prelude::*;
 use mocklord_core::tagging::{TagRules, mapped};
 
-use super::{api, code, paging};
+use super::{api, code, paging, scaled};
 use mocklord_core::rules::SCALING_POLICY;
 
 const TAGS: TagRules =
@@ -45,6 +45,15 @@ pub fn target_id(namespace: &api::ServiceNamespace, resource: &str, dimension: &
     Id::new(format!("{namespace}/{resource}/{dimension}"))
 }
 
+/// A new one for a policy or a scheduled action of the target.
+pub fn part_arn(tx: &mut Tx, target: &Target, kind: &str, name: String) -> Result<Option<String>> {
+    let uuid = tx.generate("arn", |entropy| entropy.uuid())?;
+    let resource = target.settings.service_namespace.as_ref().zip(target.settings.resource_id.as_ref());
+    Ok(resource.map(|(namespace, id)| {
+        tx.scope().arn("autoscaling", format!("{kind}:{uuid}:resource/{namespace}/{id}:{name}"))
+    }))
+}
+
 pub fn register_scalable_target(
     tx: &mut Tx,
     input: api::RegisterScalableTargetInput,
@@ -59,6 +68,7 @@ pub fn register_scalable_target(
         [ServiceNamespace, ScalableDimension],
         "Unsupported service namespace, resource type or scalable dimension"
     );
+    scaled::admit(tx, &dimension, &input.resource_id)?;
     let mut settings = match tx.find::<Target>(&id) {
         Some(old) => old.settings.clone(),
         None => api::ScalableTarget {

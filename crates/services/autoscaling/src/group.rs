@@ -41,12 +41,11 @@ pub struct Group {
 }
 
 impl Resource for Group {
-    const KIND: &Kind = &Kind::new(
-        "autoscaling:autoScalingGroup",
+    const KIND: &Kind = &Kind::known(
+        known::SCALING_GROUP,
         code::VALIDATION_ERROR,
         "AutoScalingGroup name not found - AutoScalingGroup '{}' not found",
     )
-    .arn("autoscaling:{region}:{account}:autoScalingGroup:*/{id}")
     .terraform(&[
         "aws_autoscaling_group",
         "aws_autoscaling_attachment",
@@ -246,6 +245,15 @@ macro_rules! configure {
         $group.check($tx)?;
         launch::set_source($tx, $group, given($input.launch_configuration_name), $input.launch_template, $input.mixed_instances_policy)?;
     };
+}
+
+pub fn view(cx: &Snapshot, reference: &str) -> Option<views::ScalingGroup> {
+    let name = reference.split_once(":autoScalingGroupName/").map_or(reference, |(_, name)| name);
+    let settings = &cx.find::<Group>(name)?.settings;
+    Some(views::ScalingGroup {
+        arn: settings.auto_scaling_group_arn.clone()?,
+        protects_new_instances: settings.new_instances_protected_from_scale_in == Some(true),
+    })
 }
 
 pub fn create_auto_scaling_group(tx: &mut Tx, input: api::CreateAutoScalingGroupInput) -> Result<()> {

@@ -21,6 +21,7 @@ mod traffic;
 
 use mocklord_core::prelude::*;
 use mocklord_core::service::{Codes, Service};
+use mocklord_core::views::Source;
 
 use self::group::Group;
 
@@ -42,7 +43,7 @@ pub static SERVICE: Service = Service {
         policy::Policy::KIND,
         schedule::Schedule::KIND,
     ],
-    views: &[],
+    views: &[&Source::<views::ScalingGroup>(group::view)],
     migrations: None,
     create_defaults: None,
     is_eventually_consistent: false,

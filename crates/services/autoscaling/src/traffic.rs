@@ -20,7 +20,7 @@ impl Group {
 
     /// Registers an instance with all of the group's target groups, or deregisters it.
     pub fn enlist(&self, tx: &mut Tx, instance: &InstanceId, is_registered: bool) {
-        self.sources(TARGET_GROUP).for_each(|arn| elbv2::enlist(tx, &arn, instance, is_registered));
+        self.sources(TARGET_GROUP).for_each(|arn| elbv2::enlist(tx, &arn, instance.as_str(), None, is_registered));
     }
 
     pub fn attach(&mut self, tx: &mut Tx, identifiers: impl IntoIterator<Item = String>) -> Result<()> {
@@ -47,7 +47,7 @@ impl Group {
                     [TargetGroupARNs, TrafficSources, VPCZoneIdentifier, About::parameter("VpcId")],
                     "Provided Target Groups are not in the same VPC as the Auto Scaling group: {identifier}"
                 );
-                self.members.iter().for_each(|member| elbv2::enlist(tx, &identifier, &member.id, true));
+                self.members.iter().for_each(|member| elbv2::enlist(tx, &identifier, member.id.as_str(), None, true));
             }
             self.settings.traffic_sources.retain(|source| source.identifier.as_ref() != Some(&identifier));
             self.settings
@@ -76,7 +76,7 @@ impl Group {
                 )
             })?;
             self.settings.traffic_sources.remove(position);
-            self.members.iter().for_each(|member| elbv2::enlist(tx, &identifier, &member.id, false));
+            self.members.iter().for_each(|member| elbv2::enlist(tx, &identifier, member.id.as_str(), None, false));
         }
         Ok(())
     }

@@ -24,7 +24,7 @@ mod trust_store;
 
 use mocklord_core::prelude::*;
 use mocklord_core::service::{Codes, Service};
-pub use target::{enlist, instance_group_vpc};
+pub use target::{GroupFacts, enlist, find_target_group, instance_group_vpc};
 
 use self::api::parameter_names;
 

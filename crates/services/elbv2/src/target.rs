@@ -4,7 +4,7 @@ use std::net::IpAddr;
 
 use mocklord_core::prelude::*;
 use mocklord_core::store::Map;
-use mocklord_ec2::{self as ec2, InstanceId, VpcId};
+use mocklord_ec2::{self as ec2, VpcId};
 
 use super::api::{TargetHealthReasonEnum as Reason, TargetHealthStateEnum as Health, TargetTypeEnum as TargetType};
 use super::balancer::Balancer;
@@ -137,10 +137,23 @@ pub fn instance_group_vpc(cx: &Snapshot, arn: &str) -> Result<Option<VpcId>, &'s
     }
 }
 
-/// Registers an instance with the target group, or deregisters it, if the group still exists.
-pub fn enlist(tx: &mut Tx, arn: &str, instance: &InstanceId, is_registered: bool) {
+/// What a service that registers targets has to know of their group.
+#[derive(Debug)]
+pub struct GroupFacts {
+    pub has_balancer: bool,
+    /// Such as `instance` or `ip`.
+    pub target_type: String,
+}
+
+pub fn find_target_group(cx: &Snapshot, arn: &str) -> Option<GroupFacts> {
+    let group = by_arn::<TargetGroup>(cx, arn).ok()?;
+    Some(GroupFacts { has_balancer: !group.balancers(cx).is_empty(), target_type: group.target_type().to_string() })
+}
+
+/// Registers an instance or an address with the target group, or deregisters it, if the group still exists.
+pub fn enlist(tx: &mut Tx, arn: &str, id: &str, port: Option<i32>, is_registered: bool) {
     let Ok(mut group) = edit::<TargetGroup>(tx, arn) else { return };
-    let target = api::TargetDescription { id: instance.shown(), ..Default::default() };
+    let target = api::TargetDescription { id: Some(id.into()), port, ..Default::default() };
     if is_registered {
         group.register(target);
     } else {

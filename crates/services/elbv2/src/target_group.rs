@@ -25,19 +25,17 @@ pub struct TargetGroup {
 }
 
 impl Resource for TargetGroup {
-    const KIND: &Kind =
-        &Kind::new("elasticloadbalancing:targetgroup", code::TARGET_GROUP_NOT_FOUND, "Target groups '{}' not found")
-            .arn("elasticloadbalancing:{region}:{account}:targetgroup/{id}")
-            .terraform(&[
-                "aws_lb_target_group",
-                "aws_lb_target_group_attachment",
-                "aws_alb_target_group",
-                "aws_alb_target_group_attachment",
-            ])
-            .holds_no_data()
-            .labelled("load-balancing")
-            .in_use(code::RESOURCE_IN_USE, "Target group '{}' is currently in use by a listener or a rule")
-            .named_by("TargetGroupName");
+    const KIND: &Kind = &Kind::known(known::TARGET_GROUP, code::TARGET_GROUP_NOT_FOUND, "Target groups '{}' not found")
+        .terraform(&[
+            "aws_lb_target_group",
+            "aws_lb_target_group_attachment",
+            "aws_alb_target_group",
+            "aws_alb_target_group_attachment",
+        ])
+        .holds_no_data()
+        .labelled("load-balancing")
+        .in_use(code::RESOURCE_IN_USE, "Target group '{}' is currently in use by a listener or a rule")
+        .named_by("TargetGroupName");
 
     type Description = api::TargetGroup;
 

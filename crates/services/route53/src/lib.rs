@@ -20,9 +20,11 @@ mod record_check;
 mod tags;
 mod zone;
 
+pub use code::CONFLICTING_DOMAIN_EXISTS;
 use mocklord_core::prelude::*;
 use mocklord_core::service::{Codes, Service};
 use mocklord_core::views::Source;
+pub use zone::{ZoneId, create_managed_zone, delete_managed_zone};
 
 use self::api::parameter_names;
 

@@ -12,6 +12,8 @@ use super::{ID_ALPHABET, api, bare, change_info, code, location, name, page_size
 pub const NAME: Alias<Zone> = Alias::new("zone-name");
 const REFERENCE: Alias<Zone> = Alias::new("zone-reference");
 
+pub type ZoneId = Id<Zone>;
+
 #[derive(Debug, Clone)]
 pub struct Zone {
     pub id: Id<Self>,
@@ -176,6 +178,25 @@ pub fn create_hosted_zone(tx: &mut Tx, input: api::CreateHostedZoneInput) -> Res
         vpc: input.vpc,
         location: location(format!("hostedzone/{}", zone.id)),
     })
+}
+
+/// Creates the zone of a Cloud Map namespace, which is private if it has a VPC.
+pub fn create_managed_zone(tx: &mut Tx, name: &str, vpc: Option<&str>, namespace: &str) -> Result<ZoneId> {
+    let comment = Some(format!("Created by AWS Cloud Map namespace with ID {namespace}"));
+    let input = api::CreateHostedZoneInput {
+        name: name.into(),
+        caller_reference: namespace.into(),
+        hosted_zone_config: Some(api::HostedZoneConfig { comment, ..Default::default() }),
+        vpc: vpc.map(|id| api::VPC { vpc_id: Some(id.into()), vpc_region: Some(tx.region().into()) }),
+        ..Default::default()
+    };
+    let id = create_hosted_zone(tx, input)?.hosted_zone.and_then(|zone| zone.id);
+    Ok(Id::new(bare(&id.unwrap_or_default())))
+}
+
+/// Deletes it, unless a user has.
+pub fn delete_managed_zone(tx: &mut Tx, id: &ZoneId) -> Result<()> {
+    tx.find::<Zone>(id).map_or(Ok(()), |_| tx.delete::<Zone>(id).map(drop))
 }
 
 pub fn get_hosted_zone(cx: &Snapshot, input: api::GetHostedZoneInput) -> Result<api::GetHostedZoneOutput> {

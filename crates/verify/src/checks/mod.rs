@@ -37,6 +37,7 @@ const LAYERS: &str = "layers-apply";
 const APPLIES: &str = "applies";
 const EXPECTED: &str = "as-expected";
 const CONNECTS: &str = "connects";
+const STARTS: &str = "starts";
 const PERMITS: &str = "permits";
 const POLICIES: &str = "policies";
 const IDEMPOTENT: &str = "idempotent";

@@ -12,7 +12,7 @@ use super::repeat::Reference;
 use super::round::{Next, Round};
 use super::{
     APPLIES, CONNECTS, Checks, DEPLOYER, DESTROYS, EXPECTED, IDEMPOTENT, LAYERS_DESTROY, ORDERS, PERMITS, POLICIES,
-    ROUGH, conditions, coverage, judge, missing, orders, permits, policies, rough,
+    ROUGH, STARTS, conditions, coverage, judge, missing, orders, permits, policies, rough,
 };
 use crate::Progress;
 use crate::expected::Comparison;
@@ -221,6 +221,12 @@ impl<'a> Checks<'a> {
             if self.settings.has_requirements() {
                 let (diagnosis, finding) = network::required::check(self.settings, survey);
                 self.conclude(CONNECTS, diagnosis, finding);
+            }
+            if let Some(network::starts::Outcome { diagnosis, finding, gaps }) =
+                network::starts::check(self.settings, survey)
+            {
+                gaps.iter().for_each(|gap| self.report.add_gap(gap));
+                self.conclude(STARTS, diagnosis, finding);
             }
             self.report.notes.extend(network::notes::all(survey));
             if let Some((old_network, old_state)) = old {

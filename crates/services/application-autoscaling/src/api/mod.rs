@@ -27,6 +27,7 @@ mod unread;
 
 mocklord_wire::type_modules! {
     policy
+    schedule
     shared
     target
 }

@@ -11,6 +11,7 @@ mocklord_wire::parameters! {
     DisableScaleIn
     DynamicScalingInSuspended
     DynamicScalingOutSuspended
+    EndTime
     Expression
     Id
     Label
@@ -49,12 +50,17 @@ mocklord_wire::parameters! {
     ReturnData
     RoleARN
     ScalableDimension
+    ScalableTargetAction
     ScaleInCooldown
     ScaleOutCooldown
     ScalingAdjustment
+    Schedule
+    ScheduledActionName
+    ScheduledActionNames
     ScheduledScalingSuspended
     SchedulingBufferTime
     ServiceNamespace
+    StartTime
     Stat
     Statistic
     StepAdjustments
@@ -64,6 +70,7 @@ mocklord_wire::parameters! {
     Tags
     TargetTrackingScalingPolicyConfiguration
     TargetValue
+    Timezone
     Unit
     Value
 }

@@ -44,15 +44,16 @@ pub struct DbCluster {
 }
 
 impl Resource for DbCluster {
-    const KIND: &Kind = &Kind::new("rds:cluster", code::DB_CLUSTER_NOT_FOUND_FAULT, "DBCluster {} not found.")
-        .arn("rds:{region}:{account}:cluster:{id}")
+    const KIND: &Kind = &Kind::known(known::DB_CLUSTER, code::DB_CLUSTER_NOT_FOUND_FAULT, "DBCluster {} not found.")
         .terraform(&["aws_rds_cluster", "aws_rds_cluster_activity_stream", "aws_rds_cluster_role_association"])
         .holds_data()
         .unprotected_by(crate::assume::unprotect_cluster)
         .ordered_by_arrival(crate::assume::forget_writer)
         .takes_seconds(60)
-        .in_use(Self::INVALID_STATE, "Cluster cannot be deleted, it still contains DB instances in non-deleting state.")
-        .ignoring_case();
+        .in_use(
+            Self::INVALID_STATE,
+            "Cluster cannot be deleted, it still contains DB instances in non-deleting state.",
+        );
 
     type Description = api::DBCluster;
 

@@ -5,6 +5,7 @@ mod culprit;
 mod ends;
 pub mod notes;
 pub mod required;
+pub mod starts;
 
 use mocklord_core::known;
 use mocklord_core::network::{Component, Network};
