@@ -1,4 +1,4 @@
-//! The public SSM parameters that name the latest images.
+//! The public SSM parameters that name the latest images, of machines and of AWS's log router.
 
 use std::collections::BTreeMap;
 
@@ -12,8 +12,12 @@ use super::{Catalog, Region, images};
 table!(PARAMETERS = "ec2/image-parameters.tsv");
 table!(SYNTHETIC_PARAMETERS = "ec2/synthetic-image-parameters.tsv");
 
-/// When a user's parameter was last modified: the start of 2026.
+/// When a parameter that names no machine's image was last modified: the start of 2026.
 const ADDED_AT: i64 = 1_767_225_600;
+
+/// The tags of AWS for Fluent Bit that have a parameter, and the account whose registry has the image.
+const FLUENT_BIT_TAGS: [&str; 3] = ["init-latest", "latest", "stable"];
+const FLUENT_BIT_OWNER: &str = "906394416424";
 
 /// A parameter of type `String`.
 #[derive(Clone, Debug, PartialEq)]
@@ -49,6 +53,7 @@ impl Catalog {
             })
             .filter_map(|row| read(&region, row))
             .flatten()
+            .chain(FLUENT_BIT_TAGS.map(|tag| fluent_bit(&region, tag)))
             .chain(self.parameters.iter().filter_map(|(name, value)| self.added_parameter(&region, name, value)))
             .filter(|parameter| parameter.name.starts_with(prefix))
             .map(|parameter| (parameter.name.clone(), parameter))
@@ -62,6 +67,15 @@ impl Catalog {
             AddedValue::Image(name) => self.images(&region.name).into_iter().find(|image| image.name == *name)?.id,
         };
         Some(PublicParameter { name: name.into(), value, version: 1, last_modified: DateTime::from_secs(ADDED_AT) })
+    }
+}
+
+fn fluent_bit(region: &Region, tag: &str) -> PublicParameter {
+    PublicParameter {
+        name: format!("/aws/service/aws-for-fluent-bit/{tag}"),
+        value: format!("{FLUENT_BIT_OWNER}.dkr.ecr.{}.amazonaws.com/aws-for-fluent-bit:{tag}", region.name),
+        version: 1,
+        last_modified: DateTime::from_secs(ADDED_AT),
     }
 }
 
@@ -133,5 +147,7 @@ mod tests {
         let catalog = Catalog::default();
         assert_eq!(catalog.public_parameters("us-east-1", "/aws/service/debian/release/12/").len(), 2);
         assert_eq!(catalog.public_parameter("us-east-1", "/aws/service/debian/release/12"), None);
+        let router = catalog.public_parameter("eu-west-1", "/aws/service/aws-for-fluent-bit/stable").unwrap();
+        assert!(router.value.ends_with(".dkr.ecr.eu-west-1.amazonaws.com/aws-for-fluent-bit:stable"));
     }
 }

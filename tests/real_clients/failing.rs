@@ -40,6 +40,7 @@ impl Fault {
             "plan" => Stage::Plan,
             "another order" => Stage::AnotherOrder,
             "connects" => Stage::Check("connects"),
+            "starts" => Stage::Check("starts"),
             "permits" => Stage::Check("permits"),
             "policies" => Stage::Check("policies"),
             other => bail!("the header names an unknown stage, {other:?}"),

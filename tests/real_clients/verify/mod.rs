@@ -42,7 +42,9 @@ pub fn tests() -> Result<Vec<Trial>> {
             test(format!("verify::{name}::{}", name_of(&folder)), move || check(&folder))
         };
         let has_vpc = fs::read_to_string(folder.join("main.tf")).is_ok_and(|main| main.contains("\"aws_vpc\""));
-        let looked_up = has_vpc.then(|| trial("fails_in_a_vpc_that_is_looked_up", fails_in_a_vpc_that_is_looked_up));
+        // A VPC from outside may have the endpoints that tasks need.
+        let is_certain = has_vpc && name_of(&folder) != "stranded-tasks";
+        let looked_up = is_certain.then(|| trial("fails_in_a_vpc_that_is_looked_up", fails_in_a_vpc_that_is_looked_up));
         [trial("names_the_fault", names_the_fault), trial("fails_among_guesses", fails_among_guesses)]
             .into_iter()
             .chain(looked_up)

@@ -33,6 +33,8 @@ pub struct Kind {
     pub arn: Option<ArnTemplate>,
     /// The resource types that manage it. The first makes one, and a data source of that name looks one up.
     pub terraform_types: &'static [&'static str],
+    /// The resource types of other kinds that have to name one before some calls can use it.
+    pub activating_types: &'static [&'static str],
     /// Whether destroying one loses something that no configuration brings back.
     pub holds_data: bool,
     /// About how long its [transitions](super::Tx::begin) take on AWS. A kind without any cannot be made slow.
@@ -101,6 +103,7 @@ impl Kind {
             name,
             arn: None,
             terraform_types: &[],
+            activating_types: &[],
             holds_data: false,
             transition_time: None,
             assumption: None,
@@ -130,6 +133,11 @@ impl Kind {
     /// Its handlers begin transitions, which take about this long on AWS.
     pub const fn takes_seconds(self, seconds: u64) -> Self {
         Self { transition_time: Some(Duration::from_secs(seconds)), ..self }
+    }
+
+    /// Some calls can use one only once a resource of these Terraform types names it, as a listener does a target group.
+    pub const fn activated_by(self, activating_types: &'static [&'static str]) -> Self {
+        Self { activating_types, ..self }
     }
 
     /// One can be made for a stack that takes it from outside.

@@ -1,6 +1,6 @@
 //! How a cluster, a task definition or a service is made for a stack that takes one from outside.
 
-use mocklord_core::assume::{Adapted, Answer, Assumer, Assumption, Finds, LookUp, Wanted, WhenNamed, json};
+use mocklord_core::assume::{Answer, Assumer, Assumption, Finds, LookUp, Wanted, WhenNamed, json};
 use mocklord_core::prelude::*;
 use mocklord_core::store::Values;
 
@@ -14,13 +14,11 @@ pub static CLUSTER: Assumption = Assumption::new(
     &[LookUp::new("aws_ecs_cluster", "a cluster", Finds::ByName("cluster_name"))],
 );
 
-/// Nothing is known of its containers, so no rule can hold a service to them.
 pub static DEFINITION: Assumption = Assumption::new(
     make_definition,
     WhenNamed::Assume,
     &[LookUp::new("aws_ecs_task_definition", "a task definition", Finds::Otherwise(look_up_definition))],
-)
-.adapting(|_, _, _, error| error.about().contains(&About::parameter("taskDefinition")).then_some(Adapted::BeyondRule));
+);
 
 pub static SERVICE: Assumption = Assumption::new(
     make_service,

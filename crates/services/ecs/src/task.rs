@@ -1,4 +1,4 @@
-//! Tasks. Those of a service or a task set have interfaces, and any other is only a record.
+//! Tasks. Those that a service or a task set keeps on Fargate have interfaces, and any other is only a record.
 
 use mocklord_core::limits;
 use mocklord_core::prelude::*;
@@ -215,6 +215,11 @@ impl Crew<'_> {
         (current.len()..count).try_for_each(|turn| self.start(tx, turn))
     }
 
+    /// On instances, it is not known whether there are any to start a task, and so to give it an interface.
+    fn network(&self) -> Option<&api::AwsVpcConfiguration> {
+        self.launch.network.as_ref().filter(|_| self.launch.capacity.is_fargate())
+    }
+
     fn start(&self, tx: &mut Tx, turn: usize) -> Result<()> {
         let history = api::Task {
             group: Some(format!("service:{}", self.service_name)),
@@ -222,7 +227,7 @@ impl Crew<'_> {
             ..Default::default()
         };
         let mut task = Task { keeper: Some(self.keeper.into()), ..Task::new(tx, self.cluster, self.launch, history)? };
-        if let Some(network) = &self.launch.network {
+        if let Some(network) = self.network() {
             let Some(place) = Place::take(tx, network, turn, &task.id)? else { return Ok(()) };
             task.place = Some(place);
         }
@@ -233,10 +238,8 @@ impl Crew<'_> {
 
     /// The tasks as one host, if they have a network of their own.
     pub fn host(&self, cx: &Snapshot, component: view::Component) -> Option<view::Host> {
-        let subnets = self.launch.network.as_ref()?.subnets.iter().map(Into::into).collect();
-        // On an instance, that fetches what a task needs.
-        let destinations =
-            if self.launch.capacity.is_fargate() { self.launch.task().destinations() } else { Default::default() };
+        let subnets = self.network()?.subnets.iter().map(Into::into).collect();
+        let destinations = self.launch.task().destinations();
         let interfaces = Vec::from_iter(
             cx.all_by(&KEPT_BY, &self.keeper).filter_map(|task| Some(task.place.as_ref()?.interface.clone())),
         );

@@ -101,7 +101,7 @@ fn admit_target_group(cx: &Snapshot, mode: &NetworkMode, arn: &str) -> Result<()
         rules::TRAFFIC,
         has_balancer,
         code::INVALID,
-        [targetGroupArn],
+        [targetGroupArn, known::TARGET_GROUP.missing(arn)],
         "The target group with targetGroupArn {arn} does not have an associated load balancer."
     );
     Ok(())

@@ -33,6 +33,7 @@ impl Resource for TargetGroup {
             "aws_alb_target_group_attachment",
         ])
         .holds_no_data()
+        .activated_by(&["aws_lb_listener", "aws_lb_listener_rule", "aws_alb_listener", "aws_alb_listener_rule"])
         .labelled("load-balancing")
         .in_use(code::RESOURCE_IN_USE, "Target group '{}' is currently in use by a listener or a rule")
         .named_by("TargetGroupName");

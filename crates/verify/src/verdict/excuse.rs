@@ -178,7 +178,7 @@ impl<'a> Excuses<'a> {
         let has_not_added = |other: &Incident| {
             let mut resources = evidence.resources.iter().filter(|it| it.added_to_by.contains(&other.type_name));
             other.type_name != incident.type_name
-                && resources.any(|it| top_level_texts(&other.values).any(|text| mentions(text, &it.reference)))
+                && resources.any(|it| scalars(&other.values).iter().any(|text| mentions(text, &it.reference)))
         };
         let has_not_let_go = |other: &Incident| {
             let is_left = matches!(other.outcome, Outcome::HalfMade | Outcome::NotDeleted);

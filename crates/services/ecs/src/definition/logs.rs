@@ -85,7 +85,7 @@ fn check_awslogs(logs: &LogConfiguration) -> Result<()> {
         logs.option("awslogs-create-group") != Some("false"),
         code::CLIENT,
         [options],
-        "When using the awslogs log driver, the 'awslogs-create-group' option must be either 'true' or omitted."
+        "Log driver awslogs option 'awslogs-create-group' should only be set to 'true', else omit option."
     );
     Ok(())
 }

@@ -6,6 +6,8 @@ mod logs;
 mod needs;
 mod ports;
 mod size;
+#[cfg(test)]
+mod tests;
 mod whole;
 
 use mocklord_core::access::Job;

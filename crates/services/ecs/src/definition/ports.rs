@@ -1,5 +1,6 @@
 //! The ports of a task's containers, and what its network mode rules out.
 
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use mocklord_core::prelude::*;
@@ -22,6 +23,14 @@ impl PortMapping {
     }
 }
 
+impl Container {
+    /// Those that it binds by their numbers, each with its protocol.
+    fn host_ports(&self) -> BTreeSet<(&str, i32)> {
+        let ports = self.port_mappings.iter().filter_map(|it| Some((it.protocol.as_ref()?.as_str(), it.host_port?)));
+        ports.filter(|&(_, port)| port > 0).collect()
+    }
+}
+
 /// Whether it will do as the name of a port, or as that by which Service Connect offers one.
 pub fn is_port_name(name: &str) -> bool {
     name.len() <= 64
@@ -35,9 +44,7 @@ pub fn check(task: &api::TaskDefinition) -> Result<()> {
         check_mode(task.mode(), container)?;
         container.port_mappings.iter().try_for_each(|mapping| check_mapping(task.mode(), container.name(), mapping))?;
     }
-    let bound = task
-        .port_mappings()
-        .filter_map(|it| Some((it.protocol.as_ref()?.as_str(), it.host_port.filter(|&port| port > 0)?)));
+    let bound = task.container_definitions.iter().flat_map(Container::host_ports);
     if let Some((protocol, port)) = repeated(bound) {
         refuse!(
             code::CLIENT,

@@ -186,6 +186,11 @@ pub fn create_service(tx: &mut Tx, input: api::CreateServiceInput) -> Result<api
     Ok(api::CreateServiceOutput { service: Some(tx.create(service, tags).describe(tx)) })
 }
 
+/// A change that only turns Service Connect off removes its configuration.
+fn unless_switched_off(connect: api::ServiceConnectConfiguration) -> Option<api::ServiceConnectConfiguration> {
+    (connect.enabled == Some(true) || connect.namespace.is_some() || !connect.services.is_empty()).then_some(connect)
+}
+
 /// The launch with what the request changes.
 fn changed(cx: &Snapshot, cluster: &Cluster, old: &Launch, input: &api::UpdateServiceInput) -> Result<Launch> {
     let mut launch = old.clone();
@@ -201,6 +206,8 @@ fn changed(cx: &Snapshot, cluster: &Cluster, old: &Launch, input: &api::UpdateSe
     }
     launch.platform.take_if(|_| !launch.capacity.is_fargate());
     set_some(&mut launch.platform, given(input.platform_version.clone()));
+    let is_awsvpc = *launch.task().mode() == api::NetworkMode::Awsvpc;
+    launch.network.take_if(|_| !is_awsvpc);
     set_some(&mut launch.network, network_of(input.network_configuration.clone()));
     set(&mut launch.balancers, input.load_balancers.clone());
     set(&mut launch.registries, input.service_registries.clone());
@@ -224,7 +231,7 @@ pub fn update_service(tx: &mut Tx, input: api::UpdateServiceInput) -> Result<api
         enable_ecs_managed_tags enable_execute_command propagate_tags);
     set(&mut settings.placement_constraints, input.placement_constraints);
     set(&mut settings.placement_strategy, input.placement_strategy);
-    set_some(&mut service.connect, input.service_connect_configuration);
+    set(&mut service.connect, input.service_connect_configuration.map(unless_switched_off));
     set(&mut service.volumes, input.volume_configurations);
     set(&mut service.lattice, input.vpc_lattice_configurations);
 

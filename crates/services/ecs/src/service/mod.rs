@@ -2,6 +2,8 @@
 
 mod change;
 mod check;
+#[cfg(test)]
+mod tests;
 
 use mocklord_core::prelude::*;
 use mocklord_core::tagging::listed;

@@ -189,7 +189,7 @@ fn resource(ledger: &Ledger, sandbox: &Sandbox, call: Option<&Call>, error: &Err
     let could_exist =
         kind.is_some_and(|kind| kind.is_called_by_name || reference.contains(':') || kind.is_well_formed(reference));
     let is_in_the_way = error.missing().all(|missing| missing != named);
-    let adders = kind.into_iter().flat_map(|kind| kind.terraform_types.iter().skip(1));
+    let adders = kind.into_iter().flat_map(|kind| kind.terraform_types.iter().skip(1).chain(kind.activating_types));
     Resource {
         reference: reference.clone(),
         is_from_outside: error.missing().any(|missing| missing == named) && could_exist && !is_known && !is_in_catalog,

@@ -227,8 +227,8 @@ impl Ledger {
         self.refusals.iter().rev().find(has_missed).map(|sent| sent.request_id.clone())
     }
 
-    /// The latest request for an action that Mocklord lacks and that is named after a type, as `ecs:DescribeTaskDefinition` is
-    /// after `aws_ecs_task_definition`. A provider may take that refusal for an answer.
+    /// The latest request for an action that Mocklord lacks and that is named after a type, as `glue:GetConnection` is
+    /// after `aws_glue_connection`. A provider may take that refusal for an answer.
     pub fn request_that_lacked(&self, type_name: &str) -> Option<String> {
         let of_type = stems(type_name);
         let is_named_after_it = |action: &str| {

@@ -1,6 +1,6 @@
 provider "aws" { region = "eu-west-1" }
-resource "aws_ecs_service" "s" {
-  name            = "s"
-  task_definition = "app"
-  lifecycle { ignore_changes = [desired_count, deployment_maximum_percent] }
+resource "aws_kinesis_stream" "s" {
+  name        = "s"
+  shard_count = 1
+  lifecycle { ignore_changes = [shard_count, retention_period] }
 }

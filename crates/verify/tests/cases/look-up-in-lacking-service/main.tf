@@ -2,8 +2,8 @@ provider "aws" {
   region = "us-east-1"
 }
 
-data "aws_ecs_task_definition" "web" {
-  task_definition = "web"
+data "aws_kinesis_stream" "web" {
+  name = "web"
 }
 
 resource "aws_sns_topic" "deployments" {
