@@ -44,6 +44,7 @@ macro_rules! reply {
 fn upstream_at(url: &str) -> Option<Upstream> {
     Some(match url {
         "public.ecr.aws" => Upstream::EcrPublic,
+        "ecr-premium.aws.com" => Upstream::EcrPublicPremium,
         "quay.io" => Upstream::Quay,
         "registry.k8s.io" => Upstream::K8s,
         "registry-1.docker.io" => Upstream::DockerHub,

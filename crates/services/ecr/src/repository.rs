@@ -2,14 +2,16 @@
 
 use mocklord_core::policy::{Policy, PolicyKind};
 use mocklord_core::prelude::*;
-use mocklord_core::rules::KMS_REFERENCE;
+use mocklord_core::rules::{KMS_REFERENCE, POLICY_DOCUMENT};
 use mocklord_core::tagging::{TagRules, listed};
 use mocklord_core::text::given;
+use serde_json::Value as Json;
 
 use super::api::{EncryptionType, ImageTagMutability as Mutability, ImageTagMutabilityExclusionFilter as Exclusion};
 use super::image::Image;
 use super::{admit_own, api, code, host, is_own, paging, quota, rules};
 
+const INVALID_POLICY: &str = "Invalid repository policy provided";
 const TAGS: TagRules = TagRules {
     invalid: code::INVALID_TAG_PARAMETER_EXCEPTION,
     too_many: code::TOO_MANY_TAGS_EXCEPTION,
@@ -114,9 +116,32 @@ pub fn admit_exclusions(cx: &Snapshot, mutability: &Mutability, exclusions: &[Ex
     Ok(())
 }
 
+/// Terraform's provider retries on ECR's words for a principal that is not found.
 pub fn admit_policy(cx: &Snapshot, text: &str) -> Result<()> {
-    let admitted = PolicyKind::Resource.admit_with_principals(cx, text, code::INVALID);
-    admitted.map(drop).map_err(|error| error.also_about(About::parameter("policyText")))
+    PolicyKind::Resource.admit_with_principals(cx, text, code::INVALID).map(drop).map_err(|error| {
+        let constraint = if error.missing().next().is_some() { "Principal not found" } else { INVALID_POLICY };
+        let message = format!(
+            "Invalid parameter at 'PolicyText' failed to satisfy constraint: '{constraint}' ({})",
+            error.message()
+        );
+        error.with_message(message).also_about(About::parameter("policyText"))
+    })
+}
+
+/// Unlike the registry's policy, a repository's is about that repository alone.
+fn admit_no_resource(cx: &Snapshot, text: &str) -> Result<()> {
+    let document: Json = serde_json::from_str(text).unwrap_or_default();
+    let statements =
+        document["Statement"].as_array().map_or(std::slice::from_ref(&document["Statement"]), Vec::as_slice);
+    admit!(
+        cx,
+        POLICY_DOCUMENT,
+        statements.iter().all(|statement| statement["Resource"].is_null()),
+        code::INVALID,
+        [policyText],
+        "Invalid parameter at 'PolicyText' failed to satisfy constraint: '{INVALID_POLICY}' (a statement has a Resource)"
+    );
+    Ok(())
 }
 
 fn encryption(cx: &Snapshot, wanted: Option<api::EncryptionConfiguration>) -> Result<api::EncryptionConfiguration> {
@@ -243,6 +268,7 @@ pub fn set_repository_policy(
 ) -> Result<api::SetRepositoryPolicyOutput> {
     let repository = Repository::named(tx, &input.registry_id, &input.repository_name)?;
     admit_policy(tx, &input.policy_text)?;
+    admit_no_resource(tx, &input.policy_text)?;
     let policy_text = Some(input.policy_text);
     tx.put(Repository { policy: policy_text.clone(), ..repository });
     Ok(api::SetRepositoryPolicyOutput {

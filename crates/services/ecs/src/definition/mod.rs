@@ -172,15 +172,16 @@ impl api::TaskDefinition {
     }
 
     fn fill_in(&mut self) {
-        let shares_ports = matches!(self.mode(), NetworkMode::Awsvpc | NetworkMode::Host);
+        let mode = self.mode().clone();
+        let shares_ports = matches!(mode, NetworkMode::Awsvpc | NetworkMode::Host);
         for container in &mut self.container_definitions {
             container.cpu.get_or_insert(0);
             container.essential.get_or_insert(true);
             for mapping in &mut container.port_mappings {
                 mapping.protocol.get_or_insert(TransportProtocol::Tcp);
-                if mapping.container_port.is_some() && mapping.host_port.unwrap_or(0) == 0 {
-                    mapping.host_port = if shares_ports { mapping.container_port } else { Some(0) };
-                }
+                mapping.host_port.take_if(|port| *port == 0 && mode == NetworkMode::Host);
+                let usual = mapping.container_port.map(|port| if shares_ports { port } else { 0 });
+                mapping.host_port = mapping.host_port.or(usual);
             }
             if let Some(check) = &mut container.health_check {
                 check.interval.get_or_insert(30);

@@ -31,7 +31,7 @@ fn tasks_hold_their_subnets_and_groups_until_they_stop() {
     aws.ok("DeleteSecurityGroup", json!({"GroupId": group}));
     aws.ok("DeleteSubnet", json!({"SubnetId": subnets[0]}));
     aws.ok("DeleteService", json!({"service": "web"}));
-    let status = || aws.ok("DescribeServices", json!({"services": ["web"]}))["services"][0]["status"].take();
+    let status = || aws.ok("DescribeServices", json!({"services": ["web"]}))["services"][0]["status"].clone();
     assert_eq!(status(), "INACTIVE");
     aws.advance_clock("2h");
     assert_eq!(status(), Json::Null);
