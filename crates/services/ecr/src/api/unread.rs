@@ -2,4 +2,7 @@
 
 /// The parameters that are accepted and not modelled.
 pub const MEMBERS: &[(&str, &str)] = &[
+    ("DescribeImagesFilter", "imageStatus"),
+    ("GetAuthorizationTokenInput", "registryIds"),
+    ("ListImagesFilter", "imageStatus"),
 ];

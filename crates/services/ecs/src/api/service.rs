@@ -21,7 +21,7 @@ open_enum! { pub enum AvailabilityZoneRebalancing {
 shape! { #[derive(Default)] Decode => pub struct CreateServiceInput {
     availability_zone_rebalancing: Option<AvailabilityZoneRebalancing> = member("availabilityZoneRebalancing"),
     capacity_provider_strategy: Vec<CapacityProviderStrategyItem> = member("capacityProviderStrategy"),
-    client_token: Option<String> = member("clientToken"),
+    client_token: Option<String> = member("clientToken").token(),
     cluster: Option<String> = member("cluster"),
     deployment_configuration: Option<DeploymentConfiguration> = member("deploymentConfiguration"),
     deployment_controller: Option<DeploymentController> = member("deploymentController"),

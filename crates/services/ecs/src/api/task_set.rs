@@ -9,7 +9,7 @@ operation!(UpdateTaskSet: UpdateTaskSetInput => UpdateTaskSetOutput);
 
 shape! { #[derive(Default)] Decode => pub struct CreateTaskSetInput {
     capacity_provider_strategy: Vec<CapacityProviderStrategyItem> = member("capacityProviderStrategy"),
-    client_token: Option<String> = member("clientToken"),
+    client_token: Option<String> = member("clientToken").token(),
     cluster: String = member("cluster").required(),
     external_id: Option<String> = member("externalId"),
     launch_type: Option<LaunchType> = member("launchType"),

@@ -2,6 +2,7 @@
 
 /// The parameters that are accepted and not modelled.
 pub const MEMBERS: &[(&str, &str)] = &[
+    ("ContextEntry", "ContextKeyType"),
     ("ContextProvider", "KeyDefinitionList"),
     ("ContextProvider", "SubjectSourceKey"),
     ("ContextProvider", "SubjectTypeSourceKey"),
@@ -20,6 +21,8 @@ pub const MEMBERS: &[(&str, &str)] = &[
     ("GetSSHPublicKeyInput", "Encoding"),
     ("ListPoliciesInput", "PolicyUsageFilter"),
     ("ListServiceSpecificCredentialsInput", "AllUsers"),
+    ("SimulateCustomPolicyInput", "ResourceHandlingOption"),
+    ("SimulatePrincipalPolicyInput", "ResourceHandlingOption"),
     ("UpdateLoginProfileInput", "MaxSigninSessionDuration"),
     ("UpdateLoginProfileInput", "ResetMaxSigninSessionDuration"),
     ("UpdateRoleInput", "MaxSigninSessionDuration"),

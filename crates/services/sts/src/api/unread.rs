@@ -4,13 +4,9 @@
 pub const MEMBERS: &[(&str, &str)] = &[
     ("AssumeRoleInput", "ExternalId"),
     ("AssumeRoleInput", "MinimumSessionTokenSize"),
-    ("AssumeRoleInput", "Policy"),
-    ("AssumeRoleInput", "PolicyArns"),
     ("AssumeRoleInput", "ProvidedContexts"),
     ("AssumeRoleInput", "SerialNumber"),
     ("AssumeRoleInput", "TokenCode"),
-    ("PolicyDescriptorType", "arn"),
     ("ProvidedContext", "ContextAssertion"),
     ("ProvidedContext", "ProviderArn"),
-    ("Tag", "Value"),
 ];
