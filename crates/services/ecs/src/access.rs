@@ -15,6 +15,7 @@ fn needs(needs: &mut Needs) {
         needs.amend(|own| own.with("ecs:cluster", cluster));
     }
     match needs.operation {
+        "CreateCluster" => needs.linked_role = Some(PRINCIPAL),
         "RegisterTaskDefinition" => passes_task_roles(needs),
         "CreateService" | "UpdateService" | "CreateTaskSet" | "RunTask" => launches(needs),
         "CreateCapacityProvider" | "UpdateCapacityProvider" => needs.passes("infrastructureRoleArn", PRINCIPAL),

@@ -2,10 +2,8 @@
 
 /// The parameters that are accepted and not modelled.
 pub const MEMBERS: &[(&str, &str)] = &[
-    ("CreateServiceInput", "clientToken"),
     ("CreateServiceInput", "gatewayConnectors"),
     ("CreateServiceInput", "monitoring"),
-    ("CreateTaskSetInput", "clientToken"),
     ("DeleteTaskSetInput", "force"),
     ("DeploymentLifecycleHook", "hookDetails"),
     ("GatewayConnector", "deregistrationDelay"),
@@ -31,7 +29,6 @@ pub const MEMBERS: &[(&str, &str)] = &[
     ("MetricConfiguration", "metricNames"),
     ("MetricConfiguration", "resolutionSeconds"),
     ("MonitoringConfiguration", "metricConfigurations"),
-    ("RunTaskInput", "clientToken"),
     ("RunTaskInput", "enableECSManagedTags"),
     ("RunTaskInput", "propagateTags"),
     ("RunTaskInput", "referenceId"),

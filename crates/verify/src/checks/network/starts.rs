@@ -1,6 +1,7 @@
 //! The check `starts`: tasks can reach what they need to start, such as their registry. An apply seldom finds out.
 
-use mocklord_core::network::{Component, Destination, GatewayKind, Host, Role, Tasks, Traffic};
+use mocklord_core::glob;
+use mocklord_core::network::{Component, Destination, GatewayKind, Host, Ref, Role, Tasks, Traffic};
 use mocklord_reachability::{Connection, End, Event, Hop, Obstacle, Ports, Question, Verdict};
 
 use super::Survey;
@@ -8,9 +9,19 @@ use crate::Settings;
 use crate::checks::STARTS;
 use crate::report::{Fault, Finding};
 use crate::text::counted;
-use crate::verdict::Diagnosis;
+use crate::verdict::{Diagnosis, Doubts};
+use crate::workspace::Stack;
 
 const HTTPS: u16 = 443;
+/// The resource types that can open a way out of a subnet.
+const WAYS: [&str; 6] = [
+    "aws_*_gateway",
+    "aws_route",
+    "aws_route_table*",
+    "aws_security_group_rule",
+    "aws_vpc_endpoint*",
+    "aws_vpc_security_group_*",
+];
 
 pub struct Outcome<'a> {
     pub diagnosis: Diagnosis<'a>,
@@ -126,10 +137,23 @@ impl<'a> Survey<'a> {
 
     /// A network that the stacks have not made themselves may well have endpoints and routes that are not here.
     fn is_network_in_doubt(&self, host: &Host, tasks: &Tasks) -> bool {
-        let subnets = tasks.subnets.iter().filter_map(|id| self.network.subnets.get(id));
-        let mut parts =
-            subnets.flat_map(|it| [Some(&it.component), self.network.vpcs.get(&it.vpc).map(|vpc| &vpc.component)]);
-        let is_own = |part: &Component| self.maker(part).is_some() && self.doubt_about(part).is_none();
-        !parts.all(|part| part.is_some_and(is_own)) || self.doubt_about(&host.component).is_some()
+        let is_own = |id: &Ref| {
+            let subnet = self.network.subnets.get(id)?;
+            self.maker(&subnet.component).and(self.maker(&self.network.vpcs.get(&subnet.vpc)?.component))
+        };
+        !tasks.subnets.iter().all(|id| is_own(id).is_some())
+            || self.doubt_about(&host.component).is_some()
+            || self.may_lack_a_way()
+    }
+
+    /// Whether something that could open a way out is not as it would be on AWS, or is left out through a guess.
+    fn may_lack_a_way(&self) -> bool {
+        let is_way = |type_name: &str| WAYS.iter().any(|way| glob::matches(way, type_name));
+        let is_left_out = |(stack, doubts): &(&Stack, Doubts)| {
+            let mut blocks = stack.configuration.blocks("resource").map(|(address, ..)| address);
+            blocks.any(|address| is_way(address.type_name()) && doubts.of_repetition(&address).is_some())
+        };
+        let mut endpoints = self.index.instances.iter().filter(|it| it.type_name.starts_with("aws_vpc_endpoint"));
+        self.stacks.iter().any(is_left_out) || endpoints.any(|endpoint| self.is_in_doubt(endpoint))
     }
 }
