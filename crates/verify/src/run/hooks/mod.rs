@@ -231,11 +231,18 @@ impl Ledger {
     /// after `aws_glue_connection`. A provider may take that refusal for an answer.
     pub fn request_that_lacked(&self, type_name: &str) -> Option<String> {
         let of_type = stems(type_name);
-        let is_named_after_it = |action: &str| {
-            let name = words(action.rsplit(':').next().unwrap_or_default());
-            name.split_first().is_some_and(|(_verb, object)| stems(&object.join(" ")).is_subset(&of_type))
-        };
-        let lacks = |fact: &About| matches!(fact, About::LackingAction(action) if is_named_after_it(action));
+        self.latest_that_lacked(|action| {
+            words(action).split_first().is_some_and(|(_verb, object)| stems(&object.join(" ")).is_subset(&of_type))
+        })
+    }
+
+    /// The same for an action that a provider's error names. Some resources cut the request's ID out of their errors.
+    pub fn request_that_lacked_action_in(&self, error: &str) -> Option<String> {
+        self.latest_that_lacked(|action| error.contains(&format!(": {action},")))
+    }
+
+    fn latest_that_lacked(&self, is_meant: impl Fn(&str) -> bool) -> Option<String> {
+        let lacks = |fact: &About| matches!(fact, About::LackingAction(action) if action.rsplit(':').next().is_some_and(&is_meant));
         self.refusals.iter().rev().find(|sent| sent.error.about().iter().any(lacks)).map(|sent| sent.request_id.clone())
     }
 

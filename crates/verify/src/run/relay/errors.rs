@@ -35,6 +35,7 @@ impl Responder {
             let mut named = if has_found_nothing { references(subject) } else { Vec::new() };
             named.retain(|name| mentions(&text, name));
             let lacked = has_found_nothing.then(|| ledger.request_that_lacked(subject.type_name)).flatten();
+            let lacked = lacked.or_else(|| ledger.request_that_lacked_action_in(&text));
             let mut ids = quoted.chain(ledger.request_that_missed(&named)).chain(lacked);
             let refusal = ids.find_map(|id| ledger.explain(&self.shared.sandbox, &id, subject.type_name, &text));
             let is_masked = || ledger.deployed.masks.shows_in(&text);
