@@ -8,7 +8,7 @@ use libtest_mimic::Trial;
 use serde_json::{Value as Json, json};
 
 use super::{edit, mocklord, sandbox_with, scenario};
-use crate::support::{Engine, Outcome, Sandbox, copy_stack, name_of, stacks_in, test};
+use crate::support::{Engine, Outcome, Sandbox, copy_stack, name_of, root, stacks_in, test};
 
 const FORMS: [&str; 3] = ["app.tfstate", "app.json", "app.plan.json"];
 
@@ -19,6 +19,7 @@ pub fn tests() -> Result<Vec<Trial>> {
     let others = [
         test("verify::states::each_form_keeps_its_drift_and_its_secrets", each_form_keeps_its_drift),
         test("verify::states::look_ups_and_a_plans_variables_are_real", look_ups_are_real),
+        test("verify::states::keep_a_task_definitions_revision", keep_a_revision),
         test("verify::states::of_an_older_provider", of_an_older_provider),
         test("verify::states::beside_show_what_is_taken_and_who_holds_on", beside),
         test("verify::states::each_listed_stack_names_its_own", each_listed_stack_names_its_own),
@@ -62,6 +63,16 @@ fn is_no_change(example: &Path) -> Result<()> {
     let sandbox = sandbox_with(&[])?;
     copy_stack(example, &sandbox.path().join("app"))?;
     deploy(&sandbox, &["app.tfstate"])?;
+    ensure_no_change(verify(&sandbox, "app.tfstate", &["--json"])?)
+}
+
+fn keep_a_revision() -> Result<()> {
+    let sandbox = sandbox_with(&[])?;
+    copy_stack(&root().join("examples/fargate"), &sandbox.path().join("app"))?;
+    deploy(&sandbox, &["app.tfstate"])?;
+    let state = fs::read_to_string(sandbox.path().join("app.tfstate"))?;
+    let state = state.replace("task-definition/orders:1", "task-definition/orders:17");
+    sandbox.write("app.tfstate", &state.replace("\"revision\": 1,", "\"revision\": 17,"))?;
     ensure_no_change(verify(&sandbox, "app.tfstate", &["--json"])?)
 }
 

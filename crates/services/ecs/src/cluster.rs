@@ -100,7 +100,7 @@ impl Cluster {
 
     /// By its name or ARN, even if it has been deleted.
     pub fn named(cx: &Snapshot, reference: Option<&str>) -> Result<Arc<Self>> {
-        cx.get(&Self::id_of(cx, reference))
+        cx.get(Self::id_of(cx, reference))
     }
 
     pub fn active(cx: &Snapshot, reference: Option<&str>) -> Result<Self> {

@@ -113,7 +113,7 @@ impl Resource for Service {
 impl Service {
     /// By its name or ARN, even if it has been deleted.
     pub fn named(cx: &Snapshot, cluster: &Cluster, reference: &str) -> Result<Self> {
-        cx.get(&cluster.part::<Self>(cx, reference)).map(Arc::unwrap_or_clone)
+        cx.get(cluster.part::<Self>(cx, reference)).map(Arc::unwrap_or_clone)
     }
 
     pub fn active(cx: &Snapshot, cluster: &Cluster, reference: &str) -> Result<Self> {

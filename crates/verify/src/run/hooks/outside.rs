@@ -73,7 +73,7 @@ fn supply(supplier: &mut Supplier, call: &Call, error: &Error, kind: &'static Ki
     };
     // A read of a name is how a provider finds out that it is free. And another service's refusal is waived instead.
     let is_own_service = kind.name.split(':').next() == Some(call.service.model.name);
-    let is_by_name = call.action.is_write() && (is_own_service || rule.is_some()) && !reference.contains(':');
+    let is_by_name = call.action.is_write() && (is_own_service || rule.is_some()) && !reference.starts_with("arn:");
     let is_by_id = kind_of_id(supplier.services(), reference).is_some_and(|of_id| of_id.name == kind.name);
     let can_be_made = if kind.prefix.is_some() && !kind.is_called_by_name { is_by_id } else { is_by_name && !is_by_id };
     let is_stand_in = supplier.ledger.provenance.of(kind.name, reference) == Some(Origin::StandIn);

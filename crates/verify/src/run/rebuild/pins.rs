@@ -44,6 +44,8 @@ pub struct Candidate {
     /// Every scalar in it.
     texts: HashSet<String>,
     tokens: Vec<Token>,
+    /// Its top-level numbers by their names, such as a revision. Others may have the same.
+    counters: Values,
     /// Keeps others of its type waiting until it has its ID, since their calls could not be told from its own.
     turn: Option<OwnedMutexGuard<()>>,
     is_pinned: bool,
@@ -80,7 +82,9 @@ impl Candidate {
                 pieces(text).filter(|piece| !given.contains(piece) || piece.parse::<Ipv4Addr>().is_ok()).map(token),
             );
         }
+        let numbers = own.as_object().into_iter().flatten().filter(|(_, value)| value.is_u64());
         Self {
+            counters: numbers.map(|(name, number)| (name.clone(), number.to_string())).collect(),
             scope,
             type_words: stems(type_name),
             texts: scalars(&own).into_iter().collect(),
@@ -111,7 +115,8 @@ impl Candidate {
             }
         }
         pairs.sort_by_key(|(fit, ..)| Reverse(*fit));
-        let mut pins = Values::new();
+        let mut pins = self.counters.clone();
+        pins.retain(|name, _| generated.get(name).is_some_and(|value| value.parse::<u64>().is_ok()));
         for (_, name, value) in pairs {
             if !pins.contains_key(name) && pins.values().all(|taken| *taken != value) {
                 pins.insert(name.clone(), value);
@@ -273,6 +278,12 @@ mod tests {
             json!({"name": "orders", "arn": "arn:aws:secretsmanager:eu-west-1:111122223333:secret:orders-Ab3dE9"});
         let config = json!({"name": "orders"});
         assert_eq!(pins("aws_secretsmanager_secret", state, config, &[("secret-suffix", "zzzZZZ")]), ["Ab3dE9"]);
+    }
+
+    #[test]
+    fn a_number_is_found_by_its_very_name() {
+        let state = json!({"family": "web", "revision": 17, "cpu": 256});
+        assert_eq!(pins("aws_ecs_task_definition", state, json!({"family": "web"}), &[("revision", "1")]), ["17"]);
     }
 
     #[test]
