@@ -34,4 +34,7 @@ pub static SERVICES: Services = Services::new(&[
     &mocklord_lambda::SERVICE,
     &mocklord_events::SERVICE,
     &mocklord_scheduler::SERVICE,
+    &mocklord_ecr::SERVICE,
+    &mocklord_ecs::SERVICE,
+    &mocklord_servicediscovery::SERVICE,
 ]);

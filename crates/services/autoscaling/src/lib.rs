@@ -22,6 +22,7 @@ mod traffic;
 
 use mocklord_core::prelude::*;
 use mocklord_core::service::{Codes, Service};
+use mocklord_core::views::Source;
 
 use self::group::Group;
 pub use self::managed::{Sizes, delete_managed_group, put_managed_group};
@@ -44,7 +45,7 @@ pub static SERVICE: Service = Service {
         policy::Policy::KIND,
         schedule::Schedule::KIND,
     ],
-    views: &[],
+    views: &[&Source::<views::ScalingGroup>(group::view)],
     migrations: None,
     create_defaults: None,
     is_eventually_consistent: false,
