@@ -8,7 +8,7 @@ use libtest_mimic::Trial;
 use serde_json::{Value as Json, json};
 
 use super::{edit, mocklord, sandbox_with, scenario};
-use crate::support::{Engine, Outcome, Sandbox, copy_stack, name_of, stacks_in, test};
+use crate::support::{Engine, Outcome, Sandbox, copy_stack, name_of, root, stacks_in, test};
 
 const FORMS: [&str; 3] = ["app.tfstate", "app.json", "app.plan.json"];
 
@@ -19,6 +19,8 @@ pub fn tests() -> Result<Vec<Trial>> {
     let others = [
         test("verify::states::each_form_keeps_its_drift_and_its_secrets", each_form_keeps_its_drift),
         test("verify::states::look_ups_and_a_plans_variables_are_real", look_ups_are_real),
+        test("verify::states::a_function_needs_no_code_and_keeps_its_versions", function_keeps_its_versions),
+        test("verify::states::keep_a_task_definitions_revision", keep_a_revision),
         test("verify::states::of_an_older_provider", of_an_older_provider),
         test("verify::states::beside_show_what_is_taken_and_who_holds_on", beside),
         test("verify::states::each_listed_stack_names_its_own", each_listed_stack_names_its_own),
@@ -65,6 +67,16 @@ fn is_no_change(example: &Path) -> Result<()> {
     ensure_no_change(verify(&sandbox, "app.tfstate", &["--json"])?)
 }
 
+fn keep_a_revision() -> Result<()> {
+    let sandbox = sandbox_with(&[])?;
+    copy_stack(&root().join("examples/fargate"), &sandbox.path().join("app"))?;
+    deploy(&sandbox, &["app.tfstate"])?;
+    let state = fs::read_to_string(sandbox.path().join("app.tfstate"))?;
+    let state = state.replace("task-definition/orders:1", "task-definition/orders:17");
+    sandbox.write("app.tfstate", &state.replace("\"revision\": 1,", "\"revision\": 17,"))?;
+    ensure_no_change(verify(&sandbox, "app.tfstate", &["--json"])?)
+}
+
 fn each_form_keeps_its_drift() -> Result<()> {
     let stack = scenario("deployed.tf")?;
     let sandbox = sandbox_with(&[("app/main.tf", &stack.replace("= 20", "= 200"))])?;
@@ -82,6 +94,21 @@ fn each_form_keeps_its_drift() -> Result<()> {
         ensure!(!outcome.to_string().contains("Hunter"), "{outcome}");
         outcome.prints("what is deployed has allocated_storage = 200")?;
     }
+    Ok(())
+}
+
+fn function_keeps_its_versions() -> Result<()> {
+    let sandbox = sandbox_with(&[("app/main.tf", &scenario("function.tf")?)])?;
+    let code = sandbox.path().join("app/code.zip");
+    std::fs::write(&code, include_bytes!("scenarios/code.zip"))?;
+    deploy(&sandbox, &["app.tfstate"])?;
+    std::fs::remove_file(code)?;
+    edit(&sandbox, "app.tfstate", r#"version": "1""#, r#"version": "3""#)?;
+    let report: Json = verify(&sandbox, "app.tfstate", &["--json"])?.succeeds()?.stdout.parse()?;
+    ensure!(
+        report["change"]["rebuilt"]["exact"] == 4 && report["change"]["rebuilt"]["inexact"] == json!([]),
+        "{report:#}"
+    );
     Ok(())
 }
 

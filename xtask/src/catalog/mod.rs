@@ -10,6 +10,7 @@ mod instance_types;
 mod managed_policies;
 mod regions;
 mod routes;
+mod runtimes;
 mod table;
 
 use anyhow::Result;
@@ -26,5 +27,6 @@ pub fn generate(output: Output) -> Result<()> {
     caches::generate(output)?;
     managed_policies::generate(output)?;
     iam_actions::generate(output)?;
+    runtimes::generate(output)?;
     routes::generate(output)
 }

@@ -32,4 +32,11 @@ pub static SERVICES: Services = Services::new(&[
     &mocklord_eks::SERVICE,
     &mocklord_cloudfront::SERVICE,
     &mocklord_wafv2::SERVICE,
+    &mocklord_sqs::SERVICE,
+    &mocklord_lambda::SERVICE,
+    &mocklord_events::SERVICE,
+    &mocklord_scheduler::SERVICE,
+    &mocklord_ecr::SERVICE,
+    &mocklord_ecs::SERVICE,
+    &mocklord_servicediscovery::SERVICE,
 ]);
