@@ -24,7 +24,7 @@ pub use self::keys::{Certificate, KmsKey, ParameterText, SecretKey, SecretText};
 pub use self::network::{PublicCname, Share, SharedWithCaller, Subnet};
 pub use self::notices::{Function, LogGroup, Queue, Topic};
 pub use self::scaling::ScalingGroup;
-pub use self::storage::{AccessPoint, AccountBlock, Bucket, Object, ObjectName};
+pub use self::storage::{AccessPoint, AccountBlock, Bucket, Object, ObjectName, Table};
 use crate::store::Snapshot;
 
 pub trait View: Sized + 'static {
@@ -48,5 +48,5 @@ macro_rules! by_text {
 }
 
 by_text!(Bucket, Certificate, Identity, InstanceProfile, KmsKey, LogGroup, ParameterText, Role, SecretText);
-by_text!(AccessPoint, Function, Queue);
+by_text!(AccessPoint, Function, Queue, Table);
 by_text!(AccessKey, ManagedPolicy, Principal, RoleArn, SecretKey, ServerCertificate, Session, Share, Subnet, Topic);

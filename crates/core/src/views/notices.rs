@@ -25,8 +25,14 @@ pub struct Queue {
 }
 
 /// A function, a version or an alias by its ARN, in any region. One of another account is taken to exist.
+#[derive(Default)]
 pub struct Function {
     pub policies: Vec<Policy>,
+    /// The ARN of its role, if that is known.
+    pub role: Option<String>,
+    pub has_variables: bool,
+    pub is_on_arm: bool,
+    pub is_in_vpc: bool,
 }
 
 /// By its name or ARN.

@@ -50,3 +50,11 @@ pub struct AccessPoint {
     /// Those in which its file system has a mount target.
     pub zones: Vec<String>,
 }
+
+/// One of DynamoDB's, by its name.
+pub struct Table {
+    pub is_on_demand: bool,
+    pub indexes: Vec<String>,
+    /// The ARN of its stream, while that is on.
+    pub stream: Option<String>,
+}

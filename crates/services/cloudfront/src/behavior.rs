@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use mocklord_core::arn::Arn;
 use mocklord_core::prelude::*;
+use mocklord_core::rules::{IAM_REFERENCE, LAMBDA_REFERENCE};
 use mocklord_wire::model::reshape;
 
 use super::api::{self, CacheBehavior, EventType, ItemSelection, Method};
@@ -232,6 +233,7 @@ fn admit_parts(cx: &Snapshot, behavior: &CacheBehavior) -> Result<()> {
     if let Some(arn) = given(&behavior.realtime_log_config_arn) {
         cx.admit(rules::PARTS, cx.by_arn::<RealtimeLog>(arn))?;
     }
+    lambdas(behavior).filter_map(|it| given(&it.lambda_function_arn)).try_for_each(|arn| admit_lambda(cx, arn))?;
     for arn in functions(behavior).filter_map(|it| given(&it.function_arn)) {
         admit!(
             cx,
@@ -240,6 +242,46 @@ fn admit_parts(cx: &Snapshot, behavior: &CacheBehavior) -> Result<()> {
             code::INVALID_FUNCTION_ASSOCIATION,
             [FunctionARN, Function::KIND.missing(arn)],
             "The function {arn} was not found or is not published."
+        );
+    }
+    Ok(())
+}
+
+fn admit_lambda(cx: &Snapshot, arn: &str) -> Result<()> {
+    let (function, invalid) = (cx.view::<views::Function>(arn), code::INVALID_LAMBDA_FUNCTION_ASSOCIATION);
+    let cause = || known::FUNCTION.missing(arn);
+    admit!(
+        cx,
+        LAMBDA_REFERENCE,
+        function.is_some(),
+        invalid,
+        [LambdaFunctionARN, cause()],
+        "The function {arn} does not exist."
+    );
+    let function = function.unwrap_or_default();
+    let features = [
+        (function.has_variables, "environment variables"),
+        (function.is_on_arm, "the architecture arm64"),
+        (function.is_in_vpc, "a VPC configuration"),
+    ];
+    for (is_used, feature) in features {
+        admit!(
+            cx,
+            rules::PARTS,
+            !is_used,
+            invalid,
+            [LambdaFunctionARN, cause()],
+            "The function cannot have {feature}. Function: {arn}"
+        );
+    }
+    if let Some(role) = &function.role {
+        permit!(
+            cx,
+            IAM_REFERENCE,
+            views::Role::trusts(cx, role, "edgelambda.amazonaws.com"),
+            invalid,
+            [LambdaFunctionARN, known::ROLE.missing(role)],
+            "The function execution role must be assumable with edgelambda.amazonaws.com as well as lambda.amazonaws.com principals. Role: {role}"
         );
     }
     Ok(())

@@ -19,6 +19,7 @@ mod update;
 
 use mocklord_core::service::{Codes, Service};
 use mocklord_core::store::Resource;
+use mocklord_core::views::{self, Source};
 
 use self::api::parameter_names;
 
@@ -36,7 +37,7 @@ pub static SERVICE: Service = Service {
         transfer::Export::KIND,
         transfer::Import::KIND,
     ],
-    views: &[],
+    views: &[&Source::<views::Table>(table::view)],
     migrations: None,
     create_defaults: None,
     is_eventually_consistent: false,

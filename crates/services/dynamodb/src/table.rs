@@ -326,6 +326,15 @@ impl Table {
     }
 }
 
+pub fn view(cx: &Snapshot, name: &str) -> Option<views::Table> {
+    let table = cx.find::<Table>(name)?;
+    Some(views::Table {
+        is_on_demand: table.definition.is_on_demand(),
+        indexes: table.definition.global_indexes.iter().filter_map(|index| index.index_name.clone()).collect(),
+        stream: table.stream_view().and(table.stream_arn(cx)),
+    })
+}
+
 pub fn admit_definition(cx: &Snapshot, definition: &Definition) -> Result<()> {
     cx.admit(rules::TABLE, definition.check())?;
     let too_many = "One or more parameter values were invalid: GlobalSecondaryIndex count exceeds the per-table limit";

@@ -80,13 +80,22 @@ impl Grants {
 pub fn view(cx: &Snapshot, arn: &str) -> Option<views::Function> {
     let scope = Arn::parse(arn)?.scope()?;
     if scope.account != cx.scope().account {
-        return Some(views::Function { policies: vec![Policy::unknown("the function's policy")] });
+        return Some(views::Function {
+            policies: vec![Policy::unknown("the function's policy")],
+            ..Default::default()
+        });
     }
     let (home, name) = (cx.at(scope), Name::of(arn));
     let function = home.find::<Function>(name.function)?;
-    function.version(&home, name).ok()?;
+    let settings = &function.version(&home, name).ok()?.settings;
     let policy = function.grants.get(name.key()).and_then(|grants| grants.policy(&function.name));
-    Some(views::Function { policies: Vec::from_iter(policy) })
+    Some(views::Function {
+        policies: Vec::from_iter(policy),
+        role: settings.role.clone(),
+        has_variables: settings.environment.as_ref().is_some_and(|environment| !environment.variables.is_empty()),
+        is_on_arm: settings.architectures.contains(&api::Architecture::Arm64),
+        is_in_vpc: settings.vpc_config.as_ref().is_some_and(|vpc| !vpc.subnet_ids.is_empty()),
+    })
 }
 
 fn principal(cx: &Snapshot, name: &str) -> Result<Json> {

@@ -252,11 +252,12 @@ fn admit_filters(cx: &Snapshot, settings: &Settings) -> Result<()> {
 /// A stream's ARN is that of its table, and its label.
 fn admit_table(cx: &Snapshot, stream: &str) -> Result<()> {
     let table = stream.split_once("/stream/").map_or(stream, |(table, _)| table);
+    let found = known::TABLE.id_in(table).and_then(|name| cx.view::<views::Table>(name));
     let is_own = Arn::parse(table).and_then(|arn| arn.scope()).as_ref() == Some(cx.scope());
     admit!(
         cx,
         STREAM_REFERENCE,
-        !is_own || known::TABLE.id_in(table).is_some_and(|name| cx.has(known::TABLE, name)),
+        !is_own || found.is_some_and(|table| table.stream.as_deref() == Some(stream)),
         code::INVALID,
         [EventSourceArn, known::TABLE.missing(table)],
         "Stream not found: {stream}"

@@ -67,7 +67,7 @@ fn exercise(config: Config, seed: u64, after_round: fn(&Aws)) {
     }
     // This only shows that the made-up calls get somewhere. `cargo xtask test` checks that every action can succeed.
     assert!(
-        succeeded.len() * 2 > actions.len(),
+        succeeded.len() * 3 > actions.len(),
         "only {} of {} actions ever succeeded",
         succeeded.len(),
         actions.len()

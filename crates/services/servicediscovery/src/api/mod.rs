@@ -10,11 +10,11 @@ use mocklord_wire::time::Timestamp;
 use mocklord_wire::{open_enum, operation};
 
 macro_rules! shape {
-    ($(#[$attribute:meta])* $($codec:ident)+ => pub struct $name:ident { $($field:ident: $ty:ty = $member:expr,)* }) => {
+    ($(#[$attribute:meta])* $($codec:ident)+ => pub struct $name:ident { $($field:ident: $ty:ty = $member:expr $(=> $own:expr)?,)* } $(as $shape:ident)?) => {
         #[derive(Debug, Clone)]
         $(#[$attribute])*
         pub struct $name { $(pub(crate) $field: $ty,)* }
-        mocklord_wire::codecs!([$($codec)+] $name { $($field: $ty = $member,)* });
+        mocklord_wire::codecs!([$($codec)+] $name { $($field: $ty = $member $(=> $own)?,)* } $(as $shape)?);
     };
 }
 
