@@ -41,7 +41,6 @@ resource "aws_iam_role_policy_attachment" "execution" {
 }
 
 resource "aws_iam_role_policy" "password" {
-  name = "password"
   role = aws_iam_role.execution.name
 
   policy = jsonencode({

@@ -1,4 +1,4 @@
-# A Fargate service behind a load balancer, with its registry, logs and database. Its tasks run in private subnets.
+# A Fargate service behind a load balancer, with a database, a cache, a queue and a worker. Its tasks run in private subnets.
 
 terraform {
   required_providers {

@@ -136,6 +136,15 @@ pub fn without_time(text: &str) -> Cow<'_, str> {
     }
 }
 
+/// Masks the time and the count with which Terraform ends a name that it has made up.
+pub fn without_terraform_suffix(name: &str) -> String {
+    replace_runs(
+        name,
+        |c| c.is_ascii_alphanumeric(),
+        |part| before_terraform_suffix(part).map(|kept| format!("{kept}<generated>")),
+    )
+}
+
 fn is_utc_time(without_zone: &str) -> bool {
     format!("{without_zone}Z").parse::<Timestamp>().is_ok()
 }

@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 use serde_json::{Map, Value as Json};
 use smol_str::{SmolStr, format_smolstr};
 
-use super::masks::{Masks, member_without_time, without_time};
+use super::masks::{Masks, member_without_time, without_terraform_suffix, without_time};
 use super::{CONFIGURATION, Item, description};
 
 /// How many steps along references may tell two unnamed resources apart.
@@ -175,11 +175,25 @@ impl<'a> Names<'a> {
                     name != "ClientToken" && value.as_array().is_none_or(|list| !list.is_empty())
                 };
                 let members = members.iter().filter(|(name, value)| is_compared(name, value));
-                members.map(|(name, value)| (name, member_without_time(name, self.masked(value, masks)))).collect()
+                // A key can be a name that Terraform has made up, and then several may be masked alike.
+                let mut by_key: BTreeMap<String, Vec<Json>> = BTreeMap::new();
+                for (name, value) in members {
+                    let value = member_without_time(name, self.masked(value, masks));
+                    by_key.entry(without_terraform_suffix(name)).or_default().push(value);
+                }
+                by_key.into_iter().map(|(key, values)| (key, one_or_sorted(values))).collect()
             }
             scalar => scalar.clone(),
         }
     }
+}
+
+fn one_or_sorted(mut values: Vec<Json>) -> Json {
+    if values.len() == 1 {
+        return values.swap_remove(0);
+    }
+    values.sort_by_cached_key(Json::to_string);
+    values.into()
 }
 
 /// What to call a resource: by its own name, by its block, or else after the nearest thing that it belongs to.

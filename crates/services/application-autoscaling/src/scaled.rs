@@ -51,7 +51,34 @@ impl Scaled {
     }
 }
 
+/// A table has capacity to scale only if it is provisioned.
+fn admit_table(cx: &Snapshot, resource: &str) -> Result<()> {
+    let mut parts = resource.split('/');
+    let (name, index) = (parts.nth(1).unwrap_or_default(), parts.nth(1));
+    let Some(table) = cx.view::<views::Table>(name) else { return Ok(()) };
+    admit!(
+        cx,
+        rules::SCALED_REFERENCE,
+        !table.is_on_demand,
+        code::VALIDATION_EXCEPTION,
+        [ResourceId, About::parameter("BillingMode"), known::TABLE.missing(name)],
+        "Validation failed for scalable target. Reason: PAY_PER_REQUEST table mode is not scalable."
+    );
+    admit!(
+        cx,
+        rules::SCALED_REFERENCE,
+        index.is_none_or(|index| table.indexes.iter().any(|own| own == index)),
+        code::VALIDATION_EXCEPTION,
+        [ResourceId, known::TABLE.missing(name)],
+        "DynamoDB index doesn't exist: {resource}"
+    );
+    Ok(())
+}
+
 pub fn admit(cx: &Snapshot, dimension: &Dimension, resource: &str) -> Result<()> {
+    if dimension.as_str().starts_with("dynamodb:") {
+        admit_table(cx, resource)?;
+    }
     match Scaled::named(dimension, resource) {
         Scaled::Known { kind, id, noun } => admit!(
             cx,

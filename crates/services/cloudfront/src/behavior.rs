@@ -286,3 +286,27 @@ fn admit_lambda(cx: &Snapshot, arn: &str) -> Result<()> {
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::*;
+
+    #[test]
+    fn a_behavior_has_a_target_methods_and_one_way_of_caching() {
+        let aws = Aws::start();
+        let forwarded = json!({"QueryString": false, "Cookies": {"Forward": "none"}});
+        let lambda = |arn: &str| json!({"LambdaFunctionAssociations": list(json!([{"EventType": "origin-request", "LambdaFunctionARN": arn}]))});
+        for (change, code) in [
+            (json!({"TargetOriginId": "other"}), "NoSuchOrigin"),
+            (json!({"AllowedMethods": list(json!(["GET", "HEAD", "POST"]))}), INVALID),
+            (json!({"CachePolicyId": ""}), INVALID),
+            (json!({"ForwardedValues": forwarded}), INVALID),
+            (json!({"CachePolicyId": "", "ForwardedValues": forwarded, "MinTTL": 60, "MaxTTL": 0}), "InvalidTTLOrder"),
+            (json!({"CachePolicyId": "Managed-CachingOptimized"}), "NoSuchCachePolicy"),
+            (lambda("arn:aws:lambda:us-east-1:123456789012:function:edge"), "InvalidLambdaFunctionAssociation"),
+            (lambda("arn:aws:lambda:eu-west-1:123456789012:function:edge:1"), "InvalidLambdaFunctionAssociation"),
+        ] {
+            aws.refused("CreateDistribution", distribution(json!({}), json!({}), change), code);
+        }
+    }
+}

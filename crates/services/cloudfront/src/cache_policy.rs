@@ -180,3 +180,24 @@ pub fn list_cache_policies(cx: &Snapshot, input: api::ListCachePoliciesInput) ->
     let list = api::CachePolicyList { quantity: quantity(&items), max_items: Some(100), items, next_marker };
     Ok(api::ListCachePoliciesOutput { cache_policy_list: Some(list) })
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::*;
+
+    #[test]
+    fn a_policy_in_use_stays_and_a_managed_one_never_changes() {
+        let aws = Aws::start();
+        let (config, comment) = (json!({"Name": "short", "MinTTL": 0}), json!({"Comment": "new"}));
+        let own = create_and_change(&aws, "CachePolicy", "CachePolicy", config.clone(), comment);
+        aws.refused("CreateCachePolicy", json!({"CachePolicyConfig": config}), "CachePolicyAlreadyExists");
+        aws.refused("CreateCachePolicy", json!({"CachePolicyConfig": {"Name": "a b", "MinTTL": 0}}), INVALID);
+        aws.refused("DeleteCachePolicy", json!({"Id": CACHING_OPTIMIZED}), "IllegalDelete");
+        assert_eq!(aws.ok("ListCachePolicies", json!({"Type": "custom"}))["CachePolicyList"]["Quantity"], 1);
+        let created =
+            aws.ok("CreateDistribution", distribution(json!({}), json!({}), json!({"CachePolicyId": own["Id"]})));
+        aws.refused("DeleteCachePolicy", own.clone(), "CachePolicyInUse");
+        aws.ok("DeleteDistribution", json!({"Id": created["Distribution"]["Id"], "IfMatch": created["ETag"]}));
+        aws.ok("DeleteCachePolicy", own);
+    }
+}

@@ -126,7 +126,7 @@ impl Distribution {
         let domain = tx.generate("domain-name", |entropy| {
             format!("{}.cloudfront.net", revision::token(entropy, 'd').to_lowercase())
         })?;
-        Self { id, domain, config, monitoring: None, revision: Revision::new(tx)? }.save(tx)
+        Self { id, domain, config, monitoring: None, revision: Revision::first(tx.now()) }.save(tx)
     }
 
     fn save(mut self, tx: &mut Tx) -> Result<Arc<Self>> {
@@ -329,4 +329,61 @@ pub fn delete_monitoring_subscription(
     distribution.monitoring.take().ok_or_else(|| no_monitoring(&input.distribution_id))?;
     tx.put(distribution);
     Ok(api::DeleteMonitoringSubscriptionOutput {})
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::*;
+
+    #[test]
+    fn a_distribution_changes_from_its_etag_and_goes_only_when_disabled() {
+        let aws = Aws::start();
+        let enabled = distribution(json!({"Enabled": true}), json!({}), json!({}));
+        let tagged = with(enabled, json!({"Tags": {"Items": [{"Key": "a", "Value": "1"}]}}));
+        let created = aws.ok("CreateDistributionWithTags", json!({"DistributionConfigWithTags": tagged}));
+        let (id, arn) =
+            (json!({"Id": created["Distribution"]["Id"]}), json!({"Resource": created["Distribution"]["ARN"]}));
+        aws.ok("cloudfront:TagResource", with(arn.clone(), json!({"Tags": {"Items": [{"Key": "b", "Value": "2"}]}})));
+        aws.ok("cloudfront:UntagResource", with(arn.clone(), json!({"TagKeys": {"Items": ["a"]}})));
+        assert_eq!(each(&aws.ok("cloudfront:ListTagsForResource", arn)["Tags"]["Items"], "Key"), ["b"]);
+
+        let first = with(id.clone(), json!({"IfMatch": aws.ok("GetDistributionConfig", id.clone())["ETag"]}));
+        aws.refused("DeleteDistribution", first.clone(), "DistributionNotDisabled");
+        aws.ok("UpdateDistribution", with(first.clone(), distribution(json!({}), json!({}), json!({}))));
+        aws.refused("DeleteDistribution", first, "PreconditionFailed");
+        assert_eq!(aws.ok("ListDistributions", json!({}))["DistributionList"]["Items"][0]["Enabled"], false);
+        aws.ok("DeleteDistribution", with(id.clone(), json!({"IfMatch": aws.ok("GetDistribution", id)["ETag"]})));
+    }
+
+    #[test]
+    fn monitoring_and_invalidations_read_back() {
+        let aws = Aws::start();
+        let created = aws.ok("CreateDistribution", distribution(json!({}), json!({}), json!({})));
+        let id = json!({"DistributionId": created["Distribution"]["Id"]});
+        let on = json!({"MonitoringSubscription": {"RealtimeMetricsSubscriptionConfig": {"RealtimeMetricsSubscriptionStatus": "Enabled"}}});
+        aws.ok("CreateMonitoringSubscription", with(id.clone(), on.clone()));
+        assert_eq!(aws.ok("GetMonitoringSubscription", id.clone()), on);
+        aws.ok("DeleteMonitoringSubscription", id.clone());
+        let batch = json!({"InvalidationBatch": {"CallerReference": "one", "Paths": list(json!(["/*"]))}});
+        let invalidation = aws.ok("CreateInvalidation", with(id.clone(), batch))["Invalidation"]["Id"].clone();
+        assert_eq!(
+            aws.ok("GetInvalidation", with(id, json!({"Id": invalidation})))["Invalidation"]["Status"],
+            "Completed"
+        );
+    }
+
+    #[test]
+    fn a_log_bucket_is_named_by_its_domain_and_has_acls() {
+        let aws = Aws::start();
+        let logging =
+            |bucket: &str| distribution(json!({"Logging": {"Enabled": true, "Bucket": bucket}}), json!({}), json!({}));
+        aws.ok("CreateBucket", json!({"Bucket": "plain"}));
+        aws.ok("CreateBucket", json!({"Bucket": "logs", "ObjectOwnership": "BucketOwnerPreferred"}));
+        for (bucket, reason) in
+            [("logs", "valid S3 bucket"), ("none.s3.amazonaws.com", "doesn't exist"), ("plain.s3.amazonaws.com", "ACL")]
+        {
+            assert!(aws.refused("CreateDistribution", logging(bucket), INVALID).contains(reason), "{bucket}");
+        }
+        aws.ok("CreateDistribution", logging("logs.s3.amazonaws.com"));
+    }
 }

@@ -100,7 +100,7 @@ impl Function {
 }
 
 impl Stage {
-    fn new(tx: &mut Tx, config: api::FunctionConfig, code: Blob) -> Result<Self> {
+    fn new(tx: &Tx, config: api::FunctionConfig, code: Blob) -> Result<Self> {
         tx.admit(rules::POLICY, check_comment(&config.comment))?;
         admit!(
             tx,
@@ -122,7 +122,7 @@ impl Stage {
         for arn in stores(&config) {
             tx.admit(rules::PARTS, tx.by_arn::<Store>(arn))?;
         }
-        Ok(Self { config, code: Hidden(code), revision: Revision::new(tx)? })
+        Ok(Self { config, code: Hidden(code), revision: Revision::first(tx.now()) })
     }
 }
 
@@ -183,8 +183,10 @@ fn edit(tx: &Tx, name: &str, if_match: &str) -> Result<Function> {
 }
 
 pub fn update_function(tx: &mut Tx, input: api::UpdateFunctionInput) -> Result<api::UpdateFunctionOutput> {
-    let mut function = edit(tx, &input.name, &input.if_match)?;
-    function.development = Stage::new(tx, input.function_config, input.function_code)?;
+    let mut function = tx.edit::<Function>(&input.name)?;
+    let mut revision = function.development.revision;
+    revision.advance(tx, Some(&input.if_match))?;
+    function.development = Stage { revision, ..Stage::new(tx, input.function_config, input.function_code)? };
     let function = tx.put(function);
     Ok(api::UpdateFunctionOutput {
         function_summary: Some(function.describe(tx)),
@@ -204,4 +206,45 @@ pub fn publish_function(tx: &mut Tx, input: api::PublishFunctionInput) -> Result
 pub fn delete_function(tx: &mut Tx, input: api::DeleteFunctionInput) -> Result<()> {
     tx.delete::<Function>(&edit(tx, &input.name, &input.if_match)?.name)?;
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::*;
+
+    #[test]
+    fn only_a_published_function_can_be_used() {
+        let aws = Aws::start();
+        let name = json!({"Name": "rewrite"});
+        let store = aws.ok("CreateKeyValueStore", name.clone());
+        let stores = list(json!([{"KeyValueStoreARN": store["KeyValueStore"]["ARN"]}]));
+        let function = |runtime: &str, comment: &str| {
+            with(
+                name.clone(),
+                json!({"FunctionCode": "YQ==", "FunctionConfig": {"Comment": comment, "Runtime": runtime, "KeyValueStoreAssociations": stores}}),
+            )
+        };
+        aws.refused("CreateFunction", function("cloudfront-js-1.0", ""), INVALID);
+        let created = aws.ok("CreateFunction", function("cloudfront-js-2.0", ""));
+        let updated =
+            aws.ok("UpdateFunction", with(function("cloudfront-js-2.0", "new"), json!({"IfMatch": created["ETag"]})));
+        let latest = with(name.clone(), json!({"IfMatch": updated["ETag"]}));
+
+        let association = json!({"EventType": "viewer-request", "FunctionARN": created["FunctionSummary"]["FunctionMetadata"]["FunctionARN"]});
+        let site = distribution(json!({}), json!({}), json!({"FunctionAssociations": list(json!([association]))}));
+        aws.refused("CreateDistribution", site.clone(), "InvalidFunctionAssociation");
+        aws.ok("PublishFunction", latest.clone());
+        let site = aws.ok("CreateDistribution", site);
+        assert_eq!(aws.ok("DescribeFunction", name.clone())["FunctionSummary"]["Status"], "DEPLOYED");
+        assert_eq!(aws.ok("GetFunction", with(name.clone(), json!({"Stage": "LIVE"})))["ETag"], updated["ETag"]);
+        assert_eq!(aws.ok("ListFunctions", json!({}))["FunctionList"]["Quantity"], 2);
+        aws.refused("DeleteFunction", latest.clone(), "FunctionInUse");
+        aws.ok("DeleteDistribution", json!({"Id": site["Distribution"]["Id"], "IfMatch": site["ETag"]}));
+
+        aws.ok("UpdateKeyValueStore", with(name.clone(), json!({"Comment": "new", "IfMatch": store["ETag"]})));
+        let store = with(name.clone(), json!({"IfMatch": aws.ok("DescribeKeyValueStore", name)["ETag"]}));
+        aws.refused("DeleteKeyValueStore", store.clone(), "CannotDeleteEntityWhileInUse");
+        aws.ok("DeleteFunction", latest);
+        aws.ok("DeleteKeyValueStore", store);
+    }
 }

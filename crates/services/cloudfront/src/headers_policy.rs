@@ -148,3 +148,31 @@ pub fn list_response_headers_policies(
     let list = api::ResponseHeadersPolicyList { quantity: quantity(&items), max_items: Some(100), items, next_marker };
     Ok(api::ListResponseHeadersPoliciesOutput { response_headers_policy_list: Some(list) })
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::*;
+
+    #[test]
+    fn a_security_header_is_no_custom_one() {
+        let aws = Aws::start();
+        let adding = |name: &str| json!({"Name": "site", "CustomHeadersConfig": list(json!([{"Header": name, "Value": "a", "Override": true}]))});
+        aws.refused(
+            "CreateResponseHeadersPolicy",
+            json!({"ResponseHeadersPolicyConfig": adding("X-Frame-Options")}),
+            INVALID,
+        );
+        let own = create_and_change(
+            &aws,
+            "ResponseHeadersPolicy",
+            "ResponseHeadersPolicy",
+            adding("X-Team"),
+            adding("Permissions-Policy"),
+        );
+        assert_eq!(
+            aws.ok("ListResponseHeadersPolicies", json!({"Type": "managed"}))["ResponseHeadersPolicyList"]["Quantity"],
+            5
+        );
+        aws.ok("DeleteResponseHeadersPolicy", own);
+    }
+}

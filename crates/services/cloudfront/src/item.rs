@@ -73,14 +73,9 @@ impl<C: Config> Item<C> {
     const NAME: Alias<Self> = Alias::new("name");
 
     fn managed() -> impl Iterator<Item = Arc<Self>> {
-        let revision = Revision::managed();
-        let item = move |(id, config)| Self {
-            id: Id::new(id),
-            config,
-            created: revision.time,
-            revision: revision.clone(),
-            is_managed: true,
-        };
+        let revision = Revision::first(Timestamp::from_millis(0));
+        let item =
+            move |(id, config)| Self { id: Id::new(id), config, created: revision.time, revision, is_managed: true };
         C::managed().into_iter().map(item).map(Arc::new)
     }
 
@@ -120,7 +115,7 @@ impl<C: Config> Item<C> {
             )?;
         }
         let id = Id::new(tx.generate(C::KIND.type_name(), C::new_id)?);
-        Self { id, config, created: tx.now(), revision: Revision::new(tx)?, is_managed: false }.save(tx, None)
+        Self { id, config, created: tx.now(), revision: Revision::first(tx.now()), is_managed: false }.save(tx, None)
     }
 
     pub fn update(tx: &mut Tx, id: &str, if_match: Option<&str>, config: C) -> Result<Arc<Self>> {

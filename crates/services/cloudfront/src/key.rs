@@ -116,3 +116,40 @@ item_actions! {
     delete_key_group(DeleteKeyGroupInput),
     get_key_group(GetKeyGroupInput)
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::*;
+
+    #[test]
+    fn a_key_is_held_by_its_group_and_by_a_profile() {
+        let aws = Aws::start();
+        let comment = || json!({"Comment": "new"});
+        let config = json!({"CallerReference": "key", "Name": "key", "EncodedKey": "-----BEGIN PUBLIC KEY-----\nAA==\n-----END PUBLIC KEY-----\n"});
+        let key = create_and_change(&aws, "PublicKey", "PublicKey", config, comment());
+        let group = create_and_change(
+            &aws,
+            "KeyGroup",
+            "KeyGroup",
+            json!({"Name": "signers", "Items": [key["Id"]]}),
+            comment(),
+        );
+        let entity = json!({"PublicKeyId": key["Id"], "ProviderId": "shop", "FieldPatterns": list(json!(["card"]))});
+        let config = json!({"CallerReference": "cards", "Name": "cards", "EncryptionEntities": list(json!([entity]))});
+        let profile =
+            create_and_change(&aws, "FieldLevelEncryptionProfile", "FieldLevelEncryptionProfile", config, comment());
+        let config = create_and_change(
+            &aws,
+            "FieldLevelEncryptionConfig",
+            "FieldLevelEncryption",
+            json!({"CallerReference": "forms"}),
+            comment(),
+        );
+        aws.ok("DeleteFieldLevelEncryptionConfig", config);
+        for (action, holder) in [("DeleteKeyGroup", group), ("DeleteFieldLevelEncryptionProfile", profile)] {
+            aws.refused("DeletePublicKey", key.clone(), "PublicKeyInUse");
+            aws.ok(action, holder);
+        }
+        aws.ok("DeletePublicKey", key);
+    }
+}

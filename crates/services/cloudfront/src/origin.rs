@@ -185,3 +185,23 @@ fn admit_access(cx: &Snapshot, origin: &api::Origin) -> Result<()> {
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::*;
+
+    #[test]
+    fn an_origin_suits_its_kind() {
+        let aws = Aws::start();
+        for (change, code) in [
+            (json!({"DomainName": "https://site.s3.amazonaws.com"}), INVALID),
+            (json!({"DomainName": "site.s3-website-eu-west-1.amazonaws.com"}), INVALID),
+            (json!({"OriginPath": "/live/"}), INVALID),
+            (json!({"CustomHeaders": list(json!([{"HeaderName": "Host", "HeaderValue": "a"}]))}), INVALID),
+            (json!({"S3OriginConfig": {"OriginAccessIdentity": "E2QWRUHAPOMQZL"}}), "InvalidOriginAccessIdentity"),
+            (json!({"OriginAccessControlId": "E2QWRUHAPOMQZL"}), "InvalidOriginAccessControl"),
+        ] {
+            aws.refused("CreateDistribution", distribution(json!({}), change, json!({})), code);
+        }
+    }
+}

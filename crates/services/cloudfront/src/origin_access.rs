@@ -184,3 +184,50 @@ pub fn list_cloud_front_origin_access_identities(
     };
     Ok(api::ListCloudFrontOriginAccessIdentitiesOutput { cloud_front_origin_access_identity_list: Some(list) })
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::*;
+
+    #[test]
+    fn an_origin_has_a_control_of_its_type_or_an_identity() {
+        let aws = Aws::start();
+        let config = json!({"Name": "site", "OriginAccessControlOriginType": "s3", "SigningBehavior": "always", "SigningProtocol": "sigv4"});
+        let control = create_and_change(
+            &aws,
+            "OriginAccessControl",
+            "OriginAccessControl",
+            config,
+            json!({"OriginAccessControlOriginType": "lambda"}),
+        );
+        let noun = "CloudFrontOriginAccessIdentity";
+        let identity = create_and_change(
+            &aws,
+            noun,
+            noun,
+            json!({"CallerReference": "site", "Comment": ""}),
+            json!({"Comment": "site"}),
+        );
+        let by_control = json!({"OriginAccessControlId": control["Id"]});
+        let path = format!("origin-access-identity/cloudfront/{}", identity["Id"].as_str().unwrap());
+        for origin in [by_control.clone(), with(by_control, json!({"S3OriginConfig": {"OriginAccessIdentity": path}}))]
+        {
+            aws.refused(
+                "CreateDistribution",
+                distribution(json!({}), origin, json!({})),
+                "IllegalOriginAccessConfiguration",
+            );
+        }
+        assert_eq!(
+            aws.ok("ListOriginAccessControls", json!({}))["OriginAccessControlList"]["Items"][0]["Name"],
+            "site"
+        );
+        assert_eq!(
+            aws.ok("ListCloudFrontOriginAccessIdentities", json!({}))["CloudFrontOriginAccessIdentityList"]["Items"][0]
+                ["Comment"],
+            "site"
+        );
+        aws.ok("DeleteOriginAccessControl", control);
+        aws.ok("DeleteCloudFrontOriginAccessIdentity", identity);
+    }
+}

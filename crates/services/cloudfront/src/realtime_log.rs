@@ -108,3 +108,25 @@ pub fn delete_realtime_log_config(tx: &mut Tx, input: api::DeleteRealtimeLogConf
     tx.delete::<RealtimeLog>(&RealtimeLog::named(tx, &input.name, &input.arn)?.name)?;
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::*;
+
+    #[test]
+    fn a_sampling_rate_is_a_percentage() {
+        let aws = Aws::start();
+        let name = json!({"Name": "clicks"});
+        aws.ok(
+            "CreateRealtimeLogConfig",
+            with(
+                name.clone(),
+                json!({"EndPoints": [{"StreamType": "Kinesis"}], "Fields": ["timestamp"], "SamplingRate": 1}),
+            ),
+        );
+        aws.refused("UpdateRealtimeLogConfig", with(name.clone(), json!({"SamplingRate": 101})), INVALID);
+        aws.ok("UpdateRealtimeLogConfig", with(name.clone(), json!({"SamplingRate": 100})));
+        assert_eq!(aws.ok("GetRealtimeLogConfig", name.clone())["RealtimeLogConfig"]["SamplingRate"], 100);
+        aws.ok("DeleteRealtimeLogConfig", name);
+    }
+}

@@ -130,3 +130,27 @@ pub fn list_origin_request_policies(
     let list = api::OriginRequestPolicyList { quantity: quantity(&items), max_items: Some(100), items, next_marker };
     Ok(api::ListOriginRequestPoliciesOutput { origin_request_policy_list: Some(list) })
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::*;
+
+    #[test]
+    fn authorization_is_not_forwarded_by_name() {
+        let aws = Aws::start();
+        let forwarding =
+            |name: &str| json!({"HeadersConfig": {"HeaderBehavior": "whitelist", "Headers": list(json!([name]))}});
+        let config = with(
+            json!({"Name": "api", "CookiesConfig": {"CookieBehavior": "none"}, "QueryStringsConfig": {"QueryStringBehavior": "all"}}),
+            forwarding("Origin"),
+        );
+        aws.refused(
+            "CreateOriginRequestPolicy",
+            json!({"OriginRequestPolicyConfig": with(config.clone(), forwarding("Authorization"))}),
+            INVALID,
+        );
+        let own = create_and_change(&aws, "OriginRequestPolicy", "OriginRequestPolicy", config, forwarding("Referer"));
+        assert_eq!(aws.ok("ListOriginRequestPolicies", json!({}))["OriginRequestPolicyList"]["Quantity"], 9);
+        aws.ok("DeleteOriginRequestPolicy", own);
+    }
+}

@@ -5,9 +5,13 @@ use mocklord_core::prelude::*;
 
 use super::code;
 
-#[derive(Debug, Clone)]
+/// An ETag follows from the number of its revision. AWS is known to start with these.
+const FIRST_ETAGS: [&str; 2] = ["ETVPDKIKX0DER", "E3UN6WX5RRO2AG"];
+
+#[derive(Debug, Clone, Copy)]
 pub struct Revision {
-    etag: String,
+    /// How many changes have led to it.
+    changes: usize,
     pub time: Timestamp,
 }
 
@@ -17,20 +21,16 @@ pub fn token(entropy: &mut Entropy, first: char) -> String {
 }
 
 impl Revision {
-    pub fn new(tx: &mut Tx) -> Result<Self> {
-        Ok(Self { etag: tx.generate("etag", |entropy| token(entropy, 'E'))?, time: tx.now() })
+    pub fn first(time: Timestamp) -> Self {
+        Self { changes: 0, time }
     }
 
-    /// That of what AWS manages.
-    pub fn managed() -> Self {
-        Self { etag: "E23ZP02F085DFQ".into(), time: Timestamp::from_millis(0) }
+    pub fn etag(self) -> Option<String> {
+        let later = || token(&mut Entropy::keyed(&[self.changes.to_string().as_bytes()]), 'E');
+        Some(FIRST_ETAGS.get(self.changes).map_or_else(later, |&etag| etag.into()))
     }
 
-    pub fn etag(&self) -> Option<String> {
-        Some(self.etag.clone())
-    }
-
-    pub fn expect(&self, if_match: Option<&str>) -> Result<()> {
+    pub fn expect(self, if_match: Option<&str>) -> Result<()> {
         ensure!(
             if_match.is_some(),
             code::INVALID_IF_MATCH_VERSION,
@@ -38,7 +38,7 @@ impl Revision {
             "The If-Match version is missing or not valid for the resource."
         );
         ensure!(
-            if_match == Some(&self.etag),
+            if_match == self.etag().as_deref(),
             code::PRECONDITION_FAILED,
             [IfMatch],
             "The request failed because it didn't meet the preconditions in one or more request-header fields."
@@ -46,9 +46,9 @@ impl Revision {
         Ok(())
     }
 
-    pub fn advance(&mut self, tx: &mut Tx, if_match: Option<&str>) -> Result<()> {
+    pub fn advance(&mut self, cx: &Snapshot, if_match: Option<&str>) -> Result<()> {
         self.expect(if_match)?;
-        *self = Self::new(tx)?;
+        *self = Self { changes: self.changes + 1, time: cx.now() };
         Ok(())
     }
 }

@@ -67,7 +67,7 @@ pub fn create_key_value_store(
         );
     }
     let id = Id::new(tx.generate("key-value-store", |entropy| entropy.uuid())?.to_string());
-    let store = Store { id, name: input.name, comment: input.comment, revision: Revision::new(tx)? };
+    let store = Store { id, name: input.name, comment: input.comment, revision: Revision::first(tx.now()) };
     let store = tx.put(store);
     tags::add(tx, &store, input.tags)?;
     Ok(api::CreateKeyValueStoreOutput {

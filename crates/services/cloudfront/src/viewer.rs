@@ -180,3 +180,59 @@ fn check_countries(config: &api::DistributionConfig) -> Result<()> {
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::*;
+
+    #[test]
+    fn an_alias_is_covered_by_a_certificate_and_taken_once() {
+        let aws = Aws::start();
+        let request = json!({"DomainName": "*.example.com", "ValidationMethod": "EMAIL"});
+        let arn = aws.ok("RequestCertificate", request.clone())["CertificateArn"].clone();
+        let far = aws.in_region("eu-west-1").ok("RequestCertificate", request)["CertificateArn"].clone();
+        let site = |alias: &str, arn: &Json| {
+            let certificate = json!({"ACMCertificateArn": arn, "SSLSupportMethod": "sni-only"});
+            distribution(
+                json!({"CallerReference": alias, "Aliases": list(json!([alias])), "ViewerCertificate": certificate}),
+                json!({}),
+                json!({}),
+            )
+        };
+        for (alias, arn) in [("example.com", &arn), ("a.b.example.com", &arn), ("www.example.com", &far)] {
+            aws.refused("CreateDistribution", site(alias, arn), "InvalidViewerCertificate");
+        }
+        let created = aws.ok("CreateDistribution", site("www.example.com", &arn));
+        let mut again = site("www.example.com", &arn);
+        again["DistributionConfig"]["CallerReference"] = "again".into();
+        aws.refused("CreateDistribution", again, "CNAMEAlreadyExists");
+        let certificate = json!({"CertificateArn": arn});
+        assert_eq!(
+            aws.ok("DescribeCertificate", certificate.clone())["Certificate"]["InUseBy"],
+            json!([created["Distribution"]["ARN"]])
+        );
+        aws.refused("DeleteCertificate", certificate, "ResourceInUseException");
+    }
+
+    #[test]
+    fn a_web_acl_is_named_by_its_arn_and_held() {
+        let aws = Aws::start();
+        let visibility =
+            json!({"SampledRequestsEnabled": false, "CloudWatchMetricsEnabled": false, "MetricName": "edge"});
+        let acl = |scope: &str| {
+            aws.ok(
+                "CreateWebACL",
+                json!({"Name": "edge", "Scope": scope, "DefaultAction": {"Allow": {}}, "VisibilityConfig": visibility}),
+            )["Summary"]
+                .clone()
+        };
+        let (global, regional) = (acl("CLOUDFRONT"), acl("REGIONAL"));
+        let guarded = |acl: &Json| distribution(json!({"WebACLId": acl}), json!({}), json!({}));
+        aws.refused("CreateDistribution", guarded(&global["Id"]), "InvalidWebACLId");
+        aws.refused("CreateDistribution", guarded(&regional["ARN"]), "InvalidWebACLId");
+        aws.ok("CreateDistribution", guarded(&global["ARN"]));
+        let delete =
+            json!({"Name": "edge", "Scope": "CLOUDFRONT", "Id": global["Id"], "LockToken": global["LockToken"]});
+        aws.refused("DeleteWebACL", delete, "WAFAssociatedItemException");
+    }
+}

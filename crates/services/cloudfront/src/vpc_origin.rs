@@ -100,3 +100,25 @@ pub fn delete_vpc_origin(tx: &mut Tx, input: api::DeleteVpcOriginInput) -> Resul
         e_tag: origin.revision.etag(),
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::*;
+
+    #[test]
+    fn a_vpc_origin_changes_only_while_no_distribution_has_it() {
+        let aws = Aws::start();
+        let arn = "arn:aws:ec2:us-east-1:123456789012:instance/i-0123456789abcdef0";
+        let config = |port: u16| json!({"VpcOriginEndpointConfig": {"Name": "app", "Arn": arn, "HTTPPort": port, "HTTPSPort": 443, "OriginProtocolPolicy": "http-only"}});
+        let created = aws.ok("CreateVpcOrigin", config(80));
+        let id = json!({"Id": created["VpcOrigin"]["Id"]});
+        let latest = || with(id.clone(), json!({"IfMatch": aws.ok("GetVpcOrigin", id.clone())["ETag"]}));
+        aws.ok("UpdateVpcOrigin", with(latest(), config(8080)));
+        let origins =
+            list(json!([{"Id": "site", "DomainName": "app.internal", "VpcOriginConfig": {"VpcOriginId": id["Id"]}}]));
+        let site = aws.ok("CreateDistribution", distribution(json!({"Origins": origins}), json!({}), json!({})));
+        aws.refused("UpdateVpcOrigin", with(latest(), config(80)), "CannotUpdateEntityWhileInUse");
+        aws.ok("DeleteDistribution", json!({"Id": site["Distribution"]["Id"], "IfMatch": site["ETag"]}));
+        aws.ok("DeleteVpcOrigin", latest());
+    }
+}

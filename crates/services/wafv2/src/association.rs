@@ -115,3 +115,37 @@ pub fn list_resources_for_web_acl(
     let resource_arns = associations.map(|it| it.resource.to_string()).filter(|arn| type_of(arn) == wanted).collect();
     Ok(api::ListResourcesForWebACLOutput { resource_arns })
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::*;
+
+    #[test]
+    fn a_web_acl_guards_only_some_kinds_and_stays_while_it_does() {
+        let aws = Aws::start();
+        let acl = aws.ok("CreateWebACL", web_acl(json!([])));
+        let own = json!({"WebACLArn": acl["Summary"]["ARN"]});
+        let of = |arn: &str| json!({"ResourceArn": arn});
+        let balancer = |kind: &str| {
+            of(&format!("arn:aws:elasticloadbalancing:us-east-1:123456789012:loadbalancer/{kind}/web/0123456789abcdef"))
+        };
+        aws.refused("AssociateWebACL", with(own.clone(), balancer("net")), INVALID);
+        aws.refused(
+            "AssociateWebACL",
+            with(own.clone(), of("arn:aws:apigateway:us-east-1::/apis/a1b2c3/stages/live")),
+            INVALID,
+        );
+        aws.refused("AssociateWebACL", with(own.clone(), balancer("app")), "WAFNonexistentItemException");
+
+        let api = of("arn:aws:appsync:us-east-1:123456789012:apis/shop");
+        aws.ok("AssociateWebACL", with(own.clone(), api.clone()));
+        assert_eq!(aws.ok("GetWebACLForResource", api.clone())["WebACL"]["Name"], "main");
+        assert_eq!(
+            aws.ok("ListResourcesForWebACL", with(own, json!({"ResourceType": "APPSYNC"})))["ResourceArns"],
+            json!([api["ResourceArn"]])
+        );
+        aws.refused("DeleteWebACL", locked(&acl, json!({})), "WAFAssociatedItemException");
+        aws.ok("DisassociateWebACL", api);
+        aws.ok("DeleteWebACL", locked(&acl, json!({})));
+    }
+}

@@ -96,3 +96,47 @@ pub fn delete_ip_set(tx: &mut Tx, input: api::DeleteIPSetInput) -> Result<api::D
     IpSet::named(tx, &input.scope, &input.name, &input.id)?.delete(tx, &input.lock_token)?;
     Ok(api::DeleteIPSetOutput {})
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::*;
+
+    #[test]
+    fn a_set_has_blocks_of_its_version_and_changes_under_its_lock() {
+        let aws = Aws::start();
+        let set = |block: &str| main(json!({"IPAddressVersion": "IPV4", "Addresses": [block]}));
+        for block in ["192.0.2.1", "0.0.0.0/0", "2001:db8::/32"] {
+            aws.refused("CreateIPSet", set(block), INVALID);
+        }
+        aws.in_region("eu-west-1").refused(
+            "CreateIPSet",
+            with(set("192.0.2.0/24"), json!({"Scope": "CLOUDFRONT"})),
+            INVALID,
+        );
+        let created = aws.ok("CreateIPSet", set("192.0.2.0/24"));
+        aws.refused("CreateIPSet", set("192.0.2.0/24"), "WAFDuplicateItemException");
+        let next = aws.ok("UpdateIPSet", locked(&created, json!({"Addresses": []})))["NextLockToken"].clone();
+        aws.refused("DeleteIPSet", locked(&created, json!({})), "WAFOptimisticLockException");
+        assert_eq!(aws.ok("GetIPSet", main(json!({"Id": created["Summary"]["Id"]})))["LockToken"], next);
+        assert_eq!(each(&aws.ok("ListIPSets", json!({"Scope": "REGIONAL"}))["IPSets"], "Name"), ["main"]);
+
+        let arn = json!({"ResourceARN": created["Summary"]["ARN"]});
+        aws.ok(
+            "wafv2:TagResource",
+            with(arn.clone(), json!({"Tags": [{"Key": "a", "Value": "1"}, {"Key": "b", "Value": "2"}]})),
+        );
+        aws.ok("wafv2:UntagResource", with(arn.clone(), json!({"TagKeys": ["a"]})));
+        assert_eq!(each(&aws.ok("wafv2:ListTagsForResource", arn)["TagInfoForResource"]["TagList"], "Key"), ["b"]);
+
+        let acl = aws.ok(
+            "CreateWebACL",
+            web_acl(json!([rule(1, json!({"IPSetReferenceStatement": {"ARN": created["Summary"]["ARN"]}}))])),
+        );
+        let delete = locked(&created, json!({"LockToken": next}));
+        aws.refused("DeleteIPSet", delete.clone(), "WAFAssociatedItemException");
+        aws.ok("DeleteWebACL", locked(&acl, json!({})));
+        aws.ok("DeleteIPSet", delete);
+        let again = web_acl(json!([rule(1, json!({"IPSetReferenceStatement": {"ARN": created["Summary"]["ARN"]}}))]));
+        aws.refused("CreateWebACL", again, "WAFUnavailableEntityException");
+    }
+}

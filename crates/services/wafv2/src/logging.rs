@@ -116,3 +116,23 @@ pub fn delete_logging_configuration(
     tx.delete::<Logging>(tx.id_or_arn(WebAcl::KIND, &input.resource_arn))?;
     Ok(api::DeleteLoggingConfigurationOutput {})
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::*;
+
+    #[test]
+    fn a_destination_exists_and_has_the_prefix() {
+        let aws = Aws::start();
+        let acl = json!({"ResourceArn": aws.ok("CreateWebACL", web_acl(json!([])))["Summary"]["ARN"]});
+        let to = |name: &str| json!({"LoggingConfiguration": with(acl.clone(), json!({"LogDestinationConfigs": [format!("arn:aws:logs:us-east-1:123456789012:log-group:{name}")]}))});
+        for name in ["waf", "aws-waf-logs-main"] {
+            aws.ok("CreateLogGroup", json!({"logGroupName": name}));
+        }
+        aws.refused("PutLoggingConfiguration", to("waf"), INVALID);
+        aws.refused("PutLoggingConfiguration", to("aws-waf-logs-other"), "WAFNonexistentItemException");
+        let put = aws.ok("PutLoggingConfiguration", to("aws-waf-logs-main:*"));
+        assert_eq!(aws.ok("GetLoggingConfiguration", acl.clone()), put);
+        aws.ok("DeleteLoggingConfiguration", acl);
+    }
+}

@@ -66,3 +66,26 @@ pub fn admit(cx: &Snapshot, group: &api::ManagedRuleGroupStatement) -> Result<()
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::*;
+
+    #[test]
+    fn a_slip_in_a_name_is_refused_and_an_unknown_name_is_not() {
+        let aws = Aws::start();
+        let acl = |name: &str| {
+            let statement = json!({"ManagedRuleGroupStatement": {"VendorName": "AWS", "Name": name}});
+            web_acl(
+                json!([{"Name": "aws", "Priority": 1, "Statement": statement, "OverrideAction": {"None": {}}, "VisibilityConfig": visibility()}]),
+            )
+        };
+        for name in
+            ["AWSManagedRulesSQLIRuleSet", "AWSManagedRulesAnonymousIpListRuleSet", "AWS-AWSManagedRulesCommonRuleSet"]
+        {
+            aws.refused("CreateWebACL", acl(name), "WAFNonexistentItemException");
+        }
+        aws.refused("CreateWebACL", acl("AWSManagedRulesATPRuleSet"), INVALID);
+        aws.ok("CreateWebACL", acl("AWSManagedRulesAISecurityRuleSet"));
+    }
+}

@@ -123,3 +123,23 @@ pub fn delete_regex_pattern_set(
     PatternSet::named(tx, &input.scope, &input.name, &input.id)?.delete(tx, &input.lock_token)?;
     Ok(api::DeleteRegexPatternSetOutput {})
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::*;
+
+    #[test]
+    fn only_what_pcre_refuses_is_wrong() {
+        let aws = Aws::start();
+        let patterns = |all: &[&str]| json!({"RegularExpressionList": Vec::from_iter(all.iter().map(|it| json!({"RegexString": it})))});
+        for pattern in ["*.php", "(admin", "[a-z", r"(a)\1"] {
+            aws.refused("CreateRegexPatternSet", main(patterns(&[pattern])), INVALID);
+        }
+        let created = aws.ok("CreateRegexPatternSet", main(patterns(&[r"^\/api\/v[0-9]+", "{id}", r"\Aa\Z", "[[]"])));
+        let next = aws.ok("UpdateRegexPatternSet", locked(&created, patterns(&["a"])))["NextLockToken"].clone();
+        let shown = aws.ok("GetRegexPatternSet", main(json!({"Id": created["Summary"]["Id"]})));
+        assert_eq!(each(&shown["RegexPatternSet"]["RegularExpressionList"], "RegexString"), ["a"]);
+        assert_eq!(aws.ok("ListRegexPatternSets", json!({"Scope": "CLOUDFRONT"}))["RegexPatternSets"], json!([]));
+        aws.ok("DeleteRegexPatternSet", locked(&created, json!({"LockToken": next})));
+    }
+}

@@ -89,3 +89,27 @@ pub fn delete_rule_group(tx: &mut Tx, input: api::DeleteRuleGroupInput) -> Resul
     RuleGroup::named(tx, &input.scope, &input.name, &input.id)?.delete(tx, &input.lock_token)?;
     Ok(api::DeleteRuleGroupOutput {})
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::*;
+
+    #[test]
+    fn rules_fit_into_the_capacity_which_never_changes() {
+        let aws = Aws::start();
+        let inspection = json!({"FieldToMatch": {"QueryString": {}}, "TextTransformations": [{"Priority": 0, "Type": "URL_DECODE"}]});
+        let (sql, script) =
+            (rule(1, json!({"SqliMatchStatement": inspection})), rule(2, json!({"XssMatchStatement": inspection})));
+        assert_eq!(aws.ok("CheckCapacity", json!({"Scope": "REGIONAL", "Rules": [sql, script]}))["Capacity"], 70);
+        let group = |rules: Json| main(json!({"VisibilityConfig": visibility(), "Rules": rules}));
+        let created = aws.ok("CreateRuleGroup", with(group(json!([sql])), json!({"Capacity": 50})));
+        assert!(
+            aws.refused("UpdateRuleGroup", locked(&created, group(json!([sql, script]))), INVALID)
+                .contains("70 units of 50")
+        );
+        let next = aws.ok("UpdateRuleGroup", locked(&created, group(json!([script]))))["NextLockToken"].clone();
+        assert_eq!(aws.ok("GetRuleGroup", json!({"ARN": created["Summary"]["ARN"]}))["RuleGroup"]["Capacity"], 50);
+        assert_eq!(each(&aws.ok("ListRuleGroups", json!({"Scope": "REGIONAL"}))["RuleGroups"], "Name"), ["main"]);
+        aws.ok("DeleteRuleGroup", locked(&created, json!({"LockToken": next})));
+    }
+}

@@ -109,3 +109,41 @@ pub fn delete_web_acl(tx: &mut Tx, input: api::DeleteWebACLInput) -> Result<api:
     WebAcl::named(tx, &input.scope, &input.name, &input.id)?.delete(tx, &input.lock_token)?;
     Ok(api::DeleteWebACLOutput {})
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::*;
+
+    #[test]
+    fn rules_have_the_same_form_after_a_create_and_after_a_change() {
+        let aws = Aws::start();
+        let created = aws.ok("CreateWebACL", web_acl(json!([])));
+        let geo = json!({"GeoMatchStatement": {"CountryCodes": ["NL"]}});
+        let rate = json!({"RateBasedStatement": {"Limit": 100, "AggregateKeyType": "IP"}});
+        let managed =
+            json!({"ManagedRuleGroupStatement": {"VendorName": "AWS", "Name": "AWSManagedRulesCommonRuleSet"}});
+        for (rules, reason) in [
+            (json!([rule(1, geo.clone()), with(rule(1, geo.clone()), json!({"Name": "other"}))]), "Priority"),
+            (json!([rule(1, json!({}))]), "exactly one"),
+            (json!([rule(1, json!({"AndStatement": {"Statements": [geo]}}))]), "AndStatement"),
+            (json!([rule(1, json!({"NotStatement": {"Statement": rate}}))]), "nested"),
+            (json!([rule(1, managed)]), "OverrideAction"),
+            (
+                json!([rule(1, json!({"RateBasedStatement": {"Limit": 100, "AggregateKeyType": "CONSTANT"}}))]),
+                "ScopeDownStatement",
+            ),
+        ] {
+            assert!(
+                aws.refused("CreateWebACL", with(web_acl(rules.clone()), json!({"Name": "other"})), INVALID)
+                    .contains(reason),
+                "{reason}"
+            );
+            aws.refused("UpdateWebACL", locked(&created, web_acl(rules)), INVALID);
+        }
+        let nested =
+            json!([rule(1, json!({"NotStatement": {"Statement": {"OrStatement": {"Statements": [geo, geo]}}}}))]);
+        aws.ok("UpdateWebACL", locked(&created, web_acl(nested.clone())));
+        assert_eq!(aws.ok("GetWebACL", json!({"ARN": created["Summary"]["ARN"]}))["WebACL"]["Rules"], nested);
+        assert_eq!(each(&aws.ok("ListWebACLs", json!({"Scope": "REGIONAL"}))["WebACLs"], "Name"), ["main"]);
+    }
+}
