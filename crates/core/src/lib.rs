@@ -10,6 +10,7 @@ pub mod filters;
 pub mod glob;
 pub mod hidden;
 pub mod ids;
+pub mod image;
 pub mod known;
 pub mod limits;
 pub mod migration;

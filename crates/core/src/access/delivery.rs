@@ -72,7 +72,7 @@ impl<'a> Recipient<'a> {
         let cx = cx.at(Scope::new(cx.scope().account, &parts.scope()?.region));
         let (policies, key) = match parts.service {
             "lambda" => (cx.view::<views::Function>(arn)?.policies, None),
-            "sns" => (cx.view::<views::Topic>(arn)?.policies, None),
+            "sns" => cx.view::<views::Topic>(arn).map(|topic| (topic.policies, topic.key))?,
             _ => cx.view::<views::Queue>(arn).map(|queue| (queue.policies, queue.key))?,
         };
         Some(Self { cx, arn, action, policies, key })

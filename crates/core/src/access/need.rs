@@ -91,7 +91,9 @@ impl Need {
             Arn { service: "events", resource, .. } if resource.starts_with("api-destination/") => {
                 Self::new("events:InvokeApiDestination")
             }
-            Arn { service: "events", .. } => Self::new("events:PutEvents"),
+            Arn { service: "events", resource, .. } if resource.starts_with("event-bus/") => {
+                Self::new("events:PutEvents")
+            }
             Arn { service: "firehose", .. } => Self::new("firehose:PutRecord").or("firehose:PutRecordBatch"),
             Arn { service: "kinesis", .. } => Self::new("kinesis:PutRecord").or("kinesis:PutRecords"),
             Arn { service: "states", .. } => Self::new("states:StartExecution"),
@@ -100,11 +102,15 @@ impl Need {
         Some(need.on(arn))
     }
 
-    /// That of running a task of ECS, by its definition's ARN with or without a revision.
-    pub fn to_run_task(definition: &str) -> Self {
-        let need = Self::new("ecs:RunTask").on(definition);
+    /// Those of invoking the target of a rule or a schedule, which may be a cluster that runs a task of this definition.
+    pub fn to_invoke(cx: &Snapshot, target: &str, definition: Option<&str>) -> Vec<Self> {
+        let Some(definition) = definition else { return Vec::from_iter(Self::to_deliver_to(cx, target)) };
+        let run = Self::new("ecs:RunTask").on(definition);
         let has_revision = definition.rsplit(':').next().is_some_and(|last| last.parse::<u32>().is_ok());
-        if has_revision { need } else { need.on(format!("{definition}:{UNKNOWN}")) }
+        let run = if has_revision { run } else { run.on(format!("{definition}:{UNKNOWN}")) };
+        let pass = |role| Self::new("iam:PassRole").on(role).with("iam:PassedToService", "ecs-tasks.amazonaws.com");
+        let roles = cx.view::<views::TaskRoles>(definition).map(|roles| roles.0).unwrap_or_default();
+        [run].into_iter().chain(roles.into_iter().map(pass)).collect()
     }
 
     /// Those of writing to a log group, by its ARN.

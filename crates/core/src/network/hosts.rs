@@ -87,6 +87,8 @@ pub enum Role {
 /// The containers of a service, with one interface for each task.
 #[derive(Debug)]
 pub struct Tasks {
+    /// What names their images, logs and secrets.
+    pub definition: Component,
     /// All in which one may be started.
     pub subnets: Vec<Ref>,
     /// What one has to reach, by HTTPS, before it can start.

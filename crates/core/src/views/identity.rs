@@ -35,6 +35,9 @@ impl Role {
 /// That of one of the account's roles, by its name.
 pub struct RoleArn(pub String);
 
+/// The ARNs of the roles that a task definition names, by its ARN with or without a revision.
+pub struct TaskRoles(pub Vec<String>);
+
 /// A stored user or role with all of its policies, by its ARN. A role's session has no name yet.
 pub struct Principal(pub Actor);
 

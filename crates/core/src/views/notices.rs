@@ -6,6 +6,8 @@ use crate::policy::{Agent, Decision, Policy, UNKNOWN};
 pub struct Topic {
     pub arn: String,
     pub policies: Vec<Policy>,
+    /// The KMS key that encrypts it, by any reference.
+    pub key: Option<String>,
 }
 
 impl Topic {

@@ -79,6 +79,18 @@ pub fn admit(cx: &Snapshot, dimension: &Dimension, resource: &str) -> Result<()>
     if dimension.as_str().starts_with("dynamodb:") {
         admit_table(cx, resource)?;
     }
+    if let Some(name) =
+        resource.strip_prefix("function:").and_then(|it| it.split(':').next()).filter(|it| cx.has(known::FUNCTION, it))
+    {
+        admit!(
+            cx,
+            rules::SCALED_REFERENCE,
+            cx.view::<views::Function>(&cx.scope().arn("lambda", resource)).is_some(),
+            code::VALIDATION_EXCEPTION,
+            [ResourceId, known::FUNCTION.missing(name)],
+            "Lambda function version or alias doesn't exist: {resource}"
+        );
+    }
     match Scaled::named(dimension, resource) {
         Scaled::Known { kind, id, noun } => admit!(
             cx,

@@ -39,11 +39,12 @@ impl Resource for ScheduledAction {
     }
 }
 
-/// A cron expression that starts with a field for seconds is given the benefit of the doubt.
+/// A cron expression that starts with a field for seconds, or lacks the year, is given the benefit of the doubt.
 fn is_schedule(text: &str) -> bool {
     let without_seconds = text.strip_prefix("cron(").and_then(|fields| fields.strip_suffix(')')?.split_once(' '));
     let others = without_seconds.into_iter().flat_map(|(_, rest)| [format!("cron({rest})"), format!("cron({rest} *)")]);
-    others.chain([text.into()]).any(|text| Schedule::parse(&text).is_some())
+    let with_year = text.strip_suffix(')').map(|start| format!("{start} *)"));
+    others.chain(with_year).chain([text.into()]).any(|text| Schedule::parse(&text).is_some())
 }
 
 fn check(action: &api::ScheduledAction) -> Result<()> {

@@ -155,14 +155,24 @@ impl Cluster {
         self.providers = providers.iter().map(|it| cx.id_or_arn(CapacityProvider::KIND, it).into()).collect();
         self.providers.iter().try_for_each(|name| strategy::admit_provider(cx, name))?;
         self.default_strategy = strategy::admitted(cx, default)?;
-        for name in strategy::providers(&self.default_strategy) {
+        self.admit_strategy(cx, strategy::providers(&self.default_strategy))
+    }
+
+    /// Refuses the capacity providers that it does not have.
+    pub fn admit_strategy<'a>(&self, cx: &Snapshot, providers: impl Iterator<Item = &'a str>) -> Result<()> {
+        for name in providers {
             let is_own = cx.linked::<CapacityProvider, _>(&self.name).any(|provider| provider.name.as_str() == name);
             admit!(
                 cx,
                 rules::CAPACITY,
                 is_own || self.providers.iter().any(|listed| listed == name),
                 code::INVALID,
-                [capacityProviders, defaultCapacityProviderStrategy],
+                [
+                    capacityProviders,
+                    capacityProviderStrategy,
+                    defaultCapacityProviderStrategy,
+                    Self::KIND.missing(&self.name)
+                ],
                 "The specified capacity provider strategy cannot contain a capacity provider that is not associated with the cluster: {name}"
             );
         }

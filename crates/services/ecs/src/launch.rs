@@ -45,6 +45,7 @@ impl Capacity {
         }
         let strategy =
             if strategy.is_empty() { cluster.default_strategy.clone() } else { strategy::admitted(cx, strategy)? };
+        cluster.admit_strategy(cx, strategy::providers(&strategy).filter(|name| !is_fargate(name)))?;
         admit!(
             cx,
             rules::CAPACITY,

@@ -53,7 +53,7 @@ pub static SERVICE: Service = Service {
         task::Task::KIND,
         task_set::TaskSet::KIND,
     ],
-    views: &[],
+    views: &[&views::Source::<views::TaskRoles>(definition::roles)],
     migrations: None,
     create_defaults: None,
     is_eventually_consistent: false,

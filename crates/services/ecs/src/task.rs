@@ -243,7 +243,8 @@ impl Crew<'_> {
         let interfaces = Vec::from_iter(
             cx.all_by(&KEPT_BY, &self.keeper).filter_map(|task| Some(task.place.as_ref()?.interface.clone())),
         );
-        let role = view::Role::Tasks(view::Tasks { subnets, destinations });
+        let definition = view::Component::new(cx, self.launch.definition.id());
+        let role = view::Role::Tasks(view::Tasks { definition, subnets, destinations });
         Some(view::Host::new(component.named(self.service_name), role, &interfaces))
     }
 }

@@ -25,11 +25,8 @@ const UNSUPPORTED: &[&str] =
 
 pub fn job(cx: &Snapshot, target: &Target) -> Option<Job> {
     let (role, arn) = (target.role_arn.as_ref()?, target.arn.as_ref()?);
-    let need = match target.ecs_parameters.as_ref().and_then(|ecs| ecs.task_definition_arn.as_ref()) {
-        Some(definition) => Some(Need::to_run_task(definition)),
-        None => Need::to_deliver_to(cx, arn),
-    };
-    Some(Job::new(role, PRINCIPAL, "invoke a target", Vec::from_iter(need)))
+    let definition = target.ecs_parameters.as_ref().and_then(|ecs| ecs.task_definition_arn.as_deref());
+    Some(Job::new(role, PRINCIPAL, "invoke a target", Need::to_invoke(cx, arn, definition)))
 }
 
 /// What EventBridge sends to in its own name.

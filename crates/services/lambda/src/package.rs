@@ -1,5 +1,6 @@
 //! Where code comes from: an upload, an object in S3, or an image.
 
+use mocklord_core::image::{Repository, without_version};
 use mocklord_core::prelude::*;
 use mocklord_core::rules::S3_REFERENCE;
 
@@ -148,32 +149,10 @@ fn stored(cx: &Snapshot, name: views::ObjectName) -> Result<Archive> {
     Ok(Archive::placeholder(&path))
 }
 
-/// A repository of a private registry, such as `123456789012.dkr.ecr.us-east-1.amazonaws.com/app`.
-struct Repository<'a> {
-    account: &'a str,
-    region: &'a str,
-    name: &'a str,
-}
-
-impl<'a> Repository<'a> {
-    fn of_image(uri: &'a str) -> Option<Self> {
-        let (host, name) = without_version(uri).split_once('/')?;
-        let (account, region) = match Vec::from_iter(host.split('.'))[..] {
-            [account, "dkr", "ecr" | "ecr-fips", region, _, ..] => (account, region),
-            [account, "dkr-ecr" | "dkr-ecr-fips", region, _, ..] => (account, region),
-            _ => return None,
-        };
-        let has_version = without_version(uri) != uri && !uri.ends_with(':');
-        (is_number(account) && has_version).then_some(Self { account, region, name })
-    }
-}
-
-fn without_version(uri: &str) -> &str {
-    uri.split([':', '@']).next().unwrap_or(uri)
-}
-
 fn admit_image(cx: &Snapshot, uri: &str) -> Result<()> {
-    let repository = Repository::of_image(uri).filter(|repository| repository.region == cx.region());
+    let has_version = without_version(uri) != uri && !uri.ends_with(':');
+    let repository =
+        Repository::of_image(uri).filter(|it| has_version && is_number(it.account) && it.region == cx.region());
     admit!(
         cx,
         FUNCTION_CODE,

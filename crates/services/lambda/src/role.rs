@@ -1,6 +1,6 @@
 //! What a function's role has to be allowed. Lambda tries each right when it is first needed.
 
-use mocklord_core::access::{Job, Need};
+use mocklord_core::access::{Job, Need, Recipient};
 use mocklord_core::arn::Arn;
 use mocklord_core::policy::UNKNOWN;
 use mocklord_core::prelude::*;
@@ -71,6 +71,9 @@ pub fn admit_change(cx: &Snapshot, version: &Version, input: &api::UpdateFunctio
             [TargetArn, About::value(target)],
             "Invalid dead letter queue ARN: {target} must be a standard SQS queue or SNS topic in the function's region."
         );
+        if Recipient::find(cx, target).is_none() {
+            cx.note_gap(format_args!("whether the dead-letter queue {target} exists"));
+        }
         admit(cx, role, to_send(cx, target).as_slice(), "TargetArn")?;
     }
     Ok(())

@@ -29,10 +29,8 @@ pub fn complete(target: &mut Target) {
 }
 
 pub fn job(cx: &Snapshot, target: &Target) -> Option<Job> {
-    let own = match target.ecs_parameters.as_ref().and_then(|ecs| ecs.task_definition_arn.as_ref()) {
-        Some(definition) => Some(Need::to_run_task(definition)),
-        None => Need::to_deliver_to(cx, target.arn.as_ref()?),
-    };
+    let definition = target.ecs_parameters.as_ref().and_then(|ecs| ecs.task_definition_arn.as_deref());
+    let own = Need::to_invoke(cx, target.arn.as_ref()?, definition);
     let dead_letters = target.dead_letter_config.as_ref().and_then(|it| Need::to_deliver_to(cx, it.arn.as_ref()?));
     Some(Job::new(
         target.role_arn.as_ref()?,

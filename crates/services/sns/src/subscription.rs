@@ -118,10 +118,11 @@ impl Subscription {
         );
         self.attributes.insert(name, value);
         let is_fifo = |name: &str| name.ends_with(".fifo");
+        let is_mixed = is_fifo(self.topic.as_str()) != is_fifo(&self.endpoint);
         admit!(
             cx,
             PARAMETER_VALUE,
-            self.dead_letter_queue().is_none_or(|queue| is_fifo(&queue) == is_fifo(self.topic.as_str())),
+            is_mixed || self.dead_letter_queue().is_none_or(|queue| is_fifo(&queue) == is_fifo(&self.endpoint)),
             invalid,
             [AttributeValue, Attributes, TopicArn],
             "Invalid parameter: RedrivePolicy: must use a FIFO queue as DLQ for a FIFO topic, and a standard queue for a standard one"

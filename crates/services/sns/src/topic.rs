@@ -200,9 +200,15 @@ fn admit_policy(cx: &Snapshot, text: &str) -> Result<()> {
 
 pub fn view(cx: &Snapshot, arn: &str) -> Option<views::Topic> {
     if Arn::parse(arn)?.scope()?.account != cx.scope().account {
-        return Some(views::Topic { arn: arn.into(), policies: vec![Policy::unknown("the topic's policy")] });
+        return Some(views::Topic {
+            arn: arn.into(),
+            policies: vec![Policy::unknown("the topic's policy")],
+            key: None,
+        });
     }
-    Some(views::Topic { arn: arn.into(), policies: Topic::by_arn(cx, arn).ok()?.resource_policies(cx) })
+    let topic = Topic::by_arn(cx, arn).ok()?;
+    let key = topic.attributes.get("KmsMasterKeyId").filter(|key| !key.is_empty()).cloned();
+    Some(views::Topic { arn: arn.into(), policies: topic.resource_policies(cx), key })
 }
 
 pub fn create_topic(tx: &mut Tx, input: api::CreateTopicInput) -> Result<api::CreateTopicOutput> {

@@ -193,7 +193,7 @@ shape! { #[derive(Default)] Decode Encode => pub struct LoadBalancer {
 
 shape! { #[derive(Default)] Decode Encode => pub struct LogConfiguration {
     log_driver: Option<LogDriver> = member("logDriver").required(),
-    options: Option<BTreeMap<String, String>> = member("options"),
+    options: Option<BTreeMap<String, String>> = member("options").sensitive(),
     secret_options: Option<Vec<Secret>> = member("secretOptions"),
 }}
 

@@ -1,8 +1,8 @@
 //! What Fargate asks of a task definition.
 
+use mocklord_core::image::Repository;
 use mocklord_core::prelude::*;
 
-use super::needs::Repository;
 use super::{Container, size};
 use crate::api::{CPUArchitecture, LogDriver, NetworkMode, PidMode, ResourceType};
 use crate::{api, code, text};
@@ -89,7 +89,7 @@ fn check_container(task: &api::TaskDefinition, container: &Container) -> Result<
         "Fargate requires that the privileged setting be 'false' at the container level."
     );
     ensure!(
-        task.has_execution_role() || Repository::of(container).is_none(),
+        task.has_execution_role() || Repository::of_image(text(&container.image)).is_none(),
         code::CLIENT,
         [executionRoleArn, image],
         "Fargate requires task definition to have execution role ARN to support ECR images."

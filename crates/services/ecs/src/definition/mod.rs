@@ -16,6 +16,7 @@ use mocklord_core::rules::NAME_FORMAT;
 use mocklord_core::tagging::listed;
 use mocklord_wire::model::reshape;
 
+pub use self::needs::roles;
 pub use self::ports::is_port_name;
 use super::api::{
     Compatibility, ContainerDefinition as Container, NetworkMode, SortOrder,

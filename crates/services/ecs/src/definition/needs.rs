@@ -4,28 +4,13 @@ use std::collections::BTreeSet;
 
 use mocklord_core::access::{Job, Need};
 use mocklord_core::arn::Arn;
+use mocklord_core::image::Repository;
 use mocklord_core::policy::UNKNOWN;
 use mocklord_core::prelude::*;
 
-use super::Container;
+use super::Definition;
 use crate::api::{Compatibility, LogDriver};
 use crate::{TASKS_PRINCIPAL, api, text};
-
-/// A private one of ECR's.
-pub struct Repository<'a> {
-    account: &'a str,
-    region: &'a str,
-    name: &'a str,
-}
-
-impl<'a> Repository<'a> {
-    /// The one that a container's image is in.
-    pub fn of(container: &'a Container) -> Option<Self> {
-        let (host, path) = text(&container.image).split_once('/')?;
-        let (account, rest) = host.split_once(".dkr.ecr.")?;
-        Some(Self { account, region: rest.split_once(".amazonaws.com")?.0, name: path.split([':', '@']).next()? })
-    }
-}
 
 enum Errand<'a> {
     Pull(Repository<'a>),
@@ -45,7 +30,7 @@ impl<'a> Errand<'a> {
     fn all_of(task: &'a api::TaskDefinition) -> impl Iterator<Item = Self> {
         task.container_definitions.iter().flat_map(|container| {
             let public = is_public(text(&container.image)).then_some(Self::PullFromInternet);
-            let pull = Repository::of(container).map(Self::Pull).or(public);
+            let pull = Repository::of_image(text(&container.image)).map(Self::Pull).or(public);
             let logs = container.log_configuration.iter().filter(|logs| logs.log_driver == Some(LogDriver::Awslogs));
             let log = logs.filter_map(|it| {
                 Some(Self::Log { region: it.option("awslogs-region")?, group: it.option("awslogs-group")? })
@@ -139,15 +124,25 @@ fn is_public(image: &str) -> bool {
     image.split_once('/').is_none_or(|(host, _)| !host.contains(['.', ':']) || REGISTRIES.contains(&host))
 }
 
+/// A definition may give a role by its name.
+fn role_arn(cx: &Snapshot, role: &Option<String>) -> Option<String> {
+    let role = role.as_deref().filter(|role| !role.is_empty())?;
+    Some(cx.view::<views::RoleArn>(role).map_or_else(|| role.into(), |it| it.0))
+}
+
+pub fn roles(cx: &Snapshot, reference: &str) -> Option<views::TaskRoles> {
+    let task = &Definition::launchable(cx, reference).ok()?.settings;
+    Some(views::TaskRoles(
+        [&task.execution_role_arn, &task.task_role_arn].into_iter().filter_map(|role| role_arn(cx, role)).collect(),
+    ))
+}
+
 pub fn jobs(cx: &Snapshot, task: &api::TaskDefinition) -> Vec<Job> {
     let is_for_fargate = task.requires_compatibilities.contains(&Compatibility::Fargate);
     let errands = Errand::all_of(task).filter(|errand| is_for_fargate || errand.always_takes_execution_role());
     let needs = errands.flat_map(|errand| errand.needs(cx)).collect();
-    let job = |role: &Option<String>, purpose, needs| {
-        let role = role.as_deref().filter(|role| !role.is_empty())?;
-        let arn = cx.view::<views::RoleArn>(role).map_or_else(|| role.into(), |it| it.0);
-        Some(Job::new(&arn, TASKS_PRINCIPAL, purpose, needs))
-    };
+    let job =
+        |role: &Option<String>, purpose, needs| Some(Job::new(&role_arn(cx, role)?, TASKS_PRINCIPAL, purpose, needs));
     [job(&task.execution_role_arn, "start tasks", needs), job(&task.task_role_arn, "be the role of tasks", Vec::new())]
         .into_iter()
         .flatten()

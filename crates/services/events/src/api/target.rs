@@ -61,9 +61,9 @@ shape! { #[derive(Default)] Decode Encode => pub struct EcsParameters {
 }}
 
 shape! { #[derive(Default)] Decode Encode => pub struct HttpParameters {
-    header_parameters: BTreeMap<String, String> = member("HeaderParameters").pattern(&pattern::HEADER_VALUE).sparse(),
+    header_parameters: BTreeMap<String, String> = member("HeaderParameters").pattern(&pattern::HEADER_VALUE).sensitive().sparse(),
     path_parameter_values: Vec<String> = member("PathParameterValues").sparse(),
-    query_string_parameters: BTreeMap<String, String> = member("QueryStringParameters").pattern(&pattern::QUERY_STRING_VALUE).sparse(),
+    query_string_parameters: BTreeMap<String, String> = member("QueryStringParameters").pattern(&pattern::QUERY_STRING_VALUE).sensitive().sparse(),
 }}
 
 shape! { #[derive(Default)] Decode Encode => pub struct InputTransformer {

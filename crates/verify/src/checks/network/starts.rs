@@ -143,6 +143,7 @@ impl<'a> Survey<'a> {
         };
         !tasks.subnets.iter().all(|id| is_own(id).is_some())
             || self.doubt_about(&host.component).is_some()
+            || self.doubt_about(&tasks.definition).is_some()
             || self.may_lack_a_way()
     }
 
