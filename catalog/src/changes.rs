@@ -98,12 +98,14 @@ pub fn what_is_left(attributes: &Json) -> String {
         Some(skips) => *skips == false,
         None => name.is_some() || attributes["final_snapshot"] == true,
     };
+    let could_have_snapshot = attributes.as_object().is_some_and(|all| all.keys().any(|name| name.contains("final_")));
     let days = first(&["recovery_window_in_days", "deletion_window_in_days"]).and_then(Json::as_u64);
     match (is_kept, name.and_then(Json::as_str), days) {
         (true, Some(name), _) => format!("the final snapshot {name} is kept"),
         (true, None, _) => "a final snapshot is kept".into(),
         (false, _, Some(days @ 1..)) => format!("it can be restored for {days} days"),
-        (false, ..) => "no final snapshot is kept".into(),
+        (false, ..) if could_have_snapshot => "no final snapshot is kept".into(),
+        (false, ..) => "no copy is kept".into(),
     }
 }
 
@@ -168,6 +170,7 @@ mod tests {
         let skipped = json!({"skip_final_snapshot": true, "final_snapshot_identifier": "last"});
         assert_eq!(what_is_left(&skipped), "no final snapshot is kept");
         assert_eq!(what_is_left(&json!({"final_snapshot_identifier": "last"})), "the final snapshot last is kept");
+        assert_eq!(what_is_left(&json!({"name": "jobs"})), "no copy is kept");
         assert_eq!(what_is_left(&json!({"recovery_window_in_days": 7})), "it can be restored for 7 days");
     }
 }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use libtest_mimic::Trial;
 use serde_json::{Value as Json, json};
 
-use super::{VPC, edit, mocklord, sandbox_with, verify_text};
+use super::{VPC, edit, mocklord, sandbox_with, scenario, verify_text};
 use crate::support::{Sandbox, name_of, root, stacks_in, test};
 
 pub fn tests() -> Result<Vec<Trial>> {
@@ -22,6 +22,7 @@ pub fn tests() -> Result<Vec<Trial>> {
         test("verify::permissions::of_a_layers_role_with_its_limits", of_a_layers_role),
         test("verify::permissions::of_a_change", of_a_change),
         test("verify::permissions::a_job_is_blamed_only_if_it_is_certain", a_job_is_blamed_only_if_certain),
+        test("verify::permissions::a_rule_has_to_be_able_to_reach_its_targets", a_rule_reaches_its_targets),
         test("verify::permissions::the_simulator_answers_terraform", the_simulator_answers),
     ];
     Ok(written.chain(others).collect())
@@ -201,6 +202,11 @@ fn a_job_is_blamed_only_if_certain() -> Result<()> {
     )?;
     let guessed = mocklord(&sandbox, &["verify", "new", "--guess"])?.exits_with(3)?;
     guessed.prints("not checked: whether the role flows may deliver flow logs").map(drop)
+}
+
+fn a_rule_reaches_its_targets() -> Result<()> {
+    let outcome = verify_text(&scenario("unheard-rule.tf")?, &[])?.exits_with(1)?;
+    outcome.prints("FAIL permits 2 faults")?.prints("iam:PassRole")?.prints("kms:GenerateDataKey").map(drop)
 }
 
 fn the_simulator_answers() -> Result<()> {

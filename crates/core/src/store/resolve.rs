@@ -1,5 +1,6 @@
 //! From a resource to its ARN and back, by its kind's template.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use mocklord_wire::error::{Error, Result};
@@ -29,7 +30,7 @@ impl Snapshot {
         located.is_some_and(|(id, scope)| scope.account != self.scope().account || self.at(scope).has(kind, id))
     }
 
-    /// The ARNs of what holds a resource, where their IDs are all that those take.
+    /// The ARNs of what holds a resource, where their IDs are all that those take. A whole stands for its parts.
     pub fn holder_arns(&self, resource: &impl Stored) -> Vec<String> {
         let arn = |holder: Location| {
             let template = self.entry_at(&holder)?.record.kind().arn?;
@@ -37,7 +38,11 @@ impl Snapshot {
         };
         let location = resource.location(self);
         let holders = self.referrers(&location).filter(|(_, relation)| *relation == Relation::Holds);
-        holders.filter_map(|(holder, _)| arn(holder)).collect()
+        let whole = |part: Location| {
+            let links = self.entry_at(&part).map(|entry| entry.links(&part.home)).unwrap_or_default();
+            links.into_iter().find(|link| link.relation == Relation::PartOf).map_or(part, |link| link.target)
+        };
+        BTreeSet::from_iter(holders.filter_map(|(holder, _)| arn(whole(holder)))).into_iter().collect()
     }
 
     /// The ID in an ARN of this kind, if it lies in the caller's account and region.

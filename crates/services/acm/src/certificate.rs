@@ -66,7 +66,6 @@ impl Resource for Certificate {
         let is_valid =
             detail.domain_validation_options.iter().all(|it| it.validation_status == Some(DomainStatus::Success));
         detail.status = Some(if is_valid { CertificateStatus::Issued } else { CertificateStatus::PendingValidation });
-        detail.in_use_by = cx.holder_arns(&self.id);
         if is_valid && self.pem.is_none() {
             detail.issued_at = detail.created_at;
             detail.not_before = detail.created_at;
@@ -249,9 +248,9 @@ pub fn describe_certificate(
     cx: &Snapshot,
     input: api::DescribeCertificateInput,
 ) -> Result<api::DescribeCertificateOutput> {
-    Ok(api::DescribeCertificateOutput {
-        certificate: Some(cx.by_arn::<Certificate>(&input.certificate_arn)?.describe(cx)),
-    })
+    let certificate = cx.by_arn::<Certificate>(&input.certificate_arn)?;
+    let detail = api::CertificateDetail { in_use_by: cx.holder_arns(&certificate.id), ..certificate.describe(cx) };
+    Ok(api::DescribeCertificateOutput { certificate: Some(detail) })
 }
 
 pub fn get_certificate(cx: &Snapshot, input: api::GetCertificateInput) -> Result<api::GetCertificateOutput> {

@@ -3,6 +3,7 @@
 pub use super::api::code::*;
 
 mocklord_wire::codes! {
+    DELETED_RECENTLY = "AWS.SimpleQueueService.QueueDeletedRecently";
     INVALID_PARAMETER_VALUE = "InvalidParameterValue";
     MISSING_PARAMETER = "MissingParameter";
     NON_EXISTENT_QUEUE = "AWS.SimpleQueueService.NonExistentQueue";

@@ -13,6 +13,7 @@ use super::{api, code, paging, redrive};
 
 const TAGS: TagRules =
     TagRules { invalid: code::INVALID_PARAMETER_VALUE, too_many: code::INVALID_PARAMETER_VALUE, is_restricted: true };
+const DELETED: &str = "deleted";
 const COUNTS: [&str; 3] =
     ["ApproximateNumberOfMessages", "ApproximateNumberOfMessagesDelayed", "ApproximateNumberOfMessagesNotVisible"];
 
@@ -44,6 +45,7 @@ impl Resource for Queue {
                 "aws_sqs_queue_redrive_policy",
             ])
             .holds_data()
+            .takes_seconds(60)
             .assumed(&ASSUMPTION);
 
     type Description = api::GetQueueAttributesOutput;
@@ -71,8 +73,15 @@ impl Resource for Queue {
 impl Queue {
     /// By its URL, of which only the name counts.
     pub fn at(cx: &Snapshot, url: &str) -> Result<Self> {
-        let queue = cx.get(name_in(url)).map_err(|error| error.with_query_code(code::NON_EXISTENT_QUEUE))?;
-        Ok(Arc::unwrap_or_clone(queue))
+        let name = name_in(url);
+        let queue = cx.find::<Self>(name).filter(|queue| !queue.is_deleted(cx));
+        let missing = || Self::KIND.not_found(name).with_query_code(code::NON_EXISTENT_QUEUE);
+        queue.map(Arc::unwrap_or_clone).ok_or_else(missing)
+    }
+
+    /// Whether only its name is still taken, as it is for a while where queues are slow.
+    fn is_deleted(&self, cx: &Snapshot) -> bool {
+        cx.is_still(&self.name, DELETED)
     }
 
     pub fn arn(&self, cx: &Snapshot) -> String {
@@ -128,6 +137,8 @@ pub fn create_queue(tx: &mut Tx, input: api::CreateQueueInput) -> Result<api::Cr
     );
     let mut queue =
         Queue { name: Id::new(name), attributes: Attributes::new(is_fifo), created: tx.now(), modified: tx.now() };
+    tx.admit_settled(&queue.name, code::QUEUE_DELETED_RECENTLY)
+        .map_err(|error| error.with_query_code(code::DELETED_RECENTLY))?;
     queue.change(tx, &wanted)?;
     let tags = TAGS.requested(tx, &input.tags)?;
     let queue_url = Some(queue.url(tx));
@@ -178,13 +189,15 @@ pub fn set_queue_attributes(tx: &mut Tx, input: api::SetQueueAttributesInput) ->
 pub fn list_queues(cx: &Snapshot, input: api::ListQueuesInput) -> Result<api::ListQueuesOutput> {
     let paging = paging(input.max_results, input.next_token);
     let prefix = input.queue_name_prefix.unwrap_or_default();
-    let queues = paging.records::<Queue>(cx).filter(|queue| queue.name.as_str().starts_with(&prefix));
+    let queues =
+        paging.records::<Queue>(cx).filter(|queue| queue.name.as_str().starts_with(&prefix) && !queue.is_deleted(cx));
     let (queues, next_token) = paging.by_id(queues)?;
     Ok(api::ListQueuesOutput { queue_urls: queues.iter().map(|queue| queue.url(cx)).collect(), next_token })
 }
 
 pub fn delete_queue(tx: &mut Tx, input: api::DeleteQueueInput) -> Result<()> {
     let queue = Queue::at(tx, &input.queue_url)?;
+    tx.begin(&queue.name, DELETED);
     tx.delete(&queue.name).map(drop)
 }
 
@@ -198,6 +211,18 @@ tag_actions! {
 #[cfg(test)]
 mod tests {
     use crate::fixtures::*;
+
+    #[test]
+    fn a_slow_queue_is_gone_at_once_and_its_name_later() {
+        let aws = Aws::start();
+        aws.worsen(json!({"slow": {"sqs": "60s"}}));
+        let jobs = json!({"QueueName": "jobs"});
+        aws.ok("DeleteQueue", aws.ok("CreateQueue", jobs.clone()));
+        aws.refused("GetQueueUrl", jobs.clone(), "QueueDoesNotExist");
+        aws.refused("CreateQueue", jobs.clone(), "QueueDeletedRecently");
+        aws.advance_clock("60s");
+        aws.ok("CreateQueue", jobs);
+    }
 
     #[test]
     fn a_queue_is_created_once_and_found_by_its_name() {

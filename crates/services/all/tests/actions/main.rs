@@ -7,6 +7,7 @@ mod facts;
 mod generate;
 mod listings;
 mod migrations;
+mod neighbours;
 mod permissions;
 mod tours;
 

@@ -115,6 +115,21 @@ fn a_service_has_to_suit_its_task_definition() {
 }
 
 #[test]
+fn a_strategy_names_only_the_clusters_capacity_providers() {
+    let site = Site::start();
+    site.aws.ok("CreateCluster", json!({"clusterName": "other"}));
+    let template = json!({"ec2InstanceProfileArn": "arn:aws:iam::210987654321:instance-profile/hosts", "networkConfiguration": {"subnets": site.subnets}});
+    let instances =
+        json!({"infrastructureRoleArn": "arn:aws:iam::210987654321:role/hosts", "instanceLaunchTemplate": template});
+    site.aws.ok(
+        "CreateCapacityProvider",
+        json!({"name": "hosts", "cluster": "other", "managedInstancesProvider": instances}),
+    );
+    let service = json!({"serviceName": "web", "taskDefinition": "bridged", "capacityProviderStrategy": [{"capacityProvider": "hosts", "weight": 1}]});
+    assert!(site.aws.refused("CreateService", service, "InvalidParameterException").contains("not associated"));
+}
+
+#[test]
 fn target_groups_and_registries_have_to_suit_the_tasks() {
     let site = Site::start();
     let used = site.target_group("used", "ip", true);
