@@ -34,7 +34,8 @@ impl DbParameter {
             DataType::Boolean => ["0", "1", "on", "off", "true", "false"].contains(&value.to_lowercase().as_str()),
             DataType::Integer => value.parse::<i128>().is_ok() && is_allowed(),
             DataType::Float => value.parse::<f64>().is_ok() && is_allowed(),
-            DataType::String | DataType::List => is_allowed(),
+            DataType::List => value.is_empty() || is_allowed(),
+            DataType::String => is_allowed(),
         }
     }
 

@@ -6,6 +6,7 @@ pub mod arn;
 pub mod assume;
 mod code;
 pub mod event_pattern;
+pub mod expression;
 pub mod filters;
 pub mod glob;
 pub mod hidden;

@@ -13,6 +13,7 @@ mod document;
 mod evaluate;
 mod grammar;
 mod pattern;
+mod resources;
 mod statements;
 #[cfg(test)]
 mod tests;
@@ -46,11 +47,14 @@ pub enum PolicyKind {
 impl PolicyKind {
     /// Refuses a malformed document with the service's code. While the rule is off, such a document gives `None`.
     pub fn admit(self, cx: &Snapshot, text: &str, code: Code) -> Result<Option<Document>> {
-        cx.admit(
-            POLICY_DOCUMENT,
-            self.parse(text)
-                .map_err(|message| error!(code, [Policy, PolicyDocument, AssumeRolePolicyDocument], "{message}")),
-        )
+        let document = self.parse(text).and_then(|document| {
+            let statements = document.statements.iter().filter(|_| self == Self::Identity);
+            let mut named = statements.flat_map(|statement| &statement.resources.items);
+            named.try_for_each(|resource| resources::check(resource, cx.scope().partition()))?;
+            Ok(document)
+        });
+        let refusal = |message| error!(code, [Policy, PolicyDocument, AssumeRolePolicyDocument], "{message}");
+        cx.admit(POLICY_DOCUMENT, document.map_err(refusal))
     }
 
     /// Like [`admit`](Self::admit), and also refuses a user or a role as a principal if the account lacks it.

@@ -356,8 +356,13 @@ pub fn describe_auto_scaling_groups(
         input.filters.iter().all(|filter| tags::shown(cx, group).iter().any(|tag| tags::fits(filter, tag)))
     });
     let (mut auto_scaling_groups, next_token) = paging.described(cx, groups)?;
-    if input.include_instances == Some(false) {
-        auto_scaling_groups.iter_mut().for_each(|group| group.instances.clear());
+    for group in &mut auto_scaling_groups {
+        let triggers =
+            group.instance_lifecycle_policy.get_or_insert_default().retention_triggers.get_or_insert_default();
+        triggers.terminate_hook_abandon.get_or_insert(api::RetentionAction::Terminate);
+        if input.include_instances == Some(false) {
+            group.instances.clear();
+        }
     }
     Ok(api::DescribeAutoScalingGroupsOutput { auto_scaling_groups, next_token })
 }

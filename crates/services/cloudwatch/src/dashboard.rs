@@ -3,10 +3,9 @@
 use mocklord_core::prelude::*;
 use mocklord_core::rules::{NAME_FORMAT, PARAMETER_VALUE};
 use mocklord_core::text::is_made_of;
-use serde_json::Value;
 
 use super::tags::TAGS;
-use super::{api, code};
+use super::{api, code, widget};
 
 #[derive(Debug, Clone)]
 pub struct Dashboard {
@@ -38,24 +37,6 @@ impl Resource for Dashboard {
     }
 }
 
-fn fault(body: &str) -> Option<String> {
-    let Ok(body) = serde_json::from_str::<Value>(body) else { return Some("it is not JSON".into()) };
-    let Some(widgets) = body["widgets"].as_array() else {
-        return Some("it should have required property 'widgets'".into());
-    };
-    widgets.iter().enumerate().find_map(|(index, widget)| {
-        let lacks_region = widget["type"] == "metric"
-            && widget["properties"]["metrics"].is_array()
-            && widget["properties"]["region"].is_null();
-        let is_too_wide = widget["width"].as_i64().is_some_and(|width| width > 24);
-        let fault = [
-            (lacks_region, "properties should have required property 'region'"),
-            (is_too_wide, "width should be <= 24"),
-        ];
-        fault.into_iter().find(|&(is_so, _)| is_so).map(|(_, fault)| format!("/widgets/{index}/{fault}"))
-    })
-}
-
 pub fn put_dashboard(tx: &mut Tx, input: api::PutDashboardInput) -> Result<api::PutDashboardOutput> {
     let name = &input.dashboard_name;
     admit!(
@@ -66,7 +47,7 @@ pub fn put_dashboard(tx: &mut Tx, input: api::PutDashboardInput) -> Result<api::
         [DashboardName],
         "The value '{name}' for field DashboardName contains invalid characters. It can only contain alphanumerics, dash (-) and underscore (_)."
     );
-    if let Some(fault) = fault(&input.dashboard_body) {
+    if let Err(fault) = widget::check_all(&input.dashboard_body) {
         admit!(
             tx,
             PARAMETER_VALUE,

@@ -8,8 +8,10 @@ mod code;
 mod dashboard;
 #[cfg(test)]
 mod fixtures;
+mod math;
 mod metric_alarm;
 mod tags;
+mod widget;
 
 use mocklord_core::access::Access;
 use mocklord_core::service::{Codes, Service};

@@ -7,7 +7,7 @@ use mocklord_core::text::{given, is_made_of};
 
 use super::alarm::Alarm;
 use super::rules::ALARM;
-use super::{api, code};
+use super::{api, code, math};
 
 const WEEK: i64 = 7 * 86_400;
 
@@ -45,12 +45,12 @@ pub fn put_metric_alarm(tx: &mut Tx, input: api::PutMetricAlarmInput) -> Result<
         ..Default::default()
     };
     if shown.evaluation_criteria.is_none() {
-        tx.admit(ALARM, check(&shown))?;
+        tx.admit(ALARM, check(tx, &shown))?;
     }
     Alarm::put(tx, input.alarm_name, shown, None, &input.tags)
 }
 
-fn check(alarm: &api::MetricAlarm) -> Result<()> {
+fn check(cx: &Snapshot, alarm: &api::MetricAlarm) -> Result<()> {
     let invalid = code::VALIDATION_ERROR;
     let Some(periods) = alarm.evaluation_periods else {
         refuse!(invalid, [EvaluationPeriods], "EvaluationPeriods must not be null")
@@ -116,8 +116,13 @@ fn check(alarm: &api::MetricAlarm) -> Result<()> {
             [Statistic, ExtendedStatistic],
             "Exactly one of Statistic and ExtendedStatistic must be set"
         );
-        return Ok(());
+        return alarm.extended_statistic.as_deref().map_or(Ok(()), math::check_statistic);
     }
+    check_queries(cx, alarm)
+}
+
+fn check_queries(cx: &Snapshot, alarm: &api::MetricAlarm) -> Result<()> {
+    let invalid = code::VALIDATION_ERROR;
     ensure!(
         alarm.metric_name.is_none() && alarm.dimensions.is_empty(),
         invalid,
@@ -141,12 +146,24 @@ fn check(alarm: &api::MetricAlarm) -> Result<()> {
             "The parameters Expression and MetricStat of '{id}' are mutually exclusive, and one is required"
         );
     }
-    let returning = alarm.metrics.iter().filter(|query| query.return_data == Some(true)).count();
+    for query in &alarm.metrics {
+        query.metric_stat.iter().flat_map(|it| &it.stat).try_for_each(|it| math::check_statistic(it))?;
+        let id = query.id.as_deref().unwrap_or_default();
+        query.expression.iter().try_for_each(|it| math::check_expression(cx, id, it, &ids))?;
+    }
+    let band = alarm.threshold_metric_id.as_deref().filter(|id| !id.is_empty());
     ensure!(
-        returning == 1 || alarm.threshold_metric_id.is_some(),
+        band.is_none_or(|id| ids.contains(id)),
         invalid,
-        [ReturnData],
-        "Exactly one element of the metrics list should return data."
+        [ThresholdMetricId, Id],
+        "Metrics list must contain exactly one metric matching the ThresholdMetricId parameter"
+    );
+    let (wanted, in_words) = if band.is_some() { (2, "two elements") } else { (1, "one element") };
+    ensure!(
+        alarm.metrics.iter().filter(|query| query.return_data == Some(true)).count() == wanted,
+        invalid,
+        [ReturnData, ThresholdMetricId],
+        "Exactly {in_words} of the metrics list should return data."
     );
     Ok(())
 }

@@ -191,6 +191,14 @@ fn settings(cx: &Snapshot, input: &api::CreateFlowLogsInput) -> Result<api::Flow
         [LogFormat],
         "The LogFormat must have at least one field."
     );
+    admit!(
+        cx,
+        rule,
+        !format.ends_with(char::is_whitespace),
+        code::INVALID_PARAMETER,
+        [LogFormat],
+        "The LogFormat must not have white space after its last field."
+    );
     let unknown = impossible_fields(format);
     admit!(
         cx,

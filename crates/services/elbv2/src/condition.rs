@@ -22,6 +22,20 @@ pub fn complete(condition: &mut api::RuleCondition) {
     }
 }
 
+/// A request gives the values of a condition in one place.
+pub fn check_spelling(conditions: &[api::RuleCondition]) -> Result<()> {
+    for condition in conditions.iter().filter(|condition| !condition.values.is_empty()) {
+        ensure!(
+            condition.host_header_config.is_none() && condition.path_pattern_config.is_none(),
+            code::VALIDATION_ERROR,
+            [Values, HostHeaderConfig, PathPatternConfig],
+            "You cannot provide both Values and a config for a condition of type {}",
+            condition.field.as_deref().unwrap_or_default()
+        );
+    }
+    Ok(())
+}
+
 fn count_values(condition: &api::RuleCondition) -> Result<usize> {
     let count = match condition.field.as_deref().unwrap_or_default() {
         "host-header" => condition.host_header_config.as_ref().map(|it| it.values.len() + it.regex_values.len()),

@@ -108,6 +108,7 @@ impl Rule {
 }
 
 pub fn create_rule(tx: &mut Tx, input: api::CreateRuleInput) -> Result<api::CreateRuleOutput> {
+    tx.admit(rules::LISTENER, condition::check_spelling(&input.conditions))?;
     let listener = by_arn::<Listener>(tx, &input.listener_arn)?;
     admit!(
         tx,
@@ -132,6 +133,7 @@ pub fn create_rule(tx: &mut Tx, input: api::CreateRuleInput) -> Result<api::Crea
 }
 
 pub fn modify_rule(tx: &mut Tx, input: api::ModifyRuleInput) -> Result<api::ModifyRuleOutput> {
+    tx.admit(rules::LISTENER, condition::check_spelling(&input.conditions))?;
     let mut rule = Rule::custom(tx, &input.rule_arn)?;
     set(&mut rule.conditions, Some(input.conditions).filter(|it| !it.is_empty()));
     set(

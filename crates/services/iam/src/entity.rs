@@ -1,12 +1,14 @@
 //! What roles, users, groups, policies and instance profiles have in common.
 
+use std::collections::BTreeSet;
+
 use mocklord_core::arn::Arn;
 use mocklord_core::prelude::*;
-use mocklord_core::rules::NAME_FORMAT;
+use mocklord_core::rules::{NAME_FORMAT, TAG_FORMAT};
 use mocklord_core::text::{UPPER_BASE32, is_made_of};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::code;
+use super::{api, code};
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
@@ -88,6 +90,20 @@ pub fn size(document: &str) -> usize {
 /// The page that a request asks for.
 pub fn paging(limit: Option<i32>, marker: Option<String>) -> Paging {
     Paging::new(limit, marker).default_size(100).refusing_with(code::VALIDATION_ERROR)
+}
+
+/// Those of a new user or role, whose keys are told apart without regard to case.
+pub fn principal_tags(cx: &Snapshot, tags: &[api::Tag]) -> Result<Tags> {
+    let keys = BTreeSet::from_iter(tags.iter().flat_map(|tag| &tag.key).map(|key| key.to_lowercase()));
+    admit!(
+        cx,
+        TAG_FORMAT,
+        keys.len() == tags.len(),
+        code::INVALID_INPUT,
+        [Tags],
+        "Duplicate tag keys found. Please note that Tag keys are case insensitive."
+    );
+    super::TAGS.requested(cx, tags)
 }
 
 /// The three actions that a kind has for its tags.

@@ -303,4 +303,17 @@ mod tests {
         aws.refused("DeletePolicyVersion", json!({"PolicyArn": arn, "VersionId": "v5"}), "DeleteConflict");
         aws.refused("DeletePolicy", json!({"PolicyArn": arn}), "DeleteConflict");
     }
+
+    #[test]
+    fn the_resources_of_awss_own_policies_are_well_formed() {
+        let aws = Aws::with(crate::fixtures::Config::default().quota("policy-size", 1 << 20));
+        let mut refused = Vec::new();
+        for policy in mocklord_catalog::Catalog::default().managed_policies() {
+            let outcome =
+                aws.call("CreatePolicy", json!({"PolicyName": policy.name, "PolicyDocument": policy.document}));
+            let is_parsed = super::PolicyKind::Identity.parse(policy.document).is_ok();
+            refused.extend(outcome.err().filter(|(code, _)| is_parsed && code == "MalformedPolicyDocument"));
+        }
+        assert!(refused.is_empty(), "{refused:#?}");
+    }
 }

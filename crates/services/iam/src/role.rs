@@ -129,7 +129,7 @@ pub fn create_role(tx: &mut Tx, input: api::CreateRoleInput) -> Result<api::Crea
     let mut role = Role::new(tx, name, input.path, input.assume_role_policy_document, policies)?;
     set(&mut role.longest_session_seconds, input.max_session_duration);
     role.description = input.description;
-    let tags = TAGS.requested(tx, &input.tags)?;
+    let tags = super::entity::principal_tags(tx, &input.tags)?;
     let shown = api::Role { max_session_duration: None, role_last_used: None, ..tx.create(role, tags).describe(tx) };
     Ok(api::CreateRoleOutput { role: Some(shown) })
 }

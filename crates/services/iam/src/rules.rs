@@ -14,7 +14,7 @@ pub mod quota {
         INLINE_POLICY_SIZE = "inline-policy-size": 10240, "Characters in all the inline policies of a role, without white space.";
         POLICIES_PER_GROUP = "policies-per-group": 10, "Managed policies attached to a group.";
         POLICIES_PER_USER = "policies-per-user": 10, "Managed policies attached to a user.";
-        POLICIES_PER_ROLE = "policies-per-role": 20, "Managed policies attached to a role.";
+        POLICIES_PER_ROLE = "policies-per-role": 10, "Managed policies attached to a role.";
         POLICY_SIZE = "policy-size": 6144, "Characters in a managed policy, without white space.";
         POLICY_VERSIONS = "versions-per-policy": 5, "Versions of a managed policy.";
         ROLES = "iam-roles": 1000, "Roles in an account.";

@@ -115,7 +115,7 @@ pub fn create_user(tx: &mut Tx, input: api::CreateUserInput) -> Result<api::Crea
         login: None,
         policies: Policies::bounded_by(tx, input.permissions_boundary)?,
     };
-    let tags = TAGS.requested(tx, &input.tags)?;
+    let tags = super::entity::principal_tags(tx, &input.tags)?;
     Ok(api::CreateUserOutput { user: Some(tx.create(user, tags).describe(tx)) })
 }
 

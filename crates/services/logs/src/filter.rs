@@ -8,7 +8,7 @@ use mocklord_core::rules::{IAM_REFERENCE, LAMBDA_REFERENCE, PARAMETER_VALUE};
 use mocklord_core::text::given;
 
 use super::group::{LogGroup, identified};
-use super::{PRINCIPAL, api, code, paging, part_id, quota};
+use super::{PRINCIPAL, api, code, paging, part_id, pattern, quota};
 
 #[derive(Debug, Clone)]
 pub struct MetricFilter {
@@ -87,28 +87,23 @@ impl Resource for SubscriptionFilter {
     }
 }
 
-fn admit_pattern(cx: &Snapshot, pattern: &str) -> Result<()> {
-    let pattern = pattern.trim();
-    let is_closed =
-        [('{', '}'), ('[', ']')].iter().all(|&(open, close)| !pattern.starts_with(open) || pattern.contains(close));
-    admit!(
-        cx,
-        PARAMETER_VALUE,
-        is_closed,
-        code::INVALID_PARAMETER_EXCEPTION,
-        [filterPattern],
-        "Invalid filter pattern: {pattern}"
-    );
-    Ok(())
-}
-
 fn starts_with(name: Option<&String>, prefix: Option<&String>) -> bool {
     name.zip(prefix).is_none_or(|(name, prefix)| name.starts_with(prefix))
 }
 
 pub fn put_metric_filter(tx: &mut Tx, input: api::PutMetricFilterInput) -> Result<()> {
     let group = identified(tx, &input.log_group_name)?;
-    admit_pattern(tx, &input.filter_pattern)?;
+    pattern::admit(tx, &input.filter_pattern)?;
+    for value in input.metric_transformations.iter().flat_map(|metric| &metric.metric_value) {
+        admit!(
+            tx,
+            PARAMETER_VALUE,
+            value.starts_with('$') || value.trim().parse::<f64>().is_ok(),
+            code::INVALID_PARAMETER_EXCEPTION,
+            [metricValue],
+            "Invalid metric transformation: metric value {value} must be valid number"
+        );
+    }
     for metric in input.metric_transformations.iter().filter(|metric| !metric.dimensions.is_empty()) {
         let invalid = code::INVALID_PARAMETER_EXCEPTION;
         admit!(
@@ -194,7 +189,7 @@ fn admit_function(cx: &Snapshot, group: &str, arn: &str) -> Result<()> {
 
 pub fn put_subscription_filter(tx: &mut Tx, input: api::PutSubscriptionFilterInput) -> Result<()> {
     let group = identified(tx, &input.log_group_name)?;
-    admit_pattern(tx, &input.filter_pattern)?;
+    pattern::admit(tx, &input.filter_pattern)?;
     let invalid = code::INVALID_PARAMETER_EXCEPTION;
     let role = given(input.role_arn);
     let vendor = input.destination_arn.as_deref().and_then(Arn::parse).map(|arn| arn.service);

@@ -3,7 +3,7 @@
 use mocklord_core::assume::{self, Assumer};
 use mocklord_core::policy::Decision;
 use mocklord_core::prelude::*;
-use mocklord_core::rules::{KMS_REFERENCE, NAME_FORMAT, PARAMETER_VALUE};
+use mocklord_core::rules::{ARN, KMS_REFERENCE, NAME_FORMAT, PARAMETER_VALUE};
 use mocklord_core::tagging::{TagRules, mapped};
 use mocklord_core::text::is_made_of;
 
@@ -190,8 +190,14 @@ pub fn put_log_group_deletion_protection(tx: &mut Tx, input: api::PutLogGroupDel
     change(tx, &input.log_group_identifier, |group| group.is_protected = input.deletion_protection_enabled)
 }
 
+/// The actions on tags do not take the ARN that a group's description starts with.
+fn tagged(cx: &Snapshot, arn: &str) -> Result<Id<LogGroup>> {
+    admit!(cx, ARN, !arn.ends_with(":*"), code::VALIDATION_EXCEPTION, [resourceArn], "Invalid resourceArn: {arn}");
+    identified(cx, arn)
+}
+
 tag_actions! {
-    TAGS, |cx, input| identified(cx, &input.resource_arn)?;
+    TAGS, |cx, input| tagged(cx, &input.resource_arn)?;
     tag tag_resource(TagResourceInput);
     untag untag_resource(UntagResourceInput);
     list list_tags_for_resource(ListTagsForResourceInput) => |tags| api::ListTagsForResourceOutput { tags: mapped(&tags) };

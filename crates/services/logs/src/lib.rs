@@ -9,6 +9,7 @@ mod filter;
 #[cfg(test)]
 mod fixtures;
 mod group;
+mod pattern;
 mod policy;
 mod stream;
 

@@ -193,6 +193,12 @@ fn check_neighbours(cx: &Snapshot, zone: &Zone, record: &Record) -> Result<()> {
             "[RRSet with DNS name {name}, type {kind} cannot be created as a {} set exists with the same name and type.]",
             routings(theirs).next().unwrap_or("simple")
         );
+        ensure!(
+            own.weight.is_none() || own.ttl.zip(theirs.ttl).is_none_or(|(own, theirs)| own == theirs),
+            code::INVALID_CHANGE_BATCH,
+            [Name, Type, TTL],
+            "[RRSet with DNS name {name}, type {kind} cannot be created as weighted sets must contain the same TTL.]"
+        );
     }
     Ok(())
 }

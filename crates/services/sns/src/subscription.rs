@@ -8,7 +8,7 @@ use mocklord_core::prelude::*;
 use mocklord_core::rules::PARAMETER_VALUE;
 
 use super::topic::Topic;
-use super::{api, code, is_json_object, paging};
+use super::{api, code, filter_policy, is_json_object, paging};
 
 const ATTRIBUTES: &[&str] = &[
     "DeliveryPolicy",
@@ -117,16 +117,42 @@ impl Subscription {
             self.protocol
         );
         self.attributes.insert(name, value);
+        Ok(())
+    }
+
+    /// Stores it, if its attributes suit each other.
+    fn save(self, tx: &mut Tx) -> Result<Arc<Self>> {
+        let refusal = |reason| {
+            error!(code::INVALID_PARAMETER, [AttributeValue, Attributes, TopicArn], "Invalid parameter: {reason}")
+        };
+        tx.admit(PARAMETER_VALUE, self.check_filter().and_then(|()| self.check_redrive()).map_err(refusal))?;
+        Ok(tx.put(self))
+    }
+
+    fn check_filter(&self) -> std::result::Result<(), String> {
+        let is_about_body = match self.attributes.get("FilterPolicyScope").map(String::as_str) {
+            None | Some("MessageAttributes") => false,
+            Some("MessageBody") => true,
+            Some(other) => return Err(format!("FilterPolicyScope: Invalid value [{other}].")),
+        };
+        let checked = self.attributes.get("FilterPolicy").map_or(Ok(()), |it| filter_policy::check(it, is_about_body));
+        checked.map_err(|reason| format!("FilterPolicy: {reason}"))
+    }
+
+    fn check_redrive(&self) -> std::result::Result<(), String> {
+        if !self.attributes.contains_key("RedrivePolicy") {
+            return Ok(());
+        }
+        let is_queue = |arn: &String| Arn::parse(arn).is_some_and(|arn| arn.service == "sqs");
+        let queue =
+            self.dead_letter_queue().filter(is_queue).ok_or("RedrivePolicy: deadLetterTargetArn is an invalid arn")?;
         let is_fifo = |name: &str| name.ends_with(".fifo");
-        let is_mixed = is_fifo(self.topic.as_str()) != is_fifo(&self.endpoint);
-        admit!(
-            cx,
-            PARAMETER_VALUE,
-            is_mixed || self.dead_letter_queue().is_none_or(|queue| is_fifo(&queue) == is_fifo(&self.endpoint)),
-            invalid,
-            [AttributeValue, Attributes, TopicArn],
-            "Invalid parameter: RedrivePolicy: must use a FIFO queue as DLQ for a FIFO topic, and a standard queue for a standard one"
-        );
+        if [self.topic.as_str(), &self.endpoint].iter().all(|it| is_fifo(it) != is_fifo(&queue)) {
+            return Err(
+                "RedrivePolicy: must use a FIFO queue as DLQ for a FIFO topic, and a standard queue for a standard one"
+                    .into(),
+            );
+        }
         Ok(())
     }
 }
@@ -184,7 +210,7 @@ pub fn subscribe(tx: &mut Tx, input: api::SubscribeInput) -> Result<api::Subscri
     for (name, value) in input.attributes {
         subscription.set(tx, name, value)?;
     }
-    let subscription = tx.put(subscription);
+    let subscription = subscription.save(tx)?;
     let is_shown = !subscription.is_pending() || input.return_subscription_arn == Some(true);
     Ok(api::SubscribeOutput {
         subscription_arn: if is_shown { subscription.arn.shown() } else { Some("pending confirmation".into()) },
@@ -215,8 +241,7 @@ pub fn get_subscription_attributes(
 pub fn set_subscription_attributes(tx: &mut Tx, input: api::SetSubscriptionAttributesInput) -> Result<()> {
     let mut subscription = tx.edit::<Subscription>(&input.subscription_arn)?;
     subscription.set(tx, input.attribute_name, input.attribute_value.unwrap_or_default())?;
-    tx.put(subscription);
-    Ok(())
+    subscription.save(tx).map(drop)
 }
 
 pub fn list_subscriptions(cx: &Snapshot, input: api::ListSubscriptionsInput) -> Result<api::ListSubscriptionsOutput> {

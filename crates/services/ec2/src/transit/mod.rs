@@ -204,6 +204,35 @@ pub fn describe_transit_gateways(
     Ok(api::DescribeTransitGatewaysOutput { transit_gateways, next_token })
 }
 
+/// Only a new gateway is given a default route table unasked.
+fn admit_new_defaults(
+    cx: &Snapshot,
+    old: &api::TransitGatewayOptions,
+    new: &api::ModifyTransitGatewayOptions,
+) -> Result<()> {
+    let association = (
+        new.default_route_table_association == Some(ENABLE.into()),
+        &old.association_default_route_table_id,
+        &new.association_default_route_table_id,
+    );
+    let propagation = (
+        new.default_route_table_propagation == Some(ENABLE.into()),
+        &old.propagation_default_route_table_id,
+        &new.propagation_default_route_table_id,
+    );
+    for (name, (is_on, old, new)) in [("Association", association), ("Propagation", propagation)] {
+        admit!(
+            cx,
+            general_rules::PARAMETER_VALUE,
+            !is_on || old.is_some() || new.is_some(),
+            code::INVALID_PARAMETER_COMBINATION,
+            [DefaultRouteTableAssociation, DefaultRouteTablePropagation],
+            "{name}DefaultRouteTableId must be given to enable DefaultRouteTable{name}."
+        );
+    }
+    Ok(())
+}
+
 pub fn modify_transit_gateway(
     tx: &mut Tx,
     input: api::ModifyTransitGatewayInput,
@@ -214,6 +243,7 @@ pub fn modify_transit_gateway(
         encryption_state: Some(format!("{asked}d").as_str().into()),
         state_message: None,
     });
+    admit_new_defaults(tx, &gateway.options, &changes)?;
     gateway.options = layered(&[&gateway.options, &changes]);
     amend(
         &mut gateway.options.transit_gateway_cidr_blocks,
