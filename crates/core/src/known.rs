@@ -81,6 +81,7 @@ known! {
     TARGET_GROUP = Known::new("elasticloadbalancing:targetgroup", "elasticloadbalancing:{region}:{account}:targetgroup/{id}");
     TOPIC = Known::new("sns:topic", "sns:{region}:{account}:{id}");
     TRANSIT_GATEWAY = Known::new("ec2:transit-gateway", "ec2:{region}:{account}:transit-gateway/{id}");
+    USER_POOL = Known::new("cognito-idp:userpool", "cognito-idp:{region}:{account}:userpool/{id}");
     VPC = Known::new("ec2:vpc", "ec2:{region}:{account}:vpc/{id}");
     WEB_ACL = Known::new("wafv2:webacl", "wafv2:{region}:{account}:*/webacl/*/{id}");
 }

@@ -3,6 +3,7 @@
 crate::rules! {
     ACM_REFERENCE = "acm-reference" on Reference: "A certificate that another service is given exists, and is issued.";
     ARN = "arn" on Values: "An ARN that names what a call works on has the form, the region and the account of that resource.";
+    COGNITO_REFERENCE = "cognito-reference" on Reference: "A user pool that another service is given exists, with the client and the domain that go with it.";
     EC2_REFERENCE = "ec2-reference" on Reference: "The subnets and security groups that another service is given exist, and a subnet group stays in one VPC.";
     DISCOVERY_REFERENCE = "servicediscovery-reference" on Reference: "A Cloud Map namespace or service that another service is given exists.";
     ELB_REFERENCE = "elbv2-reference" on Reference: "A load balancer or target group that another service is given exists.";

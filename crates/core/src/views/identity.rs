@@ -1,5 +1,6 @@
-//! Views of IAM.
+//! Views of IAM and Cognito.
 
+use super::View;
 use crate::ids::Entropy;
 use crate::policy::{Actor, Agent, Decision, Policy};
 use crate::store::Snapshot;
@@ -74,6 +75,22 @@ pub struct Identity;
 
 /// By its ARN.
 pub struct ServerCertificate;
+
+/// By its ARN, in any region.
+pub struct UserPool {
+    /// Its prefix domain and its custom one, as far as it has them.
+    pub domains: Vec<String>,
+}
+
+/// By the ARN of its pool, and its ID.
+pub struct UserPoolClient {
+    pub has_secret: bool,
+    pub uses_oauth: bool,
+}
+
+impl View for UserPoolClient {
+    type Reference<'a> = (&'a str, &'a str);
+}
 
 fn placeholder_id(prefix: &str, arn: &str) -> String {
     format!("{prefix}{}", Entropy::keyed(&[arn.as_bytes()]).text(UPPER_BASE32, 17))

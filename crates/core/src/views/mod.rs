@@ -18,7 +18,8 @@ mod storage;
 use std::any::Any;
 
 pub use self::identity::{
-    AccessKey, Identity, InstanceProfile, ManagedPolicy, Principal, Role, RoleArn, ServerCertificate, Session,
+    AccessKey, Identity, InstanceProfile, ManagedPolicy, Principal, Role, RoleArn, ServerCertificate, Session, UserPool,
+    UserPoolClient,
 };
 pub use self::keys::{Certificate, KmsKey, ParameterText, SecretKey, SecretText};
 pub use self::network::{PublicCname, Share, SharedWithCaller, Subnet};
@@ -48,5 +49,5 @@ macro_rules! by_text {
 }
 
 by_text!(Bucket, Certificate, Identity, InstanceProfile, KmsKey, LogGroup, ParameterText, Role, SecretText);
-by_text!(AccessPoint, Function, Queue, Table);
+by_text!(AccessPoint, Function, Queue, Table, UserPool);
 by_text!(AccessKey, ManagedPolicy, Principal, RoleArn, SecretKey, ServerCertificate, Session, Share, Subnet, Topic);

@@ -39,4 +39,7 @@ pub static SERVICES: Services = Services::new(&[
     &mocklord_ecr::SERVICE,
     &mocklord_ecs::SERVICE,
     &mocklord_servicediscovery::SERVICE,
+    &mocklord_cognito::SERVICE,
+    &mocklord_stepfunctions::SERVICE,
+    &mocklord_cloudtrail::SERVICE,
 ]);

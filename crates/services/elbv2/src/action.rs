@@ -1,6 +1,7 @@
 //! What a rule does with a request.
 
 use mocklord_core::prelude::*;
+use mocklord_core::rules::COGNITO_REFERENCE;
 
 use super::api::{ActionTypeEnum as Kind, LoadBalancerTypeEnum as Type, ProtocolEnum as Protocol};
 use super::balancer::Balancer;
@@ -77,6 +78,9 @@ pub fn admit(cx: &Snapshot, listener: &Listener, actions: &[api::Action]) -> Res
         cx.admit(rules::LISTENER, check_target_group(cx, listener, &*by_arn(cx, arn)?))?;
     }
     cx.admit(rules::LISTENER, actions.iter().try_for_each(|action| check(listener, action)))?;
+    for config in actions.iter().flat_map(|action| &action.authenticate_cognito_config) {
+        cx.admit(COGNITO_REFERENCE, check_user_pool(cx, config))?;
+    }
     let is_final =
         |action: &&api::Action| matches!(action.r#type, Some(Kind::Forward | Kind::Redirect | Kind::FixedResponse));
     admit!(
@@ -86,6 +90,42 @@ pub fn admit(cx: &Snapshot, listener: &Listener, actions: &[api::Action]) -> Res
         code::INVALID_LOAD_BALANCER_ACTION,
         [Type],
         "A rule must have exactly one action of type 'forward', 'redirect' or 'fixed-response'"
+    );
+    Ok(())
+}
+
+fn check_user_pool(cx: &Snapshot, config: &api::AuthenticateCognitoActionConfig) -> Result<()> {
+    let [arn, client, domain] = [&config.user_pool_arn, &config.user_pool_client_id, &config.user_pool_domain]
+        .map(|given| given.as_deref().unwrap_or_default());
+    let Some(pool) = cx.view::<views::UserPool>(arn) else {
+        refuse!(code::INVALID_LOAD_BALANCER_ACTION, [UserPoolArn, known::USER_POOL.missing(arn)], "The user pool '{arn}' does not exist");
+    };
+    let Some(client) = cx.view::<views::UserPoolClient>((arn, client)) else {
+        refuse!(
+            code::INVALID_LOAD_BALANCER_ACTION,
+            [UserPoolArn, UserPoolClientId, known::USER_POOL.missing(arn)],
+            "The user pool client '{client}' does not exist in the provided user pool"
+        );
+    };
+    ensure!(
+        client.has_secret,
+        code::INVALID_LOAD_BALANCER_ACTION,
+        [UserPoolClientId],
+        "The user pool client must have a client secret"
+    );
+    ensure!(
+        client.uses_oauth,
+        code::INVALID_LOAD_BALANCER_ACTION,
+        [UserPoolClientId],
+        "OAuth flows must be enabled in the user pool client"
+    );
+    // A prefix may be given as the whole name, `PREFIX.auth.REGION.amazoncognito.com`.
+    let prefix = domain.split_once(".auth.").filter(|(_, rest)| rest.ends_with(".amazoncognito.com"));
+    ensure!(
+        pool.domains.iter().any(|own| own == prefix.map_or(domain, |(prefix, _)| prefix)),
+        code::INVALID_LOAD_BALANCER_ACTION,
+        [UserPoolArn, UserPoolDomain, known::USER_POOL.missing(arn)],
+        "The domain '{domain}' is not associated with the provided user pool"
     );
     Ok(())
 }
