@@ -4,7 +4,7 @@ use mocklord_core::prelude::*;
 
 use super::api::UserPoolMfaType as Mode;
 use super::pool::{self, Pool};
-use super::{api, code, rules};
+use super::{api, code, pool_rules, rules};
 
 /// That of SMS is among the pool's settings, since verification shares it.
 #[derive(Debug, Clone, Default)]
@@ -89,6 +89,7 @@ pub fn set_user_pool_mfa_config(
     );
     set_some(&mut pool.settings.mfa_configuration, input.mfa_configuration);
     if let Some(sms) = input.sms_mfa_configuration {
+        sms.sms_configuration.iter().try_for_each(|sms| pool_rules::admit_sms_role(tx, &pool, sms))?;
         set_given!(pool.settings, sms: sms_authentication_message sms_configuration);
     }
     let mfa = pool::save(tx, pool)?.mfa();

@@ -207,11 +207,11 @@ fn complete(settings: &mut api::UserPoolType) {
 /// Stores a pool whose settings have changed, if they can stand.
 pub fn save(tx: &mut Tx, mut pool: Pool) -> Result<Arc<Pool>> {
     complete(&mut pool.settings);
-    if let Some(sms) = &mut pool.settings.sms_configuration.as_mut().filter(|sms| sms.sns_caller_arn.is_some()) {
+    if let Some(sms) = pool.settings.sms_configuration.as_mut().filter(|sms| sms.sns_caller_arn.is_some()) {
         sms.sns_region.get_or_insert_with(|| tx.region().into());
     }
     pool.settings.last_modified_date = Some(tx.now());
-    pool_rules::admit(tx, &pool)?;
+    pool_rules::admit_agreement(tx, &pool)?;
     Ok(tx.put(pool))
 }
 
@@ -231,6 +231,7 @@ pub fn create_user_pool(tx: &mut Tx, input: api::CreateUserPoolInput) -> Result<
     let tier = if pool.has_threat_protection() { Tier::Plus } else { Tier::Essentials };
     pool.settings.user_pool_tier.get_or_insert(tier);
     let tags = TAGS.requested(tx, &input.user_pool_tags)?;
+    pool_rules::admit_references(tx, &pool)?;
     let pool = save(tx, pool)?;
     tx.set_tags(&pool, tags);
     Ok(api::CreateUserPoolOutput { user_pool: Some(pool.describe(tx)) })
@@ -252,6 +253,7 @@ pub fn update_user_pool(tx: &mut Tx, input: api::UpdateUserPoolInput) -> Result<
         user_pool_tier: new.user_pool_tier.or(old.user_pool_tier),
         ..new
     };
+    pool_rules::admit_references(tx, &pool)?;
     let pool = save(tx, pool)?;
     if !input.user_pool_tags.is_empty() {
         tx.set_tags(&pool, TAGS.requested(tx, &input.user_pool_tags)?);

@@ -9,10 +9,15 @@ use super::api::{AuthFactorType, RecoveryOptionNameType, UserPoolTierType as Tie
 use super::pool::Pool;
 use super::{PRINCIPAL, api, code, mfa, repeated, rules};
 
-pub fn admit(cx: &Snapshot, pool: &Pool) -> Result<()> {
+pub fn admit_agreement(cx: &Snapshot, pool: &Pool) -> Result<()> {
     let checks = [check_names, check_recovery, check_email, check_invitation, check_features, mfa::check];
     cx.admit(rules::POOL, checks.iter().try_for_each(|check| check(pool)))?;
     cx.admit(rules::POOL, check_triggers(cx, pool))?;
+    Ok(())
+}
+
+/// What it uses of other services, which is looked at only when a request names it.
+pub fn admit_references(cx: &Snapshot, pool: &Pool) -> Result<()> {
     if let Some(identity) = pool.settings.email_configuration.as_ref().and_then(|email| email.source_arn.as_ref()) {
         cx.note_gap(format_args!("whether SES has verified {identity}, since Mocklord lacks SES"));
     }
@@ -160,7 +165,7 @@ fn check_triggers(cx: &Snapshot, pool: &Pool) -> Result<()> {
 }
 
 /// Cognito assumes the role, and tries it, before it takes it.
-fn admit_sms_role(cx: &Snapshot, pool: &Pool, sms: &api::SmsConfigurationType) -> Result<()> {
+pub fn admit_sms_role(cx: &Snapshot, pool: &Pool, sms: &api::SmsConfigurationType) -> Result<()> {
     let Some(role) = sms.sns_caller_arn.as_deref().filter(|arn| !arn.is_empty()) else { return Ok(()) };
     let mut agent = Agent::new(cx, PRINCIPAL).serving(&cx.arn(&pool.id).unwrap_or_default());
     if let Some(external_id) = &sms.external_id {

@@ -127,7 +127,9 @@ impl Provider {
     fn complete(&mut self) {
         let added = match self.protocol {
             Type::Google => OF_GOOGLE.map(|(key, value)| (key, value.to_owned())).into(),
-            Type::Saml => vec![("ActiveEncryptionCertificate", pool::certificate(self.id.as_str()))],
+            Type::Saml if self.detail("EncryptedResponses").is_some() => {
+                vec![("ActiveEncryptionCertificate", pool::certificate(self.id.as_str()))]
+            }
             _ => Vec::new(),
         };
         for (key, value) in added {

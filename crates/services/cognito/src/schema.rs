@@ -118,6 +118,12 @@ impl Schema {
         let mut custom = plain(&name, Type::String);
         set_given!(custom, attribute:
             attribute_data_type developer_only_attribute mutable string_attribute_constraints number_attribute_constraints);
+        // A configuration that leaves out these empty constraints never settles, as on AWS.
+        match custom.attribute_data_type {
+            Some(Type::String) => _ = custom.string_attribute_constraints.get_or_insert_default(),
+            Some(Type::Number) => _ = custom.number_attribute_constraints.get_or_insert_default(),
+            _ => {}
+        }
         self.0.push(custom);
         Ok(())
     }
