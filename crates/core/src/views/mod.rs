@@ -18,8 +18,8 @@ mod storage;
 use std::any::Any;
 
 pub use self::identity::{
-    AccessKey, Identity, InstanceProfile, ManagedPolicy, Principal, Role, RoleArn, ServerCertificate, Session, UserPool,
-    UserPoolClient,
+    AccessKey, Identity, InstanceProfile, ManagedPolicy, Principal, Role, RoleArn, ServerCertificate, Session,
+    UserPool, UserPoolClient,
 };
 pub use self::keys::{Certificate, KmsKey, ParameterText, SecretKey, SecretText};
 pub use self::network::{PublicCname, Share, SharedWithCaller, Subnet};

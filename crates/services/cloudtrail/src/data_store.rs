@@ -61,7 +61,8 @@ impl Resource for DataStore {
 }
 
 fn unprotect(assumer: &mut dyn Assumer, id: &str) -> Result<()> {
-    assumer.call("cloudtrail:UpdateEventDataStore", json!({"EventDataStore": id, "TerminationProtectionEnabled": false}))
+    assumer
+        .call("cloudtrail:UpdateEventDataStore", json!({"EventDataStore": id, "TerminationProtectionEnabled": false}))
 }
 
 impl DataStore {
@@ -97,7 +98,8 @@ impl DataStore {
     /// Stores one whose settings have changed, if they can stand.
     fn save(mut self, tx: &mut Tx) -> Result<Arc<Self>> {
         let settings = &mut self.settings;
-        if let Some(other) = settings.name.iter().find_map(|name| tx.find_by(&NAME, name)).filter(|it| it.id != self.id) {
+        if let Some(other) = settings.name.iter().find_map(|name| tx.find_by(&NAME, name)).filter(|it| it.id != self.id)
+        {
             refuse!(
                 code::EVENT_DATA_STORE_ALREADY_EXISTS_EXCEPTION,
                 [Name, other.id.conflict()],
@@ -138,7 +140,12 @@ pub fn create_event_data_store(
     input: api::CreateEventDataStoreInput,
 ) -> Result<api::CreateEventDataStoreOutput> {
     let total = tx.count::<DataStore>() + 1;
-    tx.admit_quota(quota::DATA_STORES, total, code::EVENT_DATA_STORE_MAX_LIMIT_EXCEEDED_EXCEPTION, "Too many event data stores.")?;
+    tx.admit_quota(
+        quota::DATA_STORES,
+        total,
+        code::EVENT_DATA_STORE_MAX_LIMIT_EXCEEDED_EXCEPTION,
+        "Too many event data stores.",
+    )?;
     let selectors = Some(input.advanced_event_selectors).filter(|selectors| !selectors.is_empty());
     let settings = api::GetEventDataStoreOutput {
         name: Some(input.name),

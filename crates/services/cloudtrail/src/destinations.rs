@@ -18,7 +18,8 @@ fn near(cx: &Snapshot, reference: &str) -> Snapshot {
 /// The ARN of the key that a reference names.
 pub fn key_arn(cx: &Snapshot, reference: &str) -> String {
     let home = near(cx, reference);
-    home.view::<views::KmsKey>(reference).map_or_else(|| views::KmsKey::placeholder_arn(&home, reference), |key| key.arn)
+    home.view::<views::KmsKey>(reference)
+        .map_or_else(|| views::KmsKey::placeholder_arn(&home, reference), |key| key.arn)
 }
 
 pub fn admit(cx: &Snapshot, arn: &str, trail: &api::Trail) -> Result<()> {
@@ -52,7 +53,8 @@ fn admit_bucket(cx: &Snapshot, arn: &str, trail: &api::Trail) -> Result<()> {
     });
     let Some(bucket) = cx.admit(S3_REFERENCE, bucket)? else { return Ok(()) };
     let prefix = trail.s3_key_prefix.as_ref().map(|prefix| format!("{prefix}/")).unwrap_or_default();
-    let owner = if trail.is_organization_trail == Some(true) { UNKNOWN.to_string() } else { cx.scope().account.to_string() };
+    let owner =
+        if trail.is_organization_trail == Some(true) { UNKNOWN.to_string() } else { cx.scope().account.to_string() };
     let agent = Agent::new(cx, PRINCIPAL).serving(arn).with("s3:x-amz-acl", "bucket-owner-full-control");
     let reading = agent.may("s3:GetBucketAcl", &bucket.arn, &bucket.policies);
     let writing = bucket.admits_writer(&agent, &format!("{prefix}AWSLogs/{owner}/CloudTrail/{UNKNOWN}"));

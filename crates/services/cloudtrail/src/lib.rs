@@ -48,6 +48,8 @@ mod quota {
 
 fn note_organization(cx: &Snapshot, is_of_organization: Option<bool>) {
     if is_of_organization == Some(true) {
-        cx.note_gap(format_args!("whether the account may log for its organization, since Mocklord lacks Organizations"));
+        cx.note_gap(format_args!(
+            "whether the account may log for its organization, since Mocklord lacks Organizations"
+        ));
     }
 }

@@ -10,8 +10,17 @@ use super::{api, code, rules};
 const INVALID: Code = code::INVALID_EVENT_SELECTORS_EXCEPTION;
 
 const FIELDS: [&str; 11] = [
-    "errorCode", "eventCategory", "eventName", "eventSource", "eventType", "readOnly", "resources.ARN", "resources.type",
-    "sessionCredentialFromConsole", "userIdentity.arn", "vpcEndpointId",
+    "errorCode",
+    "eventCategory",
+    "eventName",
+    "eventSource",
+    "eventType",
+    "readOnly",
+    "resources.ARN",
+    "resources.type",
+    "sessionCredentialFromConsole",
+    "userIdentity.arn",
+    "vpcEndpointId",
 ];
 
 /// A trail has selectors of one of the two kinds.
@@ -36,7 +45,8 @@ fn completed(mut selector: api::EventSelector) -> api::EventSelector {
 impl Selectors {
     pub fn are_custom(&self) -> bool {
         let [only] = self.basic.as_slice() else { return true };
-        let takes_all = only.include_management_events == Some(true) && only.read_write_type == Some(ReadWriteType::All);
+        let takes_all =
+            only.include_management_events == Some(true) && only.read_write_type == Some(ReadWriteType::All);
         !(takes_all && only.data_resources.is_empty() && only.exclude_management_event_sources.is_empty())
     }
 
@@ -56,7 +66,8 @@ impl Selectors {
         );
         resources.into_iter().try_for_each(check_data_resource)?;
         let mut excluded = self.basic.iter().flat_map(|selector| &selector.exclude_management_event_sources);
-        if let Some(source) = excluded.find(|it| !["kms.amazonaws.com", "rdsdata.amazonaws.com"].contains(&it.as_str())) {
+        if let Some(source) = excluded.find(|it| !["kms.amazonaws.com", "rdsdata.amazonaws.com"].contains(&it.as_str()))
+        {
             refuse!(INVALID, [ExcludeManagementEventSources], "The management events of {source} cannot be excluded.");
         }
         check_advanced(&self.advanced)
@@ -98,7 +109,8 @@ pub fn check_advanced(selectors: &[api::AdvancedEventSelector]) -> Result<()> {
         let name = field.field.as_deref().unwrap_or_default();
         ensure!(FIELDS.contains(&name), INVALID, [Field, About::value(name)], "The field {name} is not allowed.");
         ensure!(
-            !["eventCategory", "readOnly", "resources.type"].contains(&name) || count_values(field) == field.equals.len(),
+            !["eventCategory", "readOnly", "resources.type"].contains(&name)
+                || count_values(field) == field.equals.len(),
             INVALID,
             [FieldSelectors],
             "The field {name} can only use the Equals operator."

@@ -34,7 +34,8 @@ pub fn remove_tags(tx: &mut Tx, input: api::RemoveTagsInput) -> Result<api::Remo
 }
 
 pub fn list_tags(cx: &Snapshot, input: api::ListTagsInput) -> Result<api::ListTagsOutput> {
-    let of = |arn: String| Ok(api::ResourceTag { tags_list: listed(&cx.tags(&tagged(cx, &arn)?)), resource_id: Some(arn) });
+    let of =
+        |arn: String| Ok(api::ResourceTag { tags_list: listed(&cx.tags(&tagged(cx, &arn)?)), resource_id: Some(arn) });
     let resource_tag_list = input.resource_id_list.into_iter().map(of).collect::<Result<_>>()?;
     Ok(api::ListTagsOutput { resource_tag_list, next_token: None })
 }

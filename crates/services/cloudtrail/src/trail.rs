@@ -136,7 +136,12 @@ pub fn create_trail(tx: &mut Tx, input: api::CreateTrailInput) -> Result<api::Cr
         tx.scope().account
     );
     let total = tx.count::<Trail>() + shadows(tx).len() + 1;
-    tx.admit_quota(quota::TRAILS, total, code::MAXIMUM_NUMBER_OF_TRAILS_EXCEEDED_EXCEPTION, "The region has too many trails.")?;
+    tx.admit_quota(
+        quota::TRAILS,
+        total,
+        code::MAXIMUM_NUMBER_OF_TRAILS_EXCEEDED_EXCEPTION,
+        "The region has too many trails.",
+    )?;
     let settings = api::Trail {
         name: name.shown(),
         trail_arn: Trail::KIND.arn.and_then(|template| template.fill(tx.scope(), name.as_str())),
@@ -148,7 +153,8 @@ pub fn create_trail(tx: &mut Tx, input: api::CreateTrailInput) -> Result<api::Cr
         ..Default::default()
     };
     let selectors = Selectors::default();
-    let trail = Trail { name, settings, selectors, insights: Vec::new(), is_logging: false, started: None, stopped: None };
+    let trail =
+        Trail { name, settings, selectors, insights: Vec::new(), is_logging: false, started: None, stopped: None };
     let tags = TAGS.requested(tx, &input.tags_list)?;
     let trail = trail.save(tx, reshape(&input))?;
     tx.set_tags(&trail, tags);
@@ -168,7 +174,9 @@ pub fn describe_trails(cx: &Snapshot, input: api::DescribeTrailsInput) -> Result
         [] => cx.all().chain(shadows(cx)).collect(),
         names => names.iter().filter_map(|name| Trail::seen(cx, name).ok()).collect(),
     };
-    trails.retain(|it| input.include_shadow_trails != Some(false) || it.settings.home_region.as_deref() == Some(cx.region()));
+    trails.retain(|it| {
+        input.include_shadow_trails != Some(false) || it.settings.home_region.as_deref() == Some(cx.region())
+    });
     Ok(api::DescribeTrailsOutput { trail_list: trails.iter().map(|trail| trail.describe(cx)).collect() })
 }
 

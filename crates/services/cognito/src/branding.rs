@@ -15,10 +15,11 @@ pub struct Branding {
 }
 
 impl Resource for Branding {
-    const KIND: &Kind = &Kind::new("cognito-idp:login-branding", code::NOT_FOUND, "ManagedLoginBranding for {} does not exist.")
-        .without_arn()
-        .terraform(&["aws_cognito_managed_login_branding"])
-        .holds_no_data();
+    const KIND: &Kind =
+        &Kind::new("cognito-idp:login-branding", code::NOT_FOUND, "ManagedLoginBranding for {} does not exist.")
+            .without_arn()
+            .terraform(&["aws_cognito_managed_login_branding"])
+            .holds_no_data();
 
     type Description = api::ManagedLoginBrandingType;
 

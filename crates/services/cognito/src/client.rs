@@ -18,11 +18,12 @@ pub struct Client {
 }
 
 impl Resource for Client {
-    const KIND: &Kind = &Kind::new("cognito-idp:user-pool-client", code::NOT_FOUND, "User pool client {} does not exist.")
-        .without_arn()
-        .terraform(&["aws_cognito_user_pool_client"])
-        .holds_no_data()
-        .named_by("ClientName");
+    const KIND: &Kind =
+        &Kind::new("cognito-idp:user-pool-client", code::NOT_FOUND, "User pool client {} does not exist.")
+            .without_arn()
+            .terraform(&["aws_cognito_user_pool_client"])
+            .holds_no_data()
+            .named_by("ClientName");
 
     type Description = api::UserPoolClientType;
 
@@ -102,7 +103,8 @@ pub fn create_user_pool_client(
         );
         secret = Some(tx.generate("client-secret", |entropy| entropy.text(ALPHABET, 51))?);
     }
-    let id = tx.generate_unused("id", |entropy| entropy.text(ALPHABET, 26), |cx, id| cx.find::<Client>(id).is_none())?;
+    let id =
+        tx.generate_unused("id", |entropy| entropy.text(ALPHABET, 26), |cx, id| cx.find::<Client>(id).is_none())?;
     let client = Client { id: Id::new(id), pool: pool.id.clone(), settings, secret: secret.map(Hidden) };
     Ok(api::CreateUserPoolClientOutput { user_pool_client: save(tx, &pool, client)?.with_secret(tx) })
 }

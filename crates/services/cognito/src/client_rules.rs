@@ -90,14 +90,16 @@ fn check_addresses(Client { settings, .. }: &Client) -> Result<()> {
 
 fn check_sign_in(Client { settings, secret, .. }: &Client) -> Result<()> {
     let flows = &settings.explicit_auth_flows;
-    let is_legacy = |flow| matches!(flow, &AuthFlow::AdminNoSrpAuth | &AuthFlow::CustomAuthFlowOnly | &AuthFlow::UserPasswordAuth);
+    let is_legacy =
+        |flow| matches!(flow, &AuthFlow::AdminNoSrpAuth | &AuthFlow::CustomAuthFlowOnly | &AuthFlow::UserPasswordAuth);
     ensure!(
         flows.iter().all(is_legacy) || !flows.iter().any(is_legacy),
         code::INVALID,
         [ExplicitAuthFlows],
         "Auth flow name with prefix 'ALLOW' cannot be used along with legacy auth flow names."
     );
-    let rotates = settings.refresh_token_rotation.as_ref().is_some_and(|it| it.feature == Some(api::FeatureType::Enabled));
+    let rotates =
+        settings.refresh_token_rotation.as_ref().is_some_and(|it| it.feature == Some(api::FeatureType::Enabled));
     ensure!(
         !rotates || !flows.contains(&AuthFlow::AllowRefreshTokenAuth),
         code::INVALID,

@@ -21,12 +21,13 @@ pub struct Domain {
 }
 
 impl Resource for Domain {
-    const KIND: &Kind = &Kind::new("cognito-idp:user-pool-domain", code::INVALID, "No such domain or user pool exists: {}")
-        .without_arn()
-        .terraform(&["aws_cognito_user_pool_domain"])
-        .holds_no_data()
-        .takes_seconds(60)
-        .named_by("Domain");
+    const KIND: &Kind =
+        &Kind::new("cognito-idp:user-pool-domain", code::INVALID, "No such domain or user pool exists: {}")
+            .without_arn()
+            .terraform(&["aws_cognito_user_pool_domain"])
+            .holds_no_data()
+            .takes_seconds(60)
+            .named_by("Domain");
 
     type Description = api::DomainDescriptionType;
 
@@ -96,7 +97,11 @@ impl Domain {
     fn check_certificate(&self, cx: &Snapshot, arn: &str) -> Result<()> {
         let scope = Arn::parse(arn).and_then(|arn| arn.scope()).filter(|scope| scope.region == CERTIFICATES_REGION);
         let Some(scope) = scope else {
-            refuse!(code::INVALID, [CertificateArn], "The certificate {arn} must be in the {CERTIFICATES_REGION} region.");
+            refuse!(
+                code::INVALID,
+                [CertificateArn],
+                "The certificate {arn} must be in the {CERTIFICATES_REGION} region."
+            );
         };
         let Some(certificate) = cx.at(scope).view::<views::Certificate>(arn).filter(|it| it.is_issued) else {
             refuse!(
@@ -150,7 +155,8 @@ pub fn create_user_pool_domain(
         name: Id::new(input.domain),
         pool: pool.id.clone(),
         custom: input.custom_domain_config,
-        distribution: tx.generate("cloudfront-distribution", |entropy| format!("d{}.cloudfront.net", entropy.hex(13)))?,
+        distribution: tx
+            .generate("cloudfront-distribution", |entropy| format!("d{}.cloudfront.net", entropy.hex(13)))?,
         login_version: input.managed_login_version.unwrap_or(1),
         routing: input.routing,
     };

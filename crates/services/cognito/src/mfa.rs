@@ -82,7 +82,8 @@ pub fn set_user_pool_mfa_config(
     admit!(
         tx,
         rules::POOL,
-        input.mfa_configuration != Some(Mode::Off) || !(pool.factors.has_any() || input.sms_mfa_configuration.is_some()),
+        input.mfa_configuration != Some(Mode::Off)
+            || !(pool.factors.has_any() || input.sms_mfa_configuration.is_some()),
         code::INVALID,
         [MfaConfiguration, SmsMfaConfiguration, SoftwareTokenMfaConfiguration, EmailMfaConfiguration],
         "Invalid MFA configuration given, can't turn off MFA and configure an MFA together."

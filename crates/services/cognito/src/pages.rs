@@ -48,7 +48,10 @@ pub fn set_ui_customization(tx: &mut Tx, input: api::SetUICustomizationInput) ->
     Ok(api::SetUICustomizationOutput { ui_customization: Some(look.unwrap_or_default()) })
 }
 
-pub fn get_ui_customization(cx: &Snapshot, input: api::GetUICustomizationInput) -> Result<api::GetUICustomizationOutput> {
+pub fn get_ui_customization(
+    cx: &Snapshot,
+    input: api::GetUICustomizationInput,
+) -> Result<api::GetUICustomizationOutput> {
     let pool = cx.get::<Pool>(&input.user_pool_id)?;
     let own = pool.looks.get(&pool.audience(cx, input.client_id.as_deref())?);
     let look = own.or(pool.looks.get(EVERY_CLIENT)).cloned();

@@ -42,7 +42,10 @@ impl Resource for Pool {
         .holds_data()
         .assumed(&assume::POOL)
         .unprotected_by(assume::unprotect)
-        .in_use(code::INVALID, "User pool {} cannot be deleted. It has a domain configured that should be deleted first.");
+        .in_use(
+            code::INVALID,
+            "User pool {} cannot be deleted. It has a domain configured that should be deleted first.",
+        );
 
     type Description = api::UserPoolType;
 

@@ -51,7 +51,9 @@ fn check_names(Pool { settings, .. }: &Pool) -> Result<()> {
     );
     let has_own_sender = settings.lambda_config.as_ref().is_some_and(|config| config.custom_sms_sender.is_some());
     ensure!(
-        !verified.contains(&VerifiedAttributeType::PhoneNumber) || settings.sms_configuration.is_some() || has_own_sender,
+        !verified.contains(&VerifiedAttributeType::PhoneNumber)
+            || settings.sms_configuration.is_some()
+            || has_own_sender,
         code::INVALID,
         [AutoVerifiedAttributes, SmsConfiguration],
         "SMS configuration is required when phone_number is selected for auto verification"
@@ -107,7 +109,8 @@ pub fn is_passwordless(pool: &Pool) -> bool {
 
 fn check_invitation(pool: &Pool) -> Result<()> {
     let creation = pool.settings.admin_create_user_config.iter();
-    let messages = creation.flat_map(|it| &it.invite_message_template).flat_map(|it| [&it.email_message, &it.sms_message]);
+    let messages =
+        creation.flat_map(|it| &it.invite_message_template).flat_map(|it| [&it.email_message, &it.sms_message]);
     ensure!(
         is_passwordless(pool) || messages.flatten().all(|message| message.contains("{####}")),
         code::INVALID,
@@ -128,7 +131,8 @@ fn check_features(pool: &Pool) -> Result<()> {
     let password = settings.policies.as_ref().and_then(|policies| policies.password_policy.as_ref());
     let has_history = password.and_then(|policy| policy.password_history_size) > Some(0);
     let tokens = settings.lambda_config.as_ref().and_then(|config| config.pre_token_generation_config.as_ref());
-    let shapes_tokens = tokens.is_some_and(|it| it.lambda_version != Some(api::PreTokenGenerationLambdaVersionType::V10));
+    let shapes_tokens =
+        tokens.is_some_and(|it| it.lambda_version != Some(api::PreTokenGenerationLambdaVersionType::V10));
     let features = [
         (pool.has_threat_protection(), Tier::Plus, "Threat Protection"),
         (is_passwordless(pool), Tier::Essentials, "Passwordless Sign-In"),

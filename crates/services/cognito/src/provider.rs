@@ -32,11 +32,12 @@ pub struct Provider {
 }
 
 impl Resource for Provider {
-    const KIND: &Kind = &Kind::new("cognito-idp:identity-provider", code::NOT_FOUND, "Identity provider {} does not exist.")
-        .without_arn()
-        .terraform(&["aws_cognito_identity_provider"])
-        .holds_no_data()
-        .named_by("ProviderName");
+    const KIND: &Kind =
+        &Kind::new("cognito-idp:identity-provider", code::NOT_FOUND, "Identity provider {} does not exist.")
+            .without_arn()
+            .terraform(&["aws_cognito_identity_provider"])
+            .holds_no_data()
+            .named_by("ProviderName");
 
     type Description = api::IdentityProviderType;
 
@@ -149,7 +150,9 @@ impl Provider {
     fn save(mut self, tx: &mut Tx) -> Result<api::IdentityProviderType> {
         tx.admit(rules::PROVIDER, self.check())?;
         tx.admit(rules::FIT, self.check_mapping(&*tx.get(&self.pool)?))?;
-        if let Some(url) = self.detail("MetadataURL").or(self.detail("oidc_issuer").filter(|_| self.protocol == Type::Oidc)) {
+        if let Some(url) =
+            self.detail("MetadataURL").or(self.detail("oidc_issuer").filter(|_| self.protocol == Type::Oidc))
+        {
             tx.note_gap(format_args!("whether {url} serves an identity provider's metadata"));
         }
         self.complete();

@@ -15,10 +15,11 @@ pub struct ResourceServer {
 }
 
 impl Resource for ResourceServer {
-    const KIND: &Kind = &Kind::new("cognito-idp:resource-server", code::NOT_FOUND, "Resource server {} does not exist.")
-        .without_arn()
-        .terraform(&["aws_cognito_resource_server"])
-        .holds_no_data();
+    const KIND: &Kind =
+        &Kind::new("cognito-idp:resource-server", code::NOT_FOUND, "Resource server {} does not exist.")
+            .without_arn()
+            .terraform(&["aws_cognito_resource_server"])
+            .holds_no_data();
 
     type Description = api::ResourceServerType;
 

@@ -11,8 +11,21 @@ const LONGEST_TEXT: f64 = 2048.0;
 
 /// The standard attributes that take any text.
 const TEXTS: [&str; 15] = [
-    "name", "given_name", "family_name", "middle_name", "nickname", "preferred_username", "profile", "picture",
-    "website", "email", "gender", "zoneinfo", "locale", "phone_number", "address",
+    "name",
+    "given_name",
+    "family_name",
+    "middle_name",
+    "nickname",
+    "preferred_username",
+    "profile",
+    "picture",
+    "website",
+    "email",
+    "gender",
+    "zoneinfo",
+    "locale",
+    "phone_number",
+    "address",
 ];
 
 /// Those that Cognito sets, and no client can.
@@ -34,7 +47,8 @@ fn plain(name: &str, data_type: Type) -> Attribute {
 }
 
 fn text(name: &str, shortest: &str, longest: &str) -> Attribute {
-    let lengths = api::StringAttributeConstraintsType { min_length: Some(shortest.into()), max_length: Some(longest.into()) };
+    let lengths =
+        api::StringAttributeConstraintsType { min_length: Some(shortest.into()), max_length: Some(longest.into()) };
     Attribute { string_attribute_constraints: Some(lengths), ..plain(name, Type::String) }
 }
 
@@ -75,7 +89,8 @@ impl Schema {
     fn standard() -> Self {
         let subject = Attribute { mutable: Some(false), required: Some(true), ..text(SUBJECT, "1", "2048") };
         let since_epoch = api::NumberAttributeConstraintsType { min_value: Some("0".into()), max_value: None };
-        let updated = Attribute { number_attribute_constraints: Some(since_epoch), ..plain("updated_at", Type::Number) };
+        let updated =
+            Attribute { number_attribute_constraints: Some(since_epoch), ..plain("updated_at", Type::Number) };
         let texts = TEXTS.map(|name| text(name, "0", "2048"));
         let flags = FLAGS.map(|name| plain(name, Type::Boolean));
         Self([subject, text("birthdate", "10", "10"), updated].into_iter().chain(texts).chain(flags).collect())
@@ -89,7 +104,8 @@ impl Schema {
                 schema.add_custom(cx, attribute)?;
                 continue;
             };
-            let keeps_type = attribute.attribute_data_type.is_none() || attribute.attribute_data_type == standard.attribute_data_type;
+            let keeps_type = attribute.attribute_data_type.is_none()
+                || attribute.attribute_data_type == standard.attribute_data_type;
             admit!(
                 cx,
                 rules::POOL,

@@ -75,7 +75,8 @@ fn has_form(attribute: &str, value: &str) -> bool {
 
 impl Pool {
     fn folded(&self, name: &str) -> String {
-        let ignores_case = self.settings.username_configuration.as_ref().is_some_and(|it| it.case_sensitive == Some(false));
+        let ignores_case =
+            self.settings.username_configuration.as_ref().is_some_and(|it| it.case_sensitive == Some(false));
         if ignores_case { name.to_lowercase() } else { name.into() }
     }
 
@@ -89,8 +90,11 @@ impl Pool {
     }
 
     fn check_password(&self, password: &str) -> Result<()> {
-        let Some(policy) = self.settings.policies.as_ref().and_then(|it| it.password_policy.as_ref()) else { return Ok(()) };
-        let lacks = |is_required, class: fn(&char) -> bool| is_required == Some(true) && !password.chars().any(|c| class(&c));
+        let Some(policy) = self.settings.policies.as_ref().and_then(|it| it.password_policy.as_ref()) else {
+            return Ok(());
+        };
+        let lacks =
+            |is_required, class: fn(&char) -> bool| is_required == Some(true) && !password.chars().any(|c| class(&c));
         let faults = [
             (i32::try_from(password.chars().count()).ok() < policy.minimum_length, "not long enough"),
             (lacks(policy.require_lowercase, char::is_ascii_lowercase), "must have lowercase characters"),
@@ -130,7 +134,12 @@ impl User {
     fn set_attributes(&mut self, cx: &Snapshot, pool: &Pool, attributes: Vec<api::AttributeType>) -> Result<()> {
         for attribute in attributes {
             let (name, value) = (attribute.name.unwrap_or_default(), attribute.value.unwrap_or_default());
-            ensure!(name != SUBJECT, code::INVALID, [UserAttributes], "Cannot modify the non-mutable attribute {SUBJECT}");
+            ensure!(
+                name != SUBJECT,
+                code::INVALID,
+                [UserAttributes],
+                "Cannot modify the non-mutable attribute {SUBJECT}"
+            );
             if value.is_empty() {
                 self.attributes.remove(&name);
             } else {
@@ -146,7 +155,9 @@ impl User {
         let names = naming.iter().map(String::as_str).chain([SUBJECT]).filter_map(|name| self.attributes.get(name));
         self.logins = names.chain([&self.name]).map(|name| pool.login(name)).collect();
         self.logins.dedup();
-        if let Some(other) = self.logins.iter().filter_map(|login| tx.find_by(&LOGIN, login)).find(|it| it.id != self.id) {
+        if let Some(other) =
+            self.logins.iter().filter_map(|login| tx.find_by(&LOGIN, login)).find(|it| it.id != self.id)
+        {
             refuse!(code::USERNAME_EXISTS_EXCEPTION, [Username, other.id.conflict()], "User account already exists");
         }
         self.modified = tx.now();
@@ -298,7 +309,8 @@ pub fn list_users(cx: &Snapshot, input: api::ListUsersInput) -> Result<api::List
     let paging = paging(input.limit, input.pagination_token);
     let (mut users, pagination_token) = paging.described(cx, paging.linked::<User, _>(cx, &pool.id))?;
     let wanted = &input.attributes_to_get;
-    let is_wanted = |it: &api::AttributeType| wanted.is_empty() || it.name.as_ref().is_some_and(|name| wanted.contains(name));
+    let is_wanted =
+        |it: &api::AttributeType| wanted.is_empty() || it.name.as_ref().is_some_and(|name| wanted.contains(name));
     users.iter_mut().for_each(|user| user.attributes.retain(is_wanted));
     Ok(api::ListUsersOutput { users, pagination_token })
 }

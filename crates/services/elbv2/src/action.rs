@@ -98,7 +98,11 @@ fn check_user_pool(cx: &Snapshot, config: &api::AuthenticateCognitoActionConfig)
     let [arn, client, domain] = [&config.user_pool_arn, &config.user_pool_client_id, &config.user_pool_domain]
         .map(|given| given.as_deref().unwrap_or_default());
     let Some(pool) = cx.view::<views::UserPool>(arn) else {
-        refuse!(code::INVALID_LOAD_BALANCER_ACTION, [UserPoolArn, known::USER_POOL.missing(arn)], "The user pool '{arn}' does not exist");
+        refuse!(
+            code::INVALID_LOAD_BALANCER_ACTION,
+            [UserPoolArn, known::USER_POOL.missing(arn)],
+            "The user pool '{arn}' does not exist"
+        );
     };
     let Some(client) = cx.view::<views::UserPoolClient>((arn, client)) else {
         refuse!(

@@ -49,7 +49,12 @@ pub fn create_activity(tx: &mut Tx, input: api::CreateActivityInput) -> Result<a
     let activity = match tx.find::<Activity>(&input.name) {
         Some(earlier) if earlier.key == key => earlier,
         Some(other) => {
-            refuse!(code::ACTIVITY_ALREADY_EXISTS, [name, other.name.conflict()], "Activity already exists: '{}'", other.name)
+            refuse!(
+                code::ACTIVITY_ALREADY_EXISTS,
+                [name, other.name.conflict()],
+                "Activity already exists: '{}'",
+                other.name
+            )
         }
         None => tx.create(Activity { name: Id::new(input.name), key, created: tx.now() }, tags),
     };

@@ -99,7 +99,8 @@ fn routing(cx: &Snapshot, items: Vec<api::RoutingConfigurationListItem>) -> Resu
         [weight],
         "Sum of routing configuration weights must equal 100. Received: {weights:?}"
     );
-    let has_versions = |it: &Arc<Machine>| others.iter().chain([first]).all(|(_, number)| it.versions.contains_key(number));
+    let has_versions =
+        |it: &Arc<Machine>| others.iter().chain([first]).all(|(_, number)| it.versions.contains_key(number));
     let Some(machine) = cx.find::<Machine>(*name).filter(has_versions) else {
         refuse!(
             code::RESOURCE_NOT_FOUND,
@@ -172,9 +173,13 @@ pub fn list_state_machine_aliases(
     let version = version::named(cx, arn);
     let machine = version.map_or_else(|| Machine::by_arn(cx, arn), |(name, _)| cx.get(name))?;
     let paging = paging(input.max_results, input.next_token);
-    let aliases = paging.linked::<MachineAlias, _>(cx, &machine.name).filter(|it| version.is_none() || it.routes_to(arn));
+    let aliases =
+        paging.linked::<MachineAlias, _>(cx, &machine.name).filter(|it| version.is_none() || it.routes_to(arn));
     let (aliases, next_token) = paging.described(cx, aliases)?;
-    Ok(api::ListStateMachineAliasesOutput { state_machine_aliases: mocklord_wire::model::reshape(&aliases), next_token })
+    Ok(api::ListStateMachineAliasesOutput {
+        state_machine_aliases: mocklord_wire::model::reshape(&aliases),
+        next_token,
+    })
 }
 
 pub fn delete_state_machine_alias(

@@ -36,7 +36,8 @@ pub fn requested(cx: &Snapshot, config: Option<api::EncryptionConfiguration>) ->
 }
 
 pub fn shown(key: Option<&Key>) -> Option<api::EncryptionConfiguration> {
-    let owner = if key.is_some() { api::EncryptionType::CustomerManagedKmsKey } else { api::EncryptionType::AwsOwnedKey };
+    let owner =
+        if key.is_some() { api::EncryptionType::CustomerManagedKmsKey } else { api::EncryptionType::AwsOwnedKey };
     Some(api::EncryptionConfiguration {
         r#type: Some(owner),
         kms_key_id: key.map(|key| key.reference.clone()),

@@ -77,7 +77,11 @@ impl Resource for Machine {
     fn links(&self, links: &mut Links) {
         links.mentions_arn(known::ROLE, &self.settings.role);
         self.settings.key.iter().for_each(|key| links.mentions_arn(known::KEY, &key.reference));
-        self.settings.logging.groups().iter().for_each(|arn| links.mentions_arn(known::LOG_GROUP, arn.trim_end_matches(":*")));
+        self.settings
+            .logging
+            .groups()
+            .iter()
+            .for_each(|arn| links.mentions_arn(known::LOG_GROUP, arn.trim_end_matches(":*")));
     }
 
     fn jobs(&self, cx: &Snapshot) -> Vec<Job> {
@@ -87,7 +91,9 @@ impl Resource for Machine {
 
 impl From<api::LoggingConfiguration> for Logging {
     fn from(config: api::LoggingConfiguration) -> Self {
-        let arn = |it: api::LogDestination| it.cloud_watch_logs_log_group.unwrap_or_default().log_group_arn.unwrap_or_default();
+        let arn = |it: api::LogDestination| {
+            it.cloud_watch_logs_log_group.unwrap_or_default().log_group_arn.unwrap_or_default()
+        };
         Self {
             level: config.level.unwrap_or(LogLevel::Off),
             has_data: config.include_execution_data == Some(true),
@@ -199,7 +205,12 @@ impl Machine {
 }
 
 /// Publishes a version if the request asks for one, and gives its ARN.
-fn publish_if(tx: &Tx, machine: &mut Machine, publish: Option<bool>, description: Option<String>) -> Result<Option<String>> {
+fn publish_if(
+    tx: &Tx,
+    machine: &mut Machine,
+    publish: Option<bool>,
+    description: Option<String>,
+) -> Result<Option<String>> {
     let description = mocklord_core::text::given(description);
     if publish == Some(true) {
         let version = version::publish(tx, machine, description)?;

@@ -57,7 +57,8 @@ pub fn admit_managed_rules(cx: &Snapshot, role: &str, tasks: &[Task]) -> Result<
 
 /// It has to reach each function, topic and machine that a task names by its ARN.
 pub fn job(cx: &Snapshot, role: &str, tasks: &[Task]) -> Job {
-    let mut targets: Vec<&str> = tasks.iter().filter(|it| !it.has_credentials).flat_map(|it| it.target.as_deref()).collect();
+    let mut targets: Vec<&str> =
+        tasks.iter().filter(|it| !it.has_credentials).flat_map(|it| it.target.as_deref()).collect();
     targets.sort_unstable();
     targets.dedup();
     let needs = targets.into_iter().filter_map(|arn| Need::to_deliver_to(cx, arn)).collect();

@@ -117,7 +117,8 @@ const OF_FLOW: &[&[&str]] = &[&["StartAt"], &["States"]];
 pub const MACHINE: Object =
     Object::new(&[FLOW, &[("Version", OneOf(&["1.0"])), ("TimeoutSeconds", Between(0, MOST))]]).requiring(OF_FLOW);
 pub const BRANCH: Object = Object::new(&[FLOW]).requiring(OF_FLOW);
-pub const PROCESSOR: Object = Object::new(&[FLOW, &[("ProcessorConfig", Nested(&PROCESSOR_CONFIG))]]).requiring(OF_FLOW);
+pub const PROCESSOR: Object =
+    Object::new(&[FLOW, &[("ProcessorConfig", Nested(&PROCESSOR_CONFIG))]]).requiring(OF_FLOW);
 const PROCESSOR_CONFIG: Object =
     Object::new(&[&[("Mode", OneOf(&["INLINE", "DISTRIBUTED"])), ("ExecutionType", OneOf(&["STANDARD", "EXPRESS"]))]]);
 
@@ -193,11 +194,16 @@ const MAP: Object = Object::new(&[
     &["ToleratedFailurePercentage", "ToleratedFailurePercentagePath"],
 ]);
 
-const PARALLEL: Object = Object::new(&[STATE, FILTERS, ONWARD, WORK, &[("Branches", Branches), ("Arguments", Template)]])
-    .requiring(&[&["Branches"]]);
+const PARALLEL: Object =
+    Object::new(&[STATE, FILTERS, ONWARD, WORK, &[("Branches", Branches), ("Arguments", Template)]])
+        .requiring(&[&["Branches"]]);
 
-const PASS: Object =
-    Object::new(&[STATE, FILTERS, ONWARD, &[("Result", Anything), ("ResultPath", Reference), ("Parameters", Template)]]);
+const PASS: Object = Object::new(&[
+    STATE,
+    FILTERS,
+    ONWARD,
+    &[("Result", Anything), ("ResultPath", Reference), ("Parameters", Template)],
+]);
 
 const WAIT: Object = Object::new(&[
     STATE,
@@ -207,8 +213,9 @@ const WAIT: Object = Object::new(&[
 ])
 .requiring(&[&["Seconds", "SecondsPath", "Timestamp", "TimestampPath"]]);
 
-const CHOICE: Object = Object::new(&[STATE, FILTERS, &[("Choices", Choices), ("Default", Transition), ("Assign", Variables)]])
-    .requiring(&[&["Choices"]]);
+const CHOICE: Object =
+    Object::new(&[STATE, FILTERS, &[("Choices", Choices), ("Default", Transition), ("Assign", Variables)]])
+        .requiring(&[&["Choices"]]);
 
 const SUCCEED: Object = Object::new(&[STATE, FILTERS]);
 

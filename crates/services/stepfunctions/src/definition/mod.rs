@@ -155,7 +155,11 @@ impl Walk {
             self.fault(SCHEMA, at, format_args!("These fields are required: [{}]", names.join(" or ")));
         }
         for names in object.required.iter().chain(object.exclusive).filter(|names| count(names) > 1) {
-            self.fault(SCHEMA, at, format_args!("There should only be one of the following fields: [{}]", names.join(", ")));
+            self.fault(
+                SCHEMA,
+                at,
+                format_args!("There should only be one of the following fields: [{}]", names.join(", ")),
+            );
         }
     }
 
@@ -202,7 +206,11 @@ impl Walk {
         }
         let comparisons = fields.keys().filter(|name| has(fields, name) && grammar::comparison(name).is_some()).count();
         let others = ["And", "Or", "Not", "Condition"].iter().filter(|name| has(fields, name)).count();
-        self.require(comparisons + others == 1, at, "There should be exactly one comparison, And, Or, Not or Condition");
+        self.require(
+            comparisons + others == 1,
+            at,
+            "There should be exactly one comparison, And, Or, Not or Condition",
+        );
         self.require(comparisons == 0 || has(fields, "Variable"), at, "These fields are required: [Variable]");
         self.require(!is_outermost || has(fields, "Next"), at, "These fields are required: [Next]");
     }
@@ -213,7 +221,11 @@ impl Walk {
         let has_type = !config["ExecutionType"].is_null();
         if config["Mode"] == "DISTRIBUTED" {
             self.require(has_type, &at, "These fields are required: [ExecutionType]");
-            self.require(!self.is_express, &at, "Express state machine does not support a Map state in DISTRIBUTED mode");
+            self.require(
+                !self.is_express,
+                &at,
+                "Express state machine does not support a Map state in DISTRIBUTED mode",
+            );
         }
         self.require(config["Mode"] != "INLINE" || !has_type, &at, "Field 'ExecutionType' is not supported");
     }

@@ -88,7 +88,9 @@ impl Walk {
     pub(super) fn task(&mut self, state: &Json, at: &str) {
         let Some(resource) = state["Resource"].as_str() else { return };
         let place = format!("{at}/Resource");
-        let Some(arn) = Arn::parse(resource) else { return self.fault(SCHEMA, &place, "Value is not a valid resource ARN") };
+        let Some(arn) = Arn::parse(resource) else {
+            return self.fault(SCHEMA, &place, "Value is not a valid resource ARN");
+        };
         let is_activity = arn.service == "states" && arn.resource.starts_with("activity:");
         self.require(!(self.is_express && is_activity), &place, "Express state machine does not support Activity ARN");
         let target = match Integration::parse(resource) {
@@ -103,9 +105,19 @@ impl Walk {
     }
 
     /// Gives what it calls, if that is written out.
-    fn integration<'a>(&mut self, integration: &Integration, resource: &str, state: &'a Json, at: &str) -> Option<&'a str> {
+    fn integration<'a>(
+        &mut self,
+        integration: &Integration,
+        resource: &str,
+        state: &'a Json,
+        at: &str,
+    ) -> Option<&'a str> {
         let place = format!("{at}/Resource");
-        self.require(integration.may_exist(), &place, format_args!("The resource provided {resource} is not recognized."));
+        self.require(
+            integration.may_exist(),
+            &place,
+            format_args!("The resource provided {resource} is not recognized."),
+        );
         self.require(
             !self.is_express || integration.pattern == Pattern::Request,
             &place,
@@ -119,8 +131,14 @@ impl Walk {
             format_args!("{field} field is required for resource ARN: {resource}"),
         );
         let given = given.as_object()?;
-        for name in required.iter().filter(|name| !given.contains_key(**name) && !given.contains_key(&format!("{name}.$"))) {
-            self.fault(SCHEMA, &format!("{at}/{field}"), format_args!("The field '{name}' is required but was missing"));
+        for name in
+            required.iter().filter(|name| !given.contains_key(**name) && !given.contains_key(&format!("{name}.$")))
+        {
+            self.fault(
+                SCHEMA,
+                &format!("{at}/{field}"),
+                format_args!("The field '{name}' is required but was missing"),
+            );
         }
         given.get(integration.target()?)?.as_str()
     }

@@ -14,7 +14,8 @@ fn faults(machine: &Json) -> String {
 
 #[test]
 fn both_languages_are_accepted() {
-    let inner = |name: &str| json!({"StartAt": name, "States": {name: {"Type": "Pass", "Result": {"a.$": 1}, "End": true}}});
+    let inner =
+        |name: &str| json!({"StartAt": name, "States": {name: {"Type": "Pass", "Result": {"a.$": 1}, "End": true}}});
     for state in [
         json!({"Type": "Pass", "Parameters": {"a.$": "States.Format('{}', $.a[0])", "b": [{"c.$": "$$.Task"}]}, "End": true}),
         json!({"Type": "Task", "Resource": FUNCTION, "ResultPath": null, "Retry": [{"ErrorEquals": ["States.ALL"]}], "End": true}),
@@ -41,10 +42,19 @@ fn a_fault_names_its_cause_and_its_place() {
         (json!({"Type": "Pass", "Assign": {"states": 1}, "End": true}), "RESERVED_VARIABLE_NAME"),
         (json!({"Type": "Wait", "Seconds": "5", "End": true}), "Integer at /States/A/Seconds"),
         (json!({"Type": "Task", "Resource": "work", "End": true}), "not a valid resource ARN"),
-        (json!({"Type": "Task", "Resource": FUNCTION, "Retry": [all, all], "End": true}), "end of list at /States/A/Retry[0]"),
-        (json!({"Type": "Task", "Resource": "arn:aws:states:::sns:publish", "Parameters": {}, "End": true}), "'Message'"),
+        (
+            json!({"Type": "Task", "Resource": FUNCTION, "Retry": [all, all], "End": true}),
+            "end of list at /States/A/Retry[0]",
+        ),
+        (
+            json!({"Type": "Task", "Resource": "arn:aws:states:::sns:publish", "Parameters": {}, "End": true}),
+            "'Message'",
+        ),
         (json!({"Type": "Choice", "Choices": [{"StringEquals": "a", "Next": "A"}]}), "[Variable]"),
-        (json!({"Type": "Parallel", "Branches": [branch], "End": true}), "target: A at /States/A/Branches[0]/States/B/Next"),
+        (
+            json!({"Type": "Parallel", "Branches": [branch], "End": true}),
+            "target: A at /States/A/Branches[0]/States/B/Next",
+        ),
         (json!({"Type": "Map", "Iterator": machine(&json!({"Type": "Succeed"})), "End": true}), "DUPLICATE_STATE_NAME"),
     ] {
         let faults = faults(&machine(&state));
