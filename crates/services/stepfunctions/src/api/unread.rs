@@ -2,4 +2,5 @@
 
 /// The parameters that are accepted and not modelled.
 pub const MEMBERS: &[(&str, &str)] = &[
+    ("ValidateStateMachineDefinitionInput", "severity"),
 ];
