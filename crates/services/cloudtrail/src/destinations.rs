@@ -1,6 +1,6 @@
 //! The bucket, key, topic and log group of a trail. CloudTrail tries each before it takes it.
 
-use mocklord_core::access::Need;
+use mocklord_core::access::{Delivery, Need};
 use mocklord_core::arn::Arn;
 use mocklord_core::policy::UNKNOWN;
 use mocklord_core::prelude::*;
@@ -23,21 +23,20 @@ pub fn key_arn(cx: &Snapshot, reference: &str) -> String {
 }
 
 pub fn admit(cx: &Snapshot, arn: &str, trail: &api::Trail) -> Result<()> {
-    let agent = Agent::new(cx, PRINCIPAL).serving(arn);
     admit_bucket(cx, arn, trail)?;
     trail.kms_key_id.iter().try_for_each(|key| admit_key(cx, arn, key))?;
     if let Some(topic) = &trail.sns_topic_arn {
         permit!(
             cx,
             SNS_REFERENCE,
-            near(cx, topic).view::<views::Topic>(topic).map(|topic| topic.admits(&agent)),
+            Delivery::new(PRINCIPAL, arn, topic).decide(cx),
             code::INSUFFICIENT_SNS_TOPIC_POLICY_EXCEPTION,
             [SnsTopicName, known::TOPIC.missing(topic)],
             "SNS Topic does not exist or the topic policy is incorrect!"
         );
     }
     match (&trail.cloud_watch_logs_log_group_arn, &trail.cloud_watch_logs_role_arn) {
-        (Some(group), Some(role)) => admit_log_group(cx, &agent, group, role),
+        (Some(group), Some(role)) => admit_log_group(cx, arn, group, role),
         (group, role) => cx.admit(rules::TRAIL, check_unpaired(group.is_some(), role.is_some())).map(drop),
     }
 }
@@ -110,7 +109,7 @@ fn check_unpaired(has_group: bool, has_role: bool) -> Result<()> {
     Ok(())
 }
 
-fn admit_log_group(cx: &Snapshot, agent: &Agent, group: &str, role: &str) -> Result<()> {
+fn admit_log_group(cx: &Snapshot, arn: &str, group: &str, role: &str) -> Result<()> {
     const UNFIT: &str = "Check the log group ARN: CloudTrail can't validate it.";
     const CODE: Code = code::INVALID_CLOUD_WATCH_LOGS_LOG_GROUP_ARN_EXCEPTION;
     admit!(cx, rules::TRAIL, group.ends_with(":*"), CODE, [CloudWatchLogsLogGroupArn], "{UNFIT}");
@@ -126,7 +125,7 @@ fn admit_log_group(cx: &Snapshot, agent: &Agent, group: &str, role: &str) -> Res
     permit!(
         cx,
         IAM_REFERENCE,
-        cx.view::<views::Role>(role).map(|role| role.admits(agent)),
+        cx.view::<views::Role>(role).map(|role| role.admits(&Agent::new(cx, PRINCIPAL).serving(arn))),
         code::INVALID_CLOUD_WATCH_LOGS_ROLE_ARN_EXCEPTION,
         [CloudWatchLogsRoleArn, known::ROLE.missing(role)],
         "Access denied. Check the trust relationships for your role."
