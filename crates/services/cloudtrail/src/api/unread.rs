@@ -2,20 +2,6 @@
 
 /// The parameters that are accepted and not modelled.
 pub const MEMBERS: &[(&str, &str)] = &[
-    ("AdvancedEventSelector", "Name"),
-    ("CreateTrailInput", "CloudWatchLogsLogGroupArn"),
-    ("CreateTrailInput", "CloudWatchLogsRoleArn"),
-    ("CreateTrailInput", "EnableLogFileValidation"),
-    ("CreateTrailInput", "IncludeGlobalServiceEvents"),
-    ("CreateTrailInput", "IsMultiRegionTrail"),
-    ("CreateTrailInput", "IsOrganizationTrail"),
-    ("CreateTrailInput", "KmsKeyId"),
-    ("CreateTrailInput", "RecursiveLogging"),
-    ("CreateTrailInput", "S3BucketName"),
-    ("CreateTrailInput", "S3KeyPrefix"),
-    ("CreateTrailInput", "SnsTopicName"),
-    ("InsightSelector", "EventCategories"),
-    ("InsightSelector", "InsightType"),
     ("ListTagsInput", "NextToken"),
     ("PutInsightSelectorsInput", "InsightsDestination"),
 ];

@@ -2,5 +2,4 @@
 
 /// The parameters that are accepted and not modelled.
 pub const MEMBERS: &[(&str, &str)] = &[
-    ("ValidateStateMachineDefinitionInput", "severity"),
 ];
