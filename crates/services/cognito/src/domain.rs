@@ -26,7 +26,7 @@ impl Resource for Domain {
             .without_arn()
             .terraform(&["aws_cognito_user_pool_domain"])
             .holds_no_data()
-            .takes_seconds(60)
+            .takes_seconds(10)
             .named_by("Domain");
 
     type Description = api::DomainDescriptionType;
