@@ -76,11 +76,13 @@ known! {
     SCALING_GROUP = Known::new(LAUNCHER, "autoscaling:{region}:{account}:autoScalingGroup:*/{id}");
     SECURITY_GROUP = Known::new("ec2:security-group", "ec2:{region}:{account}:security-group/{id}");
     SERVER_CERTIFICATE = Known::of_iam("iam:server-certificate", "iam::{account}:server-certificate*/{id}");
+    STAGE = Known::new("apigateway:stage", "apigateway:{region}::/restapis/{id}");
     SUBNET = Known::new("ec2:subnet", "ec2:{region}:{account}:subnet/{id}");
     TABLE = Known::new("dynamodb:table", "dynamodb:{region}:{account}:table/{id}");
     TARGET_GROUP = Known::new("elasticloadbalancing:targetgroup", "elasticloadbalancing:{region}:{account}:targetgroup/{id}");
     TOPIC = Known::new("sns:topic", "sns:{region}:{account}:{id}");
     TRANSIT_GATEWAY = Known::new("ec2:transit-gateway", "ec2:{region}:{account}:transit-gateway/{id}");
     VPC = Known::new("ec2:vpc", "ec2:{region}:{account}:vpc/{id}");
+    VPC_ENDPOINT = Known::new("ec2:vpc-endpoint", "ec2:{region}:{account}:vpc-endpoint/{id}");
     WEB_ACL = Known::new("wafv2:webacl", "wafv2:{region}:{account}:*/webacl/*/{id}");
 }

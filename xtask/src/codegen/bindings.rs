@@ -47,21 +47,22 @@ pub fn place(plan: &Plan, owner_name: &str, owner: &Shape, name: &str, target: &
     let is_xml = plan.model.metadata.protocol == "rest-xml";
     let place = match (target.location.as_deref(), &*shape.kind) {
         (Some("uri"), _) => "Label",
-        (Some("querystring"), kind) if kind != "map" => "Query",
+        (Some("querystring"), _) => "Query",
         (Some("header" | "headers"), _) => "Header",
         (Some(other), kind) => bail!("Mocklord has no codec for {owner_name}.{name}, a {kind} in the {other}"),
         (None, "blob" | "string") if is_payload => "Raw",
         (None, _) if is_payload || plan.settings.unwrapped.contains(owner_name, name) => "Root",
         (None, _) if target.xml_attribute => "Attribute",
         (None, "list") if is_xml && (target.flattened || shape.flattened) => "Flat",
-        (None, _) if !is_xml && wire_name != name => bail!("Mocklord cannot rename {owner_name}.{name} in JSON"),
         (None, _) => "Body",
     };
     let item = shape.member.as_ref().and_then(|item| item.location_name.as_deref());
     let mut calls = if place == "Body" { String::new() } else { format!(".at(Place::{place})") };
     match place {
         "Header" => calls += &format!(".query({:?})", wire_name.to_lowercase()),
+        "Query" if shape.kind == "map" => calls += ".query(\"\")",
         "Label" | "Query" => calls += &format!(".query({wire_name:?})"),
+        "Body" if !is_xml && wire_name != name => calls += &format!(".json({wire_name:?})"),
         _ if wire_name != name => calls += &format!(".xml({wire_name:?})"),
         _ => {}
     }
@@ -71,6 +72,9 @@ pub fn place(plan: &Plan, owner_name: &str, owner: &Shape, name: &str, target: &
     let usual_format = if place == "Header" { "rfc822" } else { "iso8601" };
     if shape.kind == "timestamp" && shape.timestamp_format.as_deref().unwrap_or(usual_format) == "rfc822" {
         calls += ".http_date()";
+    }
+    if !is_xml && place == "Body" && shape.timestamp_format.as_deref() == Some("iso8601") {
+        calls += ".iso_date()";
     }
     if shape.members.values().any(|member| member.xml_attribute) {
         calls += ".attributes()";

@@ -11,7 +11,8 @@ use crate::time::Timestamp;
 /// What is shown in place of a secret.
 pub const HIDDEN: &str = "(hidden)";
 
-/// Reads an object whose keys are the model's member names. A scalar of any type may also be written as text.
+/// Reads an object whose keys are the model's member names, or those on the wire.
+/// A scalar of any type may also be written as text.
 pub fn read(shape: &'static Shape, json: &Json) -> Result<Parameters, Fault> {
     let Json::Object(object) = json else {
         return Err(Fault::Malformed("The parameters must be a JSON object".into()));
@@ -39,7 +40,7 @@ fn read_structure(
 ) -> Result<Fields, Fault> {
     let mut given = Vec::with_capacity(object.len());
     for (name, json) in object.iter().filter(|(_, json)| !json.is_null()) {
-        match shape.members.iter().find(|member| member.name == name) {
+        match shape.members.iter().find(|member| member.name == name || member.json_name() == name) {
             Some(member) => given.push((member, read_value(member, member.ty, json, unknown)?)),
             None => unknown.push(name.clone()),
         }
@@ -75,7 +76,7 @@ fn read_value(member: &Member, ty: Type, json: &Json, unknown: &mut Vec<String>)
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Style {
-    /// As awsJson has it: times are seconds since the epoch.
+    /// As requests and replies have it: members have their names on the wire, and most times are seconds since the epoch.
     Wire,
     /// Times are text.
     Plain,
@@ -138,10 +139,13 @@ impl Visitor for Writer<'_> {
     }
 
     fn member(&mut self, member: &'static Member, value: &dyn Encode) {
-        if member.is_sensitive && self.style == Style::Masked {
-            self.entry(member.name, &HIDDEN.to_owned());
-        } else {
-            self.entry(member.name, value);
+        match self.style {
+            Style::Wire if member.is_iso_date => {
+                Writer { out: self.out, style: Style::Plain }.entry(member.json_name(), value);
+            }
+            Style::Wire => self.entry(member.json_name(), value),
+            Style::Masked if member.is_sensitive => self.entry(member.name, &HIDDEN.to_owned()),
+            Style::Masked | Style::Plain => self.entry(member.name, value),
         }
     }
 }

@@ -161,6 +161,7 @@ pub enum Place {
     Raw,
     /// In the path.
     Label,
+    /// In the query string, or for a map, in all its pairs that no other member has.
     Query,
     /// In a header, or for a map, in all those that start with its name.
     Header,
@@ -168,11 +169,11 @@ pub enum Place {
 
 #[derive(Debug, Clone, Copy)]
 pub struct Member {
-    /// The name in the model, in JSON and in recordings.
+    /// The name in the model and in recordings.
     pub name: &'static str,
     /// The name in a query string, or of its header or label.
     pub query: &'static str,
-    /// The name in XML.
+    /// The name in XML, and in JSON if it [is renamed](Self::is_renamed_in_json) there.
     pub xml: &'static str,
     /// The name of a list's items in XML, where it is not the protocol's usual one.
     pub item: Option<&'static str>,
@@ -180,6 +181,9 @@ pub struct Member {
     pub place: Place,
     /// Whether a time is written as `Thu, 01 Jan 2026 00:00:00 GMT`.
     pub is_http_date: bool,
+    /// Whether a time is written in JSON as `2026-01-01T00:00:00Z`, and not as a number.
+    pub is_iso_date: bool,
+    pub is_renamed_in_json: bool,
     /// Whether its structure has members that are XML attributes.
     pub has_attributes: bool,
     /// The bounds of a number, or of the length of anything else.
@@ -204,6 +208,8 @@ pub const fn member(name: &'static str) -> Member {
         ty: Type::Text,
         place: Place::Body,
         is_http_date: false,
+        is_iso_date: false,
+        is_renamed_in_json: false,
         has_attributes: false,
         range: (i32::MIN, i32::MAX),
         pattern: None,
@@ -227,6 +233,15 @@ impl Member {
         Self { xml, ..self }
     }
 
+    pub const fn json(self, name: &'static str) -> Self {
+        Self { xml: name, is_renamed_in_json: true, ..self }
+    }
+
+    /// The name in the JSON of a request or a reply.
+    pub fn json_name(&self) -> &'static str {
+        if self.is_renamed_in_json { self.xml } else { self.name }
+    }
+
     pub const fn item(self, item: &'static str) -> Self {
         Self { item: Some(item), ..self }
     }
@@ -237,6 +252,10 @@ impl Member {
 
     pub const fn http_date(self) -> Self {
         Self { is_http_date: true, ..self }
+    }
+
+    pub const fn iso_date(self) -> Self {
+        Self { is_iso_date: true, ..self }
     }
 
     pub const fn attributes(self) -> Self {

@@ -1,6 +1,7 @@
 //! Gathers a structure from the parts of a message.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use http::HeaderMap;
 
@@ -38,7 +39,7 @@ impl Message<'_> {
             given.extend(fields.into_iter().filter(|(member, _)| is_in_body(member)));
         }
         for member in shape.members {
-            given.extend(self.bound(member, &mut unknown)?.map(|value| (member, value)));
+            given.extend(self.bound(shape, member, &mut unknown)?.map(|value| (member, value)));
         }
         Ok(Parameters { fields: Fields::new(shape, given), unknown })
     }
@@ -56,7 +57,7 @@ impl Message<'_> {
     }
 
     /// The value of a member that has a part of the message to itself.
-    fn bound(&self, member: &Member, unknown: &mut Vec<String>) -> Result<Option<Value>, Fault> {
+    fn bound(&self, shape: &Shape, member: &Member, unknown: &mut Vec<String>) -> Result<Option<Value>, Fault> {
         let name = member.query;
         let text = |bytes| str::from_utf8(bytes).map_err(|_| Fault::invalid(member, member.name, "…", "UTF-8"));
         match (member.place, member.ty) {
@@ -68,6 +69,12 @@ impl Message<'_> {
                 let labels = self.labels.iter().filter(|(label, _)| *label == name);
                 scalars(member, labels.map(|(_, value)| text(value)).collect::<Result<_, _>>()?)
             }
+            (Place::Query, Type::Map(_)) => {
+                let is_taken = |key: &str| shape.members.iter().any(|it| it.place == Place::Query && it.query == key);
+                let others = self.query.iter().filter(|(key, _)| !is_taken(key));
+                let entries = BTreeMap::from_iter(others.map(|(key, value)| (key.to_string(), Value::Text(value.to_string()))));
+                Ok((!entries.is_empty()).then_some(Value::Map(entries)))
+            }
             (Place::Query, _) => {
                 scalars(member, self.query.iter().filter(|(key, _)| key == name).map(|(_, value)| &**value).collect())
             }
@@ -76,7 +83,7 @@ impl Message<'_> {
                     let key = key.as_str().strip_prefix(name)?.to_owned();
                     Some(text(value.as_bytes()).map(|value| (key, Value::Text(value.into()))))
                 });
-                let entries: std::collections::BTreeMap<_, _> = entries.collect::<Result<_, _>>()?;
+                let entries: BTreeMap<_, _> = entries.collect::<Result<_, _>>()?;
                 Ok((!entries.is_empty()).then_some(Value::Map(entries)))
             }
             (Place::Header, ty) => {
