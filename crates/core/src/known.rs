@@ -83,6 +83,5 @@ known! {
     TOPIC = Known::new("sns:topic", "sns:{region}:{account}:{id}");
     TRANSIT_GATEWAY = Known::new("ec2:transit-gateway", "ec2:{region}:{account}:transit-gateway/{id}");
     VPC = Known::new("ec2:vpc", "ec2:{region}:{account}:vpc/{id}");
-    VPC_ENDPOINT = Known::new("ec2:vpc-endpoint", "ec2:{region}:{account}:vpc-endpoint/{id}");
     WEB_ACL = Known::new("wafv2:webacl", "wafv2:{region}:{account}:*/webacl/*/{id}");
 }

@@ -39,4 +39,6 @@ pub static SERVICES: Services = Services::new(&[
     &mocklord_ecr::SERVICE,
     &mocklord_ecs::SERVICE,
     &mocklord_servicediscovery::SERVICE,
+    &mocklord_apigateway::REST,
+    &mocklord_apigateway::V2,
 ]);

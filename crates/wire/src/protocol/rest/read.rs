@@ -72,7 +72,8 @@ impl Message<'_> {
             (Place::Query, Type::Map(_)) => {
                 let is_taken = |key: &str| shape.members.iter().any(|it| it.place == Place::Query && it.query == key);
                 let others = self.query.iter().filter(|(key, _)| !is_taken(key));
-                let entries = BTreeMap::from_iter(others.map(|(key, value)| (key.to_string(), Value::Text(value.to_string()))));
+                let entries =
+                    BTreeMap::from_iter(others.map(|(key, value)| (key.to_string(), Value::Text(value.to_string()))));
                 Ok((!entries.is_empty()).then_some(Value::Map(entries)))
             }
             (Place::Query, _) => {

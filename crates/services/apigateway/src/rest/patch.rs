@@ -1,0 +1,160 @@
+//! The operations of a PATCH request, which change any shape by the names and types that the model gives its members.
+
+use mocklord_core::rules::PARAMETER_VALUE;
+use mocklord_wire::model::json::{self, Style};
+use mocklord_wire::model::{Decode, Encode, Type, Typed, Value};
+use serde_json::Value as Json;
+
+use super::api::{Op, PatchOperation};
+use crate::prelude::*;
+
+pub trait Patchable: Typed + Encode + Decode {}
+
+impl<S: Typed + Encode + Decode> Patchable for S {}
+
+/// The members that a PATCH may change, by their names in a path, which spaces separate.
+pub struct Paths {
+    /// They can only be replaced.
+    pub replaced: &'static str,
+    /// They, or what they hold, can also be added and removed.
+    pub open: &'static str,
+}
+
+impl Paths {
+    pub const fn replacing(replaced: &'static str) -> Self {
+        Self { replaced, open: "" }
+    }
+
+    /// The settings after these operations.
+    pub fn patch<S: Patchable>(&self, cx: &Snapshot, settings: &mut S, operations: &[PatchOperation]) -> Result<()> {
+        operations.iter().try_for_each(|operation| self.apply(cx, settings, &Change::of(operation)))
+    }
+
+    pub fn apply<S: Patchable>(&self, cx: &Snapshot, settings: &mut S, change: &Change) -> Result<()> {
+        let Change { op, path, .. } = change;
+        let steps = change.steps();
+        let has =
+            |names: &str| names.split(' ').any(|name| steps.first().is_some_and(|it| it.eq_ignore_ascii_case(name)));
+        ensure!(
+            has(self.open) || (has(self.replaced) && *op == Op::Replace),
+            code::BAD_REQUEST,
+            [patchOperations],
+            "Invalid patch path '{path}' specified for op '{op}'. Must be one of: [/{}]",
+            Vec::from_iter(self.replaced.split_whitespace().chain(self.open.split_whitespace())).join(", /")
+        );
+        change.apply_at(cx, settings, &steps)
+    }
+}
+
+impl<S: Settings + Patchable> Record<S> {
+    pub fn patch(mut self, tx: &mut Tx, paths: &Paths, operations: &[PatchOperation]) -> Result<S> {
+        paths.patch(tx, &mut self.settings, operations)?;
+        self.save(tx)
+    }
+}
+
+pub struct Change<'a> {
+    pub op: Op,
+    pub path: &'a str,
+    pub value: &'a str,
+}
+
+impl<'a> Change<'a> {
+    pub fn of(operation: &'a PatchOperation) -> Self {
+        let op = operation.op.clone().unwrap_or(Op::Test);
+        Self { op, path: operation.path.or_empty(), value: operation.value.or_empty() }
+    }
+
+    fn steps(&self) -> Vec<String> {
+        self.path.split('/').skip(1).map(unescaped).collect()
+    }
+
+    /// Makes the change at a place that need not be its path's, since some paths do not follow their shape.
+    pub fn apply_at<S: Patchable>(&self, cx: &Snapshot, settings: &mut S, steps: &[impl AsRef<str>]) -> Result<()> {
+        ensure!(
+            matches!(self.op, Op::Add | Op::Remove | Op::Replace),
+            code::BAD_REQUEST,
+            [patchOperations],
+            "Invalid patch operation specified. Must be 'add'|'remove'|'replace'"
+        );
+        let mut json = json::to_value(settings, Style::Plain);
+        self.change(cx, S::TYPE, &mut json, &Vec::from_iter(steps.iter().map(AsRef::as_ref)))?;
+        *settings = json::decode(&json)?;
+        Ok(())
+    }
+
+    fn change(&self, cx: &Snapshot, ty: Type, json: &mut Json, steps: &[&str]) -> Result<()> {
+        match (ty, steps) {
+            (Type::Structure(_), []) if self.op == Op::Remove => *json = Json::Null,
+            (Type::Structure(shape), [name, rest @ ..]) => {
+                let member = shape.members.iter().find(|member| member.name.eq_ignore_ascii_case(name));
+                let member = member.ok_or_else(|| self.bad_path())?;
+                self.change(cx, member.ty, &mut json[member.name], rest)?;
+            }
+            (Type::Map(&item), [key, rest @ ..]) => {
+                match item {
+                    Type::Structure(_) => self.change(cx, item, &mut json[*key], rest)?,
+                    _ if !rest.is_empty() => return Err(self.bad_path()),
+                    _ if self.op == Op::Remove => json[*key] = Json::Null,
+                    _ => json[*key] = self.scalar(cx, item, self.value)?,
+                }
+                json.as_object_mut().into_iter().for_each(|entries| entries.retain(|_, value| !value.is_null()));
+            }
+            (Type::List(&item), [] | [_]) => {
+                let mut items = json.as_array().cloned().unwrap_or_default();
+                self.change_list(cx, item, &mut items, steps.first().copied())?;
+                *json = items.into();
+            }
+            (Type::Structure(_) | Type::Map(_), _) | (_, [_, ..]) => return Err(self.bad_path()),
+            _ if self.op == Op::Remove || self.value.is_empty() => *json = Json::Null,
+            _ => *json = self.scalar(cx, ty, self.value)?,
+        }
+        Ok(())
+    }
+
+    /// An item is named by the path's last step, which may be its position, or else by the value.
+    fn change_list(&self, cx: &Snapshot, ty: Type, items: &mut Vec<Json>, step: Option<&str>) -> Result<()> {
+        let named = step.unwrap_or(self.value);
+        let position = step.and_then(|step| step.parse().ok()).filter(|&position: &usize| position < items.len());
+        if let Some(position) = position.or_else(|| items.iter().position(|item| item == named)) {
+            items.remove(position);
+        }
+        match self.op {
+            Op::Add => items.push(self.scalar(cx, ty, named)?),
+            Op::Replace if step.is_none() => return Err(self.bad_path()),
+            Op::Replace => items.push(self.scalar(cx, ty, self.value)?),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn scalar(&self, cx: &Snapshot, ty: Type, text: &str) -> Result<Json> {
+        let path = self.path;
+        ensure!(
+            Value::parse(ty, text).is_some(),
+            code::BAD_REQUEST,
+            [value],
+            "Invalid value '{text}' for {path}: it must be {}",
+            ty.noun()
+        );
+        if let Type::Enum(values) = ty {
+            require!(
+                cx,
+                PARAMETER_VALUE,
+                values.iter().any(|value| value.eq_ignore_ascii_case(text)),
+                [value, About::value(text)],
+                "Invalid value '{text}' for {path}. Valid options are {}",
+                values.join(",")
+            );
+        }
+        Ok(text.into())
+    }
+
+    pub fn bad_path(&self) -> Error {
+        error!(code::BAD_REQUEST, [patchOperations], "Invalid patch path {}", self.path)
+    }
+}
+
+pub fn unescaped(step: &str) -> String {
+    step.replace("~1", "/").replace("~0", "~")
+}

@@ -1,0 +1,80 @@
+//! The rules that the stages of both versions share.
+
+use crate::prelude::*;
+use crate::rest;
+
+/// It is the end of the stage's ARN.
+pub fn id<T>(api: &str, name: &str) -> Id<T> {
+    Id::new(format!("{api}/stages/{name}"))
+}
+
+pub fn admit_variables(cx: &Snapshot, variables: &BTreeMap<String, String>) -> Result<()> {
+    for (name, value) in variables {
+        require!(
+            cx,
+            SETTINGS,
+            is_made_of(name, "_"),
+            [variables, StageVariables, About::value(name)],
+            "Invalid stage variable name: {name}. Please use names with alphanumeric characters and the symbol '_'."
+        );
+        require!(
+            cx,
+            SETTINGS,
+            is_made_of(value, " -._~:/?#&=,@"),
+            [variables, StageVariables, About::value(value)],
+            "Invalid stage variable value: {value}. Please use values with alphanumeric characters and the symbols ' ', '-', '.', '_', ':', '/', '?', '&', '=', and ','."
+        );
+    }
+    Ok(())
+}
+
+pub fn admit_log_format(cx: &Snapshot, format: &str) -> Result<()> {
+    require!(
+        cx,
+        LOGGING,
+        !format.trim_end_matches('\n').contains('\n'),
+        [format, value, Format, About::value(format)],
+        "Access Log format must be single line, new line character is allowed only at end of the format: '{format}'"
+    );
+    require!(
+        cx,
+        LOGGING,
+        format.contains("context.requestId") || format.contains("context.extendedRequestId"),
+        [format, value, Format, About::value(format)],
+        "Access Log format must include either $context.requestId or $context.extendedRequestId"
+    );
+    Ok(())
+}
+
+pub fn is_log_group(arn: &str) -> bool {
+    known::LOG_GROUP.id_in(arn).is_some()
+}
+
+/// REST and WebSocket APIs write to CloudWatch Logs with the account's role.
+pub fn admit_logging_role(cx: &Snapshot) -> Result<()> {
+    require!(
+        cx,
+        LOGGING,
+        rest::logging_role(cx).is_some(),
+        [About::Account],
+        "CloudWatch Logs role ARN must be set in account settings to enable logging"
+    );
+    Ok(())
+}
+
+pub fn admit_client_certificate(cx: &Snapshot, id: Option<&str>) -> Result<()> {
+    let found = id.map(|id| cx.get::<rest::ClientCertificate>(id)).transpose();
+    cx.admit(PARTS, found).map(drop)
+}
+
+pub fn admit_unused_deployment<T: Resource>(cx: &Snapshot, user: Option<&Id<T>>) -> Result<()> {
+    let Some(stage) = user else { return Ok(()) };
+    require!(
+        cx,
+        PARTS,
+        false,
+        [stage.conflict()],
+        "Active stages pointing to this deployment must be moved or deleted"
+    );
+    Ok(())
+}
