@@ -6,7 +6,8 @@ mocklord_core::rules! {
     MAPPING = "api-parameter-mapping" on Relation: "An integration maps only parameters that are declared, and to places that it may write to.";
     PARTS = "api-parts" on Relation: "What a part of an API names exists, and is not deleted while it is named. A deployed API has methods or routes, with integrations.";
     DOMAIN = "api-domain" on Relation: "A custom domain has a certificate that suits its name and its type of endpoint, and maps only APIs that it can serve.";
-    LOGGING = "api-logging" on Relation: "A stage's access log has a format of one line with the request's ID, and the account has a role for logging where one is needed.";
+    LOGGING = "api-logging" on Relation: "A stage's access log has a format of one line with the request's ID, and a destination that its API can write to.";
+    LOGGING_ROLE = "api-logging-role" on Reference: "The account has a role for API Gateway's logs before a REST or WebSocket stage writes any.";
 }
 
 pub mod quotas {

@@ -2,6 +2,7 @@
 
 use crate::prelude::*;
 use crate::rest;
+use crate::rules::LOGGING_ROLE;
 
 /// It is the end of the stage's ARN.
 pub fn id<T>(api: &str, name: &str) -> Id<T> {
@@ -54,7 +55,7 @@ pub fn is_log_group(arn: &str) -> bool {
 pub fn admit_logging_role(cx: &Snapshot) -> Result<()> {
     require!(
         cx,
-        LOGGING,
+        LOGGING_ROLE,
         rest::logging_role(cx).is_some(),
         [About::Account],
         "CloudWatch Logs role ARN must be set in account settings to enable logging"

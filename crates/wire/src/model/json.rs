@@ -4,60 +4,80 @@ use aws_smithy_types::base64;
 use serde::Serialize;
 use serde_json::Value as Json;
 
-use super::{Decode, Encode, Fault, Fields, Member, Parameters, Shape, Type, Typed, Value, View, Visitor, member};
+use super::{
+    Decode, Encode, Fault, Fields, Member, Parameters, Place, Shape, Type, Typed, Value, View, Visitor, member,
+};
 use crate::error::{Error, Result};
 use crate::time::Timestamp;
 
 /// What is shown in place of a secret.
 pub const HIDDEN: &str = "(hidden)";
 
-/// Reads an object whose keys are the model's member names, or those on the wire.
-/// A scalar of any type may also be written as text.
+/// Whether a key stands for a member.
+type Naming = fn(&Member, &str) -> bool;
+
+const IN_MODEL: Naming = |member, key| member.name == key;
+const ON_WIRE: Naming =
+    |member, key| member.json_name() == key && !matches!(member.place, Place::Label | Place::Query | Place::Header);
+
+/// Reads an object whose keys are the model's member names. A scalar of any type may also be written as text.
 pub fn read(shape: &'static Shape, json: &Json) -> Result<Parameters, Fault> {
-    let Json::Object(object) = json else {
-        return Err(Fault::Malformed("The parameters must be a JSON object".into()));
-    };
-    let mut unknown = Vec::new();
-    Ok(Parameters { fields: read_structure(shape, object, &mut unknown)?, unknown })
+    read_object(shape, json, IN_MODEL)
 }
 
 /// Reads the body of a request, which may be empty.
 pub fn read_body(shape: &'static Shape, body: &[u8]) -> Result<Parameters, Fault> {
     let json = serde_json::from_slice(if body.is_empty() { b"{}" } else { body });
-    read(shape, &json.map_err(|error| Fault::Malformed(format!("The body is not JSON: {error}")))?)
+    read_object(shape, &json.map_err(|error| Fault::Malformed(format!("The body is not JSON: {error}")))?, ON_WIRE)
+}
+
+fn read_object(shape: &'static Shape, json: &Json, naming: Naming) -> Result<Parameters, Fault> {
+    let Json::Object(object) = json else {
+        return Err(Fault::Malformed("The parameters must be a JSON object".into()));
+    };
+    let mut unknown = Vec::new();
+    Ok(Parameters { fields: read_structure(shape, object, naming, &mut unknown)?, unknown })
 }
 
 /// Builds a typed value from JSON, passing over members that the type lacks.
 pub fn decode<T: Typed + Decode>(json: &Json) -> Result<T> {
-    let value = read_value(&member("value"), T::TYPE, json, &mut Vec::new());
+    let value = read_value(&member("value"), T::TYPE, json, IN_MODEL, &mut Vec::new());
     Ok(T::decode(Some(&value.map_err(|fault| Error::internal(fault.to_string()))?)))
 }
 
 fn read_structure(
     shape: &'static Shape,
     object: &serde_json::Map<String, Json>,
+    naming: Naming,
     unknown: &mut Vec<String>,
 ) -> Result<Fields, Fault> {
     let mut given = Vec::with_capacity(object.len());
     for (name, json) in object.iter().filter(|(_, json)| !json.is_null()) {
-        match shape.members.iter().find(|member| member.name == name || member.json_name() == name) {
-            Some(member) => given.push((member, read_value(member, member.ty, json, unknown)?)),
+        match shape.members.iter().find(|member| naming(member, name)) {
+            Some(member) => given.push((member, read_value(member, member.ty, json, naming, unknown)?)),
             None => unknown.push(name.clone()),
         }
     }
     Ok(Fields::new(shape, given))
 }
 
-fn read_value(member: &Member, ty: Type, json: &Json, unknown: &mut Vec<String>) -> Result<Value, Fault> {
+fn read_value(
+    member: &Member,
+    ty: Type,
+    json: &Json,
+    naming: Naming,
+    unknown: &mut Vec<String>,
+) -> Result<Value, Fault> {
     let value = match (ty, json) {
         (Type::Structure(shape), Json::Object(object)) => {
-            Some(Value::Structure(read_structure(shape, object, unknown)?))
+            Some(Value::Structure(read_structure(shape, object, naming, unknown)?))
         }
         (Type::List(ty), Json::Array(items)) => Some(Value::List(
-            items.iter().map(|item| read_value(member, *ty, item, unknown)).collect::<Result<_, _>>()?,
+            items.iter().map(|item| read_value(member, *ty, item, naming, unknown)).collect::<Result<_, _>>()?,
         )),
         (Type::Map(ty), Json::Object(object)) => {
-            let entries = object.iter().map(|(key, json)| Ok((key.clone(), read_value(member, *ty, json, unknown)?)));
+            let entries =
+                object.iter().map(|(key, json)| Ok((key.clone(), read_value(member, *ty, json, naming, unknown)?)));
             Some(Value::Map(entries.collect::<Result<_, Fault>>()?))
         }
         (Type::Time, Json::Number(seconds)) => {

@@ -3,8 +3,8 @@
 use super::api::{self, AuthorizationType, AuthorizerType, ProtocolType};
 use super::{Api, Authorizer, DEFAULT, Integration, Route, Stage};
 use crate::openapi::{
-    self, AUTHORIZER, Definition, INTEGRATION, Json, Operation, entries, failed, flag, json, number, shaped, text,
-    text_map, word,
+    self, AUTHORIZER, Definition, INTEGRATION, Json, Operation, entries, flag, json, number, text, text_map, texts,
+    word,
 };
 use crate::prelude::*;
 
@@ -42,8 +42,7 @@ impl<'a> Import<'a> {
         set_some(&mut api.description, definition.info("description"));
         set_some(&mut api.version, definition.info("version"));
         set_some(&mut api.disable_execute_api_endpoint, flag(&definition.endpoint()["disableExecuteApiEndpoint"]));
-        let cors = definition.0.get("x-amazon-apigateway-cors").map(shaped).transpose();
-        api.cors_configuration = cors.map_err(|error| failed("configure CORS", error))?;
+        api.cors_configuration = definition.0.get("x-amazon-apigateway-cors").map(cors);
         Ok(api::Api { warnings, ..api.save(tx)? })
     }
 
@@ -56,7 +55,7 @@ impl<'a> Import<'a> {
     fn authorizers(&mut self, tx: &mut Tx) {
         for (name, scheme) in self.definition.security_schemes() {
             let Some(json) = scheme.get(AUTHORIZER) else { continue };
-            let made = authorizer(name, json).and_then(|settings| self.create(tx, "authorizer-id", settings));
+            let made = self.create(tx, "authorizer-id", authorizer(name, json));
             if let Some(authorizer) = self.attempt(&format!("Authorizer '{name}'"), made) {
                 self.authorizers.insert(name, authorizer);
             }
@@ -91,9 +90,9 @@ impl<'a> Import<'a> {
     }
 }
 
-fn authorizer(name: &str, json: &Json) -> Result<api::Authorizer> {
+fn authorizer(name: &str, json: &Json) -> api::Authorizer {
     let sources = text(&json["identitySource"]);
-    Ok(api::Authorizer {
+    api::Authorizer {
         authorizer_credentials_arn: text(&json["authorizerCredentials"]),
         authorizer_payload_format_version: text(&json["authorizerPayloadFormatVersion"]),
         authorizer_result_ttl_in_seconds: number(&json["authorizerResultTtlInSeconds"]),
@@ -101,10 +100,23 @@ fn authorizer(name: &str, json: &Json) -> Result<api::Authorizer> {
         authorizer_uri: text(&json["authorizerUri"]),
         enable_simple_responses: flag(&json["enableSimpleResponses"]),
         identity_source: sources.iter().flat_map(|it| it.split(',')).map(|it| it.trim().into()).collect(),
-        jwt_configuration: json.get("jwtConfiguration").map(shaped).transpose()?,
+        jwt_configuration: json
+            .get("jwtConfiguration")
+            .map(|jwt| api::JWTConfiguration { audience: texts(&jwt["audience"]), issuer: text(&jwt["issuer"]) }),
         name: Some(name.into()),
         ..Default::default()
-    })
+    }
+}
+
+fn cors(json: &Json) -> api::Cors {
+    api::Cors {
+        allow_credentials: flag(&json["allowCredentials"]),
+        allow_headers: texts(&json["allowHeaders"]),
+        allow_methods: texts(&json["allowMethods"]),
+        allow_origins: texts(&json["allowOrigins"]),
+        expose_headers: texts(&json["exposeHeaders"]),
+        max_age: number(&json["maxAge"]),
+    }
 }
 
 fn integration(json: &Json) -> api::Integration {
