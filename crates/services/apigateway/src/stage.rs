@@ -1,8 +1,27 @@
 //! The rules that the stages of both versions share.
 
+use mocklord_core::assume::{Json, Presumption};
+
 use crate::prelude::*;
 use crate::rest;
 use crate::rules::LOGGING_ROLE;
+
+/// Most accounts get their role for logging once, outside any one stack.
+pub const ROLE_IS_SET: Presumption = Presumption {
+    rule: LOGGING_ROLE,
+    unless: "aws_api_gateway_account",
+    applies: needs_role,
+    assumes: "that the account already has a role for API Gateway's logs",
+};
+
+/// By the attributes of a stage, or of a method's settings, in Terraform's state.
+fn needs_role(attributes: &Json) -> bool {
+    let has_level = |block: &str| matches!(attributes[block][0]["logging_level"].as_str(), Some("ERROR" | "INFO"));
+    let has_group = attributes["access_log_settings"][0]["destination_arn"].as_str().is_some_and(is_log_group);
+    let is_websocket = attributes["invoke_url"].as_str().is_some_and(|url| url.starts_with("wss:"));
+    let is_http = attributes.get("api_id").is_some() && !is_websocket;
+    !is_http && (has_group || ["settings", "default_route_settings", "route_settings"].into_iter().any(has_level))
+}
 
 /// It is the end of the stage's ARN.
 pub fn id<T>(api: &str, name: &str) -> Id<T> {

@@ -46,7 +46,7 @@ pub fn add_what_is_left_out(
     let configuration = &stack.configuration;
     let applied = || managed(state).filter(|instance| touched.has(&instance.address));
     for (kind, presumption) in run::presumptions(settings, stack) {
-        let of_kind = applied().filter(|instance| kind.terraform_types.first() == Some(&instance.type_name));
+        let of_kind = applied().filter(|instance| kind.terraform_types.contains(&instance.type_name));
         for Instance { address, .. } in of_kind.filter(|instance| (presumption.applies)(instance.attributes)) {
             let entry =
                 Entry::new(Address::of_instance(&address), presumption.assumes, configuration.place_of(&address));

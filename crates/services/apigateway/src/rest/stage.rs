@@ -34,6 +34,7 @@ impl Settings for api::Stage {
         .terraform(&["aws_api_gateway_stage", "aws_api_gateway_method_settings"])
         .holds_no_data()
         .named_by("stageName")
+        .presuming(&stage::ROLE_IS_SET)
         .in_use(
             code::BAD_REQUEST,
             "Deleting stage {} failed. Please remove all base path mappings related to the stage in your domains.",

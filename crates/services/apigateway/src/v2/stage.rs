@@ -15,6 +15,7 @@ impl Settings for api::Stage {
         .terraform(&["aws_apigatewayv2_stage"])
         .holds_no_data()
         .named_by("StageName")
+        .presuming(&stage::ROLE_IS_SET)
         .in_use(
             code::BAD_REQUEST,
             "Deleting stage {} failed. Please remove all API mappings for the stage from your custom domain names.",
