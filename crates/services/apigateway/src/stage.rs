@@ -98,3 +98,33 @@ pub fn admit_unused_deployment<T: Resource>(cx: &Snapshot, user: Option<&Id<T>>)
     );
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::needs_role;
+    use crate::fixtures::*;
+
+    #[test]
+    fn an_access_log_is_one_line_with_the_id_of_the_request() {
+        let aws = Aws::start();
+        let api = aws.ok("CreateApi", json!({"Name": "shop", "ProtocolType": "HTTP"}));
+        let stage = |format: &str| {
+            let log = json!({"DestinationArn": "arn:aws:logs:us-east-1:123456789012:log-group:a", "Format": format});
+            json!({"ApiId": api["ApiId"], "StageName": "live", "AccessLogSettings": log})
+        };
+        for format in ["$context.status", "$context.requestId\n$context.status"] {
+            aws.refused("apigatewayv2:CreateStage", stage(format), "BadRequestException");
+        }
+        aws.ok("apigatewayv2:CreateStage", stage("$context.requestId\n"));
+    }
+
+    #[test]
+    fn only_an_http_stage_logs_without_the_role() {
+        let log = json!([{"destination_arn": "arn:aws:logs:us-east-1:123456789012:log-group:a"}]);
+        assert!(needs_role(&json!({"access_log_settings": log})));
+        assert!(needs_role(&json!({"settings": [{"logging_level": "INFO"}]})));
+        assert!(needs_role(&json!({"api_id": "a", "invoke_url": "wss://a", "access_log_settings": log})));
+        assert!(!needs_role(&json!({"api_id": "a", "invoke_url": "https://a", "access_log_settings": log})));
+        assert!(!needs_role(&json!({"access_log_settings": []})));
+    }
+}

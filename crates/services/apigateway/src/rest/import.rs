@@ -179,10 +179,10 @@ impl<'a> Import<'a> {
                     method.authorization_scopes = scopes;
                 }
                 Some(authorizer) => {
-                    (method.authorization_type, method.authorizer_id) = (Some("CUSTOM".into()), authorizer.id.shown())
+                    (method.authorization_type, method.authorizer_id) = (Some("CUSTOM".into()), authorizer.id.shown());
                 }
                 None if scheme["x-amazon-apigateway-authtype"] == "awsSigv4" => {
-                    method.authorization_type = Some("AWS_IAM".into())
+                    method.authorization_type = Some("AWS_IAM".into());
                 }
                 None => method.api_key_required = Some(scheme["type"] == "apiKey"),
             }

@@ -158,3 +158,47 @@ impl<'a> Change<'a> {
 pub fn unescaped(step: &str) -> String {
     step.replace("~1", "/").replace("~0", "~")
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::*;
+
+    #[test]
+    fn a_patch_follows_the_types_of_its_shape() {
+        let aws = Aws::start();
+        let api = aws.ok("CreateRestApi", json!({"name": "shop", "binaryMediaTypes": ["image/png"]}));
+        let patch = |op: &str, path: &str, value: &str| json!({"restApiId": api["id"], "patchOperations": [{"op": op, "path": path, "value": value}]});
+        for (op, path, value, pointer, expected) in [
+            ("replace", "/minimumCompressionSize", "10", "/minimumCompressionSize", json!(10)),
+            ("replace", "/minimumCompressionSize", "", "/minimumCompressionSize", Json::Null),
+            ("replace", "/binaryMediaTypes/image~1png", "image/gif", "/binaryMediaTypes", json!(["image/gif"])),
+            (
+                "replace",
+                "/endpointConfiguration/types/0",
+                "PRIVATE",
+                "/endpointConfiguration/types",
+                json!(["PRIVATE"]),
+            ),
+            (
+                "add",
+                "/endpointConfiguration/vpcEndpointIds",
+                "vpce-1",
+                "/endpointConfiguration/vpcEndpointIds/0",
+                json!("vpce-1"),
+            ),
+        ] {
+            let changed = aws.ok("UpdateRestApi", patch(op, path, value));
+            assert_eq!(changed.pointer(pointer).unwrap_or(&Json::Null), &expected, "{path}");
+        }
+        for (op, path, value) in [
+            ("replace", "/id", "other"),
+            ("remove", "/name", ""),
+            ("replace", "/name/first", "a"),
+            ("replace", "/apiKeySource", "COOKIE"),
+            ("replace", "/disableExecuteApiEndpoint", "maybe"),
+            ("move", "/description", "a"),
+        ] {
+            aws.refused("UpdateRestApi", patch(op, path, value), "BadRequestException");
+        }
+    }
+}

@@ -224,10 +224,10 @@ impl Stage {
         })?;
         match (from, change.path) {
             ("/canarySettings/deploymentId", "/deploymentId") => {
-                set_some(&mut self.deployment_id, canary.deployment_id)
+                set_some(&mut self.deployment_id, canary.deployment_id);
             }
             ("/canarySettings/stageVariableOverrides", "/variables") => {
-                self.variables.extend(canary.stage_variable_overrides)
+                self.variables.extend(canary.stage_variable_overrides);
             }
             _ => return Err(change.bad_path()),
         }

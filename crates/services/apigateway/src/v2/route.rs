@@ -30,9 +30,9 @@ impl Settings for api::Route {
             );
         }
         if api.is_http() {
-            route.admit_for_http(cx)?
+            route.admit_for_http(cx)?;
         } else {
-            route.admit_for_websocket(cx)?
+            route.admit_for_websocket(cx)?;
         }
         route.admit_authorizer(cx)?;
         let Some(target) = route.target.given() else { return Ok(()) };

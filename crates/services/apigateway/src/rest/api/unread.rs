@@ -2,4 +2,16 @@
 
 /// The parameters that are accepted and not modelled.
 pub const MEMBERS: &[(&str, &str)] = &[
+    ("CreateApiKeyInput", "generateDistinctId"),
+    ("CreateDomainNameInput", "certificateBody"),
+    ("CreateDomainNameInput", "certificateChain"),
+    ("CreateDomainNameInput", "certificatePrivateKey"),
+    ("CreateRestApiInput", "cloneFrom"),
+    ("GetDocumentationPartsInput", "locationStatus"),
+    ("GetDomainNamesInput", "resourceOwner"),
+    ("GetGatewayResponsesInput", "limit"),
+    ("GetGatewayResponsesInput", "position"),
+    ("GetModelInput", "flatten"),
+    ("GetTagsInput", "limit"),
+    ("GetTagsInput", "position"),
 ];

@@ -2,4 +2,10 @@
 
 /// The parameters that are accepted and not modelled.
 pub const MEMBERS: &[(&str, &str)] = &[
+    ("DomainNameConfiguration", "ApiGatewayDomainName"),
+    ("DomainNameConfiguration", "CertificateUploadDate"),
+    ("DomainNameConfiguration", "DomainNameStatus"),
+    ("DomainNameConfiguration", "DomainNameStatusMessage"),
+    ("DomainNameConfiguration", "HostedZoneId"),
+    ("ExportApiInput", "ExportVersion"),
 ];
