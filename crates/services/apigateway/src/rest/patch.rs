@@ -167,7 +167,10 @@ mod tests {
     fn a_patch_follows_the_types_of_its_shape() {
         let aws = Aws::start();
         let api = aws.ok("CreateRestApi", json!({"name": "shop", "binaryMediaTypes": ["image/png"]}));
-        let patch = |op: &str, path: &str, value: &str| json!({"restApiId": api["id"], "patchOperations": [{"op": op, "path": path, "value": value}]});
+        let patch = |op: &str, path: &str, value: &str| {
+            let operation = json!({"op": op, "path": path, "value": value});
+            json!({"restApiId": api["id"], "patchOperations": [operation]})
+        };
         for (op, path, value, pointer, expected) in [
             ("replace", "/minimumCompressionSize", "10", "/minimumCompressionSize", json!(10)),
             ("replace", "/minimumCompressionSize", "", "/minimumCompressionSize", Json::Null),
