@@ -76,6 +76,7 @@ known! {
     SCALING_GROUP = Known::new(LAUNCHER, "autoscaling:{region}:{account}:autoScalingGroup:*/{id}");
     SECURITY_GROUP = Known::new("ec2:security-group", "ec2:{region}:{account}:security-group/{id}");
     SERVER_CERTIFICATE = Known::of_iam("iam:server-certificate", "iam::{account}:server-certificate*/{id}");
+    STAGE = Known::new("apigateway:stage", "apigateway:{region}::/restapis/{id}");
     SUBNET = Known::new("ec2:subnet", "ec2:{region}:{account}:subnet/{id}");
     TABLE = Known::new("dynamodb:table", "dynamodb:{region}:{account}:table/{id}");
     TARGET_GROUP = Known::new("elasticloadbalancing:targetgroup", "elasticloadbalancing:{region}:{account}:targetgroup/{id}");

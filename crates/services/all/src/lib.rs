@@ -42,4 +42,6 @@ pub static SERVICES: Services = Services::new(&[
     &mocklord_cognito::SERVICE,
     &mocklord_stepfunctions::SERVICE,
     &mocklord_cloudtrail::SERVICE,
+    &mocklord_apigateway::REST,
+    &mocklord_apigateway::V2,
 ]);
