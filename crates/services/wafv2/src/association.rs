@@ -11,7 +11,7 @@ use super::web_acl::WebAcl;
 use super::{code, rules};
 
 /// The kinds that can be guarded, and that Mocklord has.
-const GUARDED: [&Known; 2] = [known::LOAD_BALANCER, known::USER_POOL];
+const GUARDED: [&Known; 3] = [known::LOAD_BALANCER, known::STAGE, known::USER_POOL];
 
 #[derive(Debug, Clone)]
 pub struct Association {

@@ -36,7 +36,12 @@ fn vpc(aws: &Aws, block: &str) -> Json {
 
 #[track_caller]
 fn assert_replays(aws: &Aws) {
-    let copy = Aws::with(Config::default().seed(u64::MAX));
+    assert_replays_on(Config::default(), aws);
+}
+
+#[track_caller]
+fn assert_replays_on(copy: Config, aws: &Aws) {
+    let copy = Aws::with(copy.seed(u64::MAX));
     let report = copy.replay(aws.recording());
     assert_eq!(report.status, 200, "{}", report.body);
     let (original, replayed) = (aws.resources(), copy.resources());
@@ -46,7 +51,7 @@ fn assert_replays(aws: &Aws) {
 }
 
 /// Calls every action several times, with creations first and deletions last so that there is something to work on.
-fn exercise(config: Config, seed: u64, after_round: fn(&Aws)) {
+fn exercise(config: Config, seed: u64, after_round: fn(&Aws)) -> Aws {
     let aws = Aws::with(config.seed(seed));
     let needs = permissions::Needs::of(&aws);
     let (mut generator, actions) = (Generator::new(seed, &aws), all_actions());
@@ -74,24 +79,26 @@ fn exercise(config: Config, seed: u64, after_round: fn(&Aws)) {
         actions.len()
     );
     needs.assert_aws_knows_them();
-    assert_replays(&aws);
+    aws
 }
 
 #[test]
 fn every_action_survives_made_up_calls_which_then_replay() {
-    seeds().for_each(|seed| exercise(Config::default().skip_rule("quotas"), seed, |_| {}));
+    seeds().for_each(|seed| assert_replays(&exercise(Config::default().skip_rule("quotas"), seed, |_| {})));
 }
 
 #[test]
 fn every_action_survives_them_with_the_rules_off() {
-    seeds().for_each(|seed| exercise(Config::default().lenient(), seed, |_| {}));
+    // This one rule also decides which status a certificate shows.
+    let copy = || Config::default().skip_rule("certificate-validation");
+    seeds().for_each(|seed| assert_replays_on(copy(), &exercise(Config::default().lenient(), seed, |_| {})));
 }
 
 #[test]
 fn every_action_survives_them_while_resources_are_slow_and_lag() {
     let conditions = serde_json::from_value(json!({"slow": {"*": "3d"}, "lag": {"*": "1d"}})).unwrap();
     let config = Config::from(Settings { conditions, ..Settings::default() }).skip_rule("quotas");
-    seeds().for_each(|seed| exercise(config.clone(), seed, |aws| aws.advance_clock("2d")));
+    seeds().for_each(|seed| assert_replays(&exercise(config.clone(), seed, |aws| aws.advance_clock("2d"))));
 }
 
 /// The server is restarted now and then, and has to start. With no gap in its recording, it also has the same state.

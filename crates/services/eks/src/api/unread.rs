@@ -2,4 +2,12 @@
 
 /// The parameters that are accepted and not modelled.
 pub const MEMBERS: &[(&str, &str)] = &[
+    ("DescribeAddonVersionsInput", "owners"),
+    ("DescribeAddonVersionsInput", "publishers"),
+    ("DescribeAddonVersionsInput", "types"),
+    ("DescribeClusterVersionsInput", "includeAll"),
+    ("DescribeUpdateInput", "capabilityName"),
+    ("RollbackConfig", "timeoutMinutes"),
+    ("UpdateClusterVersionInput", "rollbackConfig"),
+    ("UpdatePodIdentityAssociationInput", "workloadIdentityConfig"),
 ];
