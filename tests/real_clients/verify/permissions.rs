@@ -23,6 +23,7 @@ pub fn tests() -> Result<Vec<Trial>> {
         test("verify::permissions::of_a_change", of_a_change),
         test("verify::permissions::a_job_is_blamed_only_if_it_is_certain", a_job_is_blamed_only_if_certain),
         test("verify::permissions::a_rule_has_to_be_able_to_reach_its_targets", a_rule_reaches_its_targets),
+        test("verify::permissions::an_api_has_to_be_admitted_by_its_function", an_api_is_admitted),
         test("verify::permissions::the_simulator_answers_terraform", the_simulator_answers),
     ];
     Ok(written.chain(others).collect())
@@ -207,6 +208,16 @@ fn a_job_is_blamed_only_if_certain() -> Result<()> {
 fn a_rule_reaches_its_targets() -> Result<()> {
     let outcome = verify_text(&scenario("unheard-rule.tf")?, &[])?.exits_with(1)?;
     outcome.prints("FAIL permits 2 faults")?.prints("iam:PassRole")?.prints("kms:GenerateDataKey").map(drop)
+}
+
+fn an_api_is_admitted() -> Result<()> {
+    let read = |name| fs::read_to_string(root().join("examples/site").join(name));
+    let main = [read("main.tf")?, read("api.tf")?, read("edge.tf")?, read("sign-in.tf")?].concat();
+    let outcome = verify_text(&main.replace("execution_arn}/*", "execution_arn}/prod/*"), &[])?.exits_with(1)?;
+    outcome
+        .prints("FAIL permits 1 fault")?
+        .prints("apigateway.amazonaws.com is not allowed lambda:InvokeFunction")
+        .map(drop)
 }
 
 fn the_simulator_answers() -> Result<()> {

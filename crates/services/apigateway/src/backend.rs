@@ -22,8 +22,9 @@ pub fn is_url(uri: &str) -> bool {
 /// The function in a URI such as `arn:aws:apigateway:…:lambda:path/2015-03-31/functions/…/invocations`.
 pub fn invoked_function(uri: &str) -> Option<&str> {
     let arn = Arn::parse(uri).filter(|arn| arn.service == "apigateway" && arn.account == "lambda")?;
-    let function = arn.resource.split_once("/functions/")?.1.strip_suffix("/invocations")?;
-    (is_function(function) || has_stage_variable(function)).then_some(function)
+    let (function, call) = arn.resource.split_once("/functions/")?.1.rsplit_once('/')?;
+    let is_call = matches!(call, "invocations" | "response-streaming-invocations");
+    (is_call && (is_function(function) || has_stage_variable(function))).then_some(function)
 }
 
 pub fn is_function(text: &str) -> bool {

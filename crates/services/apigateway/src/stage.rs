@@ -42,7 +42,7 @@ pub fn admit_variables(cx: &Snapshot, variables: &BTreeMap<String, String>) -> R
             SETTINGS,
             is_made_of(value, " -._~:/?#&=,@"),
             [variables, StageVariables, About::value(value)],
-            "Invalid stage variable value: {value}. Please use values with alphanumeric characters and the symbols ' ', '-', '.', '_', ':', '/', '?', '&', '=', and ','."
+            "Invalid stage variable value of key {name}. Please use values with alphanumeric characters and the symbols ' ', '-', '.', '_', ':', '/', '?', '&', '=', and ','."
         );
     }
     Ok(())

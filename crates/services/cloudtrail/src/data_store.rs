@@ -117,7 +117,8 @@ impl DataStore {
             "With FIXED_RETENTION_PRICING, the retention period is at most {LONGEST_FIXED_RETENTION} days."
         );
         tx.admit(rules::SELECTORS, selectors::check_advanced(&settings.advanced_event_selectors))?;
-        if let Some(key) = &mut settings.kms_key_id {
+        let old_key = tx.find::<Self>(&self.id).and_then(|old| old.settings.kms_key_id.clone());
+        if let Some(key) = settings.kms_key_id.as_mut().filter(|key| old_key.as_ref() != Some(key)) {
             destinations::admit_key(tx, &tx.arn(&self.id).unwrap_or_default(), key)?;
             *key = destinations::key_arn(tx, key);
         }

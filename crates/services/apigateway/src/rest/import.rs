@@ -72,10 +72,11 @@ impl<'a> Import<'a> {
     }
 
     fn validators(&mut self, tx: &mut Tx) -> Result<()> {
+        let existing = tx.linked::<Validator, _>(&self.api.id);
+        let mut ids = BTreeMap::from_iter(existing.map(|it| (it.name.clone(), it.id.clone())));
         for (name, json) in entries(&self.definition.0["x-amazon-apigateway-request-validators"]) {
             let settings = api::RequestValidator { name: Some(name.into()), ..shaped(json)? };
-            let namesake = tx.linked::<Validator, _>(&self.api.id).find(|it| it.name == settings.name);
-            let id = namesake.map_or_else(|| Validator::new_id(tx, "validator-id"), |it| Ok(it.id.clone()))?;
+            let id = ids.remove(&settings.name).map_or_else(|| Validator::new_id(tx, "validator-id"), Ok)?;
             self.validators.insert(name, id.clone());
             Validator { id, owner: self.api.id.clone(), settings }.save(tx)?;
         }
@@ -184,7 +185,8 @@ impl<'a> Import<'a> {
                 None if scheme["x-amazon-apigateway-authtype"] == "awsSigv4" => {
                     method.authorization_type = Some("AWS_IAM".into());
                 }
-                None => method.api_key_required = Some(scheme["type"] == "apiKey"),
+                None if scheme["type"] == "apiKey" => method.api_key_required = Some(true),
+                None => {}
             }
         }
         set_some(&mut method.authorization_type, text(&operation.json["x-amazon-apigateway-auth"]["type"]));

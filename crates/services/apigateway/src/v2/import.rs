@@ -80,14 +80,25 @@ impl<'a> Import<'a> {
             }
         }
         let (what, settings) = (format!("route '{key}'"), api::Route { route_key: Some(key), ..route });
-        let made =
-            Route::new_id(tx, "route-id").and_then(|id| Route { id, owner: self.api.clone(), settings }.store(tx));
+        let route = Route::new_id(tx, "route-id").map(|id| Route { id, owner: self.api.clone(), settings });
+        let made = route.and_then(|route| admit_for_good(tx, &route).and_then(|()| route.store(tx)));
         self.attempt(&what, made);
     }
 
     fn create<S: Settings<Owner = Id<Api>>>(&self, tx: &mut Tx, id_name: &str, settings: S) -> Result<S> {
-        Record { id: Record::new_id(tx, id_name)?, owner: self.api.clone(), settings }.save(tx)
+        let record = Record { id: Record::new_id(tx, id_name)?, owner: self.api.clone(), settings };
+        admit_for_good(tx, &record)?;
+        record.save(tx)
     }
+}
+
+/// A replay skips admission rules, so it has to be told which parts an import left out.
+fn admit_for_good<S: Settings>(tx: &mut Tx, record: &Record<S>) -> Result<()> {
+    let verdict = S::admit(record, tx);
+    let is_kept = tx.recorded_choice("kept", |_| Ok(verdict.is_ok()))?;
+    verdict?;
+    ensure!(is_kept, code::BAD_REQUEST, [Body], "It was left out when the call was recorded.");
+    Ok(())
 }
 
 fn authorizer(name: &str, json: &Json) -> api::Authorizer {

@@ -16,6 +16,14 @@ use serde_json::{Map, Value as Json};
 use self::grammar::{Form, Language, Object};
 pub use self::task::{Pattern, Task};
 
+/// AWS lists no more either.
+const MOST_FAULTS: usize = 100;
+
+/// That of a field. It is cut short, since each item below it gets a copy.
+fn place(parent: &str, name: &str) -> String {
+    if parent.len() > 512 { parent.into() } else { format!("{parent}/{name:.80}") }
+}
+
 const SCHEMA: &str = "SCHEMA_VALIDATION_FAILED";
 const LONGEST_NAME: usize = 80;
 
@@ -80,6 +88,9 @@ fn is_terminal(state: &Json) -> bool {
 
 impl Walk {
     fn fault(&mut self, code: &'static str, at: &str, message: impl Display) {
+        if self.review.faults.len() >= MOST_FAULTS {
+            return;
+        }
         let location = if at.is_empty() { "/" } else { at }.to_owned();
         self.review.faults.push(Fault { code, message: message.to_string(), location });
     }
@@ -96,7 +107,7 @@ impl Walk {
         self.object(flow, object, at);
         if let Some(states) = flow["States"].as_object() {
             for (name, state) in states {
-                self.state(name, state, &format!("{at}/States/{name}"));
+                self.state(name, state, &place(&format!("{at}/States"), name));
             }
             self.connect(states, at);
         }

@@ -116,7 +116,7 @@ impl Walk {
                 for (name, value) in fields {
                     let is_dynamic = self.language == Language::Path && name.ends_with(".$");
                     let form = if is_dynamic { Form::PathOrCall } else { Form::Template };
-                    self.value(value, form, &format!("{at}/{name}"));
+                    self.value(value, form, &super::place(at, name));
                 }
             }
             Json::Array(_) => self.items(value, at).into_iter().for_each(|(item, at)| self.template(item, &at)),

@@ -21,7 +21,7 @@ shape! { #[derive(Default)] Decode => pub struct CreateDeploymentInput {
     stage_description: Option<String> = member("stageDescription"),
     stage_name: Option<String> = member("stageName"),
     tracing_enabled: Option<bool> = member("tracingEnabled"),
-    variables: BTreeMap<String, String> = member("variables"),
+    variables: BTreeMap<String, String> = member("variables").sensitive(),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DeleteDeploymentInput {
@@ -38,7 +38,7 @@ shape! { #[derive(Default)] Decode Encode => pub struct Deployment {
 
 shape! { #[derive(Default)] Decode => pub struct DeploymentCanarySettings {
     percent_traffic: Option<f64> = member("percentTraffic"),
-    stage_variable_overrides: BTreeMap<String, String> = member("stageVariableOverrides"),
+    stage_variable_overrides: BTreeMap<String, String> = member("stageVariableOverrides").sensitive(),
     use_stage_cache: Option<bool> = member("useStageCache"),
 }}
 

@@ -28,7 +28,7 @@ open_enum! { pub enum CacheClusterStatus {
 shape! { #[derive(Default)] Decode Encode => pub struct CanarySettings {
     deployment_id: Option<String> = member("deploymentId"),
     percent_traffic: Option<f64> = member("percentTraffic"),
-    stage_variable_overrides: BTreeMap<String, String> = member("stageVariableOverrides").sparse(),
+    stage_variable_overrides: BTreeMap<String, String> = member("stageVariableOverrides").sensitive().sparse(),
     use_stage_cache: Option<bool> = member("useStageCache"),
 }}
 
@@ -43,7 +43,7 @@ shape! { #[derive(Default)] Decode Encode => pub struct CreateStageInput {
     stage_name: Option<String> = member("stageName").required(),
     tags: BTreeMap<String, String> = member("tags"),
     tracing_enabled: Option<bool> = member("tracingEnabled"),
-    variables: BTreeMap<String, String> = member("variables"),
+    variables: BTreeMap<String, String> = member("variables").sensitive(),
 }}
 
 shape! { #[derive(Default)] Decode => pub struct DeleteStageInput {
@@ -94,7 +94,7 @@ shape! { #[derive(Default)] Decode Encode => pub struct Stage {
     stage_name: Option<String> = member("stageName"),
     tags: BTreeMap<String, String> = member("tags").sparse(),
     tracing_enabled: Option<bool> = member("tracingEnabled"),
-    variables: BTreeMap<String, String> = member("variables").sparse(),
+    variables: BTreeMap<String, String> = member("variables").sensitive().sparse(),
     web_acl_arn: Option<String> = member("webAclArn"),
 }}
 

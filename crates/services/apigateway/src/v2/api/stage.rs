@@ -49,7 +49,7 @@ shape! { #[derive(Default)] Decode Encode => pub struct CreateStageInput {
     description: Option<String> = member("Description").json("description"),
     route_settings: BTreeMap<String, RouteSettings> = member("RouteSettings").json("routeSettings"),
     stage_name: Option<String> = member("StageName").json("stageName").required(),
-    stage_variables: BTreeMap<String, String> = member("StageVariables").json("stageVariables"),
+    stage_variables: BTreeMap<String, String> = member("StageVariables").json("stageVariables").sensitive(),
     tags: BTreeMap<String, String> = member("Tags").json("tags"),
 }}
 
@@ -66,7 +66,7 @@ shape! { #[derive(Default)] Decode Encode => pub struct CreateStageOutput {
     last_updated_date: Option<Timestamp> = member("LastUpdatedDate").json("lastUpdatedDate").iso_date(),
     route_settings: BTreeMap<String, RouteSettings> = member("RouteSettings").json("routeSettings"),
     stage_name: Option<String> = member("StageName").json("stageName"),
-    stage_variables: BTreeMap<String, String> = member("StageVariables").json("stageVariables"),
+    stage_variables: BTreeMap<String, String> = member("StageVariables").json("stageVariables").sensitive(),
     tags: BTreeMap<String, String> = member("Tags").json("tags"),
 }}
 
@@ -149,7 +149,7 @@ shape! { #[derive(Default)] Decode Encode => pub struct GetStageOutput {
     last_updated_date: Option<Timestamp> = member("LastUpdatedDate").json("lastUpdatedDate").iso_date(),
     route_settings: BTreeMap<String, RouteSettings> = member("RouteSettings").json("routeSettings"),
     stage_name: Option<String> = member("StageName").json("stageName"),
-    stage_variables: BTreeMap<String, String> = member("StageVariables").json("stageVariables"),
+    stage_variables: BTreeMap<String, String> = member("StageVariables").json("stageVariables").sensitive(),
     tags: BTreeMap<String, String> = member("Tags").json("tags"),
 }}
 
@@ -191,7 +191,7 @@ shape! { #[derive(Default)] Decode Encode => pub struct Stage {
     last_updated_date: Option<Timestamp> = member("LastUpdatedDate").json("lastUpdatedDate").iso_date(),
     route_settings: BTreeMap<String, RouteSettings> = member("RouteSettings").json("routeSettings"),
     stage_name: Option<String> = member("StageName").json("stageName").required(),
-    stage_variables: BTreeMap<String, String> = member("StageVariables").json("stageVariables"),
+    stage_variables: BTreeMap<String, String> = member("StageVariables").json("stageVariables").sensitive(),
     tags: BTreeMap<String, String> = member("Tags").json("tags"),
 }}
 
@@ -220,7 +220,7 @@ shape! { #[derive(Default)] Decode Encode => pub struct UpdateStageInput {
     description: Option<String> = member("Description").json("description"),
     route_settings: Option<BTreeMap<String, RouteSettings>> = member("RouteSettings").json("routeSettings"),
     stage_name: Option<String> = member("StageName").at(Place::Label).query("stageName").required(),
-    stage_variables: Option<BTreeMap<String, String>> = member("StageVariables").json("stageVariables"),
+    stage_variables: Option<BTreeMap<String, String>> = member("StageVariables").json("stageVariables").sensitive(),
 }}
 
 shape! { #[derive(Default)] Decode Encode => pub struct UpdateStageOutput {
@@ -236,6 +236,6 @@ shape! { #[derive(Default)] Decode Encode => pub struct UpdateStageOutput {
     last_updated_date: Option<Timestamp> = member("LastUpdatedDate").json("lastUpdatedDate").iso_date(),
     route_settings: BTreeMap<String, RouteSettings> = member("RouteSettings").json("routeSettings"),
     stage_name: Option<String> = member("StageName").json("stageName"),
-    stage_variables: BTreeMap<String, String> = member("StageVariables").json("stageVariables"),
+    stage_variables: BTreeMap<String, String> = member("StageVariables").json("stageVariables").sensitive(),
     tags: BTreeMap<String, String> = member("Tags").json("tags"),
 }}
