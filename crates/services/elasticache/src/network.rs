@@ -76,7 +76,7 @@ impl Node {
             EC2_REFERENCE,
             is_there,
             code::INVALID_VPC_NETWORK_STATE_FAULT,
-            [cause.clone()],
+            [cause.clone(), known::SUBNET.missing(&subnet.id)],
             "The subnet {} no longer exists.",
             subnet.id
         );
