@@ -63,8 +63,10 @@ pub(crate) fn provider_block(url: &str, services: Services) -> String {
 fn name_in_provider(service: &str) -> &str {
     match service {
         "application-autoscaling" => "appautoscaling",
+        "cognito-idp" => "cognitoidp",
         "elasticfilesystem" => "efs",
         "elasticloadbalancing" => "elbv2",
+        "states" => "sfn",
         same => same,
     }
 }

@@ -190,18 +190,27 @@ impl Cloud {
     }
 
     fn dispatch(&self, state: &State, call: &Call, context: CallContext, look_ups: Option<LookUps>) -> Result<Outcome> {
-        let cx = self.view(&state.store, call, &context).with_look_ups(look_ups);
+        let cx = self.view(&state.store, call, &context).with_look_ups(look_ups.clone());
         call.check(&cx)?;
         let patterns = call.check_patterns(&cx);
-        let outcome = self.handle(state, call, cx, context)?;
+        let outcome = self.handle(state, call, cx, context, look_ups)?;
         patterns.map(|()| outcome)
     }
 
-    fn handle(&self, state: &State, call: &Call, cx: Snapshot, context: CallContext) -> Result<Outcome> {
+    fn handle(
+        &self,
+        state: &State,
+        call: &Call,
+        cx: Snapshot,
+        context: CallContext,
+        look_ups: Option<LookUps>,
+    ) -> Result<Outcome> {
         let write = match &call.action.handler {
             Handler::Write(write) => write,
             Handler::Read(read) => {
-                let read = |cx: Snapshot| read(&cx.signed_by(call.access_key.clone()), &call.input);
+                let read = |cx: Snapshot| {
+                    read(&cx.signed_by(call.access_key.clone()).with_look_ups(look_ups.clone()), &call.input)
+                };
                 let output =
                     if state.store.is_underway() { self.read_apparent(state, call, &context, &read) } else { read(cx) };
                 return Ok(Outcome { output: output?, commit: None });

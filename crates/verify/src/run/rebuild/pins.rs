@@ -20,6 +20,8 @@ use crate::state::Instance;
 use crate::text::{is_distinctive, scalars, stems, words};
 use crate::verdict::parameters::Resource;
 
+/// The name of a generated value that is the ID of what its call creates, whatever its form.
+const OWN_ID: &str = "id";
 const ONE_ADDRESS: &str = "/32";
 const UUID_LENGTH: usize = 36;
 /// The fewest digits that follow the prefix of an ID.
@@ -108,9 +110,12 @@ impl Candidate {
             for token in self.tokens.iter().filter(|token| !used.contains(&token.text)) {
                 let shared = token.words.iter().filter(|word| wanted.contains(word)).count();
                 let is_namesake = token.is_whole && !token.is_identity && wanted.len() > 1 && shared >= wanted.len();
+                let is_own_id =
+                    name == OWN_ID && token.is_whole && token.is_identity && !token.text.contains([':', '/']);
                 let has_its_form = is_alike(value, &token.text);
-                if has_its_form || is_namesake {
-                    pairs.push(((has_its_form, shared, token.is_identity), name, format!("{}{ending}", token.text)));
+                if is_own_id || has_its_form || is_namesake {
+                    let fit = (is_own_id, has_its_form, shared, token.is_identity);
+                    pairs.push((fit, name, format!("{}{ending}", token.text)));
                 }
             }
         }
@@ -278,6 +283,18 @@ mod tests {
             json!({"name": "orders", "arn": "arn:aws:secretsmanager:eu-west-1:111122223333:secret:orders-Ab3dE9"});
         let config = json!({"name": "orders"});
         assert_eq!(pins("aws_secretsmanager_secret", state, config, &[("secret-suffix", "zzzZZZ")]), ["Ab3dE9"]);
+    }
+
+    #[test]
+    fn a_resources_own_id_is_found_whatever_its_length() {
+        let state = json!({"id": "a1b2c3d", "api_id": "0123456789", "route_key": "GET /"});
+        let config = json!({"api_id": "0123456789", "route_key": "GET /"});
+        assert_eq!(pins("aws_apigatewayv2_route", state, config, &[("id", "zzzzzz")]), ["a1b2c3d"]);
+        let candidate =
+            Candidate::new("a_route", Scope::default(), &value::from_json(&json!({"id": "a1b2c3"})), &Value::Nil, None);
+        let generated =
+            [("deployment-id", "yyyyyy"), ("id", "zzzzzz")].map(|(name, value)| (name.into(), value.into()));
+        assert_eq!(candidate.pins(&generated.into(), &HashSet::new()), [("id".into(), "a1b2c3".into())].into());
     }
 
     #[test]
