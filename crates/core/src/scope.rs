@@ -47,6 +47,8 @@ pub struct Scope {
 
 impl Scope {
     pub const DEFAULT_REGION: &str = "us-east-1";
+    /// Where the certificates, web ACLs and functions lie that serve at the edge.
+    pub const EDGE_REGION: &str = "us-east-1";
     /// What listings show in place of a region, for a resource that has none.
     pub const NO_REGION: &str = "global";
 

@@ -49,6 +49,11 @@ type Tier<'i, 'a> = Box<dyn Iterator<Item = Found<'a>> + 'i>;
 /// How many of the tiers are hosts and sets of them. The others are places, which are often named after what is in them.
 const HOST_TIERS: usize = 4;
 
+/// The first tier that has anything, with its number.
+fn first_found<'i, 'a>(tiers: impl IntoIterator<Item = Tier<'i, 'a>>) -> Result<(usize, Vec<Found<'a>>), NoEnd> {
+    tiers.into_iter().map(Vec::from_iter).enumerate().find(|(_, found)| !found.is_empty()).ok_or(NoEnd::NotFound)
+}
+
 impl<'a> Analysis<'a> {
     pub fn select(&self, selector: &Selector) -> Result<Vec<End<'a>>, NoEnd> {
         match *selector {
@@ -61,12 +66,12 @@ impl<'a> Analysis<'a> {
 
     fn select_by_text(&self, text: &str) -> Result<Vec<End<'a>>, NoEnd> {
         let is_meant = |it: &Component| fits(text, it);
-        let mut tiers = self.tiers(&is_meant).into_iter().map(Vec::from_iter).enumerate();
-        let (tier, nearest) = tiers.find(|(_, found)| !found.is_empty()).ok_or(NoEnd::NotFound)?;
+        let mut tiers = self.tiers(&is_meant).into_iter();
+        let (tier, nearest) = first_found(&mut tiers)?;
         // A tag is meant to fit many, and a generated ID is one thing even where two accounts have it.
         let chosen_name = |it: &Component| name_in(text, it).filter(|name| it.kind.prefix.is_none() || it.id != *name);
         if let Some(name) = nearest.iter().find_map(|(it, _)| chosen_name(it)) {
-            let wider = tiers.take(HOST_TIERS.saturating_sub(tier + 1)).flat_map(|(_, found)| found);
+            let wider = tiers.take(HOST_TIERS.saturating_sub(tier + 1)).flatten();
             if let Some(choices) = ambiguity::choices(name, &nearest, &Vec::from_iter(wider)) {
                 return Err(NoEnd::Ambiguous(choices));
             }
@@ -89,7 +94,7 @@ impl<'a> Analysis<'a> {
 
     /// A database, its security group and its subnet often share a name or a tag, so what is nearest to a host wins.
     fn nearest(&self, is_meant: &dyn Fn(&Component) -> bool) -> Result<Vec<Found<'a>>, NoEnd> {
-        self.tiers(is_meant).into_iter().map(Vec::from_iter).find(|found| !found.is_empty()).ok_or(NoEnd::NotFound)
+        first_found(self.tiers(is_meant)).map(|(_, found)| found)
     }
 
     fn tiers<'i>(&'i self, is_meant: &'i dyn Fn(&Component) -> bool) -> [Tier<'i, 'a>; 7] {

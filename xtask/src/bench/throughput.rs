@@ -11,7 +11,7 @@ use super::server::Server;
 use super::wrk::{COUNTER, rate};
 
 const GROUPS: usize = 2000;
-const ROUNDS: usize = 7;
+const ROUNDS: usize = 29;
 
 pub fn run(contenders: &[Contender]) -> Result<()> {
     heading("Throughput");

@@ -30,7 +30,7 @@ pub fn rate(server: &Server, form: &str) -> Result<f64> {
         "#
     )?;
     let mut wrk = Command::new("wrk");
-    wrk.args(["--threads=1", "--connections=10", "--duration=3s", "--timeout=10s", "--script"]).arg(script.path());
+    wrk.args(["--threads=1", "--connections=10", "--duration=1s", "--timeout=10s", "--script"]).arg(script.path());
     let report = output_of(wrk.arg(format!("http://127.0.0.1:{}/", server.port)))?;
     ensure!(!report.contains("Non-2xx"), "some calls of {form} were refused:\n{report}");
     let rate = report.lines().find_map(|line| line.strip_prefix("Requests/sec:"));

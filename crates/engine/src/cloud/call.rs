@@ -95,8 +95,8 @@ impl Call {
     pub fn unmodelled(&self) -> Vec<String> {
         let mut names = self.unknown.clone();
         let Ok(()) = self.fields().try_each(&mut |fields| {
-            let unread = fields.iter().filter(|(member, _)| self.service.model.is_unread(fields.shape(), member));
-            names.extend(unread.map(|(member, _)| member.name.to_owned()));
+            let unread = self.service.model.unread_in(fields.shape());
+            names.extend(unread.filter(|name| fields.get(name).is_some()).map(str::to_owned));
             Ok::<(), Infallible>(())
         });
         names.sort_unstable();

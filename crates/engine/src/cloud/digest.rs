@@ -50,6 +50,15 @@ fn write_part(out: &mut Vec<u8>, part: &[u8]) {
     out.extend(part);
 }
 
+/// Like [`write_part`], for a part whose length is known only once it is written.
+fn write_part_with(out: &mut Vec<u8>, write: impl FnOnce(&mut Vec<u8>)) {
+    write_part(out, b"");
+    let start = out.len();
+    write(out);
+    let length = ((out.len() - start) as u32).to_le_bytes();
+    out[start - length.len()..start].copy_from_slice(&length);
+}
+
 fn write_fields(out: &mut Vec<u8>, fields: &Fields, detail: Detail) {
     for (member, value) in fields.iter() {
         let varies = member.is_token || member.name == "DryRun" || (member.is_arbitrary && detail == Detail::Canonical);
@@ -63,7 +72,9 @@ fn write_fields(out: &mut Vec<u8>, fields: &Fields, detail: Detail) {
 
 fn write_value(out: &mut Vec<u8>, value: &Value, detail: Detail) {
     match value {
-        Value::Text(text) if detail == Detail::Canonical => write_part(out, &without_suffixes(text.as_bytes())),
+        Value::Text(text) if detail == Detail::Canonical => {
+            write_part_with(out, |out| write_without_suffixes(out, text.as_bytes()));
+        }
         Value::Text(text) => write_part(out, text.as_bytes()),
         Value::Bool(flag) => out.push(u8::from(*flag)),
         Value::Integer(number) => out.extend(number.to_le_bytes()),
@@ -73,16 +84,7 @@ fn write_value(out: &mut Vec<u8>, value: &Value, detail: Detail) {
         // No action that takes content has a client token, and all of it is secret.
         Value::Content(content) => out.extend(content.len().to_le_bytes()),
         Value::Structure(fields) => write_fields(out, fields, detail),
-        Value::List(items) => {
-            let written = |item| {
-                let mut bytes = Vec::new();
-                write_value(&mut bytes, item, detail);
-                bytes
-            };
-            let mut items: Vec<Vec<u8>> = items.iter().map(written).collect();
-            items.sort_unstable();
-            write_part(out, &items.concat());
-        }
+        Value::List(items) => write_part_with(out, |out| write_sorted(out, items, detail)),
         Value::Map(entries) => {
             for (key, value) in entries {
                 write_part(out, key.as_bytes());
@@ -93,18 +95,30 @@ fn write_value(out: &mut Vec<u8>, value: &Value, detail: Detail) {
     }
 }
 
-fn without_suffixes(mut text: &[u8]) -> Vec<u8> {
-    let mut kept = Vec::with_capacity(text.len());
+fn write_sorted(out: &mut Vec<u8>, items: &[Value], detail: Detail) {
+    if let [only] = items {
+        return write_value(out, only, detail);
+    }
+    let written = |item| {
+        let mut bytes = Vec::new();
+        write_value(&mut bytes, item, detail);
+        bytes
+    };
+    let mut items: Vec<Vec<u8>> = items.iter().map(written).collect();
+    items.sort_unstable();
+    out.extend(items.concat());
+}
+
+fn write_without_suffixes(out: &mut Vec<u8>, mut text: &[u8]) {
     while let Some((&first, rest)) = text.split_first() {
         text = match text.split_at_checked(SUFFIX) {
             Some((start, after)) if is_suffix(start) && !after.first().is_some_and(u8::is_ascii_digit) => after,
             _ => {
-                kept.push(first);
+                out.push(first);
                 rest
             }
         };
     }
-    kept
 }
 
 fn is_suffix(text: &[u8]) -> bool {

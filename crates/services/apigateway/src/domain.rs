@@ -142,7 +142,7 @@ impl Domain {
             "A certificate was not provided for the endpoint type {kind}."
         );
         let Some(arn) = arn.given() else { return Ok(()) };
-        let region = if kind == EndpointType::Edge { Scope::DEFAULT_REGION } else { cx.region() };
+        let region = if kind == EndpointType::Edge { Scope::EDGE_REGION } else { cx.region() };
         require!(
             cx,
             DOMAIN,

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use mocklord_core::arn::Arn;
 use mocklord_core::prelude::*;
 use mocklord_core::rules::{IAM_REFERENCE, LAMBDA_REFERENCE};
+use mocklord_core::scope::Scope;
 use mocklord_wire::model::reshape;
 
 use super::api::{self, CacheBehavior, EventType, ItemSelection, Method};
@@ -15,7 +16,7 @@ use super::function::Function;
 use super::item::Item;
 use super::key::KeyGroup;
 use super::realtime_log::RealtimeLog;
-use super::{HOME, given, origin, quantity, quota, rules};
+use super::{given, origin, quantity, quota, rules};
 
 type CachePolicy = Item<api::CachePolicyConfig>;
 type RequestPolicy = Item<api::OriginRequestPolicyConfig>;
@@ -205,10 +206,11 @@ fn check_events(behavior: &CacheBehavior) -> Result<()> {
             "The function ARN must reference a specific function version. (The ARN must end with the version number.) ARN: {text}"
         );
         ensure!(
-            arn.is_some_and(|arn| arn.region == HOME),
+            arn.is_some_and(|arn| arn.region == Scope::EDGE_REGION),
             invalid,
             [LambdaFunctionARN, About::Region],
-            "The function must be in region '{HOME}'. ARN: {text}"
+            "The function must be in region '{}'. ARN: {text}",
+            Scope::EDGE_REGION
         );
     }
     Ok(())

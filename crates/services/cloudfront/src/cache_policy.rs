@@ -11,7 +11,7 @@ use super::api::{
 };
 use super::code::{self, INVALID_ARGUMENT as INVALID};
 use super::item::{Assumed, Config, Item, item_actions};
-use super::{paging, quantity, quota, rules};
+use super::{list, paging, quota, rules};
 
 const DAY: i64 = 86_400;
 const YEAR: i64 = 365 * DAY;
@@ -176,9 +176,8 @@ pub fn list_cache_policies(cx: &Snapshot, input: api::ListCachePoliciesInput) ->
         r#type: Some(if policy.is_managed { PolicyType::Managed } else { PolicyType::Custom }),
         cache_policy: Some(policy.describe(cx)),
     };
-    let items: Vec<_> = policies.into_iter().map(summary).collect();
-    let list = api::CachePolicyList { quantity: quantity(&items), max_items: Some(100), items, next_marker };
-    Ok(api::ListCachePoliciesOutput { cache_policy_list: Some(list) })
+    let items = policies.into_iter().map(summary);
+    Ok(api::ListCachePoliciesOutput { cache_policy_list: list!(CachePolicyList, items, next_marker) })
 }
 
 #[cfg(test)]

@@ -10,7 +10,7 @@ use super::cache_policy::check_comment;
 use super::code::{self, INVALID_ARGUMENT as INVALID};
 use super::key::KeyGroup;
 use super::revision::{self, Revision};
-use super::{behavior, given, origin, paging, quantity, rules, tags, viewer};
+use super::{behavior, given, list, origin, paging, quantity, rules, tags, viewer};
 
 const ALIAS: Alias<Distribution> = Alias::new("cname");
 
@@ -261,17 +261,8 @@ pub fn list_distributions(cx: &Snapshot, input: api::ListDistributionsInput) -> 
         e_tag: it.revision.etag(),
         ..layered(&[&it.describe(cx), &it.config])
     };
-    let items: Vec<_> = distributions.into_iter().map(summary).collect();
-    let (quantity, is_truncated) = (quantity(&items), Some(next_marker.is_some()));
-    let list = api::DistributionList {
-        quantity,
-        is_truncated,
-        max_items: Some(100),
-        marker: input.marker,
-        items,
-        next_marker,
-    };
-    Ok(api::ListDistributionsOutput { distribution_list: Some(list) })
+    let items = distributions.into_iter().map(summary);
+    Ok(api::ListDistributionsOutput { distribution_list: list!(DistributionList, items, next_marker, input.marker) })
 }
 
 pub fn update_distribution(tx: &mut Tx, input: api::UpdateDistributionInput) -> Result<api::UpdateDistributionOutput> {

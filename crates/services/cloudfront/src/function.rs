@@ -9,7 +9,7 @@ use super::cache_policy::check_comment;
 use super::distribution::Distribution;
 use super::revision::Revision;
 use super::store::Store;
-use super::{code, paging, quantity, rules, tags};
+use super::{code, list, paging, rules, tags};
 
 const LARGEST_CODE: usize = 10_240;
 
@@ -171,9 +171,8 @@ pub fn list_functions(cx: &Snapshot, input: api::ListFunctionsInput) -> Result<a
     let summary = |function: &Function, name: &FunctionStage| {
         Some(function.summary(cx, name.clone(), function.stage(name).ok()?))
     };
-    let items: Vec<_> = functions.iter().flat_map(|it| stages.iter().filter_map(|name| summary(it, name))).collect();
-    let list = api::FunctionList { quantity: quantity(&items), max_items: Some(100), items, next_marker };
-    Ok(api::ListFunctionsOutput { function_list: Some(list) })
+    let items = functions.iter().flat_map(|it| stages.iter().filter_map(|name| summary(it, name)));
+    Ok(api::ListFunctionsOutput { function_list: list!(FunctionList, items, next_marker) })
 }
 
 fn edit(tx: &Tx, name: &str, if_match: &str) -> Result<Function> {

@@ -8,7 +8,7 @@ use super::api::{self, ResponseHeadersPolicyConfig, ResponseHeadersPolicyType as
 use super::cache_policy::check_name;
 use super::code::{self, INVALID_ARGUMENT as INVALID};
 use super::item::{Assumed, Config, Item, item_actions};
-use super::{paging, quantity, quota, rules};
+use super::{list, paging, quota, rules};
 
 const MANAGED: [(&str, &str); 5] = [
     ("5cc3b908-e619-4b99-88e5-2cf7f45965bd", "Managed-CORS-With-Preflight"),
@@ -144,9 +144,10 @@ pub fn list_response_headers_policies(
         r#type: Some(if policy.is_managed { PolicyType::Managed } else { PolicyType::Custom }),
         response_headers_policy: Some(policy.describe(cx)),
     };
-    let items: Vec<_> = policies.into_iter().map(summary).collect();
-    let list = api::ResponseHeadersPolicyList { quantity: quantity(&items), max_items: Some(100), items, next_marker };
-    Ok(api::ListResponseHeadersPoliciesOutput { response_headers_policy_list: Some(list) })
+    let items = policies.into_iter().map(summary);
+    Ok(api::ListResponseHeadersPoliciesOutput {
+        response_headers_policy_list: list!(ResponseHeadersPolicyList, items, next_marker),
+    })
 }
 
 #[cfg(test)]

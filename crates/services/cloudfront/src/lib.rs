@@ -90,16 +90,32 @@ fn needs(needs: &mut Needs) {
     }
 }
 
-/// The region in which a distribution's certificate, web ACL and functions lie.
-const HOME: &str = "us-east-1";
-
 fn at_home(cx: &Snapshot) -> Snapshot {
-    cx.at(Scope::new(cx.scope().account, HOME))
+    cx.at(Scope::new(cx.scope().account, Scope::EDGE_REGION))
 }
+
+const PAGE: i32 = 100;
 
 fn paging(size: Option<String>, marker: Option<String>) -> Paging {
-    Paging::new(size.and_then(|size| size.parse().ok()), marker).default_size(100).refusing_with(code::INVALID_ARGUMENT)
+    Paging::new(size.and_then(|size| size.parse().ok()), marker)
+        .default_size(PAGE)
+        .refusing_with(code::INVALID_ARGUMENT)
 }
+
+/// One page of a listing. Some listings also repeat the `Marker` that they were given, and say whether more is to come.
+macro_rules! list {
+    ($list:ident, $items:expr, $next_marker:expr $(, $marker:expr)?) => {{
+        let items = Vec::from_iter($items);
+        Some(api::$list {
+            $(marker: $marker, is_truncated: Some($next_marker.is_some()),)?
+            quantity: $crate::quantity(&items),
+            max_items: Some($crate::PAGE),
+            items,
+            next_marker: $next_marker,
+        })
+    }};
+}
+use list;
 
 /// The `Quantity` of a list.
 fn quantity<T>(items: &[T]) -> Option<i32> {

@@ -11,7 +11,7 @@ use super::api::{
 };
 use super::cache_policy::check_comment;
 use super::item::{Assumed, Config, Item, item_actions};
-use super::{code, paging, quantity, quota, revision, rules};
+use super::{code, list, paging, quota, revision, rules};
 
 pub type Control = Item<ControlConfig>;
 pub type Identity = Item<IdentityConfig>;
@@ -150,17 +150,10 @@ pub fn list_origin_access_controls(
     let (controls, next_marker) = Control::page(cx, &paging(input.max_items, input.marker.clone()), None)?;
     let summary =
         |control: Arc<Control>| api::OriginAccessControlSummary { id: control.id.shown(), ..reshape(&control.config) };
-    let items: Vec<_> = controls.into_iter().map(summary).collect();
-    let (quantity, is_truncated) = (quantity(&items), Some(next_marker.is_some()));
-    let list = api::OriginAccessControlList {
-        quantity,
-        is_truncated,
-        max_items: Some(100),
-        marker: input.marker,
-        items,
-        next_marker,
-    };
-    Ok(api::ListOriginAccessControlsOutput { origin_access_control_list: Some(list) })
+    let items = controls.into_iter().map(summary);
+    Ok(api::ListOriginAccessControlsOutput {
+        origin_access_control_list: list!(OriginAccessControlList, items, next_marker, input.marker),
+    })
 }
 
 pub fn list_cloud_front_origin_access_identities(
@@ -172,17 +165,15 @@ pub fn list_cloud_front_origin_access_identities(
         comment: identity.config.comment.clone(),
         ..reshape(&identity.describe(cx))
     };
-    let items: Vec<_> = identities.into_iter().map(summary).collect();
-    let (quantity, is_truncated) = (quantity(&items), Some(next_marker.is_some()));
-    let list = api::CloudFrontOriginAccessIdentityList {
-        quantity,
-        is_truncated,
-        max_items: Some(100),
-        marker: input.marker,
-        items,
-        next_marker,
-    };
-    Ok(api::ListCloudFrontOriginAccessIdentitiesOutput { cloud_front_origin_access_identity_list: Some(list) })
+    let items = identities.into_iter().map(summary);
+    Ok(api::ListCloudFrontOriginAccessIdentitiesOutput {
+        cloud_front_origin_access_identity_list: list!(
+            CloudFrontOriginAccessIdentityList,
+            items,
+            next_marker,
+            input.marker
+        ),
+    })
 }
 
 #[cfg(test)]

@@ -11,7 +11,7 @@ use super::api::{
 };
 use super::cache_policy::{check_list, check_name};
 use super::item::{Assumed, Config, Item, item_actions};
-use super::{code, paging, quantity, quota, rules};
+use super::{code, list, paging, quota, rules};
 
 const MANAGED: [(&str, &str); 8] = [
     ("216adef6-5c7f-47e4-b989-5492eafa07d3", "Managed-AllViewer"),
@@ -126,9 +126,10 @@ pub fn list_origin_request_policies(
         r#type: Some(if policy.is_managed { PolicyType::Managed } else { PolicyType::Custom }),
         origin_request_policy: Some(policy.describe(cx)),
     };
-    let items: Vec<_> = policies.into_iter().map(summary).collect();
-    let list = api::OriginRequestPolicyList { quantity: quantity(&items), max_items: Some(100), items, next_marker };
-    Ok(api::ListOriginRequestPoliciesOutput { origin_request_policy_list: Some(list) })
+    let items = policies.into_iter().map(summary);
+    Ok(api::ListOriginRequestPoliciesOutput {
+        origin_request_policy_list: list!(OriginRequestPolicyList, items, next_marker),
+    })
 }
 
 #[cfg(test)]

@@ -3,11 +3,12 @@
 use mocklord_core::arn::Arn;
 use mocklord_core::prelude::*;
 use mocklord_core::rules::{ACM_REFERENCE, WAF_REFERENCE};
+use mocklord_core::scope::Scope;
 use mocklord_core::text::is_domain;
 
 use super::api::{self, CertificateSource, GeoRestrictionType, MinimumProtocolVersion};
 use super::code::{self, INVALID_ARGUMENT as INVALID, INVALID_VIEWER_CERTIFICATE as BAD_CERTIFICATE};
-use super::{HOME, at_home, given, rules};
+use super::{at_home, given, rules};
 
 const ERROR_CODES: [i32; 11] = [400, 403, 404, 405, 414, 416, 500, 501, 502, 503, 504];
 const UNUSABLE: &str = "The specified SSL certificate doesn't exist, isn't in us-east-1 region, isn't valid, or doesn't include a valid certificate chain.";
@@ -73,7 +74,8 @@ fn check_names(config: &api::DistributionConfig) -> Result<()> {
         "The parameter ViewerCertificate with a certificate of your own needs an SSLSupportMethod."
     );
     ensure!(
-        given(&certificate.acm_certificate_arn).is_none_or(|arn| Arn::parse(arn).is_some_and(|arn| arn.region == HOME)),
+        given(&certificate.acm_certificate_arn)
+            .is_none_or(|arn| Arn::parse(arn).is_some_and(|arn| arn.region == Scope::EDGE_REGION)),
         BAD_CERTIFICATE,
         [ACMCertificateArn, About::Region],
         "{UNUSABLE}"

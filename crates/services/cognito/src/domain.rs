@@ -3,12 +3,11 @@
 use mocklord_core::arn::Arn;
 use mocklord_core::prelude::*;
 use mocklord_core::rules::ACM_REFERENCE;
+use mocklord_core::scope::Scope;
 use mocklord_core::text::is_domain;
 
 use super::pool::Pool;
 use super::{api, code, rules};
-
-const CERTIFICATES_REGION: &str = "us-east-1";
 
 #[derive(Debug, Clone)]
 pub struct Domain {
@@ -95,12 +94,13 @@ impl Domain {
     }
 
     fn check_certificate(&self, cx: &Snapshot, arn: &str) -> Result<()> {
-        let scope = Arn::parse(arn).and_then(|arn| arn.scope()).filter(|scope| scope.region == CERTIFICATES_REGION);
+        let scope = Arn::parse(arn).and_then(|arn| arn.scope()).filter(|scope| scope.region == Scope::EDGE_REGION);
         let Some(scope) = scope else {
             refuse!(
                 code::INVALID,
                 [CertificateArn],
-                "The certificate {arn} must be in the {CERTIFICATES_REGION} region."
+                "The certificate {arn} must be in the {} region.",
+                Scope::EDGE_REGION
             );
         };
         let Some(certificate) = cx.at(scope).view::<views::Certificate>(arn).filter(|it| it.is_issued) else {

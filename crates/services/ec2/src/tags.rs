@@ -159,8 +159,10 @@ fn named_in(filters: &[api::Filter]) -> Option<&[String]> {
 const UNTAGGED: [&Kind; 2] = [super::endpoint::notification::Notification::KIND, Association::KIND];
 
 fn kind_of(id: &str) -> Option<&'static Kind> {
-    let is_tagged = |kind: &&Kind| kind.prefix.is_some() && UNTAGGED.iter().all(|other| other.name != kind.name);
-    super::SERVICE.kinds.iter().copied().filter(is_tagged).find(|kind| kind.is_well_formed(id))
+    let (prefix, _) = id.rsplit_once('-')?;
+    let is_tagged = |kind: &Kind| UNTAGGED.iter().all(|other| other.name != kind.name);
+    let mut kinds = super::SERVICE.kinds.iter().copied().filter(|kind| kind.prefix == Some(prefix));
+    kinds.find(|kind| is_tagged(kind) && kind.is_well_formed(id))
 }
 
 fn any_resource(tx: &mut Tx, id: &str) -> Result<Entry> {

@@ -6,6 +6,7 @@ use mocklord_core::arn::Arn;
 use mocklord_core::assume::{Answer, Assumer, Json, Wanted, json};
 use mocklord_core::ids::Entropy;
 use mocklord_core::prelude::*;
+use mocklord_core::scope;
 use mocklord_core::store::Quota;
 use mocklord_core::text::given;
 use mocklord_wire::model::Encode;
@@ -14,9 +15,6 @@ use super::api::{self, Scope};
 use super::reason::Reason;
 use super::tags::TAGS;
 use super::{code, quota, rules};
-
-/// The region that has what belongs to CloudFront.
-const HOME: &str = "us-east-1";
 
 pub const NOT_FOUND: &str = "AWS WAF couldn't perform the operation because your resource doesn't exist: {}";
 pub const IN_USE: &str = "AWS WAF couldn't perform the operation because your resource is being used by another resource or it's associated with another resource: {}";
@@ -74,7 +72,7 @@ impl<B: Body> Resource for Entity<B> {
 }
 
 pub fn ensure_scope(cx: &Snapshot, scope: &Scope) -> Result<()> {
-    let is_at_home = *scope != Scope::Cloudfront || cx.region() == HOME;
+    let is_at_home = *scope != Scope::Cloudfront || cx.region() == scope::Scope::EDGE_REGION;
     Reason::Scope.unless(is_at_home, "Scope", scope).map_err(|error| error.also_about(About::Region))
 }
 

@@ -96,8 +96,10 @@ impl ServiceModel {
         self.statuses.iter().find_map(|&(known, status)| (known == code).then_some(status))
     }
 
-    pub fn is_unread(&self, shape: &Shape, member: &Member) -> bool {
-        self.unread.binary_search(&(shape.name, member.name)).is_ok()
+    /// The names of a shape's members that no handler reads.
+    pub fn unread_in(&self, shape: &Shape) -> impl Iterator<Item = &'static str> {
+        let start = self.unread.partition_point(|(name, _)| *name < shape.name);
+        self.unread[start..].iter().take_while(|(name, _)| *name == shape.name).map(|(_, member)| *member)
     }
 }
 

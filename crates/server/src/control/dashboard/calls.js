@@ -1,6 +1,6 @@
 // The latest calls, newest first, with what each changed or why it was refused.
 
-import { empty, h, href, number, urlState } from "./dom.js";
+import { badge, empty, h, href, number, urlState } from "./dom.js";
 import { link, spansAccounts } from "./model.js";
 
 /**
@@ -77,15 +77,15 @@ function row(model, call, hasAccounts) {
     return [" ", item ? link(item) : h("span.muted", {}, id)];
   };
   const changes = [...Map.groupBy(call.changes ?? [], (change) => change.verb)].map(([verb, all]) =>
-    h("div", {}, h(`span.badge.${verb === "created" ? "good" : ""}`, {}, verb), h("span.resources", {}, all.map(resource))));
+    h("div", {}, badge(verb, verb === "created" ? "good" : ""), h("span.resources", {}, all.map(resource))));
   return h("tr", { "data-key": call.number },
     h("td.muted", {}, new Date(call.time).toLocaleTimeString("en-GB")),
     h("td", {}, h("span.muted", {}, `${service} `), h("strong", {}, action)),
     h("td.muted", { title: call.account }, call.region, hasAccounts && h("code.id", {}, call.account)),
     h("td", {},
-      call.faults.length > 0 && h("div", {}, h("span.badge", {}, "injected"), " ", call.faults.join(", ")),
+      call.faults.length > 0 && h("div", {}, badge("injected"), " ", call.faults.join(", ")),
       changes,
       call.more > 0 && h("div.muted", {}, `and ${number(call.more)} more`),
-      call.error && [h("span.badge.bad", {}, call.error.code), " ", call.error.message, h("div.muted", {}, call.error.hint)],
-      call.unmodelled.length > 0 && h("div", {}, h("span.badge", {}, "not modelled"), " ", call.unmodelled.join(", "))));
+      call.error && [badge(call.error.code, "bad"), " ", call.error.message, h("div.muted", {}, call.error.hint)],
+      call.unmodelled.length > 0 && h("div", {}, badge("not modelled"), " ", call.unmodelled.join(", "))));
 }

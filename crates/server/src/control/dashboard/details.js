@@ -2,7 +2,7 @@
 
 import { h, href, truncated } from "./dom.js";
 import { label, link, typeName } from "./model.js";
-import { badge } from "./resources.js";
+import { stateBadge } from "./resources.js";
 import { status } from "./summary.js";
 import { faultView } from "./verification.js";
 
@@ -16,7 +16,7 @@ export function detailsView(model, item) {
   return [
     close(),
     h("p.muted", {}, `${typeName(item.kind)} · ${item.region} · ${item.account}`),
-    h("h2", {}, label(item), " ", badge(status(item))),
+    h("h2", {}, label(item), " ", stateBadge(status(item))),
     item.name && h("code.id", {}, item.id),
     item.kind === "ec2:vpc" && h("p", {}, h("a", { href: href({ view: "networks", vpc: item.key, open: null }) }, "See its picture")),
     section("Terraform address", item.address && h("code.address", {}, item.address)),

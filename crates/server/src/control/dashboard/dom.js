@@ -61,6 +61,9 @@ export const href = (changes) => `#${new URLSearchParams(Object.entries({ ...url
 /** @param {string} heading @param {...Child} advice */
 export const empty = (heading, ...advice) => h("div.empty", {}, h("h2", {}, heading), h("p", {}, advice));
 
+/** @param {string} text @param {"good" | "bad" | ""} tone */
+export const badge = (text, tone = "") => h(`span.badge.${tone}`, {}, text);
+
 /** @param {number} count */
 export const number = (count) => count.toLocaleString("en");
 

@@ -4,7 +4,7 @@ import { DEPLOYMENT, api } from "./api.js";
 import { callsView, latest, subjectOfCall } from "./calls.js";
 import { connectControls, say, showControls } from "./controls.js";
 import { detailsView, missingView } from "./details.js";
-import { byId, fill, h, href, number, urlState } from "./dom.js";
+import { badge, byId, fill, h, href, number, urlState } from "./dom.js";
 import { Model } from "./model.js";
 import { networksView } from "./picture.js";
 import { answerFor, chosenConnection, onQuestion } from "./reach.js";
@@ -64,7 +64,7 @@ function renderChrome(view, scope, query, showsDefaults) {
   }
   const faults = model.verification?.faults.length;
   byId("verdict").hidden = !model.verification;
-  fill(byId("verdict"), "Faults ", h(`span.badge.${faults ? "bad" : ""}`, {}, number(faults ?? 0)));
+  fill(byId("verdict"), "Faults ", badge(number(faults ?? 0), faults ? "bad" : ""));
   const owner = DEPLOYMENT ? `deployment ${DEPLOYMENT}` : model.verification && `stack ${model.verification.stack}`;
   fill(byId("owner"), owner);
   document.title = owner ? `${owner} · Mocklord` : "Mocklord";

@@ -1,7 +1,7 @@
 // Asks the server whether one thing can connect to another, and shows the answer with the picture.
 
 import { api } from "./api.js";
-import { h, href, truncated, urlState } from "./dom.js";
+import { badge, h, href, truncated, urlState } from "./dom.js";
 import { link, typeName } from "./model.js";
 
 /**
@@ -60,7 +60,7 @@ export function answerView(model, answer) {
   const connection = chosenConnection(answer);
   const { port } = urlState();
   const pair = (it, index) =>
-    h("li", { "aria-current": it === connection && "true" }, badge(it.verdict), " ",
+    h("li", { "aria-current": it === connection && "true" }, badge(it.verdict, TONES[it.verdict]), " ",
       h("a", { href: href({ pair: String(index), vpc: null }) }, `${it.from} → ${it.to}`), " ", h("code", {}, it.ports),
       answer.connections.length > 1 && h("span.muted", {}, ` ${zones(model, it)}`));
   const exposure = answer.exposed?.length > 0 ? "Exposed to the internet" : "Nothing is exposed to the internet";
@@ -104,9 +104,6 @@ function refusalView({ message, name, choices }) {
   return [h("p", {}, `Several resources are called “${name}”. Which is meant?`), h("div.chips.choices", {}, choices.map(choice))];
 }
 
-/** @param {string} verdict */
-const badge = (verdict) => h(`span.badge.${TONES[verdict]}`, {}, verdict);
-
 /** @param {import("./model.js").Model} model @param {Resource} resource */
 function named(model, resource) {
   const item = model.find(resource, resource.kind, resource.id);
@@ -115,7 +112,7 @@ function named(model, resource) {
 
 /** @param {import("./model.js").Model} model @param {Record<string, any>} exposure */
 function exposureView(model, { resource, verdict, ports, from, except, through }) {
-  return h("li", {}, badge(verdict), " ", h("span.muted", {}, typeName(resource.kind)), " ",
+  return h("li", {}, badge(verdict, TONES[verdict]), " ", h("span.muted", {}, typeName(resource.kind)), " ",
     h("a", { href: href({ to: `${resource.kind}:${resource.id}`, vpc: null }) }, resource.name ?? resource.id), " ",
     h("code", {}, ports.map((range) => range.text).join(", ")), ` from ${from.join(", ")}`,
     except.length > 0 && ` but ${except.join(", ")}`, through && [" through ", named(model, through)]);

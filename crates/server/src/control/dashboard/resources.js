@@ -1,7 +1,7 @@
 // The table of resources, and the list of types beside it.
 
 import { ENDPOINT } from "./api.js";
-import { counted, empty, h, href, number, urlState } from "./dom.js";
+import { badge, counted, empty, h, href, number, urlState } from "./dom.js";
 import { label, link, spansAccounts, typeName } from "./model.js";
 import { status, summary } from "./summary.js";
 
@@ -63,7 +63,7 @@ function table(items, limit) {
       h("td.type.muted", {}, h("div", {}, type)),
       h("td.summary", { title: facts }, h("div", {}, facts)),
       hasScopes && h("td.region.muted", { title: item.account }, item.region, hasAccounts && h("code.id", {}, item.account)),
-      h("td.state", {}, item.faults.length > 0 ? badge(counted(item.faults.length, "fault")) : badge(status(item))));
+      h("td.state", {}, item.faults.length > 0 ? badge(counted(item.faults.length, "fault"), "bad") : stateBadge(status(item))));
   };
   const headings = ["Name", "Type", "Summary", hasScopes && "Region", "State"].filter(Boolean);
   return [
@@ -76,8 +76,8 @@ function table(items, limit) {
 }
 
 /** @param {string | undefined} state */
-export function badge(state) {
+export function stateBadge(state) {
   if (typeof state !== "string") return null;
   const tone = /^(available|running|active|in-use|attached|associated|enabled|completed|create-complete|issued|deployed|ok)$/i.test(state) ? "good" : /fail|fault|blackhole|reject|alarm/i.test(state) ? "bad" : "";
-  return h(`span.badge.${tone}`, {}, state.replaceAll("_", " ").toLowerCase());
+  return badge(state.replaceAll("_", " ").toLowerCase(), tone);
 }

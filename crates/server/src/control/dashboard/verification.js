@@ -1,6 +1,6 @@
 // What `verify --keep` has found: its checks, and each fault with the resources that it is about.
 
-import { counted, h, truncated } from "./dom.js";
+import { badge, counted, h, truncated } from "./dom.js";
 import { link } from "./model.js";
 
 /**
@@ -20,14 +20,14 @@ const MOST_PLACES = 20;
 const TONES = { passed: "good", failed: "bad", "could-not-run": "bad" };
 
 /** @param {string} verdict */
-const badge = (verdict) => h(`span.badge.${TONES[verdict] ?? ""}`, {}, verdict.replaceAll("-", " "));
+const verdictBadge = (verdict) => badge(verdict.replaceAll("-", " "), TONES[verdict]);
 
 /** @param {import("./model.js").Model} model */
 export function verdictView(model) {
   const { stack, verdict, checks, faults } = model.verification;
-  const check = (it) => h("li", {}, badge(it.verdict), " ", h("strong", {}, it.name), ` ${it.summary}`, it.details.length > 0 && h("pre", {}, it.details.join("\n")));
+  const check = (it) => h("li", {}, verdictBadge(it.verdict), " ", h("strong", {}, it.name), ` ${it.summary}`, it.details.length > 0 && h("pre", {}, it.details.join("\n")));
   const content = h("div.verdict", {},
-    h("h2", {}, stack, " ", badge(verdict)),
+    h("h2", {}, stack, " ", verdictBadge(verdict)),
     h("h3", {}, faults.length > 0 ? counted(faults.length, "fault") : "No faults"),
     truncated(faults, MOST_FAULTS, "faults", (fault) => faultView(model, fault)),
     h("h3", {}, "Checks"),
@@ -44,6 +44,6 @@ export function faultView(model, fault) {
   };
   return h("article.fault", {},
     truncated(fault.places, MOST_PLACES, `places-${model.verification.faults.indexOf(fault)}`, place),
-    h("p", {}, fault.code && [h("span.badge.bad", {}, fault.code), " "], fault.message),
+    h("p", {}, fault.code && [badge(fault.code, "bad"), " "], fault.message),
     fault.hint && h("p.muted", {}, fault.hint));
 }

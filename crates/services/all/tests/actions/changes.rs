@@ -69,7 +69,8 @@ impl Findings {
         if create.run(cloud, &create.before, &create.parameters).is_err() {
             return;
         }
-        let is_modelled = |member: &Member| !change.service.model.is_unread(change.action.input, member);
+        let is_modelled =
+            |member: &Member| change.service.model.unread_in(change.action.input).all(|name| name != member.name);
         for (own, other) in shared.into_iter().filter(|(_, other)| is_modelled(other)) {
             let key = format!("{}.{}", change.name(), other.name);
             let present = create.parameters.get(own.name).or_else(|| change.parameters.get(own.name));
