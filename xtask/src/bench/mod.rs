@@ -11,6 +11,7 @@ mod replay;
 mod report;
 mod scale;
 mod server;
+mod size;
 mod stack;
 mod startup;
 mod terraform;
@@ -28,7 +29,7 @@ use self::contender::{Contender, Name};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Section {
-    /// `mocklord verify` beside plain Terraform commands (needs micromamba)
+    /// `mocklord verify` beside `terraform validate` and the plain commands (needs micromamba)
     Verdict,
     /// `mocklord verify` with 1,000 resources against 100, from nothing and from a state (needs micromamba)
     Size,
@@ -92,7 +93,7 @@ pub fn run(options: &Options) -> Result<()> {
     for section in chosen(&options.sections) {
         match (section, mocklord) {
             (Section::Verdict, Some(mocklord)) => verdict::run(mocklord)?,
-            (Section::Size, Some(mocklord)) => verdict::run_sizes(mocklord)?,
+            (Section::Size, Some(mocklord)) => size::run(mocklord)?,
             (Section::Permissions, Some(mocklord)) => verdict::run_permissions(mocklord)?,
             (Section::Stacks, Some(mocklord)) => verdict::run_ten(mocklord)?,
             (Section::Startup, _) => startup::run(&contenders)?,

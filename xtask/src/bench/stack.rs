@@ -1,6 +1,7 @@
 //! A stack in a folder of its own, and the pinned Terraform.
 
 use std::fs;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -11,12 +12,21 @@ use super::contender::{isolated, output_of};
 use super::measure::seconds;
 use crate::files::root;
 
+/// The major versions of the AWS provider.
+pub const PROVIDERS: RangeInclusive<u8> = 3..=6;
+
 /// The provider retries some failures for most of an hour.
 const TIME_LIMIT: &str = "15m";
 
 /// The folder of the pinned clients, which are installed if need be.
 pub fn tools() -> Result<PathBuf> {
     Ok(output_of(Command::new(root().join("tests/real_clients/install")).stderr(Stdio::inherit()))?.trim().into())
+}
+
+/// Puts `mocklord run` in front of a command, with a recording that carries the state to the next.
+pub fn under_run(command: &mut Command, mocklord: &Path, cache: &Path) {
+    command.env("MOCKLORD_CACHE_DIR", cache);
+    command.arg(mocklord).args(["run", "--recording", "cloud.jsonl", "--resume", "--"]);
 }
 
 pub struct Stack {
@@ -71,7 +81,7 @@ impl Stack {
     pub fn terraform(&self, wrap: impl Fn(&mut Command), arguments: &[&str]) -> Result<String> {
         let mut command = self.command();
         wrap(&mut command);
-        output_of(command.arg(&self.terraform).args(arguments).args(["-input=false", "-no-color"]))
+        output_of(command.arg(&self.terraform).args(arguments).arg("-no-color"))
     }
 
     pub fn verify(&self, mocklord: &Path, cache: &Path) -> Result<String> {
@@ -88,7 +98,7 @@ impl Stack {
 
     fn command(&self) -> Command {
         let mut command = isolated(Path::new("timeout"), self.folder.path());
-        command.args(["--kill-after=10s", TIME_LIMIT]).env("TF_CLI_CONFIG_FILE", &self.config);
+        command.args(["--kill-after=10s", TIME_LIMIT]).env("TF_CLI_CONFIG_FILE", &self.config).env("TF_INPUT", "0");
         command
     }
 }

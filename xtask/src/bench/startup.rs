@@ -13,6 +13,8 @@ const ROUNDS: usize = 41;
 
 pub fn run(contenders: &[Contender]) -> Result<()> {
     heading("Start-up");
+    #[cfg(target_os = "linux")]
+    contenders.iter().try_for_each(drop_from_page_cache)?;
     let figures = in_turns(contenders, ROUNDS, start)?;
     table(["start to first EC2 reply, ms", "memory, MB"], figures.iter().map(|(name, row)| (name.label(), *row)));
 
@@ -29,6 +31,14 @@ pub fn run(contenders: &[Contender]) -> Result<()> {
         ]);
     }
     Ok(())
+}
+
+/// Linux maps more of a file at once if it was written in large pieces, and all of that counts as the process's memory.
+#[cfg(target_os = "linux")]
+fn drop_from_page_cache(contender: &Contender) -> Result<()> {
+    let file = std::fs::File::open(&contender.program)?;
+    file.sync_all()?;
+    Ok(rustix::fs::fadvise(&file, 0, None, rustix::fs::Advice::DontNeed)?)
 }
 
 /// Milliseconds to the first reply, and megabytes after it.

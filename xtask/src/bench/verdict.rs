@@ -1,7 +1,6 @@
 //! The time to a verdict: `mocklord verify` beside plain `init`, `apply`, `plan` and `destroy` on the same server.
 
 use std::fs;
-use std::path::Path;
 use std::process::Command;
 
 use anyhow::Result;
@@ -12,84 +11,31 @@ use super::measure::{costs, medians, seconds};
 use super::report::Target::{AtLeast, AtMost};
 use super::report::{heading, table, targets};
 use super::server::Server;
-use super::stack::{self, Stack};
+use super::size;
+use super::stack::{self, PROVIDERS, Stack, under_run};
 
 const STEPS: [&[&str]; 4] =
     [&["init"], &["apply", "-auto-approve"], &["plan", "-detailed-exitcode"], &["destroy", "-auto-approve"]];
-
-/// Five resources for each of `local.groups`: a subnet, a security group and three rules. One subnet is left out for the VPC.
-const OF_ANY_SIZE: &str = r#"
-    provider "aws" { region = "us-east-1" }
-    resource "aws_vpc" "main" { cidr_block = "10.0.0.0/16" }
-    resource "aws_subnet" "all" {
-      count      = local.groups - 1
-      vpc_id     = aws_vpc.main.id
-      cidr_block = cidrsubnet(aws_vpc.main.cidr_block, 8, count.index)
-    }
-    resource "aws_security_group" "all" {
-      count  = local.groups
-      name   = "group-${count.index}"
-      vpc_id = aws_vpc.main.id
-    }
-    resource "aws_vpc_security_group_ingress_rule" "all" {
-      count             = local.groups * 3
-      security_group_id = aws_security_group.all[count.index % local.groups].id
-      ip_protocol       = "tcp"
-      from_port         = 1000 + count.index
-      to_port           = 1000 + count.index
-      cidr_ipv4         = "10.0.0.0/16"
-    }"#;
-
-/// What a change adds to that stack.
-const ONE_MORE: &str = r#"resource "aws_security_group" "new" { vpc_id = aws_vpc.main.id }"#;
 
 pub fn run(mocklord: &Contender) -> Result<()> {
     heading("Time to a verdict");
     let tools = stack::tools()?;
     let example = |major| Stack::example(&tools)?.on_provider(major);
-    let verify = |major| verify_cold_and_warm(mocklord, || example(major));
+    let verify = |major| {
+        let [cold, warm] = verify_cold_and_warm(mocklord, || example(major))?;
+        anyhow::Ok([cold, warm, validate(example(major)?)?])
+    };
     let verdicts = [verify(3)?, verify(4)?, verify(5)?, verify(6)?];
-    let rows = (3..).zip(verdicts).map(|(major, times)| (format!("provider {major}"), times));
-    table(["`verify`, cold cache, s", "`verify`, warm cache, s"], rows);
+    let rows = PROVIDERS.zip(verdicts).map(|(major, times)| (format!("provider {major}"), times));
+    table(["`verify`, cold cache, s", "`verify`, warm cache, s", "`terraform validate`, s"], rows);
 
     let (on_5, on_6) = (four_commands(mocklord, || example(5))?, four_commands(mocklord, || example(6))?);
     table(["plain commands, s", "the same under `run`, s"], [("provider 5".into(), on_5), ("provider 6".into(), on_6)]);
-    let [warm_3, warm_4, warm_5, warm_6] = verdicts.map(|[_, warm]| warm);
+    let [warm_3, warm_4, warm_5, warm_6] = verdicts.map(|[_, warm, _]| warm);
     targets([
         ("the slowest older provider ÷ provider 6", warm_3.max(warm_4).max(warm_5) / warm_6, AtMost(1.5)),
         ("speed-up on provider 5", on_5[0] / warm_5, AtLeast(100.0)),
         ("speed-up on provider 6, whose sleeps are off", on_6[0] / warm_6, AtLeast(12.0)),
-    ]);
-    Ok(())
-}
-
-pub fn run_sizes(mocklord: &Contender) -> Result<()> {
-    heading("A large stack");
-    let tools = stack::tools()?;
-    let cache = TempDir::new()?;
-    let measure = |count, resources: usize| {
-        let stack = of_size(&tools, resources)?;
-        let verify =
-            |flags: &[&str]| medians(count, |_| costs(stack.verification(&mocklord.program, cache.path()).args(flags)));
-        let from_nothing = verify(&[])?;
-        for arguments in &STEPS[..2] {
-            stack.terraform(|command| under_run(command, mocklord, cache.path()), arguments)?;
-        }
-        fs::write(stack.folder.path().join("change.tf"), ONE_MORE)?;
-        anyhow::Ok([from_nothing, verify(&["--from", "terraform.tfstate"])?])
-    };
-    let ([small, small_change], [large, large_change]) = (measure(5, 100)?, measure(1, 1000)?);
-    let columns = ["`verify`, s", "Mocklord's processor time, s", "that of Terraform and the provider, s"];
-    let rows = [
-        ("100 resources, from nothing", small),
-        ("100 resources, from a state", small_change),
-        ("1,000 resources, from nothing", large),
-        ("1,000 resources, from a state", large_change),
-    ];
-    table(columns, rows.map(|(name, row)| (name.to_owned(), row)));
-    targets([
-        ("Mocklord's time for ten times the resources", large[1] / small[1], AtMost(12.0)),
-        ("1,000 resources from a state ÷ from nothing", large_change[0] / large[0], AtMost(1.0)),
     ]);
     Ok(())
 }
@@ -104,17 +50,10 @@ pub fn run_permissions(mocklord: &Contender) -> Result<()> {
         verify(&["--write-policy", "deployer.json"])?;
         medians(9, |_| Ok([verify(&[])?[0], verify(&["--as", "deployer.json"])?[0]]))
     };
-    let (example, large) = (measure(Stack::example(&tools)?)?, measure(of_size(&tools, 200)?)?);
+    let (example, large) = (measure(Stack::example(&tools)?)?, measure(size::stack_of(&tools, 200)?)?);
     table(["`verify`, s", "with `--as`, s"], [("examples/database".into(), example), ("200 resources".into(), large)]);
     targets([("with `--as` ÷ without, at worst", (example[1] / example[0]).max(large[1] / large[0]), AtMost(1.1))]);
     Ok(())
-}
-
-fn of_size(tools: &Path, resources: usize) -> Result<Stack> {
-    let stack = Stack::empty(tools)?;
-    let text = format!("locals {{ groups = {} }}{OF_ANY_SIZE}", resources / 5);
-    fs::write(stack.folder.path().join("main.tf"), text)?;
-    Ok(stack)
 }
 
 /// Ten copies of `examples/database` in one run, beside a run for each.
@@ -143,6 +82,13 @@ fn verify_cold_and_warm(mocklord: &Contender, copy: impl Fn() -> Result<Stack>) 
     Ok([cold, warm])
 }
 
+/// Without the `init` that it needs.
+fn validate(stack: Stack) -> Result<f64> {
+    let stack = stack.initialised()?;
+    let [time] = medians(5, |_| Ok([seconds(|| stack.terraform(|_| (), &["validate"]))?]))?;
+    Ok(time)
+}
+
 /// On a server, and under `run`. Each way gets a fresh copy.
 fn four_commands(mocklord: &Contender, copy: impl Fn() -> Result<Stack>) -> Result<[f64; 2]> {
     let cache = TempDir::new()?;
@@ -151,12 +97,7 @@ fn four_commands(mocklord: &Contender, copy: impl Fn() -> Result<Stack>) -> Resu
         command.env("AWS_ENDPOINT_URL", format!("http://127.0.0.1:{}", server.port));
         command.envs([("VCR_MODE", "REPLAY_ONLY"), ("VCR_PATH", "mocklord")]);
     })?;
-    Ok([plain, steps(&copy()?, |command| under_run(command, mocklord, cache.path()))?])
-}
-
-fn under_run(command: &mut Command, mocklord: &Contender, cache: &Path) {
-    command.env("MOCKLORD_CACHE_DIR", cache);
-    command.arg(&mocklord.program).args(["run", "--recording", "cloud.jsonl", "--resume", "--"]);
+    Ok([plain, steps(&copy()?, |command| under_run(command, &mocklord.program, cache.path()))?])
 }
 
 fn steps(stack: &Stack, wrap: impl Fn(&mut Command)) -> Result<f64> {
