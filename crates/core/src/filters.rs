@@ -8,7 +8,7 @@ use super::paging::{Page, Paging, Records, key_of};
 use super::rules;
 use crate::code;
 use crate::glob;
-use crate::store::{Resource, Snapshot, typed};
+use crate::store::{Key, Kind, Location, Resource, Snapshot, typed};
 
 /// Whether any value that a filter picks out of a `D` passes the test.
 type Probe<D> = fn(&D, &dyn Fn(&dyn Encode) -> bool) -> bool;
@@ -185,6 +185,8 @@ impl Condition<'_> {
 /// A resource that Describe actions can filter.
 pub trait Filterable: Resource {
     const FILTERS: Filters<Self::Description>;
+    /// The filters that take the ID of a resource of some kind, and match only records that link to it.
+    const LINKS: &[(&str, &Kind)] = &[];
 }
 
 /// The usual Describe action: the resources with these IDs, or else all, filtered and paged.
@@ -195,7 +197,18 @@ pub fn describe<T: Filterable>(
     paging: Paging,
 ) -> Result<Page<T::Description>> {
     let named = cx.get_all(T::KIND, ids)?.into_iter().filter_map(typed);
-    describe_these::<T>(cx, paging.named_or_all(cx, named), filters, paging)
+    let records = match filters.iter().find_map(|filter| link_target(cx, T::LINKS, filter)) {
+        Some(target) if ids.is_empty() => Box::new(cx.linked_to(target, paging.after())),
+        _ => paging.named_or_all(cx, named),
+    };
+    describe_these::<T>(cx, records, filters, paging)
+}
+
+/// The one stored resource that a filter names. Terraform asks in this way for each resource, so a scan would be quadratic.
+fn link_target(cx: &Snapshot, links: &[(&str, &Kind)], filter: &dyn Filter) -> Option<Location> {
+    let (_, kind) = links.iter().find(|(name, _)| is_same_name(name, filter.name()))?;
+    let [id] = filter.values() else { return None };
+    Some(cx.locate(kind, Key::new(kind, id))).filter(|target| cx.entry_at(target).is_some())
 }
 
 /// Filters and pages resources that the handler has picked.

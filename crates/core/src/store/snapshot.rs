@@ -261,7 +261,15 @@ impl Snapshot {
         target: &Id<U>,
         key: Option<&str>,
     ) -> impl Iterator<Item = Arc<T>> + use<'a, T, U> {
-        self.indexed(T::KIND, self.locate(U::KIND, Key::of(target)), key).filter_map(typed)
+        self.linked_to(self.locate(U::KIND, Key::of(target)), key)
+    }
+
+    pub(crate) fn linked_to<'a, T: Resource>(
+        &'a self,
+        target: Location,
+        after: Option<&str>,
+    ) -> impl Iterator<Item = Arc<T>> + use<'a, T> {
+        self.indexed(T::KIND, target, after).filter_map(typed)
     }
 
     pub fn count_linked<T: Resource, U: Resource>(&self, target: &Id<U>) -> usize {
@@ -378,7 +386,7 @@ impl Snapshot {
         }
     }
 
-    pub(super) fn locate(&self, kind: &Kind, key: Key) -> Location {
+    pub(crate) fn locate(&self, kind: &Kind, key: Key) -> Location {
         Location { key, home: kind.level.home(&self.scope) }
     }
 

@@ -219,6 +219,7 @@ impl Resource for Acl {
 }
 
 impl Filterable for Acl {
+    const LINKS: &[(&str, &Kind)] = &[("vpc-id", Vpc::KIND)];
     const FILTERS: Filters<api::NetworkAcl> = filters! {
         tags: tags;
         "association.association-id" | "association.network-acl-association-id" =>

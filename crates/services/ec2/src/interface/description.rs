@@ -10,6 +10,7 @@ use crate::address::Address;
 use crate::dhcp_options::internal_domain;
 use crate::prelude::*;
 use crate::security_group::SecurityGroup;
+use crate::subnet::Subnet;
 use crate::vpc::Vpc;
 
 pub fn private_name(cx: &Snapshot, address: IpAddr) -> String {
@@ -121,6 +122,7 @@ fn attachment(cx: &Snapshot, interface: &Interface) -> Option<api::NetworkInterf
 }
 
 impl Filterable for Interface {
+    const LINKS: &[(&str, &Kind)] = &[("group-id", SecurityGroup::KIND), ("subnet-id", Subnet::KIND)];
     const FILTERS: Filters<api::NetworkInterface> = filters! {
         tags: tag_set;
         "addresses.association.owner-id" | "association.ip-owner-id" => private_ip_addresses.association.ip_owner_id,

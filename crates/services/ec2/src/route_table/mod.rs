@@ -85,6 +85,7 @@ impl Resource for RouteTable {
 }
 
 impl Filterable for RouteTable {
+    const LINKS: &[(&str, &Kind)] = &[("vpc-id", Vpc::KIND)];
     const FILTERS: Filters<api::RouteTable> = filters! {
         tags: tags;
         "association.gateway-id" => associations.gateway_id,

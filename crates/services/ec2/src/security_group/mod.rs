@@ -65,6 +65,7 @@ impl Resource for SecurityGroup {
 }
 
 impl Filterable for SecurityGroup {
+    const LINKS: &[(&str, &Kind)] = &[("vpc-id", Vpc::KIND)];
     const FILTERS: Filters<api::SecurityGroup> = filters! {
         tags: tags;
         "description" => description,

@@ -200,6 +200,7 @@ impl Resource for Rule {
 }
 
 impl Filterable for Rule {
+    const LINKS: &[(&str, &Kind)] = &[("group-id", SecurityGroup::KIND)];
     const FILTERS: Filters<api::SecurityGroupRule> =
         filters! { tags: tags; "group-id" => group_id, "security-group-rule-id" => security_group_rule_id };
 }
@@ -251,3 +252,30 @@ describe_action!(
     describe_security_group_rules: Rule,
     DescribeSecurityGroupRulesInput.security_group_rule_ids => DescribeSecurityGroupRulesOutput.security_group_rules
 );
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::*;
+
+    #[test]
+    fn a_groups_id_finds_the_rules_that_a_pattern_does_a_page_at_a_time() {
+        let net = Network::start();
+        let (web, other) = (net.group("web"), net.group("other"));
+        for (group, source) in [(&web, &other), (&other, &web)] {
+            let permission = |port| json!({"IpProtocol": "tcp", "FromPort": port, "ToPort": port, "UserIdGroupPairs": [{"GroupId": source}]});
+            let permissions = Vec::from_iter((1..=7).map(permission));
+            net.aws.ok("AuthorizeSecurityGroupIngress", json!({"GroupId": group, "IpPermissions": permissions}));
+        }
+        let rules = |value: &str| {
+            let request = json!({"Filters": [{"Name": "group-id", "Values": [value]}], "MaxResults": 5});
+            let first = net.aws.ok("DescribeSecurityGroupRules", request.clone());
+            let rest =
+                net.aws.ok("DescribeSecurityGroupRules", with(request, json!({"NextToken": first["NextToken"]})));
+            [first, rest].map(|page| each(&page["SecurityGroupRules"], "SecurityGroupRuleId"))
+        };
+
+        let id = web.as_str().unwrap();
+        assert_eq!(rules(id).map(|page| page.len()), [5, 3]);
+        assert_eq!(rules(id), rules(&format!("{id}*")));
+    }
+}

@@ -6,6 +6,7 @@ pub mod encryption;
 
 use self::attachment::Attachment;
 use self::disk::Disk;
+use super::instance::Instance;
 use super::prelude::*;
 use super::snapshot::EbsSnapshot;
 use super::zone::Zone;
@@ -75,6 +76,7 @@ impl Resource for Volume {
 }
 
 impl Filterable for Volume {
+    const LINKS: &[(&str, &Kind)] = &[("attachment.instance-id", Instance::KIND)];
     const FILTERS: Filters<api::Volume> = filters! {
         tags: tags;
         "attachment.attach-time" => attachments.attach_time,
