@@ -34,7 +34,7 @@ pub fn run(contenders: &[Contender]) -> Result<()> {
     if let (Some([_, ours]), Some([moto, moto_awake])) = (mocklord, moto) {
         let parts = [
             ("from removing the sleeps, which works on any mock".to_owned(), [moto / moto_awake]),
-            ("from the server".to_owned(), [moto_awake / ours]),
+            ("from `mocklord run` and its server".to_owned(), [moto_awake / ours]),
         ];
         table(["speed-up"], parts);
         targets([("speed-up of `mocklord run` over moto", moto / ours, AtLeast(5.0))]);
