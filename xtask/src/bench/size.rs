@@ -76,7 +76,7 @@ fn from_nothing_and_from_a_state(stack: &Stack, mocklord: &Path, cache: &Path, r
     let verify = |flags: &[&str]| medians(runs, |_| costs(stack.verification(mocklord, cache).args(flags)));
     let from_nothing = verify(&[])?;
     for arguments in [&["init"][..], &["apply", "-auto-approve"]] {
-        stack.terraform(|command| under_run(command, mocklord, cache), arguments)?;
+        stack.terraform(|command| under_run(command, mocklord, cache, &[]), arguments)?;
     }
     fs::write(stack.folder.path().join("change.tf"), ONE_MORE)?;
     Ok([from_nothing, verify(&["--from", "terraform.tfstate"])?])

@@ -24,9 +24,9 @@ pub fn tools() -> Result<PathBuf> {
 }
 
 /// Puts `mocklord run` in front of a command, with a recording that carries the state to the next.
-pub fn under_run(command: &mut Command, mocklord: &Path, cache: &Path) {
+pub fn under_run(command: &mut Command, mocklord: &Path, cache: &Path, flags: &[&str]) {
     command.env("MOCKLORD_CACHE_DIR", cache);
-    command.arg(mocklord).args(["run", "--recording", "cloud.jsonl", "--resume", "--"]);
+    command.arg(mocklord).args(["run", "--recording", "cloud.jsonl", "--resume"]).args(flags).arg("--");
 }
 
 pub struct Stack {

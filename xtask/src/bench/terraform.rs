@@ -4,12 +4,13 @@ use std::fs;
 
 use anyhow::Result;
 use serde_json::json;
+use tempfile::TempDir;
 
 use super::contender::{Contender, Name};
 use super::report::Target::AtLeast;
 use super::report::{heading, table, targets};
 use super::server::Server;
-use super::stack::{self, Stack};
+use super::stack::{self, Stack, under_run};
 
 /// Whether the provider sleeps before it polls for a resource's state.
 #[derive(Clone, Copy, PartialEq)]
@@ -43,10 +44,9 @@ pub fn run(contenders: &[Contender]) -> Result<()> {
 }
 
 fn under_mocklord_run(stack: &Stack, mocklord: &Contender, sleeps: Sleeps) -> Result<f64> {
-    stack.cycle(|command| {
-        command.arg(&mocklord.program).args(["run", "--recording", "cloud.jsonl", "--resume"]);
-        command.args((sleeps == Sleeps::Kept).then_some("--real-waits")).arg("--");
-    })
+    let cache = TempDir::new()?;
+    let real_waits = (sleeps == Sleeps::Kept).then_some("--real-waits");
+    stack.cycle(|command| under_run(command, &mocklord.program, cache.path(), real_waits.as_slice()))
 }
 
 /// moto is running before the clock starts, and is given the Ubuntu image that it lacks.

@@ -97,7 +97,7 @@ fn four_commands(mocklord: &Contender, copy: impl Fn() -> Result<Stack>) -> Resu
         command.env("AWS_ENDPOINT_URL", format!("http://127.0.0.1:{}", server.port));
         command.envs([("VCR_MODE", "REPLAY_ONLY"), ("VCR_PATH", "mocklord")]);
     })?;
-    Ok([plain, steps(&copy()?, |command| under_run(command, &mocklord.program, cache.path()))?])
+    Ok([plain, steps(&copy()?, |command| under_run(command, &mocklord.program, cache.path(), &[]))?])
 }
 
 fn steps(stack: &Stack, wrap: impl Fn(&mut Command)) -> Result<f64> {

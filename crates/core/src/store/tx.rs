@@ -91,13 +91,12 @@ impl Tx {
     }
 
     pub fn finish(self) -> Draft {
-        let Snapshot { mut store, scope, regional, begun, .. } = self.snapshot;
-        store.set_home(Home::Regional(scope), regional);
+        let store = self.snapshot.current_store();
         let mut changes = Vec::from_iter(self.changes);
         changes.sort_by_key(|&(_, order)| order);
         let changes =
             changes.into_iter().map(|(Location { key, home }, (verb, _))| Change { verb, key, home }).collect();
-        Draft { store, changes, generated: self.generated, begun }
+        Draft { store, changes, generated: self.generated, begun: self.snapshot.begun }
     }
 
     /// Stores a record, new or changed.

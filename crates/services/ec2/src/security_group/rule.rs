@@ -262,7 +262,8 @@ mod tests {
         let net = Network::start();
         let (web, other) = (net.group("web"), net.group("other"));
         for (group, source) in [(&web, &other), (&other, &web)] {
-            let permission = |port| json!({"IpProtocol": "tcp", "FromPort": port, "ToPort": port, "UserIdGroupPairs": [{"GroupId": source}]});
+            let from_source = json!({"IpProtocol": "tcp", "UserIdGroupPairs": [{"GroupId": source}]});
+            let permission = |port| with(from_source.clone(), json!({"FromPort": port, "ToPort": port}));
             let permissions = Vec::from_iter((1..=7).map(permission));
             net.aws.ok("AuthorizeSecurityGroupIngress", json!({"GroupId": group, "IpPermissions": permissions}));
         }
