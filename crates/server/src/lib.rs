@@ -4,6 +4,7 @@ mod body;
 mod browser;
 pub mod clients;
 mod code;
+mod compression;
 mod config;
 mod connections;
 mod control;

@@ -19,9 +19,9 @@ use mocklord_wire::content::Content;
 use mocklord_wire::error::{Code, Error, Result};
 use mocklord_wire::protocol::{Envelope, Response};
 
-use super::browser;
 use super::idle::IdleTimer;
 use super::transfer::{self, Intake, Outgoing};
+use super::{browser, compression};
 use crate::code;
 use crate::control::{self, Route};
 use crate::deployments::{self, Registry, api};
@@ -165,12 +165,16 @@ impl Routes {
         if let (Some(on_refusal), Err(error)) = (sandbox.on_refusal.get(), &result) {
             on_refusal(Refused { request_id, call: call.as_ref().ok(), error });
         }
-        let (response, effect) = match result {
+        let (mut response, effect) = match result {
             Ok((action, output, changes)) => (envelope.reply(action, &*output), Effect::of(changes)),
             Err(error) => (envelope.error(&error), Effect::refusal(&error, call.as_ref().ok())),
         };
         sandbox.activity.record(sandbox.clock.now(), name, scope, call.as_ref().ok(), effect, &faults);
-        if faults.contains(&FaultKind::Drop) { Err(Dropped) } else { Ok(response.map(Outgoing::from)) }
+        if faults.contains(&FaultKind::Drop) {
+            return Err(Dropped);
+        }
+        compression::compress(head, &mut response);
+        Ok(response.map(Outgoing::from))
     }
 
     /// A refusal in the call's own protocol. It is a 400, since a client would take a 404 for its resource's absence.

@@ -4,6 +4,7 @@
 
 mod clock;
 mod codecs;
+mod compression;
 mod control;
 mod deployments;
 mod faults;
